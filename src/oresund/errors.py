@@ -1,0 +1,26 @@
+"""The errors that users are meant to read: each names the cause and the remedy."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+MOST_NAMES_LISTED = 24
+LONGEST_NAME_SHOWN = 80  # characters
+
+
+class OresundError(ValueError):
+    """Bad input. The command line prints its message without a traceback."""
+
+
+def unknown_name(kind: str, name: object, valid: Iterable[str]) -> str:
+    """Say that `name` is no `kind`, with the nearest valid name and, if they are few, all."""
+    names = list(valid)
+    shown = str(name)[:LONGEST_NAME_SHOWN]
+    listed = len(names) <= MOST_NAMES_LISTED
+    by_lower_case = {each.lower(): each for each in names}
+    nearest = get_close_matches(shown.lower(), by_lower_case, n=1, cutoff=0.6 if listed else 0)
+    message = f"unknown {kind} {shown!r}."
+    if nearest:
+        message += f" Did you mean {by_lower_case[nearest[0]]!r}?"
+    if names and listed:
+        message += f" Choose from: {', '.join(names)}."
+    return message
