@@ -1,0 +1,68 @@
+"""Files and text to an XML tree, safely: bounded in size, and with no entities."""
+
+import re
+from contextlib import suppress
+from os import PathLike
+
+from lxml import etree
+
+from oresund.mission.errors import MissionError
+
+MOST_MEGABYTES = 32
+MOST_BYTES = MOST_MEGABYTES * 2**20
+
+_SPACE_BEFORE_DECLARATION = re.compile(rb"(?:\xef\xbb\xbf)?(\s+)(<\?xml\s[^>]*\?>)")
+
+
+def read_bounded(path: str | PathLike[str]) -> bytes:
+    """Read no more of a file than it takes to see that it is too large."""
+    try:
+        with open(path, "rb") as file:
+            return file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise MissionError(f"cannot read the mission: {error.strerror}.") from None
+
+
+def parse_xml(xml: str | bytes) -> etree._Element:
+    """The document's root, without comments or processing instructions."""
+    # Text is already decoded, whatever encoding its declaration names.
+    encoding = "utf-8" if isinstance(xml, str) else None
+    data = xml.encode(errors="surrogatepass") if isinstance(xml, str) else xml
+    if len(data) > MOST_BYTES:
+        raise MissionError(
+            f"the mission is over the limit of {MOST_MEGABYTES} MB of XML. "
+            "Draw large shapes with <DrawCuboid> rather than block by block."
+        )
+    if not data or data.isspace():
+        raise MissionError("the mission is empty.")
+    # XML forbids space before the declaration, but Malmo allows it. Moving it keeps line numbers.
+    if match := _SPACE_BEFORE_DECLARATION.match(data):
+        data = match[2] + match[1] + data[match.end() :]
+    parser = etree.XMLParser(
+        encoding=encoding, resolve_entities=False, remove_comments=True, remove_pis=True
+    )
+    try:
+        _refuse_doctype(data, encoding)
+        return etree.fromstring(data, parser)
+    except etree.XMLSyntaxError as error:
+        raise MissionError(f"not well-formed XML: {error.msg}.", line=error.lineno) from None
+
+
+def _refuse_doctype(data: bytes, encoding: str | None) -> None:
+    """Look ahead as far as the root, since a full parse would expand entities to check them."""
+    parser = etree.XMLParser(encoding=encoding, resolve_entities=False, target=_Prolog())
+    with suppress(StopIteration):
+        etree.fromstring(data, parser)
+
+
+class _Prolog:
+    """A parser target that stops at the DOCTYPE or at the root, whichever comes first."""
+
+    def doctype(self, *_: object) -> None:
+        raise MissionError("remove the <!DOCTYPE>: DTDs and entities are never read.")
+
+    def start(self, *_: object) -> None:
+        raise StopIteration
+
+    def close(self) -> None:
+        pass

@@ -1,0 +1,1 @@
+"""The elements of a mission, each declared once with Malmo's defaults and ranges."""

@@ -1,0 +1,70 @@
+"""The handlers that let an agent act."""
+
+from typing import Annotated, ClassVar, Literal
+
+from oresund.errors import unknown_name
+from oresund.mission import vocabulary
+from oresund.mission.element import Element, Tag
+from oresund.mission.values import Verb
+
+
+class ModifierList(Element):
+    type: Literal["deny-list", "allow-list"] = "deny-list"
+    commands: Annotated[tuple[Verb, ...], Tag("command")] = ()
+
+
+class CommandHandler(Element):
+    """Accepts the commands that start with one of its verbs."""
+
+    verbs: ClassVar[tuple[str, ...]]
+    modifier_list: ModifierList = ModifierList()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for verb in self.modifier_list.commands:
+            if verb not in self.verbs:
+                raise self.modifier_list.error(unknown_name(f"{self.tag} verb", verb, self.verbs))
+
+    @property
+    def allowed_verbs(self) -> tuple[str, ...]:
+        """The verbs that the modifier list leaves."""
+        listed, keep_listed = self.modifier_list.commands, self.modifier_list.type == "allow-list"
+        return tuple(verb for verb in self.verbs if (verb in listed) == keep_listed)
+
+
+class ContinuousMovementCommands(CommandHandler):
+    verbs = vocabulary.CONTINUOUS_VERBS
+    turn_speed_degs: float = 180.0  # degrees a second
+
+
+class DiscreteMovementCommands(CommandHandler):
+    verbs = vocabulary.DISCRETE_VERBS
+    auto_fall: bool = False
+    auto_jump: bool = False
+
+
+class AbsoluteMovementCommands(CommandHandler):
+    verbs = vocabulary.ABSOLUTE_VERBS
+
+
+class InventoryCommands(CommandHandler):
+    verbs = vocabulary.INVENTORY_VERBS
+
+
+class ChatCommands(CommandHandler):
+    verbs = ("chat",)
+
+
+class MissionQuitCommands(CommandHandler):
+    verbs = ("quit",)
+    quit_description: str = ""
+
+
+Commands = (
+    ContinuousMovementCommands
+    | DiscreteMovementCommands
+    | AbsoluteMovementCommands
+    | InventoryCommands
+    | ChatCommands
+    | MissionQuitCommands
+)

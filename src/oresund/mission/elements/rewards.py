@@ -1,0 +1,85 @@
+"""The handlers that reward an agent. A `distribution` shares a reward among named agents."""
+
+from typing import Annotated, Literal
+
+from oresund.mission.element import ONE_OR_MORE, Element
+from oresund.mission.elements.targets import BlockSpec, ItemSpec, Pos
+from oresund.mission.values import MobNames, Natural
+
+
+class RewardHandler(Element):
+    dimension: Natural = 0  # which entry of the reward vector it adds to
+
+
+class _Rewarded(Element):
+    reward: float
+    distribution: str = ""
+
+
+class RewardBlock(_Rewarded, BlockSpec, tag="Block"):
+    behaviour: Literal["onceOnly", "oncePerBlock", "oncePerTimeSpan", "constant"] = "oncePerBlock"
+    cooldown_in_ms: float = 1000.0
+
+
+class RewardForTouchingBlockType(RewardHandler):
+    blocks: Annotated[tuple[RewardBlock, ...], ONE_OR_MORE]
+
+
+class RewardItem(_Rewarded, ItemSpec, tag="Item"):
+    """Paid for each item of a stack."""
+
+
+class RewardForCollectingItem(RewardHandler):
+    items: Annotated[tuple[RewardItem, ...], ONE_OR_MORE]
+
+
+class RewardMarker(_Rewarded, Pos, tag="Marker"):
+    tolerance: float  # blocks
+    oneshot: bool = True
+
+
+class RewardForReachingPosition(RewardHandler):
+    markers: Annotated[tuple[RewardMarker, ...], ONE_OR_MORE]
+
+
+class RewardMob(_Rewarded, tag="Mob"):
+    type: MobNames
+
+
+class RewardForDamagingEntity(RewardHandler):
+    mobs: Annotated[tuple[RewardMob, ...], ONE_OR_MORE]
+
+
+class RewardForSendingCommand(RewardHandler):
+    reward: float = -1.0
+    distribution: str = ""
+
+
+class RewardForTimeTaken(RewardHandler):
+    initial_reward: float
+    delta: float  # a tick
+    density: Literal["PER_TICK", "PER_TICK_ACCUMULATED", "MISSION_END"]
+    reward_distribution: str = ""
+
+
+class Reward(_Rewarded):
+    """Paid when the mission is ended by a quit with this description."""
+
+    description: str
+
+
+class RewardForMissionEnd(RewardHandler):
+    rewards: Annotated[tuple[Reward, ...], ONE_OR_MORE]
+    reward_for_death: float = 0.0
+    reward_for_death_distribution: str = ""
+
+
+Rewards = (
+    RewardForTouchingBlockType
+    | RewardForCollectingItem
+    | RewardForReachingPosition
+    | RewardForDamagingEntity
+    | RewardForSendingCommand
+    | RewardForTimeTaken
+    | RewardForMissionEnd
+)

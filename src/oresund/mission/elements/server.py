@@ -1,0 +1,51 @@
+"""The world that all agents share: its terrain, its starting conditions and when it ends."""
+
+from typing import Annotated, Literal
+
+from oresund.mission.element import Element, Tag
+from oresund.mission.elements.drawing import DrawingDecorator
+from oresund.mission.values import Integer, MobNames
+
+TICKS_PER_DAY = 24_000
+
+
+class Time(Element):
+    start_time: Annotated[int | None, Tag("StartTime"), Integer(0, TICKS_PER_DAY - 1)] = None
+    allow_passage_of_time: Annotated[bool, Tag("AllowPassageOfTime")] = True
+
+
+class ServerInitialConditions(Element):
+    time: Time | None = None
+    weather: Annotated[Literal["normal", "clear", "rain", "thunder"], Tag("Weather")] = "normal"
+    allow_spawning: Annotated[bool, Tag("AllowSpawning")] = False
+    allowed_mobs: Annotated[MobNames, Tag("AllowedMobs")] = ()  # empty allows all
+
+
+class FlatWorldGenerator(Element):
+    generator_string: str = "3;7,2*3,2;1;village"  # see `flat_layers`
+    force_reset: bool = False
+    seed: str = ""
+    destroy_after_use: bool = True
+
+
+class ServerQuitFromTimeUp(Element):
+    time_limit_ms: float
+    description: str = ""
+
+
+class ServerQuitWhenAnyAgentFinishes(Element):
+    description: str = ""
+
+
+ServerQuit = ServerQuitFromTimeUp | ServerQuitWhenAnyAgentFinishes
+
+
+class ServerHandlers(Element):
+    generator: FlatWorldGenerator
+    decorators: tuple[DrawingDecorator, ...] = ()
+    quits: tuple[ServerQuit, ...] = ()
+
+
+class ServerSection(Element):
+    initial_conditions: ServerInitialConditions = ServerInitialConditions()
+    handlers: ServerHandlers

@@ -1,0 +1,30 @@
+"""Errors that point at a place in a mission."""
+
+from oresund.errors import OresundError
+
+
+class MissionError(OresundError):
+    """A fault in a mission, shown as `file:line: <Element>: problem` as far as those are known."""
+
+    def __init__(
+        self,
+        problem: str,
+        *,
+        source: str | None = None,
+        line: int | None = None,
+        element: str | None = None,
+    ) -> None:
+        super().__init__(problem)
+        self.problem = problem
+        self.source = source
+        self.line = line
+        self.element = element
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.source, self.line) if part)
+        element = self.element and f"<{self.element}>"
+        return ": ".join(part for part in (place, element, self.problem) if part)
+
+
+class UnsupportedError(MissionError):
+    """The mission is good Malmo, but asks for something that Oresund does not simulate."""
