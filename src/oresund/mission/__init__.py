@@ -91,7 +91,7 @@ from oresund.mission.elements.server import (
 )
 from oresund.mission.elements.targets import BlockSpec, ItemSpec, Pos
 from oresund.mission.errors import MissionError, UnsupportedError
-from oresund.mission.flat_world import flat_layers
+from oresund.mission.flat_world import flat_features, flat_layers
 from oresund.mission.reader import parse_mission, read_mission
 from oresund.mission.writer import write_mission
 
@@ -178,6 +178,7 @@ __all__ = [
     "UnsupportedError",
     "VideoProducer",
     "Waypoint",
+    "flat_features",
     "flat_layers",
     "parse_mission",
     "read_mission",

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from os import PathLike
+from typing import Any
 
 from lxml import etree
 
@@ -11,6 +12,7 @@ from oresund.mission.errors import MissionError
 MOST_MEGABYTES = 32
 MOST_BYTES = MOST_MEGABYTES * 2**20
 
+_LAST_STORED_LINE = 2**16 - 1
 _SPACE_BEFORE_DECLARATION = re.compile(rb"(?:\xef\xbb\xbf)?(\s+)(<\?xml\s[^>]*\?>)")
 
 
@@ -48,9 +50,19 @@ def parse_xml(xml: str | bytes) -> etree._Element:
         raise MissionError(f"not well-formed XML: {error.msg}.", line=error.lineno) from None
 
 
+def line_of(node: etree._Element) -> int | None:
+    """The line on which the element's start tag ends."""
+    line = node.sourceline
+    if line is None or line <= _LAST_STORED_LINE:
+        return line
+    # libxml2 keeps 16 bits for an element's line. Past that it gives the end of the next text.
+    return line - (node.text or node.tail or "").count("\n")
+
+
 def _refuse_doctype(data: bytes, encoding: str | None) -> None:
     """Look ahead as far as the root, since a full parse would expand entities to check them."""
-    parser = etree.XMLParser(encoding=encoding, resolve_entities=False, target=_Prolog())
+    target: Any = _Prolog()  # lxml calls only the methods that a target has; its stubs want all
+    parser = etree.XMLParser(encoding=encoding, resolve_entities=False, target=target)
     with suppress(StopIteration):
         etree.fromstring(data, parser)
 

@@ -1,6 +1,6 @@
-"""The base of every mission element, and what its field annotations mean in XML.
+"""The base of every mission element.
 
-An element is declared once, as a class. Reading, checking and writing all follow `layout`:
+An element is declared once, as a class. Reading, checking and writing all follow from that:
 
     class Example(Element):                        # <Example
         turn_speed: float = 180.0                  #     turnSpeed="90">
@@ -11,47 +11,24 @@ An element is declared once, as a class. Reading, checking and writing all follo
 A field without a default is required. A `Value` in `Annotated` narrows what a field may hold.
 """
 
-import re
-from collections import Counter
-from dataclasses import MISSING, Field, dataclass, field, fields
-from functools import cache
-from reprlib import repr as brief
-from types import NoneType, UnionType
-from typing import (
-    Annotated,
-    Any,
-    ClassVar,
-    Literal,
-    NamedTuple,
-    TypeVar,
-    Union,
-    dataclass_transform,
-    get_args,
-    get_origin,
-)
+from dataclasses import dataclass, field
+from typing import ClassVar, dataclass_transform
 
 from oresund.errors import OresundError
 from oresund.mission.errors import MissionError
-from oresund.mission.values import Boolean, Choice, Integer, Number, Text, Value
-
-MALMO_NAMESPACE = "http://ProjectMalmo.microsoft.com"
-EXTENSION_NAMESPACE = "urn:oresund:1"
-EXTENSION_PREFIX = "oresund"
-
-_PLAIN_VALUES: dict[type, Value] = {bool: Boolean(), int: Integer(), float: Number(), str: Text()}
-_Marker = TypeVar("_Marker")
+from oresund.mission.layout import Layout, layout_of
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(field,))
 class _Declared:
-    """Makes each subclass a frozen, keyword-only dataclass, named in XML as in Python."""
+    """Makes each subclass a frozen, keyword-only dataclass, by default named in XML as it is."""
 
-    __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
     tag: ClassVar[str]
+    layout: ClassVar[Layout]
 
     def __init_subclass__(cls, tag: str | None = None) -> None:
         cls.tag = tag or cls.__name__
-        dataclass(frozen=True, kw_only=True)(cls)
+        cls.layout = layout_of(dataclass(frozen=True, kw_only=True)(cls))
 
 
 class Element(_Declared):
@@ -61,169 +38,15 @@ class Element(_Declared):
 
     def __post_init__(self) -> None:
         values = vars(self)
-        for slot in layout(type(self)).slots:
+        for slot in self.layout.slots:
             if (value := values[slot.field]) is not slot.default:
                 try:
                     values[slot.field] = slot.check(value)
+                except MissionError:
+                    raise  # already points at a child
                 except OresundError as error:
                     raise self.error(f"{slot.name}: {error}") from None
 
     def error(self, problem: str, source: str | None = None) -> MissionError:
         """An error, for the caller to raise, that gives this element's name and line."""
         return MissionError(problem, source=source, line=self.line, element=self.tag)
-
-
-@dataclass(frozen=True)
-class Attribute:
-    """The field's attribute is not simply its name in camel case."""
-
-    name: str
-
-
-@dataclass(frozen=True)
-class Tag:
-    """The field is held by a child element of this name."""
-
-    name: str
-
-
-@dataclass(frozen=True)
-class Within:
-    """The field's elements sit in a wrapper of this name, which has no class of its own."""
-
-    name: str
-
-
-@dataclass(frozen=True)
-class Count:
-    """How many children a repeated field takes, and whether a kind may appear only once."""
-
-    least: int = 0
-    most: int | None = None
-    once_each: bool = False
-
-
-ONE_OR_MORE = Count(least=1)
-
-
-@dataclass(frozen=True)
-class Slot:
-    """One field of an element, and its place in XML."""
-
-    field: str
-    name: str  # as written in XML; a field that takes several kinds of child keeps its own
-    default: object  # MISSING if required
-    value: Value | None  # None if the field holds elements
-    classes: dict[str, type[Element]]  # by tag
-    is_attribute: bool
-    count: Count | None  # None unless repeated
-    wrapper: str | None
-
-    @property
-    def tags(self) -> tuple[str, ...]:
-        """The names of the children that fill this field."""
-        return () if self.is_attribute else tuple(self.classes) or (self.name,)
-
-    def check(self, value: object) -> object:
-        if self.count is None:
-            return self.value.check(value) if self.value else self._check_class(value)
-        if not isinstance(value, (tuple, list)):
-            raise OresundError(f"expected a tuple, not {brief(value)}.")
-        members = tuple(map(self.value.check if self.value else self._check_class, value))
-        _check_count(members, self.count)
-        return members
-
-    def _check_class(self, value: object) -> object:
-        if type(value) not in self.classes.values():
-            expected = " or ".join(each.__name__ for each in self.classes.values())
-            raise OresundError(f"expected {expected}, not {brief(value)}.")
-        return value
-
-
-def _check_count(members: tuple[Any, ...], count: Count) -> None:
-    if len(members) < count.least:
-        raise OresundError(f"needs at least {count.least}, but has {len(members)}.")
-    if count.most is not None and len(members) > count.most:
-        raise OresundError(f"takes at most {count.most}, but has {len(members)}.")
-    if count.once_each:
-        for tag, times in Counter(member.tag for member in members).items():
-            if times > 1:
-                raise OresundError(f"<{tag}> appears {times} times; merge them into one.")
-
-
-class Layout(NamedTuple):
-    """The XML form of one class of element."""
-
-    slots: tuple[Slot, ...]  # in the order that Malmo's schema wants
-    attributes: dict[str, Slot]  # by name
-    children: dict[str, Slot]  # by the tag of a direct child
-    required: tuple[Slot, ...]
-
-
-@cache
-def layout(cls: type[Element]) -> Layout:
-    """Work out the XML form of `cls` from its annotations."""
-    # Fields left out of comparison say where an element came from, and are not in the XML.
-    slots = tuple(_slot(each) for each in fields(cls) if each.compare)
-    return Layout(
-        slots,
-        attributes={slot.name: slot for slot in slots if slot.is_attribute},
-        children={slot.wrapper or tag: slot for slot in slots for tag in slot.tags},
-        required=tuple(slot for slot in slots if slot.default is MISSING),
-    )
-
-
-def qualified(tag: str) -> str:
-    """Spell a tag as lxml does: `oresund:Patrol` is `{urn:oresund:1}Patrol`."""
-    prefix, _, name = tag.rpartition(":")
-    return f"{{{EXTENSION_NAMESPACE if prefix else MALMO_NAMESPACE}}}{name}"
-
-
-def _slot(declared: Field[Any]) -> Slot:
-    markers: list[object] = []
-    types = _unwrap(declared.type, markers)
-    tag, attribute, within = (_find(kind, markers) for kind in (Tag, Attribute, Within))
-    value = next((each for each in markers if isinstance(each, Value)), None)
-    value = value or _PLAIN_VALUES.get(types[0])
-    classes = {} if value else {tag.name if tag else each.tag: each for each in types}
-    if classes:
-        name = next(iter(classes)) if len(classes) == 1 else declared.name
-    else:
-        name = (tag or attribute or Attribute(_camel_case(declared.name))).name
-    return Slot(
-        field=declared.name,
-        name=name,
-        default=declared.default,
-        value=value,
-        classes=classes,
-        is_attribute=not (classes or tag),
-        count=_find(Count, markers),
-        wrapper=within.name if within else None,
-    )
-
-
-def _unwrap(hint: Any, markers: list[object]) -> list[Any]:
-    """The types that `hint` allows. Its markers, written or implied, are added outermost first."""
-    origin, arguments = get_origin(hint), get_args(hint)
-    if origin is Annotated:
-        markers.extend(arguments[1:])
-        is_one_value = any(isinstance(each, Value) for each in arguments[1:])
-        return [arguments[0]] if is_one_value else _unwrap(arguments[0], markers)
-    if origin is Literal:
-        markers.append(Choice("value", arguments))
-        return [str]
-    if origin is tuple:
-        markers.append(Count())
-        return _unwrap(arguments[0], markers)
-    if origin in (Union, UnionType):
-        options = [each for each in arguments if each is not NoneType]
-        return [each for option in options for each in _unwrap(option, markers)]
-    return [hint]
-
-
-def _find(kind: type[_Marker], markers: list[object]) -> _Marker | None:
-    return next((each for each in markers if isinstance(each, kind)), None)
-
-
-def _camel_case(name: str) -> str:
-    return re.sub(r"_(.)", lambda match: match[1].upper(), name)

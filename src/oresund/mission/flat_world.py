@@ -1,4 +1,4 @@
-"""The layers that a flat world's generator string describes."""
+"""The layers and features that a flat world's generator string describes."""
 
 import re
 
@@ -10,6 +10,9 @@ WORLD_HEIGHT = 256  # blocks
 DEFAULT_LAYERS: tuple[Layer, ...] = (("bedrock", 0), ("dirt", 0), ("dirt", 0), ("grass", 0))
 
 _NEWEST_VERSION = 3  # the first with block names, and with `*` instead of `x`
+# Malmo turns map features off, which stops villages and other structures, but not these.
+_SCATTERED_FEATURES = ("decoration", "dungeon", "lake", "lava_lake")
+_NAMESPACE = re.compile(r"^minecraft:(?=[a-z])")  # only a name may have one
 _METADATA = range(16)
 _JAVA_INTS = range(-(2**31), 2**31)
 _BLOCK_NAMES = {number: name for name, number in BLOCK_IDS.items()}
@@ -20,18 +23,32 @@ def flat_layers(generator_string: str) -> tuple[Layer, ...]:
 
     As in the game, a string whose version or layers make no sense gives `DEFAULT_LAYERS`.
     """
-    parts = generator_string.split(";")
-    version, listed = (0, parts[0]) if len(parts) == 1 else (_version(parts[0]), parts[1])
-    if not 0 <= version <= _NEWEST_VERSION:
-        return DEFAULT_LAYERS
-    layers: list[Layer] = []
     try:
-        for entry in listed.rstrip(",").split(","):
-            thickness, layer = _parse_entry(entry, version)
-            layers += [layer] * min(thickness, WORLD_HEIGHT - len(layers))
+        return _parse(generator_string)[0]
     except ValueError:
         return DEFAULT_LAYERS
-    return tuple(layers)
+
+
+def flat_features(generator_string: str) -> tuple[str, ...]:
+    """The features, such as lakes, that Malmo would scatter over the layers at random."""
+    try:
+        return _parse(generator_string)[1]
+    except ValueError:
+        return ()
+
+
+def _parse(generator_string: str) -> tuple[tuple[Layer, ...], tuple[str, ...]]:
+    parts = generator_string.split(";")
+    version, entries = (0, parts[0]) if len(parts) == 1 else (_version(parts[0]), parts[1])
+    if not 0 <= version <= _NEWEST_VERSION:
+        raise ValueError(version)
+    layers: list[Layer] = []
+    for entry in entries.rstrip(",").split(","):
+        thickness, layer = _parse_entry(entry, version)
+        layers += [layer] * min(thickness, WORLD_HEIGHT - len(layers))
+    features = parts[3].lower().split(",") if version > 0 and len(parts) > 3 else []
+    names = {feature.partition("(")[0] for feature in features}
+    return tuple(layers), tuple(name for name in _SCATTERED_FEATURES if name in names)
 
 
 def _version(text: str) -> int:
@@ -45,8 +62,7 @@ def _parse_entry(entry: str, version: int) -> tuple[int, Layer]:
     """Parse `[thickness*]block[:metadata]`."""
     has_names = version == _NEWEST_VERSION
     *thickness, layer = entry.split("*" if has_names else "x", maxsplit=1)
-    layer = layer.lower().removeprefix("minecraft:") if has_names else layer
-    block, colon, suffix = layer.partition(":")
+    block, colon, suffix = _NAMESPACE.sub("", layer.lower()).partition(":")
     is_name = has_names and block in BLOCK_IDS
     name = block if is_name else _BLOCK_NAMES.get(_java_int(block), "air")
     metadata = _java_int(suffix) if colon else 0

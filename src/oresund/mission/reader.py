@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import MISSING
-from functools import lru_cache
 from os import PathLike, fspath
 from reprlib import repr as brief
 from typing import Any, TypeVar
@@ -11,24 +10,17 @@ from typing import Any, TypeVar
 from lxml.etree import QName
 from lxml.etree import _Element as Node
 
-from oresund.errors import OresundError, unknown_name
-from oresund.mission.document import parse_xml, read_bounded
-from oresund.mission.element import (
-    EXTENSION_NAMESPACE,
-    EXTENSION_PREFIX,
-    MALMO_NAMESPACE,
-    Element,
-    Slot,
-    layout,
-    qualified,
-)
+from oresund.errors import LONGEST_NAME_SHOWN, OresundError, unknown_name
+from oresund.mission.document import line_of, parse_xml, read_bounded
+from oresund.mission.element import Element
 from oresund.mission.elements.root import Mission
 from oresund.mission.errors import MissionError, UnsupportedError
+from oresund.mission.layout import Slot
+from oresund.mission.namespaces import MALMO_NAMESPACE, declared, qualified
 from oresund.mission.unsupported import UNSUPPORTED
 from oresund.mission.values import Value
 
 _SCHEMA_HINT = "{http://www.w3.org/2001/XMLSchema-instance}"  # such as xsi:schemaLocation
-_PREFIXES = {MALMO_NAMESPACE: "", EXTENSION_NAMESPACE: f"{EXTENSION_PREFIX}:"}
 _E = TypeVar("_E", bound=Element)
 
 
@@ -59,14 +51,13 @@ def _errors_in(source: str) -> Iterator[None]:
 
 def _read_element(node: Node, cls: type[_E], **values: Any) -> _E:
     """Convert the text; the class checks the values as it is made."""
-    form = layout(cls)
-    _read_attributes(node, form.attributes, values)
+    _read_attributes(node, cls.layout.attributes, values)
     if len(node) or node.text:
-        _read_children(node, form.children, values)
-    for slot in form.required:
+        _read_children(node, cls.layout.children, values)
+    for slot in cls.layout.required:
         if slot.field not in values:
             raise _error(node, f"{_describe(slot)} is missing.")
-    return cls(line=node.sourceline, **values)
+    return cls(line=line_of(node), **values)
 
 
 def _read_attributes(node: Node, slots: Mapping[str, Slot], values: dict[str, Any]) -> None:
@@ -132,19 +123,19 @@ def _unexpected(node: Node, parent: Node, slots: Mapping[str, Slot]) -> MissionE
     tag, unsupported = _name(node), UNSUPPORTED.get(_name(parent), {})
     if tag in unsupported:
         problem = f"Malmo has this, but Oresund does not simulate it. {unsupported[tag]}"
-        return UnsupportedError(problem, line=node.sourceline, element=tag)
+        return UnsupportedError(problem, line=line_of(node), element=tag)
     if homes := sorted({home for home, child in _nestings(Mission.tag, Mission) if child == tag}):
         places = " or ".join(f"<{home}>" for home in homes)
         return _error(node, f"this belongs in {places}, not in <{_name(parent)}>.")
     for name in map(QName, map(qualified, slots)):
-        if name.localname == _split(str(node.tag))[1]:
+        if name.localname == QName(node).localname:
             return _error(node, f'this belongs in the XML namespace "{name.namespace}".')
     return _error(node, unknown_name("element", tag, [*slots, *unsupported]))
 
 
 def _nestings(tag: str, cls: type[Element]) -> Iterator[tuple[str, str]]:
     """Every pair of parent and child that is known at or below an element."""
-    for slot in layout(cls).slots:
+    for slot in cls.layout.slots:
         parent = slot.wrapper or tag
         if slot.wrapper:
             yield tag, slot.wrapper
@@ -162,19 +153,9 @@ def _describe(slot: Slot) -> str:
 
 def _name(node: Node) -> str:
     """The tag as the declarations spell it, whichever prefixes the document chose."""
-    return _spell(node.tag)
-
-
-@lru_cache(maxsize=256)
-def _spell(tag: str) -> str:
-    namespace, name = _split(tag)
-    return _PREFIXES.get(namespace, f"{{{namespace}}}") + name
-
-
-def _split(tag: str) -> tuple[str, str]:
-    namespace, _, name = tag.removeprefix("{").rpartition("}")
-    return namespace, name
+    return declared(str(node.tag))
 
 
 def _error(node: Node, problem: str) -> MissionError:
-    return MissionError(problem, line=node.sourceline, element=_name(node).rpartition("}")[2])
+    name = _name(node).rpartition("}")[2]  # without any foreign namespace
+    return MissionError(problem, line=line_of(node), element=name[:LONGEST_NAME_SHOWN])

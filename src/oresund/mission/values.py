@@ -65,9 +65,10 @@ class Number(Value):
     def check(self, value: object) -> float:
         if not isinstance(value, (float, Real)):
             raise OresundError(f"expected a number such as 2 or -0.5, not {brief(value)}.")
-        if not self.low <= (number := float(value)) <= self.high:  # NaN fails this too
+        number = value if isinstance(value, int) else float(value)  # a huge int would overflow
+        if not self.low <= number <= self.high:  # NaN fails this too
             raise _out_of_range(number, self.low, self.high)
-        return number
+        return float(number)
 
     def format(self, value: float) -> str:
         # Malmo's schema has no exponents: 1e-05 must be written out.
@@ -79,10 +80,8 @@ def _out_of_range(number: float, low: int, high: int) -> OresundError:
 
 
 class Boolean(Value):
-    _SPELLINGS = (("true", True), ("false", False), ("1", True), ("0", False))
-
     def parse(self, text: str) -> object:
-        return dict(self._SPELLINGS).get(text.strip(), text)
+        return {"true": True, "1": True, "false": False, "0": False}.get(text.strip(), text)
 
     def check(self, value: object) -> bool:
         if value not in (True, False):

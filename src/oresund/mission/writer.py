@@ -4,16 +4,15 @@ from typing import Any
 
 from lxml import etree
 
-from oresund.mission.element import (
+from oresund.mission.element import Element
+from oresund.mission.elements.root import Mission
+from oresund.mission.layout import Slot
+from oresund.mission.namespaces import (
     EXTENSION_NAMESPACE,
     EXTENSION_PREFIX,
     MALMO_NAMESPACE,
-    Element,
-    Slot,
-    layout,
     qualified,
 )
-from oresund.mission.elements.root import Mission
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 
@@ -33,7 +32,7 @@ def write_mission(mission: Mission, *, extensions: bool = True) -> str:
 
 
 def _write_element(node: etree._Element, element: Element) -> None:
-    for slot in layout(type(element)).slots:
+    for slot in element.layout.slots:
         value = getattr(element, slot.field)
         if value == slot.default:
             continue

@@ -4,7 +4,8 @@ from typing import Annotated, ClassVar, Literal
 
 from oresund.errors import unknown_name
 from oresund.mission import vocabulary
-from oresund.mission.element import Element, Tag
+from oresund.mission.element import Element
+from oresund.mission.layout import Tag
 from oresund.mission.values import Verb
 
 

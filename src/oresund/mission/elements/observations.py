@@ -2,8 +2,9 @@
 
 from typing import Annotated
 
-from oresund.mission.element import ONE_OR_MORE, Attribute, Element, Tag
+from oresund.mission.element import Element
 from oresund.mission.elements.targets import Pos
+from oresund.mission.layout import ONE_OR_MORE, Attribute, Tag
 from oresund.mission.values import Coordinate, Integer, Number, Text
 
 LONGEST_FRAME_SIDE = 16_384  # pixels

@@ -2,8 +2,9 @@
 
 from typing import Annotated
 
-from oresund.mission.element import ONE_OR_MORE, Element
+from oresund.mission.element import Element
 from oresund.mission.elements.targets import BlockSpec, ItemSpec, Pos
+from oresund.mission.layout import ONE_OR_MORE
 from oresund.mission.values import Verbs
 
 

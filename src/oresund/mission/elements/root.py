@@ -3,9 +3,10 @@
 from dataclasses import field
 from typing import Annotated
 
-from oresund.mission.element import ONE_OR_MORE, Attribute, Element, Tag
+from oresund.mission.element import Element
 from oresund.mission.elements.agent import AgentSection
 from oresund.mission.elements.server import ServerSection
+from oresund.mission.layout import ONE_OR_MORE, Attribute, Tag
 from oresund.mission.values import Integer
 
 

@@ -2,8 +2,9 @@
 
 from typing import Annotated, Literal
 
-from oresund.mission.element import Element, Tag
+from oresund.mission.element import Element
 from oresund.mission.elements.drawing import DrawingDecorator
+from oresund.mission.layout import Tag
 from oresund.mission.values import Integer, MobNames
 
 TICKS_PER_DAY = 24_000
