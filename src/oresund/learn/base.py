@@ -1,0 +1,168 @@
+"""What PPO and DQN share: set-up, schedules, reports and checkpoints."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from numbers import Integral
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+import torch
+from gymnasium.vector import VectorEnv
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from oresund.errors import OresundError
+from oresund.learn.hardware import choose_device, choose_dtype
+from oresund.learn.interface import Report
+from oresund.learn.network import Blueprint, Head, Network
+from oresund.learn.optimiser import Optimiser
+from oresund.learn.policy import Policy
+from oresund.learn.settings import DQNSettings, PPOSettings
+from oresund.learn.spaces import Actions, Observations
+from oresund.learn.state import Stateful, capture, copies, reinstate
+from oresund.learn.stream import Stream
+
+# Successive observations are alike, so once the normaliser has settled it reads only some.
+SETTLING_CALLS = 128
+NORMALISER_STRIDE = 7  # a prime, so as not to fall in step with a task's own rhythms
+
+SettingsT = TypeVar("SettingsT", PPOSettings, DQNSettings)
+
+
+class NetworkLearner(Stateful, ABC, Generic[SettingsT]):
+    """A `Learner` that trains a `Network`. Subclasses supply `_iterate`."""
+
+    SAVED: tuple[str, ...] = ("_random", "_stream", "_optimiser")  # type: ignore[misc]
+
+    def __init__(
+        self,
+        envs: VectorEnv[Any, Any, Any],
+        settings: SettingsT,
+        seed: int,
+        module: nn.Module | None,
+        head: Head,
+    ) -> None:
+        if not isinstance(seed, Integral) or seed < 0:
+            raise OresundError(f"seed must be a whole number, at least 0; got {seed!r}.")
+        if envs.num_envs != settings.num_envs:
+            raise OresundError(
+                f"num_envs is set to {settings.num_envs}, but there are {envs.num_envs} envs."
+            )
+        self.settings: SettingsT = settings
+        self._module = module
+        self._blueprint = blueprint = Blueprint(
+            observations=Observations.of(envs.single_observation_space),
+            actions=Actions.of(envs.single_action_space),
+            trunk=settings.network if module is None else None,
+            normalise_observations=settings.normalise_observations,
+            head=head,
+        )
+        self.device = choose_device(settings.device)
+        self.dtype = choose_dtype(
+            settings.precision, self.device, blueprint.trunk, settings.batch_size
+        )
+        # Spawned, because Gymnasium gives the first env the stream of the bare seed.
+        self._random = np.random.default_rng(seed).spawn(1)[0]
+        with self._private_global_generator():
+            self.network = Network(blueprint, module)
+        self.network.initialise(torch.Generator().manual_seed(self._draw_seed()))
+        self.network.to(self.device).eval()
+        self._optimiser = Optimiser(self.network, settings.max_gradient_norm)
+        self._stream = Stream(envs, blueprint.observations, int(seed))
+
+    @property
+    def steps(self) -> int:
+        return self._stream.steps
+
+    def advance(self) -> Report:
+        with self._private_global_generator():
+            losses = self._iterate()
+        if not math.isfinite(losses.get("loss", 0)):
+            raise OresundError(
+                f"the loss is {losses['loss']} after {self.steps:,} steps. Check that observations "
+                "and rewards are finite; if they are, scale them down or lower learning_rate."
+            )
+        return Report(self.steps, losses, self._stream.take_episodes())
+
+    def description(self) -> dict[str, Any]:
+        return self._blueprint.to_mapping()
+
+    def weights(self) -> dict[str, Tensor]:
+        return copies(self.network.state_dict())
+
+    def state(self) -> dict[str, Tensor]:
+        return capture(self)
+
+    def restore(
+        self,
+        weights: Mapping[str, Tensor],
+        state: Mapping[str, Tensor] | None = None,
+        *,
+        envs_restored: bool = False,
+    ) -> None:
+        self.network.load(weights)
+        if state is not None:
+            reinstate(self, state, with_envs=envs_restored)
+
+    def policy(self) -> Policy:
+        return Policy(self.description(), self.weights(), self._module)
+
+    @abstractmethod
+    def _iterate(self) -> dict[str, float]:
+        """Act and learn for a short while, and return the mean losses."""
+
+    def _annealed(self, first: float, last: float | None) -> float:
+        return first if last is None else interpolate(first, last, self.steps / self.settings.steps)
+
+    def _learning_rate(self) -> float:
+        return self._annealed(self.settings.learning_rate, self.settings.final_learning_rate)
+
+    def _tensor(self, array: NDArray[Any]) -> Tensor:
+        return torch.from_numpy(array).to(self.device)
+
+    def _inputs(self, observations: NDArray[np.float32]) -> Tensor:
+        """Observations as the network takes them in training."""
+        return self.network.prepare(self._tensor(observations)).to(self.dtype)
+
+    def _update_normaliser(self) -> None:
+        """Call before each step of the envs."""
+        if self.settings.normalise_observations:
+            assert self.network.normaliser is not None
+            stride = 1 if self._stream.calls < SETTLING_CALLS else NORMALISER_STRIDE
+            if self._stream.calls % stride == 0:
+                self.network.normaliser.update(self._tensor(self._stream.observations), stride)
+
+    def _set_training(self, training: bool) -> None:
+        """Dropout and batch statistics are for gradient steps. Only a user's module has them."""
+        if self._module is not None:
+            self.network.train(training)
+
+    def _draw_seed(self) -> int:
+        return int(self._random.integers(2**63))
+
+    @contextmanager
+    def _private_global_generator(self) -> Iterator[None]:
+        """A user's module may draw on PyTorch's global generator: seed it, then put it back."""
+        if self._module is None:
+            yield
+            return
+        seed, gpus = self._draw_seed(), [self.device] if self.device.type == "cuda" else []
+        with torch.random.fork_rng(gpus):
+            torch.default_generator.manual_seed(seed)
+            for gpu in gpus:
+                with torch.cuda.device(gpu):
+                    torch.cuda.manual_seed(seed)
+            yield
+
+
+def interpolate(first: float, last: float, progress: float) -> float:
+    """Go from `first` to `last` as `progress` goes from 0 to 1, and stay there."""
+    return first + (last - first) * min(progress, 1.0)
+
+
+def mean_losses(history: Sequence[Mapping[str, Tensor]]) -> dict[str, float]:
+    """Average each named loss over gradient steps. Waiting till now keeps a GPU's queue full."""
+    names = history[0] if history else ()
+    return {name: torch.stack([each[name] for each in history]).mean().item() for name in names}

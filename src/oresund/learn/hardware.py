@@ -1,0 +1,43 @@
+"""Chooses where a learner computes, and in what number format."""
+
+import torch
+
+from oresund.errors import OresundError
+from oresund.learn.settings import NetworkSettings
+
+LEAST_PRODUCTS_FOR_BFLOAT16 = 2**21  # in one layer; below this, converting costs more than it saves
+
+
+def choose_device(name: str) -> torch.device:
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    device = torch.device(name)
+    if device.type == "cuda":
+        present = (device.index or 0) < torch.cuda.device_count()
+    else:
+        present = device.type == "cpu" or torch.backends.mps.is_available()
+    if not present:
+        raise OresundError(f"PyTorch finds no device {name!r} here. Set device to 'auto'.")
+    return device
+
+
+def choose_dtype(
+    precision: str, device: torch.device, trunk: NetworkSettings | None, batch_size: int
+) -> torch.dtype:
+    """`auto` keeps a user's module (`trunk` is None) in float32, which it was written for."""
+    if precision != "auto":
+        return torch.bfloat16 if precision == "bfloat16" else torch.float32
+    if trunk is None or not has_native_bfloat16(device):
+        return torch.float32
+    products = batch_size * max(trunk.hidden or (0,)) ** 2
+    worthwhile = trunk.kind == "conv" or products >= LEAST_PRODUCTS_FOR_BFLOAT16
+    return torch.bfloat16 if worthwhile else torch.float32
+
+
+def has_native_bfloat16(device: torch.device) -> bool:
+    """Emulated bfloat16 is far slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    # PyTorch has no public name for this check in the versions that we support.
+    supported = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)
+    return device.type == "cpu" and bool(supported())

@@ -1,0 +1,5 @@
+"""Proximal policy optimisation."""
+
+from oresund.learn.ppo.learner import PPO
+
+__all__ = ["PPO"]

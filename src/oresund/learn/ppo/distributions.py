@@ -1,0 +1,83 @@
+"""Action distributions, without the checks and copies of `torch.distributions`.
+
+A distribution here holds no numbers: its methods take `parameters`, shaped (rows, batch). Actions
+and noise are (parts, batch). Results are one number a sample, summed over the action's parts.
+"""
+
+import math
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
+
+
+class Categorical:
+    """Independent discrete choices. The parameters are their log-probabilities, part after part."""
+
+    def __init__(self, choices: tuple[int, ...], device: torch.device) -> None:
+        self._choices = choices
+        self._first_rows = torch.tensor(np.cumsum((0, *choices[:-1])), device=device).unsqueeze(1)
+
+    def parameters(self, scores: Tensor) -> Tensor:
+        if len(self._choices) == 1:
+            return scores.log_softmax(0)
+        return torch.cat([part.log_softmax(0) for part in scores.split_with_sizes(self._choices)])
+
+    def noise(self, random: np.random.Generator, shape: tuple[int, ...]) -> NDArray[np.float32]:
+        return random.random(shape, np.float32)
+
+    def sample(self, parameters: Tensor, noise: Tensor) -> Tensor:
+        """Invert each part's cumulative distribution."""
+        parts = parameters.exp().split_with_sizes(self._choices)
+        # The last choice takes whatever is left, so rounding cannot carry a draw out of range.
+        passed = [part[:-1].cumsum(0) <= draws for part, draws in zip(parts, noise, strict=True)]
+        return torch.stack([each.sum(0) for each in passed])
+
+    def log_likelihood(self, parameters: Tensor, actions: Tensor) -> Tensor:
+        return parameters.gather(0, actions + self._first_rows).sum(0)
+
+    def entropy(self, parameters: Tensor) -> Tensor:
+        return -(parameters.exp() * parameters).sum(0)
+
+    def divergence(self, old: Tensor, new: Tensor) -> Tensor:
+        """KL(old || new)."""
+        return (old.exp() * (old - new)).sum(0)
+
+
+class Gaussian:
+    """Independent real numbers. The parameters are their means, then their log-deviations."""
+
+    def __init__(self, log_deviations: Tensor) -> None:
+        """`log_deviations`, shaped (parts, 1), are learned but the same in every state."""
+        self._log_deviations = log_deviations
+
+    def parameters(self, scores: Tensor) -> Tensor:
+        return torch.cat([scores, self._log_deviations.expand_as(scores)])
+
+    def noise(self, random: np.random.Generator, shape: tuple[int, ...]) -> NDArray[np.float32]:
+        return random.standard_normal(shape, np.float32)
+
+    def sample(self, parameters: Tensor, noise: Tensor) -> Tensor:
+        means, log_deviations = parameters.chunk(2)
+        return means + log_deviations.exp() * noise
+
+    def log_likelihood(self, parameters: Tensor, actions: Tensor) -> Tensor:
+        means, log_deviations = parameters.chunk(2)
+        distances = (actions - means) / log_deviations.exp()
+        return -(distances.square() / 2 + log_deviations + LOG_ROOT_TWO_PI).sum(0)
+
+    def entropy(self, parameters: Tensor) -> Tensor:
+        _, log_deviations = parameters.chunk(2)
+        return (log_deviations + (0.5 + LOG_ROOT_TWO_PI)).sum(0)
+
+    def divergence(self, old: Tensor, new: Tensor) -> Tensor:
+        """KL(old || new)."""
+        (old_means, old_logs), (means, logs) = old.chunk(2), new.chunk(2)
+        spread = ((2 * old_logs).exp() + (old_means - means).square()) / (2 * logs).exp()
+        return (logs - old_logs + (spread - 1) / 2).sum(0)
+
+
+Distribution = Categorical | Gaussian

@@ -1,0 +1,63 @@
+"""What PPO remembers between acting and learning, and how it is dealt into batches."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from oresund.learn.stream import Outcome
+
+
+class Rollout:
+    """Steps as they were taken. Arrays are (time, env), and lists have an entry for each time."""
+
+    def __init__(self, inputs: Tensor) -> None:
+        """`inputs` is room, shaped (time, env, *input shape), for what the network is shown."""
+        shape = inputs.shape[:2]
+        self.inputs = inputs
+        self.parameters: list[Tensor] = []  # of the distribution that the actions were drawn from
+        self.actions: list[Tensor] = []
+        self.values = np.empty(shape, np.float32)
+        self.rewards = np.empty(shape, np.float32)
+        self.terminated, self.truncated, self.acted = np.empty((3, *shape), bool)
+        self.timed_out: list[NDArray[np.float32]] = []  # final observations of truncated episodes
+
+    def record(self, parameters: Tensor, actions: Tensor, values: Tensor, outcome: Outcome) -> None:
+        time = len(self.actions)
+        self.parameters.append(parameters)
+        self.actions.append(actions)
+        self.values[time] = values.cpu().numpy()
+        self.rewards[time] = outcome.rewards
+        self.terminated[time] = outcome.terminated
+        self.truncated[time] = outcome.truncated
+        self.acted[time] = outcome.acted
+        self.timed_out.append(outcome.successors[outcome.truncated])
+
+
+class Samples(NamedTuple):
+    """What the loss needs. `inputs` has the samples first, and the rest have them last."""
+
+    inputs: Tensor
+    parameters: Tensor
+    actions: Tensor
+    log_likelihoods: Tensor
+    values: Tensor
+    advantages: Tensor
+    returns: Tensor
+
+    def select(self, indices: Tensor) -> "Samples":
+        inputs, *others = self
+        chosen = (torch.gather(each, -1, indices.expand(*each.shape[:-1], -1)) for each in others)
+        return Samples(inputs.index_select(0, indices), *chosen)
+
+
+def in_full_batches(indices: NDArray[np.int64], size: int) -> NDArray[np.int64]:
+    """Arrange `indices` as (batches, size), filling the last batch up from the start.
+
+    A short batch gives a noisy gradient, and PyTorch builds and keeps a CPU kernel for every
+    shape that it meets.
+    """
+    return np.resize(indices, (math.ceil(len(indices) / size), size))

@@ -1,0 +1,129 @@
+"""Gymnasium spaces as JSON-able descriptions that translate to and from a network's numbers."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Any, Self
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import ArrayLike, NDArray
+
+from oresund.errors import OresundError
+from oresund.learn.checked import Checked, Range
+from oresund.learn.settings import Count
+
+UNBOUNDED = float(np.finfo(np.float32).max)  # stands for infinity, which JSON lacks
+Start = Annotated[int, Range(-(2**62), 2**62)]
+Bound = Annotated[float, Range(-UNBOUNDED, UNBOUNDED)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Space(Checked):
+    shape: tuple[Count, ...]
+    choices: tuple[Count, ...] = ()
+    """How many values each element can take; empty if the elements are real numbers."""
+    starts: tuple[Start, ...] = ()
+    """The first of those values."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if len(self.starts) != len(self.choices) or len(self.choices) not in (0, self.size):
+            raise OresundError("a space needs one choice count and one start for each element.")
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @classmethod
+    def _of_discrete(cls, space: spaces.Space[Any]) -> Self | None:
+        if not isinstance(space, spaces.Discrete | spaces.MultiDiscrete):
+            return None
+        choices = np.asarray(space.n if isinstance(space, spaces.Discrete) else space.nvec)
+        starts = np.ravel(space.start)
+        return cls(shape=choices.shape, choices=tuple(choices.flat), starts=tuple(starts))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Observations(_Space):
+    """An observation space. Discrete elements reach the network one-hot."""
+
+    @classmethod
+    def of(cls, space: spaces.Space[Any]) -> Self:
+        if isinstance(space, spaces.Box | spaces.MultiBinary):
+            return cls(shape=space.shape)
+        if discrete := cls._of_discrete(space):
+            return discrete
+        raise OresundError(
+            f"cannot learn from {type(space).__name__} observations. "
+            "Flatten them with gymnasium.wrappers.vector.FlattenObservation."
+        )
+
+    @cached_property
+    def input_shape(self) -> tuple[int, ...]:
+        return (sum(self.choices),) if self.choices else self.shape or (1,)
+
+    def encode(self, batch: ArrayLike) -> NDArray[np.float32]:
+        """Turn a batch of observations into (batch, *input_shape), copying only if need be."""
+        if not self.choices:
+            return np.require(batch, np.float32, ["C", "W"]).reshape(-1, *self.input_shape)
+        values = np.reshape(batch, (-1, self.size)) - np.array(self.starts)
+        if values.dtype.kind != "i" or ((values < 0) | (values >= self.choices)).any():
+            raise OresundError(
+                "an observation is outside its space: expected integers that start at "
+                f"{list(self.starts)} and take {list(self.choices)} values."
+            )
+        one_hot = np.zeros((len(values), *self.input_shape), np.float32)
+        np.put_along_axis(one_hot, values + np.cumsum((0, *self.choices[:-1])), 1, axis=1)
+        return one_hot
+
+
+@dataclass(frozen=True, kw_only=True)
+class Actions(_Space):
+    """An action space. Networks count choices from 0 and span a bounded range with -1 to 1."""
+
+    low: tuple[Bound, ...] = ()
+    high: tuple[Bound, ...] = ()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not len(self.low) == len(self.high) == (0 if self.choices else self.size):
+            raise OresundError("a continuous action needs two bounds for each element.")
+
+    @classmethod
+    def of(cls, space: spaces.Space[Any]) -> Self:
+        if isinstance(space, spaces.Box) and np.issubdtype(space.dtype, np.floating):
+            low, high = np.clip(np.array([space.low, space.high], float), -UNBOUNDED, UNBOUNDED)
+            return cls(shape=space.shape, low=tuple(low.flat), high=tuple(high.flat))
+        if discrete := cls._of_discrete(space):
+            return discrete
+        raise OresundError(
+            f"cannot learn actions in {space}. Use Discrete, MultiDiscrete or a Box of floats."
+        )
+
+    def decode(self, parts: NDArray[Any]) -> NDArray[Any]:
+        """Turn a network's (size, batch) choices or real numbers into a batch of env actions."""
+        if self.choices:
+            actions = parts.T + self._offsets
+        else:
+            actions = np.clip(parts.T * self._scales + self._offsets, self.low, self.high)
+        dtype = np.int64 if self.choices else np.float32
+        return np.ascontiguousarray(actions, dtype).reshape(-1, *self.shape)
+
+    def decode_joint(self, indices: NDArray[np.int64]) -> NDArray[Any]:
+        """Like `decode`, from indices into the list of all combinations of choices."""
+        return self.decode(np.array(np.unravel_index(indices, self.choices)))
+
+    @cached_property
+    def _bounded(self) -> NDArray[np.bool_]:
+        return (np.array(self.low) > -UNBOUNDED) & (np.array(self.high) < UNBOUNDED)
+
+    @cached_property
+    def _scales(self) -> NDArray[np.float64]:
+        return np.where(self._bounded, np.subtract(self.high, self.low) / 2, 1)
+
+    @cached_property
+    def _offsets(self) -> NDArray[Any]:
+        if self.choices:
+            return np.array(self.starts)
+        return np.where(self._bounded, np.add(self.high, self.low) / 2, 0)

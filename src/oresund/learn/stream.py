@@ -1,0 +1,108 @@
+"""A vector env as a stream of transitions and finished episodes, in either autoreset mode."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from numpy.typing import NDArray
+
+from oresund.errors import OresundError
+from oresund.learn.interface import Episodes
+from oresund.learn.spaces import Observations
+from oresund.learn.state import Stateful
+
+SUCCESS_KEY = "is_success"
+NUMERIC_KINDS = "biuf"
+
+
+class Outcome(NamedTuple):
+    """What followed one batch of actions. Each array has a row for each env."""
+
+    rewards: NDArray[Any]
+    terminated: NDArray[np.bool_]
+    truncated: NDArray[np.bool_]
+    successors: NDArray[np.float32]
+    """The observation that the action led to: an episode's final one if it ended."""
+    acted: NDArray[np.bool_]
+    """False where the env ignored the action and reset. There is nothing to learn from those."""
+
+
+class Stream(Stateful):
+    """Steps the envs, counts the steps and records the episodes."""
+
+    SAVED = ("calls", "steps", "episodes")
+    SAVED_WITH_ENVS = ("observations", "_acting", "_returns", "_lengths")
+
+    def __init__(self, envs: VectorEnv[Any, Any, Any], space: Observations, seed: int) -> None:
+        mode = AutoresetMode(envs.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP))
+        if mode is AutoresetMode.DISABLED:
+            raise OresundError("the envs must reset themselves: use NEXT_STEP or SAME_STEP.")
+        self._envs = envs
+        self._space = space
+        self._resets_in_same_step = mode is AutoresetMode.SAME_STEP
+        self.calls = self.steps = self.episodes = 0
+        self.observations = space.encode(envs.reset(seed=seed)[0]).copy()
+        """What the next actions answer. An env may overwrite it when it steps."""
+        self._acting = np.ones(envs.num_envs, bool)
+        self._returns = np.zeros(envs.num_envs)
+        self._lengths = np.zeros(envs.num_envs, np.int64)
+        self._finished: list[Episodes] = []
+
+    def step(self, actions: NDArray[Any]) -> Outcome:
+        observations, rewards, terminated, truncated, info = self._envs.step(actions)
+        successors = self.observations = self._space.encode(observations)
+        acted, ended = self._acting, terminated | truncated
+        self.calls += 1
+        self.steps += int(np.count_nonzero(acted))
+        self._returns += np.where(acted, rewards, 0)
+        self._lengths += acted
+        if not self._resets_in_same_step:
+            self._acting = ~ended
+        if len(rows := ended.nonzero()[0]):
+            if self._resets_in_same_step:
+                successors = successors.copy()
+                successors[rows] = self._space.encode(np.stack(list(info["final_obs"][rows])))
+            self._finish(rows, info.get("final_info", info))
+        return Outcome(rewards, terminated, truncated, successors, acted)
+
+    def take_episodes(self) -> Episodes:
+        """The episodes that have finished since the last call."""
+        parts = self._finished or [self._episodes_in(np.zeros(0, np.int64), {})]
+        self._finished = []
+        names = dict.fromkeys(name for part in parts for name in part.extras)
+        return Episodes(
+            end_steps=np.concatenate([part.end_steps for part in parts]),
+            returns=np.concatenate([part.returns for part in parts]),
+            lengths=np.concatenate([part.lengths for part in parts]),
+            successes=np.concatenate([part.successes for part in parts]),
+            extras={name: np.concatenate([_extra(part, name) for part in parts]) for name in names},
+        )
+
+    def _finish(self, rows: NDArray[np.int64], info: Mapping[str, Any]) -> None:
+        self._finished.append(self._episodes_in(rows, info))
+        self.episodes += len(rows)
+        self._returns[rows] = 0
+        self._lengths[rows] = 0
+
+    def _episodes_in(self, rows: NDArray[np.int64], info: Mapping[str, Any]) -> Episodes:
+        extras = _numbers(info, rows)
+        successes = extras.pop(SUCCESS_KEY, np.zeros(len(rows))) > 0
+        end_steps = np.full(len(rows), self.steps)
+        return Episodes(end_steps, self._returns[rows], self._lengths[rows], successes, extras)
+
+
+def _numbers(info: Mapping[str, Any], rows: NDArray[np.int64]) -> dict[str, NDArray[np.float64]]:
+    """The info entries that hold one number an env, for `rows`; NaN where masked out."""
+    numbers = {}
+    for name, values in info.items():
+        is_column = isinstance(values, np.ndarray) and values.ndim == 1
+        if is_column and values.dtype.kind in NUMERIC_KINDS and not name.startswith("_"):
+            numbers[name] = values[rows].astype(np.float64)
+            if f"_{name}" in info:
+                numbers[name][~info[f"_{name}"][rows]] = np.nan
+    return numbers
+
+
+def _extra(episodes: Episodes, name: str) -> NDArray[np.float64]:
+    return episodes.extras[name] if name in episodes.extras else np.full(len(episodes), np.nan)
