@@ -1,0 +1,17 @@
+"""Training, evaluation and the run folders that hold their results.
+
+    run = train("pacman", seed=1, out="runs/first")
+    policy = load("runs/first")
+    evaluate("runs/first", episodes=1000).success_rate
+
+PyTorch is imported only when a learner or a checkpoint's tensors are needed.
+"""
+
+from oresund.experiments.evaluation import RANDOM, evaluate
+from oresund.experiments.progress import Progress
+from oresund.experiments.run import Run, load
+from oresund.experiments.scoring import Evaluation
+from oresund.experiments.stopping import Interrupted
+from oresund.experiments.training import train
+
+__all__ = ["RANDOM", "Evaluation", "Interrupted", "Progress", "Run", "evaluate", "load", "train"]

@@ -1,0 +1,121 @@
+"""Evaluating a stored run, a baseline or any policy on a task."""
+
+from __future__ import annotations
+
+import os
+from contextlib import closing
+from typing import TYPE_CHECKING, Any
+
+from oresund.errors import OresundError, unknown_name
+from oresund.experiments.run import Run, is_run
+from oresund.experiments.scoring import (
+    Act,
+    Evaluation,
+    Player,
+    random_player,
+    score,
+    wilson_interval,
+)
+from oresund.experiments.seeds import first_evaluation_world
+from oresund.experiments.storage import RECORD_FILE
+from oresund.tasks import find_task
+
+if TYPE_CHECKING:
+    from torch import nn
+
+    from oresund.tasks import Task
+
+RANDOM = "random"
+CUSTOM = "custom"
+DEFAULT_PRESET = "default"
+DEFAULT_EPISODES = 1000
+LARGEST_BATCH = 1000  # worlds
+
+
+def evaluate(
+    run_or_task: str | os.PathLike[str],
+    *,
+    policy: str | Act | None = None,
+    preset: str | None = None,
+    episodes: int = DEFAULT_EPISODES,
+    seed: int = 0,
+    network: nn.Module | None = None,
+) -> Evaluation:
+    """Score a policy on episodes that no training run can have seen. Nothing is written.
+
+    Args:
+        run_or_task: A run or its folder; or, with `policy`, a task's name or a mission file.
+        policy: `"random"`, the name of one of the task's baselines, or a function from a batch
+            of observations to a batch of actions. Unless given, the run's own greedy policy.
+        preset: The task's preset. A run has its own.
+        episodes: How many to play. More episodes with the same seed begin with the same ones.
+        seed: Selects the episodes.
+        network: The module that the run was trained with, if it was your own.
+    """
+    first_evaluation_world(seed, episodes)  # refuses bad numbers before anything slow is done
+    if is_run(run_or_task):
+        run = Run(run_or_task)
+        task = _task_of(run, preset)
+        if policy is None:
+            return evaluate_policy(task, run.policy(network), run.record.learner, episodes, seed)
+    elif policy is None:
+        raise _neither_run_nor_policy(run_or_task)
+    else:
+        task = find_task(os.fspath(run_or_task), preset or DEFAULT_PRESET)
+    if isinstance(policy, str):
+        return _evaluate(task, _baseline(task, policy), policy, episodes, seed)
+    return evaluate_policy(task, policy, CUSTOM, episodes, seed)
+
+
+def evaluate_policy(task: Task, policy: Act, name: str, episodes: int, seed: int) -> Evaluation:
+    return _evaluate(task, lambda _envs, _first_world: policy, name, episodes, seed)
+
+
+def _evaluate(task: Task, player: Player, name: str, episodes: int, seed: int) -> Evaluation:
+    from oresund.envs import make_vec
+
+    first_world = first_evaluation_world(seed, episodes)
+    with closing(make_vec(task, min(episodes, LARGEST_BATCH))) as envs:
+        scores = score(envs, player, first_world, episodes, task.metrics)
+    return Evaluation(
+        task=task.name,
+        preset=task.preset,
+        policy=name,
+        seed=int(seed),
+        episodes=scores.success.count,
+        success_rate=scores.success.value,
+        ci95=wilson_interval(scores.steps_to_win.count, scores.success.count),
+        mean_return=scores.returns.value,
+        mean_steps=scores.steps.value,
+        mean_steps_to_win=scores.steps_to_win.value_if_any,
+        metrics={metric: mean.value_if_any for metric, mean in scores.metrics.items()},
+        published_success_rate=task.published_success,
+    )
+
+
+def _baseline(task: Task, name: str) -> Player:
+    if name == RANDOM:
+        return random_player
+    if name not in task.baselines:
+        raise OresundError(unknown_name("policy", name, [RANDOM, *task.baselines]))
+
+    def scripted_player(envs: Any, _first_world: int) -> Act:
+        return lambda _observations: envs.scripted_actions(name)
+
+    return scripted_player
+
+
+def _task_of(run: Run, preset: str | None) -> Task:
+    if preset not in (None, run.record.preset):
+        raise OresundError(
+            f"{run.folder} was trained with the preset {run.record.preset!r}, "
+            f"so it cannot be evaluated with {preset!r}."
+        )
+    return run.task()
+
+
+def _neither_run_nor_policy(run_or_task: str | os.PathLike[str]) -> OresundError:
+    return OresundError(
+        f"{os.fspath(run_or_task)} is not a run: there is no folder of that name with a "
+        f"{RECORD_FILE} in it. To score a baseline on a task, name a policy, such as {RANDOM!r}."
+    )

@@ -1,0 +1,58 @@
+"""How a run is going, for whoever is watching it."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from time import perf_counter
+
+import numpy as np
+
+from oresund.learn import Report
+
+RECENT_EPISODES = 1000
+
+
+@dataclass(frozen=True)
+class Progress:
+    """A run between two iterations. What cannot be known yet is None."""
+
+    folder: Path
+    steps: int
+    total_steps: int
+    seconds: float
+    success_rate: float | None
+    """Over the most recent training episodes, exploration included."""
+    mean_return: float | None
+
+    @property
+    def finished(self) -> bool:
+        return self.steps >= self.total_steps
+
+    @property
+    def steps_per_second(self) -> float | None:
+        return self.steps / self.seconds if self.steps else None
+
+    @property
+    def seconds_left(self) -> float | None:
+        rate = self.steps_per_second
+        return None if rate is None else max(self.total_steps - self.steps, 0) / rate
+
+
+class ProgressMeter:
+    """Follows a learner's reports. Its clock starts when it is made."""
+
+    def __init__(self, folder: Path, total_steps: int) -> None:
+        self.latest = Progress(folder, 0, total_steps, 0.0, None, None)
+        self._start = perf_counter()
+        self._recent = np.empty((2, 0))  # success and return of each episode
+
+    def update(self, report: Report) -> None:
+        ended = np.stack([report.episodes.successes, report.episodes.returns])
+        self._recent = np.hstack([self._recent, ended])[:, -RECENT_EPISODES:]
+        means = self._recent.mean(axis=1).tolist() if self._recent.size else (None, None)
+        self.latest = replace(
+            self.latest,
+            steps=report.steps,
+            seconds=perf_counter() - self._start,
+            success_rate=means[0],
+            mean_return=means[1],
+        )

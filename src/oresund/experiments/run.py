@@ -1,0 +1,125 @@
+"""Reading a stored run. Nothing here writes to its folder or runs anything found in it."""
+
+from __future__ import annotations
+
+import logging
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from oresund.errors import OresundError, unknown_name
+from oresund.experiments import storage
+from oresund.experiments.checkpoint import WEIGHTS, Checkpoint, read_group, read_header
+from oresund.experiments.scoring import Evaluation
+from oresund.experiments.tables import Table, read_table
+from oresund.tasks import FAMILIES, find_task
+
+if TYPE_CHECKING:
+    from torch import nn
+
+    from oresund.learn import Policy
+    from oresund.tasks import Task
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Record:
+    """What a run was asked to do. Written once, when it starts."""
+
+    task: str
+    """A built-in task's full name, or the name that its mission file had."""
+    task_version: int
+    preset: str
+    from_mission: bool
+    """The task is the copy of the mission in the run's folder."""
+    learner: str
+    settings: dict[str, Any]
+    """Every setting of the learner, defaults included."""
+    seed: int
+    started: str
+    """ISO 8601, in UTC."""
+    versions: dict[str, str]
+    """Of Python, Oresund and the libraries that results depend on."""
+
+
+class Run:
+    """A run's folder. It can be opened while the run is still training."""
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.folder = Path(folder)
+        if not is_run(self.folder):
+            why = f"it has no {storage.RECORD_FILE}" if self.folder.is_dir() else "no such folder"
+            raise OresundError(f"{self.folder} is not a run: {why}.")
+        path = self.folder / storage.RECORD_FILE
+        self.record = storage.from_json(Record, path.read_bytes(), path)
+
+    def __fspath__(self) -> str:
+        return os.fspath(self.folder)
+
+    def __repr__(self) -> str:
+        return f"Run({os.fspath(self)!r})"
+
+    def checkpoint(self) -> Checkpoint:
+        """How far training had come when it was last saved."""
+        return read_header(self.folder / storage.CHECKPOINT_FILE)
+
+    def episodes(self) -> Table:
+        """The training episodes up to the checkpoint, by column."""
+        return read_table(self.folder / storage.EPISODES_FILE, self.checkpoint().episode_rows)
+
+    def losses(self) -> Table:
+        """The losses of each iteration up to the checkpoint, by column."""
+        return read_table(self.folder / storage.LOSSES_FILE, self.checkpoint().loss_rows)
+
+    def evaluation(self) -> Evaluation | None:
+        """The evaluation made when training ended, or None if the run stopped before it."""
+        path = self.folder / storage.EVALUATION_FILE
+        return storage.from_json(Evaluation, path.read_bytes(), path) if path.exists() else None
+
+    def task(self) -> Task:
+        """The run's task as it is today. A warning is logged if it has changed since."""
+        record = self.record
+        if record.from_mission:
+            task = find_task(self.folder / storage.MISSION_FILE, record.preset)
+        elif record.task.partition(":")[0] in FAMILIES:
+            task = find_task(record.task, record.preset)
+        else:  # `find_task` would take the name for a path, and a run may not point at files.
+            raise OresundError(unknown_name("task", record.task, FAMILIES))
+        if task.version != record.task_version:
+            logger.warning(
+                "%s was trained on version %d of its task, and this release has version %d. "
+                "The task's behaviour has changed, so scores may differ from the stored ones.",
+                *(self.folder, record.task_version, task.version),
+            )
+        return task
+
+    def policy(self, network: nn.Module | None = None) -> Policy:
+        """The greedy policy at the checkpoint."""
+        from oresund.learn import Policy
+
+        path = self.folder / storage.CHECKPOINT_FILE
+        header, weights = read_group(path, WEIGHTS)
+        try:
+            return Policy(header.policy, weights, network)
+        except OresundError as error:
+            raise OresundError(f"{path}: {error}") from error
+
+
+def is_run(path: str | os.PathLike[str]) -> bool:
+    return os.path.isfile(Path(path, storage.RECORD_FILE))
+
+
+def load(run: str | os.PathLike[str], network: nn.Module | None = None) -> Policy:
+    """Load a run's greedy policy: `policy(batch of observations)` gives a batch of actions.
+
+    A run stores no code, so one trained with a `network` of your own needs it passed again.
+    """
+    opened = Run(run)
+    policy = opened.policy(network)
+    try:
+        opened.task()
+    except OresundError as error:  # The policy is of use even where its task is not.
+        logger.warning("The task of %s cannot be built here: %s", opened.folder, error)
+    return policy

@@ -1,0 +1,150 @@
+"""Scoring a policy on any Gymnasium vector env.
+
+Episode i is the first episode of the world with seed `first_world + i`. Every world plays exactly
+one, so short episodes are not over-counted and the batch size does not matter.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import NDArray
+
+CONFIDENCE = 0.95
+RANDOM_STEPS_PER_DRAW = 64
+WORLD_SEED_BITS = 64
+
+Envs = VectorEnv[Any, Any, Any]
+Act = Callable[[Any], Any]
+"""From a batch of observations to a batch of actions."""
+Player = Callable[[Envs, int], Act]
+"""Gives the `Act` for a batch of episodes, from the envs and the seed of their first world."""
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """How a policy did. A mean over no episodes is None."""
+
+    task: str
+    preset: str
+    policy: str
+    """A learner's name, a baseline's, or `custom`."""
+    seed: int
+    episodes: int
+    success_rate: float
+    ci95: tuple[float, float]
+    """Wilson's 95% interval for the success rate."""
+    mean_return: float
+    mean_steps: float
+    mean_steps_to_win: float | None
+    metrics: dict[str, float | None]
+    """The mean of each of the task's own metrics."""
+    published_success_rate: float | None
+
+
+class Mean:
+    """A running mean that is the same to the last bit however its values are batched."""
+
+    def __init__(self) -> None:
+        self.total = 0.0
+        self.count = 0
+
+    def add(self, values: NDArray[Any]) -> None:
+        # `accumulate` adds strictly in order; `sum` would group the terms by batch.
+        self.total = float(np.add.accumulate(np.append(self.total, values))[-1])
+        self.count += len(values)
+
+    @property
+    def value(self) -> float:
+        return self.total / self.count
+
+    @property
+    def value_if_any(self) -> float | None:
+        return self.value if self.count else None
+
+
+class Outcomes:
+    """One episode of each world in a batch, filled in as they are played."""
+
+    def __init__(self, worlds: int, metrics: Sequence[str]) -> None:
+        self.playing = np.ones(worlds, bool)
+        self.returns = np.zeros(worlds)
+        self.steps = np.zeros(worlds, np.int64)
+        self.successes = np.zeros(worlds, bool)
+        self.metrics = {name: np.full(worlds, np.nan) for name in metrics}
+
+    def record(self, rewards: NDArray[Any], ended: NDArray[np.bool_], info: dict[str, Any]) -> None:
+        """Take in a step. Worlds beyond this batch's, and later episodes, are ignored."""
+        worlds = len(self.playing)
+        self.returns += np.where(self.playing, rewards[:worlds], 0)
+        self.steps += self.playing
+        ending = self.playing & ended[:worlds]
+        for name, column in [("is_success", self.successes), *self.metrics.items()]:
+            if name in info:
+                given = ending & info[f"_{name}"][:worlds]
+                column[given] = info[name][:worlds][given]
+        self.playing &= ~ending
+
+
+class Scores:
+    """Running means over episodes, in constant memory."""
+
+    def __init__(self, metrics: Sequence[str]) -> None:
+        self.success = Mean()
+        self.returns = Mean()
+        self.steps = Mean()
+        self.steps_to_win = Mean()
+        self.metrics = {name: Mean() for name in metrics}
+
+    def add(self, batch: Outcomes) -> None:
+        self.success.add(batch.successes)
+        self.returns.add(batch.returns)
+        self.steps.add(batch.steps)
+        self.steps_to_win.add(batch.steps[batch.successes])
+        for name, values in batch.metrics.items():
+            self.metrics[name].add(values[np.isfinite(values)])
+
+
+def score(
+    envs: Envs, player: Player, first_world: int, episodes: int, metrics: Sequence[str] = ()
+) -> Scores:
+    """Play `episodes` episodes, a batch at a time."""
+    scores = Scores(metrics)
+    for played in range(0, episodes, envs.num_envs):
+        batch = Outcomes(min(envs.num_envs, episodes - played), metrics)
+        observations, _ = envs.reset(seed=first_world + played)
+        act = player(envs, first_world + played)
+        while batch.playing.any():
+            observations, rewards, terminated, truncated, info = envs.step(act(observations))
+            batch.record(rewards, terminated | truncated, info)
+        scores.add(batch)
+    return scores
+
+
+def wilson_interval(successes: int, episodes: int) -> tuple[float, float]:
+    # Slow to import, and loading a run does not need it.
+    from scipy.stats import binomtest  # type: ignore[import-untyped]
+
+    low, high = binomtest(successes, episodes).proportion_ci(CONFIDENCE, method="wilson")
+    return float(low), float(high)
+
+
+def random_player(envs: Envs, first_world: int) -> Act:
+    """Uniformly random actions, which depend only on the world's seed and the step."""
+    actions = _random_actions(envs, first_world)
+    return lambda _observations: next(actions)
+
+
+def _random_actions(envs: Envs, first_world: int) -> Iterator[NDArray[Any]]:
+    # Seeding a space is slow, so each seeding yields many steps.
+    many_steps = batch_space(envs.single_action_space, RANDOM_STEPS_PER_DRAW)
+    for draw in count(1):
+        by_world = []
+        for world in range(first_world, first_world + envs.num_envs):
+            many_steps.seed(draw << WORLD_SEED_BITS | world)
+            by_world.append(many_steps.sample())
+        yield from np.stack(by_world, axis=1)

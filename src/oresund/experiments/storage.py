@@ -1,0 +1,78 @@
+"""What all of a run's files share: their names, the format version and atomic writing."""
+
+import json
+import os
+from dataclasses import asdict
+from pathlib import Path
+from types import GenericAlias
+from typing import Any, TypeVar, get_type_hints
+
+from oresund.errors import OresundError
+
+# Raise this when a field or file changes meaning or becomes required, and go on reading the
+# older formats. tests/experiments/stored keeps a run in each.
+FORMAT = 1
+
+RECORD_FILE = "run.json"
+MISSION_FILE = "mission.xml"
+CHECKPOINT_FILE = "checkpoint.safetensors"
+EPISODES_FILE = "episodes.csv"
+LOSSES_FILE = "losses.csv"
+EVALUATION_FILE = "evaluation.json"
+
+Document = TypeVar("Document")
+
+
+def damaged(path: Path, reason: object) -> OresundError:
+    """The error for a file that is not as a run left it."""
+    return OresundError(f"{path} is damaged or was not written by Oresund: {reason}")
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Whenever the process dies, `path` holds all of its old content or all of the new."""
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        with partial.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def to_json(document: Any) -> str:
+    """A flat dataclass as a JSON object that states its format."""
+    return json.dumps({"format": FORMAT, **asdict(document)}, indent=2, allow_nan=False) + "\n"
+
+
+def from_json(kind: type[Document], text: str | bytes, path: Path) -> Document:
+    """Undo `to_json`. Unknown keys are ignored, so that adding one needs no new format."""
+    try:
+        values = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise damaged(path, error) from error
+    _require_known_format(values, path)
+    hints = get_type_hints(kind)
+    return kind(**{name: _field(values, name, hint, path) for name, hint in hints.items()})
+
+
+def _require_known_format(values: object, path: Path) -> None:
+    found = values.get("format") if isinstance(values, dict) else None
+    if not isinstance(found, int) or found < 1:
+        raise damaged(path, "it states no format version")
+    if found > FORMAT:
+        raise OresundError(
+            f"{path} is in format {found}, and this release of Oresund reads formats up to "
+            f"{FORMAT}. Upgrade Oresund to open it."
+        )
+
+
+def _field(values: dict[str, Any], name: str, hint: Any, path: Path) -> object:
+    value = values.get(name)
+    if isinstance(value, list):
+        value = tuple(value)
+    outer_type: Any = hint.__origin__ if isinstance(hint, GenericAlias) else hint
+    if not isinstance(value, outer_type):
+        raise damaged(path, f"{name!r} is missing or has the wrong type")
+    return value
