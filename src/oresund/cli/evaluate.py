@@ -1,0 +1,38 @@
+"""`oresund eval`"""
+
+import json
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from oresund.cli.output import print_evaluation
+
+
+def evaluate(
+    run_or_task: Annotated[
+        str,
+        typer.Argument(
+            metavar="RUN|TASK", help="A run's folder; or, with --policy, a task or a mission file."
+        ),
+    ],
+    policy: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A baseline, such as random or scripted.")
+    ] = None,
+    preset: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The task's preset. A run has its own.")
+    ] = None,
+    episodes: Annotated[int, typer.Option(metavar="N", help="Episodes to play.")] = 1000,
+    seed: Annotated[int, typer.Option(metavar="N", help="Selects the episodes.")] = 0,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+) -> None:
+    """Score a run or a baseline on unseen episodes."""
+    from oresund import experiments
+
+    result = experiments.evaluate(
+        run_or_task, policy=policy, preset=preset, episodes=episodes, seed=seed
+    )
+    if as_json:
+        print(json.dumps(asdict(result), indent=2))
+    else:
+        print_evaluation(result)

@@ -1,0 +1,47 @@
+"""Printing that the commands share. Results go to standard output, all else to standard error.
+
+Text is printed as it is, never as markup and never wrapped, so that paths survive a copy.
+"""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from oresund.experiments import Evaluation
+
+UNKNOWN = "-"
+
+
+def warn(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def describe(error: Exception) -> str:
+    """An error's message, without the error number that Python puts before the system's."""
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)
+
+
+def number(value: float | None, style: str) -> str:
+    return UNKNOWN if value is None else format(value, style)
+
+
+def print_evaluation(result: Evaluation) -> None:
+    low, high = result.ci95
+    success = f"{result.success_rate:.1%} (95% interval {low:.1%} to {high:.1%})"
+    if result.published_success_rate is not None:
+        success += f"; published: {result.published_success_rate:.0%}"
+    rows = [
+        ("success rate", success),
+        ("mean return", number(result.mean_return, ",.2f")),
+        ("mean steps", number(result.mean_steps, ",.1f")),
+        ("mean steps to win", number(result.mean_steps_to_win, ",.1f")),
+        *((f"mean {name}", number(mean, ",.2f")) for name, mean in result.metrics.items()),
+    ]
+    print(f"{result.policy} on {result.task} ({result.preset}), {result.episodes:,} episodes:")
+    width = max(len(label) for label, _ in rows)
+    for label, value in rows:
+        print(f"  {label:<{width}}  {value}")

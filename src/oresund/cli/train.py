@@ -1,0 +1,82 @@
+"""`oresund train`"""
+
+from __future__ import annotations
+
+import shlex
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from oresund.cli.output import print_evaluation, warn
+from oresund.cli.parsing import PresetOption, TaskArgument
+from oresund.cli.settings import gather_settings, parse_value
+
+if TYPE_CHECKING:
+    from oresund.experiments import Run
+
+SIGNAL_EXIT_BASE = 128  # as in shells: the status is this plus the signal's number
+
+
+def train(
+    task: TaskArgument,
+    learner: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Unless given, the task's own.")
+    ] = None,
+    preset: PresetOption = "default",
+    seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same run.")] = 0,
+    steps: Annotated[
+        str | None, typer.Option(metavar="N", help="Steps to train for, such as 500000 or 2e6.")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="A new or empty folder. Unless given, one under runs/."),
+    ] = None,
+    config: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A TOML file of the learner's settings.")
+    ] = None,
+    assignments: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="Change a setting. It can be repeated."),
+    ] = None,
+) -> None:
+    """Train an agent, evaluate it and save the run."""
+    from rich.console import Console
+
+    from oresund import experiments
+    from oresund.cli.display import TrainingDisplay
+
+    try:
+        with closing(TrainingDisplay(Console(stderr=True))) as display:
+            run = experiments.train(
+                task,
+                learner=learner,
+                preset=preset,
+                seed=seed,
+                steps=None if steps is None else parse_value(steps),
+                out=out,
+                settings=gather_settings(config, assignments or []),
+                on_progress=display,
+            )
+    except experiments.Interrupted as stop:
+        warn(f"{stop}, at step {stop.run.checkpoint().steps:,}.")
+        warn(f"To score it: oresund eval {_quoted(stop.run)}")
+        raise typer.Exit(SIGNAL_EXIT_BASE + stop.signal_number) from None
+    _print_outcome(run)
+
+
+def _print_outcome(run: Run) -> None:
+    from oresund.experiments import RANDOM
+
+    if evaluation := run.evaluation():
+        print_evaluation(evaluation)
+    baseline = next(iter(run.task().baselines), RANDOM)
+    print(f"\nThe run is saved in {run.folder}")
+    print("Try next:")
+    print(f"  oresund eval {_quoted(run)} --seed 1  # other unseen episodes")
+    print(f"  oresund eval {_quoted(run)} --policy {baseline}  # a baseline to compare with")
+
+
+def _quoted(run: Run) -> str:
+    return shlex.quote(str(run.folder))
