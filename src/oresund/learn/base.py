@@ -1,11 +1,10 @@
 """What PPO and DQN share: set-up, schedules, reports and checkpoints."""
 
-import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from numbers import Integral
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 import torch
@@ -14,7 +13,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from oresund.errors import OresundError
-from oresund.learn.hardware import choose_device, choose_dtype
+from oresund.learn.hardware import choose_device, choose_dtype, keep_freed_memory
 from oresund.learn.interface import Report
 from oresund.learn.network import Blueprint, Head, Network
 from oresund.learn.optimiser import Optimiser
@@ -28,13 +27,13 @@ from oresund.learn.stream import Stream
 SETTLING_CALLS = 128
 NORMALISER_STRIDE = 7  # a prime, so as not to fall in step with a task's own rhythms
 
-SettingsT = TypeVar("SettingsT", PPOSettings, DQNSettings)
+SettingsT = TypeVar("SettingsT", bound=PPOSettings | DQNSettings)
 
 
 class NetworkLearner(Stateful, ABC, Generic[SettingsT]):
     """A `Learner` that trains a `Network`. Subclasses supply `_iterate`."""
 
-    SAVED: tuple[str, ...] = ("_random", "_stream", "_optimiser")  # type: ignore[misc]
+    SAVED: ClassVar[tuple[str, ...]] = ("_random", "_stream", "_optimiser")
 
     def __init__(
         self,
@@ -59,6 +58,7 @@ class NetworkLearner(Stateful, ABC, Generic[SettingsT]):
             normalise_observations=settings.normalise_observations,
             head=head,
         )
+        keep_freed_memory()
         self.device = choose_device(settings.device)
         self.dtype = choose_dtype(
             settings.precision, self.device, blueprint.trunk, settings.batch_size
@@ -77,12 +77,12 @@ class NetworkLearner(Stateful, ABC, Generic[SettingsT]):
         return self._stream.steps
 
     def advance(self) -> Report:
-        with self._private_global_generator():
+        with torch.no_grad(), self._private_global_generator():
             losses = self._iterate()
-        if not math.isfinite(losses.get("loss", 0)):
+        if self._optimiser.has_diverged():
             raise OresundError(
-                f"the loss is {losses['loss']} after {self.steps:,} steps. Check that observations "
-                "and rewards are finite; if they are, scale them down or lower learning_rate."
+                f"the weights are not finite after {self.steps:,} steps. Check that observations "
+                "and rewards are; if so, scale them down or lower learning_rate."
             )
         return Report(self.steps, losses, self._stream.take_episodes())
 
@@ -111,7 +111,7 @@ class NetworkLearner(Stateful, ABC, Generic[SettingsT]):
 
     @abstractmethod
     def _iterate(self) -> dict[str, float]:
-        """Act and learn for a short while, and return the mean losses."""
+        """Act and learn for a short while, with autograd off, and return the losses."""
 
     def _annealed(self, first: float, last: float | None) -> float:
         return first if last is None else interpolate(first, last, self.steps / self.settings.steps)
@@ -134,11 +134,6 @@ class NetworkLearner(Stateful, ABC, Generic[SettingsT]):
             if self._stream.calls % stride == 0:
                 self.network.normaliser.update(self._tensor(self._stream.observations), stride)
 
-    def _set_training(self, training: bool) -> None:
-        """Dropout and batch statistics are for gradient steps. Only a user's module has them."""
-        if self._module is not None:
-            self.network.train(training)
-
     def _draw_seed(self) -> int:
         return int(self._random.integers(2**63))
 
@@ -160,9 +155,3 @@ class NetworkLearner(Stateful, ABC, Generic[SettingsT]):
 def interpolate(first: float, last: float, progress: float) -> float:
     """Go from `first` to `last` as `progress` goes from 0 to 1, and stay there."""
     return first + (last - first) * min(progress, 1.0)
-
-
-def mean_losses(history: Sequence[Mapping[str, Tensor]]) -> dict[str, float]:
-    """Average each named loss over gradient steps. Waiting till now keeps a GPU's queue full."""
-    names = history[0] if history else ()
-    return {name: torch.stack([each[name] for each in history]).mean().item() for name in names}

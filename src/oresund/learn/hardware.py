@@ -6,6 +6,7 @@ from oresund.errors import OresundError
 from oresund.learn.settings import NetworkSettings
 
 LEAST_PRODUCTS_FOR_BFLOAT16 = 2**21  # in one layer; below this, converting costs more than it saves
+LARGEST_BLOCK_THAT_GLIBC_NOTES = 31 * 2**20  # bytes; the limit is 32 MiB with its header
 
 
 def choose_device(name: str) -> torch.device:
@@ -41,3 +42,12 @@ def has_native_bfloat16(device: torch.device) -> bool:
     # PyTorch has no public name for this check in the versions that we support.
     supported = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)
     return device.type == "cpu" and bool(supported())
+
+
+def keep_freed_memory() -> None:
+    """Stop glibc from handing each gradient step's scratch memory back to the system.
+
+    Faulting it in again can take a third of the time. glibc keeps twice as much as the largest
+    block that it has freed, so freeing one untouched block is enough, and harmless elsewhere.
+    """
+    torch.empty(LARGEST_BLOCK_THAT_GLIBC_NOTES, dtype=torch.uint8)

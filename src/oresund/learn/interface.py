@@ -40,7 +40,7 @@ class Report:
     steps: int
     """Steps so far, over all envs."""
     losses: dict[str, float]
-    """Means over this call's gradient steps, `loss` among them; empty if it took none."""
+    """`loss` and its terms over this call's last gradient steps; empty if it took none."""
     episodes: Episodes
 
 

@@ -1,23 +1,27 @@
-"""The one network of every learner: a normaliser, a trunk and a single linear head."""
+"""The one network of every learner: normaliser, encoder, dense layers and one linear head."""
 
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from itertools import pairwise
+from typing import Literal, NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from oresund.errors import OresundError
 from oresund.learn.checked import Checked
+from oresund.learn.encoders import Convolutions, CustomEncoder
+from oresund.learn.layers import ACTIVATIONS, Layer
 from oresund.learn.normalisers import ObservationNormaliser
 from oresund.learn.settings import Count, NetworkSettings
 from oresund.learn.spaces import Actions, Observations
 from oresund.learn.state import check_fit
-from oresund.learn.trunks import CustomTrunk, Layer, StandardTrunk
 
 FORMAT_VERSION = 1
+VALUE_GAIN = 1.0
 SCORE_GAIN = 0.01  # small, so that no action is favoured at first
+NO_LAYERS = NetworkSettings(hidden=())
 
 Head = Literal["actor_critic", "q", "dueling_q"]
 
@@ -47,30 +51,45 @@ class Blueprint(Checked):
         return sum(self.actions.choices) or self.actions.size
 
 
+class Trace(NamedTuple):
+    """A forward pass, with what it takes to go back through it."""
+
+    outputs: Tensor
+    features: list[Tensor]
+    """What each dense layer took in, and last what the head did."""
+
+
 class Network(nn.Module):
     """Maps prepared observations to (outputs, batch): action scores, then any state value.
 
     The batch comes last so that sums and softmaxes over a few actions vectorise along it,
-    which on a CPU is many times faster than the usual layout.
+    which on a CPU is many times faster than the usual layout. Call it with autograd off.
     """
 
     def __init__(self, blueprint: Blueprint, module: nn.Module | None = None) -> None:
         super().__init__()
-        shape = blueprint.observations.input_shape
+        shape, trunk = blueprint.observations.input_shape, blueprint.trunk or NO_LAYERS
         self.blueprint = blueprint
         self.normaliser = ObservationNormaliser(shape) if blueprint.normalise_observations else None
-        self.trunk = _make_trunk(blueprint, module)
-        self.head = Layer(blueprint.scores + (blueprint.head != "q"), self.trunk.features)
+        self.encoder = _make_encoder(blueprint, module)
+        features = math.prod(shape) if self.encoder is None else self.encoder.features
+        widths = (features, *(trunk.hidden or ()))
+        self._dense = [Layer(after, before) for before, after in pairwise(widths)]
+        self.dense = nn.ModuleList(self._dense)  # registers them, but is slow to iterate over
+        self._activation = ACTIVATIONS[trunk.activation]
+        self.head = Layer(blueprint.scores + (blueprint.head != "q"), widths[-1])
         continuous = not blueprint.actions.choices
         self.log_deviations = nn.Parameter(torch.zeros(blueprint.scores, 1)) if continuous else None
         # Logits bear bfloat16's three digits. Gaps between Q-values and narrow Gaussians do not.
         self._exact_head = continuous or blueprint.joint_actions
 
     def initialise(self, generator: torch.Generator) -> None:
-        self.trunk.initialise(generator)
-        self.head.initialise(1.0, generator)
-        with torch.no_grad():
-            self.head.weight[: self.blueprint.scores] *= SCORE_GAIN
+        """Draw the first weights. A user's module keeps those that it came with."""
+        for layer in self.modules():
+            if isinstance(layer, Layer) and layer is not self.head:
+                layer.initialise(generator)
+        self.head.initialise(generator, VALUE_GAIN)
+        self.head.weight.data[: self.blueprint.scores] *= SCORE_GAIN
 
     def load(self, weights: Mapping[str, Tensor]) -> None:
         """Take a copy of `weights`. Nothing changes unless they all fit."""
@@ -86,22 +105,55 @@ class Network(nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         """Compute in the number format of `inputs`, and return float32."""
-        features = self.trunk.forward(inputs)
-        if self._exact_head:
-            features = features.float()
-        weight, bias = self.head.like(features)
-        return torch.addmm(bias.unsqueeze(1), weight, features.T).float()
+        encoded = inputs.flatten(1) if self.encoder is None else self.encoder(inputs)
+        return self._pass(encoded).outputs
+
+    def trace(self, inputs: Tensor) -> Trace:
+        """`forward`, for a gradient step: with any dropout and batch statistics switched on."""
+        if self.encoder is None:
+            return self._pass(inputs.flatten(1))
+        with torch.enable_grad():  # type: ignore[no-untyped-call]
+            encoded = self.encoder.train()(inputs)
+        self.encoder.eval()
+        return self._pass(encoded)
+
+    def backward(self, trace: Trace, slopes: Tensor) -> None:
+        """Add to each parameter's `grad`, given the loss's slope for each of the outputs."""
+        encoded, last = trace.features[0], self._head_inputs(trace.features[-1])
+        slopes, above = slopes.to(last.dtype).t(), self.head
+        above.add_gradients(last, slopes)
+        slopes = slopes.to(encoded.dtype)
+        for index, layer in reversed(list(enumerate(self._dense))):
+            slopes, above = above.input_slopes(slopes), layer
+            self._activation.backward(slopes, trace.features[index + 1])
+            layer.add_gradients(trace.features[index], slopes)
+        if encoded.requires_grad:
+            torch.autograd.backward(encoded, above.input_slopes(slopes))
+
+    def _pass(self, encoded: Tensor) -> Trace:
+        features = [encoded]
+        for layer in self._dense:
+            features.append(nn.functional.linear(features[-1], *layer.like(encoded)))
+            self._activation.forward(features[-1])
+        last = self._head_inputs(features[-1])
+        weight, bias = self.head.like(last)
+        return Trace(torch.addmm(bias.unsqueeze(1), weight, last.t()).float(), features)
+
+    def _head_inputs(self, features: Tensor) -> Tensor:
+        return features.float() if self._exact_head else features
 
 
-def _make_trunk(blueprint: Blueprint, module: nn.Module | None) -> StandardTrunk | CustomTrunk:
+def _make_encoder(
+    blueprint: Blueprint, module: nn.Module | None
+) -> Convolutions | CustomEncoder | None:
     shape = blueprint.observations.input_shape
     if blueprint.trunk is not None:
         if module is not None:
             raise OresundError("this policy has a built-in network: leave out network=.")
-        return StandardTrunk(blueprint.trunk, shape)
+        return Convolutions(blueprint.trunk, shape) if blueprint.trunk.kind == "conv" else None
     if module is None:
         raise OresundError(
             "this policy was trained with your own torch.nn.Module, and saved weights hold no "
             "code. Build the module again and pass it as network=."
         )
-    return CustomTrunk(module, shape)
+    return CustomEncoder(module, shape)

@@ -147,8 +147,8 @@ class DQNSettings(Settings):
     """Alpha: 0 draws uniformly, 1 in proportion to the error."""
     importance_exponent: Share = 0.4
     """Beta at the start: how much of the draw's bias is undone. It rises to 1 by the last step."""
-    loss: Literal["huber", "squared"] = "huber"
-    """Huber's loss is half the squared error up to an error of 1, and linear beyond."""
+    loss: Literal["huber", "squared"] = "squared"
+    """Huber's loss is linear beyond an error of 1, so it needs Q-values of about that size."""
     reward_scale: Positive = 1.0
     """Factor on rewards. Reported returns are not scaled."""
     exploration: Literal["constant", "linear", "exponential"] = "linear"
@@ -168,3 +168,5 @@ class DQNSettings(Settings):
         super().__post_init__()
         if self.action_weights is not None and not any(self.action_weights):
             raise OresundError("action_weights must hold a weight above 0.")
+        if self.buffer_size < self.num_envs:
+            raise OresundError(f"buffer_size must be at least num_envs, {self.num_envs:,}.")

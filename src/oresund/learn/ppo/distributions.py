@@ -5,13 +5,25 @@ and noise are (parts, batch). Results are one number a sample, summed over the a
 """
 
 import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from oresund.learn.layers import add_gradient
+
 LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
+
+
+class TermSlopes(NamedTuple):
+    """How a loss changes with each sample's log-likelihood, entropy and divergence."""
+
+    log_likelihood: Tensor
+    entropy: float
+    divergence: float
 
 
 class Categorical:
@@ -24,20 +36,20 @@ class Categorical:
     def parameters(self, scores: Tensor) -> Tensor:
         if len(self._choices) == 1:
             return scores.log_softmax(0)
-        return torch.cat([part.log_softmax(0) for part in scores.split_with_sizes(self._choices)])
+        return torch.cat([part.log_softmax(0) for part in self._parts(scores)])
 
     def noise(self, random: np.random.Generator, shape: tuple[int, ...]) -> NDArray[np.float32]:
         return random.random(shape, np.float32)
 
     def sample(self, parameters: Tensor, noise: Tensor) -> Tensor:
         """Invert each part's cumulative distribution."""
-        parts = parameters.exp().split_with_sizes(self._choices)
+        parts = self._parts(parameters.exp())
         # The last choice takes whatever is left, so rounding cannot carry a draw out of range.
         passed = [part[:-1].cumsum(0) <= draws for part, draws in zip(parts, noise, strict=True)]
         return torch.stack([each.sum(0) for each in passed])
 
     def log_likelihood(self, parameters: Tensor, actions: Tensor) -> Tensor:
-        return parameters.gather(0, actions + self._first_rows).sum(0)
+        return parameters.gather(0, self._rows(actions)).sum(0)
 
     def entropy(self, parameters: Tensor) -> Tensor:
         return -(parameters.exp() * parameters).sum(0)
@@ -45,6 +57,25 @@ class Categorical:
     def divergence(self, old: Tensor, new: Tensor) -> Tensor:
         """KL(old || new)."""
         return (old.exp() * (old - new)).sum(0)
+
+    def backward(self, old: Tensor, new: Tensor, actions: Tensor, slopes: TermSlopes) -> Tensor:
+        """Carry the loss's slopes back to the scores that `new` came from."""
+        probabilities = new.exp()
+        # The entropy's slope has a further term in proportion to the probabilities, but the
+        # softmax below would cancel it.
+        result = (probabilities * new).mul_(-slopes.entropy)
+        if slopes.divergence:
+            result.sub_(old.exp(), alpha=slopes.divergence)
+        result.scatter_add_(0, self._rows(actions), slopes.log_likelihood.expand_as(actions))
+        for part, chances in zip(self._parts(result), self._parts(probabilities), strict=True):
+            part.addcmul_(chances, part.sum(0), value=-1)
+        return result
+
+    def _parts(self, rows: Tensor) -> Sequence[Tensor]:
+        return (rows,) if len(self._choices) == 1 else rows.split_with_sizes(self._choices)
+
+    def _rows(self, actions: Tensor) -> Tensor:
+        return actions if len(self._choices) == 1 else actions + self._first_rows
 
 
 class Gaussian:
@@ -78,6 +109,20 @@ class Gaussian:
         (old_means, old_logs), (means, logs) = old.chunk(2), new.chunk(2)
         spread = ((2 * old_logs).exp() + (old_means - means).square()) / (2 * logs).exp()
         return (logs - old_logs + (spread - 1) / 2).sum(0)
+
+    def backward(self, old: Tensor, new: Tensor, actions: Tensor, slopes: TermSlopes) -> Tensor:
+        """Carry the loss's slopes back to the means, and into the log-deviations' gradient."""
+        (old_means, old_logs), (means, logs) = old.chunk(2), new.chunk(2)
+        precisions, misses = (-2 * logs).exp(), actions - means
+        of_means = slopes.log_likelihood * misses * precisions
+        of_logs = of_means * misses - slopes.log_likelihood + slopes.entropy
+        if slopes.divergence:
+            shifts = means - old_means
+            of_means += slopes.divergence * shifts * precisions
+            spread = ((2 * old_logs).exp() + shifts.square()) * precisions
+            of_logs += slopes.divergence * (1 - spread)
+        add_gradient(self._log_deviations, of_logs.sum(1, keepdim=True))
+        return of_means
 
 
 Distribution = Categorical | Gaussian

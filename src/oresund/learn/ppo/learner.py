@@ -1,5 +1,9 @@
 """PPO's loop: act for a rollout, estimate advantages, then descend the clipped loss."""
 
+import math
+from collections import deque
+from collections.abc import Iterable
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -8,13 +12,15 @@ from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from oresund.learn.base import NetworkLearner, mean_losses
+from oresund.learn.base import NetworkLearner
 from oresund.learn.normalisers import RewardScaler
 from oresund.learn.ppo.advantages import estimate_advantages, standardise
 from oresund.learn.ppo.distributions import Categorical, Distribution, Gaussian
-from oresund.learn.ppo.losses import adapted_kl_weight, policy_loss, value_loss
+from oresund.learn.ppo.objective import Objective, adapted_kl_weight, read_outputs
 from oresund.learn.ppo.rollout import Rollout, Samples, in_full_batches
 from oresund.learn.settings import PPOSettings
+
+MEASURED_SAMPLES = 2048  # losses are worked out for this many, at the end of the last epoch
 
 
 class PPO(NetworkLearner[PPOSettings]):
@@ -42,20 +48,10 @@ class PPO(NetworkLearner[PPOSettings]):
 
     def _iterate(self) -> dict[str, float]:
         learning_rate = self._learning_rate()  # taken first, or the last update's would be 0
-        with torch.no_grad():
-            rollout = self._collect()
-            if not rollout.acted.any():
-                return {}
-            samples = self._appraise(rollout)
-        self._set_training(True)
-        losses = self._learn(samples, rollout.acted, learning_rate)
-        self._set_training(False)
-        return losses
-
-    def _predict(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
-        """The action distribution's parameters, and the states' values."""
-        scores, values = self.network.forward(inputs).split_with_sizes((self._blueprint.scores, 1))
-        return self._distribution.parameters(scores), values.squeeze(0)
+        rollout = self._collect()
+        if not rollout.acted.any():
+            return {}
+        return self._learn(rollout, self._appraise(rollout), learning_rate)
 
     def _collect(self) -> Rollout:
         """Step every env `rollout_steps` times."""
@@ -65,7 +61,7 @@ class PPO(NetworkLearner[PPOSettings]):
         for inputs, draws in zip(rollout.inputs, noise, strict=True):
             self._update_normaliser()
             inputs.copy_(self.network.prepare(self._tensor(stream.observations)))
-            parameters, values = self._predict(inputs)
+            parameters, values = read_outputs(self._distribution, self.network.forward(inputs))
             actions = self._distribution.sample(parameters, draws)
             outcome = stream.step(space.decode(actions.cpu().numpy()))
             rollout.record(parameters, actions, values, outcome)
@@ -91,7 +87,6 @@ class PPO(NetworkLearner[PPOSettings]):
             advantages = standardise(advantages, rollout.acted)
         parameters, actions = torch.cat(rollout.parameters, 1), torch.cat(rollout.actions, 1)
         return Samples(
-            inputs=rollout.inputs.flatten(0, 1),
             parameters=parameters,
             actions=actions,
             log_likelihoods=self._distribution.log_likelihood(parameters, actions),
@@ -109,36 +104,31 @@ class PPO(NetworkLearner[PPOSettings]):
 
     def _values(self, observations: NDArray[np.float32]) -> NDArray[np.float32]:
         batches = in_full_batches(np.arange(len(observations)), self.settings.num_envs)
-        values = [self._predict(self._inputs(observations[rows]))[1] for rows in batches]
+        values = [self.network.forward(self._inputs(observations[rows]))[-1] for rows in batches]
         return torch.cat(values)[: len(observations)].cpu().numpy()
 
-    def _learn(
-        self, samples: Samples, acted: NDArray[np.bool_], learning_rate: float
-    ) -> dict[str, float]:
-        """Take `epochs` passes over the samples where an env acted."""
-        settings, real, history = self.settings, np.flatnonzero(acted), []
+    def _learn(self, rollout: Rollout, samples: Samples, learning_rate: float) -> dict[str, float]:
+        """Take `epochs` passes over the steps where an env acted."""
+        settings, inputs = self.settings, rollout.inputs.flatten(0, 1)
         entropy_weight = self._annealed(settings.entropy_weight, settings.final_entropy_weight)
-        batch_size = min(settings.batch_size, acted.size)
+        objective = Objective(self._distribution, settings, entropy_weight, self.kl_weight)
+        real, size = np.flatnonzero(rollout.acted), min(settings.batch_size, len(inputs))
+        latest: deque[tuple[Tensor, Samples]] = deque(maxlen=math.ceil(MEASURED_SAMPLES / size))
         for _ in range(settings.epochs):
-            for indices in self._tensor(
-                in_full_batches(self._random.permutation(real), batch_size)
-            ):
-                losses = self._losses(samples.select(indices), entropy_weight)
-                self._optimiser.step(losses["loss"], learning_rate)
-                history.append({name: loss.detach() for name, loss in losses.items()})
-        last_epoch = mean_losses(history[-len(history) // settings.epochs :])
-        self.kl_weight = adapted_kl_weight(self.kl_weight, last_epoch["kl"], settings.kl_target)
-        return mean_losses(history)
+            latest.clear()
+            batches = self._tensor(in_full_batches(self._random.permutation(real), size))
+            for rows, batch in zip(batches, samples.dealt(batches), strict=True):
+                trace = self.network.trace(inputs.index_select(0, rows))
+                self.network.backward(trace, objective.slopes(trace.outputs, batch))
+                self._optimiser.step(learning_rate)
+                latest.append((trace.outputs, batch))
+        losses = _mean_terms(objective, latest)
+        self.kl_weight = adapted_kl_weight(self.kl_weight, losses["kl"], settings.kl_target)
+        return losses
 
-    def _losses(self, batch: Samples, entropy_weight: float) -> dict[str, Tensor]:
-        settings, distribution = self.settings, self._distribution
-        parameters, values = self._predict(batch.inputs)
-        log_ratios = distribution.log_likelihood(parameters, batch.actions) - batch.log_likelihoods
-        policy = policy_loss(log_ratios, batch.advantages, settings.clip)
-        value = value_loss(values, batch.values, batch.returns, settings.value_clip)
-        entropy = distribution.entropy(parameters).mean()
-        kl = distribution.divergence(batch.parameters, parameters).mean()
-        loss = policy + settings.value_weight * value - entropy_weight * entropy
-        if self.kl_weight:
-            loss = loss + self.kl_weight * kl
-        return {"loss": loss, "policy": policy, "value": value, "entropy": entropy, "kl": kl}
+
+def _mean_terms(
+    objective: Objective, batches: Iterable[tuple[Tensor, Samples]]
+) -> dict[str, float]:
+    terms = [objective.terms(outputs, batch) for outputs, batch in batches]
+    return {name: fmean(each[name].item() for each in terms) for name in terms[0]}

@@ -4,7 +4,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
@@ -38,9 +37,8 @@ class Rollout:
 
 
 class Samples(NamedTuple):
-    """What the loss needs. `inputs` has the samples first, and the rest have them last."""
+    """What the loss needs to know of each step. The samples are on the last axis."""
 
-    inputs: Tensor
     parameters: Tensor
     actions: Tensor
     log_likelihoods: Tensor
@@ -48,10 +46,12 @@ class Samples(NamedTuple):
     advantages: Tensor
     returns: Tensor
 
-    def select(self, indices: Tensor) -> "Samples":
-        inputs, *others = self
-        chosen = (torch.gather(each, -1, indices.expand(*each.shape[:-1], -1)) for each in others)
-        return Samples(inputs.index_select(0, indices), *chosen)
+    def dealt(self, batches: Tensor) -> list["Samples"]:
+        """The samples that each row of `batches` indexes. One pass a field stays in the cache."""
+        indices = batches.flatten()
+        fields = (each.gather(-1, indices.expand(*each.shape[:-1], -1)) for each in self)
+        split = (each.chunk(len(batches), -1) for each in fields)
+        return [Samples(*batch) for batch in zip(*split, strict=True)]
 
 
 def in_full_batches(indices: NDArray[np.int64], size: int) -> NDArray[np.int64]:

@@ -1,0 +1,5 @@
+"""Deep Q-learning."""
+
+from oresund.learn.dqn.learner import DQN
+
+__all__ = ["DQN"]

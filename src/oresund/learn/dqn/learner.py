@@ -1,0 +1,145 @@
+"""DQN's loop: act, store the transitions, and take the gradient steps that have fallen due."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import torch
+from gymnasium.vector import VectorEnv
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from oresund.errors import OresundError
+from oresund.learn.base import NetworkLearner
+from oresund.learn.dqn import objective
+from oresund.learn.dqn.exploration import RandomActions, epsilon_at
+from oresund.learn.dqn.replay import PrioritisedReplay, Replay
+from oresund.learn.dqn.target import Target
+from oresund.learn.dqn.transitions import Transitions, Window
+from oresund.learn.network import Network
+from oresund.learn.settings import DQNSettings
+from oresund.learn.spaces import Actions
+
+UPDATES_PER_ITERATION = 64
+MOST_STEPS_PER_ITERATION = 32_768
+MOST_ACTIONS = 65_536
+
+
+class DQN(NetworkLearner[DQNSettings]):
+    """A `Learner` for discrete actions. Each combination of a multi-discrete space is one."""
+
+    SAVED = (*NetworkLearner.SAVED, "updates", "replay", "target", "_window")
+
+    def __init__(
+        self,
+        envs: VectorEnv[Any, Any, Any],
+        settings: DQNSettings,
+        seed: int,
+        network: nn.Module | None = None,
+    ) -> None:
+        _check_actions(Actions.of(envs.single_action_space))
+        super().__init__(envs, settings, seed, network, "dueling_q" if settings.dueling else "q")
+        shape = self._blueprint.observations.input_shape
+        self.updates = 0
+        """Gradient steps so far."""
+        self.replay = (
+            PrioritisedReplay(settings.buffer_size, shape, settings.priority_exponent)
+            if settings.prioritised
+            else Replay(settings.buffer_size, shape)
+        )
+        self.target = None if settings.target_refresh == "none" else Target(self.network, settings)
+        self._window = Window(settings.n_step, settings.gamma, settings.num_envs, shape)
+        self._random_actions = RandomActions(self._blueprint.scores, settings.action_weights)
+
+    def restore(
+        self,
+        weights: Mapping[str, Tensor],
+        state: Mapping[str, Tensor] | None = None,
+        *,
+        envs_restored: bool = False,
+    ) -> None:
+        super().restore(weights, state, envs_restored=envs_restored)
+        if state is None and self.target is not None:
+            self.target.mix_in(1.0)
+
+    def _iterate(self) -> dict[str, float]:
+        settings, stream, history = self.settings, self._stream, []
+        span = min(UPDATES_PER_ITERATION * settings.steps_per_update, MOST_STEPS_PER_ITERATION)
+        end = self.steps + span
+        while self.steps < end:
+            self._act()
+            due = (self.steps - settings.warmup_steps) // settings.steps_per_update
+            while self.updates < due and self.replay.size:
+                history.append(self._learn())
+            if self.target is not None:
+                self.target.refresh_if_due(stream.steps, stream.episodes)
+        if not history:
+            return {}
+        values, errors = (torch.cat(each) for each in zip(*history, strict=True))
+        loss = objective.sample_losses(errors, settings.loss == "huber")
+        return {"loss": loss.mean().item(), "q": values.mean().item()}
+
+    def _act(self) -> None:
+        """Step every env once."""
+        self._update_normaliser()
+        actions = self._choose(self._stream.observations)
+        self._window.begin(self._stream.observations, actions)
+        outcome = self._stream.step(self._blueprint.actions.decode_joint(actions))
+        self.replay.add(self._window.extend(outcome))
+
+    def _choose(self, observations: NDArray[np.float32]) -> NDArray[np.int64]:
+        exploring = self._random.random(len(observations)) < epsilon_at(self.steps, self.settings)
+        explorers = int(np.count_nonzero(exploring))
+        if explorers == len(observations):
+            return self._random_actions.draw(explorers, self._random)
+        scores = self.network.forward(self._inputs(observations)).cpu().numpy()
+        actions: NDArray[np.int64] = scores[: self._blueprint.scores].argmax(0)
+        if explorers:
+            actions[exploring] = self._random_actions.draw(explorers, self._random)
+        return actions
+
+    def _learn(self) -> tuple[Tensor, Tensor]:
+        """Take one gradient step. Return the batch's Q-values and their errors."""
+        settings, replay = self.settings, self.replay
+        slots = replay.draw(settings.batch_size, self._random)
+        batch = replay.take(slots)
+        targets, actions = self._targets(batch), self._tensor(batch.actions)
+        trace = self.network.trace(self._inputs(batch.observations))
+        values = objective.pick(objective.q_values(trace.outputs, settings.dueling), actions)
+        errors = values - targets
+        slopes = objective.error_slopes(errors, settings.loss == "huber")
+        if isinstance(replay, PrioritisedReplay):
+            exponent = self._annealed(settings.importance_exponent, 1.0)
+            slopes *= self._tensor(replay.importance(slots, exponent))
+            replay.reprioritise(slots, errors.cpu().numpy())
+        slopes = objective.output_slopes(trace.outputs, actions, slopes, settings.dueling)
+        self.network.backward(trace, slopes)
+        self._optimiser.step(self._learning_rate())
+        self.updates += 1
+        return values, errors
+
+    def _targets(self, batch: Transitions) -> Tensor:
+        successors = self._inputs(batch.successors)
+        judge = self.network if self.target is None else self.target.network
+        options = self._q_values(judge, successors)
+        if self.settings.double and self.target is not None:
+            chosen = objective.best_actions(self._q_values(self.network, successors))
+            best = objective.pick(options, chosen)
+        else:
+            best = options.amax(0)
+        rewards = self._tensor(batch.rewards * self.settings.reward_scale)
+        return rewards.addcmul_(self._tensor(batch.discounts), best)
+
+    def _q_values(self, network: Network, inputs: Tensor) -> Tensor:
+        return objective.q_values(network.forward(inputs), self.settings.dueling)
+
+
+def _check_actions(actions: Actions) -> None:
+    if not actions.choices:
+        raise OresundError("DQN needs discrete actions. Use the ppo learner for continuous ones.")
+    if (combinations := math.prod(actions.choices)) > MOST_ACTIONS:
+        raise OresundError(
+            f"DQN scores every combination of choices, at most {MOST_ACTIONS:,}, and these actions "
+            f"have {combinations:,}. Use the ppo learner."
+        )

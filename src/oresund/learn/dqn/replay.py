@@ -1,0 +1,108 @@
+"""Replay buffers: uniform, and prioritised (Schaul et al., 2016)."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oresund.learn.dqn.transitions import Transitions
+from oresund.learn.state import Stateful
+
+BRANCHES = 16  # a wide tree has few levels, and each level costs a few NumPy calls
+LEAST_ERROR = 1e-6  # so that every transition can still be drawn
+
+
+class Replay(Stateful):
+    """A ring of the latest transitions."""
+
+    SAVED = ("size", "_cursor", *Transitions._fields)
+
+    def __init__(self, capacity: int, shape: tuple[int, ...]) -> None:
+        self.capacity = capacity
+        self.size = self._cursor = 0
+        self.observations, self.successors = np.zeros((2, capacity, *shape), np.float32)
+        self.actions = np.zeros(capacity, np.int64)
+        self.rewards, self.discounts = np.zeros((2, capacity), np.float32)
+        self._fields = [getattr(self, name) for name in Transitions._fields]
+
+    def add(self, transitions: Transitions) -> NDArray[np.int64]:
+        """Store up to `capacity` transitions over the oldest, and return their slots."""
+        count = len(transitions.actions)
+        slots = np.arange(self._cursor, self._cursor + count) % self.capacity
+        for field, values in zip(self._fields, transitions, strict=True):
+            field[slots] = values
+        self._cursor = (self._cursor + count) % self.capacity
+        self.size = min(self.size + count, self.capacity)
+        return slots
+
+    def draw(self, count: int, random: np.random.Generator) -> NDArray[np.int64]:
+        """Filled slots, with replacement."""
+        return random.integers(self.size, size=count)
+
+    def take(self, slots: NDArray[np.int64]) -> Transitions:
+        return Transitions(*(field.take(slots, 0) for field in self._fields))
+
+
+class PrioritisedReplay(Replay):
+    """Draws a transition in proportion to a power of its last error; new ones rank highest."""
+
+    SAVED = (*Replay.SAVED, "_tree", "_highest")
+
+    def __init__(self, capacity: int, shape: tuple[int, ...], exponent: float) -> None:
+        super().__init__(capacity, shape)
+        self._exponent = exponent
+        self._tree = SumTree(capacity)
+        self._highest = 1.0
+
+    def add(self, transitions: Transitions) -> NDArray[np.int64]:
+        slots = super().add(transitions)
+        self._tree.set(slots, self._highest)
+        return slots
+
+    def draw(self, count: int, random: np.random.Generator) -> NDArray[np.int64]:
+        return self._tree.draw(count, random)
+
+    def importance(self, slots: NDArray[np.int64], exponent: float) -> NDArray[np.float32]:
+        """Weights that undo the bias of drawing `slots`, fully at exponent 1. The largest is 1."""
+        priorities = self._tree.leaves[slots]
+        weights: NDArray[np.float64] = (priorities.min() / priorities) ** exponent
+        return weights.astype(np.float32)
+
+    def reprioritise(self, slots: NDArray[np.int64], errors: NDArray[np.float32]) -> None:
+        """`errors` are unweighted temporal-difference errors."""
+        priorities = (np.abs(errors, dtype=np.float64) + LEAST_ERROR) ** self._exponent
+        self._tree.set(slots, priorities)
+        self._highest = max(self._highest, float(priorities.max()))
+
+
+class SumTree(Stateful):
+    """Draws leaves in proportion to their values, a batch at a time."""
+
+    SAVED = ("_nodes",)
+
+    def __init__(self, leaves: int) -> None:
+        families = [math.ceil(leaves / BRANCHES)]
+        while families[-1] > 1:
+            families.append(math.ceil(families[-1] / BRANCHES))
+        self._nodes = np.zeros((sum(families), BRANCHES))
+        # Leaves first. Row i of a level holds the children of node i of the next.
+        self._levels = np.split(self._nodes, np.cumsum(families[:-1], dtype=int))
+        self.leaves = self._levels[0].ravel()
+
+    def set(self, leaves: NDArray[np.int64], values: NDArray[np.float64] | float) -> None:
+        """Sums are worked out afresh, not adjusted, so that rounding errors cannot build up."""
+        self.leaves[leaves] = values
+        nodes = leaves
+        for children, parents in pairwise(self._levels):
+            nodes = nodes // BRANCHES
+            parents.put(nodes, children.take(nodes, 0).sum(1))
+
+    def draw(self, count: int, random: np.random.Generator) -> NDArray[np.int64]:
+        """Each level takes a draw of its own, strictly below its total: a 0 is never reached."""
+        nodes = np.zeros(count, np.int64)
+        for level in reversed(self._levels):
+            totals = level.take(nodes, 0).cumsum(1)
+            targets = random.random((count, 1)) * totals[:, -1:]
+            nodes = nodes * BRANCHES + (totals > targets).argmax(1)
+        return nodes

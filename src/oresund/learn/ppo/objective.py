@@ -1,0 +1,78 @@
+"""PPO's loss, and its gradient with respect to the network's outputs."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from oresund.learn.ppo.distributions import Distribution, TermSlopes
+from oresund.learn.ppo.rollout import Samples
+from oresund.learn.settings import PPOSettings
+
+# The adaptive penalty follows RLlib, which the published Pac-Man agent was trained with.
+KL_TOLERANCE = 2.0
+KL_RAISE = 1.5
+KL_LOWER = 0.5
+LEAST_KL_WEIGHT = 1e-8  # halving without end would reach 0, from which it could never rise
+
+
+@dataclass(frozen=True)
+class Objective:
+    """`terms` defines the loss, and `slopes` is what autograd would make of it, at less cost."""
+
+    distribution: Distribution
+    settings: PPOSettings
+    entropy_weight: float
+    kl_weight: float
+
+    def terms(self, outputs: Tensor, batch: Samples) -> dict[str, Tensor]:
+        """The loss and its unweighted terms, as means over the batch."""
+        parameters, values = read_outputs(self.distribution, outputs)
+        policy = -torch.minimum(*self._gains(parameters, batch)).mean()
+        error, clipped_error = values - batch.returns, self._clipped(values, batch) - batch.returns
+        value = torch.maximum(error.square(), clipped_error.square()).mean()
+        entropy = self.distribution.entropy(parameters).mean()
+        kl = self.distribution.divergence(batch.parameters, parameters).mean()
+        loss = policy + self.settings.value_weight * value
+        loss = loss - self.entropy_weight * entropy + self.kl_weight * kl
+        return {"loss": loss, "policy": policy, "value": value, "entropy": entropy, "kl": kl}
+
+    def slopes(self, outputs: Tensor, batch: Samples) -> Tensor:
+        """The loss's gradient, shaped like `outputs`. Where a clip is in force there is none."""
+        parameters, values = read_outputs(self.distribution, outputs)
+        share = 1 / len(values)
+        gains, clipped_gains = self._gains(parameters, batch)
+        # A gain is exp(log-likelihood) times a constant, so it is its own slope.
+        of_likelihoods = gains.masked_fill_(clipped_gains < gains, 0).mul_(-share)
+        terms = TermSlopes(of_likelihoods, -self.entropy_weight * share, self.kl_weight * share)
+        of_scores = self.distribution.backward(batch.parameters, parameters, batch.actions, terms)
+        errors = values - batch.returns
+        if self.settings.value_clip is not None:
+            clipped_errors = self._clipped(values, batch) - batch.returns
+            errors.masked_fill_(clipped_errors.abs() > errors.abs(), 0)
+        of_values = errors.mul_(2 * self.settings.value_weight * share)
+        return torch.cat([of_scores, of_values.unsqueeze(0)])
+
+    def _gains(self, parameters: Tensor, batch: Samples) -> tuple[Tensor, Tensor]:
+        """Each advantage times its action's probability ratio, and times that ratio clipped."""
+        log_likelihoods = self.distribution.log_likelihood(parameters, batch.actions)
+        ratios, clip = (log_likelihoods - batch.log_likelihoods).exp(), self.settings.clip
+        return ratios * batch.advantages, ratios.clamp(1 - clip, 1 + clip) * batch.advantages
+
+    def _clipped(self, values: Tensor, batch: Samples) -> Tensor:
+        clip = self.settings.value_clip
+        return values if clip is None else values.clamp(batch.values - clip, batch.values + clip)
+
+
+def read_outputs(distribution: Distribution, outputs: Tensor) -> tuple[Tensor, Tensor]:
+    """Split a network's outputs into the distribution's parameters and the states' values."""
+    return distribution.parameters(outputs[:-1]), outputs[-1]
+
+
+def adapted_kl_weight(weight: float, divergence: float, target: float) -> float:
+    """Raise the penalty after an update that moved too far; lower it after one that hardly did."""
+    if divergence > target * KL_TOLERANCE:
+        return weight * KL_RAISE
+    if divergence < target / KL_TOLERANCE and weight > LEAST_KL_WEIGHT:
+        return weight * KL_LOWER
+    return weight
