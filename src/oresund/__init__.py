@@ -1,1 +1,27 @@
 """Reinforcement learning in Minecraft, without Minecraft."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from oresund.errors import OresundError
+
+if TYPE_CHECKING:
+    from oresund.envs import make, make_vec
+    from oresund.experiments import evaluate, load, train
+
+__all__ = ["OresundError", "evaluate", "load", "make", "make_vec", "train"]
+
+# Loaded on first use, so that `import oresund` brings in neither Numba nor PyTorch.
+_HOMES = {
+    "make": "envs",
+    "make_vec": "envs",
+    "evaluate": "experiments",
+    "load": "experiments",
+    "train": "experiments",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'oresund' has no attribute {name!r}")
+    return getattr(import_module(f"oresund.{_HOMES[name]}"), name)

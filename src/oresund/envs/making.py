@@ -1,0 +1,106 @@
+"""Envs by name."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from gymnasium.envs.registration import EnvSpec
+from gymnasium.vector import AutoresetMode
+
+from oresund.envs.single import Env
+from oresund.envs.spaces import whole_number
+from oresund.envs.vector import VectorEnv
+from oresund.errors import OresundError, unknown_name
+from oresund.kernels.threads import available_cores
+from oresund.mission import Mission
+from oresund.sim.actions import Choices
+from oresund.sim.export import as_mission
+from oresund.tasks import Task, find_task
+
+MOST_ENVS = 2**20
+MOST_THREADS = 1024
+MOST_TICKS_PER_STEP = 1200
+MOST_STEPS = 2**31 - 1
+OPTIONS = ("preset", "commands", "ticks_per_step", "max_steps", "render_mode")
+VECTOR_OPTIONS = (*OPTIONS, "num_envs", "threads", "autoreset_mode")
+
+TaskName = str | PathLike[str] | Task
+
+
+class MissionNote(UserWarning):
+    """Something about how a mission runs here that its author should know."""
+
+
+def make(task: TaskName, **options: Any) -> Env:
+    """One env for a task (`"pacman"`, `"pacman:map2"`) or a mission file.
+
+    Options:
+        preset: `"default"`, or `"original"` for the published observation, actions and reward.
+        commands: for a mission file, the command that each action sends, such as `"movenorth 1"`.
+        ticks_per_step: game ticks between actions.
+        max_steps: a limit on an episode, besides the mission's own.
+    """
+    env = Env(_configured(task, options, OPTIONS))
+    env.spec = EnvSpec("oresund/Task-v0", make, kwargs={"task": task, **options})
+    return env
+
+
+def make_vec(
+    task: TaskName,
+    num_envs: int = 1,
+    *,
+    threads: int | None = None,
+    autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+    **options: Any,
+) -> VectorEnv:
+    """A batch of envs, stepped on every core unless `threads` says otherwise. See `make`."""
+    modes = [mode.value for mode in AutoresetMode]
+    if getattr(autoreset_mode, "value", autoreset_mode) not in modes:
+        raise OresundError(unknown_name("autoreset mode", autoreset_mode, modes))
+    count = whole_number("num_envs", num_envs, 1, MOST_ENVS)
+    cores = whole_number(
+        "threads", available_cores() if threads is None else threads, 1, MOST_THREADS
+    )
+    return VectorEnv(
+        _configured(task, options, VECTOR_OPTIONS), count, cores, AutoresetMode(autoreset_mode)
+    )
+
+
+def export_episode(task: TaskName, seed: int = 0, preset: str = "default") -> Mission:
+    """The mission that starts as the episode with this seed does."""
+    env = Env(task if isinstance(task, Task) else find_task(task, preset))
+    env.reset(seed=seed)
+    return as_mission(env.simulation)
+
+
+def check_mission(path: str | PathLike[str]) -> list[str]:
+    """Notes on a mission that runs here. For one that does not, an error says why."""
+    return list(find_task(Path(path)).setting.notes)
+
+
+def _configured(name: TaskName, options: dict[str, Any], valid: Sequence[str]) -> Task:
+    for option in options.keys() - set(OPTIONS):
+        raise OresundError(unknown_name("option", option, valid))
+    if options.get("render_mode") is not None:
+        raise OresundError("Oresund has no renderer: leave out render_mode.")
+    task = name if isinstance(name, Task) else find_task(name, options.get("preset", "default"))
+    changes: dict[str, Any] = {}
+    for option, most in (("ticks_per_step", MOST_TICKS_PER_STEP), ("max_steps", MOST_STEPS)):
+        if options.get(option) is not None:
+            changes[option] = whole_number(option, options[option], 1, most)
+    if options.get("commands") is not None:
+        changes["actions"] = _menu(task, options["commands"])
+    for note in task.setting.notes:
+        warnings.warn(f"{task.name}: {note}", MissionNote, stacklevel=3)
+    return replace(task, script=replace(task.script, **changes))
+
+
+def _menu(task: Task, commands: Any) -> Choices:
+    if task.mission_file is None:
+        raise OresundError(f"{task.name} has its own actions: commands is for mission files.")
+    if not isinstance(commands, list | tuple) or {type(each) for each in commands} != {str}:
+        raise OresundError('commands must be a list of strings, such as ["move 1", "turn 1"].')
+    return Choices((tuple(commands),))

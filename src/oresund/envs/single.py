@@ -1,0 +1,51 @@
+"""One world as a Gymnasium env."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+from oresund.envs.spaces import LARGEST_SEED, ActionReader, whole_number
+from oresund.envs.worlds import Worlds
+from oresund.errors import OresundError
+from oresund.tasks import Task
+
+Observation = NDArray[np.float32]
+_THE_WORLD = np.ones(1, bool)
+
+
+class Env(Worlds, gymnasium.Env[Observation, Any]):
+    """With a seed, it plays exactly as the world with that seed does in a batch."""
+
+    def __init__(self, task: Task) -> None:
+        super().__init__(task, 1, 1)
+        self.metadata = self.facts()
+        self._reader = ActionReader(task.script.actions)
+        self.action_space = self._reader.space
+        self.observation_space = self.new_observation_space()
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        """Begin a new episode."""
+        if options:
+            raise OresundError(f"this env has no reset options, but was given {list(options)}.")
+        seeds = {} if seed is None else {0: whole_number("seed", seed, 0, LARGEST_SEED)}
+        super().reset(seed=seeds.get(0))
+        return self.restart(_THE_WORLD, seeds)[0], {}
+
+    def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        """Take one step. The last of an episode reports `is_success` and the task's metrics."""
+        row = self._reader.read(action, ())
+        if self.any_over():
+            raise gymnasium.error.ResetNeeded("the episode is over: call reset().")
+        observations, outcomes = self.advance(row)
+        reward, terminated, truncated, *_ = outcomes.item()
+        results = self.results(outcomes) if terminated or truncated else {}
+        info = {name: values.item() for name, values in results.items()}
+        return observations[0], reward, terminated, truncated, info
+
+    def scripted_action(self, name: str = "scripted") -> Any:
+        """What one of the task's baselines would do now."""
+        return self.ask_script(name, self.action_space)[()]

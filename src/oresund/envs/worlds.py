@@ -1,0 +1,99 @@
+"""What a single env and a vector env have in common."""
+
+from collections.abc import Mapping
+from copy import deepcopy
+from typing import Any
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+from gymnasium.spaces import Box, Space
+from numpy.typing import NDArray
+
+from oresund.envs.spaces import LARGEST_SEED
+from oresund.errors import OresundError, unknown_name
+from oresund.game.sky import TICKS_PER_SECOND
+from oresund.sim.actions import Choices
+from oresund.sim.simulation import Simulation, Snapshot
+from oresund.tasks import Task
+
+
+class Worlds:
+    """A task's simulation, with observations in the task's shape."""
+
+    def __init__(self, task: Task, count: int, threads: int) -> None:
+        self.task = task
+        self.simulation = Simulation(task.setting, task.script, count, threads)
+        self._shape = count, *task.observation_space.shape
+        self._started = False
+        seeds = np.random.default_rng().integers(
+            LARGEST_SEED, size=count
+        )  # until a reset gives any
+        self.simulation.seed(np.arange(count), seeds)
+
+    def facts(self) -> dict[str, Any]:
+        """For `metadata`."""
+        script = self.task.script
+        actions = (
+            script.actions.menus if isinstance(script.actions, Choices) else script.actions.verbs
+        )
+        return {
+            "render_modes": [],
+            "render_fps": TICKS_PER_SECOND,
+            "ticks_per_step": script.ticks_per_step,
+            "commands": actions,
+            "observation_names": self.task.observation_names,
+        }
+
+    def new_observation_space(self) -> Box:
+        """A space has a random stream, so each env gets its own."""
+        return deepcopy(self.task.observation_space)
+
+    def restart(self, chosen: NDArray[np.bool_], seeds: Mapping[int, int]) -> NDArray[np.float32]:
+        """Begin new episodes in the chosen worlds, and observe all of them."""
+        if not chosen.all():
+            self._insist_on_start()
+        self.simulation.seed(np.fromiter(seeds, np.intp), np.fromiter(seeds.values(), np.int64))
+        self._started = True
+        return self.simulation.restart(chosen).reshape(self._shape)
+
+    def advance(self, actions: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray[Any]]:
+        """One step: the observations and the outcomes."""
+        self._insist_on_start()
+        observations, outcomes = self.simulation.step(actions)
+        return observations.reshape(self._shape), outcomes
+
+    def any_over(self) -> bool:
+        """Whether some world's last step ended its episode."""
+        return bool(self.simulation.episodes.heads["restart"].any())
+
+    def results(self, outcomes: NDArray[Any]) -> dict[str, NDArray[Any]]:
+        """What `info` says at the end of an episode, for every world."""
+        states = self.simulation.task_states
+        return {
+            "is_success": outcomes["success"],
+            **{name: states[name] for name in self.task.metrics},
+        }
+
+    def ask_script(self, name: str, space: Space[Any]) -> NDArray[Any]:
+        """The actions of a baseline, in the form of `space`."""
+        if name not in self.task.scripted:
+            raise OresundError(
+                unknown_name(f"baseline of {self.task.name}", name, self.task.scripted)
+            )
+        self._insist_on_start()
+        actions = self.simulation.ask(self.task.scripted[name], self.task.script.actions.size)
+        return actions.astype(space.dtype).reshape(space.shape or ())
+
+    def snapshot(self) -> Snapshot:
+        """An exact copy of every world, random state included."""
+        self._insist_on_start()
+        return self.simulation.snapshot()
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Go back to a snapshot of this env, or of one made in the same way."""
+        self.simulation.restore(snapshot)
+        self._started = True
+
+    def _insist_on_start(self) -> None:
+        if not self._started:
+            raise ResetNeeded("call reset() first, for all the worlds.")

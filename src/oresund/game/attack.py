@@ -1,0 +1,142 @@
+"""A player's swing: aim, recharge, and critical, sprinting and sweeping hits."""
+
+import math
+
+from oresund.game.block_facts import CLIMBABLE
+from oresund.game.blocks import is_in
+from oresund.game.damage import HIT_EXHAUSTION, KNOCKBACK, knock_back, strike
+from oresund.game.entities import is_alive, log_event
+from oresund.game.entity_facts import NOTHING, ZOMBIE
+from oresund.game.geometry import (
+    Point,
+    box_of,
+    entry_into,
+    eye_of,
+    grown,
+    overlap,
+    sin_cos,
+    squared_distance,
+)
+from oresund.game.inventory import held_stack, wear_out
+from oresund.game.item_codes import SUBTYPE_BITS
+from oresund.game.item_facts import ITEM_FACTS
+from oresund.game.sight import cast_ray
+from oresund.game.sky import TICKS_PER_SECOND
+from oresund.game.state import DAMAGED, NOBODY, Entity, World
+from oresund.game.zombie import provoke
+from oresund.kernels import inlined, kernel
+
+REACH, BLOCK_REACH = 3.0, 4.5  # blocks from the eye
+MISS_LOCK = 10  # ticks
+STRONG = 0.9  # of a full charge
+CRITICAL_SCALE = 1.5
+SPRINT_KNOCKBACK, SPRINT_RECOIL = 0.5, 0.6
+SWEEP_DAMAGE, SWEEP_REACH, SWEEP_RISE = 1, 1.0, 0.25  # health; blocks round the target's box
+LONGEST_SWEEPING_STEP = 0.1 / 0.6  # blocks a tick: less than a full walk
+
+
+@kernel
+def gaze(entity: Entity, length: float) -> Point:
+    """The line of sight, this long."""
+    sin_yaw, cos_yaw = sin_cos(entity.yaw)
+    sin_pitch, cos_pitch = sin_cos(entity.pitch)
+    level = cos_pitch * length
+    return Point(-sin_yaw * level, -sin_pitch * length, cos_yaw * level)
+
+
+@kernel
+def aim(world: World, role: int, length: float) -> tuple[int, float]:
+    """The slot under the crosshair, or NOBODY, and how far it or else a block is."""
+    eye, line = eye_of(world.living[role]), gaze(world.living[role], length)
+    target, nearest = NOBODY, cast_ray(world, eye, line)[0]
+    for slot in range(world.living_count):
+        other = world.living[slot]
+        if slot != role and other.kind != NOTHING:  # a falling body is still in the way
+            entry = entry_into(box_of(other), eye, line)
+            if entry < min(nearest, 1):
+                target, nearest = slot, entry
+    return target, nearest * length
+
+
+@kernel
+def charge_of(world: World, role: int) -> float:
+    """How far the held item has recharged, from 0 to 1."""
+    speed = ITEM_FACTS[held_stack(world, role).item >> SUBTYPE_BITS].attack_speed
+    return float(
+        min(1, (world.tick - world.players[role].swung_at + 0.5) * speed / TICKS_PER_SECOND)
+    )
+
+
+@inlined
+def handle_click(world: World, role: int) -> None:
+    """Swing if attack was pressed. Holding it down does not strike again."""
+    player = world.players[role]
+    if player.click_lock:
+        player.click_lock = player.click_lock - 1 if player.attack_held else 0
+    if player.clicked:
+        player.clicked = False
+        if not player.click_lock and not player.shield_ticks:
+            _swing(world, role)
+
+
+@kernel
+def _swing(world: World, role: int) -> None:
+    player = world.players[role]
+    target, distance = aim(world, role, BLOCK_REACH)
+    if target != NOBODY and distance <= REACH:
+        _hit(world, role, target)
+    elif target != NOBODY or math.isinf(distance):
+        player.click_lock = MISS_LOCK
+    player.swung_at = world.tick
+
+
+@kernel
+def _hit(world: World, role: int, target: int) -> None:
+    player, body, weapon = world.players[role], world.living[role], held_stack(world, role)
+    facts, charge = ITEM_FACTS[weapon.item >> SUBTYPE_BITS], charge_of(world, role)
+    strong = charge > STRONG
+    critical = strong and not body.sprinting and _is_dropping(world, body)
+    damage = facts.damage * (0.2 + 0.8 * charge**2) * (CRITICAL_SCALE if critical else 1)
+    if not _wound(world, role, target, damage):
+        return
+    if strong and body.sprinting:
+        _shove(world, body, world.living[target], SPRINT_KNOCKBACK)
+        body.vx, body.vz, body.sprinting = body.vx * SPRINT_RECOIL, body.vz * SPRINT_RECOIL, False
+    elif strong and facts.sweeps and body.on_ground and player.last_step < LONGEST_SWEEPING_STEP:
+        _sweep(world, role, target)
+    wear_out(weapon, facts.wear_per_hit)
+    player.exhaustion += HIT_EXHAUSTION
+
+
+@inlined
+def _is_dropping(world: World, body: Entity) -> bool:
+    held_up = body.on_ground or body.in_water or is_in(world, body.x, body.y, body.z, CLIMBABLE)
+    return body.fall_distance > 0 and not held_up
+
+
+@kernel
+def _wound(world: World, role: int, target: int, damage: float) -> bool:
+    victim = world.living[target]
+    if is_alive(victim):
+        log_event(world, DAMAGED, role, victim.kind, damage)
+    landed = strike(world, role, target, damage)
+    if landed and victim.kind == ZOMBIE:
+        provoke(world, target, role)
+    return landed
+
+
+@kernel
+def _shove(world: World, body: Entity, victim: Entity, strength: float) -> None:
+    sin, cos = sin_cos(body.yaw)
+    knock_back(world, victim, strength, -sin, cos)
+
+
+@kernel
+def _sweep(world: World, role: int, target: int) -> None:
+    body, arc = world.living[role], grown(box_of(world.living[target]), SWEEP_REACH, SWEEP_RISE)
+    for slot in range(world.living_count):
+        other = world.living[slot]
+        if slot != role and slot != target and is_alive(other) and overlap(arc, box_of(other)):
+            if squared_distance(body, other) < REACH**2:
+                _shove(world, body, other, KNOCKBACK)
+                _wound(world, role, slot, SWEEP_DAMAGE)

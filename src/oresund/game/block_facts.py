@@ -1,0 +1,100 @@
+"""What the rules need to know about each block state, as tables that kernels index."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oresund.game.block_shapes import CUBE, TOP_HALF, Shape, shape_of
+from oresund.mission.vocabulary import BLOCK_IDS
+
+AIR = 0
+STATES = 4096  # a state is id << 4 | metadata
+
+# Traits, as bits.
+SOLID = 1 << 0  # has a collision box
+SHAPED = 1 << 1  # has one that is not the whole cube
+TALL = 1 << 2  # reaches into the cell above
+OBSTACLE = 1 << 3  # mobs plan no path through it
+OPAQUE = 1 << 4  # suffocates, and fences join it
+SHADE = 1 << 5  # hides the sky
+WATER = 1 << 6
+LAVA = 1 << 7
+FIRE = 1 << 8
+CLIMBABLE = 1 << 9
+WEB = 1 << 10
+SOUL_SAND = 1 << 11
+SLIME = 1 << 12
+ICE = 1 << 13
+CACTUS = 1 << 14
+MAGMA = 1 << 15
+HAY = 1 << 16
+FALLS = 1 << 17  # when nothing is under it
+FENCE = 1 << 18  # fences, and what they join besides opaque cubes
+WALL = 1 << 19
+PANE = 1 << 20
+DOOR_TOP = 1 << 21  # takes its shape from the half below
+LIQUID = WATER | LAVA
+JOINING = FENCE | WALL | PANE
+
+LOWEST_OBSTACLE = 3  # sixteenths: mobs walk over carpets and repeaters without planning to climb
+
+_CLEAR = ("glass", "stained_glass", "beacon", "barrier", "slime", "mob_spawner", "chorus_flower")
+_DIMMING = ("ice", "frosted_ice", "leaves", "leaves2", "water", "flowing_water", "web")
+_NAMED = {
+    WATER: ("water", "flowing_water"),
+    LAVA: ("lava", "flowing_lava"),
+    FIRE: ("fire",),
+    CLIMBABLE: ("ladder", "vine"),
+    WEB: ("web",),
+    SOUL_SAND: ("soul_sand",),
+    SLIME: ("slime",),
+    ICE: ("ice", "packed_ice", "frosted_ice"),
+    CACTUS: ("cactus",),
+    MAGMA: ("magma",),
+    HAY: ("hay_block",),
+    FALLS: ("sand", "gravel", "anvil", "dragon_egg"),
+    WALL: ("cobblestone_wall",),
+    PANE: ("glass_pane", "stained_glass_pane", "iron_bars", "glass", "stained_glass"),
+    SHADE: _DIMMING,
+}
+
+
+def _traits(name: str, meta: int, shape: Shape) -> int:
+    top = max((part.y1 for part in shape), default=0)
+    opaque = shape == CUBE and name not in _CLEAR + _DIMMING
+    found = {
+        SOLID: top > 0,
+        SHAPED: top > 0 and shape != CUBE,
+        TALL: top > 16,
+        OBSTACLE: top >= LOWEST_OBSTACLE and name != "ladder",
+        OPAQUE: opaque,
+        SHADE: opaque or name.endswith(("_stairs", "_slab", "_slab2")),
+        FENCE: name.endswith("fence"),
+        FENCE | WALL: name.endswith("fence_gate"),
+        DOOR_TOP: name.endswith("_door") and meta >= TOP_HALF,
+    }
+    traits = 0
+    for trait in {*found, *_NAMED}:
+        if found.get(trait) or name in _NAMED.get(trait, ()):
+            traits |= trait
+    return traits
+
+
+def _tables() -> tuple[NDArray[np.uint32], NDArray[np.uint16], NDArray[Any]]:
+    traits, spans = np.zeros(STATES, np.uint32), np.zeros((STATES, 2), np.uint16)
+    first_part: dict[Shape, int] = {}
+    parts: list[tuple[float, ...]] = []
+    for name, block in BLOCK_IDS.items():
+        for meta in range(16):
+            shape = shape_of(name, meta)
+            if shape not in first_part:
+                first_part[shape] = len(parts)
+                parts += [(*(edge / 16 for edge in part[:6]), *part[6:]) for part in shape]
+            traits[block << 4 | meta] = _traits(name, meta, shape)
+            spans[block << 4 | meta] = first_part[shape], first_part[shape] + len(shape)
+    return traits, spans, np.array(parts)
+
+
+# A state's boxes are PARTS[first:end] for (first, end) in PART_SPANS; each row is a `Part` in blocks.
+TRAITS, PART_SPANS, PARTS = _tables()

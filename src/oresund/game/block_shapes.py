@@ -1,0 +1,135 @@
+"""The boxes that each block collides with, in sixteenths of a block."""
+
+from typing import NamedTuple
+
+
+class Part(NamedTuple):
+    """A box of a block. One with a `side` is an arm, there only if that neighbour joins."""
+
+    x0: float
+    y0: float
+    z0: float
+    x1: float
+    y1: float
+    z1: float
+    side_x: int = 0
+    side_z: int = 0
+
+
+Shape = tuple[Part, ...]
+
+CUBE: Shape = (Part(0, 0, 0, 16, 16, 16),)
+TOP_HALF = 8  # the metadata bit of an upper slab, trapdoor or door
+
+INTANGIBLE = frozenset(
+    ["air", "sapling", "flowing_water", "water", "flowing_lava", "lava", "golden_rail", "detector_rail", "activator_rail", "rail", "web", "tallgrass", "deadbush", "piston_extension", "yellow_flower", "red_flower", "brown_mushroom", "red_mushroom", "torch", "fire", "redstone_wire", "wheat", "standing_sign", "wall_sign", "lever", "stone_pressure_plate", "wooden_pressure_plate", "light_weighted_pressure_plate", "heavy_weighted_pressure_plate", "unlit_redstone_torch", "redstone_torch", "stone_button", "wooden_button", "reeds", "portal", "end_portal", "pumpkin_stem", "melon_stem", "vine", "nether_wart", "tripwire_hook", "tripwire", "carrots", "potatoes", "beetroots", "double_plant", "standing_banner", "wall_banner", "end_gateway", "structure_void"]
+)
+
+# Blocks that are one centred box: name -> (margin at the sides, height).
+_CENTRED: dict[str, tuple[float, float]] = {
+    **dict.fromkeys(("chest", "trapped_chest", "ender_chest"), (1, 14)),
+    **dict.fromkeys(("unpowered_repeater", "powered_repeater"), (0, 2)),
+    **dict.fromkeys(("unpowered_comparator", "powered_comparator"), (0, 2)),
+    **dict.fromkeys(("daylight_detector", "daylight_detector_inverted"), (0, 6)),
+    **dict.fromkeys(("farmland", "grass_path"), (0, 15)),
+    "anvil": (2, 16),
+    "bed": (0, 9),
+    "brewing_stand": (0, 2),
+    "cactus": (1, 15),
+    "cake": (1, 8),
+    "carpet": (0, 1),
+    "chorus_plant": (3, 16),
+    "cocoa": (5, 12),
+    "dragon_egg": (1, 16),
+    "enchanting_table": (0, 12),
+    "end_portal_frame": (0, 13),
+    "end_rod": (6, 16),
+    "flower_pot": (5, 6),
+    "skull": (4, 8),
+    "soul_sand": (0, 14),
+    "waterlily": (1, 1.5),
+}
+_EAST, _WEST, _SOUTH, _NORTH = range(4)
+
+
+def shape_of(name: str, meta: int) -> Shape:
+    """The collision boxes of a block."""
+    if name in INTANGIBLE:
+        return ()
+    if name in _CENTRED:
+        return (_centred(*_CENTRED[name]),)
+    for endings, shape in _FAMILIES:
+        if name.endswith(endings) and "double" not in name:
+            return shape(meta)
+    return CUBE
+
+
+def _centred(margin: float, height: float) -> Part:
+    return Part(margin, 0, margin, 16 - margin, height, 16 - margin)
+
+
+def _against(side: int, depth: float, y0: float = 0, y1: float = 16) -> Part:
+    x0, z0, x1, z1 = (
+        (16 - depth, 0, 16, 16),
+        (0, 0, depth, 16),
+        (0, 16 - depth, 16, 16),
+        (0, 0, 16, depth),
+    )[side]
+    return Part(x0, y0, z0, x1, y1, z1)
+
+
+def _layer(thickness: float, on_top: int) -> Shape:
+    return (Part(0, 16 - thickness, 0, 16, 16, 16) if on_top else _centred(0, thickness),)
+
+
+def _stairs(meta: int) -> Shape:
+    upside_down = meta & 4
+    step = _against(meta & 3, 8, *((0, 8) if upside_down else (8, 16)))
+    return (*_layer(8, upside_down), step)
+
+
+def _post_with_arms(post_margin: float, arm_margin: float, height: float) -> Shape:
+    near, far = arm_margin, 16 - arm_margin
+    return (
+        _centred(post_margin, height),
+        Part(8, 0, near, 16, height, far, side_x=1),
+        Part(0, 0, near, 8, height, far, side_x=-1),
+        Part(near, 0, 8, far, height, 16, side_z=1),
+        Part(near, 0, 0, far, height, 8, side_z=-1),
+    )
+
+
+def _gate(meta: int) -> Shape:
+    if meta & 4:  # open
+        return ()
+    return (Part(6, 0, 0, 10, 24, 16) if meta & 1 else Part(0, 0, 6, 16, 24, 10),)
+
+
+def _trapdoor(meta: int) -> Shape:
+    if meta & 4:  # open
+        return (_against((_SOUTH, _NORTH, _EAST, _WEST)[meta & 3], 3),)
+    return _layer(3, meta & TOP_HALF)
+
+
+def _ladder(meta: int) -> Shape:
+    return (_against({3: _NORTH, 4: _EAST, 5: _WEST}.get(meta, _SOUTH), 3),)
+
+
+def _basin(floor: float) -> Shape:
+    return (_centred(0, floor), *(_against(side, 2) for side in range(4)))
+
+
+_FAMILIES = (
+    (("_stairs",), _stairs),
+    (("_slab", "_slab2"), lambda meta: _layer(8, meta & TOP_HALF)),
+    (("fence",), lambda _: _post_with_arms(6, 6, 24)),
+    (("cobblestone_wall",), lambda _: _post_with_arms(4, 5, 24)),
+    (("glass_pane", "iron_bars"), lambda _: _post_with_arms(7, 7, 16)),
+    (("fence_gate",), _gate),
+    (("trapdoor",), _trapdoor),
+    (("_door",), lambda meta: (_against((_WEST, _NORTH, _EAST, _SOUTH)[meta & 3], 3),)),
+    (("ladder",), _ladder),
+    (("snow_layer",), lambda meta: _layer(2 * (meta & 7), 0)),
+    (("cauldron",), lambda _: _basin(5)),
+    (("hopper",), lambda _: _basin(10)),
+)

@@ -1,0 +1,40 @@
+"""Each world's own random stream (SplitMix64)."""
+
+import numpy as np
+
+from oresund.game.state import World
+from oresund.kernels import inlined, kernel
+from oresund.kernels.hashing import GOLDEN
+
+
+@inlined
+def _mix(state: int) -> int:
+    bits = np.uint64(state)
+    bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return np.int64(bits ^ bits >> np.uint64(31))  # type: ignore[return-value]
+
+
+@kernel
+def seed_world(world: World, seed: int) -> None:
+    """Start the stream. Mixing first keeps neighbouring seeds far apart in it."""
+    world.random = _mix(seed + GOLDEN)
+
+
+@inlined
+def uniform(world: World) -> float:
+    """A number from 0 up to, but not including, 1."""
+    world.random += GOLDEN
+    return (_mix(world.random) & 2**53 - 1) / 2**53
+
+
+@kernel
+def below(world: World, limit: int) -> int:
+    """A whole number from 0 up to, but not including, `limit`."""
+    return int(uniform(world) * limit)
+
+
+@kernel
+def between(world: World, low: float, high: float) -> float:
+    """A number between `low` and `high`."""
+    return low + (high - low) * uniform(world)

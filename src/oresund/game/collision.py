@@ -1,0 +1,124 @@
+"""How far a box can move before a block stops it."""
+
+import math
+
+from oresund.game.block_facts import (
+    DOOR_TOP,
+    JOINING,
+    OPAQUE,
+    PART_SPANS,
+    PARTS,
+    SHAPED,
+    SOLID,
+    TALL,
+)
+from oresund.game.blocks import block_at, traits_at, traits_of
+from oresund.game.geometry import Box, grown, overlap
+from oresund.game.state import World
+from oresund.kernels import inlined, kernel
+
+X, Y, Z = range(3)
+SLACK = 1e-7  # blocks: a box this little inside a face, by rounding, still rests against it
+NOWHERE = Box(math.inf, math.inf, math.inf, math.inf, math.inf, math.inf)
+
+
+@kernel
+def parts_at(world: World, x: int, y: int, z: int) -> tuple[int, int]:
+    """The first and the end of the numbers, for `part_box`, of the boxes in a cell."""
+    state = block_at(world, x, y, z)
+    if traits_of(state) & DOOR_TOP:
+        state = block_at(world, x, y - 1, z)
+    return int(PART_SPANS[state, 0]), int(PART_SPANS[state, 1])
+
+
+@kernel
+def part_box(world: World, part: int, x: int, y: int, z: int) -> Box:
+    """One box of the block in a cell; `NOWHERE` if it is an arm with nothing to join."""
+    side_x, side_z = int(PARTS[part, 6]), int(PARTS[part, 7])
+    if side_x or side_z:
+        joins = OPAQUE | traits_at(world, x, y, z) & JOINING
+        if not traits_at(world, x + side_x, y, z + side_z) & joins:
+            return NOWHERE
+    edge = PARTS[part]
+    return Box(x + edge[0], y + edge[1], z + edge[2], x + edge[3], y + edge[4], z + edge[5])
+
+
+@inlined
+def _swept(box: Box, axis: int, distance: float) -> Box:
+    """The space that the leading face passes through, less `SLACK` round its edges."""
+    x0, y0, z0, x1, y1, z1 = grown(box, -SLACK, -SLACK)
+    if axis == X:
+        x0, x1 = (x1, box.x1 + distance) if distance > 0 else (box.x0 + distance, x0)
+    elif axis == Y:
+        y0, y1 = (y1, box.y1 + distance) if distance > 0 else (box.y0 + distance, y0)
+    else:
+        z0, z1 = (z1, box.z1 + distance) if distance > 0 else (box.z0 + distance, z0)
+    return Box(x0, y0, z0, x1, y1, z1)
+
+
+@inlined
+def _gap(box: Box, obstacle: Box, axis: int, forwards: bool) -> float:
+    behind, ahead = (box, obstacle) if forwards else (obstacle, box)
+    if axis == X:
+        return ahead.x0 - behind.x1
+    return ahead.y0 - behind.y1 if axis == Y else ahead.z0 - behind.z1
+
+
+@kernel
+def _room_among_shapes(world: World, box: Box, axis: int, distance: float) -> float:
+    swept, room = _swept(box, axis, distance), abs(distance)
+    lowest = math.floor(swept.y0) - (1 if world.traits & TALL else 0)
+    for x in range(math.floor(swept.x0), math.ceil(swept.x1)):
+        for z in range(math.floor(swept.z0), math.ceil(swept.z1)):
+            for y in range(lowest, math.ceil(swept.y1)):
+                first, end = parts_at(world, x, y, z)
+                for part in range(first, end):
+                    obstacle = part_box(world, part, x, y, z)
+                    gap = _gap(box, obstacle, axis, distance > 0)
+                    if -SLACK <= gap < room and overlap(swept, obstacle):
+                        room = gap
+    return room
+
+
+@inlined
+def _room_among_cubes(world: World, box: Box, axis: int, distance: float) -> float:
+    """Only cells that the box is about to enter can stop it: most ticks there are none."""
+    swept, room = _swept(box, axis, distance), abs(distance)
+    x0, y0, z0 = math.floor(swept.x0), math.floor(swept.y0), math.floor(swept.z0)
+    x1, y1, z1 = math.ceil(swept.x1), math.ceil(swept.y1), math.ceil(swept.z1)
+    behind, ahead = (1, 0) if distance > 0 else (0, 1)
+    for x in range(x0 + behind * (axis == X), x1 - ahead * (axis == X)):
+        for z in range(z0 + behind * (axis == Z), z1 - ahead * (axis == Z)):
+            for y in range(y0 + behind * (axis == Y), y1 - ahead * (axis == Y)):
+                if traits_at(world, x, y, z) & SOLID:
+                    cube = Box(float(x), float(y), float(z), x + 1.0, y + 1.0, z + 1.0)
+                    room = min(room, _gap(box, cube, axis, distance > 0))
+                    if room <= 0:
+                        return room
+    return room
+
+
+@inlined
+def clip(world: World, box: Box, axis: int, distance: float) -> float:
+    """As much of a move along an axis as fits. Blocks that the box is already in do not count."""
+    if distance == 0:
+        return 0.0
+    if world.traits & SHAPED:
+        room = _room_among_shapes(world, box, axis, distance)
+    else:
+        room = _room_among_cubes(world, box, axis, distance)
+    return room if distance > 0 else -room
+
+
+@kernel
+def is_free(world: World, box: Box) -> bool:
+    """Whether no block's box overlaps this one."""
+    inner = grown(box, -SLACK, -SLACK)
+    for x in range(math.floor(inner.x0), math.ceil(inner.x1)):
+        for z in range(math.floor(inner.z0), math.ceil(inner.z1)):
+            for y in range(math.floor(inner.y0) - 1, math.ceil(inner.y1)):
+                first, end = parts_at(world, x, y, z)
+                for part in range(first, end):
+                    if overlap(inner, part_box(world, part, x, y, z)):
+                        return False
+    return True

@@ -1,0 +1,99 @@
+"""Taking damage. In order: difficulty, shield, hurt window, armour, health, knockback."""
+
+import math
+
+from oresund.game.chance import between
+from oresund.game.entities import is_alive
+from oresund.game.entity_facts import PLAYER
+from oresund.game.geometry import clamp
+from oresund.game.inventory import count_armour, stack_in, wear_out
+from oresund.game.shield import block_blow
+from oresund.game.state import ARMOUR_SLOTS, EASY, HARD, Entity, World
+from oresund.kernels import f32, inlined, kernel
+
+# Causes of damage. Armour softens those before FALLING.
+BLOW, LAVA_BURN, CONTACT, FALLING, BURNING, SUFFOCATING, DROWNING, STARVING, VOID = range(1, 10)
+
+MOB_HURT_WINDOW = 10  # ticks
+PLAYER_HURT_WINDOW = 1  # Malmo cuts it short, so its agent can be hurt on every tick
+MOST_ARMOUR = 20
+KNOCKBACK, SHIELD_KNOCKBACK = float(f32(0.4)), 0.5  # blocks a tick
+HIT_EXHAUSTION = 0.1
+
+
+@kernel
+def through_armour(damage: float, armour: float, toughness: float) -> float:
+    """What is left of `damage`. Heavy blows pierce armour that is not tough."""
+    return damage * (1 - clamp(armour - damage / (2 + toughness / 4), armour / 5, MOST_ARMOUR) / 25)
+
+
+@inlined
+def scaled_by_difficulty(damage: float, difficulty: int) -> float:
+    """A mob's damage to a player."""
+    if difficulty == EASY:
+        return min(damage, damage / 2 + 1)
+    return damage * 1.5 if difficulty == HARD else damage
+
+
+@kernel
+def hurt(world: World, slot: int, damage: float, cause: int) -> bool:
+    """Deal damage, or inside the hurt window its excess over the last. Says whether any landed."""
+    victim = world.living[slot]
+    if not is_alive(victim) or (victim.invulnerable and cause != VOID):
+        return False
+    fresh = world.tick >= victim.hurt_until
+    dealt = f32(damage) if fresh else f32(damage) - victim.last_damage
+    if dealt <= 0:
+        return False
+    victim.last_damage, victim.last_harm = damage, cause
+    lost = through_armour(dealt, victim.armour, victim.toughness) if cause < FALLING else dealt
+    victim.health = max(victim.health - lost, 0)
+    if victim.kind == PLAYER:
+        _cost_player(world, slot, dealt, lost, cause)
+    if fresh:
+        window = PLAYER_HURT_WINDOW if victim.kind == PLAYER else MOB_HURT_WINDOW
+        victim.hurt_until = world.tick + window
+        if victim.kind == PLAYER and cause != DROWNING:
+            victim.vx = victim.vz = 0  # the server sends its own velocity, which is near zero
+    return True
+
+
+@kernel
+def _cost_player(world: World, role: int, dealt: float, lost: float, cause: int) -> None:
+    player = world.players[role]
+    player.damage_taken += lost
+    if cause < FALLING:
+        player.exhaustion += HIT_EXHAUSTION
+        for slot in ARMOUR_SLOTS:
+            wear_out(stack_in(world, role, slot), max(1, int(dealt / 4)))
+        count_armour(world, role)
+
+
+@kernel
+def knock_back(world: World, victim: Entity, strength: float, dx: float, dz: float) -> None:
+    """Push along (dx, dz), or any way at all if that is no direction."""
+    while dx * dx + dz * dz < 1e-4:
+        dx, dz = between(world, -1, 1), between(world, -1, 1)
+    scale = strength / math.sqrt(dx * dx + dz * dz)
+    victim.vx, victim.vz = victim.vx / 2 + dx * scale, victim.vz / 2 + dz * scale
+    if victim.on_ground:
+        victim.vy = min(KNOCKBACK, victim.vy / 2 + strength)
+
+
+@kernel
+def strike(world: World, attacker_slot: int, slot: int, damage: float) -> bool:
+    """One living thing hits another. Says whether the blow did damage."""
+    attacker, victim = world.living[attacker_slot], world.living[slot]
+    dx, dz = victim.x - attacker.x, victim.z - attacker.z
+    if victim.kind == PLAYER:
+        if attacker.kind != PLAYER:
+            damage = scaled_by_difficulty(damage, world.difficulty)
+        if block_blow(world, slot, attacker, damage):
+            knock_back(world, attacker, SHIELD_KNOCKBACK, -dx, -dz)
+            return False
+    fresh = world.tick >= victim.hurt_until
+    if not hurt(world, slot, damage, BLOW):
+        return False
+    if fresh:
+        knock_back(world, victim, KNOCKBACK, dx, dz)
+    return True

@@ -1,0 +1,99 @@
+"""Bringing entities into a world, and putting them in their places."""
+
+from oresund.game.entity_facts import FACTS, ITEM, NOTHING, PLAYER
+from oresund.game.geometry import Point
+from oresund.game.state import ITEM_ROOM, LIVING_ROOM, NOBODY, Entity, World
+from oresund.kernels import inlined, kernel
+from oresund.kernels.intrinsics import clear
+
+FULL_BREATH = 300  # ticks
+PLAYER_FIRE_GRACE = 20  # ticks of contact before a player catches fire; a mob has 1
+AIR_SPEED = 0.02  # blocks a tick squared
+
+
+@inlined
+def is_alive(entity: Entity) -> bool:
+    """False for a free slot, and for a body that is still falling over."""
+    return entity.health > 0
+
+
+@inlined
+def fire_grace(entity: Entity) -> int:
+    """Ticks of contact with fire that it takes to set this entity burning."""
+    return PLAYER_FIRE_GRACE if entity.kind == PLAYER else 1
+
+
+@kernel
+def place(entity: Entity, position: Point) -> None:
+    """Put an entity somewhere, whatever is there."""
+    entity.x, entity.y, entity.z = position
+    entity.resting = False
+    entity.embedded = True
+
+
+@kernel
+def _create(entity: Entity, kind: int, position: Point) -> None:
+    facts, x_order = FACTS[kind], entity.x_order
+    clear(entity)
+    entity.kind, entity.x_order = kind, x_order
+    entity.half_width, entity.height = facts.width / 2, facts.height
+    entity.eye_height = facts.eye_height
+    entity.health, entity.armour = facts.health, facts.armour
+    entity.speed, entity.air_speed = facts.speed, AIR_SPEED
+    entity.air, entity.fire = FULL_BREATH, -fire_grace(entity)
+    place(entity, position)
+
+
+@kernel
+def spawn(world: World, kind: int, position: Point, yaw: float) -> int:
+    """Add a player or a mob, and return its slot: NOBODY if there is no room."""
+    slot = world.living_count
+    if slot == len(world.living):
+        world.short_of |= LIVING_ROOM
+        return NOBODY
+    world.living_count += 1
+    entity, mind = world.living[slot], world.minds[slot]
+    entity.x_order = slot
+    _create(entity, kind, position)
+    entity.yaw = yaw
+    clear(mind)
+    mind.target = NOBODY
+    return slot
+
+
+@kernel
+def drop_item(world: World, item: int, count: int, position: Point, velocity: Point) -> None:
+    """Add a dropped stack."""
+    if world.item_count == len(world.items):
+        world.short_of |= ITEM_ROOM
+        return
+    dropped = world.items[world.item_count]
+    world.item_count += 1
+    _create(dropped, ITEM, position)
+    dropped.vx, dropped.vy, dropped.vz = velocity
+    dropped.item, dropped.count, dropped.born = item, count, world.tick
+    world.items_due = world.tick
+
+
+@inlined
+def remove(entity: Entity) -> None:
+    """Take an entity out of the world."""
+    entity.kind, entity.health = NOTHING, 0
+
+
+@kernel
+def wake_all(world: World) -> None:
+    """After blocks have changed, nothing can be assumed to be at rest or in the clear."""
+    for entities, count in ((world.living, world.living_count), (world.items, world.item_count)):
+        for slot in range(count):
+            entities[slot].resting, entities[slot].embedded = False, True
+    world.items_due = world.tick
+    world.blocks_changed = False
+
+
+@kernel
+def log_event(world: World, kind: int, role: int, subject: int, amount: float) -> None:
+    """Note something for Malmo's handlers, which read the log at the end of the tick."""
+    event = world.events[world.event_count]
+    world.event_count += 1
+    event.kind, event.role, event.subject, event.amount = kind, role, subject, amount

@@ -1,0 +1,115 @@
+"""Boxes, angles and the game's own trigonometry."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from oresund.game.state import Entity
+from oresund.kernels import Float32, f32, inlined, kernel
+
+SINE_STEPS = 65536
+SINES = np.sin(np.arange(SINE_STEPS) * math.tau / SINE_STEPS).astype(np.float32)
+RADIANS_PER_DEGREE = f32(0.017453292)
+STEPS_PER_RADIAN = f32(10430.378)
+QUARTER_TURN_STEPS = f32(SINE_STEPS / 4)
+
+
+class Box(NamedTuple):
+    """An axis-aligned box."""
+
+    x0: float
+    y0: float
+    z0: float
+    x1: float
+    y1: float
+    z1: float
+
+
+class Point(NamedTuple):
+    """A position, or the difference between two."""
+
+    x: float
+    y: float
+    z: float
+
+
+@kernel
+def sin_cos(degrees: Float32) -> tuple[Float32, Float32]:
+    """From the game's table. Exact values would drift from its paths by 1e-3 in 170 ticks."""
+    steps = degrees * RADIANS_PER_DEGREE * STEPS_PER_RADIAN
+    return SINES[int(steps) % SINE_STEPS], SINES[int(steps + QUARTER_TURN_STEPS) % SINE_STEPS]
+
+
+@kernel
+def wrap_degrees(angle: float) -> float:
+    """The same direction, from -180 up to 180."""
+    return angle - 360 * math.floor((angle + 180) / 360)
+
+
+@kernel
+def yaw_towards(dx: float, dz: float) -> float:
+    """The yaw that faces along (dx, dz)."""
+    return math.degrees(math.atan2(-dx, dz))
+
+
+@inlined
+def clamp(value: float, low: float, high: float) -> float:
+    """`value`, or the nearer limit if it is outside them."""
+    return min(max(value, low), high)
+
+
+@inlined
+def box_of(entity: Entity) -> Box:
+    """The space that an entity takes up."""
+    x, y, z, half = entity.x, entity.y, entity.z, entity.half_width
+    return Box(x - half, y, z - half, x + half, y + entity.height, z + half)
+
+
+@inlined
+def eye_of(entity: Entity) -> Point:
+    """Where it sees from."""
+    return Point(entity.x, entity.y + entity.eye_height, entity.z)
+
+
+@inlined
+def shifted(box: Box, dx: float, dy: float, dz: float) -> Box:
+    """The box, moved."""
+    return Box(box.x0 + dx, box.y0 + dy, box.z0 + dz, box.x1 + dx, box.y1 + dy, box.z1 + dz)
+
+
+@inlined
+def grown(box: Box, sideways: float, upright: float) -> Box:
+    """The box with a margin on each face; a negative margin trims it."""
+    x0, y0, z0, x1, y1, z1 = box
+    return Box(
+        x0 - sideways, y0 - upright, z0 - sideways, x1 + sideways, y1 + upright, z1 + sideways
+    )
+
+
+@inlined
+def overlap(a: Box, b: Box) -> bool:
+    """Whether two boxes share more than a face."""
+    return (
+        a.x0 < b.x1 and b.x0 < a.x1 and a.z0 < b.z1 and b.z0 < a.z1 and a.y0 < b.y1 and b.y0 < a.y1
+    )
+
+
+@inlined
+def squared_distance(a: Entity, b: Entity) -> float:
+    """Between their feet."""
+    return (a.x - b.x) ** 2 + (a.y - b.y) ** 2 + (a.z - b.z) ** 2
+
+
+@kernel
+def entry_into(box: Box, start: Point, reach: Point) -> float:
+    """The fraction of `reach` at which a ray from `start` enters a box; infinite if it misses."""
+    near, far = 0.0, math.inf
+    for axis in range(3):
+        low, high = box[axis] - start[axis], box[axis + 3] - start[axis]
+        if reach[axis] != 0:
+            near = max(near, min(low / reach[axis], high / reach[axis]))
+            far = min(far, max(low / reach[axis], high / reach[axis]))
+        elif low > 0 or high < 0:
+            return math.inf
+    return near if near <= far else math.inf

@@ -1,0 +1,115 @@
+"""What the surroundings do to a living thing: fire, lava, water, walls, falls and the void."""
+
+import math
+
+from oresund.game.block_facts import CACTUS, FIRE, LAVA, MAGMA, OPAQUE, WATER
+from oresund.game.blocks import is_in, meets, traits_within
+from oresund.game.damage import (
+    BURNING,
+    CONTACT,
+    DROWNING,
+    FALLING,
+    LAVA_BURN,
+    SUFFOCATING,
+    VOID,
+    hurt,
+)
+from oresund.game.entities import FULL_BREATH, fire_grace
+from oresund.game.geometry import Box, box_of, eye_of, grown
+from oresund.game.movement import CONTACT_TRIM, stands_on
+from oresund.game.sky import is_outdoors
+from oresund.game.state import Entity, World
+from oresund.kernels import inlined, kernel
+
+VOID_HEIGHT = -64
+LAVA_DAMAGE, VOID_DAMAGE, DROWNING_DAMAGE = 4, 4, 2
+FIRE_TICKS, LAVA_FIRE_TICKS = 160, 300  # of burning afterwards
+BURN_PERIOD = DROWNING_PERIOD = 20  # ticks
+HEAD_WIDTH, HEAD_HEIGHT = 0.8, 0.1  # a share of the body's width; blocks
+
+
+@inlined
+def suffer_surroundings(world: World, slot: int) -> None:
+    """The checks made before an entity moves."""
+    entity = world.living[slot]
+    if entity.fire > 0 or entity.in_lava:
+        _burn(world, slot)
+    if entity.y < VOID_HEIGHT:
+        hurt(world, slot, VOID_DAMAGE, VOID)
+    if entity.embedded:
+        _suffocate(world, slot)
+    if world.traits & WATER:
+        _breathe(world, slot)
+
+
+@inlined
+def suffer_contact(world: World, slot: int) -> None:
+    """The checks made after it has moved."""
+    entity = world.living[slot]
+    if entity.excess_fall > 0:
+        hurt(world, slot, math.ceil(entity.excess_fall), FALLING)
+        entity.excess_fall = 0
+    if world.traits & (FIRE | LAVA | CACTUS | MAGMA):
+        _touch(world, slot)
+
+
+@inlined
+def set_burning(entity: Entity, ticks: int) -> None:
+    """Make it burn for at least this long."""
+    entity.fire = max(entity.fire, ticks)
+
+
+@inlined
+def _is_wet(world: World, entity: Entity) -> bool:
+    return entity.in_water or (world.raining and is_outdoors(world, entity))
+
+
+@kernel
+def _burn(world: World, slot: int) -> None:
+    entity = world.living[slot]
+    if entity.fire > 0 and _is_wet(world, entity):
+        entity.fire = -fire_grace(entity)
+    if entity.fire > 0:
+        if entity.fire % BURN_PERIOD == 0:
+            hurt(world, slot, 1, BURNING)
+        entity.fire -= 1
+    if entity.in_lava:
+        hurt(world, slot, LAVA_DAMAGE, LAVA_BURN)
+        set_burning(entity, LAVA_FIRE_TICKS)
+        entity.fall_distance /= 2
+
+
+@kernel
+def _suffocate(world: World, slot: int) -> None:
+    entity = world.living[slot]
+    x, y, z = eye_of(entity)
+    head = grown(Box(x, y, z, x, y, z), entity.half_width * HEAD_WIDTH, HEAD_HEIGHT / 2)
+    if meets(world, head, OPAQUE):
+        hurt(world, slot, 1, SUFFOCATING)
+    entity.embedded = meets(world, box_of(entity), OPAQUE)
+
+
+@kernel
+def _breathe(world: World, slot: int) -> None:
+    entity = world.living[slot]
+    x, y, z = eye_of(entity)
+    entity.air = entity.air - 1 if is_in(world, x, y, z, WATER) else FULL_BREATH
+    if entity.air == -DROWNING_PERIOD:
+        entity.air = 0
+        hurt(world, slot, DROWNING_DAMAGE, DROWNING)
+
+
+@kernel
+def _touch(world: World, slot: int) -> None:
+    entity = world.living[slot]
+    touched = traits_within(world, grown(box_of(entity), -CONTACT_TRIM, -CONTACT_TRIM))
+    scorched = entity.on_ground and not entity.sneaking and stands_on(world, entity, MAGMA)
+    if scorched or touched & (FIRE | LAVA | CACTUS):
+        hurt(world, slot, 1, LAVA_BURN if touched & LAVA else CONTACT)
+    if touched & (FIRE | LAVA):
+        if not _is_wet(world, entity):
+            entity.fire += 1
+            if entity.fire == 0:
+                set_burning(entity, FIRE_TICKS)
+    elif entity.fire <= 0:
+        entity.fire = -fire_grace(entity)

@@ -1,0 +1,66 @@
+"""What each item does in the hand or on the body. Index by an item's code >> SUBTYPE_BITS."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from oresund.game.item_codes import ITEM_NAMES, stack_limit
+from oresund.game.state import ARMOUR_SLOTS
+
+
+class Facts(NamedTuple):
+    """The defaults are those of the bare hand."""
+
+    stack_limit: int
+    durability: int = 0  # uses; 0 for an item that does not wear
+    damage: float = 1
+    attack_speed: float = 4  # full swings a second
+    wear_per_hit: int = 0
+    sweeps: int = 0
+    shields: int = 0
+    armour: int = 0  # points, when worn in `armour_slot`
+    toughness: int = 0
+    armour_slot: int = 0
+
+
+_MATERIALS = ("wooden", "golden", "stone", "iron", "diamond")
+_TOOL_DURABILITY = (59, 32, 131, 250, 1561)
+_TOOLS = {  # damage and attack speed, for each material
+    "sword": ((4, 4, 5, 6, 7), (1.6,) * 5),
+    "axe": ((7, 7, 9, 9, 9), (0.8, 1, 0.8, 0.9, 1)),
+    "pickaxe": ((2, 2, 3, 4, 5), (1.2,) * 5),
+    "shovel": ((2.5, 2.5, 3.5, 4.5, 5.5), (1,) * 5),
+    "hoe": ((1,) * 5, (1, 1, 2, 3, 4)),
+}
+_PIECES = {"boots": 13, "leggings": 15, "chestplate": 16, "helmet": 11}  # durability, per grade
+_ARMOUR = {  # points from the feet up, toughness a piece, and grade
+    "leather": ((1, 2, 3, 1), 0, 5),
+    "golden": ((1, 3, 5, 2), 0, 7),
+    "chainmail": ((1, 4, 5, 2), 0, 15),
+    "iron": ((2, 5, 6, 2), 0, 15),
+    "diamond": ((3, 6, 8, 3), 2, 33),
+}
+
+
+def _equipment() -> dict[str, Facts]:
+    found = {"shield": Facts(1, durability=336, shields=True)}
+    for tool, (damages, speeds) in _TOOLS.items():
+        wear = 1 if tool in ("sword", "hoe") else 2
+        for material, *facts in zip(_MATERIALS, _TOOL_DURABILITY, damages, speeds, strict=True):
+            found[f"{material}_{tool}"] = Facts(1, *facts, wear, tool == "sword")  # type: ignore[arg-type]
+    for material, (points, toughness, grade) in _ARMOUR.items():
+        for (piece, uses), armour, slot in zip(_PIECES.items(), points, ARMOUR_SLOTS, strict=True):
+            found[f"{material}_{piece}"] = Facts(
+                1, uses * grade, armour=armour, toughness=toughness, armour_slot=slot
+            )
+    return found
+
+
+_EQUIPMENT = _equipment()
+ITEM_FACTS = np.array(
+    [_EQUIPMENT.get(name) or Facts(stack_limit(name)) for name in ITEM_NAMES],
+    [
+        (name, np.float32 if kind is float else np.int16)
+        for name, kind in Facts.__annotations__.items()
+    ],
+)

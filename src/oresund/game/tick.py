@@ -1,0 +1,75 @@
+"""One twentieth of a second."""
+
+from oresund.game.attack import handle_click
+from oresund.game.crowding import push_apart
+from oresund.game.entities import is_alive, remove, wake_all
+from oresund.game.entity_facts import NOTHING, PLAYER, ZOMBIE
+from oresund.game.hazards import suffer_contact, suffer_surroundings
+from oresund.game.hunger import digest
+from oresund.game.items import update_items
+from oresund.game.liquids import notice_liquids
+from oresund.game.player import move_player
+from oresund.game.shield import hold_shield
+from oresund.game.sky import set_time
+from oresund.game.state import Entity, World
+from oresund.game.walking import stride
+from oresund.game.zombie import drop_loot, think
+from oresund.kernels import inlined, kernel
+
+DYING_TICKS = 20  # for which a body stays in the world
+
+
+@kernel
+def tick(world: World) -> None:
+    """Advance a world. The players' clients act first, then the server."""
+    world.event_count = 0
+    if world.blocks_changed:
+        wake_all(world)
+    for role in range(len(world.players)):
+        _obey_player(world, role)
+    if world.time_passes:
+        set_time(world, world.time + 1)
+    for slot in range(world.living_count):
+        _live(world, slot)
+    if world.living_count > 1:
+        push_apart(world)
+    update_items(world)
+    for role in range(len(world.players)):
+        if is_alive(world.living[role]):
+            digest(world, role)
+    world.tick += 1
+
+
+@inlined
+def _obey_player(world: World, role: int) -> None:
+    if is_alive(world.living[role]):
+        hold_shield(world, role)
+        handle_click(world, role)
+    move_player(world, role)
+
+
+@inlined
+def _live(world: World, slot: int) -> None:
+    entity = world.living[slot]
+    if entity.kind == NOTHING:
+        return
+    if entity.kind != PLAYER:
+        notice_liquids(world, entity)
+    suffer_surroundings(world, slot)
+    if not is_alive(entity):
+        _die(world, entity)
+    elif entity.kind == ZOMBIE:
+        think(world, slot)
+    if entity.kind != PLAYER:
+        stride(world, entity)
+    suffer_contact(world, slot)
+
+
+@kernel
+def _die(world: World, entity: Entity) -> None:
+    entity.forward, entity.jumping = 0, False
+    if entity.dead_ticks == 0 and entity.kind == ZOMBIE:
+        drop_loot(world, entity)
+    entity.dead_ticks = min(entity.dead_ticks + 1, DYING_TICKS)
+    if entity.dead_ticks == DYING_TICKS and entity.kind != PLAYER:
+        remove(entity)

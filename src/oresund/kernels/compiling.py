@@ -1,0 +1,87 @@
+"""`@kernel`: a function compiled by Numba, on first use, for the types that it is annotated with.
+
+Kernels allocate nothing, count no references and release the GIL.
+"""
+
+import inspect
+from collections.abc import Callable
+from functools import cached_property, update_wrapper
+from typing import Any, TypeVar, cast, get_type_hints
+
+from filelock import FileLock
+from numba import njit, types
+from numba.core.compiler_lock import global_compiler_lock
+
+from oresund.kernels.cache import KernelCache, cache_folder
+from oresund.kernels.records import numba_type
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+class Kernel:
+    """Has two compiled forms: a bare one for other kernels, and a cached one for Python."""
+
+    def __init__(self, function: Callable[..., Any], *, inline: bool) -> None:
+        update_wrapper(self, function)
+        self._function = function
+        self._inline = inline
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self._entry(*arguments)
+
+    def __repr__(self) -> str:
+        return f"<kernel {self._function.__module__}.{self._function.__qualname__}>"
+
+    def __reduce__(self) -> str:
+        return self._function.__qualname__
+
+    @cached_property
+    def _signature(self) -> Any:
+        hints = get_type_hints(self._function, include_extras=True)
+        names = inspect.signature(self._function).parameters
+        return numba_type(hints["return"])(*(numba_type(hints[name]) for name in names))
+
+    @cached_property
+    def _numba_type_(self) -> Any:
+        """Numba asks for this when it meets the kernel inside another."""
+        options = {**_OPTIONS, "no_cpython_wrapper": True, "forceinline": self._inline}
+        self._bare = njit(self._signature, **options)(self._function)
+        return types.Dispatcher(self._bare)
+
+    @cached_property
+    def _entry(self) -> Any:
+        entry = njit(nogil=True, **_OPTIONS)(self._function)
+        # Processes that start together wait for the first one's result rather than repeat its work.
+        with global_compiler_lock, FileLock(cache_folder() / "lock"):
+            entry._cache = KernelCache(self._function)
+            entry.compile(self._signature)
+        entry.disable_compile()
+        return entry
+
+    @cached_property
+    def address(self) -> int:
+        """Where the machine code is, for `intrinsics.call`."""
+        (compiled,) = self._entry.overloads.values()
+        return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
+
+
+def kernel(function: F) -> F:
+    """Compile `function`. It can be called from Python and from other kernels."""
+    return cast(F, Kernel(function, inline=False))
+
+
+def inlined(function: F) -> F:
+    """A kernel that is always inlined: for small ones on the hottest paths."""
+    return cast(F, Kernel(function, inline=True))
+
+
+def address_of(function: Callable[..., None] | None) -> int:
+    """The address of a kernel, compiling it if need be; 0 for none."""
+    return 0 if function is None else cast(Kernel, function).address
+
+
+def in_python(function: F) -> F:
+    """The uncompiled form of a kernel that calls no other."""
+    return cast(F, inspect.unwrap(function))

@@ -1,0 +1,65 @@
+"""A map from non-zero keys to numbers, in an array of slots that is kept at most half full."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oresund.kernels.compiling import inlined, kernel
+from oresund.kernels.records import Rows, Table, dtype_of, record
+
+GOLDEN = -0x61C8864680B583EB  # 2**64 / the golden ratio, as a signed number
+
+
+@record
+class Slot:
+    """A key of 0 marks an empty slot."""
+
+    key: int
+    value: int
+
+
+def slots_for(keys: int) -> int:
+    """How many slots hold this many keys: a power of two."""
+    return 1 << (2 * max(keys, 1) - 1).bit_length()
+
+
+@inlined
+def scatter(key: int, size: int) -> int:
+    """Where a key belongs in a table whose size is a power of two."""
+    mixed = key * GOLDEN
+    return (mixed ^ mixed >> 32) >> 20 & size - 1
+
+
+@inlined
+def slot_of(slots: Rows[Slot], key: int) -> Slot:
+    """The slot that holds `key`, or the empty one where it would go."""
+    index = scatter(key, len(slots))
+    while slots[index].key != key and slots[index].key != 0:
+        index = index + 1 & len(slots) - 1
+    return slots[index]
+
+
+@kernel
+def empty(slots: Rows[Slot]) -> None:
+    """Forget every key."""
+    for index in range(len(slots)):
+        slots[index].key = 0
+
+
+@kernel
+def rehash(old: Table[Slot], new: Table[Slot]) -> None:
+    """Put the keys of each row of `old` into the same row of `new`."""
+    for row in range(len(old)):
+        for entry in old[row]:
+            if entry.key != 0:
+                slot = slot_of(new[row], entry.key)
+                slot.key, slot.value = entry.key, entry.value
+
+
+def table_of(values: Mapping[int, int]) -> NDArray[Any]:
+    """The slots of a map that Python has made."""
+    slots = np.zeros((1, slots_for(len(values))), dtype_of(Slot))
+    rehash(np.array([list(values.items())], dtype_of(Slot)), slots)  # type: ignore[arg-type]
+    return np.asarray(slots[0])

@@ -1,0 +1,97 @@
+"""The few things that kernels need and that Numba's Python cannot say."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from numba import from_dtype, types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from oresund.kernels.records import LINK
+
+
+def _call(_typing: Any, address: Any, arguments: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        convention, kinds = context.call_conv, tuple(arguments)
+        function_type = convention.get_function_type(types.void, kinds)
+        function = builder.inttoptr(values[0], function_type.as_pointer())
+        unpacked = cgutils.unpack_tuple(builder, values[1])
+        status, _ = convention.call_function(builder, function, types.void, kinds, unpacked)
+        with cgutils.if_unlikely(builder, status.is_error):
+            convention.return_status_propagate(builder, status)
+        return context.get_dummy_value()
+
+    return types.void(types.int64, arguments), generate
+
+
+def _claim(_typing: Any, counters: Any, index: Any, amount: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        array = context.make_array(counters)(context, builder, values[0])
+        return builder.atomic_rmw(
+            "add", builder.gep(array.data, [values[1]]), values[2], "monotonic"
+        )
+
+    return types.int64(counters, types.int64, types.int64), generate
+
+
+def _copy_values(_typing: Any, target: Any, source: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        for start, end in _between_links(target):
+            to, origin = (
+                cgutils.pointer_add(builder, each, start, cgutils.voidptr_t) for each in values
+            )
+            cgutils.raw_memcpy(builder, to, origin, cgutils.intp_t(end - start), 1)
+        return context.get_dummy_value()
+
+    return types.void(target, target), generate
+
+
+def _clear(_typing: Any, target: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        cgutils.memset(builder, values[0], cgutils.intp_t(target.size), 0)
+        return context.get_dummy_value()
+
+    return types.void(target), generate
+
+
+def _point(_typing: Any, holder: Any, name: Any, target: Any) -> Any:
+    if not isinstance(name, types.StringLiteral):
+        return None
+
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        offset, word = holder.offset(name.literal_value), cgutils.intp_t
+        link = cgutils.pointer_add(builder, values[0], offset, word.as_pointer())
+        builder.store(builder.ptrtoint(values[2], word), link)
+        return context.get_dummy_value()
+
+    return types.void(holder, name, target), generate
+
+
+def _link_offsets(holder: Any, base: int = 0) -> Iterator[int]:
+    for name, kind in holder.members:
+        if kind == from_dtype(LINK):
+            yield base + holder.offset(name)
+        elif isinstance(kind, types.Record):
+            yield from _link_offsets(kind, base + holder.offset(name))
+
+
+def _between_links(holder: Any) -> list[tuple[int, int]]:
+    links = list(_link_offsets(holder))
+    starts = [0, *(offset + LINK.itemsize for offset in links)]
+    return [span for span in zip(starts, [*links, holder.size], strict=True) if span[0] < span[1]]
+
+
+call: Callable[[int, tuple[Any, ...]], None] = intrinsic(_call)
+"""Call the kernel at an address, so that the caller compiles once whoever the callee is."""
+
+claim: Callable[[Any, int, int], int] = intrinsic(_claim)
+"""Add to one number of an array, atomically, and return what it was."""
+
+copy_values: Callable[[Any, Any], None] = intrinsic(_copy_values)
+"""Copy a record onto another of its kind, which keeps its own links."""
+
+clear: Callable[[Any], None] = intrinsic(_clear)
+"""Zero a record that has no links."""
+
+point: Callable[[Any, str, Any], None] = intrinsic(prefer_literal=True)(_point)
+"""Point the named `Ref` of a record at another record."""

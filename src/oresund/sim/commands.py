@@ -1,0 +1,101 @@
+"""Queueing commands, and carrying them out before a tick."""
+
+from oresund.game.entities import is_alive, place
+from oresund.game.geometry import Point, clamp
+from oresund.game.state import Entity
+from oresund.kernels import inlined, kernel
+from oresund.kernels.intrinsics import clear
+from oresund.sim import verbs
+from oresund.sim.discrete import FACINGS, heading_of, step, turn_or_look
+from oresund.sim.rules import count_command, is_over, survey
+from oresund.sim.state import Command, Episode
+
+UNCOUNTED = 255  # in place of a verb: a task's own command, which no reward or quota sees
+
+
+@kernel
+def send(episode: Episode, role: int, operation: int, argument: float) -> Command:
+    """Queue a command for the next tick. The caller may fill in more of it."""
+    command = episode.commands[episode.command_count]
+    episode.command_count += 1
+    clear(command)
+    command.operation, command.verb, command.role, command.a = operation, UNCOUNTED, role, argument
+    return command
+
+
+@kernel
+def run_commands(episode: Episode) -> bool:
+    """Carry out the queue. False if the mission ended between two commands: no tick follows."""
+    count, episode.command_count = episode.command_count, 0
+    for number in range(count):
+        command = episode.commands[number]
+        if number and episode.commands[number - 1].operation >= verbs.STEP:
+            survey(episode, True)  # only those commands can have moved the agent
+        if is_over(episode):
+            return False
+        if command.operation < verbs.STEP:
+            _set_control(episode, command)
+        elif is_alive(episode.world.living[command.role]):
+            _act_at_once(episode, command)
+        count_command(episode, command.role, command.verb)
+    return True
+
+
+@inlined
+def _set_control(episode: Episode, command: Command) -> None:
+    role, operation, amount = command.role, command.operation, clamp(command.a, -1, 1)
+    agent, player, body = (
+        episode.agents[role],
+        episode.world.players[role],
+        episode.world.living[role],
+    )
+    if operation == verbs.MOVE:
+        if amount != agent.target_pace:
+            agent.target_pace, agent.easing_ticks = amount, 0
+    elif operation == verbs.STRAFE:
+        agent.strafe = amount
+    elif operation == verbs.TURN:
+        agent.turn = amount
+    elif operation == verbs.PITCH:
+        agent.pitch = amount
+    elif operation == verbs.JUMP:
+        body.jumping = amount > 0
+    elif operation == verbs.CROUCH:
+        body.sneaking = amount > 0
+    elif operation == verbs.ATTACK:
+        player.attack_held = amount > 0
+        player.clicked |= amount > 0
+    else:
+        player.use_held = amount > 0
+
+
+@inlined
+def _act_at_once(episode: Episode, command: Command) -> None:
+    role, operation, body = command.role, command.operation, episode.world.living[command.role]
+    a, b, c = int(command.a), int(command.b), int(command.c)
+    if operation in (verbs.STEP, verbs.COMPASS_STEP):
+        if operation == verbs.STEP:
+            ahead_x, ahead_z = FACINGS[heading_of(body)]
+            a, b = a * ahead_x - b * ahead_z, a * ahead_z + b * ahead_x
+        step(episode, role, a, c, b)
+    elif operation in (verbs.QUARTER_TURN, verbs.LOOK):
+        turn_or_look(episode, role, operation == verbs.QUARTER_TURN, a)
+    elif operation == verbs.SET_YAW:
+        body.yaw = command.a
+    elif operation == verbs.SET_PITCH:
+        body.pitch = clamp(command.a, -90, 90)
+    elif operation != verbs.QUIT:  # that one is a rule about its verb
+        _teleport(body, command)
+
+
+@inlined
+def _teleport(body: Entity, command: Command) -> None:
+    """Each coordinate that is set loses its velocity."""
+    x, y, z, whole = body.x, body.y, body.z, command.operation == verbs.TP
+    if whole or command.operation == verbs.TP_X:
+        x, body.vx = command.a, 0
+    if whole or command.operation == verbs.TP_Y:
+        y, body.vy = command.b if whole else command.a, 0
+    if whole or command.operation == verbs.TP_Z:
+        z, body.vz = command.c if whole else command.a, 0
+    place(body, Point(x, y, z))

@@ -1,0 +1,61 @@
+"""An episode's start as a mission, with whatever a task's reset hook has added to it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from oresund import mission as xml
+from oresund.game.block_states import describe_state
+from oresund.game.blocks import BRICK, block_at, brick_corners
+from oresund.game.entity_facts import KIND_NAMES
+from oresund.game.item_codes import describe_item
+from oresund.sim.simulation import Simulation
+from oresund.sim.terrain import drawings_of
+
+
+def as_mission(simulation: Simulation) -> xml.Mission:
+    """The first world, which must have just restarted."""
+    mission, arrays = simulation.setting.mission, simulation.episodes.arrays
+    world, before = simulation.episodes.first["world"], simulation.start.first["world"]
+    added: list[xml.Drawing] = [
+        *_changed_blocks(simulation),
+        *map(_mob, arrays["living"][0, before["living_count"] : world["living_count"]]),
+        *map(_item, arrays["items"][0, before["item_count"] : world["item_count"]]),
+    ]
+    drawings = (*drawings_of(mission), *added)
+    decorators = (xml.DrawingDecorator(drawings=drawings),) if drawings else ()
+    server = replace(
+        mission.server, handlers=replace(mission.server.handlers, decorators=decorators)
+    )
+    agents = tuple(map(_placed, mission.agents, arrays["living"][0]))
+    return replace(mission, server=server, agents=agents)
+
+
+def _placed(agent: xml.AgentSection, body: Any) -> xml.AgentSection:
+    placement = xml.Placement(
+        **{name: float(body[name]) for name in ("x", "y", "z", "yaw", "pitch")}
+    )
+    return replace(agent, start=replace(agent.start, placement=placement))
+
+
+def _mob(mob: Any) -> xml.DrawEntity:
+    x, y, z, yaw = (float(mob[name]) for name in ("x", "y", "z", "yaw"))
+    return xml.DrawEntity(x=x, y=y, z=z, yaw=yaw, type=KIND_NAMES[mob["kind"]])
+
+
+def _item(item: Any) -> xml.DrawItem:
+    x, y, z = (int(np.floor(item[axis])) for axis in "xyz")
+    name, colour, variant = describe_item(int(item["item"]))
+    return xml.DrawItem(x=x, y=y, z=z, type=name, colour=colour, variant=variant)
+
+
+def _changed_blocks(simulation: Simulation) -> Iterator[xml.DrawBlock]:
+    world, before = simulation.episodes.first["world"], simulation.start.first["world"]
+    corners, _ = brick_corners(simulation.episodes.arrays["change_index"][0])
+    cells = (corners[:, None] + np.argwhere(np.ones((BRICK,) * 3))).reshape(-1, 3)
+    for y, z, x in sorted(cells[:, [1, 2, 0]].tolist()):
+        if (state := block_at(world, x, y, z)) != block_at(before, x, y, z):
+            name, colour, face, variant = describe_state(state)
+            yield xml.DrawBlock(x=x, y=y, z=z, type=name, colour=colour, face=face, variant=variant)

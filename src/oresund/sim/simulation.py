@@ -1,0 +1,172 @@
+"""A batch of worlds that play one mission."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from hashlib import sha256
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oresund.errors import OresundError
+from oresund.game.pathfinding import new_scratch
+from oresund.kernels import address_of, dtype_of
+from oresund.kernels.storage import Storage
+from oresund.kernels.threads import share
+from oresund.sim.actions import Actions
+from oresund.sim.arrivals import starting_episode
+from oresund.sim.room import Episodes, Room
+from oresund.sim.rulebook import rulebook
+from oresund.sim.setting import Setting
+from oresund.sim.state import Outcome, Plan, Word
+from oresund.sim.stepping import ask_worlds, step_worlds
+
+FEWEST_SHARED_TICKS = (
+    512  # in a step of the batch: for less, waking a thread costs more than it saves
+)
+
+Hook = Callable[..., None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Script:
+    """What a task adds to a mission: a record of its own for each world, and kernels.
+
+    Each hook takes the `Episode` and that record; `act` and `observe` also take a float32 vector.
+    """
+
+    state: type = Word
+    settings: Mapping[str, Any] = field(default_factory=dict)  # the record's first values
+    actions: Actions
+    ticks_per_step: int
+    max_steps: int
+    observation_size: int
+    observe: Hook  # fill the whole observation
+    reset: Hook | None = None  # vary the start: may draw blocks and add entities
+    act: Hook | None = None  # after the action's commands have been queued
+    watch: Hook | None = None  # after each tick
+    score: Hook | None = None  # after each step
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """An exact copy of a batch, random streams included."""
+
+    origin: str  # a digest of the mission, the script and the number of worlds
+    room: Room
+    heads: NDArray[Any]
+    arrays: Mapping[str, NDArray[Any]]
+
+
+class Simulation:
+    """Steps `count` worlds at once. It trusts its input: the doors above it do the checking."""
+
+    def __init__(self, setting: Setting, script: Script, count: int, threads: int = 1) -> None:
+        self.setting, self.script, self.count = setting, script, count
+        self.ticks = 0  # so far, over all worlds
+        plan = self._plan()
+        words = math.ceil(dtype_of(script.state).itemsize / dtype_of(Word).itemsize)
+        room = Room(rules=plan.arrays["rules"].size, task_words=words)
+        self.start = starting_episode(setting.mission, setting.terrain, room)
+        for name, value in script.settings.items():
+            self._task_states(self.start)[name] = value
+        self.episodes = Episodes(count, self.start.room)
+        self.episodes.point("scene", setting.terrain.scene)
+        self.episodes.point("plan", plan)
+        shared = count * script.ticks_per_step >= FEWEST_SHARED_TICKS
+        self._scratches = [new_scratch() for _ in range(threads if shared else 1)]
+        self._shares = [scratch.first for scratch in self._scratches]
+        self._blank = np.zeros(count, dtype_of(Outcome))
+        self._blank["pending"] = True
+
+    def _plan(self) -> Storage:
+        script, mission = self.script, self.setting.mission
+        menu = list(script.actions.entries(mission.agents[0].handlers))
+        longest = Counter(entry[:2] for entry in menu)
+        hooks = ("reset", "act", "watch", "score", "observe")
+        return Storage.single(
+            Plan,
+            **rulebook(mission),
+            **{name: address_of(getattr(script, name)) for name in hooks},
+            menu=menu,
+            senses=self.setting.senses.storage,
+            most_commands=script.actions.size * max(longest.values(), default=0),
+            ticks_per_step=script.ticks_per_step,
+            max_steps=script.max_steps,
+        )
+
+    def _task_states(self, episodes: Episodes) -> NDArray[Any]:
+        dtype = dtype_of(self.script.state)
+        return episodes.arrays["task"].view(np.uint8)[:, : dtype.itemsize].view(dtype)[:, 0]
+
+    @property
+    def task_states(self) -> NDArray[Any]:
+        """The task's own record in each world."""
+        return self._task_states(self.episodes)
+
+    def seed(self, worlds: NDArray[np.intp], seeds: NDArray[np.int64]) -> None:
+        """Have these worlds start their random streams afresh when they next restart."""
+        self.episodes.heads["world"]["random"][worlds] = seeds
+        self.episodes.heads["reseed"][worlds] = True
+
+    def restart(self, chosen: NDArray[np.bool_]) -> NDArray[np.float32]:
+        """Begin a new episode in each chosen world, and observe every world."""
+        self.episodes.heads["restart"] |= chosen
+        outcomes = np.zeros_like(self._blank)
+        outcomes["pending"] = chosen
+        return self._run(np.zeros((self.count, 0), np.float32), outcomes)
+
+    def step(self, actions: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray[Any]]:
+        """Observations and `Outcome`s after one step. A world whose episode was over restarts."""
+        outcomes = self._blank.view(np.int64).copy().view(self._blank.dtype)  # faster than by field
+        return self._run(actions, outcomes), outcomes
+
+    def _run(self, actions: NDArray[np.float32], outcomes: NDArray[Any]) -> NDArray[np.float32]:
+        observations = np.empty((self.count, self.script.observation_size), np.float32)
+        while True:
+            counters = np.zeros(3, np.int64)
+            arguments = self.episodes.heads, self.start.heads, actions, observations, outcomes
+            share(step_worlds, self._shares, counters, *arguments)
+            _, ticks, stalled = counters.tolist()
+            self.ticks += ticks
+            if not stalled:
+                return observations
+            self.episodes.make_room()
+
+    def ask(self, hook: Hook, size: int) -> NDArray[np.float32]:
+        """Have a hook like `observe` fill a vector for each world."""
+        answers = np.zeros((self.count, size), np.float32)
+        ask_worlds(self._shares[0], self.episodes.heads, address_of(hook), answers)
+        return answers
+
+    def snapshot(self) -> Snapshot:
+        """Copy every world."""
+        arrays = {name: array.copy() for name, array in self.episodes.arrays.items()}
+        return Snapshot(self._origin, self.episodes.room, self.episodes.heads.copy(), arrays)
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Put every world back as it was. The snapshot can be used again."""
+        if not isinstance(snapshot, Snapshot) or snapshot.origin != self._origin:
+            raise OresundError(
+                "that is not a snapshot of this task, with these settings and this many worlds. "
+                "Restore it into an env made in the same way as the one that it came from."
+            )
+        self.episodes.overwrite(snapshot.heads, snapshot.arrays)
+        self.episodes.room = snapshot.room
+
+    @cached_property
+    def _origin(self) -> str:
+        return sha256(repr((self.count, self.setting.mission, self.script)).encode()).hexdigest()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy is built anew, since the arrays hold each other's addresses."""
+        return (
+            Simulation,
+            (self.setting, self.script, self.count, len(self._shares)),
+            self.snapshot(),
+        )
+
+    __setstate__ = restore

@@ -1,0 +1,162 @@
+"""What Malmo's layer remembers: a `Plan` that a batch shares, and an `Episode` for each world."""
+
+from oresund.game.state import World
+from oresund.kernels import Float32, Int16, Int32, Ref, Rows, UInt8, UInt16, record
+from oresund.kernels.hashing import Slot
+
+TOUCH_ROOM, COMMAND_ROOM = 8, 16  # more things that a world can be short of
+DIAL = -1  # in place of a choice: the action's number is the command's argument
+
+
+@record
+class Command:
+    """A parsed command. `verbs.py` says what the arguments of each operation are."""
+
+    operation: UInt8
+    verb: UInt8  # its place in Malmo's list, for quotas
+    role: UInt8
+    a: Float32
+    b: Float32
+    c: Float32
+
+
+@record
+class MenuEntry:
+    """A command that is sent when one number of the action has a certain value."""
+
+    dimension: Int32
+    choice: Int32  # or DIAL
+    command: Command
+
+
+@record
+class Agent:
+    """Malmo's side of the player with the same role."""
+
+    target_pace: Float32  # the argument of `move`
+    pace: Float32  # that argument, as eased so far
+    easing_ticks: Int32
+    strafe: Float32
+    turn: Float32
+    pitch: Float32
+    turn_speed: Float32  # degrees a tick at full rate
+    auto_jump: bool
+    auto_fall: bool
+    quit_handlers: UInt16  # a bit for each handler that has ended the mission
+    reached_goal: bool  # ended by a quit that is neither a limit nor a hazard
+    reward: float  # in this step
+    prize: float  # the part of it that is not for commands or time
+
+
+@record
+class Rule:
+    """One reward or quit of a mission's handlers. `rules.py` lists the triggers."""
+
+    trigger: UInt8
+    role: UInt8
+    repeat: UInt8
+    ending: UInt8  # 0 for a reward
+    handler: UInt16  # a bit; of one handler's quits only the first counts
+    reward: float  # of a quit: what RewardForMissionEnd pays for it
+    limit: float  # a tolerance, a quota, or a time in ticks
+    initial: float  # of a reward for time taken
+    x: float
+    y: float
+    z: float
+
+
+@record
+class RuleMemory:
+    """What one episode remembers of the rule in the same place."""
+
+    count: Int32
+    last_tick: Int32
+
+
+@record
+class Sensor:
+    """One part of a mission's observation. `sensors.py` lists the kinds."""
+
+    kind: UInt8
+    absolute: bool
+    start: Int32  # its first place in the observation
+    x0: float  # the corners of a grid; of a range, only the second; of an inventory, only x1
+    y0: float
+    z0: float
+    x1: float
+    y1: float
+    z1: float
+
+
+@record
+class Senses:
+    """How a mission's observation handlers fill a vector."""
+
+    sensors: Rows[Sensor]
+    block_places: Rows[Int16]  # for each block id, its place in a one-hot code
+    kind_places: Rows[Int16]  # likewise for living things; for items, in `item_places`
+    item_places: Rows[Int16]
+    block_count: int
+    kind_count: int
+    item_count: int
+
+
+@record
+class Word:
+    """Eight bytes of a task's own record, whose layout the engine does not know."""
+
+    bits: int
+
+
+@record
+class Plan:
+    """A mission's handlers and a task's hooks, as data."""
+
+    rules: Rows[Rule]
+    matches: Rows[Slot]  # the block states, items, kinds and verbs that each rule is about
+    watched: Rows[bool]  # for each block state, whether a rule is about touching it
+    menu: Rows[MenuEntry]
+    senses: Ref[Senses]
+    touch_rules: int  # how many
+    most_commands: int  # that one action sends
+    ticks_per_step: int
+    max_steps: int
+    reset: int  # this and the rest are the addresses of hooks, or 0
+    act: int
+    watch: int
+    score: int
+    observe: int
+
+
+@record
+class Episode:
+    """One world, and a mission in progress in it."""
+
+    world: World
+    plan: Ref[Plan]
+    agents: Rows[Agent]
+    commands: Rows[Command]  # waiting for the next tick
+    memories: Rows[RuleMemory]
+    touches: Rows[Slot]  # the cells that have been paid for
+    task: Rows[Word]
+
+    command_count: Int32
+    touch_count: Int32
+    steps: Int32
+    ticks_left: Int32  # of the step in progress; a hook may lengthen or shorten it
+    terminated: bool
+    truncated: bool
+    success: bool
+    restart: bool  # the next step begins a new episode
+    reseed: bool  # `world.random` holds a seed for it
+
+
+@record
+class Outcome:
+    """What a step did to one world."""
+
+    reward: float
+    terminated: bool
+    truncated: bool
+    success: bool
+    pending: bool  # the step is still to be taken, or to be finished

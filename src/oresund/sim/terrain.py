@@ -1,0 +1,179 @@
+"""A mission's ground and drawings, as the blocks of a `Scene`."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oresund import mission as xml
+from oresund.errors import OresundError
+from oresund.game.block_facts import FALLS, LIQUID, STATES, TRAITS
+from oresund.game.block_states import block_state, describe_state
+from oresund.game.blocks import BRICK_CELLS, WORLD_HEIGHT, block_at, brick_corners, cell_key
+from oresund.game.entity_facts import FACTS, ITEM, KIND_NAMES
+from oresund.game.state import Scene
+from oresund.kernels import dtype_of
+from oresund.kernels.compiling import in_python
+from oresund.kernels.hashing import table_of
+from oresund.kernels.storage import Storage
+from oresund.mission.vocabulary import BLOCK_IDS
+from oresund.sim.painting import CUBOID, LINE, SPHERE, Stroke, find_loose_block, paint
+from oresund.sim.room import Episodes, Room
+
+MOST_DRAWN_BLOCKS = 100_000_000
+MOST_BRICKS = 400_000  # of 512 blocks and a kilobyte each
+NEVER_COVERED = -1
+
+Drawn = xml.DrawItem | xml.DrawEntity
+
+
+@dataclass(frozen=True)
+class Terrain:
+    """The blocks that every world of a batch starts with."""
+
+    scene: Storage
+    states: NDArray[np.intp]  # those that occur
+    top: int
+    survivors: tuple[Drawn, ...]  # drawing a block removes the entities in its cell
+
+    @property
+    def traits(self) -> int:
+        """Those of all its blocks together."""
+        return int(np.bitwise_or.reduce(TRAITS[self.states]))
+
+
+def drawings_of(mission: xml.Mission) -> list[xml.Drawing]:
+    """Everything that a mission draws, in order."""
+    return [each for decorator in mission.server.handlers.decorators for each in decorator.drawings]
+
+
+def build_terrain(mission: xml.Mission) -> Terrain:
+    """Draw into an empty world, and make its changes the scene."""
+    drawings = drawings_of(mission)
+    entities = {order: each for order, each in enumerate(drawings) if isinstance(each, Drawn)}
+    strokes = _strokes(drawings)
+    occupied = table_of({key: NEVER_COVERED for each in entities.values() for key in _cells(each)})
+    layers = _layers(mission.server.handlers.generator)
+    canvas = _painted(layers, strokes, occupied, drawings)
+    world = canvas.first["world"]
+    bricks = canvas.arrays["changes"][0, : world["changed_bricks"] * BRICK_CELLS]
+    _refuse_loose_blocks(canvas, mission)
+    present = np.zeros(STATES, bool)
+    present[layers] = present[bricks] = present[0] = True
+    covered_by = dict(occupied.tolist())
+    return Terrain(
+        Storage.single(
+            Scene, layers=layers, brick_index=canvas.arrays["change_index"], bricks=bricks
+        ),
+        np.flatnonzero(present),
+        int(world["top"]),
+        tuple(
+            entity
+            for order, entity in entities.items()
+            if all(covered_by[key] < order for key in _cells(entity))
+        ),
+    )
+
+
+def _layers(generator: xml.FlatWorldGenerator) -> NDArray[np.uint16]:
+    layers = np.zeros(WORLD_HEIGHT, np.uint16)
+    for y, (name, metadata) in enumerate(xml.flat_layers(generator.generator_string)):
+        layers[y] = BLOCK_IDS[name] << 4 | metadata
+    return layers
+
+
+def _painted(
+    layers: NDArray[np.uint16],
+    strokes: NDArray[Any],
+    occupied: NDArray[Any],
+    drawings: Sequence[xml.Drawing],
+) -> Episodes:
+    canvas = Episodes(1, Room(bricks=64))
+    canvas.point("scene", Storage.single(Scene, layers=layers, brick_index=table_of({})))
+    world = canvas.first["world"]
+    world["top"] = np.flatnonzero(layers).max(initial=0)
+    world["traits"] = np.bitwise_or.reduce(TRAITS[layers])
+    done = 0
+    while (done := paint(world, strokes, done, occupied)) < len(strokes):
+        if canvas.room.bricks >= MOST_BRICKS:
+            raise drawings[strokes[done]["order"]].error(
+                f"the drawings are spread over more than {MOST_BRICKS:,} cubes of 8x8x8 blocks. "
+                "Make wide floors with the generator's layers, and draw the rest closer together."
+            )
+        canvas.make_room()
+    return canvas
+
+
+def _strokes(drawings: Sequence[xml.Drawing]) -> NDArray[Any]:
+    strokes, blocks = [], 0
+    for order, drawing in enumerate(drawings):
+        if isinstance(drawing, Drawn):
+            continue
+        shape, corners, size = _outline(drawing)
+        blocks += size
+        if blocks > MOST_DRAWN_BLOCKS:
+            raise drawing.error(
+                f"the mission draws more than the limit of {MOST_DRAWN_BLOCKS:,} blocks. "
+                "Check this element's coordinates, and make ground with the generator's layers."
+            )
+        step_type = getattr(drawing, "steptype", None) or drawing.type
+        states = _state(drawing, drawing.type), _state(drawing, step_type)
+        strokes.append((shape, *corners, *states, order))
+    return np.array(strokes, dtype_of(Stroke))
+
+
+def _outline(drawing: xml.Drawing) -> tuple[int, tuple[int, ...], int]:
+    """A stroke's shape and corners, and how many cells it visits."""
+    if isinstance(drawing, xml.DrawSphere):
+        width = max(2 * drawing.radius + 1, 0)
+        corners = (drawing.x, drawing.y, drawing.z, drawing.radius, 0, 0)
+        return SPHERE, corners, width**2 * min(width, WORLD_HEIGHT)
+    if isinstance(drawing, xml.DrawCuboid | xml.DrawLine):
+        one, other = (drawing.x1, drawing.y1, drawing.z1), (drawing.x2, drawing.y2, drawing.z2)
+        x, y, z = (abs(a - b) + 1 for a, b in zip(one, other, strict=True))
+        if isinstance(drawing, xml.DrawLine):
+            return LINE, (*one, *other), max(x, y, z)
+        return CUBOID, (*map(min, one, other), *map(max, one, other)), x * min(y, WORLD_HEIGHT) * z
+    assert not isinstance(drawing, Drawn)
+    return CUBOID, (drawing.x, drawing.y, drawing.z) * 2, 1
+
+
+def _state(drawing: Any, name: str) -> int:
+    face = None if isinstance(drawing, xml.DrawSphere) else drawing.face
+    try:
+        return block_state(name, drawing.colour, face, drawing.variant)
+    except OresundError as error:
+        raise drawing.error(str(error)) from None
+
+
+def kind_and_position(drawn: Drawn) -> tuple[int, tuple[float, float, float]]:
+    """What a drawn entity is and where it starts. An item starts in the middle of its cell."""
+    if isinstance(drawn, xml.DrawItem):
+        return ITEM, (drawn.x + 0.5, drawn.y + 0.5, drawn.z + 0.5)
+    return KIND_NAMES.index(drawn.type), (drawn.x, drawn.y, drawn.z)
+
+
+def _cells(drawn: Drawn) -> Iterator[int]:
+    kind, (x, y, z) = kind_and_position(drawn)
+    half, height = float(FACTS[kind]["width"]) / 2, float(FACTS[kind]["height"])
+    spans = (x - half, x + half), (y, y + height), (z - half, z + half)
+    for cell in product(*(range(math.floor(low), math.ceil(high)) for low, high in spans)):
+        yield in_python(cell_key)(*cell)
+
+
+def _refuse_loose_blocks(canvas: Episodes, mission: xml.Mission) -> None:
+    world = canvas.first["world"]
+    if not world["traits"] & (LIQUID | FALLS):
+        return
+    corners, _ = brick_corners(canvas.arrays["change_index"][0])
+    found, x, y, z = find_loose_block(world, corners.ravel())
+    if found:
+        name = describe_state(block_at(world, x, y, z))[0]
+        raise mission.server.handlers.decorators[0].error(
+            f"the {name} at ({x}, {y}, {z}) would flow or fall, which Oresund does not simulate. "
+            "Give it solid blocks underneath and, if it is a liquid, on every side."
+        )

@@ -1,0 +1,56 @@
+"""Tasks by name. Listing them loads none of them."""
+
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from os import PathLike
+from pathlib import Path
+from typing import cast
+
+from oresund.errors import OresundError, unknown_name
+from oresund.tasks.task import Task
+
+
+@dataclass(frozen=True)
+class Family:
+    """A built-in task. The module of the same name has `build(variant, preset)`."""
+
+    summary: str
+    variants: tuple[str, ...]
+    default_variant: str
+    presets: tuple[str, ...] = ("default", "original")
+
+
+FAMILIES = {
+    "pacman": Family(
+        "Collect every diamond in a maze before the zombie catches you.",
+        ("map1", "map2", "empty"),
+        "map1",
+    ),
+}
+
+
+def find_task(name: str | PathLike[str], preset: str = "default") -> Task:
+    """The task called `name` or `name:variant`, or the mission in a file."""
+    family, has_variant, variant = str(name).partition(":")
+    if isinstance(name, str) and family in FAMILIES:
+        return _built_in(
+            family, variant if has_variant else FAMILIES[family].default_variant, preset
+        )
+    path = Path(name)
+    if isinstance(name, str) and path.suffix.lower() != ".xml" and not path.is_file():
+        raise OresundError(f"{unknown_name('task', family, FAMILIES)} Or give a mission file.")
+    if preset != "default":
+        raise OresundError(unknown_name("preset for a mission file", preset, ["default"]))
+    from oresund.tasks.mission_file import read_task
+
+    return read_task(path)
+
+
+@cache
+def _built_in(family: str, variant: str, preset: str) -> Task:
+    if variant not in FAMILIES[family].variants:
+        raise OresundError(unknown_name(f"variant of {family}", variant, FAMILIES[family].variants))
+    if preset not in FAMILIES[family].presets:
+        raise OresundError(unknown_name(f"preset of {family}", preset, FAMILIES[family].presets))
+    return cast(Task, import_module(f"oresund.tasks.{family}").build(variant, preset))

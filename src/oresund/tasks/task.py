@@ -1,0 +1,43 @@
+"""What every task consists of."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from gymnasium.spaces import Box
+
+    from oresund.sim.setting import Setting
+    from oresund.sim.simulation import Hook, Script
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task:
+    """A mission, the kernels that make it a learning problem, and how it is best learned."""
+
+    name: str
+    preset: str
+    version: int
+    """Rises whenever the same seed and actions would give another episode."""
+    setting: Setting
+    script: Script
+    observation_space: Box
+    observation_names: tuple[str, ...] = ()
+    """What each number is, where the observation is not a fixed design."""
+    metrics: tuple[str, ...] = ()
+    """Fields of the task's own record that an episode's last step reports in `info`."""
+    scripted: Mapping[str, Hook] = field(default_factory=dict)
+    """Hand-written policies. Each is a hook that fills in an action, and may see the whole world."""
+    learner: str = "ppo"
+    training: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """For each learner, the settings that differ from its defaults."""
+    published_success: float | None = None
+    mission_file: Path | None = None
+
+    @property
+    def baselines(self) -> tuple[str, ...]:
+        """The names of the scripted policies."""
+        return tuple(self.scripted)

@@ -1,0 +1,182 @@
+"""A one-agent world that a test sets up in a line and drives with Malmo's commands."""
+
+import numpy as np
+
+from oresund import mission as xml
+from oresund.game.blocks import set_block
+from oresund.game.item_codes import item_code
+from oresund.sim.actions import Choices
+from oresund.sim.sensors import observe_mission
+from oresund.sim.setting import compile_mission
+from oresund.sim.simulation import Script, Simulation
+from oresund.sim.verbs import parse_command
+
+GROUND = 4  # the height of feet on the flat world
+NOON, MIDNIGHT = 6000, 18000
+CONTINUOUS = "<ContinuousMovementCommands/>"
+DISCRETE = "<DiscreteMovementCommands/>"
+ABSOLUTE = "<AbsoluteMovementCommands/>"
+NO_ACTION = np.zeros((1, 1), np.float32)
+
+
+def mission_xml(
+    draw="",
+    handlers=CONTINUOUS + ABSOLUTE,
+    at=(0.5, GROUND, 0.5),
+    yaw=0,
+    pitch=0,
+    inventory=(),
+    time=MIDNIGHT,
+    weather="clear",
+    ground="3;7,3*1;1;",
+    quits="",
+    mode="Survival",
+):
+    objects = "".join(
+        f'<InventoryItem slot="{n}" type="{name}"/>' for n, name in dict(inventory).items()
+    )
+    return f"""<Mission xmlns="http://ProjectMalmo.microsoft.com" xmlns:oresund="urn:oresund:1">
+      <About><Summary/></About>
+      <ServerSection>
+        <ServerInitialConditions>
+          <Time><StartTime>{time}</StartTime><AllowPassageOfTime>false</AllowPassageOfTime></Time>
+          <Weather>{weather}</Weather>
+        </ServerInitialConditions>
+        <ServerHandlers>
+          <FlatWorldGenerator generatorString="{ground}"/>
+          {draw and f"<DrawingDecorator>{draw}</DrawingDecorator>"}{quits}
+        </ServerHandlers>
+      </ServerSection>
+      <AgentSection mode="{mode}">
+        <Name>Agent</Name>
+        <AgentStart>
+          <Placement x="{at[0]}" y="{at[1]}" z="{at[2]}" yaw="{yaw}" pitch="{pitch}"/>
+          <Inventory>{objects}</Inventory>
+        </AgentStart>
+        <AgentHandlers>{handlers}</AgentHandlers>
+      </AgentSection>
+    </Mission>"""
+
+
+def block(x, y, z, name, looks=""):
+    return f'<DrawBlock x="{x}" y="{y}" z="{z}" type="{name}" {looks}/>'
+
+
+def cuboid(x1, y1, z1, x2, y2, z2, name):
+    return (
+        f'<DrawCuboid x1="{x1}" y1="{y1}" z1="{z1}" x2="{x2}" y2="{y2}" z2="{z2}" type="{name}"/>'
+    )
+
+
+def item(x, y, z, name="diamond"):
+    return f'<DrawItem x="{x}" y="{y}" z="{z}" type="{name}"/>'
+
+
+def mob(x, z, name="Zombie", y=GROUND, yaw=0, inside=""):
+    return f'<DrawEntity x="{x}" y="{y}" z="{z}" yaw="{yaw}" type="{name}">{inside}</DrawEntity>'
+
+
+class Scenario:
+    """Takes the arguments of `mission_xml`. Records are live views: a test may write to them."""
+
+    def __init__(self, *args, seed=0, healing=True, **options):
+        self.mission = xml.parse_mission(mission_xml(*args, **options))
+        self.setting = compile_mission(self.mission)
+        script = Script(
+            actions=Choices((("",),)),
+            ticks_per_step=1,
+            max_steps=10**6,
+            observation_size=len(self.setting.senses.names),
+            observe=observe_mission,
+        )
+        self.simulation = Simulation(self.setting, script, 1)
+        self.simulation.start.heads["world"]["natural_healing"] = healing
+        self.restart(seed)
+
+    def restart(self, seed):
+        self.simulation.seed(np.array([0]), np.array([seed]))
+        self._observation = self.simulation.restart(np.array([True]))[0]
+        self.reward, self.outcome = 0.0, None
+        return self
+
+    def rows(self, name):
+        return self.simulation.episodes.arrays[name][0].view(np.recarray)
+
+    @property
+    def episode(self):
+        return self.simulation.episodes.heads.view(np.recarray)[0]
+
+    @property
+    def world(self):
+        return self.episode.world
+
+    @property
+    def body(self):
+        return self.rows("living")[0]
+
+    @property
+    def player(self):
+        return self.rows("players")[0]
+
+    @property
+    def mobs(self):
+        return self.rows("living")[1 : self.world.living_count]
+
+    @property
+    def items(self):
+        return self.rows("items")[: self.world.item_count]
+
+    @property
+    def position(self):
+        return self.body.x, self.body.y, self.body.z
+
+    @property
+    def observation(self):
+        return dict(zip(self.setting.senses.names, self._observation.tolist(), strict=True))
+
+    @property
+    def over(self):
+        return bool(self.episode.terminated or self.episode.truncated)
+
+    def carried(self, name):
+        stacks = self.rows("inventory")
+        return stacks["count"][stacks["item"] == item_code(name)].sum()
+
+    def put(self, x, y, z, state):
+        """Change a block of this world, as a task's reset would."""
+        while True:
+            set_block(self.simulation.episodes.first["world"], x, y, z, state)
+            if not self.world.short_of:
+                return
+            self.simulation.episodes.make_room()
+
+    def send(self, *commands):
+        for text in commands:
+            parsed = parse_command(text, self.mission.agents[0].handlers)
+            self.rows("commands")[self.episode.command_count] = parsed
+            self.episode.command_count += 1
+        return self
+
+    def tick(self, count=1):
+        """Run until the mission ends, if that is sooner."""
+        for _ in range(count):
+            if not self.over:
+                (self._observation,), (self.outcome,) = self.simulation.step(NO_ACTION)
+                self.reward += self.outcome["reward"]
+        return self
+
+    def do(self, *commands):
+        """A tick for each command."""
+        for text in commands:
+            self.send(text).tick()
+        return self
+
+    def trace(self, count, read):
+        """`read(self)` after each of some ticks."""
+        return [read(self.tick()) for _ in range(count)]
+
+    def ticks_until(self, condition, limit=2000):
+        for count in range(1, limit + 1):
+            if condition(self.tick()):
+                return count
+        raise AssertionError(f"not within {limit} ticks")
