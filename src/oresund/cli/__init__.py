@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from oresund.cli import check, evaluate, export, tasks, train
-from oresund.cli.output import describe, warn
+from oresund.cli.output import describe, plain_warnings, warn
 from oresund.cli.parsing import Command, Group
 from oresund.errors import OresundError
 
@@ -58,7 +58,8 @@ def _root(
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command line and exit. Faults that a user can mend get no traceback."""
     try:
-        app(arguments, prog_name="oresund")
+        with plain_warnings():
+            app(arguments, prog_name="oresund")
     except (OresundError, OSError) as error:
         warn(f"Error: {describe(error)}")
         sys.exit(1)

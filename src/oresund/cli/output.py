@@ -6,6 +6,10 @@ Text is printed as it is, never as markup and never wrapped, so that paths survi
 from __future__ import annotations
 
 import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -16,6 +20,15 @@ UNKNOWN = "-"
 
 def warn(message: str) -> None:
     print(message, file=sys.stderr)
+
+
+@contextmanager
+def plain_warnings() -> Iterator[None]:
+    """Print each distinct warning once, without the line of source that Python adds."""
+    warn_once = cache(warn)
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: warn_once(f"Note: {message}")
+        yield
 
 
 def describe(error: Exception) -> str:

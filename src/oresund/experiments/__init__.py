@@ -9,9 +9,19 @@ PyTorch is imported only when a learner or a checkpoint's tensors are needed.
 
 from oresund.experiments.evaluation import RANDOM, evaluate
 from oresund.experiments.progress import Progress
-from oresund.experiments.run import Run, load
+from oresund.experiments.run import Run, TaskChanged, load
 from oresund.experiments.scoring import Evaluation
 from oresund.experiments.stopping import Interrupted
 from oresund.experiments.training import train
 
-__all__ = ["RANDOM", "Evaluation", "Interrupted", "Progress", "Run", "evaluate", "load", "train"]
+__all__ = [
+    "RANDOM",
+    "Evaluation",
+    "Interrupted",
+    "Progress",
+    "Run",
+    "TaskChanged",
+    "evaluate",
+    "load",
+    "train",
+]

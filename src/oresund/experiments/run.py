@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import logging
 import os
-from dataclasses import dataclass
+import warnings
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     from oresund.learn import Policy
     from oresund.tasks import Task
 
-logger = logging.getLogger(__name__)
+
+class TaskChanged(UserWarning):
+    """A run's task is no longer the one that it was trained on."""
 
 
 @dataclass(frozen=True)
@@ -79,19 +81,20 @@ class Run:
         return storage.from_json(Evaluation, path.read_bytes(), path) if path.exists() else None
 
     def task(self) -> Task:
-        """The run's task as it is today. A warning is logged if it has changed since."""
+        """The run's task as it is today. Warns if it has changed since."""
         record = self.record
         if record.from_mission:
-            task = find_task(self.folder / storage.MISSION_FILE, record.preset)
+            copy = self.folder / storage.MISSION_FILE
+            task = replace(find_task(copy, record.preset), name=record.task)
         elif record.task.partition(":")[0] in FAMILIES:
             task = find_task(record.task, record.preset)
         else:  # `find_task` would take the name for a path, and a run may not point at files.
             raise OresundError(unknown_name("task", record.task, FAMILIES))
         if task.version != record.task_version:
-            logger.warning(
-                "%s was trained on version %d of its task, and this release has version %d. "
-                "The task's behaviour has changed, so scores may differ from the stored ones.",
-                *(self.folder, record.task_version, task.version),
+            _warn(
+                f"{self.folder} was trained on version {record.task_version} of its task, and this "
+                f"release has version {task.version}. The task's behaviour has changed, so scores "
+                "may differ from the stored ones."
             )
         return task
 
@@ -121,5 +124,9 @@ def load(run: str | os.PathLike[str], network: nn.Module | None = None) -> Polic
     try:
         opened.task()
     except OresundError as error:  # The policy is of use even where its task is not.
-        logger.warning("The task of %s cannot be built here: %s", opened.folder, error)
+        _warn(f"The task of {opened.folder} cannot be built here: {error}")
     return policy
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, TaskChanged, stacklevel=3)

@@ -59,7 +59,7 @@ def train(
         OresundError: The input is bad. Nothing has been created.
         Interrupted: Ctrl-C or SIGTERM stopped the run, and it has been saved.
     """
-    chosen = find_task(os.fspath(task), preset)
+    chosen = find_task(task, preset)
     name = chosen.learner if learner is None else learner
     length = {} if steps is None else {"steps": steps}
     resolved = make_settings(name, chosen.training.get(name, {}), settings or {}, length)

@@ -1,0 +1,15 @@
+import shutil
+
+import pytest
+from experiments.support import STORED
+
+
+@pytest.fixture(autouse=True)
+def _in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """A finished run that the test is free to damage."""
+    return shutil.copytree(STORED / "format-1", tmp_path / "run")

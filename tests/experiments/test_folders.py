@@ -1,0 +1,32 @@
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from oresund.errors import OresundError
+from oresund.experiments import folders
+
+
+def test_fresh_folders_are_numbered_and_step_over_whatever_is_there():
+    assert folders.claim_fresh("pacman:map1 ppo") == Path("runs/pacman-map1-ppo-1")
+    Path("runs/pacman-map1-ppo-2").write_text("a file")
+    assert folders.claim_fresh("pacman:map1 ppo") == Path("runs/pacman-map1-ppo-3")
+
+
+def test_a_label_cannot_lead_out_of_the_runs_folder():
+    assert folders.claim_fresh("../[my] maze/" + "x" * 500).parent == Path("runs")
+
+
+def test_an_empty_folder_can_be_claimed_once(tmp_path):
+    assert folders.claim(tmp_path) == tmp_path
+    with pytest.raises(OresundError, match="never overwrites"):
+        folders.claim(tmp_path)
+
+
+def test_of_rivals_that_all_saw_a_folder_free_only_one_gets_it(monkeypatch):
+    monkeypatch.setattr(folders, "_is_free", lambda _folder: True)
+    with ThreadPoolExecutor(8) as pool:
+        attempts = [pool.submit(folders.claim, Path("run")) for _ in range(8)]
+        fresh = set(pool.map(folders.claim_fresh, ["task"] * 8))
+    assert sum(attempt.exception() is None for attempt in attempts) == 1
+    assert len(fresh) == 8
