@@ -1,9 +1,8 @@
 """What PPO and DQN share: set-up, schedules, reports and checkpoints."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from numbers import Integral
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
@@ -13,8 +12,14 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from oresund.errors import OresundError
-from oresund.learn.hardware import choose_device, choose_dtype, keep_freed_memory
+from oresund.learn.hardware import (
+    borrowed_global_generator,
+    choose_device,
+    choose_dtype,
+    keep_freed_memory,
+)
 from oresund.learn.interface import Report
+from oresund.learn.layers import in_format
 from oresund.learn.network import Blueprint, Head, Network
 from oresund.learn.optimiser import Optimiser
 from oresund.learn.policy import Policy
@@ -43,7 +48,7 @@ class NetworkLearner(Stateful, ABC, Generic[SettingsT]):
         module: nn.Module | None,
         head: Head,
     ) -> None:
-        if not isinstance(seed, Integral) or seed < 0:
+        if not isinstance(seed, int | np.integer) or seed < 0:
             raise OresundError(f"seed must be a whole number, at least 0; got {seed!r}.")
         if envs.num_envs != settings.num_envs:
             raise OresundError(
@@ -60,6 +65,7 @@ class NetworkLearner(Stateful, ABC, Generic[SettingsT]):
         )
         keep_freed_memory()
         self.device = choose_device(settings.device)
+        self._on_cpu = self.device.type == "cpu"
         self.dtype = choose_dtype(
             settings.precision, self.device, blueprint.trunk, settings.batch_size
         )
@@ -77,7 +83,9 @@ class NetworkLearner(Stateful, ABC, Generic[SettingsT]):
         return self._stream.steps
 
     def advance(self) -> Report:
-        with torch.no_grad(), self._private_global_generator():
+        # Inference mode is the quicker, but an encoder needs to switch autograd back on.
+        mode = torch.inference_mode() if self.network.encoder is None else torch.no_grad()
+        with mode, self._private_global_generator():
             losses = self._iterate()
         if self._optimiser.has_diverged():
             raise OresundError(
@@ -120,11 +128,12 @@ class NetworkLearner(Stateful, ABC, Generic[SettingsT]):
         return self._annealed(self.settings.learning_rate, self.settings.final_learning_rate)
 
     def _tensor(self, array: NDArray[Any]) -> Tensor:
-        return torch.from_numpy(array).to(self.device)
+        tensor = torch.from_numpy(array)
+        return tensor if self._on_cpu else tensor.to(self.device)
 
     def _inputs(self, observations: NDArray[np.float32]) -> Tensor:
         """Observations as the network takes them in training."""
-        return self.network.prepare(self._tensor(observations)).to(self.dtype)
+        return in_format(self.network.prepare(self._tensor(observations)), self.dtype)
 
     def _update_normaliser(self) -> None:
         """Call before each step of the envs."""
@@ -137,19 +146,11 @@ class NetworkLearner(Stateful, ABC, Generic[SettingsT]):
     def _draw_seed(self) -> int:
         return int(self._random.integers(2**63))
 
-    @contextmanager
-    def _private_global_generator(self) -> Iterator[None]:
-        """A user's module may draw on PyTorch's global generator: seed it, then put it back."""
+    def _private_global_generator(self) -> AbstractContextManager[None]:
+        """A user's module may draw on PyTorch's global generator, for dropout say."""
         if self._module is None:
-            yield
-            return
-        seed, gpus = self._draw_seed(), [self.device] if self.device.type == "cuda" else []
-        with torch.random.fork_rng(gpus):
-            torch.default_generator.manual_seed(seed)
-            for gpu in gpus:
-                with torch.cuda.device(gpu):
-                    torch.cuda.manual_seed(seed)
-            yield
+            return nullcontext()
+        return borrowed_global_generator(self._draw_seed(), self.device)
 
 
 def interpolate(first: float, last: float, progress: float) -> float:

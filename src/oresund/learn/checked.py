@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
-from functools import cache
 from numbers import Real
 from typing import Annotated, Any, Literal, Self, get_args, get_origin, get_type_hints
 
@@ -32,7 +31,7 @@ class Checked:
     """A dataclass whose annotations are enforced, however it is built."""
 
     def __post_init__(self) -> None:
-        for name, kind in _annotations(type(self)).items():
+        for name, kind in get_type_hints(type(self), include_extras=True).items():
             object.__setattr__(self, name, _convert(name, getattr(self, name), kind))
 
     @classmethod
@@ -51,11 +50,6 @@ class Checked:
 
 def _with_lists(items: list[tuple[str, Any]]) -> dict[str, Any]:
     return {name: list(value) if isinstance(value, tuple) else value for name, value in items}
-
-
-@cache
-def _annotations(cls: type) -> dict[str, Any]:
-    return get_type_hints(cls, include_extras=True)
 
 
 def _convert(name: str, value: object, kind: Any) -> object:

@@ -1,4 +1,7 @@
-"""Chooses where a learner computes, and in what number format."""
+"""How a learner uses the machine: its device, number format, memory and global generator."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import torch
 
@@ -38,10 +41,22 @@ def choose_dtype(
 def has_native_bfloat16(device: torch.device) -> bool:
     """Emulated bfloat16 is far slower than float32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     # PyTorch has no public name for this check in the versions that we support.
     supported = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)
     return device.type == "cpu" and bool(supported())
+
+
+@contextmanager
+def borrowed_global_generator(seed: int, device: torch.device) -> Iterator[None]:
+    """Seed PyTorch's global generator, and put it back afterwards."""
+    gpus = [device] if device.type == "cuda" else []
+    with torch.random.fork_rng(gpus):
+        torch.default_generator.manual_seed(seed)
+        for gpu in gpus:
+            with torch.cuda.device(gpu):
+                torch.cuda.manual_seed(seed)
+        yield
 
 
 def keep_freed_memory() -> None:

@@ -22,32 +22,44 @@ class Layer(nn.Module):
         super().__init__()
         self.weight = nn.Parameter(torch.empty(outputs, *inputs))
         self.bias = nn.Parameter(torch.empty(outputs))
+        self._tensors = self.weight, self.bias  # a module is slow to find its parameters
 
     def initialise(self, generator: torch.Generator, gain: float = TRUNK_GAIN) -> None:
-        nn.init.orthogonal_(self.weight, gain, generator)  # type: ignore[arg-type]
+        nn.init.orthogonal_(self.weight, gain, generator)
         nn.init.zeros_(self.bias)
 
     def like(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
         """The weight and bias in the number format of `inputs`."""
         if inputs.dtype is torch.float32:
-            return self.weight, self.bias
-        return self.weight.to(inputs.dtype), self.bias.to(inputs.dtype)
+            return self._tensors
+        weight, bias = self._tensors
+        return weight.bfloat16(), bias.bfloat16()
 
-    def add_gradients(self, inputs: Tensor, slopes: Tensor) -> None:
+    def set_gradients(self, inputs: Tensor, slopes: Tensor) -> None:
         """For a dense layer: `inputs` are (batch, inputs) and `slopes` are (batch, outputs)."""
-        add_gradient(self.weight, torch.mm(slopes.t(), inputs))
-        add_gradient(self.bias, slopes.sum(0))
+        of_weight, of_bias = map(gradient_of, self._tensors)
+        if inputs.dtype is torch.float32:
+            torch.mm(slopes.t(), inputs, out=of_weight)
+            torch.sum(slopes, 0, out=of_bias)
+        else:
+            of_weight.copy_(torch.mm(slopes.t(), inputs))
+            of_bias.copy_(slopes.sum(0))
 
     def input_slopes(self, slopes: Tensor) -> Tensor:
         """For a dense layer: carry slopes back from its outputs to its inputs."""
-        return torch.mm(slopes, self.weight.to(slopes.dtype))
+        return torch.mm(slopes, in_format(self._tensors[0], slopes.dtype))
 
 
-def add_gradient(parameter: Tensor, gradient: Tensor) -> None:
-    """Accumulate as autograd would, into the room that an `Optimiser` has made."""
-    total = parameter.grad
-    assert total is not None
-    total += gradient
+def gradient_of(parameter: Tensor) -> Tensor:
+    """The room for a parameter's gradient that an `Optimiser` has made."""
+    gradient = parameter.grad
+    assert gradient is not None
+    return gradient
+
+
+def in_format(tensor: Tensor, dtype: torch.dtype) -> Tensor:
+    """`tensor.to(dtype)`, which is slow to find that it has nothing to do."""
+    return tensor if tensor.dtype is dtype else tensor.to(dtype)
 
 
 class Activation(NamedTuple):

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from oresund.errors import OresundError
 from oresund.learn.checked import Checked
 from oresund.learn.encoders import Convolutions, CustomEncoder
-from oresund.learn.layers import ACTIVATIONS, Layer
+from oresund.learn.layers import ACTIVATIONS, Layer, in_format
 from oresund.learn.normalisers import ObservationNormaliser
 from oresund.learn.settings import Count, NetworkSettings
 from oresund.learn.spaces import Actions, Observations
@@ -74,10 +74,11 @@ class Network(nn.Module):
         self.encoder = _make_encoder(blueprint, module)
         features = math.prod(shape) if self.encoder is None else self.encoder.features
         widths = (features, *(trunk.hidden or ()))
-        self._dense = [Layer(after, before) for before, after in pairwise(widths)]
-        self.dense = nn.ModuleList(self._dense)  # registers them, but is slow to iterate over
+        dense = [Layer(after, before) for before, after in pairwise(widths)]
+        self.dense = nn.ModuleList(dense)
         self._activation = ACTIVATIONS[trunk.activation]
         self.head = Layer(blueprint.scores + (blueprint.head != "q"), widths[-1])
+        self._layers = dense, self.head  # a module is slow to find its children
         continuous = not blueprint.actions.choices
         self.log_deviations = nn.Parameter(torch.zeros(blueprint.scores, 1)) if continuous else None
         # Logits bear bfloat16's three digits. Gaps between Q-values and narrow Gaussians do not.
@@ -112,35 +113,37 @@ class Network(nn.Module):
         """`forward`, for a gradient step: with any dropout and batch statistics switched on."""
         if self.encoder is None:
             return self._pass(inputs.flatten(1))
-        with torch.enable_grad():  # type: ignore[no-untyped-call]
+        with torch.enable_grad():
             encoded = self.encoder.train()(inputs)
         self.encoder.eval()
         return self._pass(encoded)
 
     def backward(self, trace: Trace, slopes: Tensor) -> None:
-        """Add to each parameter's `grad`, given the loss's slope for each of the outputs."""
+        """Fill in each parameter's `grad`, given the loss's slope for each of the outputs."""
+        dense, above = self._layers
         encoded, last = trace.features[0], self._head_inputs(trace.features[-1])
-        slopes, above = slopes.to(last.dtype).t(), self.head
-        above.add_gradients(last, slopes)
-        slopes = slopes.to(encoded.dtype)
-        for index, layer in reversed(list(enumerate(self._dense))):
+        slopes = in_format(slopes, last.dtype).t()
+        above.set_gradients(last, slopes)
+        slopes = in_format(slopes, encoded.dtype)
+        for index, layer in reversed(list(enumerate(dense))):
             slopes, above = above.input_slopes(slopes), layer
             self._activation.backward(slopes, trace.features[index + 1])
-            layer.add_gradients(trace.features[index], slopes)
+            layer.set_gradients(trace.features[index], slopes)
         if encoded.requires_grad:
             torch.autograd.backward(encoded, above.input_slopes(slopes))
 
     def _pass(self, encoded: Tensor) -> Trace:
-        features = [encoded]
-        for layer in self._dense:
+        (dense, head), features = self._layers, [encoded]
+        for layer in dense:
             features.append(nn.functional.linear(features[-1], *layer.like(encoded)))
             self._activation.forward(features[-1])
         last = self._head_inputs(features[-1])
-        weight, bias = self.head.like(last)
-        return Trace(torch.addmm(bias.unsqueeze(1), weight, last.t()).float(), features)
+        weight, bias = head.like(last)
+        outputs = torch.addmm(bias.unsqueeze(1), weight, last.t())
+        return Trace(in_format(outputs, torch.float32), features)
 
     def _head_inputs(self, features: Tensor) -> Tensor:
-        return features.float() if self._exact_head else features
+        return in_format(features, torch.float32) if self._exact_head else features
 
 
 def _make_encoder(

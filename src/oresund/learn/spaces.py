@@ -66,7 +66,8 @@ class Observations(_Space):
     def encode(self, batch: ArrayLike) -> NDArray[np.float32]:
         """Turn a batch of observations into (batch, *input_shape), copying only if need be."""
         if not self.choices:
-            return np.require(batch, np.float32, ["C", "W"]).reshape(-1, *self.input_shape)
+            inputs = np.ascontiguousarray(batch, np.float32).reshape(-1, *self.input_shape)
+            return inputs if inputs.flags.writeable else inputs.copy()  # PyTorch would warn
         values = np.reshape(batch, (-1, self.size)) - np.array(self.starts)
         if values.dtype.kind != "i" or ((values < 0) | (values >= self.choices)).any():
             raise OresundError(
@@ -112,7 +113,11 @@ class Actions(_Space):
 
     def decode_joint(self, indices: NDArray[np.int64]) -> NDArray[Any]:
         """Like `decode`, from indices into the list of all combinations of choices."""
-        return self.decode(np.array(np.unravel_index(indices, self.choices)))
+        return self._combinations.take(indices, 0)
+
+    @cached_property
+    def _combinations(self) -> NDArray[Any]:
+        return self.decode(np.indices(self.choices).reshape(self.size, -1))
 
     @cached_property
     def _bounded(self) -> NDArray[np.bool_]:

@@ -31,4 +31,5 @@ class RandomActions:
         self._totals = np.cumsum(weights or np.ones(actions))
 
     def draw(self, count: int, random: np.random.Generator) -> NDArray[np.int64]:
-        return np.searchsorted(self._totals, random.random(count) * self._totals[-1], side="right")
+        draws: NDArray[np.float64] = random.random(count) * self._totals[-1]
+        return self._totals.searchsorted(draws, side="right")

@@ -21,8 +21,8 @@ from oresund.learn.network import Network
 from oresund.learn.settings import DQNSettings
 from oresund.learn.spaces import Actions
 
-UPDATES_PER_ITERATION = 64
-MOST_STEPS_PER_ITERATION = 32_768
+UPDATES_AT_ONCE = 64  # in one call of `advance`
+MOST_STEPS_AT_ONCE = 32_768
 MOST_ACTIONS = 65_536
 
 
@@ -49,7 +49,9 @@ class DQN(NetworkLearner[DQNSettings]):
             else Replay(settings.buffer_size, shape)
         )
         self.target = None if settings.target_refresh == "none" else Target(self.network, settings)
-        self._window = Window(settings.n_step, settings.gamma, settings.num_envs, shape)
+        steps_at_once = min(settings.steps_per_update, settings.buffer_size, MOST_STEPS_AT_ONCE)
+        span = max(int(steps_at_once // settings.num_envs), 1)
+        self._window = Window(span, settings.n_step, settings.gamma, settings.num_envs, shape)
         self._random_actions = RandomActions(self._blueprint.scores, settings.action_weights)
 
     def restore(
@@ -65,8 +67,7 @@ class DQN(NetworkLearner[DQNSettings]):
 
     def _iterate(self) -> dict[str, float]:
         settings, stream, history = self.settings, self._stream, []
-        span = min(UPDATES_PER_ITERATION * settings.steps_per_update, MOST_STEPS_PER_ITERATION)
-        end = self.steps + span
+        end = self.steps + min(UPDATES_AT_ONCE * settings.steps_per_update, MOST_STEPS_AT_ONCE)
         while self.steps < end:
             self._act()
             due = (self.steps - settings.warmup_steps) // settings.steps_per_update
@@ -86,7 +87,8 @@ class DQN(NetworkLearner[DQNSettings]):
         actions = self._choose(self._stream.observations)
         self._window.begin(self._stream.observations, actions)
         outcome = self._stream.step(self._blueprint.actions.decode_joint(actions))
-        self.replay.add(self._window.extend(outcome))
+        if transitions := self._window.finish(outcome):
+            self.replay.add(transitions)
 
     def _choose(self, observations: NDArray[np.float32]) -> NDArray[np.int64]:
         exploring = self._random.random(len(observations)) < epsilon_at(self.steps, self.settings)

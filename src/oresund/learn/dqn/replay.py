@@ -2,6 +2,7 @@
 
 import math
 from itertools import pairwise
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +17,7 @@ LEAST_ERROR = 1e-6  # so that every transition can still be drawn
 class Replay(Stateful):
     """A ring of the latest transitions."""
 
-    SAVED = ("size", "_cursor", *Transitions._fields)
+    SAVED: ClassVar[tuple[str, ...]] = ("size", "_cursor", *Transitions._fields)
 
     def __init__(self, capacity: int, shape: tuple[int, ...]) -> None:
         self.capacity = capacity

@@ -20,43 +20,55 @@ class Transitions(NamedTuple):
 
 
 class Window(Stateful):
-    """Holds the transitions that began in the last `n_step` steps. Arrays are (slot, env).
+    """The latest steps, kept until `span` of them each have `n_step - 1` more after them.
 
-    One stops growing when its episode ends. A time-out leaves it a discount, so that it
-    bootstraps from the final observation; a termination does not.
+    Arrays are (time, env). With few envs, joining steps in bulk costs far less than one by one.
     """
 
-    SAVED_WITH_ENVS = (
-        *("_slot", "_observations", "_actions", "_rewards", "_discounts", "_successors"),
-        *("_real", "_growing"),
-    )
+    SAVED_WITH_ENVS = ("_length", "_observations", "_actions", *Outcome._fields)
 
-    def __init__(self, n_step: int, gamma: float, num_envs: int, shape: tuple[int, ...]) -> None:
-        self._gamma = np.float32(gamma)
-        self._slot = 0
-        self._observations, self._successors = np.zeros((2, n_step, num_envs, *shape), np.float32)
-        self._actions = np.zeros((n_step, num_envs), np.int64)
-        self._rewards, self._discounts = np.zeros((2, n_step, num_envs), np.float32)
-        self._real, self._growing = np.zeros((2, n_step, num_envs), bool)
+    def __init__(
+        self, span: int, n_step: int, gamma: float, num_envs: int, input_shape: tuple[int, ...]
+    ) -> None:
+        shape = span + n_step - 1, num_envs
+        self._span, self._n_step, self._gamma = span, n_step, np.float32(gamma)
+        self._length = 0
+        self._observations, self.successors = np.zeros((2, *shape, *input_shape), np.float32)
+        self._actions = np.zeros(shape, np.int64)
+        self.rewards = np.zeros(shape, np.float32)
+        self.terminated, self.truncated, self.acted = np.zeros((3, *shape), bool)
+        self._outcomes = [getattr(self, name) for name in Outcome._fields]
 
     def begin(self, observations: NDArray[np.float32], actions: NDArray[np.int64]) -> None:
-        """Start a transition in each env. Call before the envs step."""
-        self._observations[self._slot] = observations
-        self._actions[self._slot] = actions
-        self._rewards[self._slot] = 0
-        self._discounts[self._slot] = 1
+        """Call before the envs step, when they may overwrite `observations`."""
+        self._observations[self._length] = observations
+        self._actions[self._length] = actions
 
-    def extend(self, outcome: Outcome) -> Transitions:
-        """Add a step to each growing transition, and return the oldest, which are now whole."""
-        growing = self._growing
-        self._real[self._slot] = growing[self._slot] = outcome.acted
-        self._rewards += np.where(growing, self._discounts * outcome.rewards, 0)
-        self._discounts *= np.where(growing, self._gamma * ~outcome.terminated, 1)
-        self._slot = oldest = (self._slot + 1) % len(growing)
-        stopping = growing & (outcome.terminated | outcome.truncated)
-        stopping[oldest] = growing[oldest]
-        self._successors[stopping] = outcome.successors[stopping.nonzero()[1]]
-        growing ^= stopping
-        (envs,) = self._real[oldest].nonzero()
-        fields = self._observations, self._actions, self._rewards, self._discounts, self._successors
-        return Transitions(*(field[oldest].take(envs, 0) for field in fields))
+    def finish(self, outcome: Outcome) -> Transitions | None:
+        """Call after the envs step. Return the oldest `span` steps' transitions, if now whole."""
+        for field, values in zip(self._outcomes, outcome, strict=True):
+            field[self._length] = values
+        self._length += 1
+        if self._length < len(self.acted):
+            return None
+        transitions = self._join()
+        self._length -= self._span
+        if self._length:
+            for field in (self._observations, self._actions, *self._outcomes):
+                field[: self._length] = field[self._span :]
+        return transitions
+
+    def _join(self) -> Transitions:
+        """A transition stops short at its episode's end, and bootstraps unless it terminated."""
+        first = last = self.acted[: self._span].ravel().nonzero()[0]  # indices into flat arrays
+        step_discounts = self._gamma * ~self.terminated
+        rewards, discounts = self.rewards.take(first), step_discounts.take(first)
+        for _ in range(self._n_step - 1):
+            going = ~(self.terminated.take(last) | self.truncated.take(last))
+            last = last + going * self.acted.shape[1]
+            rewards += np.where(going, discounts * self.rewards.take(last), 0)
+            discounts *= np.where(going, step_discounts.take(last), 1)
+        flat = -1, *self._observations.shape[2:]
+        observations = self._observations.reshape(flat).take(first, 0)
+        successors = self.successors.reshape(flat).take(last, 0)
+        return Transitions(observations, self._actions.take(first), rewards, discounts, successors)

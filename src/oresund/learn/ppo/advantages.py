@@ -20,7 +20,8 @@ def estimate_advantages(
     Arrays are (time, env). `successor_values` are those of the observations that the actions
     led to, so a time-out bootstraps from its final observation. A termination does not.
     """
-    advantages = rewards + np.float32(gamma) * np.where(terminated, 0, successor_values) - values
+    ahead = np.float32(gamma) * np.where(terminated, 0, successor_values)
+    advantages: NDArray[np.float32] = np.add(rewards - values, ahead, dtype=np.float32)
     carries = np.float32(gamma * gae_lambda) * ~(terminated | truncated)
     for time in reversed(range(len(rewards) - 1)):
         advantages[time] += carries[time] * advantages[time + 1]

@@ -13,7 +13,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from oresund.learn.layers import add_gradient
+from oresund.learn.layers import gradient_of
 
 LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
 
@@ -121,7 +121,7 @@ class Gaussian:
             of_means += slopes.divergence * shifts * precisions
             spread = ((2 * old_logs).exp() + shifts.square()) * precisions
             of_logs += slopes.divergence * (1 - spread)
-        add_gradient(self._log_deviations, of_logs.sum(1, keepdim=True))
+        torch.sum(of_logs, 1, keepdim=True, out=gradient_of(self._log_deviations))
         return of_means
 
 
