@@ -88,6 +88,12 @@ def test_export_writes_the_episode_and_never_overwrites(oresund):
     assert oresund("export", "pacman:empty", "--seed", 4).out == Path("maze.xml").read_text()
 
 
+def test_plain_asks_for_no_extensions(oresund, monkeypatch):
+    monkeypatch.setattr("oresund.mission.write_mission", lambda _, extensions: str(extensions))
+    assert oresund("export", "pacman").out == "True"
+    assert oresund("export", "pacman", "--plain").out == "False"
+
+
 @pytest.mark.parametrize(
     ("command", "status", "message"),
     [

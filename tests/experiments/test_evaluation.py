@@ -56,6 +56,7 @@ def test_a_folder_named_like_a_task_does_not_hide_it():
     [
         ("pacman", {}, "name a policy"),
         ("pacman", {"policy": "scriptd"}, "Choose from: random, scripted"),
+        ("pacman", {"policy": "random", "preset": ""}, "unknown preset"),
         ("run", {"episodes": 0}, "episodes must be"),
         ("run", {"preset": "original"}, "trained with the preset 'default'"),
     ],

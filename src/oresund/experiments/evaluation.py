@@ -61,7 +61,7 @@ def evaluate(
     elif policy is None:
         raise _neither_run_nor_policy(run_or_task)
     else:
-        task = find_task(run_or_task, preset or DEFAULT_PRESET)
+        task = find_task(run_or_task, DEFAULT_PRESET if preset is None else preset)
     if isinstance(policy, str):
         return _evaluate(task, _baseline(task, policy), policy, episodes, seed)
     return evaluate_policy(task, policy, CUSTOM, episodes, seed)
