@@ -110,9 +110,10 @@ class NetworkLearner(Stateful, ABC, Generic[SettingsT]):
         *,
         envs_restored: bool = False,
     ) -> None:
-        self.network.load(weights)
+        self.network.check(weights)  # first, so that a refusal changes nothing
         if state is not None:
             reinstate(self, state, with_envs=envs_restored)
+        self.network.load_state_dict(weights)
 
     def policy(self) -> Policy:
         return Policy(self.description(), self.weights(), self._module)

@@ -1,6 +1,7 @@
 """Frozen dataclasses that check their own fields and convert to and from plain mappings."""
 
 import math
+import sys
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from numbers import Real
@@ -19,7 +20,7 @@ class Range:
 
     def __contains__(self, number: float) -> bool:
         clears_low = number > self.low if self.above_low else number >= self.low
-        return clears_low and number <= self.high and number != math.inf
+        return clears_low and number <= min(self.high, sys.float_info.max)
 
     def __str__(self) -> str:
         lower = f"above {self.low:,}" if self.above_low else f"at least {self.low:,}"

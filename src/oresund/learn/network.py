@@ -19,6 +19,7 @@ from oresund.learn.spaces import Actions, Observations
 from oresund.learn.state import check_fit
 
 FORMAT_VERSION = 1
+MOST_JOINT_ACTIONS = 65_536
 VALUE_GAIN = 1.0
 SCORE_GAIN = 0.01  # small, so that no action is favoured at first
 NO_LAYERS = NetworkSettings(hidden=())
@@ -37,6 +38,14 @@ class Blueprint(Checked):
     """None stands for a user's own module."""
     normalise_observations: bool
     head: Head
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.joint_actions and (not self.actions.choices or self.scores > MOST_JOINT_ACTIONS):
+            raise OresundError(
+                f"Q-learning needs discrete actions, with at most {MOST_JOINT_ACTIONS:,} "
+                "combinations of choices. Use the ppo learner."
+            )
 
     @property
     def joint_actions(self) -> bool:
@@ -92,13 +101,12 @@ class Network(nn.Module):
         self.head.initialise(generator, VALUE_GAIN)
         self.head.weight.data[: self.blueprint.scores] *= SCORE_GAIN
 
-    def load(self, weights: Mapping[str, Tensor]) -> None:
-        """Take a copy of `weights`. Nothing changes unless they all fit."""
+    def check(self, weights: Mapping[str, Tensor]) -> None:
+        """Raise unless `weights` are exactly those of a network like this one."""
         own = self.state_dict()
         check_fit(own, weights, "weights")
         if spare := sorted(weights.keys() - own.keys()):
             raise OresundError(f"cannot use the saved weights: the network has no {spare[0]!r}.")
-        self.load_state_dict(weights)
 
     def prepare(self, observations: Tensor) -> Tensor:
         """Normalise encoded observations, if this network does."""

@@ -27,7 +27,8 @@ class Policy:
             self._network = Network(self._blueprint, network).eval()
         except (RuntimeError, TypeError) as error:  # PyTorch's words for too large and overflow
             raise OresundError(f"cannot build the network that is described: {error}") from error
-        self._network.load(weights)
+        self._network.check(weights)
+        self._network.load_state_dict(weights)
 
     def __call__(self, observations: ArrayLike) -> NDArray[Any]:
         """The best action for each observation, as a vector env takes them."""

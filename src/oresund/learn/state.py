@@ -37,7 +37,7 @@ def reinstate(root: Stateful, tensors: Mapping[str, Tensor], *, with_envs: bool)
         if isinstance(value, nn.Module):
             value.load_state_dict({part: tensors[f"{key}.{part}"] for part in value.state_dict()})
         elif isinstance(value, np.random.Generator):
-            value.bit_generator.state = json.loads(bytes(tensors[key].tolist()))
+            _set_generator(value, tensors[key])
         elif isinstance(value, int | float):
             setattr(owner, name, tensors[key].item())
         else:
@@ -61,6 +61,13 @@ def check_fit(expected: Mapping[str, Tensor], given: Mapping[str, Tensor], what:
                 f"cannot use the saved {what}: {key!r} should have shape {tuple(tensor.shape)} "
                 f"and {found}. Use the same settings, env and network as when saving."
             )
+
+
+def _set_generator(generator: np.random.Generator, text: Tensor) -> None:
+    try:
+        generator.bit_generator.state = json.loads(bytes(text.tolist()))
+    except (ArithmeticError, KeyError, TypeError, ValueError) as error:
+        raise OresundError("cannot use the saved training state: it is damaged.") from error
 
 
 def _leaves(owner: Stateful, with_envs: bool, prefix: str = "") -> Iterator[tuple[str, Any, str]]:

@@ -1,6 +1,5 @@
 """DQN's loop: act, store the transitions, and take the gradient steps that have fallen due."""
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,7 +9,6 @@ from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from oresund.errors import OresundError
 from oresund.learn.base import NetworkLearner
 from oresund.learn.dqn import objective
 from oresund.learn.dqn.exploration import RandomActions, epsilon_at
@@ -19,11 +17,9 @@ from oresund.learn.dqn.target import Target
 from oresund.learn.dqn.transitions import Transitions, Window
 from oresund.learn.network import Network
 from oresund.learn.settings import DQNSettings
-from oresund.learn.spaces import Actions
 
 UPDATES_AT_ONCE = 64  # in one call of `advance`
 MOST_STEPS_AT_ONCE = 32_768
-MOST_ACTIONS = 65_536
 
 
 class DQN(NetworkLearner[DQNSettings]):
@@ -38,7 +34,6 @@ class DQN(NetworkLearner[DQNSettings]):
         seed: int,
         network: nn.Module | None = None,
     ) -> None:
-        _check_actions(Actions.of(envs.single_action_space))
         super().__init__(envs, settings, seed, network, "dueling_q" if settings.dueling else "q")
         shape = self._blueprint.observations.input_shape
         self.updates = 0
@@ -135,13 +130,3 @@ class DQN(NetworkLearner[DQNSettings]):
 
     def _q_values(self, network: Network, inputs: Tensor) -> Tensor:
         return objective.q_values(network.forward(inputs), self.settings.dueling)
-
-
-def _check_actions(actions: Actions) -> None:
-    if not actions.choices:
-        raise OresundError("DQN needs discrete actions. Use the ppo learner for continuous ones.")
-    if (combinations := math.prod(actions.choices)) > MOST_ACTIONS:
-        raise OresundError(
-            f"DQN scores every combination of choices, at most {MOST_ACTIONS:,}, and these actions "
-            f"have {combinations:,}. Use the ppo learner."
-        )

@@ -1,0 +1,141 @@
+from typing import Any
+
+import numpy as np
+import pytest
+import torch
+from torch.nn import functional
+
+from oresund.errors import OresundError
+from oresund.learn import DQNSettings
+from oresund.learn.dqn import objective
+from oresund.learn.dqn.exploration import RandomActions, epsilon_at
+from oresund.learn.dqn.replay import PrioritisedReplay, Replay, SumTree
+from oresund.learn.dqn.transitions import Transitions, Window
+from oresund.learn.stream import Outcome
+
+GAMMA = 0.5
+
+
+def numbered(*numbers: int) -> Transitions:
+    values = np.array(numbers, np.float32)
+    return Transitions(values[:, None], values.astype(np.int64), values, values, values[:, None])
+
+
+def shares(draws: Any, size: int) -> Any:
+    return np.bincount(draws, minlength=size) / len(draws)
+
+
+def slowly_joined(outcomes: list[Outcome], start: int, env: int, n_step: int) -> list[float]:
+    """The reward, discount and successor of one transition."""
+    reward, discount = 0.0, 1.0
+    for outcome in outcomes[start : start + n_step]:
+        reward += discount * outcome.rewards[env]
+        discount *= 0 if outcome.terminated[env] else GAMMA
+        if outcome.terminated[env] or outcome.truncated[env]:
+            break
+    return [reward, discount, outcome.successors[env, 0]]
+
+
+@pytest.mark.parametrize("span", [1, 2, 5])
+@pytest.mark.parametrize("n_step", [1, 2, 4])
+def test_n_step_transitions_match_a_plain_loop(n_step: int, span: int) -> None:
+    random, envs, starts = np.random.default_rng(n_step), 3, 20
+    window, outcomes, found = Window(span, n_step, GAMMA, envs, (1,)), [], []
+    for time in range(starts + n_step - 1):
+        rewards, successors = random.integers(100, size=(2, envs)).astype(np.float32)
+        terminated, truncated, reset = random.random((3, envs)) < 0.2
+        outcomes.append(Outcome(rewards, terminated, truncated, successors[:, None], ~reset))
+        window.begin(np.full((envs, 1), time, np.float32), np.arange(envs))
+        if transitions := window.finish(outcomes[-1]):
+            found += np.column_stack(transitions).tolist()
+    assert found == [
+        [time, env, *slowly_joined(outcomes, time, env, n_step)]
+        for time in range(starts)
+        for env in np.flatnonzero(outcomes[time].acted)
+    ]
+
+
+@pytest.mark.parametrize("prioritised", [False, True])
+def test_exactly_the_latest_transitions_can_be_drawn(prioritised: bool) -> None:
+    replay = PrioritisedReplay(5, (1,), 0.6) if prioritised else Replay(5, (1,))
+    random, added = np.random.default_rng(0), []
+    for numbers in ([1], [], [2, 3], [4, 5, 6, 7], [8, 9, 10, 11, 12]):
+        replay.add(numbered(*numbers))
+        added += numbers
+        rows = np.column_stack(replay.take(replay.draw(200, random)))
+        assert np.unique(rows, axis=0).tolist() == [[number] * 5 for number in added[-5:]]
+
+
+def test_priorities_set_the_draws_and_weights_undo_them() -> None:
+    replay = PrioritisedReplay(8, (1,), exponent=0.5)
+    replay.reprioritise(replay.add(numbered(0, 1, 2)), np.array([1, -4, 9], np.float32))
+    replay.add(numbered(3))  # as likely as the likeliest
+    draws = replay.draw(20_000, np.random.default_rng(0))
+    np.testing.assert_allclose(shares(draws, 4), np.array([1, 2, 3, 3]) / 9, atol=0.01)
+    np.testing.assert_allclose(replay.importance(np.arange(3), 1), [1, 1 / 2, 1 / 3], rtol=1e-5)
+    assert replay.importance(np.arange(3), 0).tolist() == [1, 1, 1]
+
+
+def test_a_transition_without_error_can_still_be_drawn() -> None:
+    replay = PrioritisedReplay(8, (1,), exponent=1)
+    replay.reprioritise(replay.add(numbered(0, 1)), np.array([0, 0], np.float32))
+    assert set(replay.draw(50, np.random.default_rng(0))) == {0, 1}
+
+
+@pytest.mark.parametrize("leaves", [1, 16, 17, 256, 5000])
+def test_the_tree_draws_in_proportion_after_huge_values_have_gone(leaves: int) -> None:
+    random, tree, values = np.random.default_rng(leaves), SumTree(leaves), np.zeros(leaves)
+    tree.set(np.arange(leaves), random.random(leaves) * 1e20)
+    values[[*random.integers(leaves, size=5), -1]] = 1 + random.random(6)
+    tree.set(np.arange(leaves), values)
+    found = shares(tree.draw(20_000, random), leaves)
+    np.testing.assert_allclose(found, values / values.sum(), atol=0.015)
+    assert not found[values == 0].any()
+
+
+@pytest.mark.parametrize("dueling", [False, True])
+@pytest.mark.parametrize("huber", [False, True])
+def test_losses_and_slopes_match_pytorchs(huber: bool, dueling: bool) -> None:
+    generator = torch.Generator().manual_seed(0)
+    outputs = torch.randn(4, 50, generator=generator, requires_grad=True)
+    actions, targets = torch.arange(50) % 3, torch.randn(50, generator=generator)
+    values = objective.pick(objective.q_values(outputs, dueling), actions)
+    loss = (functional.huber_loss if huber else functional.mse_loss)(values, targets)
+    errors = (values - targets).detach()
+    slopes = objective.output_slopes(
+        outputs, actions, objective.error_slopes(errors, huber), dueling
+    )
+    torch.testing.assert_close(objective.sample_losses(errors, huber).mean(), loss)
+    torch.testing.assert_close(slopes, torch.autograd.grad(loss, outputs)[0])
+
+
+def test_dueling_centres_advantages_on_the_value() -> None:
+    outputs = torch.tensor([[1.0], [3.0], [10.0]])
+    assert objective.q_values(outputs, dueling=True).flatten().tolist() == [9, 11]
+
+
+@pytest.mark.parametrize(
+    ("exploration", "expected"),
+    [
+        ("constant", [0.8, 0.8, 0.8, 0.8]),
+        ("linear", [0.8, 0.7, 0.6, 0.1]),
+        ("exponential", [0.8, 0.4, 0.2, 0.1]),
+    ],
+)
+def test_exploration_schedules(exploration: Any, expected: list[float]) -> None:
+    shape = {"epsilon": 0.8, "final_epsilon": 0.1, "epsilon_decay": 0.5, "exploration_share": 0.5}
+    settings = DQNSettings.from_mapping(shape | {"exploration": exploration, "steps": 14})
+    assert [epsilon_at(steps, settings) for steps in (0, 1, 2, 10**9)] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("weights", "expected"), [(None, [1 / 3] * 3), ((0, 3, 1), [0, 0.75, 0.25])]
+)
+def test_random_actions_follow_their_weights(weights: Any, expected: list[float]) -> None:
+    draws = RandomActions(3, weights).draw(20_000, np.random.default_rng(0))
+    np.testing.assert_allclose(shares(draws, 3), expected, atol=0.01)
+
+
+def test_action_weights_must_match_the_actions() -> None:
+    with pytest.raises(OresundError, match="each of 3 actions; got 2"):
+        RandomActions(3, (1, 1))

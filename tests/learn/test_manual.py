@@ -1,0 +1,20 @@
+import re
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from oresund.learn import LEARNERS, NetworkSettings
+
+MANUAL = (Path(__file__).parents[2] / "docs" / "learners.md").read_text(encoding="utf-8")
+
+
+def test_it_has_every_setting(name: str) -> None:
+    names = [field.name for field in fields(LEARNERS[name].settings) + fields(NetworkSettings)]
+    assert [each for each in names if f"`{each}`" not in MANUAL] == []
+
+
+def test_its_examples_run() -> None:
+    variables: dict[str, Any] = {}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)), variables)
+    assert variables["report"].steps >= variables["settings"].steps
+    assert variables["policy"](variables["observations"]).shape == variables["actions"].shape

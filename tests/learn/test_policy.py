@@ -1,0 +1,90 @@
+import json
+from typing import Any
+
+import numpy as np
+import pytest
+import safetensors.torch
+from learn.toys import batch_of, build, cartpole, noisy_module
+
+from oresund.errors import OresundError
+from oresund.learn import Policy
+
+OBSERVATIONS = np.random.default_rng(0).normal(0, 0.1, (50, 4))
+
+
+def stored(learner: Any) -> tuple[Any, Any]:
+    weights = safetensors.torch.load(safetensors.torch.save(learner.weights()))
+    return json.loads(json.dumps(learner.description())), weights
+
+
+@pytest.fixture
+def learner(name: str) -> Any:
+    learner = build(name, batch_of(cartpole), normalise_observations=True)
+    learner.advance()
+    return learner
+
+
+def test_a_stored_policy_scores_as_its_network_does(learner: Any) -> None:
+    policy = Policy(*stored(learner))
+    expected = learner.network(learner._inputs(np.array(OBSERVATIONS, np.float32))).detach()[:2].T
+    np.testing.assert_allclose(policy.scores(OBSERVATIONS), expected, atol=1e-6)
+    assert policy(OBSERVATIONS).tolist() == expected.argmax(1).tolist()
+
+
+def test_a_policy_is_frozen(learner: Any) -> None:
+    policy = learner.policy()
+    before = policy.scores(OBSERVATIONS)
+    policy(OBSERVATIONS + 100)
+    learner.advance()
+    assert np.array_equal(policy.scores(OBSERVATIONS), before)
+    assert not np.array_equal(learner.policy().scores(OBSERVATIONS), before)
+
+
+def test_an_empty_batch_gives_no_actions(learner: Any) -> None:
+    assert learner.policy()(np.zeros((0, 4))).shape == (0,)
+
+
+@pytest.mark.parametrize(
+    ("observations", "message"),
+    [
+        (np.zeros(4), r"shaped \(batch, 4\); got \(4,\). For one observation"),
+        (np.zeros((2, 5)), r"shaped \(batch, 4\); got \(2, 5\).$"),
+        (np.full((2, 4), np.nan), "finite"),
+        ([["a"] * 4], "numbers"),
+    ],
+)
+def test_bad_observations_are_explained(observations: Any, message: str) -> None:
+    with pytest.raises(OresundError, match=message):
+        build("ppo", batch_of(cartpole)).policy()(observations)
+
+
+def test_a_users_module_must_be_passed_again(name: str) -> None:
+    learner = build(name, batch_of(cartpole), module=noisy_module())
+    learner.advance()
+    with pytest.raises(OresundError, match="pass it as network="):
+        Policy(*stored(learner))
+    policy = Policy(*stored(learner), network=noisy_module())
+    assert np.array_equal(policy.scores(OBSERVATIONS), learner.policy().scores(OBSERVATIONS))
+    with pytest.raises(OresundError, match="the network has no 'encoder"):
+        Policy(*stored(learner), network=noisy_module()[:1])
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"format_version": 2}, "format version 2"),
+        ({"trunk": {"kind": "os.system"}}, "damaged: unknown kind"),
+        ({"trunk": "os:system"}, "damaged: trunk must be a table"),
+        ({"observations": {}}, "damaged"),
+        ({"actions": {"shape": [], "choices": [2]}}, "damaged"),
+        ({"actions": {"shape": [], "low": [0], "high": [1]}, "head": "q"}, "damaged"),
+        ({"observations": {"shape": [10**15]}}, "cannot build"),
+        ({"observations": {"shape": [10**30]}}, "cannot build"),
+        ({"trunk": {"hidden": [33]}}, r"should have shape \(33, 4\) and has shape \(32, 4\)"),
+        ({"normalise_observations": True}, "is missing"),
+    ],
+)
+def test_a_strangers_description_is_only_ever_data(changes: dict[str, Any], message: str) -> None:
+    description, weights = stored(build("ppo", batch_of(cartpole)))
+    with pytest.raises(OresundError, match=message):
+        Policy(description | changes, weights)

@@ -1,0 +1,147 @@
+"""Small envs whose right answers are known, and short ways to train on them."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+import torch
+from gymnasium import spaces
+from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
+from torch import Tensor, nn
+
+from oresund.learn import LEARNERS, Report, make_settings
+
+Step = tuple[Any, float, bool, bool, dict[str, Any]]
+Envs = VectorEnv[Any, Any, Any]
+
+SMALL = {"network": {"hidden": [32]}, "device": "cpu", "learning_rate": 0.01, "batch_size": 64}
+QUICK: dict[str, dict[str, Any]] = {
+    "ppo": SMALL | {"rollout_steps": 16},
+    "dqn": SMALL
+    | {"warmup_steps": 32, "steps_per_update": 8, "target_period": 64, "buffer_size": 2000}
+    | {"final_learning_rate": 0},
+}
+
+
+class Toy(gym.Env[Any, Any]):
+    """Counts its steps. Subclasses say what is seen and what an action brings."""
+
+    def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
+        super().reset(seed=seed)
+        self.time = 0
+        return self.observe(), {}
+
+    def step(self, action: Any) -> Step:
+        assert self.action_space.contains(action), action
+        self.time += 1
+        reward, terminated, truncated, info = self.respond(action)
+        return self.observe(), reward, terminated, truncated, info
+
+    def observe(self) -> Any:
+        raise NotImplementedError
+
+    def respond(self, action: Any) -> tuple[float, bool, bool, dict[str, Any]]:
+        raise NotImplementedError
+
+
+class Clock(Toy):
+    """Shows its step count, pays that count, and ends at `length`."""
+
+    def __init__(self, length: int = 3, times_out: bool = False) -> None:
+        self.observation_space = spaces.Box(0, length, (1,))
+        self.action_space = spaces.Discrete(2)
+        self.length, self.times_out = length, times_out
+
+    def observe(self) -> Any:
+        return np.array([self.time], np.float32)
+
+    def respond(self, action: Any) -> tuple[float, bool, bool, dict[str, Any]]:
+        over = self.time == self.length
+        info = {"is_success": self.length % 2 == 0, "diamonds": 10 * self.length} if over else {}
+        return self.time, over and not self.times_out, over and self.times_out, info
+
+
+class Treadmill(Clock):
+    """Looks the same and pays 1 on every step."""
+
+    def observe(self) -> Any:
+        return np.ones(1, np.float32)
+
+    def respond(self, action: Any) -> tuple[float, bool, bool, dict[str, Any]]:
+        return 1.0, *super().respond(action)[1:]
+
+
+class Echo(Toy):
+    """Shows one of a few cues, and pays for answering with the action that belongs to it."""
+
+    def __init__(
+        self, answers: list[Any], actions: spaces.Space[Any], cues: list[Any] | None = None
+    ):
+        self.answers, self.action_space = answers, actions
+        self.cues = cues
+        self.observation_space = (
+            spaces.Discrete(len(answers), start=5)
+            if cues is None
+            else spaces.Box(-np.inf, np.inf, np.shape(cues[0]))
+        )
+
+    def all_cues(self) -> Any:
+        return (
+            np.arange(len(self.answers)) + 5
+            if self.cues is None
+            else np.array(self.cues, np.float32)
+        )
+
+    def observe(self) -> Any:
+        self.cue = self.np_random.integers(len(self.answers))
+        return self.all_cues()[self.cue]
+
+    def respond(self, action: Any) -> tuple[float, bool, bool, dict[str, Any]]:
+        miss = np.abs(np.subtract(action, self.answers[self.cue])).sum()
+        return -float(miss), False, self.time == 10, {}
+
+
+def cartpole() -> gym.Env[Any, Any]:
+    return gym.make("CartPole-v1", max_episode_steps=15, disable_env_checker=True)
+
+
+def batch_of(
+    make: Callable[[], gym.Env[Any, Any]], count: int = 8, mode: AutoresetMode | None = None
+) -> SyncVectorEnv:
+    """The envs reuse one observation array, which is the harder case for a learner."""
+    return SyncVectorEnv([make] * count, copy=False, autoreset_mode=mode or AutoresetMode.NEXT_STEP)
+
+
+def build(
+    name: str, envs: Envs, seed: int = 0, module: nn.Module | None = None, **changes: Any
+) -> Any:
+    settings = make_settings(name, QUICK[name], {"num_envs": envs.num_envs}, changes)
+    return LEARNERS[name].learner(envs, settings, seed, module)
+
+
+def train(learner: Any) -> list[Report]:
+    reports = []
+    while learner.steps < learner.settings.steps:
+        reports.append(learner.advance())
+    return reports
+
+
+def mean_cartpole_return(policy: Callable[[Any], Any], episodes: int = 20) -> float:
+    envs = gym.make_vec("CartPole-v1", episodes)
+    observations, _ = envs.reset(seed=1000)
+    playing, total = np.ones(episodes, bool), 0
+    while playing.any():
+        observations, _, terminated, truncated, _ = envs.step(policy(observations))
+        total += int(playing.sum())
+        playing &= ~(terminated | truncated)
+    return total / episodes
+
+
+def noisy_module() -> nn.Module:
+    """For CartPole: has buffers, and draws on the global generator."""
+    return nn.Sequential(nn.Linear(4, 16), nn.BatchNorm1d(16), nn.Tanh(), nn.Dropout(0.1))
+
+
+def same(first: Mapping[str, Tensor], second: Mapping[str, Tensor]) -> bool:
+    return first.keys() == second.keys() and all(torch.equal(first[k], second[k]) for k in first)
