@@ -23,7 +23,7 @@ from learn.toys import (
 from oresund.errors import OresundError
 from oresund.learn.dqn.transitions import Transitions
 
-LINEAR = {"hidden": []}
+LINEAR: dict[str, Any] = {"hidden": []}
 
 
 def set_q_values(network: Any, *values: float) -> None:

@@ -51,7 +51,7 @@ def test_n_step_transitions_match_a_plain_loop(n_step: int, span: int) -> None:
     assert found == [
         [time, env, *slowly_joined(outcomes, time, env, n_step)]
         for time in range(starts)
-        for env in np.flatnonzero(outcomes[time].acted)
+        for env in np.flatnonzero(outcomes[time].acted).tolist()
     ]
 
 

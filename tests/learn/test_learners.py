@@ -12,7 +12,7 @@ import torch
 from gymnasium import spaces
 from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers import TransformObservation, TransformReward
-from learn.toys import Echo, Treadmill, batch_of, build, cartpole, noisy_module, same, train
+from learn.toys import Clock, Echo, Treadmill, batch_of, build, cartpole, noisy_module, same, train
 from torch import nn
 
 from oresund.errors import OresundError
@@ -70,6 +70,14 @@ def test_a_time_out_bootstraps_and_a_termination_does_not(
     learner = build(name, envs, gamma=0.8, steps=3000 if times_out else 1500, **changes)
     train(learner)
     assert learner.network(torch.ones(1, 1))[-1].item() == pytest.approx(value, rel=0.02)
+
+
+def test_the_normaliser_weighs_all_of_a_run_alike(name: str) -> None:
+    learner = build(
+        name, batch_of(partial(Clock, 10_000), 2), steps=1000, normalise_observations=True
+    )
+    train(learner)
+    assert learner.weights()["normaliser.mean"].item() == pytest.approx(learner.steps / 4, rel=0.03)
 
 
 def test_nothing_is_learned_from_a_reset(name: str) -> None:

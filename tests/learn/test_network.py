@@ -69,7 +69,7 @@ def test_gradients_match_autograd(
     with torch.no_grad():
         trace = network.trace(inputs)
         network.backward(trace, slopes)
-    found = [trace.outputs, *(each.grad for each in network.parameters())]
+    found: list[Any] = [trace.outputs, *(each.grad for each in network.parameters())]
     for ours, theirs in zip(found, [outputs, *expected], strict=True):
         assert (ours - theirs).norm() <= tolerance * theirs.norm()
 

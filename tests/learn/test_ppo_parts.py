@@ -37,12 +37,14 @@ def test_advantages_by_hand() -> None:
 @pytest.mark.parametrize("ending", ["terminated", "truncated"])
 @pytest.mark.parametrize("seed", range(3))
 def test_an_episodes_advantages_ignore_the_next_episode(ending: str, seed: int) -> None:
-    numbers = np.random.default_rng(seed).standard_normal((3, 10, 4), np.float32)
-    ends = {"terminated": np.zeros((10, 4), bool), "truncated": np.zeros((10, 4), bool)}
-    ends[ending][4] = True
-    before = estimate_advantages(*numbers, **ends, gamma=0.9, gae_lambda=0.9)
-    numbers[0, 5:] += 100
-    after = estimate_advantages(*numbers, **ends, gamma=0.9, gae_lambda=0.9)
+    rewards, values, successors = np.random.default_rng(seed).standard_normal(
+        (3, 10, 4), np.float32
+    )
+    terminated, truncated = np.zeros((2, 10, 4), bool)
+    (terminated if ending == "terminated" else truncated)[4] = True
+    before = estimate_advantages(rewards, values, successors, terminated, truncated, 0.9, 0.9)
+    rewards[5:] += 100
+    after = estimate_advantages(rewards, values, successors, terminated, truncated, 0.9, 0.9)
     assert np.array_equal(before[:5], after[:5])
     assert (before[5:] != after[5:]).all()
 

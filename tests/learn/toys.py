@@ -113,9 +113,7 @@ def batch_of(
     return SyncVectorEnv([make] * count, copy=False, autoreset_mode=mode or AutoresetMode.NEXT_STEP)
 
 
-def build(
-    name: str, envs: Envs, seed: int = 0, module: nn.Module | None = None, **changes: Any
-) -> Any:
+def build(name: str, envs: Envs, seed: Any = 0, module: Any = None, **changes: Any) -> Any:
     settings = make_settings(name, QUICK[name], {"num_envs": envs.num_envs}, changes)
     return LEARNERS[name].learner(envs, settings, seed, module)
 
@@ -138,7 +136,7 @@ def mean_cartpole_return(policy: Callable[[Any], Any], episodes: int = 20) -> fl
     return total / episodes
 
 
-def noisy_module() -> nn.Module:
+def noisy_module() -> nn.Sequential:
     """For CartPole: has buffers, and draws on the global generator."""
     return nn.Sequential(nn.Linear(4, 16), nn.BatchNorm1d(16), nn.Tanh(), nn.Dropout(0.1))
 
