@@ -8,7 +8,7 @@ import torch
 from oresund.errors import OresundError
 from oresund.learn.settings import NetworkSettings
 
-LEAST_PRODUCTS_FOR_BFLOAT16 = 2**21  # in one layer; below this, converting costs more than it saves
+LEAST_PRODUCTS_FOR_BFLOAT16 = 2**24  # in one layer; below this, converting costs more than it saves
 LARGEST_BLOCK_THAT_GLIBC_NOTES = 31 * 2**20  # bytes; the limit is 32 MiB with its header
 
 
@@ -62,7 +62,7 @@ def borrowed_global_generator(seed: int, device: torch.device) -> Iterator[None]
 def keep_freed_memory() -> None:
     """Stop glibc from handing each gradient step's scratch memory back to the system.
 
-    Faulting it in again can take a third of the time. glibc keeps twice as much as the largest
+    Faulting it in again at every step is slow. glibc keeps twice as much as the largest
     block that it has freed, so freeing one untouched block is enough, and harmless elsewhere.
     """
     torch.empty(LARGEST_BLOCK_THAT_GLIBC_NOTES, dtype=torch.uint8)
