@@ -3,7 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+import gymnasium
+
 from oresund.errors import OresundError
+from oresund.tasks import FAMILIES
 
 if TYPE_CHECKING:
     from oresund.envs import make, make_vec
@@ -19,6 +22,14 @@ _HOMES = {
     "load": "experiments",
     "train": "experiments",
 }
+
+for _family in FAMILIES:
+    gymnasium.register(
+        f"oresund/{_family.title()}-v0",
+        entry_point="oresund.envs.making:make_registered",
+        vector_entry_point="oresund.envs.making:make_vec_registered",
+        kwargs={"family": _family},
+    )
 
 
 def __getattr__(name: str) -> Any:

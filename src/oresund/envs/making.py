@@ -44,7 +44,7 @@ def make(task: TaskName, **options: Any) -> Env:
         max_steps: a limit on an episode, besides the mission's own.
     """
     env = Env(_configured(task, options, OPTIONS))
-    env.spec = EnvSpec("oresund/Task-v0", make, kwargs={"task": task, **options})
+    env.spec = EnvSpec("oresund/Task-v0", "oresund:make", kwargs={"task": task, **options})
     return env
 
 
@@ -67,6 +67,20 @@ def make_vec(
     return VectorEnv(
         _configured(task, options, VECTOR_OPTIONS), count, cores, AutoresetMode(autoreset_mode)
     )
+
+
+def make_registered(family: str, variant: object = None, **options: Any) -> Env:
+    """What `gymnasium.make("oresund/Pacman-v0", variant="map2")` calls."""
+    return make(_named(family, variant), **options)
+
+
+def make_vec_registered(family: str, variant: object = None, **options: Any) -> VectorEnv:
+    """What `gymnasium.make_vec` calls."""
+    return make_vec(_named(family, variant), **options)
+
+
+def _named(family: str, variant: object) -> str:
+    return family if variant is None else f"{family}:{variant}"
 
 
 def export_episode(task: TaskName, seed: int = 0, preset: str = "default") -> Mission:

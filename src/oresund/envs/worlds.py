@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from gymnasium.error import ResetNeeded
-from gymnasium.spaces import Box, Space
+from gymnasium.spaces import Space
 from numpy.typing import NDArray
 
 from oresund.envs.spaces import LARGEST_SEED
@@ -44,7 +44,7 @@ class Worlds:
             "observation_names": self.task.observation_names,
         }
 
-    def new_observation_space(self) -> Box:
+    def new_observation_space(self) -> Space[Any]:
         """A space has a random stream, so each env gets its own."""
         return deepcopy(self.task.observation_space)
 

@@ -96,5 +96,5 @@ def _tables() -> tuple[NDArray[np.uint32], NDArray[np.uint16], NDArray[Any]]:
     return traits, spans, np.array(parts)
 
 
-# A state's boxes are PARTS[first:end] for (first, end) in PART_SPANS; each row is a `Part` in blocks.
+# A state's boxes are PARTS[first:end] for its row of PART_SPANS. Each is a `Part`, in blocks.
 TRAITS, PART_SPANS, PARTS = _tables()

@@ -22,7 +22,15 @@ CUBE: Shape = (Part(0, 0, 0, 16, 16, 16),)
 TOP_HALF = 8  # the metadata bit of an upper slab, trapdoor or door
 
 INTANGIBLE = frozenset(
-    ["air", "sapling", "flowing_water", "water", "flowing_lava", "lava", "golden_rail", "detector_rail", "activator_rail", "rail", "web", "tallgrass", "deadbush", "piston_extension", "yellow_flower", "red_flower", "brown_mushroom", "red_mushroom", "torch", "fire", "redstone_wire", "wheat", "standing_sign", "wall_sign", "lever", "stone_pressure_plate", "wooden_pressure_plate", "light_weighted_pressure_plate", "heavy_weighted_pressure_plate", "unlit_redstone_torch", "redstone_torch", "stone_button", "wooden_button", "reeds", "portal", "end_portal", "pumpkin_stem", "melon_stem", "vine", "nether_wart", "tripwire_hook", "tripwire", "carrots", "potatoes", "beetroots", "double_plant", "standing_banner", "wall_banner", "end_gateway", "structure_void"]
+    """
+    air sapling flowing_water water flowing_lava lava golden_rail detector_rail activator_rail rail
+    web tallgrass deadbush piston_extension yellow_flower red_flower brown_mushroom red_mushroom
+    torch fire redstone_wire wheat standing_sign wall_sign lever stone_pressure_plate
+    wooden_pressure_plate light_weighted_pressure_plate heavy_weighted_pressure_plate
+    unlit_redstone_torch redstone_torch stone_button wooden_button reeds portal end_portal
+    pumpkin_stem melon_stem vine nether_wart tripwire_hook tripwire carrots potatoes beetroots
+    double_plant standing_banner wall_banner end_gateway structure_void
+    """.split()
 )
 
 # Blocks that are one centred box: name -> (margin at the sides, height).

@@ -27,7 +27,7 @@ _BLOCKS_WITHOUT_ITEM = frozenset(
     lit_redstone_ore lit_redstone_lamp double_stone_slab double_stone_slab2 double_wooden_slab
     purpur_double_slab standing_sign wall_sign standing_banner wall_banner pumpkin_stem melon_stem
     cocoa carrots potatoes beetroots
-    """.split()  # noqa: SIM905
+    """.split()
 )
 ITEM_NAMES = tuple(name for name in vocabulary.BLOCKS_AND_ITEMS if name not in _BLOCKS_WITHOUT_ITEM)
 _INDICES = dict.fromkeys(_BLOCKS_WITHOUT_ITEM, NOTHING) | {

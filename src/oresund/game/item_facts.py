@@ -46,8 +46,9 @@ def _equipment() -> dict[str, Facts]:
     found = {"shield": Facts(1, durability=336, shields=True)}
     for tool, (damages, speeds) in _TOOLS.items():
         wear = 1 if tool in ("sword", "hoe") else 2
-        for material, *facts in zip(_MATERIALS, _TOOL_DURABILITY, damages, speeds, strict=True):
-            found[f"{material}_{tool}"] = Facts(1, *facts, wear, tool == "sword")  # type: ignore[arg-type]
+        rows = zip(_MATERIALS, _TOOL_DURABILITY, damages, speeds, strict=True)
+        for material, uses, damage, speed in rows:
+            found[f"{material}_{tool}"] = Facts(1, uses, damage, speed, wear, tool == "sword")
     for material, (points, toughness, grade) in _ARMOUR.items():
         for (piece, uses), armour, slot in zip(_PIECES.items(), points, ARMOUR_SLOTS, strict=True):
             found[f"{material}_{piece}"] = Facts(

@@ -44,7 +44,7 @@ def cache_folder() -> Path:
 @cache
 def _engine_digest() -> str:
     sources = [path for name in ENGINE_PACKAGES for path in sorted((PACKAGE / name).glob("*.py"))]
-    build = f"{numba.__version__} {sys.version_info[:2]} bounds={bool(numba.config.BOUNDSCHECK)}"  # type: ignore[attr-defined]
+    build = f"{numba.__version__} {sys.version_info[:2]} bounds={bool(numba.config.BOUNDSCHECK)}"
     return _digest([*sources, VOCABULARY], build)
 
 

@@ -9,10 +9,11 @@ from functools import cached_property, update_wrapper
 from typing import Any, TypeVar, cast, get_type_hints
 
 from filelock import FileLock
-from numba import njit, types
+from numba import njit
 from numba.core.compiler_lock import global_compiler_lock
 
 from oresund.kernels.cache import KernelCache, cache_folder
+from oresund.kernels.linking import callable_type
 from oresund.kernels.records import numba_type
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -46,9 +47,8 @@ class Kernel:
     @cached_property
     def _numba_type_(self) -> Any:
         """Numba asks for this when it meets the kernel inside another."""
-        options = {**_OPTIONS, "no_cpython_wrapper": True, "forceinline": self._inline}
-        self._bare = njit(self._signature, **options)(self._function)
-        return types.Dispatcher(self._bare)
+        options = {**_OPTIONS, "forceinline": self._inline}
+        return callable_type(self._function, self._signature, options)
 
     @cached_property
     def _entry(self) -> Any:

@@ -27,9 +27,8 @@ def slots_for(keys: int) -> int:
 
 @inlined
 def scatter(key: int, size: int) -> int:
-    """Where a key belongs in a table whose size is a power of two."""
-    mixed = key * GOLDEN
-    return (mixed ^ mixed >> 32) >> 20 & size - 1
+    """Where a key belongs in a table of this size."""
+    return (key * GOLDEN >> 32 & 0xFFFFFFFF) * size >> 32  # the top bits are the best mixed
 
 
 @inlined
@@ -61,5 +60,5 @@ def rehash(old: Table[Slot], new: Table[Slot]) -> None:
 def table_of(values: Mapping[int, int]) -> NDArray[Any]:
     """The slots of a map that Python has made."""
     slots = np.zeros((1, slots_for(len(values))), dtype_of(Slot))
-    rehash(np.array([list(values.items())], dtype_of(Slot)), slots)  # type: ignore[arg-type]
+    rehash(np.array([list(values.items())], dtype_of(Slot)), slots)
     return np.asarray(slots[0])

@@ -15,7 +15,7 @@ from numba import config
 
 def available_cores() -> int:
     """The cores that this process may use, or `NUMBA_NUM_THREADS` if that is set."""
-    return int(config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
+    return int(config.NUMBA_NUM_THREADS)
 
 
 @cache

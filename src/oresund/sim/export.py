@@ -34,9 +34,8 @@ def as_mission(simulation: Simulation) -> xml.Mission:
 
 
 def _placed(agent: xml.AgentSection, body: Any) -> xml.AgentSection:
-    placement = xml.Placement(
-        **{name: float(body[name]) for name in ("x", "y", "z", "yaw", "pitch")}
-    )
+    x, y, z, yaw, pitch = (float(body[name]) for name in ("x", "y", "z", "yaw", "pitch"))
+    placement = xml.Placement(x=x, y=y, z=z, yaw=yaw, pitch=pitch)
     return replace(agent, start=replace(agent.start, placement=placement))
 
 

@@ -74,8 +74,8 @@ def _solid(world: World, stroke: Stroke, occupied: Rows[Slot]) -> None:
                 offset = (x - stroke.x1) ** 2 + (y - stroke.y1) ** 2 + (z - stroke.z1) ** 2
                 if stroke.shape == CUBOID or offset <= radius**2:
                     _dab(world, x, y, z, stroke.state, stroke.order, occupied)
-        if world.short_of:
-            return
+                if world.short_of:
+                    return
 
 
 @kernel

@@ -43,6 +43,11 @@ def _is_about(episode: Episode, index: int, trigger: int, role: int, subject: in
     return slot_of(episode.plan.matches, match_key(index, subject)).key != 0
 
 
+@inlined
+def _must_wait(rule: Rule, ticks_since_paid: int) -> bool:
+    return rule.repeat == ONCE or (rule.repeat == ONCE_PER_SPAN and ticks_since_paid <= rule.limit)
+
+
 @kernel
 def _fire(episode: Episode, index: int, amount: float) -> None:
     rule, memory = episode.plan.rules[index], episode.memories[index]
@@ -54,7 +59,7 @@ def _fire(episode: Episode, index: int, amount: float) -> None:
         agent.reached_goal |= rule.ending == GOAL
         episode.terminated |= rule.ending != LIMIT
         episode.truncated = not episode.terminated
-    elif (memory.count and rule.repeat == ONCE) or (memory.count and rule.repeat == ONCE_PER_SPAN and now - memory.last_tick <= rule.limit):
+    elif memory.count and _must_wait(rule, now - memory.last_tick):
         return
     memory.count, memory.last_tick = memory.count + 1, now
     agent.reward += rule.reward * amount

@@ -1,4 +1,4 @@
-"""What in a mission the simulator cannot do: refused by name, or accepted as scenery with a note."""
+"""What the simulator cannot do in a mission: refused by name, or scenery that gets a note."""
 
 import math
 from collections.abc import Iterator
@@ -14,7 +14,12 @@ FASTEST_DRAWN = 10  # blocks a tick, which is also the most that the game will l
 FASTEST_TURN = 100_000  # degrees a second
 
 _MACHINERY = frozenset(
-    ["dispenser", "dropper", "piston", "sticky_piston", "tnt", "hopper", "redstone_wire", "unpowered_repeater", "powered_repeater", "lever", "stone_button", "wooden_button", "stone_pressure_plate", "wooden_pressure_plate", "light_weighted_pressure_plate", "heavy_weighted_pressure_plate", "tripwire", "redstone_lamp", "portal", "end_portal", "command_block", "fire"]
+    """
+    dispenser dropper piston sticky_piston tnt hopper redstone_wire unpowered_repeater
+    powered_repeater lever stone_button wooden_button stone_pressure_plate wooden_pressure_plate
+    light_weighted_pressure_plate heavy_weighted_pressure_plate tripwire redstone_lamp portal
+    end_portal command_block fire
+    """.split()
 )
 
 

@@ -173,7 +173,10 @@ def _refuse_loose_blocks(canvas: Episodes, mission: xml.Mission) -> None:
     found, x, y, z = find_loose_block(world, corners.ravel())
     if found:
         name = describe_state(block_at(world, x, y, z))[0]
-        raise mission.server.handlers.decorators[0].error(
+        decorator = mission.server.handlers.decorators[0]
+        raise xml.UnsupportedError(
             f"the {name} at ({x}, {y}, {z}) would flow or fall, which Oresund does not simulate. "
-            "Give it solid blocks underneath and, if it is a liquid, on every side."
+            "Give it solid blocks underneath and, if it is a liquid, on every side.",
+            line=decorator.line,
+            element=decorator.tag,
         )

@@ -133,7 +133,7 @@ def _notes(setting: Setting) -> Iterator[str]:
     handlers = setting.mission.agents[0].handlers
     allowed = {verb for each in command_handlers(handlers) for verb in each.allowed_verbs}
     if allowed & set(UNSIMULATED):
-        yield "no action breaks, places or uses a block; attack only hits mobs, and use raises a shield."
+        yield "no action breaks or places a block: attack only hits mobs, and use raises a shield."
     for handler in handlers:
         if isinstance(handler, xml.InventoryCommands | xml.ChatCommands):
             yield f"no action sends the commands of {handler.tag}."

@@ -30,7 +30,7 @@ class Task:
     metrics: tuple[str, ...] = ()
     """Fields of the task's own record that an episode's last step reports in `info`."""
     scripted: Mapping[str, Hook] = field(default_factory=dict)
-    """Hand-written policies. Each is a hook that fills in an action, and may see the whole world."""
+    """Policies as code. Each is a hook that fills in an action, and may see the whole world."""
     learner: str = "ppo"
     training: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """For each learner, the settings that differ from its defaults."""

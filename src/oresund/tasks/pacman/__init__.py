@@ -28,7 +28,7 @@ PUBLISHED_WALLS = xml.RewardForTouchingBlockType(
 )
 
 TRAINING = {
-    "ppo": {"num_envs": 2048, "steps": 20_000_000},
+    "ppo": {"num_envs": 2048, "steps": 12_000_000, "learning_rate": 3e-3},
 }
 PUBLISHED_TRAINING = {
     "ppo": {

@@ -1,0 +1,40 @@
+"""Kernels as other kernels see them: LLVM code that waits to be linked into an entry point.
+
+Left to itself, Numba optimises and assembles every function together with all that it calls, so
+an engine eight calls deep is built eight times over. Here only the function that Python calls is.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from numba import types
+from numba.core import compiler
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
+from numba.core.typing.templates import make_concrete_template
+
+
+class _Unlinked(JITCodeLibrary):  # type: ignore[misc]
+    """One function's code, with a list of what it needs."""
+
+    def finalize(self) -> None:
+        self._finalized = True
+
+    def with_callees(self) -> list[Any]:
+        return list(dict.fromkeys([self, *self._linking_libraries]))
+
+
+@global_compiler_lock  # type: ignore[untyped-decorator]
+def callable_type(function: Callable[..., Any], signature: Any, options: dict[str, Any]) -> Any:
+    """Compile `function` part of the way, and give the Numba type through which it is called."""
+    typing, target = cpu_target.typing_context, cpu_target.target_context
+    flags = compiler.Flags()
+    cpu_target.options.parse_as_flags(flags, {**options, "nopython": True})
+    flags.no_compile = flags.no_cpython_wrapper = True
+    library = _Unlinked(target.codegen(), function.__qualname__)
+    compiled = compiler.compile_extra(
+        typing, target, function, signature.args, signature.return_type, flags, {}, library
+    )
+    target.insert_user_function(function, compiled.fndesc, library.with_callees())
+    return types.Function(make_concrete_template(function.__name__, function, [signature]))

@@ -1,0 +1,115 @@
+import numpy as np
+import pytest
+from gymnasium.spaces import Box
+from gymnasium.utils.env_checker import check_env
+from scenario import ABSOLUTE, CONTINUOUS, DISCRETE, block, mission_xml, mob
+
+import oresund
+from oresund import OresundError
+from oresund.envs import check_mission, export_episode
+from oresund.envs.making import MissionNote
+from oresund.mission import UnsupportedError, write_mission
+from oresund.tasks import FAMILIES
+
+pytestmark = pytest.mark.filterwarnings("ignore::oresund.envs.making.MissionNote")
+
+QUITS = '<AgentQuitFromTouchingBlockType><Block type="lava"/><Block type="wool gold_block"/></AgentQuitFromTouchingBlockType>'
+TRAP = '<RewardForTouchingBlockType><Block type="wool" reward="-5"/></RewardForTouchingBlockType>'
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(*args, **options):
+        (tmp_path / "mine.xml").write_text(mission_xml(*args, **options))
+        return tmp_path / "mine.xml"
+
+    return save
+
+
+@pytest.mark.filterwarnings("ignore:.*symmetric and normalized")
+@pytest.mark.parametrize("handlers", [CONTINUOUS, DISCRETE, ABSOLUTE, CONTINUOUS + DISCRETE])
+def test_gymnasiums_checker_passes(saved, handlers):
+    check_env(oresund.make(saved(mob(5, 5), handlers)))
+
+
+def test_continuous_movement_is_a_box_with_attack_only_if_there_is_something_to_hit(saved):
+    env = oresund.make(saved(handlers=CONTINUOUS))
+    assert env.action_space == Box(-1, 1, (6,))
+    assert env.metadata["commands"] == ("move", "strafe", "pitch", "turn", "jump", "crouch")
+    env.reset()
+    assert env.step([0, 0, 0, 0.5, 1, -1])[0][[1, 3]] == pytest.approx([4.42, 4.5])
+    assert "attack" in oresund.make(saved(mob(5, 5), CONTINUOUS)).metadata["commands"]
+
+
+@pytest.mark.parametrize("bad", [1.01, np.nan, np.inf])
+def test_a_dial_out_of_range_is_refused(saved, bad):
+    env = oresund.make(saved(handlers=CONTINUOUS))
+    env.reset()
+    with pytest.raises(OresundError, match="is not in Box"):
+        env.step([bad, 0, 0, 0, 0, 0])
+
+
+def test_where_commands_cost_a_step_is_one_command(saved):
+    env = oresund.make(saved(handlers=CONTINUOUS + "<RewardForSendingCommand/>"))
+    env.reset()
+    assert env.metadata["commands"][0][:3] == ("move 1", "move 0", "move -1")
+    assert env.step(0)[1] == -1
+
+
+@pytest.mark.parametrize(
+    ("name", "success"), [("gold_block", True), ("wool", False), ("lava", False)]
+)
+def test_success_is_a_goal_reached_at_no_penalty(saved, name, success):
+    env = oresund.make(
+        saved(block(0, 3, 2, name), DISCRETE + TRAP + QUITS), commands=["move 1; move 1"]
+    )
+    env.reset()
+    assert env.step(0)[2:] == (True, False, {"is_success": success})
+
+
+def test_the_user_hears_of_what_is_left_out(saved):
+    with pytest.warns(MissionNote) as notes:
+        oresund.make(saved(mob(3, 3, "Cow"), DISCRETE + "<ChatCommands/>"))
+    text = " ".join(str(note.message) for note in notes)
+    assert all(part in text for part in ("Cow", "ChatCommands", "no time limit", "breaks"))
+
+
+def test_an_agent_that_cannot_move_is_refused(saved):
+    with pytest.raises(OresundError, match=r"mine\.xml:\d+: <AgentSection>.*no way to move"):
+        check_mission(saved(handlers=""))
+
+
+@pytest.mark.parametrize("task", [*FAMILIES, "pacman:empty"])
+def test_an_exported_episode_starts_as_the_task_does(task, tmp_path):
+    (tmp_path / "out.xml").write_text(write_mission(export_episode(task, seed=7)))
+    original, exported = oresund.make(task), oresund.make(tmp_path / "out.xml")
+    starts = []
+    for env in (original, exported):
+        env.reset(seed=7)
+        arrays, world = env.simulation.episodes.arrays, env.simulation.episodes.first["world"]
+        entities = [
+            *arrays["living"][0, : world["living_count"]],
+            *arrays["items"][0, : world["item_count"]],
+        ]
+        starts.append(
+            [
+                (each["kind"], each["x"], each["y"], each["z"], each["yaw"] % 360)
+                for each in entities
+            ]
+        )
+    np.testing.assert_allclose(*starts, atol=1e-4)
+
+
+def test_real_missions_run_or_are_refused_by_name(reference_dir):
+    ran = 0
+    for path in sorted(reference_dir.glob("missions/*/*.xml")):
+        try:
+            envs = oresund.make_vec(path, 4)
+        except UnsupportedError:
+            continue
+        envs.reset(seed=0)
+        envs.action_space.seed(0)
+        for _ in range(300):
+            assert envs.step(envs.action_space.sample())[0] in envs.observation_space
+        ran += 1
+    assert ran >= 20
