@@ -18,12 +18,12 @@ from oresund.kernels.threads import available_cores
 from oresund.mission import Mission
 from oresund.sim.actions import Choices
 from oresund.sim.export import as_mission
+from oresund.sim.simulation import NO_STEP_LIMIT
 from oresund.tasks import Task, find_task
 
 MOST_ENVS = 2**20
 MOST_THREADS = 1024
 MOST_TICKS_PER_STEP = 1200
-MOST_STEPS = 2**31 - 1
 OPTIONS = ("preset", "commands", "ticks_per_step", "max_steps", "render_mode")
 VECTOR_OPTIONS = (*OPTIONS, "num_envs", "threads", "autoreset_mode")
 
@@ -102,7 +102,7 @@ def _configured(name: TaskName, options: dict[str, Any], valid: Sequence[str]) -
         raise OresundError("Oresund has no renderer: leave out render_mode.")
     task = name if isinstance(name, Task) else find_task(name, options.get("preset", "default"))
     changes: dict[str, Any] = {}
-    for option, most in (("ticks_per_step", MOST_TICKS_PER_STEP), ("max_steps", MOST_STEPS)):
+    for option, most in (("ticks_per_step", MOST_TICKS_PER_STEP), ("max_steps", NO_STEP_LIMIT)):
         if options.get(option) is not None:
             changes[option] = whole_number(option, options[option], 1, most)
     if options.get("commands") is not None:

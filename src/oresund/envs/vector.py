@@ -53,7 +53,10 @@ class VectorEnv(Worlds, gymnasium.vector.VectorEnv[Observations, Any, Any]):
         ended, info = terminated | truncated, {}
         if ended.any():
             for name, values in self.results(outcomes).items():
-                info[name], info[f"_{name}"] = values * ended, ended.copy()
+                info[name], info[f"_{name}"] = (
+                    np.where(ended, values, values.dtype.type(0)),
+                    ended.copy(),
+                )
             if mode == AutoresetMode.SAME_STEP:
                 info = _as_final(observations, ended, info)
                 observations = self.restart(ended, {})

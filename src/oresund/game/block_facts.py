@@ -34,6 +34,10 @@ FENCE = 1 << 18  # fences, and what they join besides opaque cubes
 WALL = 1 << 19
 PANE = 1 << 20
 DOOR_TOP = 1 << 21  # takes its shape from the half below
+MURKY = 1 << 22  # takes three levels from light that passes through it, not one
+LIGHTPROOF = 1 << 23
+GLOW_SHIFT = 28  # the top four bits are the light that it gives
+GLOWING = 15 << GLOW_SHIFT
 LIQUID = WATER | LAVA
 JOINING = FENCE | WALL | PANE
 
@@ -57,6 +61,19 @@ _NAMED = {
     WALL: ("cobblestone_wall",),
     PANE: ("glass_pane", "stained_glass_pane", "iron_bars", "glass", "stained_glass"),
     SHADE: _DIMMING,
+    MURKY: ("water", "flowing_water", "ice", "frosted_ice"),
+}
+_GLOW = {
+    **dict.fromkeys(
+        ("glowstone", "lava", "flowing_lava", "fire", "sea_lantern", "lit_pumpkin"), 15
+    ),
+    **dict.fromkeys(("beacon", "lit_redstone_lamp", "end_portal", "end_gateway"), 15),
+    **dict.fromkeys(("torch", "end_rod"), 14),
+    **dict.fromkeys(("redstone_torch", "ender_chest"), 7),
+    "lit_furnace": 13,
+    "portal": 11,
+    "lit_redstone_ore": 9,
+    "magma": 3,
 }
 
 
@@ -69,12 +86,12 @@ def _traits(name: str, meta: int, shape: Shape) -> int:
         TALL: top > 16,
         OBSTACLE: top >= LOWEST_OBSTACLE and name != "ladder",
         OPAQUE: opaque,
-        SHADE: opaque or name.endswith(("_stairs", "_slab", "_slab2")),
+        SHADE | LIGHTPROOF: opaque or name.endswith(("_stairs", "_slab", "_slab2")),
         FENCE: name.endswith("fence"),
         FENCE | WALL: name.endswith("fence_gate"),
         DOOR_TOP: name.endswith("_door") and meta >= TOP_HALF,
     }
-    traits = 0
+    traits = _GLOW.get(name, 0) << GLOW_SHIFT
     for trait in {*found, *_NAMED}:
         if found.get(trait) or name in _NAMED.get(trait, ()):
             traits |= trait

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from oresund.game.block_facts import AIR, TRAITS
+from oresund.game.block_facts import AIR, GLOWING, TRAITS
 from oresund.game.geometry import Box
-from oresund.game.state import CHANGE_ROOM, Scene, World
+from oresund.game.state import CHANGE_ROOM, MOST_LAMPS, Scene, World
 from oresund.kernels import inlined, kernel
 from oresund.kernels.hashing import slot_of
 
@@ -116,6 +116,20 @@ def set_block(world: World, x: int, y: int, z: int, state: int) -> None:
     world.traits |= traits_of(state)
     world.top = max(world.top, y)
     world.blocks_changed = True
+    if traits_of(state) & GLOWING and world.lamp_count <= MOST_LAMPS:
+        if world.lamp_count < MOST_LAMPS:
+            lamp = world.lamps[world.lamp_count]
+            lamp.x, lamp.y, lamp.z = x, y, z
+        world.lamp_count += 1
+
+
+@kernel
+def fill(world: World, first: tuple[int, int, int], last: tuple[int, int, int], state: int) -> None:
+    """Change every block from one corner to the other, both included."""
+    for x in range(first[0], last[0] + 1):
+        for z in range(first[2], last[2] + 1):
+            for y in range(first[1], last[1] + 1):
+                set_block(world, x, y, z, state)
 
 
 @kernel

@@ -13,6 +13,7 @@ SINES = np.sin(np.arange(SINE_STEPS) * math.tau / SINE_STEPS).astype(np.float32)
 RADIANS_PER_DEGREE = f32(0.017453292)
 STEPS_PER_RADIAN = f32(10430.378)
 QUARTER_TURN_STEPS = f32(SINE_STEPS / 4)
+FACINGS = ((0, 1), (-1, 0), (0, -1), (1, 0))  # (dx, dz) at yaws of 0, 90, 180 and 270
 
 
 class Box(NamedTuple):

@@ -5,7 +5,7 @@ import math
 from oresund.game.block_facts import LAVA, LIQUID, SOLID, WATER
 from oresund.game.blocks import block_at, meets, traits_at, traits_of
 from oresund.game.entity_facts import ITEM
-from oresund.game.geometry import Box, Point, box_of, grown
+from oresund.game.geometry import FACINGS, Box, Point, box_of, grown
 from oresund.game.state import Entity, World
 from oresund.kernels import f32, inlined, kernel
 
@@ -14,7 +14,6 @@ WATER_TRIM, LAVA_TRIM = 0.001, float(f32(0.1))  # blocks off its sides
 CURRENT = 0.014  # blocks a tick squared
 FALLING = 8  # the lowest metadata of water that falls; below it, metadata counts from the source
 WATERFALL_PULL = 6
-SIDES = ((1, 0), (-1, 0), (0, 1), (0, -1))
 
 
 @inlined
@@ -70,7 +69,7 @@ def _shallowness(world: World, x: int, y: int, z: int) -> int:
 def _flow_at(world: World, x: int, y: int, z: int) -> Point:
     """Water runs towards shallower water, and over a drop into water below."""
     own, east, south, walled = _shallowness(world, x, y, z), 0, 0, False
-    for dx, dz in SIDES:
+    for dx, dz in FACINGS:
         other = _shallowness(world, x + dx, y, z + dz)
         if traits_at(world, x + dx, y, z + dz) & SOLID:
             walled = True

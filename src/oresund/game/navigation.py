@@ -4,9 +4,10 @@ import math
 
 from oresund.game.blocks import cell_key
 from oresund.game.footing import footing
+from oresund.game.frontier import Cell
 from oresund.game.geometry import clamp, wrap_degrees, yaw_towards
 from oresund.game.movement import STEP_HEIGHT
-from oresund.game.pathfinding import Cell, find_path
+from oresund.game.pathfinding import find_path
 from oresund.game.sight import first_crossing
 from oresund.game.state import Entity, Mind, Path, World
 from oresund.kernels import inlined, kernel

@@ -3,27 +3,15 @@
 from oresund.game.block_facts import OBSTACLE
 from oresund.game.blocks import cell_key, traits_at
 from oresund.game.footing import step_into
+from oresund.game.frontier import FIELD_BITS, FIELD_MASK, Cell, begin_search, pop, push, reach
+from oresund.game.geometry import FACINGS
 from oresund.game.state import KnownPath, Node, Path, Scratch, World
 from oresund.kernels import inlined, kernel
-from oresund.kernels.hashing import Slot, scatter, slots_for
+from oresund.kernels.hashing import scatter
 from oresund.kernels.intrinsics import copy_values
-from oresund.kernels.storage import Storage
 
 FOLLOW_RANGE = 35  # blocks
 MOST_EXPANSIONS = 200
-MOST_NODES = 8 * MOST_EXPANSIONS + 1
-KNOWN_PATHS = 1 << 15
-FIELD_BITS = 16  # of each of the three numbers packed in a heap entry, and of a visit's node
-FIELD_MASK = (1 << FIELD_BITS) - 1
-SIDES = ((0, 1), (-1, 0), (0, -1), (1, 0))  # in order round the compass
-
-Cell = tuple[int, int, int]
-
-
-def new_scratch() -> Storage:
-    """Working memory for one thread."""
-    sizes = {"visits": slots_for(MOST_NODES), "nodes": MOST_NODES, "heap": MOST_NODES}
-    return Storage(Scratch, 1, {**sizes, "known_paths": KNOWN_PATHS})
 
 
 @kernel
@@ -51,12 +39,11 @@ def _distance(node: Node, cell: Cell) -> int:
 @kernel
 def _search(world: World, start: Cell, goal: Cell, path: Path) -> None:
     scratch = world.scratch
-    scratch.search += 1
-    scratch.node_count = scratch.heap_size = 0
+    begin_search(scratch)
     _offer(scratch, -1, start, 0, goal)
     nearest = expansions = 0
     while scratch.heap_size and expansions < MOST_EXPANSIONS:
-        index = _pop(scratch) & FIELD_MASK
+        index = pop(scratch) & FIELD_MASK
         node = scratch.nodes[index]
         if node.closed:
             continue
@@ -75,12 +62,12 @@ def _expand(world: World, index: int, goal: Cell) -> None:
     can_jump = not traits_at(world, node.x, node.y + 2, node.z) & OBSTACLE
     level_sides = 0
     for side in range(4):
-        if _try_step(world, index, SIDES[side], can_jump, goal):
+        if _try_step(world, index, FACINGS[side], can_jump, goal):
             level_sides |= 1 << side
     for side in range(4):  # a diagonal needs both cells beside it, so that no corner is cut
         following = (side + 1) % 4
         if level_sides >> side & level_sides >> following & 1:
-            (ax, az), (bx, bz) = SIDES[side], SIDES[following]
+            (ax, az), (bx, bz) = FACINGS[side], FACINGS[following]
             _try_step(world, index, (ax + bx, az + bz), can_jump, goal)
 
 
@@ -104,53 +91,13 @@ def _offer(scratch: Scratch, parent: int, cell: Cell, penalty: int, goal: Cell) 
         cost = before.cost + _distance(before, cell) + penalty
     if walked >= FOLLOW_RANGE:
         return
-    visit = _visit(scratch, cell_key(*cell))
-    if visit.value >> FIELD_BITS != scratch.search:
-        visit.value = scratch.search << FIELD_BITS | scratch.node_count
-        scratch.node_count += 1
-    elif cost >= scratch.nodes[visit.value & FIELD_MASK].cost:
-        return
-    index = visit.value & FIELD_MASK
+    index, new = reach(scratch, cell)
     node = scratch.nodes[index]
-    node.x, node.y, node.z = cell
+    if not new and cost >= node.cost:
+        return
     node.parent, node.cost, node.walked, node.closed = parent, cost, walked, False
     left = min(_distance(node, goal), FIELD_MASK)  # of equally good cells, the nearer goes first
-    _push(scratch, ((cost + left << FIELD_BITS) + left << FIELD_BITS) + index)
-
-
-@inlined
-def _visit(scratch: Scratch, key: int) -> Slot:
-    """A cell's slot. One left by an earlier search counts as empty."""
-    visits = scratch.visits
-    at = scatter(key, len(visits))
-    while visits[at].value >> FIELD_BITS == scratch.search and visits[at].key != key:
-        at = (at + 1) % len(visits)
-    visits[at].key = key
-    return visits[at]
-
-
-@inlined
-def _push(scratch: Scratch, entry: int) -> None:
-    heap, at = scratch.heap, scratch.heap_size
-    scratch.heap_size += 1
-    while at > 0 and heap[(at - 1) // 2] > entry:
-        heap[at], at = heap[(at - 1) // 2], (at - 1) // 2
-    heap[at] = entry
-
-
-@inlined
-def _pop(scratch: Scratch) -> int:
-    scratch.heap_size -= 1
-    heap, size = scratch.heap, scratch.heap_size
-    least, last, at = heap[0], heap[size], 0
-    while 2 * at + 1 < size:
-        child = 2 * at + 1
-        child += child + 1 < size and heap[child + 1] < heap[child]
-        if heap[child] >= last:
-            break
-        heap[at], at = heap[child], child
-    heap[at] = last
-    return least
+    push(scratch, ((cost + left << FIELD_BITS) + left << FIELD_BITS) + index)
 
 
 @kernel

@@ -4,9 +4,11 @@ from typing import Annotated
 
 from oresund.kernels import Float32, Int8, Int16, Int32, Ref, Rows, UInt8, UInt16, UInt32, record
 from oresund.kernels.hashing import Slot
+from oresund.mission.elements.drawing import MOST_WAYPOINTS
 
 NOBODY = -1  # in place of a slot of `World.living`
 LONGEST_PATH = 36  # cells: a search never looks beyond the follow range of 35
+MOST_LAMPS = 64  # that a world keeps a list of
 MAIN_SLOTS = 36
 ARMOUR_SLOTS = (36, 37, 38, 39)  # feet to head
 OFF_HAND = 40
@@ -84,6 +86,21 @@ class Path:
 
 
 @record
+class Patrol:
+    """The route of a guard. A mob with no waypoints is no guard."""
+
+    pattern: UInt8  # a place in `patrol.PATTERNS`
+    count: UInt8
+    next: UInt8  # the waypoint that it is making for
+    returning: bool  # it is going back along the list
+    pause: Int32  # ticks at each waypoint
+    wait: Int32  # ticks left of that
+    x: Annotated[Rows[Int32], MOST_WAYPOINTS]
+    y: Annotated[Rows[Int32], MOST_WAYPOINTS]
+    z: Annotated[Rows[Int32], MOST_WAYPOINTS]
+
+
+@record
 class Mind:
     """What the mob in the same slot of `World.living` intends."""
 
@@ -101,6 +118,7 @@ class Mind:
     checked_z: float
     checked_at: Int32  # the tick
     path: Path
+    patrol: Patrol
 
 
 @record
@@ -147,8 +165,17 @@ class Event:
 
 
 @record
+class Lamp:
+    """A cell where a block that gives light has been put."""
+
+    x: Int32
+    y: Int32
+    z: Int32
+
+
+@record
 class Node:
-    """A cell that a path search has reached."""
+    """A cell that a search has reached."""
 
     x: Int32
     y: Int32
@@ -204,6 +231,7 @@ class World:
     inventory: Rows[Stack]  # INVENTORY_SLOTS for each player
     items: Rows[Entity]
     events: Rows[Event]
+    lamps: Rows[Lamp]
 
     random: int  # the state of this world's random stream
     tick: int
@@ -218,6 +246,7 @@ class World:
     top: Int32  # there is only air above this y
     blocks_changed: bool  # since entities were last woken
     changed_bricks: Int32
+    lamp_count: Int32  # more than MOST_LAMPS means that the list is not complete
     living_count: Int32
     item_count: Int32
     event_count: Int32

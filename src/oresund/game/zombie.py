@@ -13,6 +13,7 @@ from oresund.game.hazards import FIRE_TICKS, set_burning
 from oresund.game.item_codes import item_code
 from oresund.game.navigation import cell_of, follow_path, has_path, set_off
 from oresund.game.pathfinding import FOLLOW_RANGE
+from oresund.game.patrol import spots, walk_beat
 from oresund.game.sight import can_see
 from oresund.game.sky import FULL_LIGHT, brightness, is_daytime, is_outdoors
 from oresund.game.state import NOBODY, Entity, Mind, World
@@ -41,12 +42,15 @@ def think(world: World, slot: int) -> None:
     if is_daytime(world):
         _feel_sun(world, zombie)
     may_start = world.tick % GOAL_PERIOD == 0
-    if mind.target == NOBODY and may_start and below(world, NOTICE_ODDS) == 0:
-        mind.target, mind.unseen_ticks = _nearest_player_in_sight(world, zombie), 0
+    guard = mind.patrol.count > 0
+    if mind.target == NOBODY and may_start and (guard or below(world, NOTICE_ODDS) == 0):
+        mind.target, mind.unseen_ticks = _nearest_player_in_sight(world, zombie, guard), 0
     if mind.strike_wait:
         mind.strike_wait -= 1
     if mind.target != NOBODY:
         _hunt(world, slot, may_start)
+    elif guard:
+        walk_beat(world, slot, may_start)
     elif may_start and not has_path(mind) and below(world, WANDER_ODDS) == 0:
         _wander(world, slot)
     zombie.forward = 0
@@ -69,14 +73,15 @@ def is_prey(body: Entity) -> bool:
 
 
 @kernel
-def _nearest_player_in_sight(world: World, zombie: Entity) -> int:
+def _nearest_player_in_sight(world: World, zombie: Entity, guard: bool) -> int:
     nearest, least = NOBODY, math.inf
     for role in range(len(world.players)):
         body = world.living[role]
         distance = squared_distance(zombie, body)
         in_range = distance <= (SNEAKING_RANGE if body.sneaking else FOLLOW_RANGE) ** 2
-        if in_range and distance < least and is_prey(body) and can_see(world, zombie, body):
-            nearest, least = role, distance
+        if in_range and distance < least and is_prey(body):
+            if spots(world, zombie, body) if guard else can_see(world, zombie, body):
+                nearest, least = role, distance
     return nearest
 
 

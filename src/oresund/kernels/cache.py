@@ -20,8 +20,7 @@ from platformdirs import user_cache_path
 from oresund.errors import OresundError
 
 PACKAGE = Path(__file__).parents[1]
-ENGINE_PACKAGES = ("kernels", "game", "sim")
-VOCABULARY = PACKAGE / "mission" / "vocabulary.py"  # the engine's tables are in its order
+ENGINE_PACKAGES = ("kernels", "mission", "game", "sim")
 FOLDER_VARIABLE = "ORESUND_CACHE_DIR"
 NOTICE = "Compiling Oresund's kernels. This takes up to a minute, and is done only once."
 
@@ -43,9 +42,9 @@ def cache_folder() -> Path:
 
 @cache
 def _engine_digest() -> str:
-    sources = [path for name in ENGINE_PACKAGES for path in sorted((PACKAGE / name).glob("*.py"))]
+    sources = [path for name in ENGINE_PACKAGES for path in sorted((PACKAGE / name).rglob("*.py"))]
     build = f"{numba.__version__} {sys.version_info[:2]} bounds={bool(numba.config.BOUNDSCHECK)}"
-    return _digest([*sources, VOCABULARY], build)
+    return _digest(sources, build)
 
 
 def _digest(sources: list[Path], salt: str = "") -> str:

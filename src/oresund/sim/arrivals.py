@@ -11,6 +11,7 @@ from oresund.game.entity_facts import ITEM, PLAYER
 from oresund.game.geometry import Point, box_of, shifted
 from oresund.game.inventory import count_armour
 from oresund.game.item_codes import item_code
+from oresund.game.patrol import PATTERNS
 from oresund.game.player import add_player
 from oresund.game.sky import TICKS_PER_SECOND, set_time
 from oresund.game.state import INVENTORY_SLOTS, NORMAL, World
@@ -50,13 +51,25 @@ def starting_episode(mission: xml.Mission, terrain: Terrain, room: Room) -> Epis
     start.point("scene", terrain.scene)
     world = start.first["world"]
     world["traits"], world["top"] = terrain.traits, terrain.top
+    world["lamp_count"], start.arrays["lamps"][:] = terrain.lamp_count, terrain.lamps
     _set_conditions(world, mission.server.initial_conditions)
     for role, agent in enumerate(mission.agents):
         _equip(start, role, agent)
     _populate(world, np.array(arrivals, dtype_of(Arrival)))
     for role, agent in enumerate(mission.agents):
         start.arrays["living"]["invulnerable"][0, role] = agent.mode == "Creative"
+    mobs = [each for each in terrain.survivors if isinstance(each, xml.DrawEntity)]
+    for mind, mob in zip(start.arrays["minds"][0, len(mission.agents) :], mobs, strict=True):
+        if mob.patrol:
+            _set_patrol(mind["patrol"], mob.patrol)
     return start
+
+
+def _set_patrol(patrol: Any, given: xml.Patrol) -> None:
+    patrol["pattern"], patrol["pause"] = PATTERNS.index(given.pattern), given.pause_ticks
+    patrol["count"] = len(given.waypoints)
+    for axis in "xyz":
+        patrol[axis][: patrol["count"]] = [getattr(each, axis) for each in given.waypoints]
 
 
 def _player(agent: xml.AgentSection, terrain: Terrain) -> tuple[float, ...]:

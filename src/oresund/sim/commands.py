@@ -1,12 +1,12 @@
 """Queueing commands, and carrying them out before a tick."""
 
 from oresund.game.entities import is_alive, place
-from oresund.game.geometry import Point, clamp
+from oresund.game.geometry import FACINGS, Point, clamp
 from oresund.game.state import Entity
 from oresund.kernels import inlined, kernel
 from oresund.kernels.intrinsics import clear
 from oresund.sim import verbs
-from oresund.sim.discrete import FACINGS, heading_of, step, turn_or_look
+from oresund.sim.discrete import heading_of, step, turn_or_look
 from oresund.sim.rules import count_command, is_over, survey
 from oresund.sim.state import Command, Episode
 

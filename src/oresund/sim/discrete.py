@@ -12,7 +12,6 @@ from oresund.sim.rules import feel_blocks
 from oresund.sim.state import Episode
 from oresund.sim.steering import steer
 
-FACINGS = ((0, 1), (-1, 0), (0, -1), (1, 0))  # (dx, dz) at yaws of 0, 90, 180 and 270
 LOOK_STEP = 45  # degrees
 OFF_CENTRE = 0.01  # blocks, summed over x and z, beyond which a move is undone
 LONGEST_AUTO_FALL = 256  # tries

@@ -11,6 +11,7 @@ from oresund.game.block_states import describe_state
 from oresund.game.blocks import BRICK, block_at, brick_corners
 from oresund.game.entity_facts import KIND_NAMES
 from oresund.game.item_codes import describe_item
+from oresund.game.patrol import PATTERNS
 from oresund.sim.simulation import Simulation
 from oresund.sim.terrain import drawings_of
 
@@ -19,9 +20,10 @@ def as_mission(simulation: Simulation) -> xml.Mission:
     """The first world, which must have just restarted."""
     mission, arrays = simulation.setting.mission, simulation.episodes.arrays
     world, before = simulation.episodes.first["world"], simulation.start.first["world"]
+    mobs = slice(before["living_count"], world["living_count"])
     added: list[xml.Drawing] = [
         *_changed_blocks(simulation),
-        *map(_mob, arrays["living"][0, before["living_count"] : world["living_count"]]),
+        *map(_mob, arrays["living"][0, mobs], arrays["minds"][0, mobs]),
         *map(_item, arrays["items"][0, before["item_count"] : world["item_count"]]),
     ]
     drawings = (*drawings_of(mission), *added)
@@ -39,9 +41,19 @@ def _placed(agent: xml.AgentSection, body: Any) -> xml.AgentSection:
     return replace(agent, start=replace(agent.start, placement=placement))
 
 
-def _mob(mob: Any) -> xml.DrawEntity:
+def _mob(mob: Any, mind: Any) -> xml.DrawEntity:
     x, y, z, yaw = (float(mob[name]) for name in ("x", "y", "z", "yaw"))
-    return xml.DrawEntity(x=x, y=y, z=z, yaw=yaw, type=KIND_NAMES[mob["kind"]])
+    patrol = _patrol(mind["patrol"]) if mind["patrol"]["count"] else None
+    return xml.DrawEntity(x=x, y=y, z=z, yaw=yaw, type=KIND_NAMES[mob["kind"]], patrol=patrol)
+
+
+def _patrol(patrol: Any) -> xml.Patrol:
+    cells = list(zip(patrol["x"], patrol["y"], patrol["z"], strict=True))[: patrol["count"]]
+    return xml.Patrol(
+        pattern=PATTERNS[patrol["pattern"]],
+        pause_ticks=patrol["pause"],
+        waypoints=tuple(xml.Waypoint(x=x, y=y, z=z) for x, y, z in cells),
+    )
 
 
 def _item(item: Any) -> xml.DrawItem:

@@ -4,7 +4,7 @@ import math
 
 from oresund.game.block_facts import FALLS, LIQUID, SOLID
 from oresund.game.blocks import BRICK, WORLD_HEIGHT, cell_key, set_block, traits_at
-from oresund.game.liquids import SIDES
+from oresund.game.geometry import FACINGS
 from oresund.game.state import World
 from oresund.kernels import Int32, Rows, f32, kernel, record
 from oresund.kernels.hashing import Slot, slot_of
@@ -108,7 +108,7 @@ def _is_open(world: World, x: int, y: int, z: int) -> bool:
 def _is_loose(world: World, x: int, y: int, z: int) -> bool:
     traits = traits_at(world, x, y, z)
     if traits & LIQUID:
-        for dx, dz in SIDES:
+        for dx, dz in FACINGS:
             if _is_open(world, x + dx, y, z + dz):
                 return True
     return traits & (LIQUID | FALLS) != 0 and _is_open(world, x, y - 1, z)

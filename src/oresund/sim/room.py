@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oresund.game.blocks import BRICK_CELLS
-from oresund.game.state import CHANGE_ROOM, INVENTORY_SLOTS, ITEM_ROOM, LIVING_ROOM
+from oresund.game.state import CHANGE_ROOM, INVENTORY_SLOTS, ITEM_ROOM, LIVING_ROOM, MOST_LAMPS
 from oresund.kernels import dtype_of
 from oresund.kernels.hashing import Slot, rehash, slots_for
 from oresund.kernels.storage import Storage
@@ -35,6 +35,7 @@ class Room(NamedTuple):
             "inventory": self.agents * INVENTORY_SLOTS,
             "items": self.items,
             "events": self.agents * (self.items + self.living),
+            "lamps": MOST_LAMPS,
             "changes": self.bricks * BRICK_CELLS,
             "change_index": slots_for(self.bricks),
             "touches": slots_for(self.touches),

@@ -4,15 +4,16 @@ import math
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 from hashlib import sha256
+from operator import getitem
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from oresund.errors import OresundError
-from oresund.game.pathfinding import new_scratch
+from oresund.game.frontier import new_scratch
 from oresund.kernels import address_of, dtype_of
 from oresund.kernels.storage import Storage
 from oresund.kernels.threads import share
@@ -28,6 +29,8 @@ FEWEST_SHARED_TICKS = (
     512  # in a step of the batch: for less, waking a thread costs more than it saves
 )
 
+NO_STEP_LIMIT = 2**31 - 1
+
 Hook = Callable[..., None]
 
 
@@ -39,10 +42,10 @@ class Script:
     """
 
     state: type = Word
-    settings: Mapping[str, Any] = field(default_factory=dict)  # the record's first values
+    settings: Mapping[str, Any] = field(default_factory=dict)  # its first values; `a.b` is nested
     actions: Actions
     ticks_per_step: int
-    max_steps: int
+    max_steps: int = NO_STEP_LIMIT  # besides the mission's own limits
     observation_size: int
     observe: Hook  # fill the whole observation
     reset: Hook | None = None  # vary the start: may draw blocks and add entities
@@ -72,7 +75,7 @@ class Simulation:
         room = Room(rules=plan.arrays["rules"].size, task_words=words)
         self.start = starting_episode(setting.mission, setting.terrain, room)
         for name, value in script.settings.items():
-            self._task_states(self.start)[name] = value
+            reduce(getitem, name.split("."), self._task_states(self.start))[:] = value
         self.episodes = Episodes(count, self.start.room)
         self.episodes.point("scene", setting.terrain.scene)
         self.episodes.point("plan", plan)

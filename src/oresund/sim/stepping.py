@@ -191,6 +191,8 @@ def _copy_entities(world: World, start: World) -> None:
         copy_values(world.minds[slot], start.minds[slot])
     for slot in range(start.item_count):
         copy_values(world.items[slot], start.items[slot])
+    for slot in range(min(start.lamp_count, len(world.lamps))):
+        copy_values(world.lamps[slot], start.lamps[slot])
     for role in range(len(world.players)):
         copy_values(world.players[role], start.players[role])
     for slot in range(len(world.inventory)):

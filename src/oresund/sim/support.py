@@ -64,6 +64,8 @@ def _drawing_refusals(drawings: list[xml.Drawing]) -> Iterator[tuple[xml.Element
         if drawing.type not in ("Zombie", *SCENERY):
             mobs = ", ".join(KIND_NAMES[KIND_NAMES.index("Zombie") :])
             yield drawing, _lacks(f"the entity {drawing.type}", f"Choose from: {mobs}")
+        if drawing.patrol and drawing.type != "Zombie":
+            yield drawing.patrol, "only a Zombie can patrol."
         if max(map(abs, (drawing.x_vel, drawing.y_vel, drawing.z_vel))) > FASTEST_DRAWN:
             yield drawing, f"a velocity must be within ±{FASTEST_DRAWN} blocks a tick."
 

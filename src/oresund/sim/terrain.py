@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from oresund import mission as xml
 from oresund.errors import OresundError
-from oresund.game.block_facts import FALLS, LIQUID, STATES, TRAITS
+from oresund.game.block_facts import FALLS, GLOWING, LIQUID, STATES, TRAITS
 from oresund.game.block_states import block_state, describe_state
 from oresund.game.blocks import BRICK_CELLS, WORLD_HEIGHT, block_at, brick_corners, cell_key
 from oresund.game.entity_facts import FACTS, ITEM, KIND_NAMES
-from oresund.game.state import Scene
+from oresund.game.state import MOST_LAMPS, Scene
 from oresund.kernels import dtype_of
 from oresund.kernels.compiling import in_python
 from oresund.kernels.hashing import table_of
@@ -38,6 +38,8 @@ class Terrain:
     scene: Storage
     states: NDArray[np.intp]  # those that occur
     top: int
+    lamps: NDArray[Any]
+    lamp_count: int
     survivors: tuple[Drawn, ...]  # drawing a block removes the entities in its cell
 
     @property
@@ -71,6 +73,8 @@ def build_terrain(mission: xml.Mission) -> Terrain:
         ),
         np.flatnonzero(present),
         int(world["top"]),
+        canvas.arrays["lamps"],
+        MOST_LAMPS + 1 if (TRAITS[layers] & GLOWING).any() else int(world["lamp_count"]),
         tuple(
             entity
             for order, entity in entities.items()

@@ -1,5 +1,6 @@
 """Tasks by name. Listing them loads none of them."""
 
+import re
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -19,6 +20,8 @@ class Family:
     variants: tuple[str, ...]
     default_variant: str
     presets: tuple[str, ...] = ("default", "original")
+    switches: tuple[str, ...] = ()
+    """A published preset can be changed by these, as in `original-baseline+senses`."""
 
 
 FAMILIES = {
@@ -26,6 +29,18 @@ FAMILIES = {
         "Collect every diamond in a maze before the zombie catches you.",
         ("map1", "map2", "empty"),
         "map1",
+    ),
+    "arena": Family(
+        "Fight zombies with sword and shield, on a platform ringed by lava.",
+        tuple(map(str, range(1, 17))),
+        "3",
+    ),
+    "stealth": Family(
+        "Find the way through a new maze each time, past lava and patrolling guards.",
+        ("simple", "lava", "guards", "complex"),
+        "complex",
+        ("default", "original-baseline", "original"),
+        ("senses", "moves", "shaping", "priorities", "depth"),
     ),
 }
 
@@ -51,6 +66,20 @@ def find_task(name: str | PathLike[str], preset: str = "default") -> Task:
 def _built_in(family: str, variant: str, preset: str) -> Task:
     if variant not in FAMILIES[family].variants:
         raise OresundError(unknown_name(f"variant of {family}", variant, FAMILIES[family].variants))
-    if preset not in FAMILIES[family].presets:
-        raise OresundError(unknown_name(f"preset of {family}", preset, FAMILIES[family].presets))
+    _check_preset(family, preset)
     return cast(Task, import_module(f"oresund.tasks.{family}").build(variant, preset))
+
+
+def _check_preset(name: str, preset: str) -> None:
+    family = FAMILIES[name]
+    base, switches = split_preset(preset)
+    if base not in family.presets or (switches and base == "default"):
+        raise OresundError(unknown_name(f"preset of {name}", preset, family.presets))
+    for switch in switches.keys() - set(family.switches):
+        raise OresundError(unknown_name(f"switch of {name}", switch, family.switches))
+
+
+def split_preset(preset: str) -> tuple[str, dict[str, bool]]:
+    """A preset's name, and whether each switch after it is turned on (`+`) or off (`-`)."""
+    base, *changes = re.split(r"([+]|-(?!baseline))", str(preset))
+    return base, {name: sign == "+" for sign, name in zip(changes[::2], changes[1::2], strict=True)}

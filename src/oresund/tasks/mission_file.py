@@ -12,7 +12,7 @@ from oresund.kernels import kernel
 from oresund.sim.actions import Actions, Choices, Dials
 from oresund.sim.sensors import observe_mission
 from oresund.sim.setting import Setting, compile_mission
-from oresund.sim.simulation import Script
+from oresund.sim.simulation import NO_STEP_LIMIT, Script
 from oresund.sim.state import Episode, Word
 from oresund.sim.verbs import COMPASS, FARTHEST, RATES, command_handlers
 from oresund.tasks.task import Task
@@ -42,7 +42,7 @@ def mission_task(mission: xml.Mission, name: str) -> Task:
     script = Script(
         actions=_actions(setting),
         ticks_per_step=1,
-        max_steps=2**31 - 1 if _has_limit(mission) else UNLIMITED_STEPS,
+        max_steps=NO_STEP_LIMIT if _has_limit(mission) else UNLIMITED_STEPS,
         observation_size=len(names),
         observe=observe_mission,
         score=_score,

@@ -5,9 +5,10 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from oresund.game.geometry import FACINGS
 from oresund.game.state import Entity
 from oresund.kernels import Float32, Rows, kernel
-from oresund.sim.discrete import FACINGS, heading_of
+from oresund.sim.discrete import heading_of
 from oresund.sim.state import Episode
 from oresund.tasks.pacman.maze import CORRIDORS, EDGE
 from oresund.tasks.pacman.rules import Game

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from oresund import mission as xml
+from oresund.tasks.building import cuboid, nearby_entities, solo_mission
 
 EDGE = 10  # the outer wall is this far from the middle
 FEET = 2  # the height at which the agent walks
@@ -49,43 +50,34 @@ def cells(maze: int, symbol: str) -> list[tuple[int, int]]:
 
 def mission(maze: int, sight: int, rewards: tuple[xml.AgentHandler, ...]) -> xml.Mission:
     """The maze without its zombie. `sight` is how far off entities are reported, in blocks."""
-    time = xml.Time(start_time=DUSK, allow_passage_of_time=False)
-    server = xml.ServerSection(
-        initial_conditions=xml.ServerInitialConditions(time=time, weather="clear"),
-        handlers=xml.ServerHandlers(
-            generator=xml.FlatWorldGenerator(generator_string="3;7,2;1;", force_reset=True),
-            decorators=(xml.DrawingDecorator(drawings=tuple(_drawings(maze))),),
-            quits=(xml.ServerQuitWhenAnyAgentFinishes(),),
-        ),
-    )
     walls = xml.Grid(name="walls", min=xml.Pos(x=-8, y=0, z=-8), max=xml.Pos(x=8, y=0, z=8))
-    nearby = xml.Range(name="entities", xrange=sight, yrange=2, zrange=sight)
-    pickaxe = xml.InventoryItem(slot=0, type="diamond_pickaxe")
-    agent = xml.AgentSection(
-        name="Pacman",
-        start=xml.AgentStart(placement=START, inventory=xml.Inventory(objects=(pickaxe,))),
-        handlers=(
-            xml.DiscreteMovementCommands(),
-            xml.ObservationFromFullStats(),
-            xml.ObservationFromFullInventory(flat=False),
-            xml.ObservationFromGrid(grids=(walls,)),
-            xml.ObservationFromNearbyEntities(ranges=(nearby,)),
-            *rewards,
-            xml.AgentQuitFromReachingCommandQuota(total=MAX_STEPS),
-        ),
+    handlers = (
+        xml.DiscreteMovementCommands(),
+        xml.ObservationFromFullStats(),
+        xml.ObservationFromFullInventory(flat=False),
+        xml.ObservationFromGrid(grids=(walls,)),
+        nearby_entities(sight, 2),
+        *rewards,
+        xml.AgentQuitFromReachingCommandQuota(total=MAX_STEPS),
     )
-    return xml.Mission(about=xml.About(summary="Pac-Man"), server=server, agents=(agent,))
+    return solo_mission(
+        "Pac-Man",
+        "3;7,2;1;",
+        DUSK,
+        _drawings(maze),
+        START,
+        handlers,
+        inventory={0: "diamond_pickaxe"},
+    )
 
 
 def _drawings(maze: int) -> Iterator[xml.Drawing]:
     floor = FEET - 1
-    yield xml.DrawCuboid(x1=-EDGE, y1=floor, z1=-EDGE, x2=EDGE, y2=floor, z2=EDGE, type="stone")
+    yield cuboid((-EDGE, floor, -EDGE), (EDGE, floor, EDGE), "stone")
     for x, z in cells(maze, "#"):
         top = FEET + (2 if EDGE in (abs(x), abs(z)) else 1)
         yield xml.DrawBlock(x=x, y=FEET, z=z, type="cobblestone")
-        yield xml.DrawCuboid(
-            x1=x, y1=FEET + 1, z1=z, x2=x, y2=top, z2=z, type="stained_glass", colour="BLUE"
-        )
+        yield cuboid((x, FEET + 1, z), (x, top, z), "stained_glass", colour="BLUE")
         yield xml.DrawBlock(x=x, y=top + 1, z=z, type="torch")
     for x, z in cells(maze, "o"):
         yield xml.DrawItem(x=x, y=FEET, z=z, type="diamond")

@@ -4,10 +4,10 @@ import math
 
 from oresund.game.block_facts import SOLID
 from oresund.game.blocks import traits_at
-from oresund.game.geometry import clamp
+from oresund.game.geometry import FACINGS, clamp
 from oresund.game.state import World
 from oresund.kernels import Float32, Rows, inlined, kernel
-from oresund.sim.discrete import FACINGS, heading_of
+from oresund.sim.discrete import heading_of
 from oresund.sim.state import Episode
 from oresund.tasks.pacman.maze import EDGE, FEET
 from oresund.tasks.pacman.rules import Game

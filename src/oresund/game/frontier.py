@@ -1,0 +1,70 @@
+"""What a best-first search over cells needs: the cells that it has reached, and a queue."""
+
+from oresund.game.blocks import cell_key
+from oresund.game.state import Scratch
+from oresund.kernels import inlined
+from oresund.kernels.hashing import scatter, slots_for
+from oresund.kernels.storage import Storage
+
+MOST_NODES = 5000  # the cells within 15 steps, which light can cross; a path search needs fewer
+KNOWN_PATHS = 1 << 15
+FIELD_BITS = 16  # of each number packed into a queue entry or a visit; the last is the node
+FIELD_MASK = (1 << FIELD_BITS) - 1
+
+Cell = tuple[int, int, int]
+
+
+def new_scratch() -> Storage:
+    """Working memory for one thread."""
+    sizes = {"visits": slots_for(MOST_NODES), "nodes": MOST_NODES, "heap": MOST_NODES}
+    return Storage(Scratch, 1, {**sizes, "known_paths": KNOWN_PATHS})
+
+
+@inlined
+def begin_search(scratch: Scratch) -> None:
+    """Forget the last search. Its visits now count as empty slots."""
+    scratch.search += 1
+    scratch.node_count = scratch.heap_size = 0
+
+
+@inlined
+def reach(scratch: Scratch, cell: Cell) -> tuple[int, bool]:
+    """The number of a cell's node, and whether this is the first time that it is reached."""
+    visits, key = scratch.visits, cell_key(*cell)
+    at = scatter(key, len(visits))
+    while visits[at].value >> FIELD_BITS == scratch.search:
+        if visits[at].key == key:
+            return visits[at].value & FIELD_MASK, False
+        at = at + 1 & len(visits) - 1
+    index = scratch.node_count
+    scratch.node_count += 1
+    visits[at].key, visits[at].value = key, scratch.search << FIELD_BITS | index
+    node = scratch.nodes[index]
+    node.x, node.y, node.z = cell
+    return index, True
+
+
+@inlined
+def push(scratch: Scratch, entry: int) -> None:
+    """Queue a node: its number, under whatever it is ranked by."""
+    heap, at = scratch.heap, scratch.heap_size
+    scratch.heap_size += 1
+    while at > 0 and heap[(at - 1) // 2] > entry:
+        heap[at], at = heap[(at - 1) // 2], (at - 1) // 2
+    heap[at] = entry
+
+
+@inlined
+def pop(scratch: Scratch) -> int:
+    """Take the least entry."""
+    scratch.heap_size -= 1
+    heap, size = scratch.heap, scratch.heap_size
+    least, last, at = heap[0], heap[size], 0
+    while 2 * at + 1 < size:
+        child = 2 * at + 1
+        child += child + 1 < size and heap[child + 1] < heap[child]
+        if heap[child] >= last:
+            break
+        heap[at], at = heap[child], child
+    heap[at] = last
+    return least

@@ -1,0 +1,73 @@
+"""Light from blocks and the sky, worked out for a cell when it is asked for.
+
+Nothing is stored, so a world pays nothing for light when its blocks change.
+"""
+
+from oresund.game.block_facts import GLOW_SHIFT, LIGHTPROOF, MURKY
+from oresund.game.blocks import traits_at
+from oresund.game.frontier import FIELD_BITS, FIELD_MASK, Cell, begin_search, pop, push, reach
+from oresund.game.sky import FULL_LIGHT, is_under_sky
+from oresund.game.state import MOST_LAMPS, World
+from oresund.kernels import inlined, kernel
+
+MURKY_LOSS = 3  # levels
+NEIGHBOURS = ((0, 1, 0), (1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1), (0, -1, 0))
+
+
+@kernel
+def light_at(world: World, cell: Cell) -> int:
+    """The level, from 0 to 15: the brighter of block light and what is left of the sky's.
+
+    Outdoors, with a clear way to the lamp that promises most, no search is needed.
+    """
+    if world.lamp_count > MOST_LAMPS or not is_under_sky(world, *cell):
+        return searched_light(world, cell)
+    best, brightest = FULL_LIGHT - world.darkness, cell
+    for number in range(world.lamp_count):
+        lamp = world.lamps[number]
+        steps = abs(lamp.x - cell[0]) + abs(lamp.y - cell[1]) + abs(lamp.z - cell[2])
+        if FULL_LIGHT - steps > best:
+            level = (traits_at(world, lamp.x, lamp.y, lamp.z) >> GLOW_SHIFT) - steps
+            if level > best:
+                best, brightest = level, (int(lamp.x), int(lamp.y), int(lamp.z))
+    return best if _is_clear_way(world, cell, brightest) else searched_light(world, cell)
+
+
+@inlined
+def _is_clear_way(world: World, start: Cell, end: Cell) -> bool:
+    """Along x, then z, then y, not counting the last cell."""
+    x, y, z = start
+    while (x, y, z) != end:
+        if traits_at(world, x, y, z) & (LIGHTPROOF | MURKY):
+            return False
+        if x != end[0]:
+            x += 1 if end[0] > x else -1
+        elif z != end[2]:
+            z += 1 if end[2] > z else -1
+        else:
+            y += 1 if end[1] > y else -1
+    return True
+
+
+@kernel
+def searched_light(world: World, cell: Cell) -> int:
+    """Spread out from the cell until nothing farther off could be brighter."""
+    scratch, best, sky = world.scratch, 0, FULL_LIGHT - world.darkness
+    begin_search(scratch)
+    push(scratch, reach(scratch, cell)[0])
+    while scratch.heap_size:
+        entry = pop(scratch)
+        loss, node = entry >> FIELD_BITS, scratch.nodes[entry & FIELD_MASK]
+        if FULL_LIGHT - loss <= best:
+            break
+        traits = traits_at(world, node.x, node.y, node.z)
+        best = max(best, (traits >> GLOW_SHIFT) - loss)
+        if sky - loss > best and is_under_sky(world, node.x, node.y, node.z):
+            best = sky - loss
+        if not traits & LIGHTPROOF:
+            loss += MURKY_LOSS if traits & MURKY else 1
+            for dx, dy, dz in NEIGHBOURS:
+                index, new = reach(scratch, (node.x + dx, node.y + dy, node.z + dz))
+                if new:
+                    push(scratch, loss << FIELD_BITS | index)
+    return best

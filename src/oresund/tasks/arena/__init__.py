@@ -1,0 +1,95 @@
+"""The zombie arena: fight with sword and shield, on a platform ringed by lava."""
+
+from dataclasses import replace
+
+import numpy as np
+from gymnasium.spaces import Box
+
+from oresund.sim.actions import Choices
+from oresund.sim.setting import compile_mission
+from oresund.sim.simulation import Script
+from oresund.tasks.arena import controls, published, rules, view
+from oresund.tasks.task import Task
+
+VERSION = 1
+PUBLISHED_SUCCESS = {"1": 0.92, "2": 0.65, "3": 0.38}
+
+PUBLISHED_TRAINING = {
+    "dqn": {
+        "num_envs": 1,
+        "steps": 100_000,
+        "network": {"hidden": (24, 24, 24, 24)},
+        "gamma": 0.9,
+        "learning_rate": 0.4,
+        "max_gradient_norm": None,
+        "loss": "huber",
+        "batch_size": 32,
+        "buffer_size": 2000,
+        "warmup_steps": 32,
+        "steps_per_update": 1,
+        "target_refresh": "episodes",
+        "target_period": 10,
+        "double": False,
+        "n_step": 1,
+        "exploration": "constant",
+        "epsilon": 0.1,
+    },
+    "ppo": {"steps": 3_000_000, "normalise_observations": True},
+}
+
+
+def build(variant: str, preset: str) -> Task:
+    """`variant` is the number of zombies."""
+    zombies = int(variant)
+    script = Script(
+        state=rules.Fight,
+        settings={"zombies": zombies},
+        actions=controls.ACTIONS,
+        ticks_per_step=2,
+        observation_size=view.VIEW_SIZE,
+        reset=rules.reset,
+        watch=rules.watch,
+        score=rules.score,
+        observe=view.observe,
+    )
+    task = Task(
+        name=f"arena:{variant}",
+        preset=preset,
+        version=VERSION,
+        setting=compile_mission(rules.mission()),
+        script=script,
+        observation_space=Box(-2, 2, (view.VIEW_SIZE,), np.float32),
+        metrics=("sword_kills", "lava_kills", "health_lost"),
+        scripted={"scripted": controls.scripted},
+        training=_training(zombies),
+        published_success=PUBLISHED_SUCCESS.get(variant),
+    )
+    return _as_published(task, zombies) if preset == "original" else task
+
+
+def _training(zombies: int) -> dict[str, dict[str, object]]:
+    return {
+        "ppo": {"num_envs": 1024, "steps": 8_000_000, "learning_rate": 3e-3},
+        "dqn": {"num_envs": 128, "steps": 3_000_000},
+    }
+
+
+def _as_published(task: Task, zombies: int) -> Task:
+    script = replace(
+        task.script,
+        settings={"zombies": zombies, "published_spawns": True},
+        actions=Choices((published.ACTIONS,)),
+        observation_size=published.INPUTS,
+        act=published.act,
+        watch=published.watch_and_release,
+        score=published.score,
+        observe=published.observe,
+    )
+    return replace(
+        task,
+        script=script,
+        observation_space=Box(-100, 320, (published.INPUTS,), np.float32),
+        scripted={"scripted": controls.scripted_as_published},
+        learner="dqn",
+        training=PUBLISHED_TRAINING,
+    )

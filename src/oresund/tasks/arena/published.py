@@ -1,0 +1,75 @@
+"""The arena as published: seven actions, seven inputs, scripted aim, and the write-up's reward."""
+
+import math
+
+from oresund.game.sky import TICKS_PER_SECOND
+from oresund.game.state import NOBODY
+from oresund.kernels import Float32, Rows, kernel
+from oresund.sim import verbs
+from oresund.sim.commands import send
+from oresund.sim.state import Episode
+from oresund.tasks.arena.rules import Fight, nearest_zombie, watch
+from oresund.tasks.bearings import turn_towards
+
+_STOP = "move 0; strafe 0"
+ACTIONS = (
+    *(f"{_STOP}; {walk}" for walk in ("strafe -0.5", "strafe 0.5", "move 0.5", "move -0.5")),
+    *("attack 1", "use 1", "jump 1"),
+)
+LEFT, RIGHT, FORWARD, BACK, STRIKE, BLOCK, JUMP = range(len(ACTIONS))
+HOLD_TICKS = 2  # for which a button is held, before the step's usual pause
+EYE, AIMING_POINT = 1.625, 1.125  # blocks above the feet
+IDEAL_GAP = 3  # blocks
+KILL_REWARD, CLEAR_REWARD, DEATH_COST = 5000, 5000, 50_000
+INPUTS = 7
+
+
+@kernel
+def _aiming_rate(error: float) -> float:
+    return 0.75 * math.tanh(error / 50)
+
+
+@kernel
+def act(episode: Episode, _: Fight, action: Rows[Float32]) -> None:
+    """Aim at the nearest zombie, whatever the learner chose."""
+    world, body = episode.world, episode.world.living[0]
+    slot, distance = nearest_zombie(world)
+    zombie = world.living[slot]
+    pitch = math.degrees(math.atan2(body.y + EYE - zombie.y - AIMING_POINT, distance))
+    send(episode, 0, verbs.TURN, _aiming_rate(turn_towards(body, zombie.x, zombie.z)))
+    send(episode, 0, verbs.PITCH, _aiming_rate(pitch - body.pitch))
+    if action[0] >= STRIKE:
+        episode.ticks_left += HOLD_TICKS
+
+
+@kernel
+def watch_and_release(episode: Episode, fight: Fight) -> None:
+    """Let go of the button once it has been held."""
+    watch(episode, fight)
+    if episode.ticks_left == episode.plan.ticks_per_step:
+        for button in (verbs.ATTACK, verbs.USE, verbs.JUMP):
+            send(episode, 0, button, 0)
+
+
+@kernel
+def observe(episode: Episode, fight: Fight, inputs: Rows[Float32]) -> None:
+    """Own health, seconds, own x and z, the zombies' health, and the nearest one's x and z."""
+    world, body = episode.world, episode.world.living[0]
+    zombie = world.living[max(nearest_zombie(world)[0], 0)]
+    seconds = world.tick / TICKS_PER_SECOND
+    numbers = body.health + 0.0, seconds, body.x, body.z, fight.zombie_health, zombie.x, zombie.z
+    for at in range(INPUTS):
+        inputs[at] = round(numbers[at])
+
+
+@kernel
+def score(episode: Episode, fight: Fight) -> None:
+    """As the write-up describes it: each kill pays once, and a gap of three blocks is best."""
+    world, body = episode.world, episode.world.living[0]
+    slot, distance = nearest_zombie(world)
+    kills, seconds = fight.sword_kills + fight.lava_kills, round(world.tick / TICKS_PER_SECOND)
+    reward = 5.0 * round(body.health) ** 2 - 5 * round(fight.zombie_health) ** 2 - seconds**3
+    reward -= 0 if slot == NOBODY else abs(distance - IDEAL_GAP) ** 3
+    reward += KILL_REWARD * (kills - fight.kills_paid) + CLEAR_REWARD * episode.success
+    episode.agents[0].reward += reward - DEATH_COST * (body.health == 0)
+    fight.kills_paid = kills

@@ -1,0 +1,123 @@
+"""The platform, and how a fight starts, is scored and ends."""
+
+import math
+
+from oresund import mission as xml
+from oresund.game.chance import between
+from oresund.game.damage import BLOW
+from oresund.game.entities import is_alive, spawn
+from oresund.game.entity_facts import ZOMBIE
+from oresund.game.geometry import Point
+from oresund.game.hunger import FULL_HEALTH
+from oresund.game.inventory import stack_in
+from oresund.game.item_codes import item_code
+from oresund.game.state import NOBODY, OFF_HAND, World
+from oresund.kernels import Int32, kernel, record
+from oresund.sim.state import Episode
+from oresund.tasks.building import cuboid, nearby_entities, solo_mission
+
+FEET = 21
+HALF_WIDTH = 10.5  # of the platform, whose middle is at x = z = 0.5
+TIME_LIMIT = 800  # ticks
+NIGHT = 20000
+LAVA_MARGIN, AGENT_MARGIN = 2, 5  # blocks within which no zombie starts
+PUBLISHED_ROW = 9  # zombies: a longer one would reach the lava, so another begins
+SHIELD = item_code("shield")
+
+# A zombie's whole health is worth 1.
+HEALTH_COST, STEP_COST, WIN_REWARD, DEATH_COST = 0.1, 0.005, 1.0, 2.0
+
+
+@record
+class Fight:
+    """The arena's own record."""
+
+    zombies: Int32
+    published_spawns: bool
+    sword_kills: Int32
+    lava_kills: Int32
+    health_lost: float
+    zombie_health: float  # summed
+    worth: float  # of the fight so far, as last scored
+    kills_paid: Int32
+
+
+def mission() -> xml.Mission:
+    """Malmo's XML cannot fill the off hand or stop healing, so `reset` does, as chat would."""
+    floor = FEET - 1
+    drawings = (
+        cuboid((-20, floor, -20), (20, floor, 20), "lava"),
+        cuboid((-10, floor, -10), (10, floor, 10), "bedrock"),
+    )
+    handlers = (
+        xml.ContinuousMovementCommands(),
+        xml.ObservationFromFullStats(),
+        xml.ObservationFromRay(),
+        nearby_entities(100, 20),
+    )
+    armour = ("iron_boots", "iron_leggings", "iron_chestplate", "iron_helmet")
+    return solo_mission(
+        "Zombie arena",
+        "3;7,20*89;1;",
+        NIGHT,
+        drawings,
+        xml.Placement(x=2, y=FEET + 2, z=0, yaw=90),
+        handlers,
+        inventory={0: "diamond_sword", **dict(enumerate(armour, 36))},
+        ticks=TIME_LIMIT,
+    )
+
+
+@kernel
+def reset(episode: Episode, fight: Fight) -> None:
+    """Arm the agent and summon the zombies."""
+    world = episode.world
+    body, shield = world.living[0], stack_in(world, 0, OFF_HAND)
+    shield.item, shield.count, world.natural_healing = SHIELD, 1, False
+    reach = HALF_WIDTH - LAVA_MARGIN
+    for number in range(fight.zombies):
+        row, place = divmod(number, PUBLISHED_ROW)
+        x, z = body.x - 8 + 2 * row, body.z - 8 + 2 * place
+        if not fight.published_spawns:
+            x, z = body.x, body.z
+            while math.hypot(x - body.x, z - body.z) < AGENT_MARGIN:
+                x, z = 0.5 + between(world, -reach, reach), 0.5 + between(world, -reach, reach)
+        spawn(world, ZOMBIE, Point(x, float(FEET), z), 0)
+    fight.zombie_health = FULL_HEALTH * fight.zombies
+
+
+@kernel
+def watch(episode: Episode, fight: Fight) -> None:
+    """Count the dead by what killed them. The fight is won if the agent outlives them all."""
+    world, body = episode.world, episode.world.living[0]
+    fight.sword_kills = fight.lava_kills = 0
+    fight.zombie_health, fight.health_lost = 0, FULL_HEALTH - body.health
+    for slot in range(1, world.living_count):
+        zombie = world.living[slot]
+        fight.zombie_health += zombie.health
+        if not is_alive(zombie):
+            fight.sword_kills += zombie.last_harm == BLOW
+            fight.lava_kills += zombie.last_harm != BLOW
+    episode.success = fight.zombie_health == 0 and is_alive(body)
+    episode.terminated |= episode.success or not is_alive(body)
+
+
+@kernel
+def score(episode: Episode, fight: Fight) -> None:
+    """Pay for damage dealt, and charge for damage taken and for time."""
+    worth = fight.zombies - fight.zombie_health / FULL_HEALTH - HEALTH_COST * fight.health_lost
+    worth += WIN_REWARD * episode.success - DEATH_COST * (fight.health_lost == FULL_HEALTH)
+    episode.agents[0].reward += worth - fight.worth - STEP_COST
+    fight.worth = worth
+
+
+@kernel
+def nearest_zombie(world: World) -> tuple[int, float]:
+    """The slot of the living one that is nearest along the ground, or NOBODY, and how far it is."""
+    body, nearest, least = world.living[0], NOBODY, math.inf
+    for slot in range(1, world.living_count):
+        zombie = world.living[slot]
+        squared = (zombie.x - body.x) ** 2 + (zombie.z - body.z) ** 2
+        if is_alive(zombie) and squared < least:
+            nearest, least = slot, squared
+    return nearest, math.sqrt(least)

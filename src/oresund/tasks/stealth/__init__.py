@@ -1,0 +1,109 @@
+"""The stealth maze: find the way through a new maze each time, past lava and guards."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from gymnasium.spaces import Box
+
+from oresund.sim.actions import Choices
+from oresund.sim.setting import compile_mission
+from oresund.sim.simulation import Script
+from oresund.tasks.catalogue import FAMILIES, split_preset
+from oresund.tasks.stealth import controls, maze, rules, views
+from oresund.tasks.task import Task
+
+VERSION = 1
+
+
+class Variant(NamedTuple):
+    """What a maze has in it, and how many steps PPO is given to learn it."""
+
+    side: int  # rooms
+    has_lava: bool
+    guards: int
+    steps: int
+
+
+VARIANTS = {
+    "simple": Variant(4, False, 0, 8_000_000),
+    "lava": Variant(4, True, 0, 8_000_000),
+    "guards": Variant(4, False, 2, 20_000_000),
+    "complex": Variant(5, True, 3, 40_000_000),
+}
+
+
+def build(variant: str, preset: str) -> Task:
+    """The published presets differ by five switches: `original` has them all on."""
+    side, has_lava, guards, steps = VARIANTS[variant]
+    script = Script(
+        state=rules.Escape,
+        settings={"maze.side": side, "maze.has_lava": has_lava, "guards": guards},
+        actions=controls.ACTIONS,
+        ticks_per_step=2,
+        observation_size=views.VIEW_SIZE,
+        reset=rules.reset,
+        watch=rules.watch,
+        score=rules.score,
+        observe=views.observe,
+    )
+    training: dict[str, dict[str, Any]] = {
+        "ppo": {"num_envs": 1024, "steps": steps, "learning_rate": 3e-3},
+        "dqn": {"num_envs": 128, "steps": 3_000_000},
+    }
+    if preset != "default":
+        base, changes = split_preset(preset)
+        on = dict.fromkeys(FAMILIES["stealth"].switches, base == "original") | changes
+        script, training = _as_published(script, on), {"dqn": _published_learner(on)}
+    return Task(
+        name=f"stealth:{variant}",
+        preset=preset,
+        version=VERSION,
+        setting=compile_mission(maze.mission(side)),
+        script=script,
+        observation_space=Box(-2, 2, (script.observation_size,), np.float32),
+        metrics=("caught", "burnt", "detections", "detour", "shortest", "straight"),
+        scripted={
+            "scripted": controls.take_shortest_path,
+            "head-for-goal": controls.head_for_goal,
+            "follow-wall": controls.follow_wall,
+        },
+        learner="ppo" if preset == "default" else "dqn",
+        training=training,
+    )
+
+
+def _as_published(script: Script, on: dict[str, bool]) -> Script:
+    return replace(
+        script,
+        settings={**script.settings, "shaped": on["shaping"]},
+        actions=Choices((controls.ENHANCED_ACTIONS if on["moves"] else controls.BASELINE_ACTIONS,)),
+        observation_size=views.ENHANCED_SIZE if on["senses"] else views.BASELINE_SIZE,
+        score=rules.score_as_published,
+        observe=views.observe_as_published,
+    )
+
+
+def _published_learner(on: dict[str, bool]) -> dict[str, Any]:
+    """Sizes, first and last epsilon and the action weights are ours: the write-up gives none."""
+    actions = len(controls.ENHANCED_ACTIONS if on["moves"] else controls.BASELINE_ACTIONS)
+    return {
+        "num_envs": 1,
+        "steps": 150_000,
+        "network": {"hidden": (128, 128, 64) if on["depth"] else (64, 64)},
+        "prioritised": on["priorities"],
+        "learning_rate": 0.001,
+        "gamma": 0.99,
+        "loss": "squared",
+        "batch_size": 32,
+        "warmup_steps": 32,
+        "steps_per_update": 1,
+        "target_refresh": "episodes",
+        "target_period": 10,
+        "double": False,
+        "n_step": 1,
+        "exploration": "exponential",
+        "epsilon_decay": 0.995,
+        "final_epsilon": 0.05,
+        "action_weights": (actions - 1, *(1,) * (actions - 1)),  # forward half of the time
+    }

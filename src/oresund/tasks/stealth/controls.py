@@ -1,0 +1,89 @@
+"""The actions, and three scripts that show that neither the maze nor the guards can be ignored."""
+
+from oresund.kernels import Float32, Rows, kernel
+from oresund.sim.actions import Choices
+from oresund.sim.state import Episode
+from oresund.tasks.bearings import turn_towards
+from oresund.tasks.stealth.maze import centre_of
+from oresund.tasks.stealth.rules import (
+    DIAGONAL,
+    FAR,
+    STRAIGHT,
+    WAYS,
+    WIDTH,
+    Escape,
+    can_step,
+    cell_under,
+)
+
+# (move, strafe) for each eighth of a turn to the right, and then for standing still.
+WALKS = ((1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (0, 0))
+FINE_TURN = 0.25  # of the 45 degrees that a step can turn
+
+
+def _entry(move: float = 0, strafe: float = 0, turn: float = 0) -> str:
+    return f"move {move}; strafe {strafe}; turn {turn}"
+
+
+ACTIONS = Choices(
+    (
+        tuple(f"move {move}; strafe {strafe}" for move, strafe in WALKS),
+        ("turn 0", f"turn {-FINE_TURN}", f"turn {FINE_TURN}"),
+    )
+)
+BASELINE_ACTIONS = (_entry(move=1), _entry(turn=-1), _entry(turn=1))
+ENHANCED_ACTIONS = (
+    *BASELINE_ACTIONS,
+    *(_entry(strafe=-1), _entry(strafe=1), _entry(turn=-FINE_TURN), _entry(turn=FINE_TURN)),
+)
+FORWARD, LEFT, RIGHT = range(3)
+GOAL_ROOM = 3 * STRAIGHT  # from this near, the goal is in plain view
+
+
+@kernel
+def _make_for(episode: Episode, cell: int, action: Rows[Float32]) -> None:
+    """Walk towards a cell's middle, with the default actions or with a published set."""
+    turn = turn_towards(episode.world.living[0], cell // WIDTH + 0.5, cell % WIDTH + 0.5)
+    if len(action) == 1:
+        action[0] = FORWARD if abs(turn) < 30 else RIGHT if turn > 0 else LEFT
+    else:
+        action[0] = round(turn / 45) % 8
+        action[1] = FORWARD if abs(turn) < 8 else RIGHT if turn > 0 else LEFT
+
+
+@kernel
+def head_for_goal(episode: Episode, escape: Escape, action: Rows[Float32]) -> None:
+    """Straight at it, sliding along whatever is in the way."""
+    x, z = centre_of(escape.maze, escape.maze.goal)
+    _make_for(episode, x * WIDTH + z, action)
+
+
+@kernel
+def take_shortest_path(episode: Episode, escape: Escape, action: Rows[Float32]) -> None:
+    """It knows the whole maze, and ignores the guards."""
+    here = cell_under(episode.world.living[0])
+    best, least = here, FAR
+    for way in range(len(WAYS)):
+        other = here + WAYS[way][0] * WIDTH + WAYS[way][1]
+        distance = escape.to_goal[other] + (DIAGONAL if way % 2 else STRAIGHT)
+        if distance < least and (can_step(escape, here, way) or escape.to_goal[here] == FAR):
+            best, least = other, distance
+    _make_for(episode, best if escape.to_goal[here] else here, action)
+
+
+@kernel
+def follow_wall(episode: Episode, escape: Escape, action: Rows[Float32]) -> None:
+    """Keep walls and lava on the right hand, until the goal is in the same room."""
+    here = cell_under(episode.world.living[0])
+    if escape.to_goal[here] <= GOAL_ROOM:
+        take_shortest_path(episode, escape, action)
+        return
+    if not escape.aim or escape.aim == here:
+        # With no wall at its shoulder there is no corner to round, so it walks on until it meets one.
+        rounding = not can_step(escape, here, (escape.way + 3) % 8)
+        way = escape.way + 2 * rounding
+        while not can_step(escape, here, way % 8):
+            way -= 2
+        escape.way = way % 8
+        escape.aim = here + WAYS[escape.way][0] * WIDTH + WAYS[escape.way][1]
+    _make_for(episode, escape.aim, action)

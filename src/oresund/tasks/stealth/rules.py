@@ -1,0 +1,156 @@
+"""How an escape starts, is scored and ends."""
+
+import math
+from typing import Annotated
+
+from oresund.game.block_facts import LAVA, SOLID
+from oresund.game.blocks import traits_at
+from oresund.game.chance import between
+from oresund.game.damage import BLOW
+from oresund.game.entities import place
+from oresund.game.frontier import FIELD_BITS, FIELD_MASK, begin_search, pop, push
+from oresund.game.geometry import Point
+from oresund.game.state import NOBODY, Entity, World
+from oresund.kernels import Int16, Int32, Rows, UInt8, inlined, kernel, record
+from oresund.sim.state import Episode
+from oresund.tasks.stealth.guards import post_guards
+from oresund.tasks.stealth.maze import FEET, PITCH, Maze, centre_of, generate
+
+WIDTH = 5 * PITCH + 1  # cells along a side of the largest maze; a cell's number is x * WIDTH + z
+OPEN, WALL, PIT = range(3)
+STRAIGHT, DIAGONAL, FAR = 70, 99, 30_000  # a block is 70, so that a diagonal is a whole number
+WAYS = ((0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0), (1, 1))  # at yaws 0, 45, ...
+WALKING_SPEED = 4.317 / 20  # blocks a tick
+
+PROGRESS_REWARD = 0.02  # a block, along the shortest way
+GOAL_REWARD, FAILURE_COST, DETECTION_COST, STEP_COST = 1.0, 1.0, 0.02, 0.001
+PUBLISHED_REWARD = 100.0  # for the goal; lava and a guard cost as much
+PUBLISHED_PROGRESS, PUBLISHED_NOVELTY = 1.0, 0.1  # the write-up gives no values for these
+
+
+@record
+class Escape:
+    """The stealth maze's own record. Only rewards, results and scripts may read `to_goal`."""
+
+    maze: Maze
+    guards: Int32
+    shaped: bool  # the published reward also pays for progress and for exploring
+    hunters: Int32  # a bit for each guard that is giving chase
+    detections: Int32
+    detections_paid: Int32
+    caught: bool
+    burnt: bool
+    shortest: float  # blocks from the start to the goal
+    straight: float  # the same as the crow flies
+    detour: float  # time taken over the time to walk the shortest way; NaN unless it is won
+    remaining: float  # blocks, as last scored
+    new_ground: bool  # this step ended on a cell not trodden before
+    aim: Int32  # the wall-following script's next cell, and its way
+    way: Int32
+    ground: Annotated[Rows[UInt8], WIDTH**2]  # the world's blocks, as OPEN, WALL or PIT
+    trodden: Annotated[Rows[Int16], WIDTH**2]  # the step after which the agent was last beside it
+    to_goal: Annotated[Rows[Int16], WIDTH**2]
+
+
+@inlined
+def cell_under(body: Entity) -> int:
+    """The number of the cell that it stands in."""
+    return math.floor(body.x) * WIDTH + math.floor(body.z)
+
+
+@kernel
+def reset(episode: Episode, escape: Escape) -> None:
+    """Build a maze, post its guards, and put the agent at its start, facing any way."""
+    world, maze, body = episode.world, escape.maze, episode.world.living[0]
+    generate(world, maze)
+    post_guards(world, maze, escape.guards)
+    if world.short_of:
+        return
+    (x, z), (goal_x, goal_z) = centre_of(maze, maze.start), centre_of(maze, maze.goal)
+    place(body, Point(x + 0.5, float(FEET), z + 0.5))
+    body.yaw = between(world, -180, 180)
+    _survey(world, escape, goal_x * WIDTH + goal_z)
+    escape.shortest = escape.remaining = escape.to_goal[cell_under(body)] / STRAIGHT
+    escape.straight, escape.detour = math.hypot(goal_x - x, goal_z - z), math.nan
+
+
+@kernel
+def can_step(escape: Escape, cell: int, way: int) -> bool:
+    """Whether the next cell that way is open, with no corner cut to reach it."""
+    ground, (dx, dz) = escape.ground, WAYS[way]
+    return max(ground[cell + dx * WIDTH + dz], ground[cell + dx * WIDTH], ground[cell + dz]) == OPEN
+
+
+@kernel
+def _survey(world: World, escape: Escape, goal: int) -> None:
+    """Read the blocks, and find every cell's distance from the goal."""
+    for cell in range(WIDTH**2):
+        x, z = divmod(cell, WIDTH)
+        pit = traits_at(world, x, FEET - 1, z) & LAVA
+        escape.ground[cell] = WALL if traits_at(world, x, FEET, z) & SOLID else PIT if pit else OPEN
+        escape.to_goal[cell] = FAR
+    scratch, distances = world.scratch, escape.to_goal
+    begin_search(scratch)
+    distances[goal] = 0
+    push(scratch, goal)
+    while scratch.heap_size:
+        entry = pop(scratch)
+        distance, cell = entry >> FIELD_BITS, entry & FIELD_MASK
+        for way in range(len(WAYS) if distance == distances[cell] else 0):
+            other, onward = (
+                cell + WAYS[way][0] * WIDTH + WAYS[way][1],
+                distance + (DIAGONAL if way % 2 else STRAIGHT),
+            )
+            if onward < distances[other] and can_step(escape, cell, way):
+                distances[other] = onward
+                push(scratch, onward << FIELD_BITS | other)
+
+
+@kernel
+def watch(episode: Episode, escape: Escape) -> None:
+    """Any harm is a loss. The mission's own handler ends it at the goal."""
+    world, body, hunters = episode.world, episode.world.living[0], 0
+    for slot in range(1, world.living_count):
+        if world.minds[slot].target != NOBODY:
+            hunters |= 1 << slot
+            escape.detections += not escape.hunters >> slot & 1
+    escape.hunters = hunters
+    if world.players[0].damage_taken > 0:
+        escape.caught, escape.burnt = body.last_harm == BLOW, body.last_harm != BLOW
+        episode.terminated = True
+    elif episode.agents[0].reached_goal:
+        episode.success, escape.detour = True, world.tick * WALKING_SPEED / escape.shortest
+
+
+@kernel
+def _progress(episode: Episode, escape: Escape) -> float:
+    """Leave a footprint, and say how many blocks nearer to the goal this step came."""
+    here, before = cell_under(episode.world.living[0]), escape.remaining
+    escape.new_ground = not escape.trodden[here]
+    escape.trodden[here] = min(episode.steps, FAR)
+    for dx, dz in WAYS:
+        escape.trodden[here + dx * WIDTH + dz] = escape.trodden[here]
+    if escape.to_goal[here] < FAR:
+        escape.remaining = escape.to_goal[here] / STRAIGHT
+    return before - escape.remaining
+
+
+@kernel
+def score(episode: Episode, escape: Escape) -> None:
+    """Pay for progress and the goal; charge for harm, for being seen and for time."""
+    reward = PROGRESS_REWARD * _progress(episode, escape) - STEP_COST
+    reward += GOAL_REWARD * episode.success - FAILURE_COST * (escape.caught or escape.burnt)
+    episode.agents[0].reward += reward - DETECTION_COST * (
+        escape.detections - escape.detections_paid
+    )
+    escape.detections_paid = escape.detections
+
+
+@kernel
+def score_as_published(episode: Episode, escape: Escape) -> None:
+    """The baseline's reward; with `shaped`, the enhanced agent's."""
+    agent, progress = episode.agents[0], _progress(episode, escape)
+    agent.reward += PUBLISHED_REWARD * (int(episode.success) - int(escape.caught or escape.burnt))
+    if escape.shaped:
+        agent.reward += PUBLISHED_PROGRESS * progress
+        agent.reward += PUBLISHED_NOVELTY * (escape.new_ground and not escape.hunters)
