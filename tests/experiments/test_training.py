@@ -13,9 +13,9 @@ from experiments.support import CORRIDOR, STEPS, TINY, contents, train_tiny
 
 from oresund.envs import make_vec
 from oresund.errors import OresundError
-from oresund.experiments import Interrupted, Run, evaluate, load, stopping, training
+from oresund.experiments import Interrupted, Run, evaluate, load, stopping, train, training
 from oresund.experiments.checkpoint import STATE, read_group
-from oresund.learn import LEARNERS, make_settings
+from oresund.learn import make_settings
 from oresund.tasks import find_task
 
 
@@ -43,8 +43,8 @@ def test_a_run_holds_its_settings_tables_checkpoint_and_evaluation():
     assert run.evaluation() == evaluate(run)
 
 
-@pytest.mark.parametrize("learner", LEARNERS)
-def test_every_learner_learns_a_mission_and_the_run_outlives_the_file(learner):
+@pytest.mark.parametrize("learner", ["ppo", "dqn", "q", "sarsa"])
+def test_a_learner_learns_a_mission_and_the_run_outlives_the_file(learner):
     mission = Path(shutil.copy(CORRIDOR, "my corridor.xml"))
     run = train_tiny(mission, learner=learner, steps=6000, settings={"num_envs": 8})
     mission.unlink()
@@ -52,6 +52,14 @@ def test_every_learner_learns_a_mission_and_the_run_outlives_the_file(learner):
     assert evaluate(moved, episodes=5).mean_return == 98
     assert np.isfinite(Run(moved).losses()["loss"]).all()
     assert os.getcwd() not in (moved / "run.json").read_text()
+
+
+@pytest.mark.parametrize("learner", ["q", "sarsa"])
+@pytest.mark.filterwarnings("ignore:.*no action breaks")
+def test_a_table_learns_malmos_cliff_walk_with_no_settings(learner, reference_dir):
+    run = train(reference_dir / "missions/malmo/sample_cliff_walking_1.xml", learner=learner)
+    assert run.evaluation().success_rate == 1
+    assert run.evaluation().mean_steps <= 25  # the walk along the edge is 13
 
 
 def test_the_same_seed_gives_the_same_run_and_another_does_not():

@@ -154,7 +154,8 @@ def test_epsilon_is_the_share_of_random_actions() -> None:
     learner = build("dqn", batch_of(Clock), network=LINEAR, **changes)
     set_q_values(learner.network, 1, 0)
     with torch.no_grad():
-        actions = learner._choose(np.zeros((10_000, 1), np.float32))
+        learner._stream.observations = np.zeros((10_000, 1), np.float32)
+    actions = learner._explorer.choose(10_000, 0, learner._best_actions)
     assert actions.mean() == pytest.approx(0.3, abs=0.02)
 
 

@@ -5,10 +5,7 @@ import pytest
 import torch
 from torch.nn import functional
 
-from oresund.errors import OresundError
-from oresund.learn import DQNSettings
 from oresund.learn.dqn import objective
-from oresund.learn.dqn.exploration import RandomActions, epsilon_at
 from oresund.learn.dqn.replay import PrioritisedReplay, Replay, SumTree
 from oresund.learn.dqn.transitions import Transitions, Window
 from oresund.learn.stream import Outcome
@@ -112,30 +109,3 @@ def test_losses_and_slopes_match_pytorchs(huber: bool, dueling: bool) -> None:
 def test_dueling_centres_advantages_on_the_value() -> None:
     outputs = torch.tensor([[1.0], [3.0], [10.0]])
     assert objective.q_values(outputs, dueling=True).flatten().tolist() == [9, 11]
-
-
-@pytest.mark.parametrize(
-    ("exploration", "expected"),
-    [
-        ("constant", [0.8, 0.8, 0.8, 0.8]),
-        ("linear", [0.8, 0.7, 0.6, 0.1]),
-        ("exponential", [0.8, 0.4, 0.2, 0.1]),
-    ],
-)
-def test_exploration_schedules(exploration: Any, expected: list[float]) -> None:
-    shape = {"epsilon": 0.8, "final_epsilon": 0.1, "epsilon_decay": 0.5, "exploration_share": 0.5}
-    settings = DQNSettings.from_mapping(shape | {"exploration": exploration, "steps": 14})
-    assert [epsilon_at(steps, settings) for steps in (0, 1, 2, 10**9)] == pytest.approx(expected)
-
-
-@pytest.mark.parametrize(
-    ("weights", "expected"), [(None, [1 / 3] * 3), ((0, 3, 1), [0, 0.75, 0.25])]
-)
-def test_random_actions_follow_their_weights(weights: Any, expected: list[float]) -> None:
-    draws = RandomActions(3, weights).draw(20_000, np.random.default_rng(0))
-    np.testing.assert_allclose(shares(draws, 3), expected, atol=0.01)
-
-
-def test_action_weights_must_match_the_actions() -> None:
-    with pytest.raises(OresundError, match="each of 3 actions; got 2"):
-        RandomActions(3, (1, 1))

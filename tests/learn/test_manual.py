@@ -3,11 +3,14 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+import pytest
+
 from oresund.learn import LEARNERS, NetworkSettings
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "learners.md").read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize("name", LEARNERS)
 def test_it_has_every_setting(name: str) -> None:
     names = [field.name for field in fields(LEARNERS[name].settings) + fields(NetworkSettings)]
     assert [each for each in names if f"`{each}`" not in MANUAL] == []

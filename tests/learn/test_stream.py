@@ -12,7 +12,7 @@ from oresund.learn.stream import Stream
 
 
 def stream_of(envs: Envs) -> Stream:
-    return Stream(envs, Observations.of(envs.single_observation_space), seed=0)
+    return Stream(envs, Observations.of(envs.single_observation_space).encode, seed=0)
 
 
 def clocks(mode: AutoresetMode, *kinds: Any) -> Stream:

@@ -114,7 +114,7 @@ def batch_of(
 
 
 def build(name: str, envs: Envs, seed: Any = 0, module: Any = None, **changes: Any) -> Any:
-    settings = make_settings(name, QUICK[name], {"num_envs": envs.num_envs}, changes)
+    settings = make_settings(name, QUICK.get(name, {}), {"num_envs": envs.num_envs}, changes)
     return LEARNERS[name].learner(envs, settings, seed, module)
 
 

@@ -16,5 +16,6 @@ def tasks() -> None:
         print(f"    variants: {', '.join(variants)}")
         print(f"    presets:  {', '.join(family.presets)}")
     print("\nLearners")
+    width = max(map(len, LEARNERS))
     for name, kind in LEARNERS.items():
-        print(f"  {name}  {kind.summary}")
+        print(f"  {name:<{width}}  {kind.summary}")

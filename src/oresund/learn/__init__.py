@@ -16,7 +16,14 @@ from typing import TYPE_CHECKING, Any
 
 from oresund.errors import OresundError, unknown_name
 from oresund.learn.interface import Episodes, Learner, Report
-from oresund.learn.settings import DQNSettings, NetworkSettings, PPOSettings, Settings
+from oresund.learn.settings import (
+    DQNSettings,
+    NetworkSettings,
+    PPOSettings,
+    QSettings,
+    ScoreSettings,
+    Settings,
+)
 
 if TYPE_CHECKING:
     from oresund.learn.policy import Policy
@@ -30,7 +37,9 @@ __all__ = [
     "NetworkSettings",
     "PPOSettings",
     "Policy",
+    "QSettings",
     "Report",
+    "ScoreSettings",
     "Settings",
     "make_settings",
 ]
@@ -53,6 +62,13 @@ class LearnerKind:
 LEARNERS = {
     "ppo": LearnerKind(PPOSettings, "oresund.learn.ppo:PPO", "Proximal policy optimisation"),
     "dqn": LearnerKind(DQNSettings, "oresund.learn.dqn:DQN", "Deep Q-learning"),
+    "q": LearnerKind(QSettings, "oresund.learn.tabular.temporal:QLearning", "Tabular Q-learning"),
+    "sarsa": LearnerKind(QSettings, "oresund.learn.tabular.temporal:Sarsa", "Tabular SARSA"),
+    "score": LearnerKind(
+        ScoreSettings,
+        "oresund.learn.tabular.scoring:Scoring",
+        "A scoring rule for one decision",
+    ),
 }
 
 

@@ -1,52 +1,28 @@
-"""What PPO and DQN share: set-up, schedules, reports and checkpoints."""
+"""What every learner is built on: its settings, its random numbers and its stream of steps."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from contextlib import AbstractContextManager, nullcontext
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
-import torch
 from gymnasium.vector import VectorEnv
-from numpy.typing import NDArray
-from torch import Tensor, nn
+from torch import Tensor
 
 from oresund.errors import OresundError
-from oresund.learn.hardware import (
-    borrowed_global_generator,
-    choose_device,
-    choose_dtype,
-    keep_freed_memory,
-)
-from oresund.learn.interface import Report
-from oresund.learn.layers import in_format
-from oresund.learn.network import Blueprint, Head, Network
-from oresund.learn.optimiser import Optimiser
-from oresund.learn.policy import Policy
-from oresund.learn.settings import DQNSettings, PPOSettings
-from oresund.learn.spaces import Actions, Observations
-from oresund.learn.state import Stateful, capture, copies, reinstate
-from oresund.learn.stream import Stream
+from oresund.learn.settings import Settings
+from oresund.learn.state import Stateful, capture
+from oresund.learn.stream import Encode, Stream
 
-# Successive observations are alike, so once the normaliser has settled it reads only some.
-SETTLING_CALLS = 128
-NORMALISER_STRIDE = 7  # a prime, so as not to fall in step with a task's own rhythms
-
-SettingsT = TypeVar("SettingsT", bound=PPOSettings | DQNSettings)
+SettingsT = TypeVar("SettingsT", bound=Settings)
 
 
-class NetworkLearner(Stateful, ABC, Generic[SettingsT]):
-    """A `Learner` that trains a `Network`. Subclasses supply `_iterate`."""
+class BaseLearner(Stateful, ABC, Generic[SettingsT]):
+    """The part of a `Learner` that does not depend on what it trains."""
 
-    SAVED: ClassVar[tuple[str, ...]] = ("_random", "_stream", "_optimiser")
+    SAVED: ClassVar[tuple[str, ...]] = ("_random", "_stream")
 
     def __init__(
-        self,
-        envs: VectorEnv[Any, Any, Any],
-        settings: SettingsT,
-        seed: int,
-        module: nn.Module | None,
-        head: Head,
+        self, envs: VectorEnv[Any, Any, Any], settings: SettingsT, seed: int, encode: Encode
     ) -> None:
         if not isinstance(seed, int | np.integer) or seed < 0:
             raise OresundError(f"seed must be a whole number, at least 0; got {seed!r}.")
@@ -55,50 +31,13 @@ class NetworkLearner(Stateful, ABC, Generic[SettingsT]):
                 f"num_envs is set to {settings.num_envs}, but there are {envs.num_envs} envs."
             )
         self.settings: SettingsT = settings
-        self._module = module
-        self._blueprint = blueprint = Blueprint(
-            observations=Observations.of(envs.single_observation_space),
-            actions=Actions.of(envs.single_action_space),
-            trunk=settings.network if module is None else None,
-            normalise_observations=settings.normalise_observations,
-            head=head,
-        )
-        keep_freed_memory()
-        self.device = choose_device(settings.device)
-        self._on_cpu = self.device.type == "cpu"
-        self.dtype = choose_dtype(
-            settings.precision, self.device, blueprint.trunk, settings.batch_size
-        )
         # Spawned, because Gymnasium gives the first env the stream of the bare seed.
         self._random = np.random.default_rng(seed).spawn(1)[0]
-        with self._private_global_generator():
-            self.network = Network(blueprint, module)
-        self.network.initialise(torch.Generator().manual_seed(self._draw_seed()))
-        self.network.to(self.device).eval()
-        self._optimiser = Optimiser(self.network, settings.max_gradient_norm)
-        self._stream = Stream(envs, blueprint.observations, int(seed))
+        self._stream = Stream(envs, encode, int(seed))
 
     @property
     def steps(self) -> int:
         return self._stream.steps
-
-    def advance(self) -> Report:
-        # Inference mode is the quicker, but an encoder needs to switch autograd back on.
-        mode = torch.inference_mode() if self.network.encoder is None else torch.no_grad()
-        with mode, self._private_global_generator():
-            losses = self._iterate()
-        if self._optimiser.has_diverged():
-            raise OresundError(
-                f"the weights are not finite after {self.steps:,} steps. Check that observations "
-                "and rewards are; if so, scale them down or lower learning_rate."
-            )
-        return Report(self.steps, losses, self._stream.take_episodes())
-
-    def description(self) -> dict[str, Any]:
-        return self._blueprint.to_mapping()
-
-    def weights(self) -> dict[str, Tensor]:
-        return copies(self.network.state_dict())
 
     def state(self) -> dict[str, Tensor]:
         return capture(self)
@@ -110,50 +49,10 @@ class NetworkLearner(Stateful, ABC, Generic[SettingsT]):
         *,
         envs_restored: bool = False,
     ) -> None:
-        self.network.check(weights)  # first, so that a refusal changes nothing
-        if state is not None:
-            reinstate(self, state, with_envs=envs_restored)
-        self.network.load_state_dict(weights)
-
-    def policy(self) -> Policy:
-        return Policy(self.description(), self.weights(), self._module)
+        self._restore(weights, state, envs_restored)
 
     @abstractmethod
-    def _iterate(self) -> dict[str, float]:
-        """Act and learn for a short while, with autograd off, and return the losses."""
-
-    def _annealed(self, first: float, last: float | None) -> float:
-        return first if last is None else interpolate(first, last, self.steps / self.settings.steps)
-
-    def _learning_rate(self) -> float:
-        return self._annealed(self.settings.learning_rate, self.settings.final_learning_rate)
-
-    def _tensor(self, array: NDArray[Any]) -> Tensor:
-        tensor = torch.from_numpy(array)
-        return tensor if self._on_cpu else tensor.to(self.device)
-
-    def _inputs(self, observations: NDArray[np.float32]) -> Tensor:
-        """Observations as the network takes them in training."""
-        return in_format(self.network.prepare(self._tensor(observations)), self.dtype)
-
-    def _update_normaliser(self) -> None:
-        """Call before each step of the envs."""
-        if self.settings.normalise_observations:
-            assert self.network.normaliser is not None
-            stride = 1 if self._stream.calls < SETTLING_CALLS else NORMALISER_STRIDE
-            if self._stream.calls % stride == 0:
-                self.network.normaliser.update(self._tensor(self._stream.observations), stride)
-
-    def _draw_seed(self) -> int:
-        return int(self._random.integers(2**63))
-
-    def _private_global_generator(self) -> AbstractContextManager[None]:
-        """A user's module may draw on PyTorch's global generator, for dropout say."""
-        if self._module is None:
-            return nullcontext()
-        return borrowed_global_generator(self._draw_seed(), self.device)
-
-
-def interpolate(first: float, last: float, progress: float) -> float:
-    """Go from `first` to `last` as `progress` goes from 0 to 1, and stay there."""
-    return first + (last - first) * min(progress, 1.0)
+    def _restore(
+        self, weights: Mapping[str, Tensor], state: Mapping[str, Tensor] | None, with_envs: bool
+    ) -> None:
+        """Check everything first, so that a refusal changes nothing."""

@@ -32,8 +32,9 @@ class Checked:
     """A dataclass whose annotations are enforced, however it is built."""
 
     def __post_init__(self) -> None:
-        for name, kind in get_type_hints(type(self), include_extras=True).items():
-            object.__setattr__(self, name, _convert(name, getattr(self, name), kind))
+        kinds = get_type_hints(type(self), include_extras=True)
+        for name in (field.name for field in fields(self)):
+            object.__setattr__(self, name, _convert(name, getattr(self, name), kinds[name]))
 
     @classmethod
     def from_mapping(cls, values: Mapping[str, Any]) -> Self:

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
     from oresund.learn.policy import Policy
 
+FORMAT_VERSION = 1  # of a policy's description
+
 
 @dataclass(frozen=True)
 class Episodes:
@@ -40,7 +42,7 @@ class Report:
     steps: int
     """Steps so far, over all envs."""
     losses: dict[str, float]
-    """`loss` and its terms over this call's last gradient steps; empty if it took none."""
+    """`loss` and its terms over this call's last updates; empty if it made none."""
     episodes: Episodes
 
 

@@ -12,14 +12,13 @@ from torch import Tensor, nn
 from oresund.errors import OresundError
 from oresund.learn.checked import Checked
 from oresund.learn.encoders import Convolutions, CustomEncoder
+from oresund.learn.interface import FORMAT_VERSION
 from oresund.learn.layers import ACTIVATIONS, Layer, in_format
 from oresund.learn.normalisers import ObservationNormaliser
 from oresund.learn.settings import Count, NetworkSettings
 from oresund.learn.spaces import Actions, Observations
-from oresund.learn.state import check_fit
+from oresund.learn.state import check_fit, shapes_of
 
-FORMAT_VERSION = 1
-MOST_JOINT_ACTIONS = 65_536
 VALUE_GAIN = 1.0
 SCORE_GAIN = 0.01  # small, so that no action is favoured at first
 NO_LAYERS = NetworkSettings(hidden=())
@@ -41,11 +40,8 @@ class Blueprint(Checked):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.joint_actions and (not self.actions.choices or self.scores > MOST_JOINT_ACTIONS):
-            raise OresundError(
-                f"Q-learning needs discrete actions, with at most {MOST_JOINT_ACTIONS:,} "
-                "combinations of choices. Use the ppo learner."
-            )
+        if self.joint_actions:
+            self.actions.require_listable()
 
     @property
     def joint_actions(self) -> bool:
@@ -56,7 +52,7 @@ class Blueprint(Checked):
     def scores(self) -> int:
         """How many of the head's outputs concern actions: Q-values, logits or means."""
         if self.joint_actions:
-            return math.prod(self.actions.choices)
+            return self.actions.combinations
         return sum(self.actions.choices) or self.actions.size
 
 
@@ -104,7 +100,7 @@ class Network(nn.Module):
     def check(self, weights: Mapping[str, Tensor]) -> None:
         """Raise unless `weights` are exactly those of a network like this one."""
         own = self.state_dict()
-        check_fit(own, weights, "weights")
+        check_fit(shapes_of(own), weights, "weights")
         if spare := sorted(weights.keys() - own.keys()):
             raise OresundError(f"cannot use the saved weights: the network has no {spare[0]!r}.")
 

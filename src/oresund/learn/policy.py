@@ -1,6 +1,6 @@
 """A trained policy, rebuilt from JSON and tensors alone."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,11 +9,15 @@ from numpy.typing import ArrayLike, NDArray
 from torch import Tensor, nn
 
 from oresund.errors import OresundError
-from oresund.learn.network import FORMAT_VERSION, Blueprint, Network
+from oresund.learn.interface import FORMAT_VERSION
+from oresund.learn.network import Blueprint, Network
+from oresund.learn.tabular.blueprint import TableBlueprint
+
+Scorer = Callable[[NDArray[Any]], NDArray[Any]]
 
 
 class Policy:
-    """Maps a batch of observations to greedy actions, on the CPU and in float32."""
+    """Maps a batch of observations to greedy actions, on the CPU. A tie goes to the first."""
 
     def __init__(
         self,
@@ -22,13 +26,13 @@ class Policy:
         network: nn.Module | None = None,
     ) -> None:
         """Take a learner's `description()` and `weights()`, and its `network` if it had one."""
-        self._blueprint = _read(description)
-        try:
-            self._network = Network(self._blueprint, network).eval()
-        except (RuntimeError, TypeError) as error:  # PyTorch's words for too large and overflow
-            raise OresundError(f"cannot build the network that is described: {error}") from error
-        self._network.check(weights)
-        self._network.load_state_dict(weights)
+        self._blueprint = blueprint = _read(description)
+        if isinstance(blueprint, Blueprint):
+            self._score = _network_scorer(blueprint, weights, network)
+        elif network is None:
+            self._score = _table_scorer(blueprint, weights)
+        else:
+            raise OresundError("this policy is a table: leave out network=.")
 
     def __call__(self, observations: ArrayLike) -> NDArray[Any]:
         """The best action for each observation, as a vector env takes them."""
@@ -40,14 +44,11 @@ class Policy:
         parts = np.split(scores, np.cumsum(actions.choices[:-1], dtype=int), axis=1)
         return actions.decode(np.array([part.argmax(1) for part in parts]))
 
-    def scores(self, observations: ArrayLike) -> NDArray[np.float32]:
+    def scores(self, observations: ArrayLike) -> NDArray[np.floating]:
         """What the choice rests on, as (batch, scores): logits, means, Q-values or advantages."""
-        inputs = torch.from_numpy(self._encode(observations))
-        with torch.inference_mode():
-            outputs = self._network.forward(self._network.prepare(inputs))
-        return outputs[: self._blueprint.scores].numpy().T
+        return self._score(self._checked(observations))
 
-    def _encode(self, observations: ArrayLike) -> NDArray[np.float32]:
+    def _checked(self, observations: ArrayLike) -> NDArray[Any]:
         space, batch = self._blueprint.observations, np.asarray(observations)
         if batch.ndim == 0 or batch.shape[1:] != space.shape:
             wanted = ", ".join(map(str, ("batch", *space.shape)))
@@ -55,10 +56,36 @@ class Policy:
             raise OresundError(f"expected observations shaped ({wanted}); got {batch.shape}.{hint}")
         if batch.dtype.kind not in "biuf" or not np.isfinite(batch).all():
             raise OresundError("observations must be finite numbers.")
-        return space.encode(batch)
+        return batch
 
 
-def _read(description: Mapping[str, Any]) -> Blueprint:
+def _network_scorer(
+    blueprint: Blueprint, weights: Mapping[str, Tensor], module: nn.Module | None
+) -> Scorer:
+    try:
+        network = Network(blueprint, module).eval()
+    except (RuntimeError, TypeError) as error:  # PyTorch's words for too large and overflow
+        raise OresundError(f"cannot build the network that is described: {error}") from error
+    network.check(weights)
+    network.load_state_dict(weights)
+
+    def score(batch: NDArray[Any]) -> NDArray[Any]:
+        inputs = torch.from_numpy(blueprint.observations.encode(batch))
+        with torch.inference_mode():
+            outputs = network.forward(network.prepare(inputs))
+        return outputs[: blueprint.scores].numpy().T
+
+    return score
+
+
+def _table_scorer(blueprint: TableBlueprint, weights: Mapping[str, Tensor]) -> Scorer:
+    from oresund.learn.tabular.table import ValueTable  # a network has no need of Numba
+
+    table = ValueTable.from_weights(blueprint, weights)
+    return lambda batch: table.values.take(table.find(blueprint.encode(batch)), 0)
+
+
+def _read(description: Mapping[str, Any]) -> Blueprint | TableBlueprint:
     if not isinstance(description, Mapping):
         raise OresundError("the policy's description is damaged: it is not a table.")
     if (version := description.get("format_version")) != FORMAT_VERSION:
@@ -66,7 +93,8 @@ def _read(description: Mapping[str, Any]) -> Blueprint:
             f"the policy has format version {version!r}, and this Oresund reads {FORMAT_VERSION}. "
             "Load it with the version that saved it."
         )
+    kind = TableBlueprint if description.get("head") == TableBlueprint.head else Blueprint
     try:
-        return Blueprint.from_mapping(description)
+        return kind.from_mapping(description)
     except (OresundError, TypeError) as error:  # TypeError: a field is missing
         raise OresundError(f"the policy's description is damaged: {error}") from error

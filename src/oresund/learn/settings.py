@@ -9,10 +9,14 @@ from oresund.errors import OresundError, unknown_name
 from oresund.learn.checked import Checked, Range
 
 Count = Annotated[int, Range(1)]
+Index = Annotated[int, Range(0)]
 Width = Annotated[int, Range(1, 16_384)]
 Share = Annotated[float, Range(0, 1)]
+Part = Annotated[float, Range(0, 1, above_low=True)]
+Number = Annotated[float, Range(-1e30, 1e30)]
 Weight = Annotated[float, Range(0)]
 Positive = Annotated[float, Range(0, above_low=True)]
+Course = Literal["constant", "linear", "exponential"]
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
 
@@ -46,10 +50,28 @@ class Settings(Checked):
     """Envs stepped together."""
     steps: Count = 1_000_000
     """Steps to train for, over all envs. Annealing is spread over them."""
+
+    @classmethod
+    def from_layers(cls, *layers: Mapping[str, Any]) -> Self:
+        """Build from mappings, such as a preset and then a user's changes. Later ones win."""
+        merged: dict[str, Any] = {}
+        for layer in layers:
+            for name, value in layer.items():
+                both_tables = isinstance(value, Mapping) and isinstance(merged.get(name), Mapping)
+                merged[name] = {**merged[name], **value} if both_tables else value
+        return cls.from_mapping(merged)
+
+
+@dataclass(frozen=True, kw_only=True)
+class NeuralSettings(Settings):
+    """What the learners that train a network have."""
+
     gamma: Share = 0.99
     """Discount per step."""
     network: NetworkSettings = field(default_factory=NetworkSettings)
     """The trunk. A module passed to the learner takes its place."""
+    batch_size: Count
+    """Samples in each gradient step."""
     learning_rate: Positive = 1e-3
     """Adam's step size at the start."""
     final_learning_rate: Weight | None = None
@@ -68,19 +90,9 @@ class Settings(Checked):
         if self.device not in DEVICES and not re.fullmatch(r"cuda:[0-9]{1,2}", self.device):
             raise OresundError(unknown_name("device", self.device, DEVICES))
 
-    @classmethod
-    def from_layers(cls, *layers: Mapping[str, Any]) -> Self:
-        """Build from mappings, such as a preset and then a user's changes. Later ones win."""
-        merged: dict[str, Any] = {}
-        for layer in layers:
-            for name, value in layer.items():
-                both_tables = isinstance(value, Mapping) and isinstance(merged.get(name), Mapping)
-                merged[name] = {**merged[name], **value} if both_tables else value
-        return cls.from_mapping(merged)
-
 
 @dataclass(frozen=True, kw_only=True)
-class PPOSettings(Settings):
+class PPOSettings(NeuralSettings):
     """Proximal policy optimisation (Schulman et al., 2017)."""
 
     final_learning_rate: Weight | None = 0.0
@@ -114,7 +126,30 @@ class PPOSettings(Settings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class DQNSettings(Settings):
+class ExplorationSettings(Settings):
+    """What the learners that explore by random actions have."""
+
+    exploration: Course = "linear"
+    """How the chance of a random action moves from `epsilon` to `final_epsilon`."""
+    epsilon: Share = 1.0
+    """Chance of a random action at the start."""
+    final_epsilon: Share = 0.02
+    """Chance of a random action once `linear` or `exponential` exploration has run its course."""
+    exploration_share: Part = 0.2
+    """Share of `steps` that `linear` exploration takes."""
+    epsilon_decay: Share = 0.995
+    """Factor on epsilon per step in `exponential` exploration."""
+    action_weights: tuple[Weight, ...] | None = None
+    """If set, the relative chance of each action when acting at random."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.action_weights is not None and not any(self.action_weights):
+            raise OresundError("action_weights must hold a weight above 0.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class DQNSettings(ExplorationSettings, NeuralSettings):
     """Deep Q-learning (Mnih et al., 2015), with a switch for each common extension."""
 
     num_envs: Count = 64
@@ -133,7 +168,7 @@ class DQNSettings(Settings):
     """What `target_period` counts. With `none` the trained network gives its own targets."""
     target_period: Count = 4000
     """Steps or episodes between refreshes of the target network."""
-    target_mix: Annotated[float, Range(0, 1, above_low=True)] = 1.0
+    target_mix: Part = 1.0
     """Share of the trained network that a refresh mixes in: 1 is a copy, less is soft."""
     double: bool = True
     """The trained network picks the next action and the target network values it."""
@@ -151,22 +186,66 @@ class DQNSettings(Settings):
     """Huber's loss is linear beyond an error of 1, so it needs Q-values of about that size."""
     reward_scale: Positive = 1.0
     """Factor on rewards. Reported returns are not scaled."""
-    exploration: Literal["constant", "linear", "exponential"] = "linear"
-    """How the chance of a random action moves from `epsilon` to `final_epsilon`."""
-    epsilon: Share = 1.0
-    """Chance of a random action at the start."""
-    final_epsilon: Share = 0.02
-    """Chance of a random action once `linear` or `exponential` exploration has run its course."""
-    exploration_share: Annotated[float, Range(0, 1, above_low=True)] = 0.2
-    """Share of `steps` that `linear` exploration takes."""
-    epsilon_decay: Share = 0.995
-    """Factor on epsilon per step in `exponential` exploration."""
-    action_weights: tuple[Weight, ...] | None = None
-    """If set, the relative chance of each action when acting at random."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.action_weights is not None and not any(self.action_weights):
-            raise OresundError("action_weights must hold a weight above 0.")
         if self.buffer_size < self.num_envs:
             raise OresundError(f"buffer_size must be at least num_envs, {self.num_envs:,}.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableSettings(Settings):
+    """What the tabular learners have: how an observation becomes a state."""
+
+    inputs: tuple[Index, ...] | None = None
+    """If set, the indices in the flattened observation of the numbers that make up a state."""
+    resolution: Positive | None = None
+    """If set, each number is rounded down to a multiple of this."""
+    max_states: Count = 1_000_000
+    """Training stops with an error when it has met more states."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class QSettings(TableSettings, ExplorationSettings):
+    """Tabular Q-learning and SARSA."""
+
+    initial_value: Number = 0.0
+    """Every action's value in a new state. One above the true values makes it try them all."""
+    alpha: Part = 0.1
+    """Share of its error that a value moves by, at the start."""
+    alpha_schedule: Literal[Course, "visits"] = "constant"
+    """How that moves to `final_alpha`. With `visits`, each action in each state has its own."""
+    final_alpha: Share = 0.0
+    """Where alpha stops."""
+    alpha_share: Part = 1.0
+    """Share of `steps` that a `linear` alpha takes."""
+    alpha_decay: Share = 0.99999
+    """Factor on an `exponential` alpha per step."""
+    visit_exponent: Part = 0.7
+    """With `visits`, an action's nth update takes `alpha / n**visit_exponent`."""
+    gamma: Share = 0.99
+    """Discount per step, at the start."""
+    gamma_schedule: Course = "constant"
+    """How that moves to `final_gamma`."""
+    final_gamma: Share = 0.99
+    """Where gamma stops."""
+    gamma_share: Part = 1.0
+    """Share of `steps` that a `linear` gamma takes."""
+    gamma_decay: Share = 0.99999
+    """Factor per step on what a rising `exponential` gamma lacks of 1."""
+    epsilon_decay: Share = 0.99999
+    """Factor on epsilon per step in `exponential` exploration."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScoreSettings(TableSettings):
+    """A hand-made rule that scores the states in which to commit."""
+
+    num_envs: Count = 1
+    """Envs stepped together."""
+    steps: Count = 100_000
+    """Steps to train for, over all envs."""
+    mirror: bool = True
+    """A success also counts for the state with every number negated."""
+    nonzero_input: Index | None = None
+    """If set, an untried state is not tried while the observation has 0 at this index."""

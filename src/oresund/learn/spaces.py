@@ -13,6 +13,7 @@ from oresund.errors import OresundError
 from oresund.learn.checked import Checked, Range
 from oresund.learn.settings import Count
 
+MOST_COMBINATIONS = 65_536
 UNBOUNDED = float(np.finfo(np.float32).max)  # stands for infinity, which JSON lacks
 Start = Annotated[int, Range(-(2**62), 2**62)]
 Bound = Annotated[float, Range(-UNBOUNDED, UNBOUNDED)]
@@ -102,6 +103,18 @@ class Actions(_Space):
             f"cannot learn actions in {space}. Use Discrete, MultiDiscrete or a Box of floats."
         )
 
+    @property
+    def combinations(self) -> int:
+        return math.prod(self.choices)
+
+    def require_listable(self) -> None:
+        """Raise unless each combination of choices can have a value of its own."""
+        if not self.choices or self.combinations > MOST_COMBINATIONS:
+            raise OresundError(
+                f"Q-learning needs discrete actions, with at most {MOST_COMBINATIONS:,} "
+                "combinations of choices. Use the ppo learner."
+            )
+
     def decode(self, parts: NDArray[Any]) -> NDArray[Any]:
         """Turn a network's (size, batch) choices or real numbers into a batch of env actions."""
         if self.choices:
@@ -113,10 +126,10 @@ class Actions(_Space):
 
     def decode_joint(self, indices: NDArray[np.int64]) -> NDArray[Any]:
         """Like `decode`, from indices into the list of all combinations of choices."""
-        return self._combinations.take(indices, 0)
+        return self._listed.take(indices, 0)
 
     @cached_property
-    def _combinations(self) -> NDArray[Any]:
+    def _listed(self) -> NDArray[Any]:
         return self.decode(np.indices(self.choices).reshape(self.size, -1))
 
     @cached_property

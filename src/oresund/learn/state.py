@@ -31,7 +31,7 @@ def capture(root: Stateful) -> dict[str, Tensor]:
 
 def reinstate(root: Stateful, tensors: Mapping[str, Tensor], *, with_envs: bool) -> None:
     """Undo `capture`. Nothing changes unless every tensor fits."""
-    check_fit(_views(root, with_envs), tensors, "training state")
+    check_fit(shapes_of(_views(root, with_envs)), tensors, "training state")
     for key, owner, name in _leaves(root, with_envs):
         value = getattr(owner, name)
         if isinstance(value, nn.Module):
@@ -52,13 +52,19 @@ def copies(tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
     }
 
 
-def check_fit(expected: Mapping[str, Tensor], given: Mapping[str, Tensor], what: str) -> None:
+def shapes_of(tensors: Mapping[str, Tensor]) -> dict[str, tuple[int, ...]]:
+    return {key: tensor.shape for key, tensor in tensors.items()}
+
+
+def check_fit(
+    expected: Mapping[str, tuple[int, ...]], given: Mapping[str, Tensor], what: str
+) -> None:
     """Raise unless `given` has each expected tensor in its shape."""
-    for key, tensor in expected.items():
-        if key not in given or given[key].shape != tensor.shape:
+    for key, shape in expected.items():
+        if key not in given or given[key].shape != shape:
             found = f"has shape {tuple(given[key].shape)}" if key in given else "is missing"
             raise OresundError(
-                f"cannot use the saved {what}: {key!r} should have shape {tuple(tensor.shape)} "
+                f"cannot use the saved {what}: {key!r} should have shape {tuple(shape)} "
                 f"and {found}. Use the same settings, env and network as when saving."
             )
 

@@ -1,6 +1,6 @@
 """A vector env as a stream of transitions and finished episodes, in either autoreset mode."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,11 +9,13 @@ from numpy.typing import NDArray
 
 from oresund.errors import OresundError
 from oresund.learn.interface import Episodes
-from oresund.learn.spaces import Observations
 from oresund.learn.state import Stateful
 
 SUCCESS_KEY = "is_success"
 NUMERIC_KINDS = "biuf"
+
+Encode = Callable[[Any], NDArray[Any]]
+"""Turns a batch of observations into the rows that a learner works with."""
 
 
 class Outcome(NamedTuple):
@@ -22,7 +24,7 @@ class Outcome(NamedTuple):
     rewards: NDArray[Any]
     terminated: NDArray[np.bool_]
     truncated: NDArray[np.bool_]
-    successors: NDArray[np.float32]
+    successors: NDArray[Any]
     """The observation that the action led to: an episode's final one if it ended."""
     acted: NDArray[np.bool_]
     """False where the env ignored the action and reset. There is nothing to learn from those."""
@@ -32,37 +34,38 @@ class Stream(Stateful):
     """Steps the envs, counts the steps and records the episodes."""
 
     SAVED = ("calls", "steps", "episodes")
-    SAVED_WITH_ENVS = ("observations", "_acting", "_returns", "_lengths")
+    SAVED_WITH_ENVS = ("observations", "acting", "_returns", "_lengths")
 
-    def __init__(self, envs: VectorEnv[Any, Any, Any], space: Observations, seed: int) -> None:
+    def __init__(self, envs: VectorEnv[Any, Any, Any], encode: Encode, seed: int) -> None:
         mode = AutoresetMode(envs.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP))
         if mode is AutoresetMode.DISABLED:
             raise OresundError("the envs must reset themselves: use NEXT_STEP or SAME_STEP.")
         self._envs = envs
-        self._space = space
+        self._encode = encode
         self._resets_in_same_step = mode is AutoresetMode.SAME_STEP
         self.calls = self.steps = self.episodes = 0
-        self.observations = space.encode(envs.reset(seed=seed)[0]).copy()
+        self.observations = encode(envs.reset(seed=seed)[0]).copy()
         """What the next actions answer. An env may overwrite it when it steps."""
-        self._acting = np.ones(envs.num_envs, bool)
+        self.acting = np.ones(envs.num_envs, bool)
+        """False where the env will ignore the next action and reset."""
         self._returns = np.zeros(envs.num_envs)
         self._lengths = np.zeros(envs.num_envs, np.int64)
         self._finished: list[Episodes] = []
 
     def step(self, actions: NDArray[Any]) -> Outcome:
         observations, rewards, terminated, truncated, info = self._envs.step(actions)
-        successors = self.observations = self._space.encode(observations)
-        acted, ended = self._acting, terminated | truncated
+        successors = self.observations = self._encode(observations)
+        acted, ended = self.acting, terminated | truncated
         self.calls += 1
         self.steps += int(np.count_nonzero(acted))
         self._returns += np.where(acted, rewards, 0)
         self._lengths += acted
         if not self._resets_in_same_step:
-            self._acting = ~ended
+            self.acting = ~ended
         if len(rows := ended.nonzero()[0]):
             if self._resets_in_same_step:
                 successors = successors.copy()
-                successors[rows] = self._space.encode(np.stack(list(info["final_obs"][rows])))
+                successors[rows] = self._encode(np.stack(list(info["final_obs"][rows])))
             self._finish(rows, info.get("final_info", info))
         return Outcome(rewards, terminated, truncated, successors, acted)
 

@@ -26,6 +26,17 @@ _COUNTING = xml.RewardForSendingCommand | xml.AgentQuitFromReachingCommandQuota
 TRAINING = {
     "ppo": {"num_envs": 256, "steps": 3_000_000, "normalise_observations": True},
     "dqn": {"steps": 1_000_000, "normalise_observations": True},
+    **{
+        tabular: {
+            "num_envs": 1024,
+            "steps": 4_000_000,
+            "resolution": 1,  # whole blocks
+            "alpha": 0.5,
+            "exploration_share": 0.5,
+            "final_epsilon": 0,  # so that the greedy policy's loops are met, and unlearned
+        }
+        for tabular in ("q", "sarsa")
+    },
 }
 
 

@@ -9,13 +9,13 @@ from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from oresund.learn.base import NetworkLearner
 from oresund.learn.dqn import objective
-from oresund.learn.dqn.exploration import RandomActions, epsilon_at
 from oresund.learn.dqn.replay import PrioritisedReplay, Replay
 from oresund.learn.dqn.target import Target
 from oresund.learn.dqn.transitions import Transitions, Window
+from oresund.learn.exploration import EpsilonGreedy
 from oresund.learn.network import Network
+from oresund.learn.neural import NetworkLearner
 from oresund.learn.settings import DQNSettings
 
 UPDATES_AT_ONCE = 64  # in one call of `advance`
@@ -47,16 +47,12 @@ class DQN(NetworkLearner[DQNSettings]):
         steps_at_once = min(settings.steps_per_update, settings.buffer_size, MOST_STEPS_AT_ONCE)
         span = max(int(steps_at_once // settings.num_envs), 1)
         self._window = Window(span, settings.n_step, settings.gamma, settings.num_envs, shape)
-        self._random_actions = RandomActions(self._blueprint.scores, settings.action_weights)
+        self._explorer = EpsilonGreedy(settings, self._blueprint.scores, self._random)
 
-    def restore(
-        self,
-        weights: Mapping[str, Tensor],
-        state: Mapping[str, Tensor] | None = None,
-        *,
-        envs_restored: bool = False,
+    def _restore(
+        self, weights: Mapping[str, Tensor], state: Mapping[str, Tensor] | None, with_envs: bool
     ) -> None:
-        super().restore(weights, state, envs_restored=envs_restored)
+        super()._restore(weights, state, with_envs)
         if state is None and self.target is not None:
             self.target.mix_in(1.0)
 
@@ -79,21 +75,15 @@ class DQN(NetworkLearner[DQNSettings]):
     def _act(self) -> None:
         """Step every env once."""
         self._update_normaliser()
-        actions = self._choose(self._stream.observations)
+        actions = self._explorer.choose(self.settings.num_envs, self.steps, self._best_actions)
         self._window.begin(self._stream.observations, actions)
         outcome = self._stream.step(self._blueprint.actions.decode_joint(actions))
         if transitions := self._window.finish(outcome):
             self.replay.add(transitions)
 
-    def _choose(self, observations: NDArray[np.float32]) -> NDArray[np.int64]:
-        exploring = self._random.random(len(observations)) < epsilon_at(self.steps, self.settings)
-        explorers = int(np.count_nonzero(exploring))
-        if explorers == len(observations):
-            return self._random_actions.draw(explorers, self._random)
-        scores = self.network.forward(self._inputs(observations)).cpu().numpy()
+    def _best_actions(self) -> NDArray[np.int64]:
+        scores = self.network.forward(self._inputs(self._stream.observations)).cpu().numpy()
         actions: NDArray[np.int64] = scores[: self._blueprint.scores].argmax(0)
-        if explorers:
-            actions[exploring] = self._random_actions.draw(explorers, self._random)
         return actions
 
     def _learn(self) -> tuple[Tensor, Tensor]:

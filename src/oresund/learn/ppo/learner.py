@@ -12,7 +12,7 @@ from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from oresund.learn.base import NetworkLearner
+from oresund.learn.neural import NetworkLearner
 from oresund.learn.normalisers import RewardScaler
 from oresund.learn.ppo.advantages import estimate_advantages, standardise
 from oresund.learn.ppo.distributions import Categorical, Distribution, Gaussian

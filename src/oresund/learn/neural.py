@@ -1,0 +1,135 @@
+"""What PPO and DQN share: a network and its optimiser, annealing, reports and checkpoints."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+import torch
+from gymnasium.vector import VectorEnv
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from oresund.errors import OresundError
+from oresund.learn.base import BaseLearner
+from oresund.learn.hardware import (
+    borrowed_global_generator,
+    choose_device,
+    choose_dtype,
+    keep_freed_memory,
+)
+from oresund.learn.interface import Report
+from oresund.learn.layers import in_format
+from oresund.learn.network import Blueprint, Head, Network
+from oresund.learn.optimiser import Optimiser
+from oresund.learn.policy import Policy
+from oresund.learn.schedules import interpolate
+from oresund.learn.settings import NeuralSettings
+from oresund.learn.spaces import Actions, Observations
+from oresund.learn.state import copies, reinstate
+
+# Successive observations are alike, so once the normaliser has settled it reads only some.
+SETTLING_CALLS = 128
+NORMALISER_STRIDE = 7  # a prime, so as not to fall in step with a task's own rhythms
+
+SettingsT = TypeVar("SettingsT", bound=NeuralSettings)
+
+
+class NetworkLearner(BaseLearner[SettingsT]):
+    """A `Learner` that trains a `Network`. Subclasses supply `_iterate`."""
+
+    SAVED: ClassVar[tuple[str, ...]] = (*BaseLearner.SAVED, "_optimiser")
+
+    def __init__(
+        self,
+        envs: VectorEnv[Any, Any, Any],
+        settings: SettingsT,
+        seed: int,
+        module: nn.Module | None,
+        head: Head,
+    ) -> None:
+        self._module = module
+        self._blueprint = blueprint = Blueprint(
+            observations=Observations.of(envs.single_observation_space),
+            actions=Actions.of(envs.single_action_space),
+            trunk=settings.network if module is None else None,
+            normalise_observations=settings.normalise_observations,
+            head=head,
+        )
+        super().__init__(envs, settings, seed, blueprint.observations.encode)
+        keep_freed_memory()
+        self.device = choose_device(settings.device)
+        self._on_cpu = self.device.type == "cpu"
+        self.dtype = choose_dtype(
+            settings.precision, self.device, blueprint.trunk, settings.batch_size
+        )
+        with self._private_global_generator():
+            self.network = Network(blueprint, module)
+        self.network.initialise(torch.Generator().manual_seed(self._draw_seed()))
+        self.network.to(self.device).eval()
+        self._optimiser = Optimiser(self.network, settings.max_gradient_norm)
+
+    def advance(self) -> Report:
+        # Inference mode is the quicker, but an encoder needs to switch autograd back on.
+        mode = torch.inference_mode() if self.network.encoder is None else torch.no_grad()
+        with mode, self._private_global_generator():
+            losses = self._iterate()
+        if self._optimiser.has_diverged():
+            raise OresundError(
+                f"the weights are not finite after {self.steps:,} steps. Check that observations "
+                "and rewards are; if so, scale them down or lower learning_rate."
+            )
+        return Report(self.steps, losses, self._stream.take_episodes())
+
+    def description(self) -> dict[str, Any]:
+        return self._blueprint.to_mapping()
+
+    def weights(self) -> dict[str, Tensor]:
+        return copies(self.network.state_dict())
+
+    def policy(self) -> Policy:
+        return Policy(self.description(), self.weights(), self._module)
+
+    def _restore(
+        self, weights: Mapping[str, Tensor], state: Mapping[str, Tensor] | None, with_envs: bool
+    ) -> None:
+        self.network.check(weights)
+        if state is not None:
+            reinstate(self, state, with_envs=with_envs)
+        self.network.load_state_dict(weights)
+
+    @abstractmethod
+    def _iterate(self) -> dict[str, float]:
+        """Act and learn for a short while, with autograd off, and return the losses."""
+
+    def _annealed(self, first: float, last: float | None) -> float:
+        return first if last is None else interpolate(first, last, self.steps / self.settings.steps)
+
+    def _learning_rate(self) -> float:
+        return self._annealed(self.settings.learning_rate, self.settings.final_learning_rate)
+
+    def _tensor(self, array: NDArray[Any]) -> Tensor:
+        tensor = torch.from_numpy(array)
+        return tensor if self._on_cpu else tensor.to(self.device)
+
+    def _inputs(self, observations: NDArray[np.float32]) -> Tensor:
+        """Observations as the network takes them in training."""
+        return in_format(self.network.prepare(self._tensor(observations)), self.dtype)
+
+    def _update_normaliser(self) -> None:
+        """Call before each step of the envs."""
+        if self.settings.normalise_observations:
+            assert self.network.normaliser is not None
+            stride = 1 if self._stream.calls < SETTLING_CALLS else NORMALISER_STRIDE
+            if self._stream.calls % stride == 0:
+                self.network.normaliser.update(self._tensor(self._stream.observations), stride)
+
+    def _draw_seed(self) -> int:
+        return int(self._random.integers(2**63))
+
+    def _private_global_generator(self) -> AbstractContextManager[None]:
+        """A user's module may draw on PyTorch's global generator, for dropout say."""
+        if self._module is None:
+            return nullcontext()
+        return borrowed_global_generator(self._draw_seed(), self.device)

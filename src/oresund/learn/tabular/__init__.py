@@ -1,0 +1,1 @@
+"""Learners that keep a row of numbers for each state that they have acted in."""

@@ -1,0 +1,125 @@
+"""What the tabular learners share: the loop, the limits on states, and checkpoints."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+from gymnasium.vector import VectorEnv
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from oresund.errors import OresundError
+from oresund.learn.base import BaseLearner
+from oresund.learn.interface import Report
+from oresund.learn.policy import Policy
+from oresund.learn.settings import TableSettings
+from oresund.learn.spaces import Actions, Observations
+from oresund.learn.state import check_fit, reinstate
+from oresund.learn.stream import Outcome
+from oresund.learn.tabular.blueprint import TableBlueprint
+from oresund.learn.tabular.table import FEWER_STATES, MOST_FRACTIONS, ValueTable
+
+CALLS_AT_ONCE = 32  # of the envs, in one call of `advance`
+LEAST_STEPS_AT_ONCE = 1024
+VISITS = "visits"
+
+SettingsT = TypeVar("SettingsT", bound=TableSettings)
+Indices = NDArray[np.int64]
+
+
+class TableLearner(BaseLearner[SettingsT]):
+    """A `Learner` that fills a `ValueTable`.
+
+    Subclasses see only the envs that act, as `worlds`, and the table's `rows` for their states.
+    """
+
+    def __init__(
+        self,
+        envs: VectorEnv[Any, Any, Any],
+        settings: SettingsT,
+        seed: int,
+        network: nn.Module | None = None,
+    ) -> None:
+        if network is not None:
+            raise OresundError("a tabular learner has no network: leave out network=.")
+        self._blueprint = TableBlueprint(
+            observations=Observations.of(envs.single_observation_space),
+            actions=Actions.of(envs.single_action_space),
+            inputs=settings.inputs,
+            resolution=settings.resolution,
+        )
+        super().__init__(envs, settings, seed, self._blueprint.encode)
+        self.table = ValueTable(self._blueprint, self._set_up())
+        self._size_to_inspect = MOST_FRACTIONS
+
+    def advance(self) -> Report:
+        start, squared_errors = self.steps, 0.0
+        span = max(CALLS_AT_ONCE * self.settings.num_envs, LEAST_STEPS_AT_ONCE)
+        left = self.settings.steps - start
+        end = start + (left if 0 < left < span else span)
+        while self.steps < end:
+            squared_errors += self._step()
+        if not math.isfinite(squared_errors):
+            raise OresundError(
+                f"the values are not finite after {self.steps:,} steps. Check that rewards are."
+            )
+        losses = {"loss": squared_errors / (self.steps - start), "states": self.table.size}
+        return Report(self.steps, losses, self._stream.take_episodes())
+
+    def description(self) -> dict[str, Any]:
+        return self._blueprint.to_mapping()
+
+    def weights(self) -> dict[str, Tensor]:
+        return self.table.weights()
+
+    def state(self) -> dict[str, Tensor]:
+        return {**super().state(), VISITS: torch.tensor(self.table.visits[self.table.filled])}
+
+    def policy(self) -> Policy:
+        return Policy(self.description(), self.weights())
+
+    def _restore(
+        self, weights: Mapping[str, Tensor], state: Mapping[str, Tensor] | None, with_envs: bool
+    ) -> None:
+        table = ValueTable.from_weights(self._blueprint, weights)
+        if state is not None:
+            check_fit({VISITS: weights["values"].shape}, state, "training state")
+            table.visits[table.filled] = state[VISITS].long().numpy()
+            reinstate(self, state, with_envs=with_envs)
+        self.table = table
+
+    @abstractmethod
+    def _set_up(self) -> NDArray[np.float64]:
+        """Make what the subclass needs, and return the values that a new state starts with."""
+
+    @abstractmethod
+    def _choose(self, worlds: Indices, rows: Indices) -> Indices:
+        """The index of each world's action."""
+
+    @abstractmethod
+    def _learn(self, worlds: Indices, rows: Indices, actions: Indices, outcome: Outcome) -> float:
+        """Update the table, world by world, and return the sum of the squared errors."""
+
+    def _step(self) -> float:
+        stream = self._stream
+        worlds = stream.acting.nonzero()[0]
+        rows = self.table.add(stream.observations.take(worlds, 0))
+        self._check_size()
+        everyones = np.zeros(self.settings.num_envs, np.int64)
+        everyones[worlds] = actions = self._choose(worlds, rows)
+        outcome = stream.step(self._blueprint.actions.decode_joint(everyones))
+        return self._learn(worlds, rows, actions, outcome)
+
+    def _check_size(self) -> None:
+        size, most = self.table.size, self.settings.max_states
+        if size > self._size_to_inspect:
+            self._size_to_inspect = 2 * size
+            self.table.require_discrete()
+        if size > most:
+            raise OresundError(
+                f"the table has passed max_states, {most:,}, after {self.steps:,} steps. "
+                f"{FEWER_STATES} If the states do recur, raise max_states."
+            )

@@ -1,0 +1,106 @@
+"""A table of action values that grows as states are met."""
+
+from collections.abc import Mapping
+from typing import Self
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from oresund.errors import OresundError
+from oresund.kernels.hashing import slots_for
+from oresund.learn.memory import require_room
+from oresund.learn.state import check_fit
+from oresund.learn.tabular.blueprint import TableBlueprint
+from oresund.learn.tabular.index import UNSEEN, add_rows, find_rows
+
+NUMBER_BYTES = 8
+MOST_FRACTIONS = 10_000  # an input with more values between whole numbers is a continuous one
+FEWER_STATES = (
+    "Use the dqn or ppo learner, or make fewer states: list only some of the observation in "
+    "inputs, or set a coarser resolution."
+)
+
+States = NDArray[np.float64]
+
+
+class ValueTable:
+    """Rows 1 to `size` belong to states, in the order they were met. Row `UNSEEN` never changes."""
+
+    def __init__(self, blueprint: TableBlueprint, initial: NDArray[np.float64]) -> None:
+        """`initial` is the value of each action in a new state."""
+        self.size = 0
+        self.values = np.array([initial], np.float64)
+        self.visits = np.zeros(self.values.shape, np.int64)
+        self._blueprint = blueprint
+        self._known = np.zeros((1, len(blueprint.columns)), np.int64)  # the bits of each state
+        self._slots = np.zeros(slots_for(0), np.int64)
+
+    @classmethod
+    def from_weights(cls, blueprint: TableBlueprint, weights: Mapping[str, Tensor]) -> Self:
+        """Undo `weights`."""
+        rows = weights["states"].shape[:1] if "states" in weights else (0,)
+        inputs = len(blueprint.inputs or ()) or blueprint.observations.size
+        actions = blueprint.actions.combinations
+        shapes = {"states": (*rows, inputs), "values": (*rows, actions), "initial": (actions,)}
+        check_fit(shapes, weights, "weights")
+        states, values, initial = (weights[name].double().contiguous().numpy() for name in shapes)
+        table = cls(blueprint, initial)
+        table.add(states)
+        if states.shape != table.states.shape:
+            raise OresundError("cannot use the saved weights: they list a state twice.")
+        table.values[table.filled] = values
+        return table
+
+    def weights(self) -> dict[str, Tensor]:
+        return {
+            "states": torch.tensor(self.states),
+            "values": torch.tensor(self.values[self.filled]),
+            "initial": torch.tensor(self.values[UNSEEN]),
+        }
+
+    @property
+    def filled(self) -> slice:
+        """The rows that belong to states."""
+        return slice(1, self.size + 1)
+
+    @property
+    def states(self) -> States:
+        return self._known[self.filled].view(np.float64)
+
+    def find(self, states: States) -> NDArray[np.int64]:
+        """The row of each state."""
+        rows = np.empty(len(states), np.int64)
+        find_rows(self._slots, self._known, states.view(np.int64), rows)
+        return rows
+
+    def add(self, states: States) -> NDArray[np.int64]:
+        """The row of each state, new if need be. It may replace `values` and `visits`."""
+        if self.size + len(states) >= len(self.values):
+            self._grow(2 * (self.size + len(states)) + 1)
+        rows, before = np.empty(len(states), np.int64), self.size
+        self.size = add_rows(self._slots, self._known, before, states.view(np.int64), rows)
+        if self.size > before and not np.isfinite(self.states[before:]).all():
+            raise OresundError("an observation is not finite, so it cannot be a state.")
+        return rows
+
+    def require_discrete(self) -> None:
+        """Raise if the states so far show an input to be continuous. It reads them all."""
+        for column, numbers in zip(self._blueprint.columns, self.states.T, strict=True):
+            if (count := len(np.unique(numbers[numbers % 1 != 0]))) > MOST_FRACTIONS:
+                raise OresundError(
+                    f"input {column} of the observation is continuous: it has taken {count:,} "
+                    f"values, and a table needs states that recur. {FEWER_STATES}"
+                )
+
+    def _grow(self, rows: int) -> None:
+        size = rows * (self._known.shape[1] + 2 * self.values.shape[1]) * NUMBER_BYTES
+        require_room(size, f"a table of {rows:,} states", FEWER_STATES)
+        states, more = self.states, rows - len(self.values)
+        self.values = np.vstack([self.values, np.tile(self.values[UNSEEN], (more, 1))])
+        self.visits = np.pad(self.visits, ((0, more), (0, 0)))
+        self._known = np.zeros((rows, self._known.shape[1]), np.int64)
+        self._slots = np.zeros(slots_for(rows), np.int64)
+        self.size = 0
+        self.add(states)
