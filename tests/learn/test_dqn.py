@@ -155,7 +155,7 @@ def test_epsilon_is_the_share_of_random_actions() -> None:
     set_q_values(learner.network, 1, 0)
     with torch.no_grad():
         learner._stream.observations = np.zeros((10_000, 1), np.float32)
-    actions = learner._explorer.choose(10_000, 0, learner._best_actions)
+        actions = learner._explorer.choose(10_000, 0, learner._best_actions)
     assert actions.mean() == pytest.approx(0.3, abs=0.02)
 
 
