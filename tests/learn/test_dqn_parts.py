@@ -96,16 +96,16 @@ def test_losses_and_slopes_match_pytorchs(huber: bool, dueling: bool) -> None:
     generator = torch.Generator().manual_seed(0)
     outputs = torch.randn(4, 50, generator=generator, requires_grad=True)
     actions, targets = torch.arange(50) % 3, torch.randn(50, generator=generator)
-    values = objective.pick(objective.q_values(outputs, dueling), actions)
+    q = outputs[:3] - outputs[:3].mean(0) + outputs[3] if dueling else outputs
+    values = q[actions, torch.arange(50)]
     loss = (functional.huber_loss if huber else functional.mse_loss)(values, targets)
-    errors = (values - targets).detach()
-    slopes = objective.output_slopes(
-        outputs, actions, objective.error_slopes(errors, huber), dueling
-    )
-    torch.testing.assert_close(objective.sample_losses(errors, huber).mean(), loss)
-    torch.testing.assert_close(slopes, torch.autograd.grad(loss, outputs)[0])
+    arrays = outputs.detach().numpy(), actions.numpy(), targets.numpy()
+    fit = objective.fit(*arrays, huber=huber, dueling=dueling)
+    np.testing.assert_allclose(fit.values, values.detach(), atol=1e-6)
+    assert objective.sample_losses(fit.errors, huber).mean() == pytest.approx(loss.item())
+    np.testing.assert_allclose(fit.slopes, torch.autograd.grad(loss, outputs)[0], atol=1e-6)
 
 
 def test_dueling_centres_advantages_on_the_value() -> None:
-    outputs = torch.tensor([[1.0], [3.0], [10.0]])
+    outputs = np.array([[1], [3], [10]], np.float32)
     assert objective.q_values(outputs, dueling=True).flatten().tolist() == [9, 11]

@@ -80,10 +80,13 @@ def test_the_published_pacman_network_has_its_published_size() -> None:
 
 
 @pytest.mark.parametrize("max_norm", [None, 0.5, 100.0])
-def test_the_optimiser_matches_pytorchs_adam(max_norm: float | None) -> None:
+@pytest.mark.parametrize("compiled", [True, False])
+def test_the_optimiser_matches_pytorchs_adam(max_norm: float | None, compiled: bool) -> None:
     ours = nn.Sequential(nn.Linear(3, 4).requires_grad_(False), nn.Linear(4, 4), nn.Linear(4, 2))
     theirs, generator = copy.deepcopy(ours), torch.Generator().manual_seed(0)
     optimiser, adam = Optimiser(ours, max_norm), torch.optim.Adam(theirs.parameters(), lr=0.1)
+    if not compiled:
+        optimiser._arrays = ()  # as on a GPU
     for scale in (0.01, 10, 1, 0.1):
         inputs = torch.randn(5, 3, generator=generator)
         adam.zero_grad()

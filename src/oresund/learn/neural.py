@@ -113,6 +113,9 @@ class NetworkLearner(BaseLearner[SettingsT]):
         tensor = torch.from_numpy(array)
         return tensor if self._on_cpu else tensor.to(self.device)
 
+    def _array(self, tensor: Tensor) -> NDArray[Any]:
+        return (tensor if self._on_cpu else tensor.cpu()).numpy()
+
     def _inputs(self, observations: NDArray[np.float32]) -> Tensor:
         """Observations as the network takes them in training."""
         return in_format(self.network.prepare(self._tensor(observations)), self.dtype)

@@ -6,6 +6,7 @@ import torch
 from torch import nn
 from torch.optim.adam import adam
 
+from oresund.kernels import Float32, Rows, f32, kernel
 from oresund.learn.state import Stateful
 
 BETAS = (0.9, 0.999)
@@ -28,7 +29,9 @@ class Optimiser(Stateful):
         self._gradient = torch.zeros_like(self._vector)
         self._mean = torch.zeros_like(self._vector)
         self._mean_square = torch.zeros_like(self._vector)
-        self._steps = self._vector.new_zeros(())
+        self._steps = 0.0
+        parts = self._vector, self._gradient, self._mean, self._mean_square
+        self._arrays = tuple(each.numpy() for each in parts) if self._vector.is_cpu else ()
         sizes = [each.numel() for each in parameters]
         views = self._vector.split_with_sizes(sizes), self._gradient.split_with_sizes(sizes)
         for parameter, values, gradient in zip(parameters, *views, strict=True):
@@ -40,6 +43,22 @@ class Optimiser(Stateful):
 
     def step(self, learning_rate: float) -> None:
         """Descend the gradient that the parameters hold, then zero it."""
+        if self._arrays:
+            self._step_on_cpu(learning_rate)
+        else:
+            self._step_on_device(learning_rate)
+        self._steps += 1
+
+    def _step_on_cpu(self, learning_rate: float) -> None:
+        """One compiled pass, which takes a fraction of the time of PyTorch's several."""
+        vector, gradient, mean, mean_square = self._arrays
+        clipping = 1.0
+        if self._max_norm is not None:
+            norm = math.sqrt(torch.dot(self._gradient, self._gradient).item())
+            clipping = self._max_norm / max(norm, self._max_norm)
+        _adam(vector, gradient, (mean, mean_square), self._steps + 1, learning_rate, clipping)
+
+    def _step_on_device(self, learning_rate: float) -> None:
         gradient = self._gradient
         if self._max_norm is not None:
             gradient /= torch.linalg.vector_norm(gradient).div_(self._max_norm).clamp_(min=1)
@@ -49,7 +68,7 @@ class Optimiser(Stateful):
             exp_avgs=[self._mean],
             exp_avg_sqs=[self._mean_square],
             max_exp_avg_sqs=[],
-            state_steps=[self._steps],
+            state_steps=[self._vector.new_full((), self._steps)],
             fused=True,
             amsgrad=False,
             beta1=BETAS[0],
@@ -60,3 +79,24 @@ class Optimiser(Stateful):
             maximize=False,
         )
         gradient.zero_()
+
+
+@kernel
+def _adam(
+    vector: Rows[Float32],
+    gradient: Rows[Float32],
+    moments: tuple[Rows[Float32], Rows[Float32]],
+    steps: float,
+    learning_rate: float,
+    clipping: float,
+) -> None:
+    """Every number in the loop is float32, so that twice as many fit in a vector register."""
+    mean, mean_square = moments
+    step_size = f32(learning_rate / (1 - BETAS[0] ** steps))
+    unbiasing = f32(1 / (1 - BETAS[1] ** steps))
+    for place in range(len(vector)):
+        slope = gradient[place] * f32(clipping)
+        first = mean[place] + (slope - mean[place]) * f32(1 - BETAS[0])
+        second = mean_square[place] + (slope * slope - mean_square[place]) * f32(1 - BETAS[1])
+        vector[place] -= step_size * first / (math.sqrt(second * unbiasing) + f32(EPSILON))
+        mean[place], mean_square[place], gradient[place] = first, second, 0

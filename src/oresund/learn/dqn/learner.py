@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import torch
 from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from oresund.learn.dqn import objective
+from oresund.learn.dqn.objective import Fit, Numbers
 from oresund.learn.dqn.replay import PrioritisedReplay, Replay
 from oresund.learn.dqn.target import Target
 from oresund.learn.dqn.transitions import Transitions, Window
@@ -68,9 +68,10 @@ class DQN(NetworkLearner[DQNSettings]):
                 self.target.refresh_if_due(stream.steps, stream.episodes)
         if not history:
             return {}
-        values, errors = (torch.cat(each) for each in zip(*history, strict=True))
-        loss = objective.sample_losses(errors, settings.loss == "huber")
-        return {"loss": loss.mean().item(), "q": values.mean().item()}
+        errors = np.concatenate([fit.errors for fit in history])
+        values = np.concatenate([fit.values for fit in history])
+        losses = objective.sample_losses(errors, settings.loss == "huber")
+        return {"loss": float(losses.mean()), "q": float(values.mean())}
 
     def _act(self) -> None:
         """Step every env once."""
@@ -82,41 +83,35 @@ class DQN(NetworkLearner[DQNSettings]):
             self.replay.add(transitions)
 
     def _best_actions(self) -> NDArray[np.int64]:
-        scores = self.network.forward(self._inputs(self._stream.observations)).cpu().numpy()
+        scores = self._array(self.network.forward(self._inputs(self._stream.observations)))
         actions: NDArray[np.int64] = scores[: self._blueprint.scores].argmax(0)
         return actions
 
-    def _learn(self) -> tuple[Tensor, Tensor]:
-        """Take one gradient step. Return the batch's Q-values and their errors."""
+    def _learn(self) -> Fit:
+        """Take one gradient step."""
         settings, replay = self.settings, self.replay
         slots = replay.draw(settings.batch_size, self._random)
         batch = replay.take(slots)
-        targets, actions = self._targets(batch), self._tensor(batch.actions)
+        targets = self._targets(batch)
         trace = self.network.trace(self._inputs(batch.observations))
-        values = objective.pick(objective.q_values(trace.outputs, settings.dueling), actions)
-        errors = values - targets
-        slopes = objective.error_slopes(errors, settings.loss == "huber")
+        outputs, huber = self._array(trace.outputs), settings.loss == "huber"
+        fit = objective.fit(outputs, batch.actions, targets, huber=huber, dueling=settings.dueling)
+        slopes = fit.slopes
         if isinstance(replay, PrioritisedReplay):
-            exponent = self._annealed(settings.importance_exponent, 1.0)
-            slopes *= self._tensor(replay.importance(slots, exponent))
-            replay.reprioritise(slots, errors.cpu().numpy())
-        slopes = objective.output_slopes(trace.outputs, actions, slopes, settings.dueling)
-        self.network.backward(trace, slopes)
+            slopes *= replay.importance(slots, self._annealed(settings.importance_exponent, 1.0))
+            replay.reprioritise(slots, fit.errors)
+        self.network.backward(trace, self._tensor(slopes))
         self._optimiser.step(self._learning_rate())
         self.updates += 1
-        return values, errors
+        return fit
 
-    def _targets(self, batch: Transitions) -> Tensor:
+    def _targets(self, batch: Transitions) -> Numbers:
         successors = self._inputs(batch.successors)
         judge = self.network if self.target is None else self.target.network
-        options = self._q_values(judge, successors)
+        picking = judging = self._q_values(judge, successors)
         if self.settings.double and self.target is not None:
-            chosen = objective.best_actions(self._q_values(self.network, successors))
-            best = objective.pick(options, chosen)
-        else:
-            best = options.amax(0)
-        rewards = self._tensor(batch.rewards * self.settings.reward_scale)
-        return rewards.addcmul_(self._tensor(batch.discounts), best)
+            picking = self._q_values(self.network, successors)
+        return objective.targets(batch, self.settings.reward_scale, picking, judging)
 
-    def _q_values(self, network: Network, inputs: Tensor) -> Tensor:
-        return objective.q_values(network.forward(inputs), self.settings.dueling)
+    def _q_values(self, network: Network, inputs: Tensor) -> Numbers:
+        return objective.q_values(self._array(network.forward(inputs)), self.settings.dueling)

@@ -1,49 +1,96 @@
 """DQN's loss, and its gradient with respect to the network's outputs.
 
-Outputs and Q-values are (rows, batch). Everything else holds one number a sample.
+Outputs and Q-values are (rows, batch). Everything else holds one number a sample. They are so few
+that a chain of PyTorch's operations would spend all its time on calls, so these are compiled loops.
 """
 
-import torch
-from torch import Tensor
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oresund.kernels import Float32, Rows, Table, kernel
+from oresund.learn.dqn.transitions import Transitions
 
 HUBER_THRESHOLD = 1.0
 
+Numbers = NDArray[np.float32]
 
-def q_values(outputs: Tensor, dueling: bool) -> Tensor:
+
+class Fit(NamedTuple):
+    """How a batch's actions were valued."""
+
+    values: Numbers
+    errors: Numbers
+    slopes: Numbers
+    """The gradient of the mean of `sample_losses`, for each output."""
+
+
+def q_values(outputs: Numbers, dueling: bool) -> Numbers:
     """A dueling head's last row is the state's value, and the rest are advantages."""
     if not dueling:
         return outputs
     advantages = outputs[:-1]
-    return advantages + (outputs[-1] - advantages.mean(0))
+    values: Numbers = advantages + (outputs[-1] - advantages.mean(0))
+    return values
 
 
-def pick(values: Tensor, actions: Tensor) -> Tensor:
-    """Each sample's value for its own action."""
-    return values.gather(0, actions.unsqueeze(0)).squeeze(0)
-
-
-def best_actions(values: Tensor) -> Tensor:
-    return values.max(0).indices  # along this axis, `argmax` is several times slower
-
-
-def sample_losses(errors: Tensor, huber: bool) -> Tensor:
-    if not huber:
-        return errors.square()
-    bounded = errors.clamp(-HUBER_THRESHOLD, HUBER_THRESHOLD)
-    return bounded * (errors - bounded / 2)
-
-
-def error_slopes(errors: Tensor, huber: bool) -> Tensor:
-    """The gradient of the mean of `sample_losses`."""
-    if not huber:
-        return errors * (2 / len(errors))
-    return errors.clamp(-HUBER_THRESHOLD, HUBER_THRESHOLD).div_(len(errors))
-
-
-def output_slopes(outputs: Tensor, actions: Tensor, slopes: Tensor, dueling: bool) -> Tensor:
-    """Carry `slopes` back through `pick(q_values(outputs, dueling), actions)`."""
-    result = torch.zeros_like(outputs).scatter_(0, actions.unsqueeze(0), slopes.unsqueeze(0))
-    if dueling:
-        result[:-1].sub_(slopes, alpha=1 / (len(outputs) - 1))
-        result[-1] = slopes
+def targets(batch: Transitions, reward_scale: float, picking: Numbers, judging: Numbers) -> Numbers:
+    """Of the successors' Q-values, `picking` choose the next actions and `judging` value them."""
+    result = np.empty_like(batch.rewards)
+    _fill_targets(batch.rewards, reward_scale, batch.discounts, (picking, judging), result)
     return result
+
+
+def fit(
+    outputs: Numbers, actions: NDArray[np.int64], goals: Numbers, *, huber: bool, dueling: bool
+) -> Fit:
+    result = Fit(np.empty_like(goals), np.empty_like(goals), np.zeros(outputs.shape, np.float32))
+    gain, bound = (1.0, HUBER_THRESHOLD) if huber else (2.0, math.inf)
+    _fill_fit(q_values(outputs, dueling), actions, goals, (gain / len(goals), bound), *result)
+    if dueling:
+        slopes = result.slopes
+        slopes[-1] = slopes.sum(0)
+        slopes[:-1] -= slopes[-1] / (len(slopes) - 1)
+    return result
+
+
+def sample_losses(errors: Numbers, huber: bool) -> Numbers:
+    bounded = errors.clip(-HUBER_THRESHOLD, HUBER_THRESHOLD)
+    losses: Numbers = bounded * (errors - bounded / 2) if huber else np.square(errors)
+    return losses
+
+
+@kernel
+def _fill_targets(
+    rewards: Rows[Float32],
+    reward_scale: float,
+    discounts: Rows[Float32],
+    options: tuple[Table[Float32], Table[Float32]],
+    result: Rows[Float32],
+) -> None:
+    picking, judging = options
+    for sample in range(len(rewards)):
+        best = 0
+        for action in range(1, len(picking)):
+            best = action if picking[action][sample] > picking[best][sample] else best
+        result[sample] = reward_scale * rewards[sample] + discounts[sample] * judging[best][sample]
+
+
+@kernel
+def _fill_fit(
+    options: Table[Float32],
+    actions: Rows[int],
+    goals: Rows[Float32],
+    gain_and_bound: tuple[float, float],
+    values: Rows[Float32],
+    errors: Rows[Float32],
+    slopes: Table[Float32],
+) -> None:
+    gain, bound = gain_and_bound
+    for sample in range(len(actions)):
+        values[sample] = options[actions[sample]][sample]
+        error = errors[sample] = values[sample] - goals[sample]
+        bounded = math.copysign(bound, error) if abs(error) > bound else error  # NaN stays NaN
+        slopes[actions[sample]][sample] = gain * bounded

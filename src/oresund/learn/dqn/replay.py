@@ -30,16 +30,18 @@ class Replay(Stateful):
     def add(self, transitions: Transitions) -> NDArray[np.int64]:
         """Store up to `capacity` transitions over the oldest, and return their slots."""
         count = len(transitions.actions)
-        slots = np.arange(self._cursor, self._cursor + count) % self.capacity
+        end = self._cursor + count
+        slots = np.arange(self._cursor, end) % self.capacity
+        place = slice(self._cursor, end) if end <= self.capacity else slots  # a slice is quicker
         for field, values in zip(self._fields, transitions, strict=True):
-            field[slots] = values
-        self._cursor = (self._cursor + count) % self.capacity
+            field[place] = values
+        self._cursor = end % self.capacity
         self.size = min(self.size + count, self.capacity)
         return slots
 
     def draw(self, count: int, random: np.random.Generator) -> NDArray[np.int64]:
         """Filled slots, with replacement."""
-        return random.integers(self.size, size=count)
+        return (random.random(count) * self.size).astype(np.int64)  # `integers` is slower
 
     def take(self, slots: NDArray[np.int64]) -> Transitions:
         return Transitions(*(field.take(slots, 0) for field in self._fields))
