@@ -1,11 +1,22 @@
 """Refusing settings that the machine has no room for, before anything is allocated."""
 
 import os
+from typing import NamedTuple
 
 from oresund.errors import OresundError
 
 GIGABYTE = 10**9
+LARGEST_SHOWN = GIGABYTE**2  # a product of settings can overflow a float
 ASSUMED_MEMORY = 1000 * GIGABYTE  # where the system does not say
+
+
+class Need(NamedTuple):
+    """Something that takes memory."""
+
+    size: int
+    """At least this many bytes."""
+    what: str
+    remedy: str
 
 
 def installed_memory() -> int:
@@ -16,10 +27,16 @@ def installed_memory() -> int:
         return ASSUMED_MEMORY
 
 
-def require_room(size: int, what: str, remedy: str) -> None:
-    """Raise if `what`, of at least `size` bytes, cannot possibly fit."""
-    if size > (memory := installed_memory()):
+def require_room(*needs: Need) -> None:
+    """Raise, naming the largest, if `needs` cannot possibly fit together."""
+    total, memory = sum(need.size for need in needs), installed_memory()
+    if total > memory:
+        largest = max(needs)
         raise OresundError(
-            f"{what} would take at least {size // GIGABYTE:,} GB, and this machine has "
-            f"{memory / GIGABYTE:,.1f} GB of memory. {remedy}"
+            f"training needs at least {_gigabytes(total)} of memory, and this machine has "
+            f"{_gigabytes(memory)}. The largest part is {largest.what}. {largest.remedy}"
         )
+
+
+def _gigabytes(size: int) -> str:
+    return f"{min(size, LARGEST_SHOWN) / GIGABYTE:,.1f} GB"

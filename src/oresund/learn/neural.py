@@ -1,7 +1,7 @@
 """What PPO and DQN share: a network and its optimiser, annealing, reports and checkpoints."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, ClassVar, TypeVar
 
@@ -21,6 +21,7 @@ from oresund.learn.hardware import (
 )
 from oresund.learn.interface import Report
 from oresund.learn.layers import in_format
+from oresund.learn.memory import Need, require_room
 from oresund.learn.network import Blueprint, Head, Network
 from oresund.learn.optimiser import Optimiser
 from oresund.learn.policy import Policy
@@ -48,6 +49,7 @@ class NetworkLearner(BaseLearner[SettingsT]):
         seed: int,
         module: nn.Module | None,
         head: Head,
+        needs: Callable[[Blueprint, SettingsT], Iterable[Need]],
     ) -> None:
         self._module = module
         self._blueprint = blueprint = Blueprint(
@@ -57,6 +59,7 @@ class NetworkLearner(BaseLearner[SettingsT]):
             normalise_observations=settings.normalise_observations,
             head=head,
         )
+        require_room(*needs(blueprint, settings))
         super().__init__(envs, settings, seed, blueprint.observations.encode)
         keep_freed_memory()
         self.device = choose_device(settings.device)

@@ -14,7 +14,8 @@ from oresund.learn.dqn.replay import PrioritisedReplay, Replay
 from oresund.learn.dqn.target import Target
 from oresund.learn.dqn.transitions import Transitions, Window
 from oresund.learn.exploration import EpsilonGreedy
-from oresund.learn.network import Network
+from oresund.learn.footprint import dqn_needs
+from oresund.learn.network import Head, Network
 from oresund.learn.neural import NetworkLearner
 from oresund.learn.settings import DQNSettings
 
@@ -34,7 +35,8 @@ class DQN(NetworkLearner[DQNSettings]):
         seed: int,
         network: nn.Module | None = None,
     ) -> None:
-        super().__init__(envs, settings, seed, network, "dueling_q" if settings.dueling else "q")
+        head: Head = "dueling_q" if settings.dueling else "q"
+        super().__init__(envs, settings, seed, network, head, dqn_needs)
         shape = self._blueprint.observations.input_shape
         self.updates = 0
         """Gradient steps so far."""

@@ -12,6 +12,7 @@ from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from oresund.learn.footprint import ppo_needs
 from oresund.learn.neural import NetworkLearner
 from oresund.learn.normalisers import RewardScaler
 from oresund.learn.ppo.advantages import estimate_advantages, standardise
@@ -35,7 +36,7 @@ class PPO(NetworkLearner[PPOSettings]):
         seed: int,
         network: nn.Module | None = None,
     ) -> None:
-        super().__init__(envs, settings, seed, network, "actor_critic")
+        super().__init__(envs, settings, seed, network, "actor_critic", ppo_needs)
         self.kl_weight = settings.kl_weight
         self._scaler = RewardScaler(settings.num_envs, settings.gamma)
         self._distribution: Distribution = (

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from oresund.errors import OresundError
 from oresund.kernels.hashing import slots_for
-from oresund.learn.memory import require_room
+from oresund.learn.memory import Need, require_room
 from oresund.learn.state import check_fit
 from oresund.learn.tabular.blueprint import TableBlueprint
 from oresund.learn.tabular.index import UNSEEN, add_rows, find_rows
@@ -96,7 +96,7 @@ class ValueTable:
 
     def _grow(self, rows: int) -> None:
         size = rows * (self._known.shape[1] + 2 * self.values.shape[1]) * NUMBER_BYTES
-        require_room(size, f"a table of {rows:,} states", FEWER_STATES)
+        require_room(Need(size, f"a table for {rows:,} states", FEWER_STATES))
         states, more = self.states, rows - len(self.values)
         self.values = np.vstack([self.values, np.tile(self.values[UNSEEN], (more, 1))])
         self.visits = np.pad(self.visits, ((0, more), (0, 0)))
