@@ -60,6 +60,14 @@ def test_a_warning_is_a_plain_note_given_once(oresund):
     assert ".py" not in err
 
 
+def test_env_options_reach_training_and_evaluation(oresund):
+    options = ("--env", "max_steps=1", "--env", 'commands=["movesouth 1", "movenorth 1"]')
+    assert oresund("train", CORRIDOR, *QUICK, *options, "--out", "run").status == 0
+    assert json.loads(oresund("eval", "run", "--json").out)["mean_steps"] == 1
+    _, out, _ = oresund("eval", "run", "--env", "max_steps=3", "--env", "commands=null")
+    assert out.startswith("ppo on corridor.xml (default, max_steps=3), 1,000 episodes:")
+
+
 def test_eval_scores_a_baseline(oresund):
     options = ("--policy", "random", "--preset", "original", "--episodes", 4)
     status, out, _ = oresund("eval", "pacman:map2", *options)

@@ -7,6 +7,8 @@ from typing import Annotated
 import typer
 
 from oresund.cli.output import print_evaluation
+from oresund.cli.parsing import EnvOption
+from oresund.cli.settings import gather_settings
 
 
 def evaluate(
@@ -22,6 +24,7 @@ def evaluate(
     preset: Annotated[
         str | None, typer.Option(metavar="NAME", help="The task's preset. A run has its own.")
     ] = None,
+    env: EnvOption = None,
     episodes: Annotated[int, typer.Option(metavar="N", help="Episodes to play.")] = 1000,
     seed: Annotated[int, typer.Option(metavar="N", help="Selects the episodes.")] = 0,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
@@ -29,8 +32,9 @@ def evaluate(
     """Score a run or a baseline on unseen episodes."""
     from oresund import experiments
 
+    options = gather_settings(None, env or [])
     result = experiments.evaluate(
-        run_or_task, policy=policy, preset=preset, episodes=episodes, seed=seed
+        run_or_task, policy=policy, preset=preset, env=options, episodes=episodes, seed=seed
     )
     if as_json:
         print(json.dumps(asdict(result), indent=2))

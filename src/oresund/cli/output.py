@@ -54,7 +54,8 @@ def print_evaluation(result: Evaluation) -> None:
         ("mean steps to win", number(result.mean_steps_to_win, ",.1f")),
         *((f"mean {name}", number(mean, ",.2f")) for name, mean in result.metrics.items()),
     ]
-    print(f"{result.policy} on {result.task} ({result.preset}), {result.episodes:,} episodes:")
+    terms = ", ".join([result.preset, *(f"{name}={value}" for name, value in result.env.items())])
+    print(f"{result.policy} on {result.task} ({terms}), {result.episodes:,} episodes:")
     width = max(len(label) for label, _ in rows)
     for label, value in rows:
         print(f"  {label:<{width}}  {value}")

@@ -16,6 +16,12 @@ TaskArgument = Annotated[
 PresetOption = Annotated[
     str, typer.Option(metavar="NAME", help="'original' is the task as it was published.")
 ]
+EnvOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="NAME=VALUE", help="An env option, such as ticks_per_step=2. It can be repeated."
+    ),
+]
 
 
 class _ListsOptions:

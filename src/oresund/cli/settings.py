@@ -1,4 +1,4 @@
-"""Reading a learner's settings from `--config` and `--set`. The learner checks them."""
+"""Reading settings from `--config`, `--set` and `--env`. The library checks them."""
 
 import tomllib
 from collections.abc import Iterable
@@ -38,7 +38,7 @@ def _read_config(path: Path) -> dict[str, Any]:
 def _assign(settings: dict[str, Any], assignment: str) -> None:
     dotted_name, equals, value = assignment.partition("=")
     if not equals:
-        raise OresundError(f"--set takes NAME=VALUE, such as gamma=0.98; got {assignment!r}.")
+        raise OresundError(f"--set and --env take NAME=VALUE; got {assignment!r}.")
     *tables, name = dotted_name.strip().split(".")
     for table in tables:
         if not isinstance(settings.get(table), dict):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from oresund.cli.output import print_evaluation, warn
-from oresund.cli.parsing import PresetOption, TaskArgument
+from oresund.cli.parsing import EnvOption, PresetOption, TaskArgument
 from oresund.cli.settings import gather_settings, parse_value
 
 if TYPE_CHECKING:
@@ -40,6 +40,7 @@ def train(
         list[str] | None,
         typer.Option("--set", metavar="NAME=VALUE", help="Change a setting. It can be repeated."),
     ] = None,
+    env: EnvOption = None,
 ) -> None:
     """Train an agent, evaluate it and save the run."""
     from rich.console import Console
@@ -57,6 +58,7 @@ def train(
                 steps=None if steps is None else parse_value(steps),
                 out=out,
                 settings=gather_settings(config, assignments or []),
+                env=gather_settings(None, env or []),
                 on_progress=display,
             )
     except experiments.Interrupted as stop:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 from contextlib import closing
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from oresund.errors import OresundError, unknown_name
+from oresund.experiments.env_options import EnvOptions, merge_options
 from oresund.experiments.run import Run, is_run
 from oresund.experiments.scoring import (
     Act,
@@ -32,11 +33,21 @@ DEFAULT_EPISODES = 1000
 LARGEST_BATCH = 1000  # worlds
 
 
+class Trial(NamedTuple):
+    """The episodes that a policy is scored on."""
+
+    task: Task
+    env: dict[str, Any]
+    episodes: int
+    seed: int
+
+
 def evaluate(
     run_or_task: str | os.PathLike[str],
     *,
     policy: str | Act | None = None,
     preset: str | None = None,
+    env: EnvOptions | None = None,
     episodes: int = DEFAULT_EPISODES,
     seed: int = 0,
     network: nn.Module | None = None,
@@ -48,6 +59,7 @@ def evaluate(
         policy: `"random"`, the name of one of the task's baselines, or a function from a batch
             of observations to a batch of actions. Unless given, the run's own greedy policy.
         preset: The task's preset. A run has its own.
+        env: Options of `make_vec`. They change a run's own; None restores the task's value.
         episodes: How many to play. More episodes with the same seed begin with the same ones.
         seed: Selects the episodes.
         network: The module that the run was trained with, if it was your own.
@@ -55,31 +67,34 @@ def evaluate(
     first_evaluation_world(seed, episodes)  # refuses bad numbers before anything slow is done
     if is_run(run_or_task):
         run = Run(run_or_task)
-        task = _task_of(run, preset)
+        trial = Trial(_task_of(run, preset), merge_options(run.record.env, env), episodes, seed)
         if policy is None:
-            return evaluate_policy(task, run.policy(network), run.record.learner, episodes, seed)
+            return evaluate_policy(trial, run.policy(network), run.record.learner)
     elif policy is None:
         raise _neither_run_nor_policy(run_or_task)
     else:
         task = find_task(run_or_task, DEFAULT_PRESET if preset is None else preset)
+        trial = Trial(task, merge_options(env), episodes, seed)
     if isinstance(policy, str):
-        return _evaluate(task, _baseline(task, policy), policy, episodes, seed)
-    return evaluate_policy(task, policy, CUSTOM, episodes, seed)
+        return _evaluate(trial, _baseline(trial.task, policy), policy)
+    return evaluate_policy(trial, policy, CUSTOM)
 
 
-def evaluate_policy(task: Task, policy: Act, name: str, episodes: int, seed: int) -> Evaluation:
-    return _evaluate(task, lambda _envs, _first_world: policy, name, episodes, seed)
+def evaluate_policy(trial: Trial, policy: Act, name: str) -> Evaluation:
+    return _evaluate(trial, lambda _envs, _first_world: policy, name)
 
 
-def _evaluate(task: Task, player: Player, name: str, episodes: int, seed: int) -> Evaluation:
+def _evaluate(trial: Trial, player: Player, name: str) -> Evaluation:
     from oresund.envs import make_vec
 
+    task, env, episodes, seed = trial
     first_world = first_evaluation_world(seed, episodes)
-    with closing(make_vec(task, min(episodes, LARGEST_BATCH))) as envs:
+    with closing(make_vec(task, min(episodes, LARGEST_BATCH), **env)) as envs:
         scores = score(envs, player, first_world, episodes, task.metrics)
     return Evaluation(
         task=task.name,
         preset=task.preset,
+        env=env,
         policy=name,
         seed=int(seed),
         episodes=scores.success.count,

@@ -34,6 +34,8 @@ class Record:
     """A built-in task's full name, or the name that its mission file had."""
     task_version: int
     preset: str
+    env: dict[str, Any]
+    """The options given to `make_vec`. The task has its own value for any other."""
     from_mission: bool
     """The task is the copy of the mission in the run's folder."""
     learner: str

@@ -31,6 +31,8 @@ class Evaluation:
 
     task: str
     preset: str
+    env: dict[str, Any]
+    """The options given to `make_vec`."""
     policy: str
     """A learner's name, a baseline's, or `custom`."""
     seed: int

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from oresund.experiments import folders
-from oresund.experiments.evaluation import DEFAULT_EPISODES, DEFAULT_PRESET, evaluate_policy
+from oresund.experiments.env_options import EnvOptions, merge_options
+from oresund.experiments.evaluation import DEFAULT_EPISODES, DEFAULT_PRESET, Trial, evaluate_policy
 from oresund.experiments.progress import Progress, ProgressMeter
 from oresund.experiments.run import Record, Run, is_run
 from oresund.experiments.seeds import first_training_world
@@ -39,6 +40,7 @@ def train(
     steps: int | None = None,
     out: str | os.PathLike[str] | None = None,
     settings: Mapping[str, Any] | None = None,
+    env: EnvOptions | None = None,
     network: nn.Module | None = None,
     on_progress: Watcher = lambda _progress: None,
 ) -> Run:
@@ -52,6 +54,7 @@ def train(
         steps: Steps to train for, over all envs. It overrides `settings`.
         out: A new or empty folder. Unless given, a fresh one under `runs/`.
         settings: Changes to the learner's settings for this task.
+        env: Options of `make_vec`, such as `{"ticks_per_step": 2}`. The run records them.
         network: Your own module from observations to features, in place of the built-in trunk.
         on_progress: Called before the first iteration and after each.
 
@@ -69,9 +72,10 @@ def train(
 
     from oresund.envs import make_vec  # slow to import, so it waits until the input is checked
 
-    with closing(make_vec(chosen, resolved.num_envs)) as envs:
+    options = merge_options(env)
+    with closing(make_vec(chosen, resolved.num_envs, **options)) as envs:
         agent = LEARNERS[name].learner(envs, resolved, first_world, network)
-        record = new_record(chosen, name, resolved, seed)
+        record = new_record(chosen, options, name, resolved, seed)
         folder = folders.claim_fresh(_label(record)) if out is None else folders.claim(Path(out))
         _fill(folder, record, chosen, agent, on_progress)
     return Run(folder)
@@ -91,8 +95,8 @@ def _fill(folder: Path, record: Record, task: Task, learner: Learner, watcher: W
             with stop.deferred():
                 writer.start(record)
                 _learn(learner, record.settings["steps"], writer, stop, watcher)
-            policy, name = learner.policy(), record.learner
-            writer.finish(evaluate_policy(task, policy, name, DEFAULT_EPISODES, EVALUATION_SEED))
+            trial = Trial(task, record.env, DEFAULT_EPISODES, EVALUATION_SEED)
+            writer.finish(evaluate_policy(trial, learner.policy(), record.learner))
     except KeyboardInterrupt:
         if not is_run(folder):
             raise

@@ -9,6 +9,7 @@ import numpy as np
 
 from oresund.experiments import storage
 from oresund.experiments.checkpoint import STATE, WEIGHTS, Checkpoint, checksum, write_checkpoint
+from oresund.experiments.env_options import EnvOptions
 from oresund.experiments.run import Record
 from oresund.experiments.scoring import Evaluation
 from oresund.experiments.tables import TableWriter
@@ -18,12 +19,13 @@ from oresund.tasks import Task
 RECORDED_LIBRARIES = ("oresund", "gymnasium", "numba", "numpy", "safetensors", "torch")
 
 
-def new_record(task: Task, learner: str, settings: Settings, seed: int) -> Record:
+def new_record(task: Task, env: EnvOptions, learner: str, settings: Settings, seed: int) -> Record:
     libraries = {name: version(name) for name in RECORDED_LIBRARIES}
     return Record(
         task=task.name,
         task_version=task.version,
         preset=task.preset,
+        env=dict(env),
         from_mission=task.mission_file is not None,
         learner=learner,
         settings=settings.to_mapping(),
