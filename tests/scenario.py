@@ -145,7 +145,7 @@ class Scenario:
     def put(self, x, y, z, state):
         """Change a block of this world, as a task's reset would."""
         while True:
-            set_block(self.simulation.episodes.first["world"], x, y, z, state)
+            set_block(self.simulation.episodes.first["world"], (x, y, z), state)
             if not self.world.short_of:
                 return
             self.simulation.episodes.make_room()

@@ -11,7 +11,7 @@ from gymnasium.envs.registration import EnvSpec
 from gymnasium.vector import AutoresetMode
 
 from oresund.envs.single import Env
-from oresund.envs.spaces import whole_number
+from oresund.envs.spaces import LARGEST_SEED, whole_number
 from oresund.envs.vector import VectorEnv
 from oresund.errors import OresundError, unknown_name
 from oresund.kernels.threads import available_cores
@@ -24,7 +24,13 @@ from oresund.tasks import Task, find_task
 MOST_ENVS = 2**20
 MOST_THREADS = 1024
 MOST_TICKS_PER_STEP = 1200
-OPTIONS = ("preset", "commands", "ticks_per_step", "max_steps", "render_mode")
+MOST_LAG = 200  # ticks
+RANGES = {
+    "ticks_per_step": (1, MOST_TICKS_PER_STEP),
+    "max_steps": (1, NO_STEP_LIMIT),
+    **dict.fromkeys(("lag", "lag_jitter", "observation_lag"), (0, MOST_LAG)),
+}
+OPTIONS = ("preset", "commands", *RANGES, "render_mode")
 VECTOR_OPTIONS = (*OPTIONS, "num_envs", "threads", "autoreset_mode")
 
 TaskName = str | PathLike[str] | Task
@@ -42,6 +48,9 @@ def make(task: TaskName, **options: Any) -> Env:
         commands: for a mission file, the command that each action sends, such as `"movenorth 1"`.
         ticks_per_step: game ticks between actions.
         max_steps: a limit on an episode, besides the mission's own.
+        lag: ticks by which every command is late.
+        lag_jitter: up to this many more, drawn anew for each step.
+        observation_lag: ticks by which observations are out of date.
     """
     env = Env(_configured(task, options, OPTIONS))
     env.spec = EnvSpec("oresund/Task-v0", "oresund:make", kwargs={"task": task, **options})
@@ -85,9 +94,11 @@ def _named(family: str, variant: object) -> str:
 
 def export_episode(task: TaskName, seed: int = 0, preset: str = "default") -> Mission:
     """The mission that starts as the episode with this seed does."""
-    env = Env(task if isinstance(task, Task) else find_task(task, preset))
-    env.reset(seed=seed)
-    return as_mission(env.simulation)
+    task = task if isinstance(task, Task) else find_task(task, preset)
+    if task.beyond_xml:
+        note = f"{task.name}: Mission XML cannot say everything: {task.beyond_xml}."
+        warnings.warn(note, MissionNote, stacklevel=2)
+    return as_mission(task.setting, task.script, whole_number("seed", seed, 0, LARGEST_SEED))
 
 
 def check_mission(path: str | PathLike[str]) -> list[str]:
@@ -102,9 +113,9 @@ def _configured(name: TaskName, options: dict[str, Any], valid: Sequence[str]) -
         raise OresundError("Oresund has no renderer: leave out render_mode.")
     task = name if isinstance(name, Task) else find_task(name, options.get("preset", "default"))
     changes: dict[str, Any] = {}
-    for option, most in (("ticks_per_step", MOST_TICKS_PER_STEP), ("max_steps", NO_STEP_LIMIT)):
+    for option, limits in RANGES.items():
         if options.get(option) is not None:
-            changes[option] = whole_number(option, options[option], 1, most)
+            changes[option] = whole_number(option, options[option], *limits)
     if options.get("commands") is not None:
         changes["actions"] = _menu(task, options["commands"])
     for note in task.setting.notes:

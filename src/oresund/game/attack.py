@@ -4,7 +4,7 @@ import math
 
 from oresund.game.block_facts import CLIMBABLE
 from oresund.game.blocks import is_in
-from oresund.game.damage import HIT_EXHAUSTION, KNOCKBACK, knock_back, strike
+from oresund.game.damage import BLOW, HIT_EXHAUSTION, KNOCKBACK, knock_back, strike
 from oresund.game.entities import is_alive, log_event
 from oresund.game.entity_facts import NOTHING, ZOMBIE
 from oresund.game.geometry import (
@@ -119,7 +119,7 @@ def _wound(world: World, role: int, target: int, damage: float) -> bool:
     victim = world.living[target]
     if is_alive(victim):
         log_event(world, DAMAGED, role, victim.kind, damage)
-    landed = strike(world, role, target, damage)
+    landed = strike(world, world.living[role], target, damage, BLOW)
     if landed and victim.kind == ZOMBIE:
         provoke(world, target, role)
     return landed

@@ -36,7 +36,14 @@ PANE = 1 << 20
 DOOR_TOP = 1 << 21  # takes its shape from the half below
 MURKY = 1 << 22  # takes three levels from light that passes through it, not one
 LIGHTPROOF = 1 << 23
-GLOW_SHIFT = 28  # the top four bits are the light that it gives
+CONDUCTS = 1 << 24  # redstone power
+SOURCE = 1 << 25  # of that power
+CIRCUIT = 1 << 26  # is part of a circuit, and so can change during a tick
+TIMED = 1 << 27  # can have a block tick scheduled
+SWITCH = 1 << 28  # is worked by the use button
+PLATE = 1 << 29
+RAIL = 1 << 30
+GLOW_SHIFT = 32  # the top four bits are the light that it gives
 GLOWING = 15 << GLOW_SHIFT
 LIQUID = WATER | LAVA
 JOINING = FENCE | WALL | PANE
@@ -45,7 +52,17 @@ LOWEST_OBSTACLE = 3  # sixteenths: mobs walk over carpets and repeaters without 
 
 _CLEAR = ("glass", "stained_glass", "beacon", "barrier", "slime", "mob_spawner", "chorus_flower")
 _DIMMING = ("ice", "frosted_ice", "leaves", "leaves2", "water", "flowing_water", "web")
+_SWITCHES = ("lever", "stone_button", "wooden_button")
+_PLATES = ("stone_pressure_plate", "wooden_pressure_plate")
+_GATES = ("redstone_torch", "unlit_redstone_torch", "powered_repeater", "unpowered_repeater")
+_INSULATORS = ("glowstone", "sea_lantern", "redstone_block", "tnt", "piston", "sticky_piston")
 _NAMED = {
+    SOURCE: (*_SWITCHES, *_PLATES, *_GATES, "redstone_wire", "redstone_block"),
+    CIRCUIT: (*_SWITCHES, *_PLATES, *_GATES, "redstone_wire", "dispenser", "golden_rail"),
+    TIMED: (*_SWITCHES, *_PLATES, *_GATES, "dispenser"),
+    SWITCH: _SWITCHES,
+    PLATE: _PLATES,
+    RAIL: ("rail", "golden_rail", "detector_rail", "activator_rail"),
     WATER: ("water", "flowing_water"),
     LAVA: ("lava", "flowing_lava"),
     FIRE: ("fire",),
@@ -86,6 +103,7 @@ def _traits(name: str, meta: int, shape: Shape) -> int:
         TALL: top > 16,
         OBSTACLE: top >= LOWEST_OBSTACLE and name != "ladder",
         OPAQUE: opaque,
+        CONDUCTS: opaque and name not in _INSULATORS,
         SHADE | LIGHTPROOF: opaque or name.endswith(("_stairs", "_slab", "_slab2")),
         FENCE: name.endswith("fence"),
         FENCE | WALL: name.endswith("fence_gate"),
@@ -98,8 +116,8 @@ def _traits(name: str, meta: int, shape: Shape) -> int:
     return traits
 
 
-def _tables() -> tuple[NDArray[np.uint32], NDArray[np.uint16], NDArray[Any]]:
-    traits, spans = np.zeros(STATES, np.uint32), np.zeros((STATES, 2), np.uint16)
+def _tables() -> tuple[NDArray[np.int64], NDArray[np.uint16], NDArray[Any]]:
+    traits, spans = np.zeros(STATES, np.int64), np.zeros((STATES, 2), np.uint16)
     first_part: dict[Shape, int] = {}
     parts: list[tuple[float, ...]] = []
     for name, block in BLOCK_IDS.items():

@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from oresund.game.block_facts import AIR, GLOWING, TRAITS
-from oresund.game.geometry import Box
+from oresund.game.block_facts import AIR, CIRCUIT, GLOWING, TIMED, TRAITS
+from oresund.game.geometry import Box, Cell
 from oresund.game.state import CHANGE_ROOM, MOST_LAMPS, Scene, World
 from oresund.kernels import inlined, kernel
 from oresund.kernels.hashing import slot_of
+from oresund.kernels.intrinsics import copy_rows
 
 WORLD_HEIGHT = 256
 BRICK_BITS = 3
@@ -23,6 +24,7 @@ BRICK_CELLS = BRICK**3
 KEY_BITS = 26  # for each of x and z, which holds the whole world of 60 million blocks
 KEY_ORIGIN = 1 << KEY_BITS - 1
 HEIGHT_BITS = 10
+DUE_PER_BLOCK = 9  # a block tick, and a torch's notes of its last eight turn-offs
 
 
 @inlined
@@ -99,9 +101,11 @@ def meets(world: World, box: Box, traits: int) -> bool:
 
 
 @kernel
-def set_block(world: World, x: int, y: int, z: int, state: int) -> None:
+def set_block(world: World, cell: Cell, state: int) -> None:
     """Change a block in this world alone."""
-    if not 0 <= y < WORLD_HEIGHT or block_at(world, x, y, z) == state:
+    x, y, z = cell
+    old = block_at(world, x, y, z)
+    if not 0 <= y < WORLD_HEIGHT or old == state:
         return
     key = brick_key(x, y, z)
     slot = slot_of(world.change_index, key)
@@ -113,10 +117,17 @@ def set_block(world: World, x: int, y: int, z: int, state: int) -> None:
         world.changed_bricks += 1
         _copy_brick(world, slot.value, x - x % BRICK, y - y % BRICK, z - z % BRICK)
     world.changes[place_in_brick(slot.value, x, y, z)] = state
-    world.traits |= traits_of(state)
     world.top = max(world.top, y)
-    world.blocks_changed = True
-    if traits_of(state) & GLOWING and world.lamp_count <= MOST_LAMPS:
+    _note_change(world, x, y, z, traits_of(old), traits_of(state))
+
+
+@inlined
+def _note_change(world: World, x: int, y: int, z: int, old: int, new: int) -> None:
+    world.traits |= new
+    world.blocks_changed |= not old & new & CIRCUIT  # switching a circuit disturbs nothing
+    if new & ~old & TIMED:
+        world.due_bound += DUE_PER_BLOCK
+    if new & ~old & GLOWING and world.lamp_count <= MOST_LAMPS:
         if world.lamp_count < MOST_LAMPS:
             lamp = world.lamps[world.lamp_count]
             lamp.x, lamp.y, lamp.z = x, y, z
@@ -124,23 +135,23 @@ def set_block(world: World, x: int, y: int, z: int, state: int) -> None:
 
 
 @kernel
-def fill(world: World, first: tuple[int, int, int], last: tuple[int, int, int], state: int) -> None:
+def fill(world: World, first: Cell, last: Cell, state: int) -> None:
     """Change every block from one corner to the other, both included."""
     for x in range(first[0], last[0] + 1):
         for z in range(first[2], last[2] + 1):
             for y in range(first[1], last[1] + 1):
-                set_block(world, x, y, z, state)
+                set_block(world, (x, y, z), state)
 
 
 @kernel
 def _copy_brick(world: World, brick: int, x: int, y: int, z: int) -> None:
     scene, changes = world.scene, world.changes
     drawn = slot_of(scene.brick_index, brick_key(x, y, z))
-    for cell in range(BRICK_CELLS):
-        if drawn.key:
-            changes[brick * BRICK_CELLS + cell] = scene.bricks[drawn.value * BRICK_CELLS + cell]
-        else:
-            changes[brick * BRICK_CELLS + cell] = scene.layers[y + cell % BRICK]
+    if drawn.key:
+        copy_rows(changes, brick * BRICK_CELLS, scene.bricks, drawn.value * BRICK_CELLS, BRICK_CELLS)
+    else:
+        for column in range(brick * BRICK_CELLS, (brick + 1) * BRICK_CELLS, BRICK):
+            copy_rows(changes, column, scene.layers, y, BRICK)
 
 
 def brick_corners(index: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

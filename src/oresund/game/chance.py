@@ -1,5 +1,7 @@
 """Each world's own random stream (SplitMix64)."""
 
+import math
+
 import numpy as np
 
 from oresund.game.state import World
@@ -38,3 +40,9 @@ def below(world: World, limit: int) -> int:
 def between(world: World, low: float, high: float) -> float:
     """A number between `low` and `high`."""
     return low + (high - low) * uniform(world)
+
+
+@kernel
+def normal(world: World) -> float:
+    """A standard normal number, by the method of Box and Muller."""
+    return math.sqrt(-2 * math.log(1 - uniform(world))) * math.cos(math.tau * uniform(world))

@@ -44,7 +44,7 @@ def _sort_along_x(world: World) -> None:
 def _push(one: Entity, other: Entity) -> None:
     dx, dz = other.x - one.x, other.z - one.z
     offset = max(abs(dx), abs(dz))
-    if offset < SMALLEST_OFFSET:
+    if offset < SMALLEST_OFFSET or one.riding or other.riding:
         return
     strength = PUSH / math.sqrt(offset) * min(1, 1 / math.sqrt(offset))
     for entity, away in ((one, -strength), (other, strength)):

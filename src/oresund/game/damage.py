@@ -12,7 +12,8 @@ from oresund.game.state import ARMOUR_SLOTS, EASY, HARD, Entity, World
 from oresund.kernels import f32, inlined, kernel
 
 # Causes of damage. Armour softens those before FALLING.
-BLOW, LAVA_BURN, CONTACT, FALLING, BURNING, SUFFOCATING, DROWNING, STARVING, VOID = range(1, 10)
+BLOW, SHOT, LAVA_BURN, CONTACT = range(1, 5)
+FALLING, BURNING, SUFFOCATING, DROWNING, STARVING, VOID = range(5, 11)
 
 MOB_HURT_WINDOW = 10  # ticks
 PLAYER_HURT_WINDOW = 1  # Malmo cuts it short, so its agent can be hurt on every tick
@@ -81,18 +82,19 @@ def knock_back(world: World, victim: Entity, strength: float, dx: float, dz: flo
 
 
 @kernel
-def strike(world: World, attacker_slot: int, slot: int, damage: float) -> bool:
-    """One living thing hits another. Says whether the blow did damage."""
-    attacker, victim = world.living[attacker_slot], world.living[slot]
+def strike(world: World, attacker: Entity, slot: int, damage: float, cause: int) -> bool:
+    """A BLOW from a living thing, or an arrow's SHOT. Says whether it did damage."""
+    victim = world.living[slot]
     dx, dz = victim.x - attacker.x, victim.z - attacker.z
     if victim.kind == PLAYER:
-        if attacker.kind != PLAYER:
+        if cause == BLOW and attacker.kind != PLAYER:
             damage = scaled_by_difficulty(damage, world.difficulty)
         if block_blow(world, slot, attacker, damage):
-            knock_back(world, attacker, SHIELD_KNOCKBACK, -dx, -dz)
+            if cause == BLOW:
+                knock_back(world, attacker, SHIELD_KNOCKBACK, -dx, -dz)
             return False
     fresh = world.tick >= victim.hurt_until
-    if not hurt(world, slot, damage, BLOW):
+    if not hurt(world, slot, damage, cause):
         return False
     if fresh:
         knock_back(world, victim, KNOCKBACK, dx, dz)

@@ -1,11 +1,13 @@
 """Bringing entities into a world, and putting them in their places."""
 
-from oresund.game.entity_facts import FACTS, ITEM, NOTHING, PLAYER
+from oresund.game.entity_facts import ARROW, FACTS, ITEM, MINECART, NOTHING, PLAYER
 from oresund.game.geometry import Point
-from oresund.game.state import ITEM_ROOM, LIVING_ROOM, NOBODY, Entity, World
-from oresund.kernels import inlined, kernel
-from oresund.kernels.intrinsics import clear
+from oresund.game.state import ARROW_ROOM, ITEM_ROOM, LIVING_ROOM, NOBODY, Entity, World
+from oresund.kernels import Rows, inlined, kernel
+from oresund.kernels.intrinsics import clear, copy_values
 
+GROUPS = 4
+LIVING, ITEMS, CARTS, ARROWS = range(GROUPS)
 FULL_BREATH = 300  # ticks
 PLAYER_FIRE_GRACE = 20  # ticks of contact before a player catches fire; a mob has 1
 AIR_SPEED = 0.02  # blocks a tick squared
@@ -75,6 +77,29 @@ def drop_item(world: World, item: int, count: int, position: Point, velocity: Po
     world.items_due = world.tick
 
 
+@kernel
+def launch_arrow(world: World, position: Point, velocity: Point) -> None:
+    """Add an arrow in flight."""
+    if world.arrow_count == len(world.arrows):
+        world.short_of |= ARROW_ROOM
+        return
+    arrow = world.arrows[world.arrow_count]
+    world.arrow_count += 1
+    _create(arrow, ARROW, position)
+    arrow.vx, arrow.vy, arrow.vz = velocity
+    arrow.born = world.tick
+
+
+@kernel
+def add_cart(world: World, position: Point, velocity: Point) -> None:
+    """Add a minecart. Only a mission's drawings do, so there is always room."""
+    cart = world.carts[world.cart_count]
+    world.cart_count += 1
+    _create(cart, MINECART, position)
+    cart.vx, cart.vy, cart.vz = velocity
+    cart.rider = NOBODY
+
+
 @inlined
 def remove(entity: Entity) -> None:
     """Take an entity out of the world."""
@@ -82,11 +107,36 @@ def remove(entity: Entity) -> None:
 
 
 @kernel
+def close_gaps(entities: Rows[Entity], count: int) -> int:
+    """Keep items or arrows in order of creation with no free slot among them. Gives their number."""
+    kept = 0
+    for slot in range(count):
+        if is_alive(entities[slot]):
+            if kept < slot:
+                copy_values(entities[kept], entities[slot])
+            kept += 1
+    return kept
+
+
+@kernel
+def group_of(world: World, group: int) -> tuple[Rows[Entity], int]:
+    """One of the world's arrays of entities, and how many of its slots are in use."""
+    if group == LIVING:
+        return world.living, int(world.living_count)
+    if group == ITEMS:
+        return world.items, int(world.item_count)
+    if group == CARTS:
+        return world.carts, int(world.cart_count)
+    return world.arrows, int(world.arrow_count)
+
+
+@kernel
 def wake_all(world: World) -> None:
     """After blocks have changed, nothing can be assumed to be at rest or in the clear."""
-    for entities, count in ((world.living, world.living_count), (world.items, world.item_count)):
+    for group in (LIVING, ITEMS):
+        entities, count = group_of(world, group)
         for slot in range(count):
-            entities[slot].resting, entities[slot].embedded = False, True
+            entities[slot].resting, entities[slot].embedded = False, not entities[slot].riding
     world.items_due = world.tick
     world.blocks_changed = False
 

@@ -12,7 +12,7 @@ class Facts(NamedTuple):
     height: float
     eye_height: float
     health: float
-    speed: float = 0
+    speed: float = 0  # only what has one walks, and steps up onto things
     armour: float = 0
 
 
@@ -21,6 +21,8 @@ _ACTIVE = {
     "Player": Facts(0.6, 1.8, 1.62, 20, speed=0.1),
     "Item": Facts(0.25, 0.25, 0, 5),
     "Zombie": Facts(0.6, 1.95, 1.74, 20, speed=0.23, armour=2),
+    "MinecartRideable": Facts(0.98, 0.7, 0, 1),
+    "Arrow": Facts(0.5, 0.5, 0, 1),
 }
 # These have bodies but no minds: a mission may use them as scenery.
 SCENERY = {
@@ -34,7 +36,7 @@ SCENERY = {
 }
 
 KIND_NAMES = (*_ACTIVE, *SCENERY)  # as Malmo spells them
-NOTHING, PLAYER, ITEM, ZOMBIE = range(len(_ACTIVE))
+NOTHING, PLAYER, ITEM, ZOMBIE, MINECART, ARROW = range(len(_ACTIVE))
 FACTS = np.array(
     [*_ACTIVE.values(), *SCENERY.values()], [(name, np.float32) for name in Facts._fields]
 )

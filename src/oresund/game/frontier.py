@@ -1,29 +1,29 @@
 """What a best-first search over cells needs: the cells that it has reached, and a queue."""
 
 from oresund.game.blocks import cell_key
+from oresund.game.geometry import Cell
 from oresund.game.state import Scratch
 from oresund.kernels import inlined
 from oresund.kernels.hashing import scatter, slots_for
 from oresund.kernels.storage import Storage
 
-MOST_NODES = 5000  # the cells within 15 steps, which light can cross; a path search needs fewer
+MOST_NODES = 30_000  # the cells that a change in redstone power can reach; light reaches fewer
+PATH_SEARCH, WIDE_SEARCH = 4096, slots_for(MOST_NODES)  # slots that a search may need
 KNOWN_PATHS = 1 << 15
 FIELD_BITS = 16  # of each number packed into a queue entry or a visit; the last is the node
 FIELD_MASK = (1 << FIELD_BITS) - 1
 
-Cell = tuple[int, int, int]
-
 
 def new_scratch() -> Storage:
     """Working memory for one thread."""
-    sizes = {"visits": slots_for(MOST_NODES), "nodes": MOST_NODES, "heap": MOST_NODES}
+    sizes = {"visits": WIDE_SEARCH, "nodes": MOST_NODES, "heap": MOST_NODES}
     return Storage(Scratch, 1, {**sizes, "known_paths": KNOWN_PATHS})
 
 
 @inlined
-def begin_search(scratch: Scratch) -> None:
+def begin_search(scratch: Scratch, slots: int) -> None:
     """Forget the last search. Its visits now count as empty slots."""
-    scratch.search += 1
+    scratch.search, scratch.visit_slots = scratch.search + 1, slots
     scratch.node_count = scratch.heap_size = 0
 
 
@@ -31,11 +31,11 @@ def begin_search(scratch: Scratch) -> None:
 def reach(scratch: Scratch, cell: Cell) -> tuple[int, bool]:
     """The number of a cell's node, and whether this is the first time that it is reached."""
     visits, key = scratch.visits, cell_key(*cell)
-    at = scatter(key, len(visits))
+    at = scatter(key, scratch.visit_slots)
     while visits[at].value >> FIELD_BITS == scratch.search:
         if visits[at].key == key:
             return visits[at].value & FIELD_MASK, False
-        at = at + 1 & len(visits) - 1
+        at = at + 1 & scratch.visit_slots - 1
     index = scratch.node_count
     scratch.node_count += 1
     visits[at].key, visits[at].value = key, scratch.search << FIELD_BITS | index

@@ -15,6 +15,8 @@ STEPS_PER_RADIAN = f32(10430.378)
 QUARTER_TURN_STEPS = f32(SINE_STEPS / 4)
 FACINGS = ((0, 1), (-1, 0), (0, -1), (1, 0))  # (dx, dz) at yaws of 0, 90, 180 and 270
 
+Cell = tuple[int, int, int]
+
 
 class Box(NamedTuple):
     """An axis-aligned box."""

@@ -2,7 +2,7 @@
 
 from oresund.game.block_facts import CACTUS, FIRE, LAVA
 from oresund.game.blocks import meets
-from oresund.game.entities import is_alive, log_event, remove
+from oresund.game.entities import close_gaps, is_alive, log_event, remove
 from oresund.game.geometry import box_of, grown, overlap
 from oresund.game.hazards import LAVA_DAMAGE, VOID_HEIGHT
 from oresund.game.inventory import give, stack_limit_of
@@ -11,7 +11,6 @@ from oresund.game.movement import CONTACT_TRIM, move
 from oresund.game.state import COLLECTED, Entity, World
 from oresund.game.walking import UPRIGHT_DRAG, slipperiness
 from oresund.kernels import f32, inlined, kernel
-from oresund.kernels.intrinsics import copy_values
 
 GRAVITY = float(f32(0.04))  # blocks a tick squared
 STOPPED = 1e-7  # blocks a tick: the game lets speed dwindle for ever, to no visible effect
@@ -57,7 +56,7 @@ def _stir(world: World) -> None:
         due = min(due, next_change if item.resting else world.tick + 1)
     world.items_due = due
     if any_gone:
-        _close_gaps(world)
+        world.item_count = close_gaps(world.items, world.item_count)
 
 
 @kernel
@@ -103,16 +102,4 @@ def _pick_up(world: World, role: int) -> None:
                 remove(item)
                 any_gone = True
     if any_gone:
-        _close_gaps(world)
-
-
-@kernel
-def _close_gaps(world: World) -> None:
-    """Keep the items in order of creation, with no free slot among them."""
-    kept = 0
-    for slot in range(world.item_count):
-        if is_alive(world.items[slot]):
-            if kept < slot:
-                copy_values(world.items[kept], world.items[slot])
-            kept += 1
-    world.item_count = kept
+        world.item_count = close_gaps(world.items, world.item_count)

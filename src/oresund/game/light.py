@@ -5,13 +5,22 @@ Nothing is stored, so a world pays nothing for light when its blocks change.
 
 from oresund.game.block_facts import GLOW_SHIFT, LIGHTPROOF, MURKY
 from oresund.game.blocks import traits_at
-from oresund.game.frontier import FIELD_BITS, FIELD_MASK, Cell, begin_search, pop, push, reach
+from oresund.game.frontier import (
+    FIELD_BITS,
+    FIELD_MASK,
+    WIDE_SEARCH,
+    begin_search,
+    pop,
+    push,
+    reach,
+)
+from oresund.game.geometry import Cell
+from oresund.game.power import SIDES
 from oresund.game.sky import FULL_LIGHT, is_under_sky
 from oresund.game.state import MOST_LAMPS, World
 from oresund.kernels import inlined, kernel
 
 MURKY_LOSS = 3  # levels
-NEIGHBOURS = ((0, 1, 0), (1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1), (0, -1, 0))
 
 
 @kernel
@@ -53,7 +62,7 @@ def _is_clear_way(world: World, start: Cell, end: Cell) -> bool:
 def searched_light(world: World, cell: Cell) -> int:
     """Spread out from the cell until nothing farther off could be brighter."""
     scratch, best, sky = world.scratch, 0, FULL_LIGHT - world.darkness
-    begin_search(scratch)
+    begin_search(scratch, WIDE_SEARCH)
     push(scratch, reach(scratch, cell)[0])
     while scratch.heap_size:
         entry = pop(scratch)
@@ -66,7 +75,7 @@ def searched_light(world: World, cell: Cell) -> int:
             best = sky - loss
         if not traits & LIGHTPROOF:
             loss += MURKY_LOSS if traits & MURKY else 1
-            for dx, dy, dz in NEIGHBOURS:
+            for dx, dy, dz in SIDES:
                 index, new = reach(scratch, (node.x + dx, node.y + dy, node.z + dz))
                 if new:
                     push(scratch, loss << FIELD_BITS | index)

@@ -34,7 +34,7 @@ def move(world: World, entity: Entity, dx: float, dy: float, dz: float) -> None:
     moved = _slide(world, box, dx, dy, dz)
     grounded = dy < 0 and moved.y != dy
     if (moved.x != dx or moved.z != dz) and (entity.on_ground or grounded):
-        if entity.kind != ITEM and _has_ledges(world, box):
+        if entity.speed > 0 and _has_ledges(world, box):
             stepped = _step_up(world, box, dx, dz)
             if _farther(stepped, moved):
                 moved, grounded = stepped, dy < 0

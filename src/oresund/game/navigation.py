@@ -4,8 +4,7 @@ import math
 
 from oresund.game.blocks import cell_key
 from oresund.game.footing import footing
-from oresund.game.frontier import Cell
-from oresund.game.geometry import clamp, wrap_degrees, yaw_towards
+from oresund.game.geometry import Cell, clamp, wrap_degrees, yaw_towards
 from oresund.game.movement import STEP_HEIGHT
 from oresund.game.pathfinding import find_path
 from oresund.game.sight import first_crossing

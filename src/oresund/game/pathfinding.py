@@ -3,8 +3,16 @@
 from oresund.game.block_facts import OBSTACLE
 from oresund.game.blocks import cell_key, traits_at
 from oresund.game.footing import step_into
-from oresund.game.frontier import FIELD_BITS, FIELD_MASK, Cell, begin_search, pop, push, reach
-from oresund.game.geometry import FACINGS
+from oresund.game.frontier import (
+    FIELD_BITS,
+    FIELD_MASK,
+    PATH_SEARCH,
+    begin_search,
+    pop,
+    push,
+    reach,
+)
+from oresund.game.geometry import FACINGS, Cell
 from oresund.game.state import KnownPath, Node, Path, Scratch, World
 from oresund.kernels import inlined, kernel
 from oresund.kernels.hashing import scatter
@@ -39,7 +47,7 @@ def _distance(node: Node, cell: Cell) -> int:
 @kernel
 def _search(world: World, start: Cell, goal: Cell, path: Path) -> None:
     scratch = world.scratch
-    begin_search(scratch)
+    begin_search(scratch, PATH_SEARCH)
     _offer(scratch, -1, start, 0, goal)
     nearest = expansions = 0
     while scratch.heap_size and expansions < MOST_EXPANSIONS:

@@ -43,7 +43,8 @@ def move_player(world: World, role: int) -> None:
         body.forward, body.strafe = body.forward * SHIELD_PACE, body.strafe * SHIELD_PACE
     _update_sprint(player, body)
     x, z = body.x, body.z
-    stride(world, body)
+    if not body.riding:
+        stride(world, body)
     body.air_speed = AIR_SPEED * SPRINT_SCALE if body.sprinting else AIR_SPEED  # so, a tick late
     if body.sneaking or body.height != STANDING_HEIGHT:
         _crouch_or_stand(world, body)

@@ -2,13 +2,14 @@
 
 from typing import Annotated
 
-from oresund.kernels import Float32, Int8, Int16, Int32, Ref, Rows, UInt8, UInt16, UInt32, record
+from oresund.kernels import Float32, Int8, Int16, Int32, Ref, Rows, UInt8, UInt16, record
 from oresund.kernels.hashing import Slot
 from oresund.mission.elements.drawing import MOST_WAYPOINTS
 
 NOBODY = -1  # in place of a slot of `World.living`
 LONGEST_PATH = 36  # cells: a search never looks beyond the follow range of 35
 MOST_LAMPS = 64  # that a world keeps a list of
+DISPENSER_SLOTS = 9
 MAIN_SLOTS = 36
 ARMOUR_SLOTS = (36, 37, 38, 39)  # feet to head
 OFF_HAND = 40
@@ -16,12 +17,13 @@ INVENTORY_SLOTS = 41
 
 EASY, NORMAL, HARD = 1, 2, 3
 COLLECTED, DAMAGED = range(2)  # kinds of event
-LIVING_ROOM, ITEM_ROOM, CHANGE_ROOM = 1, 2, 4  # what a world can be short of
+# What a world can be short of.
+LIVING_ROOM, ITEM_ROOM, CHANGE_ROOM, ARROW_ROOM, CONTAINER_ROOM, DUE_ROOM = 1, 2, 4, 8, 16, 32
 
 
 @record
 class Entity:
-    """A player, a mob or a dropped item."""
+    """A player, a mob, a dropped item, an arrow or a minecart."""
 
     x: float  # x, y, z: the middle of its feet
     y: float
@@ -40,6 +42,7 @@ class Entity:
     in_water: bool
     in_lava: bool
     in_web: bool
+    riding: bool
 
     jumping: bool  # this and the next six are its controls
     sneaking: bool
@@ -68,6 +71,7 @@ class Entity:
     item: Int16  # for a dropped item: its code, number and first tick
     count: Int16
     born: Int32
+    rider: Int16  # for a cart: a role, or NOBODY
 
     x_order: Int32  # not about this entity: the slot that comes this far along in x
 
@@ -146,7 +150,11 @@ class Player:
     attack_held: bool
     click_lock: UInt8  # ticks for which a miss locks the button
     swung_at: Int32  # the tick of the last swing
+    use_clicked: bool
     use_held: bool
+    use_again_at: Int32  # the tick at which a held button clicks again
+    cart: Int32  # the one that it is riding
+    remount_at: Int32  # the first tick at which it may get into one again
     shield_ticks: Int32  # for how long the shield has been up
     damage_taken: Float32
     searched_x: float  # where it last looked for items to pick up
@@ -162,6 +170,28 @@ class Event:
     role: UInt8
     subject: Int16  # the item's code, or the victim's kind
     amount: Float32
+
+
+@record
+class Due:
+    """A scheduled block tick."""
+
+    x: Int32
+    y: Int32
+    z: Int32
+    tick: Int32
+    priority: Int8
+
+
+@record
+class Container:
+    """What a dispenser holds."""
+
+    x: Int32
+    y: Int32
+    z: Int32
+    items: Annotated[Rows[Int16], DISPENSER_SLOTS]
+    counts: Annotated[Rows[Int16], DISPENSER_SLOTS]
 
 
 @record
@@ -201,6 +231,7 @@ class Scratch:
 
     search: int  # counts searches, so that `visits` need not be cleared
     visits: Rows[Slot]
+    visit_slots: int  # how many of those this search uses: the fewer, the better they are cached
     nodes: Rows[Node]
     node_count: int
     heap: Rows[int]
@@ -215,6 +246,7 @@ class Scene:
     layers: Rows[UInt16]  # the endless flat ground: a block state for each y
     brick_index: Rows[Slot]  # drawn blocks come in cubes, called bricks
     bricks: Rows[UInt16]
+    live_bricks: int  # those with circuits in them, which a tick may change
 
 
 @record
@@ -230,6 +262,10 @@ class World:
     players: Rows[Player]
     inventory: Rows[Stack]  # INVENTORY_SLOTS for each player
     items: Rows[Entity]
+    arrows: Rows[Entity]
+    carts: Rows[Entity]
+    containers: Rows[Container]
+    due: Rows[Due]
     events: Rows[Event]
     lamps: Rows[Lamp]
 
@@ -242,13 +278,18 @@ class World:
     darkness: UInt8  # how much the time and the weather take from sky light
     difficulty: UInt8
     natural_healing: bool
-    traits: UInt32  # those of every block in the world, so that absent rules cost nothing
+    traits: int  # those of every block in the world, so that absent rules cost nothing
     top: Int32  # there is only air above this y
     blocks_changed: bool  # since entities were last woken
     changed_bricks: Int32
     lamp_count: Int32  # more than MOST_LAMPS means that the list is not complete
     living_count: Int32
     item_count: Int32
+    arrow_count: Int32
+    cart_count: Int32
+    container_count: Int32
+    due_count: Int32
+    due_bound: Int32  # the most entries that the world's circuits can have in `due`
     event_count: Int32
     items_due: Int32  # the next tick at which a dropped item needs attention
-    short_of: UInt8  # bits for the arrays that Python must grow before this world can go on
+    short_of: UInt16  # bits for the arrays that Python must grow before this world can go on

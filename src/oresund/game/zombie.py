@@ -5,7 +5,7 @@ import math
 from oresund.game.block_facts import OBSTACLE
 from oresund.game.blocks import traits_at
 from oresund.game.chance import below, between, uniform
-from oresund.game.damage import strike
+from oresund.game.damage import BLOW, strike
 from oresund.game.entities import drop_item, is_alive
 from oresund.game.entity_facts import ZOMBIE
 from oresund.game.geometry import Point, squared_distance
@@ -132,7 +132,7 @@ def _plan_chase(world: World, slot: int, squared_gap: float) -> None:
 def _strike(world: World, slot: int) -> None:
     mind, difficulty = world.minds[slot], LOCAL_DIFFICULTY * world.difficulty
     mind.strike_wait = STRIKE_PERIOD
-    landed = strike(world, slot, mind.target, DAMAGE)
+    landed = strike(world, world.living[slot], mind.target, DAMAGE, BLOW)
     if landed and world.living[slot].fire > 0 and uniform(world) < 0.3 * difficulty:
         set_burning(world.living[mind.target], 40 * int(difficulty))
 

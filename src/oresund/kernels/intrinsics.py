@@ -46,6 +46,22 @@ def _copy_values(_typing: Any, target: Any, source: Any) -> Any:
     return types.void(target, target), generate
 
 
+def _copy_rows(_typing: Any, target: Any, at: Any, source: Any, start: Any, count: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        ends = []
+        for rows, first in (values[:2], values[2:4]):
+            array = context.make_array(target)(context, builder, rows)
+            if context.enable_boundscheck:
+                room = builder.sub(builder.add(array.nitems, first.type(1)), values[4])
+                cgutils.do_boundscheck(context, builder, first, room)
+            ends.append(builder.gep(array.data, [first]))
+        size = context.get_abi_sizeof(context.get_data_type(target.dtype))
+        cgutils.raw_memcpy(builder, *ends, values[4], size)
+        return context.get_dummy_value()
+
+    return types.void(target, types.int64, target, types.int64, types.int64), generate
+
+
 def _clear(_typing: Any, target: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         cgutils.memset(builder, values[0], cgutils.intp_t(target.size), 0)
@@ -89,6 +105,9 @@ claim: Callable[[Any, int, int], int] = intrinsic(_claim)
 
 copy_values: Callable[[Any, Any], None] = intrinsic(_copy_values)
 """Copy a record onto another of its kind, which keeps its own links."""
+
+copy_rows: Callable[[Any, int, Any, int, int], None] = intrinsic(_copy_rows)
+"""`target[at : at + count] = source[start : start + count]`, for rows that have no links."""
 
 clear: Callable[[Any], None] = intrinsic(_clear)
 """Zero a record that has no links."""

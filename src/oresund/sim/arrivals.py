@@ -6,8 +6,8 @@ import numpy as np
 
 from oresund import mission as xml
 from oresund.game.collision import is_free
-from oresund.game.entities import drop_item, spawn
-from oresund.game.entity_facts import ITEM, PLAYER
+from oresund.game.entities import add_cart, drop_item, spawn
+from oresund.game.entity_facts import ITEM, KIND_NAMES, MINECART, PLAYER
 from oresund.game.geometry import Point, box_of, shifted
 from oresund.game.inventory import count_armour
 from oresund.game.item_codes import item_code
@@ -44,13 +44,18 @@ def starting_episode(mission: xml.Mission, terrain: Terrain, room: Room) -> Epis
     arrivals = [_player(agent, terrain) for agent in mission.agents]
     arrivals += [arrival for drawn in terrain.survivors if (arrival := _drawn(drawn))]
     items = sum(arrival[0] == ITEM for arrival in arrivals)
-    living = len(arrivals) - items
+    carts = sum(arrival[0] == MINECART for arrival in arrivals)
+    living = len(arrivals) - items - carts
+    room = room._replace(carts=carts, due=len(terrain.due), containers=len(terrain.containers))
     start = Episodes(
         1, room._replace(agents=len(mission.agents), living=living, items=len(arrivals))
     )
     start.point("scene", terrain.scene)
     world = start.first["world"]
     world["traits"], world["top"] = terrain.traits, terrain.top
+    start.arrays["due"][0], start.arrays["containers"][0] = terrain.due, terrain.containers
+    world["due_count"], world["container_count"] = room.due, room.containers
+    world["due_bound"] = terrain.due_bound
     world["lamp_count"], start.arrays["lamps"][:] = terrain.lamp_count, terrain.lamps
     _set_conditions(world, mission.server.initial_conditions)
     for role, agent in enumerate(mission.agents):
@@ -59,6 +64,7 @@ def starting_episode(mission: xml.Mission, terrain: Terrain, room: Room) -> Epis
     for role, agent in enumerate(mission.agents):
         start.arrays["living"]["invulnerable"][0, role] = agent.mode == "Creative"
     mobs = [each for each in terrain.survivors if isinstance(each, xml.DrawEntity)]
+    mobs = [each for each in mobs if each.type != KIND_NAMES[MINECART]]
     for mind, mob in zip(start.arrays["minds"][0, len(mission.agents) :], mobs, strict=True):
         if mob.patrol:
             _set_patrol(mind["patrol"], mob.patrol)
@@ -114,6 +120,8 @@ def _populate(world: World, arrivals: Rows[Arrival]) -> None:
         position, velocity = Point(new.x, new.y, new.z), Point(new.vx, new.vy, new.vz)
         if new.kind == ITEM:
             drop_item(world, new.item, 1, position, velocity)
+        elif new.kind == MINECART:
+            add_cart(world, position, velocity)
         elif new.kind == PLAYER:
             add_player(world, position, new.yaw, new.pitch)
         else:

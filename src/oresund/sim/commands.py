@@ -1,10 +1,12 @@
 """Queueing commands, and carrying them out before a tick."""
 
+from oresund.game.chance import below
 from oresund.game.entities import is_alive, place
 from oresund.game.geometry import FACINGS, Point, clamp
+from oresund.game.riding import dismount
 from oresund.game.state import Entity
 from oresund.kernels import inlined, kernel
-from oresund.kernels.intrinsics import clear
+from oresund.kernels.intrinsics import clear, copy_values
 from oresund.sim import verbs
 from oresund.sim.discrete import heading_of, step, turn_or_look
 from oresund.sim.rules import count_command, is_over, survey
@@ -15,21 +17,26 @@ UNCOUNTED = 255  # in place of a verb: a task's own command, which no reward or 
 
 @kernel
 def send(episode: Episode, role: int, operation: int, argument: float) -> Command:
-    """Queue a command for the next tick. The caller may fill in more of it."""
+    """Queue a command, for the next tick unless there is lag. The caller may fill in more of it."""
+    plan, now = episode.plan, episode.world.tick
+    if episode.sent_at != now + 1:  # commands sent together arrive together, and none overtakes
+        jitter = below(episode.world, plan.lag_jitter + 1) if plan.lag_jitter else 0
+        episode.sent_at, episode.last_due = now + 1, max(episode.last_due, now + plan.lag + jitter)
     command = episode.commands[episode.command_count]
     episode.command_count += 1
     clear(command)
     command.operation, command.verb, command.role, command.a = operation, UNCOUNTED, role, argument
+    command.due = episode.last_due
     return command
 
 
 @kernel
 def run_commands(episode: Episode) -> bool:
-    """Carry out the queue. False if the mission ended between two commands: no tick follows."""
-    count, episode.command_count = episode.command_count, 0
-    for number in range(count):
-        command = episode.commands[number]
-        if number and episode.commands[number - 1].operation >= verbs.STEP:
+    """Carry out those that are due. False if the mission ended between two: no tick follows."""
+    queue, done = episode.commands, 0
+    while done < episode.command_count and queue[done].due <= episode.world.tick:
+        command = queue[done]
+        if done and queue[done - 1].operation >= verbs.STEP:
             survey(episode, True)  # only those commands can have moved the agent
         if is_over(episode):
             return False
@@ -38,6 +45,10 @@ def run_commands(episode: Episode) -> bool:
         elif is_alive(episode.world.living[command.role]):
             _act_at_once(episode, command)
         count_command(episode, command.role, command.verb)
+        done += 1
+    episode.command_count -= done
+    for number in range(episode.command_count if done else 0):
+        copy_values(queue[number], queue[number + done])
     return True
 
 
@@ -67,12 +78,15 @@ def _set_control(episode: Episode, command: Command) -> None:
         player.clicked |= amount > 0
     else:
         player.use_held = amount > 0
+        player.use_clicked |= amount > 0
 
 
 @inlined
 def _act_at_once(episode: Episode, command: Command) -> None:
     role, operation, body = command.role, command.operation, episode.world.living[command.role]
     a, b, c = int(command.a), int(command.b), int(command.c)
+    if body.riding and verbs.TP <= operation <= verbs.SET_PITCH:
+        dismount(episode.world, role)
     if operation in (verbs.STEP, verbs.COMPASS_STEP):
         if operation == verbs.STEP:
             ahead_x, ahead_z = FACINGS[heading_of(body)]

@@ -12,17 +12,26 @@ from oresund.game.blocks import BRICK, block_at, brick_corners
 from oresund.game.entity_facts import KIND_NAMES
 from oresund.game.item_codes import describe_item
 from oresund.game.patrol import PATTERNS
-from oresund.sim.simulation import Simulation
+from oresund.game.frontier import new_scratch
+from oresund.sim.restarting import restart
+from oresund.sim.setting import Setting
+from oresund.sim.simulation import Script, Simulation
 from oresund.sim.terrain import drawings_of
 
 
-def as_mission(simulation: Simulation) -> xml.Mission:
-    """The first world, which must have just restarted."""
-    mission, arrays = simulation.setting.mission, simulation.episodes.arrays
+def as_mission(setting: Setting, script: Script, seed: int) -> xml.Mission:
+    """The world with this seed, as the reset hook leaves it and before any tick has run."""
+    simulation = Simulation(setting, script, 1)
+    _set_up(simulation, seed)
+    mission, arrays = setting.mission, simulation.episodes.arrays
     world, before = simulation.episodes.first["world"], simulation.start.first["world"]
     mobs = slice(before["living_count"], world["living_count"])
     added: list[xml.Drawing] = [
         *_changed_blocks(simulation),
+        *(
+            _dispenser(world, each)
+            for each in arrays["containers"][0, before["container_count"] : world["container_count"]]
+        ),
         *map(_mob, arrays["living"][0, mobs], arrays["minds"][0, mobs]),
         *map(_item, arrays["items"][0, before["item_count"] : world["item_count"]]),
     ]
@@ -33,6 +42,24 @@ def as_mission(simulation: Simulation) -> xml.Mission:
     )
     agents = tuple(map(_placed, mission.agents, arrays["living"][0]))
     return replace(mission, server=server, agents=agents)
+
+
+def _set_up(simulation: Simulation, seed: int) -> None:
+    episodes = simulation.episodes
+    episodes.point("scratch", new_scratch())
+    simulation.seed(np.zeros(1, np.intp), np.array([seed]))
+    restart(episodes.first, simulation.start.first)
+    while episodes.first["world"]["short_of"]:
+        episodes.make_room()
+        restart(episodes.first, simulation.start.first)
+
+
+def _dispenser(world: Any, container: Any) -> xml.DrawContainer:
+    x, y, z = (int(container[axis]) for axis in "xyz")
+    name, _, face, _ = describe_state(block_at(world, x, y, z))
+    stacks = zip(container["items"].tolist(), container["counts"].tolist(), strict=True)
+    objects = [xml.ContainedObject(type=describe_item(item)[0], quantity=n) for item, n in stacks if n]
+    return xml.DrawContainer(x=x, y=y, z=z, type=name, face=face, objects=tuple(objects))
 
 
 def _placed(agent: xml.AgentSection, body: Any) -> xml.AgentSection:

@@ -49,7 +49,7 @@ def paint(world: World, strokes: Rows[Stroke], first: int, occupied: Rows[Slot])
 def _dab(
     world: World, x: int, y: int, z: int, state: int, order: int, occupied: Rows[Slot]
 ) -> None:
-    set_block(world, x, y, z, state)
+    set_block(world, (x, y, z), state)
     slot = slot_of(occupied, cell_key(x, y, z))
     if slot.key:
         slot.value = order

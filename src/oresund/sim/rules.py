@@ -128,7 +128,7 @@ def survey(episode: Episode, quits_only: bool) -> None:
         elif rule.trigger == DEATH:
             met = world.living[rule.role].dead_ticks == DYING_TICKS
         else:
-            met = rule.trigger == TIME_UP and world.tick >= rule.limit
+            met = rule.trigger == TIME_UP and world.tick - episode.began >= rule.limit
         if met:
             _fire(episode, index, 1)
 

@@ -79,6 +79,8 @@ def _palette(agent: xml.AgentSection, terrain: Terrain) -> _Palette:
     items = {each.type for each in terrain.survivors if isinstance(each, xml.DrawItem)}
     items |= {each.type for each in (agent.start.inventory or xml.Inventory()).objects}
     items |= {"rotten_flesh"} if "Zombie" in kinds else set()
+    items |= {ITEM_NAMES[code >> SUBTYPE_BITS] for code in terrain.containers["items"].flat}
+    kinds |= {"Arrow"} if "arrow" in items and len(terrain.containers) else set()
     return _Palette(
         [name for name, block in BLOCK_IDS.items() if block in present],
         sorted(kinds),

@@ -4,6 +4,7 @@ import math
 
 from oresund.game.attack import aim, gaze
 from oresund.game.blocks import block_at
+from oresund.game.entities import GROUPS, LIVING, group_of
 from oresund.game.entity_facts import ITEM, NOTHING
 from oresund.game.geometry import eye_of, sin_cos, squared_distance, wrap_degrees
 from oresund.game.inventory import stack_in
@@ -31,10 +32,10 @@ def observe_mission(episode: Episode, _: Word, out: Rows[Float32]) -> None:
         elif sensor.kind == GRID:
             _grid(world, senses, sensor, out)
         elif sensor.kind == ENTITIES:
-            for slot in range(1, world.living_count):
-                _rank_entity(world.living[0], world.living[slot], senses, sensor, out)
-            for slot in range(world.item_count):
-                _rank_entity(world.living[0], world.items[slot], senses, sensor, out)
+            for group in range(GROUPS):
+                entities, count = group_of(world, group)
+                for slot in range(group == LIVING, count):
+                    _rank_entity(world.living[0], entities[slot], senses, sensor, out)
         elif sensor.kind == RAY:
             _ray(world, senses, sensor.start, out)
         else:

@@ -30,6 +30,7 @@ FEWEST_SHARED_TICKS = (
 )
 
 NO_STEP_LIMIT = 2**31 - 1
+TIMINGS = ("ticks_per_step", "max_steps", "lag", "lag_jitter", "observation_lag")
 
 Hook = Callable[..., None]
 
@@ -46,9 +47,12 @@ class Script:
     actions: Actions
     ticks_per_step: int
     max_steps: int = NO_STEP_LIMIT  # besides the mission's own limits
+    lag: int = 0  # ticks by which commands are late
+    lag_jitter: int = 0  # the most ticks that are added to that, at random
+    observation_lag: int = 0  # ticks
     observation_size: int
     observe: Hook  # fill the whole observation
-    reset: Hook | None = None  # vary the start: may draw blocks and add entities
+    reset: Hook | None = None  # may draw blocks, add entities, and set `ticks_left` for a prelude
     act: Hook | None = None  # after the action's commands have been queued
     watch: Hook | None = None  # after each tick
     score: Hook | None = None  # after each step
@@ -72,10 +76,12 @@ class Simulation:
         self.ticks = 0  # so far, over all worlds
         plan = self._plan()
         words = math.ceil(dtype_of(script.state).itemsize / dtype_of(Word).itemsize)
-        room = Room(rules=plan.arrays["rules"].size, task_words=words)
+        sightings = (script.observation_lag + 1) * script.observation_size * bool(script.observation_lag)
+        room = Room(rules=plan.arrays["rules"].size, task_words=words, sightings=sightings)
         self.start = starting_episode(setting.mission, setting.terrain, room)
         for name, value in script.settings.items():
-            reduce(getitem, name.split("."), self._task_states(self.start))[:] = value
+            states: Any = self._task_states(self.start)
+            reduce(getitem, name.split("."), states)[:] = value
         self.episodes = Episodes(count, self.start.room)
         self.episodes.point("scene", setting.terrain.scene)
         self.episodes.point("plan", plan)
@@ -97,8 +103,7 @@ class Simulation:
             menu=menu,
             senses=self.setting.senses.storage,
             most_commands=script.actions.size * max(longest.values(), default=0),
-            ticks_per_step=script.ticks_per_step,
-            max_steps=script.max_steps,
+            **{name: getattr(script, name) for name in (*TIMINGS, "observation_size")},
         )
 
     def _task_states(self, episodes: Episodes) -> NDArray[Any]:

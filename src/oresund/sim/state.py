@@ -4,7 +4,7 @@ from oresund.game.state import World
 from oresund.kernels import Float32, Int16, Int32, Ref, Rows, UInt8, UInt16, record
 from oresund.kernels.hashing import Slot
 
-TOUCH_ROOM, COMMAND_ROOM = 8, 16  # more things that a world can be short of
+TOUCH_ROOM, COMMAND_ROOM = 64, 128  # more things that a world can be short of
 DIAL = -1  # in place of a choice: the action's number is the command's argument
 
 
@@ -18,6 +18,7 @@ class Command:
     a: Float32
     b: Float32
     c: Float32
+    due: Int32  # the tick before which it is carried out
 
 
 @record
@@ -121,6 +122,10 @@ class Plan:
     most_commands: int  # that one action sends
     ticks_per_step: int
     max_steps: int
+    lag: int  # ticks by which commands are late
+    lag_jitter: int  # the most that is added to that, at random
+    observation_lag: int  # ticks
+    observation_size: int
     reset: int  # this and the rest are the addresses of hooks, or 0
     act: int
     watch: int
@@ -135,15 +140,20 @@ class Episode:
     world: World
     plan: Ref[Plan]
     agents: Rows[Agent]
-    commands: Rows[Command]  # waiting for the next tick
+    commands: Rows[Command]  # waiting, in order
     memories: Rows[RuleMemory]
     touches: Rows[Slot]  # the cells that have been paid for
     task: Rows[Word]
+    sightings: Rows[Float32]  # the last few ticks' observations, if they lag
 
     command_count: Int32
     touch_count: Int32
     steps: Int32
     ticks_left: Int32  # of the step in progress; a hook may lengthen or shorten it
+    in_prelude: bool  # ticks that the reset hook has asked for are running
+    began: Int32  # the tick from which time limits count
+    sent_at: Int32  # one more than the tick of the last command sent; then when that one is due
+    last_due: Int32
     terminated: bool
     truncated: bool
     success: bool

@@ -3,20 +3,20 @@
 It reaches a task's hooks through their addresses, so it compiles once for all tasks.
 """
 
-from oresund.game.chance import seed_world
-from oresund.game.state import ITEM_ROOM, Scratch, World
+from oresund.game.state import Scratch
 from oresund.game.tick import tick
 from oresund.kernels import Float32, Rows, Table, inlined, kernel
-from oresund.kernels.hashing import empty
-from oresund.kernels.intrinsics import call, claim, clear, copy_values, point
+from oresund.kernels.intrinsics import call, claim, point
 from oresund.sim.commands import run_commands, send
-from oresund.sim.rules import MOST_TOUCHED, is_over, judge
-from oresund.sim.state import COMMAND_ROOM, DIAL, TOUCH_ROOM, Episode, Outcome
+from oresund.sim.hooks import note_sighting, observe, run_hook
+from oresund.sim.restarting import restart
+from oresund.sim.room import has_room, insist_on_room
+from oresund.sim.rules import is_over, judge
+from oresund.sim.state import DIAL, Episode, Outcome
 from oresund.sim.steering import steer
 
 TAKEN, TICKS, STALLED = range(3)
 CHUNK = 16  # worlds that a thread takes at a time
-HOOK_COMMANDS = 16  # that a task's hooks may send between two ticks
 
 
 @kernel
@@ -44,25 +44,10 @@ def step_worlds(
             if outcome.pending:
                 stalled += 1
             else:
-                call(episode.plan.observe, (episode, episode.task[0], observations[index]))
+                observe(episode, observations[index])
         first = claim(counters, TAKEN, CHUNK)
     claim(counters, TICKS, ticks)
     claim(counters, STALLED, stalled)
-
-
-@inlined
-def _advance(episode: Episode, start: Episode, action: Rows[Float32], outcome: Outcome) -> int:
-    """Step or restart a world, and say how many ticks that took."""
-    ticks = 0
-    if episode.restart:
-        _restart(episode, start)
-    else:
-        before = episode.world.tick
-        _step(episode, action)
-        ticks = episode.world.tick - before
-    if not episode.world.short_of:
-        _report(episode, outcome)
-    return ticks
 
 
 @kernel
@@ -77,30 +62,19 @@ def ask_worlds(
 
 
 @inlined
-def _run_hook(episode: Episode, hook: int) -> None:
-    if hook:
-        call(hook, (episode, episode.task[0]))
-
-
-@inlined
-def _step(episode: Episode, action: Rows[Float32]) -> None:
-    plan = episode.plan
-    if not episode.ticks_left:
-        if not _has_room(episode):
-            return
+def _advance(episode: Episode, start: Episode, action: Rows[Float32], outcome: Outcome) -> int:
+    """Step or restart a world, or go on with that after a stall. Gives the ticks of play."""
+    world = episode.world
+    if episode.restart:
+        restart(episode, start)
+    elif not episode.ticks_left and has_room(episode):
         _begin_step(episode, action)
-    while episode.ticks_left and not is_over(episode):
-        if not _has_room(episode):
-            return
-        episode.ticks_left -= 1
-        run_tick(episode)
-        _run_hook(episode, plan.watch)
-    episode.steps += 1
-    _run_hook(episode, plan.score)
-    _insist_on_room(episode.world)
-    episode.truncated = not episode.terminated and (
-        episode.truncated or episode.steps >= plan.max_steps
-    )
+    before, playing = world.tick, not episode.in_prelude
+    while not world.short_of and episode.ticks_left and not is_over(episode) and has_room(episode):
+        _run_tick(episode)
+    if not world.short_of:
+        _finish(episode, outcome)
+    return (world.tick - before) * playing
 
 
 @inlined
@@ -110,17 +84,19 @@ def _begin_step(episode: Episode, action: Rows[Float32]) -> None:
         agent.reward = agent.prize = 0
     for entry in episode.plan.menu:
         if entry.choice == DIAL or entry.choice == action[entry.dimension]:
-            command = send(episode, 0, 0, 0)
-            copy_values(command, entry.command)
-            if entry.choice == DIAL:
-                command.a = action[entry.dimension]
+            given = entry.command
+            argument = action[entry.dimension] if entry.choice == DIAL else given.a
+            command = send(episode, given.role, given.operation, argument)
+            command.verb, command.b, command.c = given.verb, given.b, given.c
     if episode.plan.act:
         call(episode.plan.act, (episode, episode.task[0], action))
+        insist_on_room(episode.world)
 
 
 @inlined
-def run_tick(episode: Episode) -> None:
-    """Commands, the game's tick, then the handlers."""
+def _run_tick(episode: Episode) -> None:
+    """Commands, the game's tick, Malmo's handlers, and then the task."""
+    episode.ticks_left -= 1
     if episode.command_count == 0 or run_commands(episode):
         for role in range(len(episode.agents)):
             steer(episode, role)
@@ -128,72 +104,23 @@ def run_tick(episode: Episode) -> None:
     else:
         episode.world.event_count = 0
     judge(episode)
+    run_hook(episode, episode.plan.watch)
+    insist_on_room(episode.world)
+    if episode.plan.observation_lag:
+        note_sighting(episode, episode.world.tick)
 
 
 @inlined
-def _insist_on_room(world: World) -> None:
-    if world.short_of:
-        raise RuntimeError("only a task's reset hook may draw blocks or add entities")
-
-
-@inlined
-def _has_room(episode: Episode) -> bool:
-    """Whether the most that a tick can add would fit."""
-    world, plan = episode.world, episode.plan
-    _insist_on_room(world)
-    if world.item_count + world.living_count > len(world.items):
-        world.short_of |= ITEM_ROOM
-    touched = MOST_TOUCHED * plan.touch_rules * (episode.command_count + 1)
-    if 2 * (episode.touch_count + touched) > len(episode.touches):
-        world.short_of |= TOUCH_ROOM
-    if episode.command_count + plan.most_commands + HOOK_COMMANDS > len(episode.commands):
-        world.short_of |= COMMAND_ROOM
-    return not world.short_of
-
-
-@inlined
-def _report(episode: Episode, outcome: Outcome) -> None:
+def _finish(episode: Episode, outcome: Outcome) -> None:
+    outcome.pending = False
+    if episode.in_prelude:
+        episode.in_prelude = False
+        return
+    episode.steps += 1
+    run_hook(episode, episode.plan.score)
+    insist_on_room(episode.world)
+    out_of_steps = episode.steps >= episode.plan.max_steps
+    episode.truncated = not episode.terminated and (episode.truncated or out_of_steps)
     outcome.reward, outcome.success = episode.agents[0].reward, episode.success
     outcome.terminated, outcome.truncated = episode.terminated, episode.truncated
-    outcome.pending = False
     episode.restart = is_over(episode)
-
-
-@kernel
-def _restart(episode: Episode, start: Episode) -> None:
-    """Go back to the mission's start. If room runs out, this can be done again, identically."""
-    world = episode.world
-    if episode.reseed:
-        seed_world(world, world.random)
-    random = world.random
-    if world.changed_bricks:
-        empty(world.change_index)
-    if episode.touch_count:
-        empty(episode.touches)
-    copy_values(episode, start)
-    _copy_entities(world, start.world)
-    for role in range(len(episode.agents)):
-        copy_values(episode.agents[role], start.agents[role])
-    for word in range(len(episode.task)):
-        copy_values(episode.task[word], start.task[word])
-    for memory in episode.memories:
-        clear(memory)
-    world.random = random
-    _run_hook(episode, episode.plan.reset)
-    if world.short_of:
-        world.random, episode.restart = random, True
-
-
-@inlined
-def _copy_entities(world: World, start: World) -> None:
-    for slot in range(start.living_count):
-        copy_values(world.living[slot], start.living[slot])
-        copy_values(world.minds[slot], start.minds[slot])
-    for slot in range(start.item_count):
-        copy_values(world.items[slot], start.items[slot])
-    for slot in range(min(start.lamp_count, len(world.lamps))):
-        copy_values(world.lamps[slot], start.lamps[slot])
-    for role in range(len(world.players)):
-        copy_values(world.players[role], start.players[role])
-    for slot in range(len(world.inventory)):
-        copy_values(world.inventory[slot], start.inventory[slot])

@@ -5,20 +5,20 @@ from collections.abc import Iterator
 
 from oresund import mission as xml
 from oresund.game.block_states import describe_state
-from oresund.game.entity_facts import KIND_NAMES, SCENERY
+from oresund.game.entity_facts import SCENERY
 from oresund.sim.discrete import OFF_CENTRE
 from oresund.sim.terrain import Drawn, Terrain, drawings_of
 
+DRAWABLE = ("Zombie", "MinecartRideable", *SCENERY)
 MOST_ENTITIES = 2000
 FASTEST_DRAWN = 10  # blocks a tick, which is also the most that the game will load
 FASTEST_TURN = 100_000  # degrees a second
 
 _MACHINERY = frozenset(
     """
-    dispenser dropper piston sticky_piston tnt hopper redstone_wire unpowered_repeater
-    powered_repeater lever stone_button wooden_button stone_pressure_plate wooden_pressure_plate
-    light_weighted_pressure_plate heavy_weighted_pressure_plate tripwire redstone_lamp portal
-    end_portal command_block fire
+    dropper piston sticky_piston tnt hopper light_weighted_pressure_plate tripwire redstone_lamp
+    heavy_weighted_pressure_plate unpowered_comparator powered_comparator observer detector_rail
+    activator_rail daylight_detector portal end_portal command_block fire
     """.split()
 )
 
@@ -61,9 +61,9 @@ def _drawing_refusals(drawings: list[xml.Drawing]) -> Iterator[tuple[xml.Element
             yield drawing, _lacks("mob spawners", "Draw the mobs with DrawEntity")
         if not isinstance(drawing, xml.DrawEntity):
             continue
-        if drawing.type not in ("Zombie", *SCENERY):
-            mobs = ", ".join(KIND_NAMES[KIND_NAMES.index("Zombie") :])
-            yield drawing, _lacks(f"the entity {drawing.type}", f"Choose from: {mobs}")
+        if drawing.type not in DRAWABLE:
+            remedy = f"Choose from: {', '.join(DRAWABLE)}"
+            yield drawing, _lacks(f"the entity {drawing.type}", remedy)
         if drawing.patrol and drawing.type != "Zombie":
             yield drawing.patrol, "only a Zombie can patrol."
         if max(map(abs, (drawing.x_vel, drawing.y_vel, drawing.z_vel))) > FASTEST_DRAWN:

@@ -15,12 +15,14 @@ from oresund.game.block_facts import FALLS, GLOWING, LIQUID, STATES, TRAITS
 from oresund.game.block_states import block_state, describe_state
 from oresund.game.blocks import BRICK_CELLS, WORLD_HEIGHT, block_at, brick_corners, cell_key
 from oresund.game.entity_facts import FACTS, ITEM, KIND_NAMES
+from oresund.game.rails import UNSHAPED
 from oresund.game.state import MOST_LAMPS, Scene
 from oresund.kernels import dtype_of
 from oresund.kernels.compiling import in_python
 from oresund.kernels.hashing import table_of
 from oresund.kernels.storage import Storage
 from oresund.mission.vocabulary import BLOCK_IDS
+from oresund.sim.circuits import settle_circuits, stocked_dispensers
 from oresund.sim.painting import CUBOID, LINE, SPHERE, Stroke, find_loose_block, paint
 from oresund.sim.room import Episodes, Room
 
@@ -40,6 +42,9 @@ class Terrain:
     top: int
     lamps: NDArray[Any]
     lamp_count: int
+    containers: NDArray[Any]
+    due: NDArray[Any]  # block ticks that drawing has scheduled
+    due_bound: int
     survivors: tuple[Drawn, ...]  # drawing a block removes the entities in its cell
 
     @property
@@ -62,6 +67,7 @@ def build_terrain(mission: xml.Mission) -> Terrain:
     layers = _layers(mission.server.handlers.generator)
     canvas = _painted(layers, strokes, occupied, drawings)
     world = canvas.first["world"]
+    live_bricks = settle_circuits(canvas, mission.server.handlers)
     bricks = canvas.arrays["changes"][0, : world["changed_bricks"] * BRICK_CELLS]
     _refuse_loose_blocks(canvas, mission)
     present = np.zeros(STATES, bool)
@@ -69,12 +75,15 @@ def build_terrain(mission: xml.Mission) -> Terrain:
     covered_by = dict(occupied.tolist())
     return Terrain(
         Storage.single(
-            Scene, layers=layers, brick_index=canvas.arrays["change_index"], bricks=bricks
+            Scene, layers=layers, brick_index=canvas.arrays["change_index"], bricks=bricks, live_bricks=live_bricks
         ),
         np.flatnonzero(present),
         int(world["top"]),
         canvas.arrays["lamps"],
         MOST_LAMPS + 1 if (TRAITS[layers] & GLOWING).any() else int(world["lamp_count"]),
+        stocked_dispensers(drawings),
+        canvas.arrays["due"][0, : world["due_count"]],
+        int(world["due_bound"]),
         tuple(
             entity
             for order, entity in entities.items()
@@ -149,9 +158,10 @@ def _outline(drawing: xml.Drawing) -> tuple[int, tuple[int, ...], int]:
 def _state(drawing: Any, name: str) -> int:
     face = None if isinstance(drawing, xml.DrawSphere) else drawing.face
     try:
-        return block_state(name, drawing.colour, face, drawing.variant)
+        state = block_state(name, drawing.colour, face, drawing.variant)
     except OresundError as error:
         raise drawing.error(str(error)) from None
+    return state | UNSHAPED if name.endswith("rail") and not drawing.variant else state
 
 
 def kind_and_position(drawn: Drawn) -> tuple[int, tuple[float, float, float]]:

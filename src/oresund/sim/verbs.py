@@ -43,6 +43,7 @@ class Parsed(NamedTuple):
     a: float
     b: float
     c: float
+    due: int = 0
 
 
 def verb_number(verb: str) -> int:

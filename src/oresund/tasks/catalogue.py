@@ -29,6 +29,7 @@ FAMILIES = {
         "Collect every diamond in a maze before the zombie catches you.",
         ("map1", "map2", "empty"),
         "map1",
+        ("default", "original", "original-tabular"),
     ),
     "arena": Family(
         "Fight zombies with sword and shield, on a platform ringed by lava.",
@@ -41,6 +42,16 @@ FAMILIES = {
         "complex",
         ("default", "original-baseline", "original"),
         ("senses", "moves", "shaping", "priorities", "depth"),
+    ),
+    "arrows": Family(
+        "Cross a corridor without being shot by its dispensers.",
+        ("1", "2", "3-apart", "3-adjacent", "4", "4-shifted", "random"),
+        "random",
+    ),
+    "carts": Family(
+        "Cross tracks by minecart, getting off each at the one gap in a line of fire.",
+        tuple(map(str, range(1, 33))),
+        "4",
     ),
 }
 
@@ -81,5 +92,5 @@ def _check_preset(name: str, preset: str) -> None:
 
 def split_preset(preset: str) -> tuple[str, dict[str, bool]]:
     """A preset's name, and whether each switch after it is turned on (`+`) or off (`-`)."""
-    base, *changes = re.split(r"([+]|-(?!baseline))", str(preset))
+    base, *changes = re.split(r"([+]|-(?!baseline|tabular))", str(preset))
     return base, {name: sign == "+" for sign, name in zip(changes[::2], changes[1::2], strict=True)}

@@ -8,6 +8,7 @@ import numpy as np
 from gymnasium.spaces import Box
 
 from oresund import mission as xml
+from oresund.game.block_facts import SWITCH
 from oresund.kernels import kernel
 from oresund.sim.actions import Actions, Choices, Dials
 from oresund.sim.sensors import observe_mission
@@ -89,8 +90,10 @@ def _usable_verbs(setting: Setting) -> dict[str, xml.CommandHandler]:
     """The movement verbs that do something here, each with the first handler that takes it."""
     agent = setting.mission.agents[0]
     carried = {each.type for each in (agent.start.inventory or xml.Inventory()).objects}
-    has_mobs = any(isinstance(each, xml.DrawEntity) for each in setting.terrain.survivors)
-    combat = {"attack": has_mobs, "use": "shield" in carried}
+    drawn = {each.type for each in setting.terrain.survivors if isinstance(each, xml.DrawEntity)}
+    has_mobs = bool(drawn - {"MinecartRideable"})
+    usable = "MinecartRideable" in drawn or bool(setting.terrain.traits & SWITCH)
+    combat = {"attack": has_mobs, "use": "shield" in carried or usable}
     verbs: dict[str, xml.CommandHandler] = {}
     for handler in command_handlers(agent.handlers):
         if isinstance(handler, xml.ContinuousMovementCommands | xml.DiscreteMovementCommands):
@@ -144,7 +147,7 @@ def _notes(setting: Setting) -> Iterator[str]:
     handlers = setting.mission.agents[0].handlers
     allowed = {verb for each in command_handlers(handlers) for verb in each.allowed_verbs}
     if allowed & set(UNSIMULATED):
-        yield "no action breaks or places a block: attack only hits mobs, and use raises a shield."
+        yield "no action breaks or places a block."
     for handler in handlers:
         if isinstance(handler, xml.InventoryCommands | xml.ChatCommands):
             yield f"no action sends the commands of {handler.tag}."

@@ -13,6 +13,17 @@ if TYPE_CHECKING:
     from oresund.sim.setting import Setting
     from oresund.sim.simulation import Hook, Script
 
+# Large batches of worlds and samples make the most of a core.
+QUICK_DQN = {
+    "num_envs": 256,
+    "steps_per_update": 128,
+    "batch_size": 512,
+    "dueling": True,
+    "n_step": 6,
+    "gamma": 0.97,
+    "final_learning_rate": 0,
+}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Task:
@@ -35,6 +46,8 @@ class Task:
     training: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """For each learner, the settings that differ from its defaults."""
     published_success: float | None = None
+    beyond_xml: str = ""
+    """What the reset hook sets up that an exported mission lacks."""
     mission_file: Path | None = None
 
     @property

@@ -1,6 +1,7 @@
 """The zombie arena: fight with sword and shield, on a platform ringed by lava."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Box
@@ -9,12 +10,12 @@ from oresund.sim.actions import Choices
 from oresund.sim.setting import compile_mission
 from oresund.sim.simulation import Script
 from oresund.tasks.arena import controls, published, rules, view
-from oresund.tasks.task import Task
+from oresund.tasks.task import QUICK_DQN, Task
 
 VERSION = 1
 PUBLISHED_SUCCESS = {"1": 0.92, "2": 0.65, "3": 0.38}
 
-PUBLISHED_TRAINING = {
+PUBLISHED_TRAINING: dict[str, dict[str, Any]] = {
     "dqn": {
         "num_envs": 1,
         "steps": 100_000,
@@ -62,6 +63,7 @@ def build(variant: str, preset: str) -> Task:
         metrics=("sword_kills", "lava_kills", "health_lost"),
         scripted={"scripted": controls.scripted},
         training=_training(zombies),
+        beyond_xml="the shield in the off hand, and natural healing turned off",
         published_success=PUBLISHED_SUCCESS.get(variant),
     )
     return _as_published(task, zombies) if preset == "original" else task
@@ -69,8 +71,8 @@ def build(variant: str, preset: str) -> Task:
 
 def _training(zombies: int) -> dict[str, dict[str, object]]:
     return {
-        "ppo": {"num_envs": 1024, "steps": 8_000_000, "learning_rate": 3e-3},
-        "dqn": {"num_envs": 128, "steps": 3_000_000},
+        "ppo": {"num_envs": 1024, "steps": 5_000_000 + 500_000 * zombies, "learning_rate": 3e-3},
+        "dqn": {**QUICK_DQN, "steps": 1_000_000 + 200_000 * zombies},
     }
 
 

@@ -11,7 +11,7 @@ from oresund.tasks.pacman.maze import CORRIDORS, EDGE, FEET, ZOMBIE_SPAWNS
 
 CATCHING_DISTANCE = 1.5  # blocks, on x and on z
 
-DIAMOND_REWARD = 1.0  # in both presets; the mission's own handler pays it
+# The mission's own handler pays 1 for each diamond.
 STEP_COST, CAUGHT_COST, CLEARED_REWARD = 0.1, 20.0, 10.0
 
 

@@ -105,6 +105,12 @@ def remember_zombie(episode: Episode, game: Game, _: Rows[Float32]) -> None:
 
 
 @kernel
+def observe_cell(episode: Episode, _: Game, cell: Rows[Float32]) -> None:
+    """The published tabular state: the agent's x and z, and nothing of diamonds or the zombie."""
+    cell[0], cell[1] = math.floor(episode.world.living[0].x), math.floor(episode.world.living[0].z)
+
+
+@kernel
 def observe_as_published(episode: Episode, game: Game, picture: Rows[Float32]) -> None:
     """Three planes: +1 at diamonds, -1 at the zombie and -2 at walls. A finished game is blank."""
     world = episode.world

@@ -158,7 +158,7 @@ def _build_room(world: World, maze: Maze, room: int) -> None:
         fill(world, (x + 2, FEET, z - 1), (x + 2, top, z + 1), GLASS)
     maze.pits[room] = NO_PIT
     if room == maze.goal:
-        set_block(world, x, floor, z, GOAL)
+        set_block(world, (x, floor, z), GOAL)
     elif room != maze.start and maze.has_lava and uniform(world) < PIT_CHANCE:
         maze.pits[room] = below(world, 4)
         dx, dz = _corner(maze.pits[room])
@@ -169,4 +169,4 @@ def _build_room(world: World, maze: Maze, room: int) -> None:
         )
         fill(world, first, last, LAVA)
     elif uniform(world) < LAMP_CHANCE:
-        set_block(world, x, floor, z, LAMP)
+        set_block(world, (x, floor, z), LAMP)

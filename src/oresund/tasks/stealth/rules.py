@@ -90,7 +90,7 @@ def _survey(world: World, escape: Escape, goal: int) -> None:
         escape.ground[cell] = WALL if traits_at(world, x, FEET, z) & SOLID else PIT if pit else OPEN
         escape.to_goal[cell] = FAR
     scratch, distances = world.scratch, escape.to_goal
-    begin_search(scratch)
+    begin_search(scratch, 0)  # only its queue is used
     distances[goal] = 0
     push(scratch, goal)
     while scratch.heap_size:

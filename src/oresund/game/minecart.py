@@ -1,0 +1,173 @@
+"""How a minecart moves, on rails and off them."""
+
+import math
+
+from oresund.game.block_facts import RAIL
+from oresund.game.blocks import block_at, traits_at, traits_of
+from oresund.game.entities import is_alive, remove
+from oresund.game.geometry import Cell, box_of, clamp, grown, overlap, sin_cos
+from oresund.game.hazards import VOID_HEIGHT
+from oresund.game.movement import move
+from oresund.game.power import ON, SIDES, conducts, next_to
+from oresund.game.rails import ENDS, GOLDEN_RAIL, is_slope, shape_of
+from oresund.game.state import NOBODY, Entity, World
+from oresund.kernels import f32, inlined, kernel
+
+# Speeds are in blocks a tick.
+GRAVITY, SLOPE_PULL = float(f32(0.04)), 1 / 128
+FASTEST_MOVE, FASTEST_STORED = 0.4, 2.0
+RIDDEN_SHARE = 0.75  # of its velocity that a ridden cart moves by
+EMPTY_DRAG, RIDDEN_DRAG = float(f32(0.96)), float(f32(0.997))
+GROUND_DRAG, AIR_DRAG = 0.5, float(f32(0.95))  # off the rails
+BOOST, LAUNCH, SLOWEST_BOOSTED, BRAKED_TO_REST = 0.06, 0.02, 0.01, 0.03
+RIDER_PUSH = 0.1  # which works only below that speed
+SPEED_PER_DROP = 0.05
+RAIL_RISE = 0.0625  # blocks from a cell's floor to the cart
+BUMPER, BUMP = 0.2, 0.05  # blocks round the cart; the push
+
+
+@kernel
+def move_cart(world: World, cart: Entity) -> None:
+    """One tick of a cart's motion."""
+    cart.vy -= GRAVITY
+    cell, state = _rail_under(world, cart)
+    if traits_of(state) & RAIL:
+        _follow_rail(world, cart, cell, state)
+    else:
+        _derail(world, cart)
+    if cart.y < VOID_HEIGHT and cart.rider == NOBODY:
+        remove(cart)
+
+
+@inlined
+def _rail_under(world: World, cart: Entity) -> tuple[Cell, int]:
+    x, y, z = math.floor(cart.x), math.floor(cart.y), math.floor(cart.z)
+    y -= traits_at(world, x, y - 1, z) & RAIL != 0
+    return (x, y, z), block_at(world, x, y, z)
+
+
+@kernel
+def _derail(world: World, cart: Entity) -> None:
+    drag = GROUND_DRAG if cart.on_ground else 1.0
+    cart.vx, cart.vz = _capped(cart.vx) * drag, _capped(cart.vz) * drag
+    move(world, cart, cart.vx, cart.vy * drag, cart.vz)
+    if not cart.on_ground:
+        cart.vx, cart.vy, cart.vz = cart.vx * AIR_DRAG, cart.vy * AIR_DRAG, cart.vz * AIR_DRAG
+
+
+@inlined
+def _capped(distance: float) -> float:
+    return clamp(distance, -FASTEST_MOVE, FASTEST_MOVE)
+
+
+@inlined
+def _speed(cart: Entity) -> float:
+    return math.sqrt(cart.vx**2 + cart.vz**2)
+
+
+@kernel
+def _on_line(cart: Entity, cell: Cell, shape: int) -> tuple[float, float, float]:
+    """The nearest point of the line between a rail's ends, with the cart's height there."""
+    (x0, _, z0), (x1, _, z1) = SIDES[ENDS[shape][0]], SIDES[ENDS[shape][1]]
+    x, z, dx, dz = cell[0] + 0.5 + x0 / 2, cell[2] + 0.5 + z0 / 2, (x1 - x0) / 2, (z1 - z0) / 2
+    along = ((cart.x - x) * dx + (cart.z - z) * dz) / (dx * dx + dz * dz)
+    return x + dx * along, cell[1] + RAIL_RISE + along * is_slope(shape), z + dz * along
+
+
+@inlined
+def _follow_rail(world: World, cart: Entity, cell: Cell, state: int) -> None:
+    shape, golden, ridden = shape_of(state), state >> 4 == GOLDEN_RAIL, cart.rider != NOBODY
+    _align(cart, shape)
+    pushed = ridden and _obey_rider(cart, world.living[cart.rider])
+    if golden and not state & ON and not pushed:
+        _scale(cart, 0 if _speed(cart) < BRAKED_TO_REST else 0.5)
+    cart.x, height, cart.z = _on_line(cart, cell, shape)
+    cart.y, cart.vy = cell[1] + is_slope(shape), 0  # on a slope, high enough to clear its top
+    share = RIDDEN_SHARE if ridden else 1.0
+    move(world, cart, _capped(cart.vx * share), 0, _capped(cart.vz * share))
+    _scale(cart, RIDDEN_DRAG if ridden else EMPTY_DRAG)
+    _settle(world, cart, cell, shape, height)
+    if golden and state & ON:
+        _boost(world, cart, cell, shape)
+
+
+@inlined
+def _scale(cart: Entity, factor: float) -> None:
+    cart.vx, cart.vz = cart.vx * factor, cart.vz * factor
+
+
+@inlined
+def _align(cart: Entity, shape: int) -> None:
+    """Pull it down a slope, and turn its velocity along the rail."""
+    (x0, _, z0), (x1, _, z1) = SIDES[ENDS[shape][0]], SIDES[ENDS[shape][1]]
+    if is_slope(shape):
+        cart.vx, cart.vz = cart.vx + SLOPE_PULL * x0, cart.vz + SLOPE_PULL * z0
+    dx, dz = x1 - x0, z1 - z0
+    speed = min(_speed(cart), FASTEST_STORED) / math.sqrt(dx * dx + dz * dz)
+    speed = -speed if cart.vx * dx + cart.vz * dz < 0 else speed
+    cart.vx, cart.vz = dx * speed, dz * speed
+
+
+@inlined
+def _obey_rider(cart: Entity, rider: Entity) -> bool:
+    if rider.forward <= 0 or _speed(cart) >= RIDER_PUSH:
+        return False
+    sin, cos = sin_cos(rider.yaw)
+    cart.vx, cart.vz = cart.vx - RIDER_PUSH * sin, cart.vz + RIDER_PUSH * cos
+    return True
+
+
+@inlined
+def _settle(world: World, cart: Entity, cell: Cell, shape: int, height: float) -> None:
+    """Put it on the rail that it has reached, with the speed that the drop is worth."""
+    dx, dz = math.floor(cart.x) - cell[0], math.floor(cart.z) - cell[2]
+    if is_slope(shape) and (dx, 0, dz) == SIDES[ENDS[shape][0]]:
+        cart.y -= 1
+    reached, state = _rail_under(world, cart)
+    speed = _speed(cart)
+    if traits_of(state) & RAIL:
+        cart.y = _on_line(cart, reached, shape_of(state))[1]
+        if speed > 0 and cart.y != height:
+            _scale(cart, 1 + SPEED_PER_DROP * (height - cart.y) / speed)
+    if dx or dz:
+        speed = _speed(cart)
+        cart.vx, cart.vz = speed * dx, speed * dz
+
+
+@inlined
+def _boost(world: World, cart: Entity, cell: Cell, shape: int) -> None:
+    speed = _speed(cart)
+    if speed > SLOWEST_BOOSTED:
+        _scale(cart, 1 + BOOST / speed)
+    elif not is_slope(shape):
+        for end in ENDS[shape]:
+            if conducts(world, next_to(cell, end)):
+                cart.vx, cart.vz = -LAUNCH * SIDES[end][0], -LAUNCH * SIDES[end][2]
+                return
+
+
+@kernel
+def bump(world: World, index: int) -> None:
+    """A cart and the walkers beside it push one another; two carts also share their velocity."""
+    cart = world.carts[index]
+    near = grown(box_of(cart), BUMPER, 0)
+    for slot in range(world.living_count):
+        other = world.living[slot]
+        if overlap(near, box_of(other)) and is_alive(other) and not other.riding:
+            _push(cart, other, 0.25)
+    for later in range(index + 1, world.cart_count):
+        other = world.carts[later]
+        if overlap(near, box_of(other)) and is_alive(other):
+            cart.vx = other.vx = (cart.vx + other.vx) / 2
+            cart.vz = other.vz = (cart.vz + other.vz) / 2
+            _push(cart, other, 1)
+
+
+@inlined
+def _push(cart: Entity, other: Entity, share: float) -> None:
+    dx, dz = other.x - cart.x, other.z - cart.z
+    distance = math.sqrt(dx * dx + dz * dz)
+    if distance >= 0.01:
+        strength = BUMP * min(1, 1 / distance) / distance
+        cart.vx, cart.vz = cart.vx - dx * strength, cart.vz - dz * strength
+        other.vx, other.vz = other.vx + dx * strength * share, other.vz + dz * strength * share

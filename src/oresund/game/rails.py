@@ -1,0 +1,96 @@
+"""The shapes of rails, and the power in golden ones."""
+
+from oresund.game.block_facts import RAIL
+from oresund.game.blocks import block_at, set_block, traits_at
+from oresund.game.geometry import Cell
+from oresund.game.power import EAST, NORTH, ON, SOUTH, UP, WEST, next_to, power_at
+from oresund.game.state import World
+from oresund.kernels import inlined, kernel
+from oresund.mission.vocabulary import BLOCK_IDS
+
+PLAIN_RAIL, GOLDEN_RAIL = BLOCK_IDS["rail"], BLOCK_IDS["golden_rail"]
+POWER_REACH = 8  # golden rails beyond one that is powered directly
+
+# By shape: the sides that a rail's two ends are on. On a slope, the second is the higher.
+ENDS = (
+    *((NORTH, SOUTH), (WEST, EAST)),
+    *((WEST, EAST), (EAST, WEST), (SOUTH, NORTH), (NORTH, SOUTH)),
+    *((SOUTH, EAST), (SOUTH, WEST), (NORTH, WEST), (NORTH, EAST)),
+)
+FIRST_SLOPE, FIRST_CURVE = 2, 6
+UNSHAPED = 15  # metadata of a drawn rail that is to take its shape from its neighbours
+
+
+@inlined
+def shape_of(state: int) -> int:
+    """A place in `ENDS`. Only plain rails curve."""
+    shape = state & (15 if state >> 4 == PLAIN_RAIL else 7)
+    return shape if shape < len(ENDS) else 0
+
+
+@inlined
+def is_slope(shape: int) -> bool:
+    """Whether a rail of this shape rises by a block."""
+    return FIRST_SLOPE <= shape < FIRST_CURVE
+
+
+@kernel
+def rail_beside(world: World, cell: Cell, side: int) -> tuple[Cell, bool]:
+    """The rail on one side, level or a block up or down, and whether there is one."""
+    x, y, z = next_to(cell, side)
+    for dy in (0, 1, -1):
+        if traits_at(world, x, y + dy, z) & RAIL:
+            return (x, y + dy, z), True
+    return cell, False
+
+
+@kernel
+def take_shape(world: World, cell: Cell) -> None:
+    """Join a rail to its neighbours: straight between two, round a corner, or up to a higher one."""
+    block, best, most = block_at(world, *cell) >> 4, 0, 0
+    for shape in range(len(ENDS) if block == PLAIN_RAIL else FIRST_CURVE):
+        first, second = ENDS[shape]
+        joins = 2 * (rail_beside(world, cell, first)[1] + rail_beside(world, cell, second)[1])
+        if is_slope(shape):
+            joins += 1 if traits_at(world, *next_to(next_to(cell, second), UP)) & RAIL else -1
+        if joins > most:
+            best, most = shape, joins
+    set_block(world, cell, block << 4 | best)
+
+
+@kernel
+def _next_golden(world: World, cell: Cell, side: int) -> tuple[Cell, bool]:
+    other, found = rail_beside(world, cell, side)
+    state = block_at(world, *other)
+    return other, found and state >> 4 == GOLDEN_RAIL and side in ENDS[shape_of(state)]
+
+
+@kernel
+def _is_fed(world: World, cell: Cell) -> bool:
+    if power_at(world, cell, True):
+        return True
+    for side in ENDS[shape_of(block_at(world, *cell))]:
+        other = cell
+        for _ in range(POWER_REACH):
+            other, found = _next_golden(world, other, side)
+            if found and power_at(world, other, True):
+                return True
+    return False
+
+
+@kernel
+def _refresh(world: World, cell: Cell) -> None:
+    state = block_at(world, *cell)
+    set_block(world, cell, state | ON if _is_fed(world, cell) else state & ~ON)
+
+
+@kernel
+def power_rails(world: World, cell: Cell) -> None:
+    """Bring a golden rail up to date, and those that it can pass power to."""
+    _refresh(world, cell)
+    for side in ENDS[shape_of(block_at(world, *cell))]:
+        other = cell
+        for _ in range(POWER_REACH):
+            other, found = _next_golden(world, other, side)
+            if found:
+                _refresh(world, other)

@@ -1,0 +1,74 @@
+"""Bringing drawn circuits, rails and dispensers to the state in which a mission finds them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oresund import mission as xml
+from oresund.game.block_facts import CIRCUIT, RAIL, TRAITS
+from oresund.game.blocks import BRICK, BRICK_CELLS, block_at, brick_corners, traits_of
+from oresund.game.frontier import new_scratch
+from oresund.game.item_codes import FULL_STACK, item_code
+from oresund.game.rails import UNSHAPED, take_shape
+from oresund.game.redstone import wake
+from oresund.game.state import DISPENSER_SLOTS, DUE_ROOM, Container, World
+from oresund.kernels import Table, dtype_of, kernel
+from oresund.sim.room import Episodes
+
+MOST_CIRCUIT_BLOCKS = 20_000
+
+
+def settle_circuits(canvas: Episodes, blame: xml.Element) -> int:
+    """Shape the rails and power the circuits of a drawn world. Says how many bricks are live."""
+    world = canvas.first["world"]
+    if not world["traits"] & (CIRCUIT | RAIL):
+        return 0
+    corners, numbers = brick_corners(canvas.arrays["change_index"][0])
+    bricks = canvas.arrays["changes"][0].reshape(-1, BRICK_CELLS)[numbers]
+    which, places = np.nonzero((TRAITS & (CIRCUIT | RAIL) != 0)[bricks])
+    if len(which) > MOST_CIRCUIT_BLOCKS:
+        raise blame.error(
+            f"the mission draws more than the limit of {MOST_CIRCUIT_BLOCKS:,} rails and "
+            "redstone parts. Draw fewer."
+        )
+    x, z, y = np.unravel_index(places, (BRICK,) * 3)
+    cells = np.unique(corners[which] + np.stack([x, y, z], axis=1), axis=0)
+    while canvas.room.due < world["due_bound"]:
+        world["short_of"] = DUE_ROOM
+        canvas.make_room()
+    canvas.point("scratch", new_scratch())
+    _settle(world, np.ascontiguousarray(cells))
+    return len(np.unique(which))
+
+
+@kernel
+def _settle(world: World, cells: Table[int]) -> None:
+    for row in range(len(cells)):
+        x, y, z = cells[row]
+        if traits_of(block_at(world, x, y, z)) & RAIL and block_at(world, x, y, z) & 15 == UNSHAPED:
+            take_shape(world, (x, y, z))
+    for row in range(len(cells)):
+        x, y, z = cells[row]
+        wake(world, (x, y, z))
+
+
+def stocked_dispensers(drawings: Sequence[xml.Drawing]) -> NDArray[Any]:
+    """A `Container` for each dispenser that is drawn with something in it."""
+    drawn = {
+        (each.x, each.y, each.z): each
+        for each in drawings
+        if isinstance(each, xml.DrawContainer) and each.type == "dispenser"
+    }
+    containers = np.zeros(len(drawn), dtype_of(Container))
+    for container, (cell, drawing) in zip(containers, drawn.items(), strict=True):
+        container["x"], container["y"], container["z"] = cell
+        if len(drawing.objects) > DISPENSER_SLOTS:
+            raise drawing.error(f"a dispenser has only {DISPENSER_SLOTS} slots.")
+        for slot, stack in enumerate(drawing.objects):
+            if not 0 <= stack.quantity <= FULL_STACK:
+                raise stack.error(f"quantity must be from 0 to {FULL_STACK}.")
+            container["items"][slot] = item_code(stack.type, stack.colour, stack.variant)
+            container["counts"][slot] = stack.quantity
+    return containers

@@ -1,0 +1,48 @@
+"""Putting a world back at the start of its mission."""
+
+from oresund.game.chance import seed_world
+from oresund.game.entities import GROUPS, group_of
+from oresund.game.state import World
+from oresund.kernels import inlined, kernel
+from oresund.kernels.hashing import empty
+from oresund.kernels.intrinsics import copy_rows, copy_values
+from oresund.sim.hooks import note_sighting, run_hook
+from oresund.sim.state import Episode
+
+
+@kernel
+def restart(episode: Episode, start: Episode) -> None:
+    """Copy the start and run the reset hook. If room runs out, this can be done again, identically."""
+    world = episode.world
+    if episode.reseed:
+        seed_world(world, world.random)
+    random = world.random
+    if world.changed_bricks:
+        empty(world.change_index)
+    if episode.touch_count:
+        empty(episode.touches)
+    copy_values(episode, start)
+    _copy_world(world, start.world)
+    copy_rows(episode.agents, 0, start.agents, 0, len(start.agents))
+    copy_rows(episode.memories, 0, start.memories, 0, len(start.memories))
+    copy_rows(episode.task, 0, start.task, 0, len(start.task))
+    world.random, episode.in_prelude = random, True
+    run_hook(episode, episode.plan.reset)
+    if world.short_of:
+        world.random, episode.restart = random, True
+    elif episode.plan.observation_lag:
+        for tick in range(episode.plan.observation_lag + 1):
+            note_sighting(episode, tick)
+
+
+@inlined
+def _copy_world(world: World, start: World) -> None:
+    for group in range(GROUPS):
+        entities, count = group_of(start, group)
+        copy_rows(group_of(world, group)[0], 0, entities, 0, count)
+    copy_rows(world.minds, 0, start.minds, 0, start.living_count)
+    copy_rows(world.players, 0, start.players, 0, len(start.players))
+    copy_rows(world.inventory, 0, start.inventory, 0, len(start.inventory))
+    copy_rows(world.containers, 0, start.containers, 0, start.container_count)
+    copy_rows(world.due, 0, start.due, 0, start.due_count)
+    copy_rows(world.lamps, 0, start.lamps, 0, min(start.lamp_count, len(start.lamps)))

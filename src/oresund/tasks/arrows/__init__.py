@@ -1,0 +1,108 @@
+"""The arrow corridor: cross it without being shot by its dispensers."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Box
+
+from oresund.sim.actions import Choices
+from oresund.sim.setting import compile_mission
+from oresund.sim.simulation import Script
+from oresund.tasks.arrows import corridor, published, rules, views
+from oresund.tasks.task import QUICK_DQN, Task
+
+VERSION = 1
+RANDOM_PACE = 3  # ticks a step: slow enough that running blind loses more often than not
+
+# Each published stage: the tick at which the dispenser at each z fires, and the win rate reported.
+STAGES = {
+    "1": ({-314: 19}, 0.892),
+    "2": ({-314: 29, -312: 15}, 0.778),
+    "3-apart": ({-315: 5, -313: 20, -311: 6}, 0.730),
+    "3-adjacent": ({-315: 26, -313: 14, -312: 26}, 0.722),
+    "4": ({-314: 23, -313: 16, -312: 14, -311: 19}, 0.692),
+    "4-shifted": ({-315: 25, -314: 1, -313: 15, -312: 23}, 0.686),
+}
+
+_TABLE = {"num_envs": 1024, "steps": 8_000_000, "gamma": 0.99}
+STAGE_TRAINING: dict[str, dict[str, Any]] = {
+    "q": _TABLE,
+    "sarsa": _TABLE,
+    "ppo": {"num_envs": 1024, "steps": 4_000_000, "normalise_observations": True},
+    "dqn": {**QUICK_DQN, "n_step": 3, "steps": 1_000_000, "normalise_observations": True},
+}
+RANDOM_TRAINING: dict[str, dict[str, Any]] = {
+    "ppo": {"num_envs": 1024, "steps": 12_000_000, "learning_rate": 3e-3, "gamma": 0.997},
+    "dqn": {**QUICK_DQN, "n_step": 3, "gamma": 0.995, "steps": 3_000_000},
+}
+
+
+def build(variant: str, preset: str) -> Task:
+    """A published stage, or `random`."""
+    script = Script(
+        state=rules.Crossing,
+        settings={"random": True},
+        actions=Choices((views.ACTIONS,)),
+        ticks_per_step=RANDOM_PACE,
+        observation_size=views.VIEW_SIZE,
+        reset=rules.reset,
+        watch=rules.watch,
+        score=rules.score,
+        observe=views.observe_lanes,
+    )
+    task = Task(
+        name=f"arrows:{variant}",
+        preset=preset,
+        version=VERSION,
+        setting=compile_mission(corridor.mission()),
+        script=script,
+        observation_space=Box(0, 2, (views.VIEW_SIZE,), np.float32),
+        metrics=("hit", "cells"),
+        scripted={"scripted": views.scripted, "forward": views.always_forward},
+        training=RANDOM_TRAINING,
+        beyond_xml="the delays of the repeaters, and the pulses in them",
+    )
+    if variant in STAGES:
+        task = _as_stage(task, *STAGES[variant])
+    return _as_published(task) if preset == "original" else task
+
+
+def _as_stage(task: Task, shots: dict[int, int], success: float) -> Task:
+    rows = range(corridor.FIRST_LANE, corridor.FIRST_LANE + corridor.LANES)
+    settings = {
+        "periods": [rules.STAGE_PERIOD * (z in shots) for z in rows],
+        "phases": [shots.get(z, 0) for z in rows],
+    }
+    script = replace(
+        task.script,
+        settings=settings,
+        ticks_per_step=1,
+        observation_size=views.STATE_SIZE,
+        observe=views.observe_state,
+    )
+    return replace(
+        task,
+        script=script,
+        observation_space=Box(-1, rules.STAGE_PERIOD, (views.STATE_SIZE,), np.float32),
+        learner="q",
+        training=STAGE_TRAINING,
+        published_success=success,
+    )
+
+
+def _as_published(task: Task) -> Task:
+    script = replace(
+        task.script,
+        observation_size=published.STATE_SIZE,
+        act=published.note_action,
+        score=published.score,
+        observe=published.observe,
+    )
+    return replace(
+        task,
+        script=script,
+        observation_space=Box(corridor.START - 1, corridor.DISPENSERS, (published.STATE_SIZE,), np.float32),
+        learner="sarsa",
+        training={"sarsa": published.SARSA, "q": published.SARSA},
+    )

@@ -1,0 +1,54 @@
+"""The corridor's published state and reward."""
+
+import math
+
+from oresund.kernels import Float32, Rows, kernel
+from oresund.sim.state import Episode
+from oresund.tasks.arrows.corridor import FIRST_LANE, LANES, START
+from oresund.tasks.arrows.rules import Crossing
+from oresund.tasks.arrows.views import LEAD_IN, WAIT
+
+STATE_SIZE = 1 + LANES
+SEEN_WITHIN = 4.2  # blocks, on x
+SLOWEST_SEEN = -0.1  # blocks a tick
+HIT_FACTOR, GOAL_FACTOR, WAIT_FACTOR, PAST_LANE_FACTOR = -10, 10, 0.9, 3
+
+SARSA = {
+    "num_envs": 1,
+    "steps": 10_000,  # about the published 500 episodes
+    "alpha": 0.4,
+    "gamma": 0.95,
+    "exploration": "constant",
+    "epsilon": 0.2,
+}
+
+
+@kernel
+def observe(episode: Episode, crossing: Crossing, state: Rows[Float32]) -> None:
+    """The agent's z cell, and for each dispenser's lane the rounded x of its arrow, or 0."""
+    world = episode.world
+    state[0] = START + crossing.cells
+    for lane in range(LANES):
+        state[1 + lane] = 0
+    for slot in range(world.arrow_count):
+        arrow = world.arrows[slot]
+        lane = math.floor(arrow.z) - FIRST_LANE
+        if arrow.vx < SLOWEST_SEEN and abs(arrow.x - world.living[0].x) < SEEN_WITHIN:
+            if 0 <= lane < LANES and crossing.periods[lane] and not arrow.on_ground:
+                state[1 + lane] = round(arrow.x)
+
+
+@kernel
+def note_action(_: Episode, crossing: Crossing, action: Rows[Float32]) -> None:
+    """The reward depends on it."""
+    crossing.waited = action[0] == WAIT
+
+
+@kernel
+def score(episode: Episode, crossing: Crossing) -> None:
+    """The distance from the start, times each factor that applies. It pays for loitering."""
+    behind = crossing.cells - LEAD_IN - 1
+    reward = crossing.cells * (WAIT_FACTOR if crossing.waited else 1.0)
+    reward *= (HIT_FACTOR if crossing.hit else 1) * (GOAL_FACTOR if episode.success else 1)
+    reward *= PAST_LANE_FACTOR if 0 <= behind < LANES and crossing.periods[behind] else 1
+    episode.agents[0].reward += reward

@@ -1,0 +1,80 @@
+"""What the agent observes, and a script that goes by the same knowledge."""
+
+from oresund.game.geometry import clamp
+from oresund.kernels import Float32, Rows, inlined, kernel
+from oresund.sim.state import Episode
+from oresund.tasks.arrows.corridor import FIRST_LANE, GOAL, LANES, START
+from oresund.tasks.arrows.rules import NEVER, STAGE_PERIOD, Crossing
+
+FORWARD, WAIT = range(2)
+ACTIONS = ("move 1", "")  # Malmo's discrete handler ignores "move 0"
+LEAD_IN = FIRST_LANE - START  # cells before the first lane
+FLIGHT = (4, 7)  # the ticks after a launch, counting from 1, in which an arrow may cross the walkway
+
+STATE_SIZE = 3
+SPAN = 6  # lanes in view: the agent's own row, the one behind it, and those ahead
+LANE_FIELDS = 8
+VIEW_SIZE = 2 + SPAN * LANE_FIELDS
+
+
+@kernel
+def observe_state(episode: Episode, crossing: Crossing, state: Rows[Float32]) -> None:
+    """For a table: the agent's cell, the lane of the latest launch seen, and the ticks since then.
+
+    In a published stage that fixes the phase of every dispenser.
+    """
+    latest, since = -1, episode.began
+    for lane in range(LANES):
+        if crossing.last_shot[lane] != NEVER and (latest < 0 or crossing.last_shot[lane] > since):
+            latest, since = lane, crossing.last_shot[lane]
+    state[0], state[1] = crossing.cells, latest
+    state[2] = min(episode.world.tick - since, STAGE_PERIOD)
+
+
+@kernel
+def observe_lanes(episode: Episode, crossing: Crossing, view: Rows[Float32]) -> None:
+    """For a network: each lane near the agent, with when it last fired and how often it has."""
+    now = episode.world.tick
+    for at in range(VIEW_SIZE):
+        view[at] = 0
+    view[0], view[1] = crossing.cells / (GOAL - START), min((now - episode.began) / STAGE_PERIOD, 2)
+    for offset in range(SPAN):
+        lane, at = crossing.cells - LEAD_IN - 1 + offset, 2 + offset * LANE_FIELDS
+        if not 0 <= lane < LANES or not crossing.periods[lane]:
+            continue
+        view[at] = 1  # the grid shows the dispenser
+        if crossing.last_shot[lane] != NEVER:
+            since = now - crossing.last_shot[lane]
+            view[at + 1], view[at + 2] = min(since / 16, 2), max(1.6 - since / 5, 0)
+            view[at + 3] = since < FLIGHT[1]
+            if crossing.seen_period[lane]:
+                until = crossing.seen_period[lane] - since
+                view[at + 4], view[at + 5] = 1, clamp(until / 12, 0, 2)
+                view[at + 6], view[at + 7] = clamp(1.5 - until / 4, 0, 2), crossing.seen_period[lane] / 24
+
+
+@inlined
+def _is_swept(crossing: Crossing, lane: int, first: int, last: int) -> bool:
+    """Whether an arrow may cross a lane in the ticks from `first` to `last`."""
+    period = crossing.seen_period[lane]
+    if not period:
+        return crossing.periods[lane] > 0
+    launch = first - FLIGHT[1] + 1
+    launch += (crossing.last_shot[lane] - launch) % period
+    return launch + FLIGHT[0] - 1 <= last
+
+
+@kernel
+def scripted(episode: Episode, crossing: Crossing, action: Rows[Float32]) -> None:
+    """Watch from the start until every period is known; then run when the whole way is clear."""
+    pace, action[0] = episode.plan.ticks_per_step, FORWARD
+    for lane in range(LANES if crossing.cells == 0 else 0):
+        arrival = episode.world.tick + episode.plan.lag + (LEAD_IN + lane - 1) * pace
+        if _is_swept(crossing, lane, arrival, arrival + pace - 1):
+            action[0] = WAIT
+
+
+@kernel
+def always_forward(_episode: Episode, _crossing: Crossing, action: Rows[Float32]) -> None:
+    """Run blind."""
+    action[0] = FORWARD

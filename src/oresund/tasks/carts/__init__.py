@@ -1,0 +1,55 @@
+"""The minecart crossing: ride each track, and get off at the one gap in a line of fire."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Box
+
+from oresund.sim.actions import Choices
+from oresund.sim.setting import compile_mission
+from oresund.sim.simulation import Script
+from oresund.tasks.carts import rules, tracks, views
+from oresund.tasks.task import QUICK_DQN, Task
+
+VERSION = 1
+LAG = 7  # ticks, which is what the published lead of three blocks implies
+
+_TABLE = {"num_envs": 256, "steps": 3_000_000, "epsilon": 0.05, "final_epsilon": 0}
+TRAINING: dict[str, dict[str, Any]] = {
+    "q": _TABLE,
+    "sarsa": _TABLE,
+    "ppo": {"num_envs": 512, "steps": 5_000_000, "normalise_observations": True},
+    "dqn": {**QUICK_DQN, "n_step": 1, "steps": 2_000_000, "normalise_observations": True},
+}
+PUBLISHED_TRAINING = {"score": {"nonzero_input": 1}}
+
+
+def build(variant: str, preset: str) -> Task:
+    """`variant` is the number of tracks."""
+    original = preset == "original"
+    script = Script(
+        state=rules.Journey,
+        settings={"length": int(variant)},
+        actions=Choices((rules.ACTIONS,)),
+        ticks_per_step=1,
+        lag=LAG,
+        observation_size=2,
+        reset=rules.reset,
+        act=rules.act,
+        watch=rules.watch,
+        score=rules.score_as_published if original else rules.score,
+        observe=views.observe_as_published if original else views.observe,
+    )
+    limits = np.array([21, 2.2], np.float32)
+    return Task(
+        name=f"carts:{variant}",
+        preset=preset,
+        version=VERSION,
+        setting=compile_mission(tracks.mission(int(variant))),
+        script=script,
+        observation_space=Box(-limits, limits),
+        metrics=("tracks",),
+        scripted={"scripted": views.scripted},
+        learner="score" if original else "q",
+        training=PUBLISHED_TRAINING if original else TRAINING,
+    )

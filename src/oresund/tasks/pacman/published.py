@@ -1,0 +1,93 @@
+"""The two published learners, each with its own actions, observation and rewards."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from gymnasium.spaces import Box
+
+from oresund import mission as xml
+from oresund.sim.actions import Choices
+from oresund.sim.setting import compile_mission
+from oresund.tasks.pacman import maze, rules, views
+from oresund.tasks.task import Task
+
+SUCCESS = {"map1": 0.48}  # of PPO, over its last 100 training episodes
+MOVES = ("move 1", "turn 1", "turn -1", "move 1.5")  # only the sign counts: the last is the first
+COMPASS_MOVES = ("movenorth 1", "movesouth 1", "movewest 1", "moveeast 1")
+WALL = ("cobblestone",)
+
+PPO = {  # RLlib's defaults of the time
+    "num_envs": 1,
+    "steps": 100_000,
+    "network": {"kind": "conv"},
+    "rollout_steps": 4000,
+    "epochs": 30,
+    "batch_size": 128,
+    "learning_rate": 5e-5,
+    "final_learning_rate": None,
+    "gae_lambda": 1.0,
+    "clip": 0.3,
+    "kl_weight": 0.2,
+    "value_clip": 10.0,
+    "value_weight": 1.0,
+    "entropy_weight": 0.0,
+    "max_gradient_norm": None,
+    "scale_rewards": False,
+}
+TABLE = {
+    "num_envs": 1,
+    "steps": 100_000,
+    "alpha": 0.1,
+    "gamma": 1.0,
+    "exploration": "constant",
+    "epsilon": 0.01,
+}
+
+
+def _wall_costs(amount: float) -> xml.RewardForTouchingBlockType:
+    return xml.RewardForTouchingBlockType(blocks=(xml.RewardBlock(type=WALL, reward=-amount),))
+
+
+def with_ppo(task: Task, number: int) -> Task:
+    """A picture of the surroundings, for a convolutional network."""
+    script = replace(
+        task.script,
+        actions=Choices((MOVES,)),
+        observation_size=math.prod(views.PICTURE_SHAPE),
+        score=rules.score_as_published,
+        observe=views.observe_as_published,
+    )
+    return replace(
+        task,
+        setting=compile_mission(maze.mission(number, views.RADIUS, (_wall_costs(10),))),
+        script=script,
+        observation_space=Box(-2, 1, views.PICTURE_SHAPE, np.float32),
+        training={"ppo": PPO},
+    )
+
+
+def with_table(task: Task, number: int) -> Task:
+    """The agent's cell alone, compass moves that cost 1, and walls that end the game."""
+    handlers = (
+        _wall_costs(9999),
+        xml.RewardForSendingCommand(reward=-1),
+        xml.AgentQuitFromTouchingBlockType(blocks=(xml.QuitBlock(type=WALL),)),
+    )
+    script = replace(
+        task.script,
+        actions=Choices((COMPASS_MOVES,)),
+        observation_size=2,
+        score=None,
+        observe=views.observe_cell,
+    )
+    return replace(
+        task,
+        setting=compile_mission(maze.mission(number, views.RADIUS, handlers)),
+        script=script,
+        observation_space=Box(-maze.EDGE, maze.EDGE, (2,), np.float32),
+        scripted={},
+        learner="q",
+        training={"q": TABLE, "sarsa": TABLE},
+        published_success=None,
+    )
