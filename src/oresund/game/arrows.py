@@ -64,7 +64,11 @@ def _fly(world: World, arrow: Entity) -> None:
     elif to_block <= 1:
         arrow.on_ground, arrow.born = True, world.tick
         share, short_by = to_block, to_block - STICKING_GAP / max(speed, STICKING_GAP)
-    arrow.x, arrow.y, arrow.z = start.x + step.x * short_by, start.y + step.y * short_by, start.z + step.z * short_by
+    arrow.x, arrow.y, arrow.z = (
+        start.x + step.x * short_by,
+        start.y + step.y * short_by,
+        start.z + step.z * short_by,
+    )
     share *= WATER_DRAG if is_in(world, start.x, start.y, start.z, WATER) else DRAG
     arrow.vx, arrow.vy, arrow.vz = step.x * share, step.y * share - GRAVITY, step.z * share
     if arrow.y < VOID_HEIGHT:

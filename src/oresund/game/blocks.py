@@ -1,7 +1,7 @@
 """Reading and changing blocks.
 
-A cell is looked for in the world's own changes, then in the scene's drawn bricks, and last in
-the flat layers. The first change to a brick copies it into the world.
+Blocks are kept in bricks of 8x8x8. A brick is looked for in the world's own changes, then among
+the scene's drawn ones, and is otherwise flat ground. The first change to a brick copies it into the world.
 """
 
 import math
@@ -11,16 +11,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oresund.game.block_facts import AIR, CIRCUIT, GLOWING, TIMED, TRAITS
-from oresund.game.geometry import Box, Cell
-from oresund.game.state import CHANGE_ROOM, MOST_LAMPS, Scene, World
+from oresund.game.geometry import Box, Cell, box_of
+from oresund.game.state import CHANGE_ROOM, MOST_LAMPS, Entity, World
 from oresund.kernels import inlined, kernel
-from oresund.kernels.hashing import slot_of
+from oresund.kernels.hashing import Slot, slot_of
 from oresund.kernels.intrinsics import copy_rows
 
 WORLD_HEIGHT = 256
 BRICK_BITS = 3
 BRICK = 1 << BRICK_BITS  # cells along each edge
-BRICK_CELLS = BRICK**3
+BRICK_CELLS, LAST = BRICK**3, BRICK - 1
+FLAT_BRICKS = WORLD_HEIGHT // BRICK
 KEY_BITS = 26  # for each of x and z, which holds the whole world of 60 million blocks
 KEY_ORIGIN = 1 << KEY_BITS - 1
 HEIGHT_BITS = 10
@@ -42,28 +43,38 @@ def brick_key(x: int, y: int, z: int) -> int:
 @inlined
 def place_in_brick(brick: int, x: int, y: int, z: int) -> int:
     """Where a cell is stored, given the number of its brick. Columns are contiguous."""
-    return ((brick * BRICK + x % BRICK) * BRICK + z % BRICK) * BRICK + y % BRICK
-
-
-@inlined
-def _drawn_block(scene: Scene, x: int, y: int, z: int) -> int:
-    slot = slot_of(scene.brick_index, brick_key(x, y, z))
-    return scene.bricks[place_in_brick(slot.value, x, y, z)] if slot.key else scene.layers[y]
+    return brick * BRICK_CELLS + ((x & LAST) * BRICK + (z & LAST)) * BRICK + (y & LAST)
 
 
 @kernel
+def _look_up(world: World, x: int, y: int, z: int) -> None:
+    """Find where a cell's brick is kept, and remember that for the next few cells."""
+    key, scene, at = brick_key(x, y, z), world.scene, _recent_place(x, y, z)
+    own, drawn = slot_of(world.change_index, key), slot_of(scene.brick_index, key)
+    found = ~own.value if own.key else FLAT_BRICKS + drawn.value if drawn.key else y >> BRICK_BITS
+    world.recent_keys[at], world.recent_bricks[at] = key, found
+
+
+@inlined
+def _recent_place(x: int, y: int, z: int) -> int:
+    return (x >> BRICK_BITS & 1) << 2 | (z >> BRICK_BITS & 1) << 1 | y >> BRICK_BITS & 1
+
+
+@inlined
 def block_at(world: World, x: int, y: int, z: int) -> int:
     """The state of the block in a cell."""
     if not 0 <= y <= world.top:
         return AIR
-    if world.changed_bricks:
-        slot = slot_of(world.change_index, brick_key(x, y, z))
-        if slot.key:
-            return world.changes[place_in_brick(slot.value, x, y, z)]
-    return _drawn_block(world.scene, x, y, z)
+    at = _recent_place(x, y, z)
+    if world.recent_keys[at] != brick_key(x, y, z):
+        _look_up(world, x, y, z)
+    brick = world.recent_bricks[at]
+    if brick < 0:
+        return world.changes[place_in_brick(~brick, x, y, z)]
+    return world.scene.bricks[place_in_brick(brick, x, y, z)]
 
 
-@kernel
+@inlined
 def traits_of(state: int) -> int:
     """The trait bits of a block state."""
     return int(TRAITS[state])
@@ -100,6 +111,20 @@ def meets(world: World, box: Box, traits: int) -> bool:
     return world.traits & traits != 0 and traits_within(world, box) & traits != 0
 
 
+@inlined
+def is_near(world: World, entity: Entity, traits: int) -> bool:
+    """Whether an entity's box meets a cell with any of these traits. Most ticks, it is known."""
+    if not world.traits & traits:
+        return False
+    box = box_of(entity)
+    x, y, z = math.floor(box.x0), math.floor(box.y0), math.floor(box.z0)
+    extent = (math.ceil(box.y1) - y) << 4 | (math.ceil(box.x1) - x) << 2 | math.ceil(box.z1) - z
+    if entity.corner != cell_key(x, y, z) or entity.extent != extent:
+        entity.corner, entity.extent = cell_key(x, y, z), extent
+        entity.surroundings = traits_within(world, box)
+    return entity.surroundings & traits != 0
+
+
 @kernel
 def set_block(world: World, cell: Cell, state: int) -> None:
     """Change a block in this world alone."""
@@ -107,15 +132,12 @@ def set_block(world: World, cell: Cell, state: int) -> None:
     old = block_at(world, x, y, z)
     if not 0 <= y < WORLD_HEIGHT or old == state:
         return
-    key = brick_key(x, y, z)
-    slot = slot_of(world.change_index, key)
+    slot = slot_of(world.change_index, brick_key(x, y, z))
     if not slot.key:
         if (world.changed_bricks + 1) * BRICK_CELLS > len(world.changes):
             world.short_of |= CHANGE_ROOM
             return
-        slot.key, slot.value = key, world.changed_bricks
-        world.changed_bricks += 1
-        _copy_brick(world, slot.value, x - x % BRICK, y - y % BRICK, z - z % BRICK)
+        _copy_brick(world, slot, x, y, z)
     world.changes[place_in_brick(slot.value, x, y, z)] = state
     world.top = max(world.top, y)
     _note_change(world, x, y, z, traits_of(old), traits_of(state))
@@ -144,14 +166,19 @@ def fill(world: World, first: Cell, last: Cell, state: int) -> None:
 
 
 @kernel
-def _copy_brick(world: World, brick: int, x: int, y: int, z: int) -> None:
-    scene, changes = world.scene, world.changes
-    drawn = slot_of(scene.brick_index, brick_key(x, y, z))
-    if drawn.key:
-        copy_rows(changes, brick * BRICK_CELLS, scene.bricks, drawn.value * BRICK_CELLS, BRICK_CELLS)
-    else:
-        for column in range(brick * BRICK_CELLS, (brick + 1) * BRICK_CELLS, BRICK):
-            copy_rows(changes, column, scene.layers, y, BRICK)
+def _copy_brick(world: World, slot: Slot, x: int, y: int, z: int) -> None:
+    _look_up(world, x, y, z)
+    at, brick = _recent_place(x, y, z), world.changed_bricks
+    slot.key, slot.value, world.changed_bricks = brick_key(x, y, z), brick, brick + 1
+    shared, world.recent_bricks[at] = world.recent_bricks[at], ~brick
+    copy_rows(
+        world.changes, brick * BRICK_CELLS, world.scene.bricks, shared * BRICK_CELLS, BRICK_CELLS
+    )
+
+
+def flat_bricks(layers: NDArray[np.uint16]) -> NDArray[np.uint16]:
+    """The bricks that a scene starts with: its endless ground, from the bottom up."""
+    return np.repeat(layers.reshape(-1, 1, BRICK), BRICK**2, axis=1).ravel()
 
 
 def brick_corners(index: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

@@ -63,7 +63,11 @@ def _eject(world: World, cell: Cell, face: int, item: int) -> None:
     if item == ARROW_ITEM:
         length = math.sqrt(dx * dx + (dy + ARROW_LIFT) ** 2 + dz * dz)
         vx, vy, vz = dx / length + ex, (dy + ARROW_LIFT) / length + ey, dz / length + ez
-        launch_arrow(world, Point(x, y, z), Point(vx * ARROW_SPEED, vy * ARROW_SPEED, vz * ARROW_SPEED))
+        launch_arrow(
+            world, Point(x, y, z), Point(vx * ARROW_SPEED, vy * ARROW_SPEED, vz * ARROW_SPEED)
+        )
     else:
         toss = between(world, 0.2, 0.3)
-        drop_item(world, item, 1, Point(x, y - 0.15, z), Point(dx * toss + ex, 0.2 + ey, dz * toss + ez))
+        drop_item(
+            world, item, 1, Point(x, y - 0.15, z), Point(dx * toss + ex, 0.2 + ey, dz * toss + ez)
+        )

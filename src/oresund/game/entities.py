@@ -137,6 +137,7 @@ def wake_all(world: World) -> None:
         entities, count = group_of(world, group)
         for slot in range(count):
             entities[slot].resting, entities[slot].embedded = False, not entities[slot].riding
+            entities[slot].corner = 0
     world.items_due = world.tick
     world.blocks_changed = False
 

@@ -3,7 +3,7 @@
 import math
 
 from oresund.game.block_facts import CACTUS, FIRE, LAVA, MAGMA, OPAQUE, WATER
-from oresund.game.blocks import is_in, meets, traits_within
+from oresund.game.blocks import is_in, is_near, meets, traits_within
 from oresund.game.damage import (
     BURNING,
     CONTACT,
@@ -49,8 +49,10 @@ def suffer_contact(world: World, slot: int) -> None:
     if entity.excess_fall > 0:
         hurt(world, slot, math.ceil(entity.excess_fall), FALLING)
         entity.excess_fall = 0
-    if world.traits & (FIRE | LAVA | CACTUS | MAGMA):
+    if world.traits & MAGMA or is_near(world, entity, FIRE | LAVA | CACTUS):
         _touch(world, slot)
+    elif entity.fire <= 0:
+        entity.fire = -fire_grace(entity)
 
 
 @inlined

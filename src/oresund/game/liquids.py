@@ -3,7 +3,7 @@
 import math
 
 from oresund.game.block_facts import LAVA, LIQUID, SOLID, WATER
-from oresund.game.blocks import block_at, meets, traits_at, traits_of
+from oresund.game.blocks import block_at, is_near, meets, traits_at, traits_of
 from oresund.game.entity_facts import ITEM
 from oresund.game.geometry import FACINGS, Box, Point, box_of, grown
 from oresund.game.state import Entity, World
@@ -19,8 +19,10 @@ WATERFALL_PULL = 6
 @inlined
 def notice_liquids(world: World, entity: Entity) -> None:
     """Set `in_water` and `in_lava`, and add the current."""
-    if world.traits & LIQUID:
+    if is_near(world, entity, LIQUID):
         _notice(world, entity)
+    else:
+        entity.in_water = entity.in_lava = False
 
 
 @kernel

@@ -3,7 +3,7 @@
 import math
 
 from oresund.game.block_facts import HAY, SHAPED, SLIME, SOUL_SAND, WEB
-from oresund.game.blocks import is_in, traits_at
+from oresund.game.blocks import is_in, is_near, traits_at
 from oresund.game.collision import X, Y, Z, clip, is_free
 from oresund.game.entity_facts import ITEM, PLAYER
 from oresund.game.geometry import Box, Point, box_of, grown, shifted
@@ -44,7 +44,7 @@ def move(world: World, entity: Entity, dx: float, dy: float, dz: float) -> None:
     entity.vx = entity.vx if moved.x == dx else 0
     entity.vz = entity.vz if moved.z == dz else 0
     _fall_or_land(world, entity, moved.y, grounded or moved.y != dy)
-    if world.traits & (WEB | SOUL_SAND):
+    if is_near(world, entity, WEB | SOUL_SAND):
         _get_stuck(world, entity)
 
 

@@ -73,6 +73,9 @@ class Entity:
     born: Int32
     rider: Int16  # for a cart: a role, or NOBODY
 
+    corner: int  # this and `extent` are the cells that its box last met; 0 if not known
+    surroundings: int  # the traits of those cells
+    extent: UInt8
     x_order: Int32  # not about this entity: the slot that comes this far along in x
 
 
@@ -243,9 +246,8 @@ class Scratch:
 class Scene:
     """What is the same in every world of a batch."""
 
-    layers: Rows[UInt16]  # the endless flat ground: a block state for each y
     brick_index: Rows[Slot]  # drawn blocks come in cubes, called bricks
-    bricks: Rows[UInt16]
+    bricks: Rows[UInt16]  # those of the endless flat ground, and then the drawn ones
     live_bricks: int  # those with circuits in them, which a tick may change
 
 
@@ -269,6 +271,8 @@ class World:
     events: Rows[Event]
     lamps: Rows[Lamp]
 
+    recent_keys: Annotated[Rows[int], 8]  # bricks lately read, one for each parity of x, y and z
+    recent_bricks: Annotated[Rows[Int32], 8]  # their numbers in the scene; inverted, in `changes`
     random: int  # the state of this world's random stream
     tick: int
     time: int  # of day: 0 is dawn and 24,000 a whole day

@@ -29,8 +29,12 @@ def switch_in_view(world: World, eye: Point, line: Point) -> tuple[float, Cell]:
     """The fraction of `line` at which it first meets a lever or a button, or infinity, and where."""
     nearest, found = math.inf, (0, 0, 0)
     for x in range(math.floor(min(eye.x, eye.x + line.x)), math.ceil(max(eye.x, eye.x + line.x))):
-        for y in range(math.floor(min(eye.y, eye.y + line.y)), math.ceil(max(eye.y, eye.y + line.y))):
-            for z in range(math.floor(min(eye.z, eye.z + line.z)), math.ceil(max(eye.z, eye.z + line.z))):
+        for y in range(
+            math.floor(min(eye.y, eye.y + line.y)), math.ceil(max(eye.y, eye.y + line.y))
+        ):
+            for z in range(
+                math.floor(min(eye.z, eye.z + line.z)), math.ceil(max(eye.z, eye.z + line.z))
+            ):
                 state = block_at(world, x, y, z)
                 if traits_of(state) & SWITCH:
                     entry = entry_into(_outline((x, y, z), state), eye, line)
@@ -73,8 +77,15 @@ def tick_switch(world: World, cell: Cell, state: int) -> None:
 
 @inlined
 def _is_on_plate(entity: Entity, cell: Cell) -> bool:
-    x, y, z, inner = cell[0] + PLATE_MARGIN, float(cell[1]), cell[2] + PLATE_MARGIN, 1 - 2 * PLATE_MARGIN
-    return is_alive(entity) and overlap(box_of(entity), Box(x, y, z, x + inner, y + PLATE_RISE, z + inner))
+    x, y, z, inner = (
+        cell[0] + PLATE_MARGIN,
+        float(cell[1]),
+        cell[2] + PLATE_MARGIN,
+        1 - 2 * PLATE_MARGIN,
+    )
+    return is_alive(entity) and overlap(
+        box_of(entity), Box(x, y, z, x + inner, y + PLATE_RISE, z + inner)
+    )
 
 
 @kernel

@@ -30,8 +30,13 @@ def handle_use(world: World, role: int) -> None:
 def _use(world: World, role: int) -> None:
     eye, line = eye_of(world.living[role]), gaze(world.living[role], BLOCK_REACH)
     to_cart, cart = cart_in_view(world, eye, line)
-    to_switch, cell = switch_in_view(world, eye, line) if world.traits & SWITCH else (math.inf, (0, 0, 0))
-    if min(to_cart, to_switch) > 1 or min(to_cart, to_switch) * BLOCK_REACH > aim(world, role, BLOCK_REACH)[1]:
+    to_switch, cell = (
+        switch_in_view(world, eye, line) if world.traits & SWITCH else (math.inf, (0, 0, 0))
+    )
+    if (
+        min(to_cart, to_switch) > 1
+        or min(to_cart, to_switch) * BLOCK_REACH > aim(world, role, BLOCK_REACH)[1]
+    ):
         return
     if to_switch < to_cart:
         operate(world, cell)

@@ -79,8 +79,7 @@ def _set_patrol(patrol: Any, given: xml.Patrol) -> None:
 
 
 def _player(agent: xml.AgentSection, terrain: Terrain) -> tuple[float, ...]:
-    ground = np.flatnonzero(terrain.scene.arrays["layers"]).max(initial=0) + 1
-    at = agent.start.placement or xml.Placement(x=0.5, y=ground, z=0.5)
+    at = agent.start.placement or xml.Placement(x=0.5, y=terrain.ground, z=0.5)
     return PLAYER, at.x, at.y, at.z, 0, 0, 0, at.yaw, at.pitch, 0
 
 

@@ -10,9 +10,9 @@ from oresund import mission as xml
 from oresund.game.block_states import describe_state
 from oresund.game.blocks import BRICK, block_at, brick_corners
 from oresund.game.entity_facts import KIND_NAMES
+from oresund.game.frontier import new_scratch
 from oresund.game.item_codes import describe_item
 from oresund.game.patrol import PATTERNS
-from oresund.game.frontier import new_scratch
 from oresund.sim.restarting import restart
 from oresund.sim.setting import Setting
 from oresund.sim.simulation import Script, Simulation
@@ -30,7 +30,9 @@ def as_mission(setting: Setting, script: Script, seed: int) -> xml.Mission:
         *_changed_blocks(simulation),
         *(
             _dispenser(world, each)
-            for each in arrays["containers"][0, before["container_count"] : world["container_count"]]
+            for each in arrays["containers"][
+                0, before["container_count"] : world["container_count"]
+            ]
         ),
         *map(_mob, arrays["living"][0, mobs], arrays["minds"][0, mobs]),
         *map(_item, arrays["items"][0, before["item_count"] : world["item_count"]]),
@@ -58,7 +60,9 @@ def _dispenser(world: Any, container: Any) -> xml.DrawContainer:
     x, y, z = (int(container[axis]) for axis in "xyz")
     name, _, face, _ = describe_state(block_at(world, x, y, z))
     stacks = zip(container["items"].tolist(), container["counts"].tolist(), strict=True)
-    objects = [xml.ContainedObject(type=describe_item(item)[0], quantity=n) for item, n in stacks if n]
+    objects = [
+        xml.ContainedObject(type=describe_item(item)[0], quantity=n) for item, n in stacks if n
+    ]
     return xml.DrawContainer(x=x, y=y, z=z, type=name, face=face, objects=tuple(objects))
 
 

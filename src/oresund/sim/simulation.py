@@ -76,7 +76,9 @@ class Simulation:
         self.ticks = 0  # so far, over all worlds
         plan = self._plan()
         words = math.ceil(dtype_of(script.state).itemsize / dtype_of(Word).itemsize)
-        sightings = (script.observation_lag + 1) * script.observation_size * bool(script.observation_lag)
+        sightings = (
+            (script.observation_lag + 1) * script.observation_size * bool(script.observation_lag)
+        )
         room = Room(rules=plan.arrays["rules"].size, task_words=words, sightings=sightings)
         self.start = starting_episode(setting.mission, setting.terrain, room)
         for name, value in script.settings.items():

@@ -18,7 +18,7 @@ _MACHINERY = frozenset(
     """
     dropper piston sticky_piston tnt hopper light_weighted_pressure_plate tripwire redstone_lamp
     heavy_weighted_pressure_plate unpowered_comparator powered_comparator observer detector_rail
-    activator_rail daylight_detector portal end_portal command_block fire
+    activator_rail daylight_detector portal end_portal command_block
     """.split()
 )
 
@@ -98,6 +98,8 @@ def notes_on(mission: xml.Mission, terrain: Terrain) -> Iterator[str]:
     blocks = {describe_state(state)[0] for state in terrain.states.tolist()}
     if inert := sorted(blocks & _MACHINERY):
         yield f"these blocks stay as they are drawn, and work nothing: {', '.join(inert)}."
+    if "fire" in blocks and not blocks & {"netherrack", "magma"}:
+        yield "fire neither spreads nor burns out."
     if idle := sorted({each.type for each in terrain.survivors} & set(SCENERY)):
         yield f"these mobs are scenery, and neither wander nor flee: {', '.join(idle)}."
     for agent in mission.agents:

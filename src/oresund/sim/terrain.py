@@ -13,7 +13,14 @@ from oresund import mission as xml
 from oresund.errors import OresundError
 from oresund.game.block_facts import FALLS, GLOWING, LIQUID, STATES, TRAITS
 from oresund.game.block_states import block_state, describe_state
-from oresund.game.blocks import BRICK_CELLS, WORLD_HEIGHT, block_at, brick_corners, cell_key
+from oresund.game.blocks import (
+    BRICK_CELLS,
+    WORLD_HEIGHT,
+    block_at,
+    brick_corners,
+    cell_key,
+    flat_bricks,
+)
 from oresund.game.entity_facts import FACTS, ITEM, KIND_NAMES
 from oresund.game.rails import UNSHAPED
 from oresund.game.state import MOST_LAMPS, Scene
@@ -40,6 +47,7 @@ class Terrain:
     scene: Storage
     states: NDArray[np.intp]  # those that occur
     top: int
+    ground: int  # the height of feet on the flat layers
     lamps: NDArray[Any]
     lamp_count: int
     containers: NDArray[Any]
@@ -68,17 +76,17 @@ def build_terrain(mission: xml.Mission) -> Terrain:
     canvas = _painted(layers, strokes, occupied, drawings)
     world = canvas.first["world"]
     live_bricks = settle_circuits(canvas, mission.server.handlers)
-    bricks = canvas.arrays["changes"][0, : world["changed_bricks"] * BRICK_CELLS]
+    drawn = canvas.arrays["changes"][0, : world["changed_bricks"] * BRICK_CELLS]
+    index, bricks = canvas.arrays["change_index"], np.concatenate([flat_bricks(layers), drawn])
     _refuse_loose_blocks(canvas, mission)
     present = np.zeros(STATES, bool)
-    present[layers] = present[bricks] = present[0] = True
+    present[bricks] = present[0] = True
     covered_by = dict(occupied.tolist())
     return Terrain(
-        Storage.single(
-            Scene, layers=layers, brick_index=canvas.arrays["change_index"], bricks=bricks, live_bricks=live_bricks
-        ),
+        Storage.single(Scene, brick_index=index, bricks=bricks, live_bricks=live_bricks),
         np.flatnonzero(present),
         int(world["top"]),
+        int(np.flatnonzero(layers).max(initial=0)) + 1,
         canvas.arrays["lamps"],
         MOST_LAMPS + 1 if (TRAITS[layers] & GLOWING).any() else int(world["lamp_count"]),
         stocked_dispensers(drawings),
@@ -106,7 +114,9 @@ def _painted(
     drawings: Sequence[xml.Drawing],
 ) -> Episodes:
     canvas = Episodes(1, Room(bricks=64))
-    canvas.point("scene", Storage.single(Scene, layers=layers, brick_index=table_of({})))
+    canvas.point(
+        "scene", Storage.single(Scene, bricks=flat_bricks(layers), brick_index=table_of({}))
+    )
     world = canvas.first["world"]
     world["top"] = np.flatnonzero(layers).max(initial=0)
     world["traits"] = np.bitwise_or.reduce(TRAITS[layers])

@@ -102,7 +102,9 @@ def _as_published(task: Task) -> Task:
     return replace(
         task,
         script=script,
-        observation_space=Box(corridor.START - 1, corridor.DISPENSERS, (published.STATE_SIZE,), np.float32),
+        observation_space=Box(
+            corridor.START - 1, corridor.DISPENSERS, (published.STATE_SIZE,), np.float32
+        ),
         learner="sarsa",
         training={"sarsa": published.SARSA, "q": published.SARSA},
     )

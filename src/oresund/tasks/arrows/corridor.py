@@ -53,7 +53,9 @@ def mission() -> xml.Mission:
         xml.AgentQuitFromReachingPosition(markers=(goal,)),
     )
     start = xml.Placement(x=WALKWAY + 0.5, y=FEET, z=START + 0.5)
-    return solo_mission("Arrow corridor", "3;7,2*3,2;1;", NOON, drawings, start, handlers, ticks=TIME_LIMIT)
+    return solo_mission(
+        "Arrow corridor", "3;7,2*3,2;1;", NOON, drawings, start, handlers, ticks=TIME_LIMIT
+    )
 
 
 @inlined

@@ -9,7 +9,10 @@ from oresund.tasks.arrows.rules import NEVER, STAGE_PERIOD, Crossing
 FORWARD, WAIT = range(2)
 ACTIONS = ("move 1", "")  # Malmo's discrete handler ignores "move 0"
 LEAD_IN = FIRST_LANE - START  # cells before the first lane
-FLIGHT = (4, 7)  # the ticks after a launch, counting from 1, in which an arrow may cross the walkway
+FLIGHT = (
+    4,
+    7,
+)  # the ticks after a launch, counting from 1, in which an arrow may cross the walkway
 
 STATE_SIZE = 3
 SPAN = 6  # lanes in view: the agent's own row, the one behind it, and those ahead
@@ -50,7 +53,10 @@ def observe_lanes(episode: Episode, crossing: Crossing, view: Rows[Float32]) -> 
             if crossing.seen_period[lane]:
                 until = crossing.seen_period[lane] - since
                 view[at + 4], view[at + 5] = 1, clamp(until / 12, 0, 2)
-                view[at + 6], view[at + 7] = clamp(1.5 - until / 4, 0, 2), crossing.seen_period[lane] / 24
+                view[at + 6], view[at + 7] = (
+                    clamp(1.5 - until / 4, 0, 2),
+                    crossing.seen_period[lane] / 24,
+                )
 
 
 @inlined

@@ -11,7 +11,7 @@ from oresund.sim.setting import compile_mission
 from oresund.sim.simulation import Script
 from oresund.tasks.catalogue import FAMILIES, split_preset
 from oresund.tasks.stealth import controls, maze, rules, views
-from oresund.tasks.task import Task
+from oresund.tasks.task import QUICK_DQN, Task
 
 VERSION = 1
 
@@ -38,7 +38,7 @@ def build(variant: str, preset: str) -> Task:
     side, has_lava, guards, steps = VARIANTS[variant]
     script = Script(
         state=rules.Escape,
-        settings={"maze.side": side, "maze.has_lava": has_lava, "guards": guards},
+        settings={"maze.side": side, "maze.has_lava": has_lava, "maze.guards": guards},
         actions=controls.ACTIONS,
         ticks_per_step=2,
         observation_size=views.VIEW_SIZE,
@@ -49,7 +49,7 @@ def build(variant: str, preset: str) -> Task:
     )
     training: dict[str, dict[str, Any]] = {
         "ppo": {"num_envs": 1024, "steps": steps, "learning_rate": 3e-3},
-        "dqn": {"num_envs": 128, "steps": 3_000_000},
+        "dqn": {**QUICK_DQN, "steps": 3_000_000},
     }
     if preset != "default":
         base, changes = split_preset(preset)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from oresund.game.block_facts import LAVA, SOLID
 from oresund.game.blocks import traits_at
-from oresund.game.chance import between
+from oresund.game.chance import below
 from oresund.game.damage import BLOW
 from oresund.game.entities import place
 from oresund.game.frontier import FIELD_BITS, FIELD_MASK, begin_search, pop, push
@@ -13,8 +13,8 @@ from oresund.game.geometry import Point
 from oresund.game.state import NOBODY, Entity, World
 from oresund.kernels import Int16, Int32, Rows, UInt8, inlined, kernel, record
 from oresund.sim.state import Episode
-from oresund.tasks.stealth.guards import post_guards
-from oresund.tasks.stealth.maze import FEET, PITCH, Maze, centre_of, generate
+from oresund.tasks.stealth.layout import Maze, plan
+from oresund.tasks.stealth.maze import FEET, PITCH, build, centre_of
 
 WIDTH = 5 * PITCH + 1  # cells along a side of the largest maze; a cell's number is x * WIDTH + z
 OPEN, WALL, PIT = range(3)
@@ -22,7 +22,8 @@ STRAIGHT, DIAGONAL, FAR = 70, 99, 30_000  # a block is 70, so that a diagonal is
 WAYS = ((0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0), (1, 1))  # at yaws 0, 45, ...
 WALKING_SPEED = 4.317 / 20  # blocks a tick
 
-PROGRESS_REWARD = 0.02  # a block, along the shortest way
+NOVELTY_REWARD = 0.003  # a cell
+PROGRESS_REWARD = 0.01  # a block, along the shortest way
 GOAL_REWARD, FAILURE_COST, DETECTION_COST, STEP_COST = 1.0, 1.0, 0.02, 0.001
 PUBLISHED_REWARD = 100.0  # for the goal; lava and a guard cost as much
 PUBLISHED_PROGRESS, PUBLISHED_NOVELTY = 1.0, 0.1  # the write-up gives no values for these
@@ -33,7 +34,6 @@ class Escape:
     """The stealth maze's own record. Only rewards, results and scripts may read `to_goal`."""
 
     maze: Maze
-    guards: Int32
     shaped: bool  # the published reward also pays for progress and for exploring
     hunters: Int32  # a bit for each guard that is giving chase
     detections: Int32
@@ -44,7 +44,7 @@ class Escape:
     straight: float  # the same as the crow flies
     detour: float  # time taken over the time to walk the shortest way; NaN unless it is won
     remaining: float  # blocks, as last scored
-    new_ground: bool  # this step ended on a cell not trodden before
+    new_ground: Int32  # cells that this step came beside for the first time
     aim: Int32  # the wall-following script's next cell, and its way
     way: Int32
     ground: Annotated[Rows[UInt8], WIDTH**2]  # the world's blocks, as OPEN, WALL or PIT
@@ -62,13 +62,13 @@ def cell_under(body: Entity) -> int:
 def reset(episode: Episode, escape: Escape) -> None:
     """Build a maze, post its guards, and put the agent at its start, facing any way."""
     world, maze, body = episode.world, escape.maze, episode.world.living[0]
-    generate(world, maze)
-    post_guards(world, maze, escape.guards)
+    plan(world, maze)
+    build(world, maze)
     if world.short_of:
         return
     (x, z), (goal_x, goal_z) = centre_of(maze, maze.start), centre_of(maze, maze.goal)
     place(body, Point(x + 0.5, float(FEET), z + 0.5))
-    body.yaw = between(world, -180, 180)
+    body.yaw = 90 * below(world, 4)
     _survey(world, escape, goal_x * WIDTH + goal_z)
     escape.shortest = escape.remaining = escape.to_goal[cell_under(body)] / STRAIGHT
     escape.straight, escape.detour = math.hypot(goal_x - x, goal_z - z), math.nan
@@ -126,10 +126,12 @@ def watch(episode: Episode, escape: Escape) -> None:
 def _progress(episode: Episode, escape: Escape) -> float:
     """Leave a footprint, and say how many blocks nearer to the goal this step came."""
     here, before = cell_under(episode.world.living[0]), escape.remaining
-    escape.new_ground = not escape.trodden[here]
+    escape.new_ground = 0
     escape.trodden[here] = min(episode.steps, FAR)
     for dx, dz in WAYS:
-        escape.trodden[here + dx * WIDTH + dz] = escape.trodden[here]
+        other = here + dx * WIDTH + dz
+        escape.new_ground += not escape.trodden[other] and escape.ground[other] == OPEN
+        escape.trodden[other] = escape.trodden[here]
     if escape.to_goal[here] < FAR:
         escape.remaining = escape.to_goal[here] / STRAIGHT
     return before - escape.remaining
@@ -139,6 +141,7 @@ def _progress(episode: Episode, escape: Escape) -> float:
 def score(episode: Episode, escape: Escape) -> None:
     """Pay for progress and the goal; charge for harm, for being seen and for time."""
     reward = PROGRESS_REWARD * _progress(episode, escape) - STEP_COST
+    reward += NOVELTY_REWARD * escape.new_ground
     reward += GOAL_REWARD * episode.success - FAILURE_COST * (escape.caught or escape.burnt)
     episode.agents[0].reward += reward - DETECTION_COST * (
         escape.detections - escape.detections_paid
@@ -153,4 +156,4 @@ def score_as_published(episode: Episode, escape: Escape) -> None:
     agent.reward += PUBLISHED_REWARD * (int(episode.success) - int(escape.caught or escape.burnt))
     if escape.shaped:
         agent.reward += PUBLISHED_PROGRESS * progress
-        agent.reward += PUBLISHED_NOVELTY * (escape.new_ground and not escape.hunters)
+        agent.reward += PUBLISHED_NOVELTY * escape.new_ground * (not escape.hunters)
