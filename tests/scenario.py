@@ -3,7 +3,8 @@
 import numpy as np
 
 from oresund import mission as xml
-from oresund.game.blocks import set_block
+from oresund.game.blocks import block_at, set_block
+from oresund.game.frontier import new_scratch
 from oresund.game.item_codes import item_code
 from oresund.sim.actions import Choices
 from oresund.sim.sensors import observe_mission
@@ -16,7 +17,9 @@ NOON, MIDNIGHT = 6000, 18000
 CONTINUOUS = "<ContinuousMovementCommands/>"
 DISCRETE = "<DiscreteMovementCommands/>"
 ABSOLUTE = "<AbsoluteMovementCommands/>"
+IRON = {36: "iron_boots", 37: "iron_leggings", 38: "iron_chestplate", 39: "iron_helmet"}
 NO_ACTION = np.zeros((1, 1), np.float32)
+SCRATCH = new_scratch()
 
 
 def mission_xml(
@@ -127,6 +130,31 @@ class Scenario:
         return self.rows("items")[: self.world.item_count]
 
     @property
+    def arrows(self):
+        return self.rows("arrows")[: self.world.arrow_count]
+
+    @property
+    def cart(self):
+        return self.rows("carts")[0]
+
+    @property
+    def raw_world(self):
+        """As a kernel's argument."""
+        return self.simulation.episodes.first["world"]
+
+    def state_at(self, x, y, z):
+        return block_at(self.raw_world, x, y, z)
+
+    def call(self, function, *arguments):
+        """Call a kernel that adds to the world, as a task's reset hook would."""
+        self.simulation.episodes.point("scratch", SCRATCH)
+        result = function(self.raw_world, *arguments)
+        while self.world.short_of:
+            self.simulation.episodes.make_room()
+            result = function(self.raw_world, *arguments)
+        return result
+
+    @property
     def position(self):
         return self.body.x, self.body.y, self.body.z
 
@@ -143,12 +171,7 @@ class Scenario:
         return stacks["count"][stacks["item"] == item_code(name)].sum()
 
     def put(self, x, y, z, state):
-        """Change a block of this world, as a task's reset would."""
-        while True:
-            set_block(self.simulation.episodes.first["world"], (x, y, z), state)
-            if not self.world.short_of:
-                return
-            self.simulation.episodes.make_room()
+        self.call(set_block, (x, y, z), state)
 
     def send(self, *commands):
         for text in commands:

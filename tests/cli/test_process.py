@@ -67,4 +67,5 @@ def test_help_imports_nothing_heavy():
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "typer" in imported
-    assert not imported & {"torch", "numba", "numpy", "gymnasium", "scipy", "lxml", "rich"}
+    # Gymnasium does load: `import oresund` registers the tasks' ids with it.
+    assert not imported & {"torch", "numba", "scipy", "lxml", "rich"}

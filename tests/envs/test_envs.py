@@ -58,7 +58,7 @@ def test_a_seed_gives_the_same_episodes_at_any_batch_size_and_thread_count(task)
     actions = random_actions(wide, 120)
     expected = play(wide, actions)
     assert expected[:, :, -2:].any(), "no episode ended"
-    assert len(np.unique(expected[-1], axis=0)) > 100
+    assert len(np.unique(expected.swapaxes(0, 1).reshape(1024, -1), axis=0)) > 500
     np.testing.assert_array_equal(play(started(task, 1024, seed=5, threads=1), actions), expected)
     for world in (0, 700):
         alone = play(

@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 from gymnasium.spaces import Box
@@ -8,12 +10,15 @@ import oresund
 from oresund import OresundError
 from oresund.envs import check_mission, export_episode
 from oresund.envs.making import MissionNote
+from oresund.game.blocks import block_at
 from oresund.mission import UnsupportedError, write_mission
-from oresund.tasks import FAMILIES
+from oresund.sim.simulation import Simulation
+from oresund.tasks import FAMILIES, find_task
 
 pytestmark = pytest.mark.filterwarnings("ignore::oresund.envs.making.MissionNote")
 
-QUITS = '<AgentQuitFromTouchingBlockType><Block type="lava"/><Block type="wool gold_block"/></AgentQuitFromTouchingBlockType>'
+QUITS = """<AgentQuitFromTouchingBlockType>
+  <Block type="lava"/><Block type="wool gold_block"/></AgentQuitFromTouchingBlockType>"""
 TRAP = '<RewardForTouchingBlockType><Block type="wool" reward="-5"/></RewardForTouchingBlockType>'
 
 
@@ -79,25 +84,42 @@ def test_an_agent_that_cannot_move_is_refused(saved):
         check_mission(saved(handlers=""))
 
 
-@pytest.mark.parametrize("task", [*FAMILIES, "pacman:empty"])
-def test_an_exported_episode_starts_as_the_task_does(task, tmp_path):
-    (tmp_path / "out.xml").write_text(write_mission(export_episode(task, seed=7)))
-    original, exported = oresund.make(task), oresund.make(tmp_path / "out.xml")
-    starts = []
-    for env in (original, exported):
-        env.reset(seed=7)
-        arrays, world = env.simulation.episodes.arrays, env.simulation.episodes.first["world"]
-        entities = [
-            *arrays["living"][0, : world["living_count"]],
-            *arrays["items"][0, : world["item_count"]],
-        ]
-        starts.append(
-            [
-                (each["kind"], each["x"], each["y"], each["z"], each["yaw"] % 360)
-                for each in entities
-            ]
-        )
-    np.testing.assert_allclose(*starts, atol=1e-4)
+def opening(task):
+    """The entities, blocks and patrols that an episode starts with."""
+    simulation = Simulation(task.setting, task.script, 1)
+    simulation.seed(np.array([0]), np.array([7]))
+    simulation.restart(np.array([True]))
+    arrays, world = simulation.episodes.arrays, simulation.episodes.first["world"]
+    entities = [
+        *arrays["living"][0, : world["living_count"]],
+        *arrays["items"][0, : world["item_count"]],
+    ]
+    blocks = [block_at(world, *cell) for cell in product(range(-1, 22), range(1, 6), range(-1, 22))]
+    places = [
+        (each["kind"], each["x"], each["y"], each["z"], each["yaw"] % 360) for each in entities
+    ]
+    return places, blocks, arrays["minds"][0, : world["living_count"]]["patrol"].tobytes()
+
+
+@pytest.mark.parametrize("name", ["pacman", "pacman:empty", "arena", "stealth"])
+def test_an_exported_episode_starts_as_the_task_does(name, tmp_path):
+    (tmp_path / "out.xml").write_text(write_mission(export_episode(name, seed=7)))
+    assert opening(find_task(tmp_path / "out.xml")) == opening(find_task(name))
+
+
+@pytest.mark.parametrize("name", FAMILIES)
+def test_every_export_runs_and_can_leave_our_extensions_out(name, tmp_path):
+    mission = export_episode(name)
+    assert ("Patrol" in write_mission(mission)) == (name == "stealth")
+    (tmp_path / "plain.xml").write_text(write_mission(mission, extensions=False))
+    assert "oresund" not in (tmp_path / "plain.xml").read_text()
+    env = oresund.make(tmp_path / "plain.xml")
+    assert env.reset()[0] in env.observation_space
+
+
+def test_an_export_says_what_xml_cannot_hold():
+    with pytest.warns(MissionNote, match="delays of the repeaters"):
+        export_episode("arrows")
 
 
 def test_real_missions_run_or_are_refused_by_name(reference_dir):

@@ -33,7 +33,7 @@ def replay(trace):
         body.forward, body.strafe, body.yaw = tick["forward"], tick["strafe"], tick["yaw"]
         body.jumping, body.sneaking, body.sprinting = tick["jump"], tick["sneak"], tick["sprint"]
         body.air_speed = 0.02 * (1.3 if tick["sprint"] else 1)
-        obey_inputs(game.simulation.episodes.first["world"])
+        obey_inputs(game.raw_world)
         yield tick, body
 
 

@@ -66,7 +66,7 @@ def test_nobody_ever_walks_into_a_block(clutter, commands):
     game = Scenario(
         "".join(block(*cell, name) for cell, name in clutter.items() if cell[::2] != (0, 0))
     )
-    world = game.simulation.episodes.first["world"]
+    world = game.raw_world
     for verb, value in commands:
         game.send(f"{verb} {value}")
         assert all(game.trace(5, lambda game: is_free(world, box(game.body))))

@@ -1,10 +1,8 @@
 import numpy as np
 import pytest
-from scenario import GROUND, Scenario, block, cuboid, mob
+from scenario import GROUND, IRON, Scenario, block, cuboid, mob
 
 from oresund.game.state import EASY, HARD, NORMAL
-
-IRON = {36: "iron_boots", 37: "iron_leggings", 38: "iron_chestplate", 39: "iron_helmet"}
 
 
 def health(game):

@@ -1,12 +1,10 @@
 import numpy as np
 import pytest
-from scenario import GROUND, NOON, Scenario, block, cuboid, mob
+from scenario import GROUND, IRON, NOON, Scenario, block, cuboid, mob
 
 from oresund.game.pathfinding import find_path
 from oresund.game.state import EASY, HARD, NOBODY, NORMAL, Path
 from oresund.kernels import dtype_of
-
-IRON = {36: "iron_boots", 37: "iron_leggings", 38: "iron_chestplate", 39: "iron_helmet"}
 
 
 def hunting(game):
@@ -24,7 +22,7 @@ def pen(x, z, name):
 def route(draw, goal, start=(0, GROUND, 0)):
     game = Scenario(draw, at=(0.5, 100, 0.5)).tick()
     path = np.zeros(1, dtype_of(Path))[0]
-    find_path(game.simulation.episodes.first["world"], start, goal, path)
+    find_path(game.raw_world, start, goal, path)
     steps = np.stack([path["dx"], path["dy"], path["dz"]], axis=1)[: path["length"]]
     return [tuple(cell) for cell in (steps + np.array(start)).tolist()]
 

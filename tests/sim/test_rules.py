@@ -9,11 +9,13 @@ LATE = '<ServerQuitFromTimeUp timeLimitMs="1000" description="late"/>'
 
 
 def touching(name, reward=1, more=""):
-    return f'<RewardForTouchingBlockType><Block type="{name}" reward="{reward}" {more}/></RewardForTouchingBlockType>'
+    return f"""<RewardForTouchingBlockType>
+      <Block type="{name}" reward="{reward}" {more}/></RewardForTouchingBlockType>"""
 
 
 def quit_on(name):
-    return f'<AgentQuitFromTouchingBlockType><Block type="{name}" description="goal"/></AgentQuitFromTouchingBlockType>'
+    return f"""<AgentQuitFromTouchingBlockType>
+      <Block type="{name}" description="goal"/></AgentQuitFromTouchingBlockType>"""
 
 
 def test_the_goal_pays_its_own_ending_once():
@@ -79,7 +81,8 @@ def test_no_touched_block_is_forgotten_however_many_there_are():
 
 
 def test_collecting_pays_for_each_item_of_a_stack_and_can_quit():
-    handlers = """<RewardForCollectingItem><Item type="diamond apple" reward="2"/></RewardForCollectingItem>
+    handlers = """<RewardForCollectingItem>
+      <Item type="diamond apple" reward="2"/></RewardForCollectingItem>
     <AgentQuitFromCollectingItem><Item type="apple"/></AgentQuitFromCollectingItem>"""
     draw = item(0, 4, 3) * 3 + item(0, 4, 4, "coal") + item(0, 4, 6, "apple")
     game = Scenario(draw, DISCRETE + handlers).tick(10).do(*["move 1"] * 4)
@@ -90,8 +93,10 @@ def test_collecting_pays_for_each_item_of_a_stack_and_can_quit():
 @pytest.mark.parametrize(("oneshot", "paid"), [("true", 5), ("false", 15)])
 def test_reaching_a_position(oneshot, paid):
     handlers = f"""<RewardForReachingPosition>
-      <Marker x="0.5" y="4" z="3.5" tolerance="1" reward="5" oneshot="{oneshot}"/></RewardForReachingPosition>
-    <AgentQuitFromReachingPosition><Marker x="0.5" y="4" z="6.5"/></AgentQuitFromReachingPosition>"""
+      <Marker x="0.5" y="4" z="3.5" tolerance="1" reward="5" oneshot="{oneshot}"/>
+    </RewardForReachingPosition>
+    <AgentQuitFromReachingPosition>
+      <Marker x="0.5" y="4" z="6.5"/></AgentQuitFromReachingPosition>"""
     game = Scenario(handlers=DISCRETE + handlers).do(*["move 1"] * 9)
     assert (game.reward, game.body.z) == (paid, 6.5)
 
@@ -106,7 +111,8 @@ def test_time_taken(density, paid):
 
 
 def test_quotas_count_their_own_verbs_and_the_total():
-    handlers = """<AgentQuitFromReachingCommandQuota total="4"><Quota commands="turn look" quota="2"/>
+    handlers = """<AgentQuitFromReachingCommandQuota total="4">
+      <Quota commands="turn look" quota="2"/>
     </AgentQuitFromReachingCommandQuota>"""
     game = Scenario(handlers=DISCRETE + ABSOLUTE + handlers)
     assert not game.do("turn 1", "move 1").over

@@ -10,9 +10,12 @@ from oresund.game.blocks import block_at
 from oresund.mission import MissionError, parse_mission
 from oresund.sim.setting import compile_mission
 
+HUGE_GRID = """<ObservationFromGrid><Grid name="g">
+  <min x="-9999" y="0" z="-9999"/><max x="9999" y="99" z="9999"/></Grid></ObservationFromGrid>"""
+
 
 def name_at(game, *cell):
-    return describe_state(block_at(game.simulation.episodes.first["world"], *cell))[0]
+    return describe_state(block_at(game.raw_world, *cell))[0]
 
 
 def cells_of(game, name, span=range(-6, 7)):
@@ -104,9 +107,7 @@ def test_drawing_a_block_removes_the_entities_drawn_before_it():
         ({"handlers": '<RewardForSendingCommand dimension="1"/>'}, "dimension"),
         ({"handlers": '<RewardForSendingCommand distribution="Bob:1"/>'}, "shared"),
         (
-            {
-                "handlers": '<ObservationFromGrid><Grid name="g"><min x="-9999" y="0" z="-9999"/><max x="9999" y="99" z="9999"/></Grid></ObservationFromGrid>'
-            },
+            {"handlers": HUGE_GRID},
             "Grid.*1,000,000",
         ),
     ],

@@ -108,7 +108,7 @@ def remove(entity: Entity) -> None:
 
 @kernel
 def close_gaps(entities: Rows[Entity], count: int) -> int:
-    """Keep items or arrows in order of creation with no free slot among them. Gives their number."""
+    """Keep items or arrows in order, with no free slot among them. Gives their number."""
     kept = 0
     for slot in range(count):
         if is_alive(entities[slot]):

@@ -46,7 +46,7 @@ def rail_beside(world: World, cell: Cell, side: int) -> tuple[Cell, bool]:
 
 @kernel
 def take_shape(world: World, cell: Cell) -> None:
-    """Join a rail to its neighbours: straight between two, round a corner, or up to a higher one."""
+    """Join a rail to its neighbours: straight on, round a corner, or up to a higher one."""
     block, best, most = block_at(world, *cell) >> 4, 0, 0
     for shape in range(len(ENDS) if block == PLAIN_RAIL else FIRST_CURVE):
         first, second = ENDS[shape]

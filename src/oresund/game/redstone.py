@@ -98,7 +98,7 @@ def _queue_dust(world: World, cell: Cell) -> None:
 
 @kernel
 def _settle_dust(world: World) -> None:
-    """Each piece takes the most that it is fed, or one less than a neighbour, until none changes."""
+    """Each piece takes what it is fed, or one less than a neighbour, until none changes."""
     scratch = world.scratch
     while scratch.heap_size:
         node = scratch.nodes[pop(scratch)]

@@ -26,7 +26,7 @@ def _span(start: int, towards: int, half: float, depth: float) -> tuple[float, f
 
 @kernel
 def switch_in_view(world: World, eye: Point, line: Point) -> tuple[float, Cell]:
-    """The fraction of `line` at which it first meets a lever or a button, or infinity, and where."""
+    """The fraction of `line` at which it meets a lever or a button, or infinity, and where."""
     nearest, found = math.inf, (0, 0, 0)
     for x in range(math.floor(min(eye.x, eye.x + line.x)), math.ceil(max(eye.x, eye.x + line.x))):
         for y in range(

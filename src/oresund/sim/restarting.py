@@ -12,7 +12,7 @@ from oresund.sim.state import Episode
 
 @kernel
 def restart(episode: Episode, start: Episode) -> None:
-    """Copy the start and run the reset hook. If room runs out, this can be done again, identically."""
+    """Copy the start and run the reset hook. If room runs out, it can be done again, exactly."""
     world = episode.world
     if episode.reseed:
         seed_world(world, world.random)

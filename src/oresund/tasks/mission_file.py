@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Box
@@ -24,7 +25,7 @@ TELEPORT_RANGE = 64  # blocks from the start, in the action space of an agent th
 UNSIMULATED = ("attack", "use", "jumpuse")
 _COUNTING = xml.RewardForSendingCommand | xml.AgentQuitFromReachingCommandQuota
 
-TRAINING = {
+TRAINING: dict[str, dict[str, Any]] = {
     "ppo": {"num_envs": 256, "steps": 3_000_000, "normalise_observations": True},
     "dqn": {"steps": 1_000_000, "normalise_observations": True},
     **{

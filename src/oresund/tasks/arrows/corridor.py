@@ -35,7 +35,7 @@ WARM_UP = 28  # ticks: enough for a first pulse to reach a dispenser, and its ar
 def mission() -> xml.Mission:
     """The room without its dispensers."""
     south, north = GOAL + 1, START
-    drawings = (
+    drawings: tuple[xml.Drawing, ...] = (
         cuboid((445, FEET - 1, north - 3), (467, FEET + 6, south + 1), "cobblestone"),
         cuboid((447, FEET, north), (455, FEET + 5, south), "air"),
         cuboid((446, HEAD, north), (456, HEAD, south), "air"),

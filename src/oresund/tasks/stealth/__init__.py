@@ -23,22 +23,28 @@ class Variant(NamedTuple):
     has_lava: bool
     guards: int
     steps: int
+    winding: float = 1
 
 
 VARIANTS = {
     "simple": Variant(4, False, 0, 8_000_000),
     "lava": Variant(4, True, 0, 8_000_000),
     "guards": Variant(4, False, 2, 20_000_000),
-    "complex": Variant(5, True, 3, 40_000_000),
+    "complex": Variant(5, True, 3, 24_000_000, winding=1.8),
 }
 
 
 def build(variant: str, preset: str) -> Task:
     """The published presets differ by five switches: `original` has them all on."""
-    side, has_lava, guards, steps = VARIANTS[variant]
+    side, has_lava, guards, steps, winding = VARIANTS[variant]
     script = Script(
         state=rules.Escape,
-        settings={"maze.side": side, "maze.has_lava": has_lava, "maze.guards": guards},
+        settings={
+            "maze.side": side,
+            "maze.has_lava": has_lava,
+            "maze.guards": guards,
+            "maze.winding": winding,
+        },
         actions=controls.ACTIONS,
         ticks_per_step=2,
         observation_size=views.VIEW_SIZE,

@@ -79,7 +79,7 @@ def follow_wall(episode: Episode, escape: Escape, action: Rows[Float32]) -> None
         take_shortest_path(episode, escape, action)
         return
     if not escape.aim or escape.aim == here:
-        # With no wall at its shoulder there is no corner to round, so it walks on until it meets one.
+        # With no wall at its shoulder there is no corner to round, so it walks straight on.
         rounding = not can_step(escape, here, (escape.way + 3) % 8)
         way = escape.way + 2 * rounding
         while not can_step(escape, here, way % 8):

@@ -4,6 +4,7 @@ A plan is kept only if its goal is a long way round from its start, guards stand
 route, and there is another route that no beat touches.
 """
 
+import math
 from typing import Annotated
 
 from oresund.game.chance import below, uniform
@@ -27,6 +28,7 @@ class Maze:
     side: Int32  # rooms
     has_lava: bool
     guards: Int32
+    winding: float  # the route, from room to room, is at least this many times the straight line
     start: Int32
     goal: Int32
     doors: Annotated[Rows[UInt8], MOST_ROOMS]  # a bit for each of FACINGS that is open
@@ -44,10 +46,16 @@ def plan(world: World, maze: Maze) -> None:
         _count_hops(maze)
         for _ in range(POSTING_TRIES):
             maze.start = below(world, maze.side**2)
-            direct = _rooms_between(maze, maze.start, maze.goal)
-            if direct >= maze.side - 1 and maze.hops[maze.start] >= direct + LEAST_DETOUR:
-                if _has_route(maze, _choose_beats(world, maze)):
-                    return
+            if _is_long_way(maze) and _has_route(maze, _choose_beats(world, maze)):
+                return
+
+
+@inlined
+def _is_long_way(maze: Maze) -> bool:
+    (x0, z0), (x1, z1) = divmod(maze.start, maze.side), divmod(maze.goal, maze.side)
+    direct, straight = abs(x1 - x0) + abs(z1 - z0), math.hypot(x1 - x0, z1 - z0)
+    least = max(direct + LEAST_DETOUR, maze.winding * straight)
+    return direct >= maze.side - 1 and maze.hops[maze.start] >= least
 
 
 @inlined

@@ -67,7 +67,7 @@ def _see_goal(escape: Escape, body: Entity, view: Rows[Float32], at: int) -> Non
 
 @kernel
 def _see_guards(world: World, view: Rows[Float32], at: int) -> None:
-    """The nearest ones in range. The walls are glass: the agent sees through them, as a player does."""
+    """The nearest in range. The walls are glass: the agent sees through them, as a player does."""
     body, listed = world.living[0], 0
     for _ in range(GUARDS_LISTED):
         nearest, least = NOBODY, float(SENSE_RANGE**2)
