@@ -1,5 +1,6 @@
 """Reinforcement learning in Minecraft, without Minecraft."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +23,10 @@ _HOMES = {
     "load": "experiments",
     "train": "experiments",
 }
+
+# PyTorch's idle threads otherwise spin for milliseconds. That starves the simulator's threads
+# between updates, and on a busy machine makes training many times slower.
+os.environ.setdefault("GOMP_SPINCOUNT", "3000")
 
 for _family in FAMILIES:
     gymnasium.register(

@@ -43,19 +43,14 @@ def test_launches_have_the_recorded_speed_and_spread(recorded):
 
 
 def test_each_flight_ends_where_the_real_one_did(recorded):
-    game, worst = Scenario(ground="3;0;1;", mode="Creative"), 0
+    game = Scenario(ground="3;0;1;", mode="Creative")
     for real in recorded:
         (x, y, z), fit = real["fit"]["dispenser"], real["fit"]
         game.restart(0)
         if real["in_ground"]:
-            game.put(*real["hit_block"], block_state("stone"))
+            kerb = real["hit_block"][0] in (450, 452)
+            game.put(*real["hit_block"], block_state("stone_slab" if kerb else "stone"))
         game.call(launch_arrow, Point(x - 0.2, y + 0.5, z + 0.5), Point(*fit["launch_vel"]))
         ours = game.tick(fit["full_ticks"] + real["in_ground"]).arrows[0]
-        error = np.abs(
-            np.subtract(
-                [ours.x, ours.y, ours.z, ours.vx, ours.vy, ours.vz], real["pos"] + real["motion"]
-            )
-        ).max()
-        worst = np.append(worst, error)
-    print(np.sort(worst)[[130, -30, -12, -8, -5, -3, -2, -1]], len(worst))
-    assert worst.max() < 1e-5
+        found = [ours.x, ours.y, ours.z, ours.vx, ours.vy, ours.vz]
+        assert found == pytest.approx(real["pos"] + real["motion"], abs=1e-7)

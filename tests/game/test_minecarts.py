@@ -32,10 +32,11 @@ def moves(game, ticks):
     return np.diff([game.cart.x, *game.trace(ticks, lambda game: game.cart.x)])
 
 
-@pytest.mark.parametrize(("ridden", "tick"), [(False, 9), (True, 11)])
+@pytest.mark.parametrize(("ridden", "tick"), [(False, 9), (True, 10)])
 def test_an_end_block_launches_it_to_top_speed(ridden, tick):
     steps = moves(rolling(powered(30), 0, ridden), 20)
-    assert np.flatnonzero(steps > 0.4 - 1e-9)[0] + 1 == pytest.approx(tick, abs=1)
+    assert np.flatnonzero(steps > 0.4 - 1e-9)[0] == tick  # the launch is tick 0
+    assert steps[: tick + 1].sum() == pytest.approx(2.1, abs=0.05)
     assert steps.max() == pytest.approx(0.4)
 
 

@@ -22,7 +22,7 @@ from oresund.errors import OresundError
 PACKAGE = Path(__file__).parents[1]
 ENGINE_PACKAGES = ("kernels", "mission", "game", "sim")
 FOLDER_VARIABLE = "ORESUND_CACHE_DIR"
-NOTICE = "Compiling Oresund's kernels. This takes up to a minute, and is done only once."
+NOTICE = "Compiling for this machine, which can take a minute. The result is kept for next time."
 
 
 def cache_folder() -> Path:

@@ -1,0 +1,61 @@
+"""Train each task from three seeds, and print a row of docs/results.md for the worst of them.
+
+    python benchmarks/results.py [TASK[/LEARNER] ...]
+"""
+
+import sys
+import tempfile
+import time
+
+import oresund
+from oresund.tasks import FAMILIES
+
+SEEDS = (1, 2, 3)
+CASES = (
+    *("pacman:map1", "pacman:map2"),
+    *("arena:1", "arena:2", "arena:3", "arena:8", "arena:3/dqn"),
+    *(f"stealth:{variant}" for variant in FAMILIES["stealth"].variants),
+    "stealth:lava/dqn",
+    *(f"arrows:{variant}" for variant in FAMILIES["arrows"].variants),
+    "carts:4",
+)
+TRANSFERS = {"carts:4": "carts:20"}  # a policy is also scored on a task that it never saw
+
+
+def trained(task, learner, seed, folder):
+    """A run, and the processor seconds that its training took."""
+    clock = []
+    run = oresund.train(
+        task,
+        learner=learner,
+        seed=seed,
+        out=f"{folder}/{seed}",
+        on_progress=lambda _: clock.append(time.process_time()),
+    )
+    return run, clock[-1] - clock[0]
+
+
+def print_row(task, learner, seconds, results):
+    worst = min(results, key=lambda result: result.success_rate)
+    rates = ", ".join(f"{result.success_rate:.1%}" for result in results)
+    metrics = ", ".join(f"{name} {value:.2f}" for name, value in worst.metrics.items())
+    cells = f"`{task}`", learner, f"{seconds:.0f} s", rates, f"{worst.mean_steps_to_win:.1f}", metrics
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def main(cases):
+    print("| Task | Learner | Training | Success by seed | Steps to win | Means |")
+    print("|---|---|---|---|---|---|")
+    for case in cases:
+        task, _, learner = case.partition("/")
+        with tempfile.TemporaryDirectory() as folder:
+            runs, seconds = zip(*(trained(task, learner or None, seed, folder) for seed in SEEDS), strict=True)
+            learner = runs[0].record.learner
+            print_row(task, learner, max(seconds), [run.evaluation() for run in runs])
+            if other := TRANSFERS.get(task):
+                results = [oresund.evaluate(other, policy=run.policy()) for run in runs]
+                print_row(other, f"{learner}, from `{task}`", 0, results)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or CASES)
