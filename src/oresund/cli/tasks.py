@@ -8,13 +8,13 @@ def tasks() -> None:
 
     print("Tasks (NAME or NAME:VARIANT; a mission file is a task too)")
     for name, family in FAMILIES.items():
-        variants = [
-            f"{variant} (default)" if variant == family.default_variant else variant
-            for variant in family.variants
-        ]
+        counted = all(variant.isdigit() for variant in family.variants)
+        variants = " to ".join(family.variants[:: len(family.variants) - 1]) if counted else ", ".join(family.variants)
         print(f"  {name}  {family.summary}")
-        print(f"    variants: {', '.join(variants)}")
+        print(f"    variants: {variants} (default: {family.default_variant})")
         print(f"    presets:  {', '.join(family.presets)}")
+        if family.switches:
+            print(f"    switches: {', '.join(family.switches)} (after a published preset, + or -)")
     print("\nLearners")
     width = max(map(len, LEARNERS))
     for name, kind in LEARNERS.items():

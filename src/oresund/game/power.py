@@ -25,8 +25,12 @@ FIXINGS = (UP, WEST, EAST, NORTH, SOUTH, DOWN, DOWN, UP)  # by metadata: where t
 @inlined
 def next_to(cell: Cell, side: int) -> Cell:
     """The neighbouring cell on one side."""
-    dx, dy, dz = SIDES[side]
-    return cell[0] + dx, cell[1] + dy, cell[2] + dz
+    x, y, z = cell  # without a table, so that no branch is mispredicted
+    return (
+        x + (side == EAST) - (side == WEST),
+        y + (side == UP) - (side == DOWN),
+        z + (side == SOUTH) - (side == NORTH),
+    )
 
 
 @inlined
@@ -66,7 +70,7 @@ def _dust_points(world: World, cell: Cell, side: int) -> bool:
     return joined == 0 or joined & ~(1 << side) == 1 << OPPOSITE[side]
 
 
-@kernel
+@inlined
 def _given(world: World, cell: Cell, state: int, side: int, strong: bool, dust: bool) -> int:
     """What a source sends to one side. Only strong power goes on through a block."""
     block = state >> 4

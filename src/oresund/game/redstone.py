@@ -69,11 +69,15 @@ def _notify(world: World, cell: Cell, sides: int) -> None:
                     _respond(world, next_to(other, onward))
 
 
-@kernel
+@inlined
 def _respond(world: World, cell: Cell) -> None:
     state = block_at(world, *cell)
-    if not traits_of(state) & CIRCUIT:
-        return
+    if traits_of(state) & CIRCUIT:
+        _prime(world, cell, state)
+
+
+@kernel
+def _prime(world: World, cell: Cell, state: int) -> None:
     block = state >> 4
     if is_repeater(state):
         _prime_repeater(world, cell, state)

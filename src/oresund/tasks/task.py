@@ -13,7 +13,15 @@ if TYPE_CHECKING:
     from oresund.sim.setting import Setting
     from oresund.sim.simulation import Hook, Script
 
-# Large batches of worlds and samples make the most of a core.
+# Large batches of worlds and samples make the most of a core. Short rollouts mean many updates.
+QUICK_PPO = {
+    "num_envs": 1024,
+    "rollout_steps": 16,
+    "batch_size": 1024,
+    "learning_rate": 3e-3,
+    "gae_lambda": 0.8,
+    "final_entropy_weight": 0.001,
+}
 QUICK_DQN = {
     "num_envs": 256,
     "steps_per_update": 128,

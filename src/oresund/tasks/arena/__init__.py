@@ -10,7 +10,7 @@ from oresund.sim.actions import Choices
 from oresund.sim.setting import compile_mission
 from oresund.sim.simulation import Script
 from oresund.tasks.arena import controls, published, rules, view
-from oresund.tasks.task import QUICK_DQN, Task
+from oresund.tasks.task import QUICK_DQN, QUICK_PPO, Task
 
 VERSION = 1
 PUBLISHED_SUCCESS = {"1": 0.92, "2": 0.65, "3": 0.38}
@@ -71,8 +71,8 @@ def build(variant: str, preset: str) -> Task:
 
 def _training(zombies: int) -> dict[str, dict[str, object]]:
     return {
-        "ppo": {"num_envs": 1024, "steps": 5_000_000 + 500_000 * zombies, "learning_rate": 3e-3},
-        "dqn": {**QUICK_DQN, "steps": 1_000_000 + 200_000 * zombies},
+        "ppo": {**QUICK_PPO, "steps": 2_000_000 + 400_000 * zombies},
+        "dqn": {**QUICK_DQN, "steps": 700_000 + 100_000 * zombies},
     }
 
 

@@ -10,7 +10,7 @@ from oresund.sim.actions import Choices
 from oresund.sim.setting import compile_mission
 from oresund.sim.simulation import Script
 from oresund.tasks.arrows import corridor, published, rules, views
-from oresund.tasks.task import QUICK_DQN, Task
+from oresund.tasks.task import QUICK_DQN, QUICK_PPO, Task
 
 VERSION = 1
 RANDOM_PACE = 3  # ticks a step: slow enough that running blind loses more often than not
@@ -25,7 +25,7 @@ STAGES = {
     "4-shifted": ({-315: 25, -314: 1, -313: 15, -312: 23}, 0.686),
 }
 
-_TABLE = {"num_envs": 1024, "steps": 8_000_000, "gamma": 0.99}
+_TABLE = {"num_envs": 1024, "steps": 4_000_000, "gamma": 0.99}
 STAGE_TRAINING: dict[str, dict[str, Any]] = {
     "q": _TABLE,
     "sarsa": _TABLE,
@@ -33,7 +33,7 @@ STAGE_TRAINING: dict[str, dict[str, Any]] = {
     "dqn": {**QUICK_DQN, "n_step": 3, "steps": 1_000_000, "normalise_observations": True},
 }
 RANDOM_TRAINING: dict[str, dict[str, Any]] = {
-    "ppo": {"num_envs": 1024, "steps": 12_000_000, "learning_rate": 3e-3, "gamma": 0.997},
+    "ppo": {**QUICK_PPO, "steps": 7_000_000, "gamma": 0.997, "entropy_weight": 0.02},
     "dqn": {**QUICK_DQN, "n_step": 3, "gamma": 0.995, "steps": 3_000_000},
 }
 

@@ -29,7 +29,7 @@ TIME_LIMIT = 400  # ticks
 NOON = 6000
 DISPENSER = block_state("dispenser", face="WEST")
 FEED_DELAY = 2  # ticks, for each repeater between a loop and its dispenser
-WARM_UP = 28  # ticks: enough for a first pulse to reach a dispenser, and its arrow the far wall
+WARM_UP = 20  # ticks: enough for a pulse to leave a loop, and its arrow to reach the far wall
 
 
 def mission() -> xml.Mission:
@@ -40,6 +40,7 @@ def mission() -> xml.Mission:
         cuboid((447, FEET, north), (455, FEET + 5, south), "air"),
         cuboid((446, HEAD, north), (456, HEAD, south), "air"),
         cuboid((447, FEET + 6, north), (455, FEET + 6, south), "glass"),
+        cuboid((456, HEAD + 1, north - 3), (467, FEET + 6, south + 1), "glass"),  # over the loops
         *(cuboid((x, FEET, north), (x, FEET, south), "stone_slab") for x in (450, 452)),
         xml.DrawBlock(x=WALKWAY, y=FEET, z=south, type="chest"),
     )

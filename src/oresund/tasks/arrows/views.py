@@ -3,8 +3,8 @@
 from oresund.game.geometry import clamp
 from oresund.kernels import Float32, Rows, inlined, kernel
 from oresund.sim.state import Episode
-from oresund.tasks.arrows.corridor import FIRST_LANE, GOAL, LANES, START
-from oresund.tasks.arrows.rules import NEVER, STAGE_PERIOD, Crossing
+from oresund.tasks.arrows.corridor import FIRST_LANE, GOAL, LANES, START, WALKWAY
+from oresund.tasks.arrows.rules import NEVER, STAGE_PERIOD, Crossing, lane_of
 
 FORWARD, WAIT = range(2)
 ACTIONS = ("move 1", "")  # Malmo's discrete handler ignores "move 0"
@@ -16,7 +16,7 @@ FLIGHT = (
 
 STATE_SIZE = 3
 SPAN = 6  # lanes in view: the agent's own row, the one behind it, and those ahead
-LANE_FIELDS = 8
+LANE_FIELDS = 10
 VIEW_SIZE = 2 + SPAN * LANE_FIELDS
 
 
@@ -57,6 +57,21 @@ def observe_lanes(episode: Episode, crossing: Crossing, view: Rows[Float32]) -> 
                     clamp(1.5 - until / 4, 0, 2),
                     crossing.seen_period[lane] / 24,
                 )
+    _see_drift(episode, crossing, view)
+
+
+@inlined
+def _see_drift(episode: Episode, crossing: Crossing, view: Rows[Float32]) -> None:
+    """How far each oncoming arrow will stray towards the row before its lane, or the row after."""
+    world = episode.world
+    for slot in range(world.arrow_count):
+        arrow = world.arrows[slot]
+        if not arrow.on_ground and arrow.x > WALKWAY:
+            lane = lane_of(arrow, world.tick - arrow.born)
+            offset = lane + LEAD_IN + 1 - crossing.cells
+            drift = arrow.z + arrow.vz * (WALKWAY - arrow.x) / arrow.vx - (FIRST_LANE + lane + 0.5)
+            if 0 <= offset < SPAN:
+                view[2 + offset * LANE_FIELDS + 8 + (drift > 0)] = clamp(8 * abs(drift) - 2, 0, 2)
 
 
 @inlined

@@ -14,7 +14,7 @@ from oresund.tasks.task import QUICK_DQN, Task
 VERSION = 1
 LAG = 7  # ticks, which is what the published lead of three blocks implies
 
-_TABLE = {"num_envs": 256, "steps": 3_000_000, "epsilon": 0.05, "final_epsilon": 0}
+_TABLE = {"num_envs": 256, "steps": 6_000_000, "gamma": 0.997, "epsilon": 0.05, "final_epsilon": 0}
 TRAINING: dict[str, dict[str, Any]] = {
     "q": _TABLE,
     "sarsa": _TABLE,

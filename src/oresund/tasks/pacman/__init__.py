@@ -8,14 +8,14 @@ from oresund.sim.setting import compile_mission
 from oresund.sim.simulation import Script
 from oresund.tasks.pacman import maze, published, rules, views
 from oresund.tasks.pacman.baseline import scripted
-from oresund.tasks.task import QUICK_DQN, Task
+from oresund.tasks.task import QUICK_DQN, QUICK_PPO, Task
 
 VERSION = 1
 TICKS_PER_STEP = 6
 MOVES = ("move 1", "turn 1", "turn -1")
 
 TRAINING = {
-    "ppo": {"num_envs": 1024, "steps": 12_000_000, "learning_rate": 3e-3},
+    "ppo": {**QUICK_PPO, "steps": 8_000_000, "gae_lambda": 0.9},
     "dqn": {**QUICK_DQN, "steps": 4_000_000},
 }
 

@@ -11,7 +11,7 @@ from oresund.sim.setting import compile_mission
 from oresund.sim.simulation import Script
 from oresund.tasks.catalogue import FAMILIES, split_preset
 from oresund.tasks.stealth import controls, maze, rules, views
-from oresund.tasks.task import QUICK_DQN, Task
+from oresund.tasks.task import QUICK_DQN, QUICK_PPO, Task
 
 VERSION = 1
 
@@ -27,10 +27,10 @@ class Variant(NamedTuple):
 
 
 VARIANTS = {
-    "simple": Variant(4, False, 0, 8_000_000),
-    "lava": Variant(4, True, 0, 8_000_000),
-    "guards": Variant(4, False, 2, 20_000_000),
-    "complex": Variant(5, True, 3, 24_000_000, winding=1.8),
+    "simple": Variant(4, False, 0, 5_000_000),
+    "lava": Variant(4, True, 0, 5_000_000),
+    "guards": Variant(4, False, 2, 16_000_000),
+    "complex": Variant(5, True, 3, 18_000_000, winding=1.8),
 }
 
 
@@ -54,8 +54,8 @@ def build(variant: str, preset: str) -> Task:
         observe=views.observe,
     )
     training: dict[str, dict[str, Any]] = {
-        "ppo": {"num_envs": 1024, "steps": steps, "learning_rate": 3e-3},
-        "dqn": {**QUICK_DQN, "steps": 3_000_000},
+        "ppo": {**QUICK_PPO, "steps": steps, "entropy_weight": 0.004},
+        "dqn": {**QUICK_DQN, "steps": 2_000_000},
     }
     if preset != "default":
         base, changes = split_preset(preset)

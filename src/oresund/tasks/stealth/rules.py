@@ -24,7 +24,7 @@ WALKING_SPEED = 4.317 / 20  # blocks a tick
 
 NOVELTY_REWARD = 0.003  # a cell
 PROGRESS_REWARD = 0.01  # a block, along the shortest way
-GOAL_REWARD, FAILURE_COST, DETECTION_COST, STEP_COST = 1.0, 3.0, 0.05, 0.001
+GOAL_REWARD, FAILURE_COST, DETECTION_COST, STEP_COST = 1.0, 1.5, 0.02, 0.001
 PUBLISHED_REWARD = 100.0  # for the goal; lava and a guard cost as much
 PUBLISHED_PROGRESS, PUBLISHED_NOVELTY = 1.0, 0.1  # the write-up gives no values for these
 

@@ -2,7 +2,7 @@
 
 import math
 
-from oresund.game.geometry import clamp, sin_cos, squared_distance
+from oresund.game.geometry import FACINGS, clamp, sin_cos, squared_distance
 from oresund.game.light import light_at
 from oresund.game.navigation import cell_of
 from oresund.game.sight import can_see, first_crossing
@@ -23,7 +23,8 @@ GUARDS_LISTED, GUARD_FIELDS = 2, 7
 GOAL, OWN, GUARDS = 0, 3, 6
 WALLS = GUARDS + GUARDS_LISTED * GUARD_FIELDS
 LAVA, FRESH, THREATS = WALLS + RAYS, WALLS + 2 * RAYS, WALLS + 3 * RAYS
-VIEW_SIZE = THREATS + RAYS
+EXITS = THREATS + RAYS
+VIEW_SIZE = EXITS + RAYS // 2
 
 # The published views. The write-up names their parts but gives no layout.
 BASELINE_RAYS = 8
@@ -54,6 +55,21 @@ def _probe(escape: Escape, body: Entity, degrees: float, now: int) -> tuple[floa
         else:
             distance, next_z, cell = next_z, next_z + each_z, cell + step_z
     return _nearness(distance), lava, min(fresh / 6, 1.5)
+
+
+@kernel
+def _exits_beyond(escape: Escape, body: Entity, degrees: float) -> float:
+    """Seen through the glass: -1 if the next room that way is a dead end, and more for each exit."""
+    sin, cos = sin_cos(body.yaw + degrees)
+    x, z = int(body.x // PITCH) * PITCH + PITCH // 2, int(body.z // PITCH) * PITCH + PITCH // 2
+    dx, dz = (0, 1 if cos > 0 else -1) if abs(cos) > abs(sin) else (-1 if sin > 0 else 1, 0)
+    room, onward = x * WIDTH + z, (dx * WIDTH + dz) * (PITCH // 2)
+    if escape.ground[room + onward] == WALL:
+        return 0
+    exits = 0
+    for dx, dz in FACINGS:
+        exits += escape.ground[room + 2 * onward + (dx * WIDTH + dz) * (PITCH // 2)] != WALL
+    return -1 if exits == 1 else exits / 4
 
 
 @kernel
@@ -120,6 +136,8 @@ def observe(episode: Episode, escape: Escape, view: Rows[Float32]) -> None:
     for ray in range(RAYS):
         probed = _probe(escape, body, ray * 360 / RAYS, episode.steps)
         view[WALLS + ray], view[LAVA + ray], view[FRESH + ray] = probed
+    for way in range(RAYS // 2):
+        view[EXITS + way] = _exits_beyond(escape, body, way * 720 / RAYS)
 
 
 @kernel
