@@ -30,6 +30,7 @@ def test_the_wait_then_step_table_has_its_dip():
     ours = wait_then_step(lag=1)
     assert ARROW_X[ours.argmin()] in (454, 453)
     assert np.corrcoef(ours, REAL_WIN_RATES)[0, 1] > 0.8
+    assert np.corrcoef(wait_then_step(lag_jitter=2), REAL_WIN_RATES)[0, 1] > 0.85
 
 
 def ride(ticks=300):

@@ -162,3 +162,14 @@ def test_a_dispenser_draws_on_a_random_slot_and_tosses_what_is_no_arrow():
         if shot == 8:
             assert 0 < len(game.arrows) < 9
     assert (len(game.arrows), game.items["count"].sum()) == (9, 9)
+
+
+def test_block_ticks_run_by_time_then_priority_then_order_of_scheduling():
+    game = circuit(dispenser(0, 4, -1))
+    for cell, face in (((1, 4, 0), "WEST"), ((-1, 4, 0), "EAST"), ((0, 4, 1), "NORTH")):
+        repeater(game, cell, face, delay=4)
+    repeater(game, (2, 4, 0))
+    due = flip(game, POWER).rows("due")[: game.world.due_count][::-1]
+    assert len(set(due.tick)) == 1
+    expected = [(1, 0, -3), (0, 1, -1), (-1, 0, -1), (0, -1, 0)]
+    assert due[["x", "z", "priority"]].tolist() == expected

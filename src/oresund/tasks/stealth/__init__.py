@@ -29,7 +29,7 @@ class Variant(NamedTuple):
 VARIANTS = {
     "simple": Variant(4, False, 0, 5_000_000),
     "lava": Variant(4, True, 0, 5_000_000),
-    "guards": Variant(4, False, 2, 16_000_000),
+    "guards": Variant(4, False, 2, 12_000_000),
     "complex": Variant(5, True, 3, 18_000_000, winding=1.8),
 }
 

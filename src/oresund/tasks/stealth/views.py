@@ -59,7 +59,7 @@ def _probe(escape: Escape, body: Entity, degrees: float, now: int) -> tuple[floa
 
 @kernel
 def _exits_beyond(escape: Escape, body: Entity, degrees: float) -> float:
-    """Seen through the glass: -1 if the next room that way is a dead end, and more for each exit."""
+    """Seen through the glass: -1 if the next room that way is a dead end, else by its exits."""
     sin, cos = sin_cos(body.yaw + degrees)
     x, z = int(body.x // PITCH) * PITCH + PITCH // 2, int(body.z // PITCH) * PITCH + PITCH // 2
     dx, dz = (0, 1 if cos > 0 else -1) if abs(cos) > abs(sin) else (-1 if sin > 0 else 1, 0)
