@@ -1,6 +1,6 @@
 """Train each task from three seeds, and print a row of docs/results.md for the worst of them.
 
-    python benchmarks/results.py [TASK[/LEARNER] ...]
+python benchmarks/results.py [TASK[/LEARNER] ...]
 """
 
 import sys
@@ -39,7 +39,14 @@ def print_row(task, learner, seconds, results):
     worst = min(results, key=lambda result: result.success_rate)
     rates = ", ".join(f"{result.success_rate:.1%}" for result in results)
     metrics = ", ".join(f"{name} {value:.2f}" for name, value in worst.metrics.items())
-    cells = f"`{task}`", learner, f"{seconds:.0f} s", rates, f"{worst.mean_steps_to_win:.1f}", metrics
+    cells = (
+        f"`{task}`",
+        learner,
+        f"{seconds:.0f} s",
+        rates,
+        f"{worst.mean_steps_to_win:.1f}",
+        metrics,
+    )
     print(f"| {' | '.join(cells)} |", flush=True)
 
 
@@ -49,7 +56,9 @@ def main(cases):
     for case in cases:
         task, _, learner = case.partition("/")
         with tempfile.TemporaryDirectory() as folder:
-            runs, seconds = zip(*(trained(task, learner or None, seed, folder) for seed in SEEDS), strict=True)
+            runs, seconds = zip(
+                *(trained(task, learner or None, seed, folder) for seed in SEEDS), strict=True
+            )
             learner = runs[0].record.learner
             print_row(task, learner, max(seconds), [run.evaluation() for run in runs])
             if other := TRANSFERS.get(task):

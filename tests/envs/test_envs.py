@@ -147,6 +147,12 @@ def test_a_bad_action_raises_and_moves_nothing(bad):
         (lambda: oresund.make("pacman:3"), "map1, map2, empty"),
         (lambda: oresund.make("pacman", preset="orig"), "default, original"),
         (lambda: oresund.make("pacman", presets="original"), "Did you mean 'preset'"),
+        (lambda: oresund.make(None), "a task is a name"),
+        (lambda: oresund.make("arena", difficulty="peaceful"), "easy, normal, hard"),
+        (
+            lambda: oresund.make_vec("pacman", 2**20, preset="original", observation_lag=200),
+            "fewer envs",
+        ),
         (lambda: oresund.make("nowhere.xml"), "nowhere.xml: cannot read"),
         (lambda: oresund.make_vec("pacman", 0), "num_envs must be"),
         (lambda: oresund.make_vec("pacman", 10**9), "num_envs must be"),

@@ -173,3 +173,8 @@ def test_block_ticks_run_by_time_then_priority_then_order_of_scheduling():
     assert len(set(due.tick)) == 1
     expected = [(1, 0, -3), (0, 1, -1), (-1, 0, -1), (0, -1, 0)]
     assert due[["x", "z", "priority"]].tolist() == expected
+
+
+def test_a_dispenser_that_is_drawn_over_loses_its_contents():
+    game = circuit(dispenser(1, 4, 0) + block(1, 4, 0, "air") + block(1, 4, 0, "dispenser"))
+    assert len(flip(game, POWER).tick(9).arrows) == 0

@@ -7,7 +7,8 @@ from gymnasium import spaces
 from learn.toys import Echo, batch_of, build, cartpole
 
 from oresund.errors import OresundError
-from oresund.learn import footprint, memory
+from oresund import memory
+from oresund.learn import footprint
 
 
 @pytest.fixture(autouse=True)

@@ -58,6 +58,6 @@ def test_missions_and_errors_can_cross_between_processes(courtyard: str) -> None
     assert str(error) == "yard.xml:2: <Mission>: no."
 
 
-def test_importing_missions_loads_no_numerical_library() -> None:
-    script = "import sys, oresund.mission; sys.exit('numpy' in sys.modules)"
+def test_importing_missions_loads_no_compiler() -> None:
+    script = "import sys, oresund.mission; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

@@ -67,3 +67,20 @@ def test_inventories_count_items():
     handlers = "<ObservationFromHotBar/><ObservationFromFullInventory/>"
     seen = Scenario(handlers=handlers, inventory={0: "apple", 20: "apple"}).observation
     assert seen == {"Hotbar.apple": 1, "Inventory.apple": 2}
+
+
+def test_the_ray_sees_items_and_carts():
+    for draw, name in (
+        (item(0, 5, 3), "item.diamond"),
+        (mob(0.5, 3.5, "MinecartRideable", y=5), "MinecartRideable"),
+    ):
+        assert lit(Scenario(draw, "<ObservationFromRay/>"))[-1] == f"LineOfSight.{name}"
+
+
+def test_a_block_that_switches_is_seen_in_its_new_state():
+    draw = block(1, 4, 1, "unpowered_repeater", 'face="SOUTH"') + block(1, 4, 2, "redstone_block")
+    assert lit(Scenario(draw, GRID.format("")).tick(4))[-1] == "near[1,0,1].powered_repeater"
+
+
+def test_handlers_with_nothing_to_report_leave_the_stats():
+    assert "XPos" in Scenario(handlers="<ObservationFromHotBar/>").observation

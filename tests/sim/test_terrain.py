@@ -103,6 +103,10 @@ def test_drawing_a_block_removes_the_entities_drawn_before_it():
         ({"draw": block(8, 4, 8, "air"), "ground": "3;7,4*9;1;"}, "water at"),
         ({"draw": block(3, 4, 3, "ladder", 'face="UP"')}, "DrawBlock.*ladder"),
         ({"ground": "3;7,2;1;lake"}, "lake"),
+        ({"ground": "3;7,152,55;1;"}, "layer of redstone_wire"),
+        ({"ground": "3;7,3*1,70;1;"}, "layer of stone_pressure_plate"),
+        ({"ground": "3;7,0,12;1;"}, "layer of sand"),
+        ({"quits": '<ServerQuitFromTimeUp timeLimitMs="9"/>' * 17}, "at most 8"),
         ({"mode": "Spectator"}, "Spectator"),
         ({"handlers": '<RewardForSendingCommand dimension="1"/>'}, "dimension"),
         ({"handlers": '<RewardForSendingCommand distribution="Bob:1"/>'}, "shared"),
@@ -118,6 +122,10 @@ def test_what_cannot_run_is_refused_with_its_place(options, message):
 
 
 def test_scenery_is_accepted_with_a_note():
-    notes = " ".join(Scenario(mob(3, 3, "Cow") + block(5, 4, 5, "tnt")).setting.notes)
+    notes = " ".join(
+        Scenario(
+            mob(3, 3, "Cow") + block(5, 4, 5, "tnt") + block(7, 4, 7, "iron_door")
+        ).setting.notes
+    )
     assert "Cow" in notes
-    assert "tnt" in notes
+    assert "iron_door, tnt" in notes

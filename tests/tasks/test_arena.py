@@ -74,3 +74,13 @@ def test_the_script_wins_by_the_sword_and_chance_mostly_does_not(preset):
     assert (
         oresund.evaluate("arena:3", preset=preset, policy="random", episodes=100).success_rate < 0.5
     )
+
+
+def test_difficulty_is_an_option():
+    lost = [
+        oresund.evaluate(
+            "arena:8", policy="scripted", episodes=50, env={"difficulty": level}
+        ).metrics["health_lost"]
+        for level in ("easy", "normal", "hard")
+    ]
+    assert lost[0] < lost[1] < lost[2]

@@ -109,3 +109,10 @@ def test_the_script_plays_well_and_chance_does_not(variant, least):
         oresund.evaluate(f"pacman:{variant}", policy="scripted", episodes=100).success_rate >= least
     )
     assert oresund.evaluate(f"pacman:{variant}", policy="random", episodes=100).success_rate < 0.05
+
+
+def test_diamonds_that_vanish_with_age_are_not_collected():
+    env = oresund.make("pacman:empty", ticks_per_step=20)
+    env.reset(seed=0)
+    *_, last = (env.step(RIGHT) for _ in range(500))
+    assert last[4]["diamonds"] <= 4

@@ -99,3 +99,13 @@ def test_each_difference_between_the_published_agents_can_be_switched_alone(swit
 def test_an_unknown_switch_is_named():
     with pytest.raises(OresundError, match="Did you mean 'depth'"):
         find_task("stealth", "original+deep")
+
+
+def test_a_script_can_take_over_anywhere():
+    envs = oresund.make_vec("stealth:lava", 64)
+    envs.reset(seed=0)
+    envs.action_space.seed(0)
+    for _ in range(60):
+        envs.step(envs.action_space.sample())
+        envs.simulation.task_states["aim"] = 0  # as on the wall follower's first call
+        assert envs.scripted_actions("follow-wall") in envs.action_space

@@ -9,7 +9,11 @@ def tasks() -> None:
     print("Tasks (NAME or NAME:VARIANT; a mission file is a task too)")
     for name, family in FAMILIES.items():
         counted = all(variant.isdigit() for variant in family.variants)
-        variants = " to ".join(family.variants[:: len(family.variants) - 1]) if counted else ", ".join(family.variants)
+        variants = (
+            " to ".join(family.variants[:: len(family.variants) - 1])
+            if counted
+            else ", ".join(family.variants)
+        )
         print(f"  {name}  {family.summary}")
         print(f"    variants: {variants} (default: {family.default_variant})")
         print(f"    presets:  {', '.join(family.presets)}")

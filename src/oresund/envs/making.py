@@ -14,6 +14,7 @@ from oresund.envs.single import Env
 from oresund.envs.spaces import LARGEST_SEED, whole_number
 from oresund.envs.vector import VectorEnv
 from oresund.errors import OresundError, unknown_name
+from oresund.game.state import EASY, HARD, NORMAL
 from oresund.kernels.threads import available_cores
 from oresund.mission import Mission
 from oresund.sim.actions import Choices
@@ -25,12 +26,13 @@ MOST_ENVS = 2**20
 MOST_THREADS = 1024
 MOST_TICKS_PER_STEP = 1200
 MOST_LAG = 200  # ticks
+DIFFICULTIES = {"easy": EASY, "normal": NORMAL, "hard": HARD}
 RANGES = {
     "ticks_per_step": (1, MOST_TICKS_PER_STEP),
     "max_steps": (1, NO_STEP_LIMIT),
     **dict.fromkeys(("lag", "lag_jitter", "observation_lag"), (0, MOST_LAG)),
 }
-OPTIONS = ("preset", "commands", *RANGES, "render_mode")
+OPTIONS = ("preset", "commands", "difficulty", *RANGES, "render_mode")
 VECTOR_OPTIONS = (*OPTIONS, "num_envs", "threads", "autoreset_mode")
 
 TaskName = str | PathLike[str] | Task
@@ -46,6 +48,7 @@ def make(task: TaskName, **options: Any) -> Env:
     Options:
         preset: `"default"`, or `"original"` for the published observation, actions and reward.
         commands: for a mission file, the command that each action sends, such as `"movenorth 1"`.
+        difficulty: `"easy"`, `"normal"` or `"hard"`.
         ticks_per_step: game ticks between actions.
         max_steps: a limit on an episode, besides the mission's own.
         lag: ticks by which every command is late.
@@ -103,7 +106,7 @@ def export_episode(task: TaskName, seed: int = 0, preset: str = "default") -> Mi
 
 def check_mission(path: str | PathLike[str]) -> list[str]:
     """Notes on a mission that runs here. For one that does not, an error says why."""
-    return list(find_task(Path(path)).setting.notes)
+    return list(Env(find_task(Path(path))).task.setting.notes)
 
 
 def _configured(name: TaskName, options: dict[str, Any], valid: Sequence[str]) -> Task:
@@ -112,10 +115,16 @@ def _configured(name: TaskName, options: dict[str, Any], valid: Sequence[str]) -
     if options.get("render_mode") is not None:
         raise OresundError("Oresund has no renderer: leave out render_mode.")
     task = name if isinstance(name, Task) else find_task(name, options.get("preset", "default"))
+    if options.get("preset", task.preset) != task.preset:
+        raise OresundError(f"this Task has the preset {task.preset!r}: give its name instead.")
     changes: dict[str, Any] = {}
     for option, limits in RANGES.items():
         if options.get(option) is not None:
             changes[option] = whole_number(option, options[option], *limits)
+    if (difficulty := options.get("difficulty")) is not None:
+        if str(difficulty) not in DIFFICULTIES:
+            raise OresundError(unknown_name("difficulty", difficulty, DIFFICULTIES))
+        changes["difficulty"] = DIFFICULTIES[difficulty]
     if options.get("commands") is not None:
         changes["actions"] = _menu(task, options["commands"])
     for note in task.setting.notes:

@@ -17,8 +17,8 @@ from oresund.game.state import CHANGE_ROOM, MOST_LAMPS, Entity, World
 from oresund.kernels import inlined, kernel
 from oresund.kernels.hashing import Slot, slot_of
 from oresund.kernels.intrinsics import copy_rows
+from oresund.mission.flat_world import WORLD_HEIGHT
 
-WORLD_HEIGHT = 256
 BRICK_BITS = 3
 BRICK = 1 << BRICK_BITS  # cells along each edge
 BRICK_CELLS, LAST = BRICK**3, BRICK - 1

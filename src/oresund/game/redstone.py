@@ -104,7 +104,7 @@ def _queue_dust(world: World, cell: Cell) -> None:
 def _settle_dust(world: World) -> None:
     """Each piece takes what it is fed, or one less than a neighbour, until none changes."""
     scratch = world.scratch
-    while scratch.heap_size:
+    while scratch.heap_size and not world.short_of:
         node = scratch.nodes[pop(scratch)]
         node.closed, cell = True, (int(node.x), int(node.y), int(node.z))
         power = power_at(world, cell, False)

@@ -67,6 +67,15 @@ class Storage:
             self.point(name, target)
 
 
+def bytes_each(declaration: type, capacities: Mapping[str, int]) -> int:
+    """The size of one record with its rows."""
+    heads = np.zeros(0, dtype_of(declaration))
+    return heads.itemsize + sum(
+        capacities.get(name, 0) * dtype_of(get_args(hint)[0]).itemsize
+        for name, _, hint in _links_in(declaration, heads)
+    )
+
+
 def _links_in(declaration: type, heads: NDArray[Any]) -> Iterator[tuple[str, NDArray[Any], Any]]:
     for name, hint in fields_of(declaration).items():
         if is_record(hint):

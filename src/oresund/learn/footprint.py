@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from oresund.learn.encoders import KERNEL
-from oresund.learn.memory import Need
 from oresund.learn.network import Blueprint
 from oresund.learn.settings import DQNSettings, NeuralSettings, PPOSettings
+from oresund.memory import Need
 
 PARAMETER_BYTES = 16  # a float32 each for the weight, its gradient and Adam's two moments
 FEATURE_BYTES = 2  # in bfloat16

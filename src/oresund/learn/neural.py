@@ -21,7 +21,6 @@ from oresund.learn.hardware import (
 )
 from oresund.learn.interface import Report
 from oresund.learn.layers import in_format
-from oresund.learn.memory import Need, require_room
 from oresund.learn.network import Blueprint, Head, Network
 from oresund.learn.optimiser import Optimiser
 from oresund.learn.policy import Policy
@@ -29,6 +28,7 @@ from oresund.learn.schedules import interpolate
 from oresund.learn.settings import NeuralSettings
 from oresund.learn.spaces import Actions, Observations
 from oresund.learn.state import copies, reinstate
+from oresund.memory import Need, require_room
 
 # Successive observations are alike, so once the normaliser has settled it reads only some.
 SETTLING_CALLS = 128

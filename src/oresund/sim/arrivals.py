@@ -14,7 +14,7 @@ from oresund.game.item_codes import item_code
 from oresund.game.patrol import PATTERNS
 from oresund.game.player import add_player
 from oresund.game.sky import TICKS_PER_SECOND, set_time
-from oresund.game.state import INVENTORY_SLOTS, NORMAL, World
+from oresund.game.state import INVENTORY_SLOTS, World
 from oresund.game.walking import RESTING_VY
 from oresund.kernels import Rows, dtype_of, kernel, record
 from oresund.sim.room import Episodes, Room
@@ -96,7 +96,7 @@ def _set_conditions(world: Any, conditions: xml.ServerInitialConditions) -> None
     world["time"], world["time_passes"] = time.start_time or 0, time.allow_passage_of_time
     world["raining"] = conditions.weather in ("rain", "thunder")
     world["thundering"] = conditions.weather == "thunder"
-    world["difficulty"], world["natural_healing"] = NORMAL, True
+    world["natural_healing"] = True
 
 
 def _equip(start: Episodes, role: int, section: xml.AgentSection) -> None:

@@ -40,7 +40,7 @@ def settle_circuits(canvas: Episodes, blame: xml.Element) -> int:
         canvas.make_room()
     canvas.point("scratch", new_scratch())
     _settle(world, np.ascontiguousarray(cells))
-    return len(np.unique(which))
+    return len(np.unique(which[TRAITS[bricks[which, places]] & CIRCUIT != 0]))
 
 
 @kernel
@@ -54,16 +54,11 @@ def _settle(world: World, cells: Table[int]) -> None:
         wake(world, (x, y, z))
 
 
-def stocked_dispensers(drawings: Sequence[xml.Drawing]) -> NDArray[Any]:
-    """A `Container` for each dispenser that is drawn with something in it."""
-    drawn = {
-        (each.x, each.y, each.z): each
-        for each in drawings
-        if isinstance(each, xml.DrawContainer) and each.type == "dispenser"
-    }
-    containers = np.zeros(len(drawn), dtype_of(Container))
-    for container, (cell, drawing) in zip(containers, drawn.items(), strict=True):
-        container["x"], container["y"], container["z"] = cell
+def stocked(dispensers: Sequence[xml.DrawContainer]) -> NDArray[Any]:
+    """A `Container` for each."""
+    containers = np.zeros(len(dispensers), dtype_of(Container))
+    for container, drawing in zip(containers, dispensers, strict=True):
+        container["x"], container["y"], container["z"] = drawing.x, drawing.y, drawing.z
         if len(drawing.objects) > DISPENSER_SLOTS:
             raise drawing.error(f"a dispenser has only {DISPENSER_SLOTS} slots.")
         for slot, stack in enumerate(drawing.objects):

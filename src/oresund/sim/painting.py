@@ -3,11 +3,12 @@
 import math
 
 from oresund.game.block_facts import FALLS, LIQUID, SOLID
-from oresund.game.blocks import BRICK, WORLD_HEIGHT, cell_key, set_block, traits_at
+from oresund.game.blocks import BRICK, cell_key, set_block, traits_at
 from oresund.game.geometry import FACINGS
 from oresund.game.state import World
 from oresund.kernels import Int32, Rows, f32, kernel, record
 from oresund.kernels.hashing import Slot, slot_of
+from oresund.mission.flat_world import WORLD_HEIGHT
 
 CUBOID, SPHERE, LINE = range(3)
 

@@ -19,7 +19,8 @@ from oresund.game.state import (
 )
 from oresund.kernels import dtype_of, inlined
 from oresund.kernels.hashing import Slot, rehash, slots_for
-from oresund.kernels.storage import Storage
+from oresund.kernels.storage import Storage, bytes_each
+from oresund.memory import Need, require_room
 from oresund.sim.rules import MOST_TOUCHED
 from oresund.sim.state import COMMAND_ROOM, TOUCH_ROOM, Episode
 
@@ -91,6 +92,7 @@ class Episodes(Storage):
     """A batch of episodes, which can make room for more."""
 
     def __init__(self, count: int, room: Room) -> None:
+        _require_memory(count, room)
         super().__init__(Episode, count, room.capacities())
         self.room = room
 
@@ -98,10 +100,16 @@ class Episodes(Storage):
         """Grow the arrays that any world is short of."""
         short_of = self.heads["world"]["short_of"]
         self.room = self.room.grown(int(np.bitwise_or.reduce(short_of)))
+        _require_memory(len(self.heads), self.room)
         short_of[:] = 0
         for name, length in self.room.capacities().items():
             if length > self.arrays[name].shape[1]:
                 self.replace(name, _lengthened(self.arrays[name], length))
+
+
+def _require_memory(count: int, room: Room) -> None:
+    each = bytes_each(Episode, room.capacities())
+    require_room(Need(count * each, f"{count:,} worlds of {each:,} bytes", "Use fewer envs."))
 
 
 def _lengthened(old: NDArray[Any], length: int) -> NDArray[Any]:

@@ -10,6 +10,7 @@ import numpy as np
 from oresund import mission as xml
 from oresund.game.entity_facts import KIND_NAMES
 from oresund.game.item_codes import ITEM_NAMES, SUBTYPE_BITS, item_code
+from oresund.game.power import REPEATER_OFF, REPEATER_ON, TORCH_OFF, TORCH_ON
 from oresund.game.state import INVENTORY_SLOTS
 from oresund.kernels.storage import Storage
 from oresund.mission.vocabulary import BLOCK_IDS
@@ -44,7 +45,7 @@ class _Palette:
 def lay_out(agent: xml.AgentSection, terrain: Terrain) -> Layout:
     """An agent that observes nothing but video gets the full stats."""
     palette = _palette(agent, terrain)
-    parts = [part for handler in agent.handlers for part in _parts(handler, palette)]
+    parts = [part for handler in agent.handlers for part in _parts(handler, palette) if part[-1]]
     names: list[str] = []
     sensors = []
     for element, kind, absolute, corners, part_names in parts or _parts(_STATS, palette):
@@ -75,6 +76,8 @@ _NO_CORNERS = (0,) * 6
 
 def _palette(agent: xml.AgentSection, terrain: Terrain) -> _Palette:
     present = set((terrain.states >> 4).tolist())
+    for pair in ({REPEATER_OFF, REPEATER_ON}, {TORCH_OFF, TORCH_ON}):
+        present |= pair if present & pair else set()
     kinds = {each.type for each in terrain.survivors if isinstance(each, xml.DrawEntity)}
     items = {each.type for each in terrain.survivors if isinstance(each, xml.DrawItem)}
     items |= {each.type for each in (agent.start.inventory or xml.Inventory()).objects}
@@ -108,7 +111,12 @@ def _parts(handler: xml.Element, palette: _Palette) -> Iterator[_Part]:
                 ]
                 yield each, ENTITIES, False, (0, 0, 0, each.xrange, each.yrange, each.zrange), names
         case xml.ObservationFromRay():
-            fields = ("distance", *palette.blocks, *palette.kinds)
+            fields = (
+                "distance",
+                *palette.blocks,
+                *palette.kinds,
+                *(f"item.{name}" for name in palette.items),
+            )
             yield handler, RAY, False, _NO_CORNERS, [f"LineOfSight.{name}" for name in fields]
         case xml.ObservationFromHotBar() | xml.ObservationFromFullInventory():
             whole = isinstance(handler, xml.ObservationFromFullInventory)

@@ -2,15 +2,22 @@
 
 import math
 
-from oresund.game.attack import aim, gaze
+from oresund.game.attack import gaze
 from oresund.game.blocks import block_at
 from oresund.game.entities import GROUPS, LIVING, group_of
 from oresund.game.entity_facts import ITEM, NOTHING
-from oresund.game.geometry import eye_of, sin_cos, squared_distance, wrap_degrees
+from oresund.game.geometry import (
+    box_of,
+    entry_into,
+    eye_of,
+    sin_cos,
+    squared_distance,
+    wrap_degrees,
+)
 from oresund.game.inventory import stack_in
 from oresund.game.item_codes import SUBTYPE_BITS
 from oresund.game.sight import cast_ray
-from oresund.game.state import NOBODY, Entity, World
+from oresund.game.state import Entity, World
 from oresund.kernels import Float32, Rows, kernel
 from oresund.sim.state import Episode, Senses, Sensor, Word
 
@@ -93,20 +100,30 @@ def _rank_entity(
     for place in range(end - 1, at - 1, -1):
         out[place] = out[place - width] if place - width >= at else 0
     out[at], out[at + 1], out[at + 2], out[at + 3], out[at + 4] = 1, distance, dx, dy, dz
-    if other.kind == ITEM:
-        out[at + 5] = other.count
-        out[at + 6 + senses.kind_count + senses.item_places[other.item >> SUBTYPE_BITS]] = 1
-    else:
-        out[at + 5] = other.health
-        out[at + 6 + senses.kind_places[other.kind]] = 1
+    out[at + 5] = other.count if other.kind == ITEM else other.health
+    out[at + 6 + _place_of(senses, other)] = 1
 
 
 @kernel
 def _ray(world: World, senses: Senses, at: int, out: Rows[Float32]) -> None:
-    target, distance = aim(world, 0, RAY_LENGTH)
-    out[at] = min(distance, RAY_LENGTH)
-    if target != NOBODY:
-        out[at + 1 + senses.block_count + senses.kind_places[world.living[target].kind]] = 1
-    elif distance <= RAY_LENGTH:
-        _, x, y, z = cast_ray(world, eye_of(world.living[0]), gaze(world.living[0], RAY_LENGTH))
-        out[at + 1 + senses.block_places[block_at(world, x, y, z) >> 4]] = 1
+    """It passes through blocks that have no collision box."""
+    eye, line = eye_of(world.living[0]), gaze(world.living[0], RAY_LENGTH)
+    nearest, x, y, z = cast_ray(world, eye, line)
+    seen = senses.block_places[block_at(world, x, y, z) >> 4]
+    for group in range(GROUPS):
+        entities, count = group_of(world, group)
+        for slot in range(group == LIVING, count):
+            entry = entry_into(box_of(entities[slot]), eye, line)
+            if entry < nearest and entities[slot].kind != NOTHING:
+                nearest, seen = entry, senses.block_count + _place_of(senses, entities[slot])
+    out[at] = min(nearest, 1) * RAY_LENGTH
+    if nearest <= 1:
+        out[at + 1 + seen] = 1
+
+
+@kernel
+def _place_of(senses: Senses, entity: Entity) -> int:
+    """In a one-hot code of kinds, and then of items."""
+    if entity.kind == ITEM:
+        return senses.kind_count + senses.item_places[entity.item >> SUBTYPE_BITS]
+    return senses.kind_places[entity.kind]

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from oresund.errors import OresundError
 from oresund.game.frontier import new_scratch
+from oresund.game.state import NORMAL
 from oresund.kernels import address_of, dtype_of
 from oresund.kernels.storage import Storage
 from oresund.kernels.threads import share
@@ -50,6 +51,7 @@ class Script:
     lag: int = 0  # ticks by which commands are late
     lag_jitter: int = 0  # the most ticks that are added to that, at random
     observation_lag: int = 0  # ticks
+    difficulty: int = NORMAL
     observation_size: int
     observe: Hook  # fill the whole observation
     reset: Hook | None = None  # may draw blocks, add entities, and set `ticks_left` for a prelude
@@ -81,6 +83,7 @@ class Simulation:
         )
         room = Room(rules=plan.arrays["rules"].size, task_words=words, sightings=sightings)
         self.start = starting_episode(setting.mission, setting.terrain, room)
+        self.start.heads["world"]["difficulty"] = script.difficulty
         for name, value in script.settings.items():
             states: Any = self._task_states(self.start)
             reduce(getitem, name.split("."), states)[:] = value

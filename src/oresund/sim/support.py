@@ -6,10 +6,13 @@ from collections.abc import Iterator
 from oresund import mission as xml
 from oresund.game.block_states import describe_state
 from oresund.game.entity_facts import SCENERY
+from oresund.game.item_codes import describe_item
 from oresund.sim.discrete import OFF_CENTRE
 from oresund.sim.terrain import Drawn, Terrain, drawings_of
+from oresund.sim.verbs import BLOCK_VERBS
 
 DRAWABLE = ("Zombie", "MinecartRideable", *SCENERY)
+MOST_SERVER_QUITS = 8
 MOST_ENTITIES = 2000
 FASTEST_DRAWN = 10  # blocks a tick, which is also the most that the game will load
 FASTEST_TURN = 100_000  # degrees a second
@@ -35,6 +38,8 @@ def _refusals(mission: xml.Mission) -> Iterator[tuple[xml.Element, str]]:
         yield conditions, _lacks("natural spawning", "Set AllowSpawning to false, and draw mobs")
     for feature in xml.flat_features(generator.generator_string):
         yield generator, _lacks(f"the feature {feature!r}", "Take it out of generatorString")
+    for extra in mission.server.handlers.quits[MOST_SERVER_QUITS:]:
+        yield extra, f"a mission may have at most {MOST_SERVER_QUITS} server quits. Keep the first."
     for second in mission.agents[1:2]:
         yield second, _lacks("several agents in one world", "Keep one AgentSection")
     yield from _drawing_refusals(drawings_of(mission))
@@ -80,7 +85,7 @@ def _handler_refusals(handler: xml.AgentHandler) -> Iterator[str]:
             yield f"turnSpeedDegs must be within ±{FASTEST_TURN:,}."
     if isinstance(handler, xml.DiscreteMovementCommands):
         if handler.modifier_list.type == "allow-list":
-            for verb in sorted({"attack", "use", "jumpuse"} & set(handler.allowed_verbs)):
+            for verb in sorted(BLOCK_VERBS & set(handler.allowed_verbs)):
                 yield _lacks(f"breaking or placing blocks with {verb!r}", "Take it off the list")
 
 
@@ -96,13 +101,21 @@ def _is_shared(part: object) -> bool:
 def notes_on(mission: xml.Mission, terrain: Terrain) -> Iterator[str]:
     """What a mission's author should know about how it runs here."""
     blocks = {describe_state(state)[0] for state in terrain.states.tolist()}
-    if inert := sorted(blocks & _MACHINERY):
+    if inert := sorted(
+        name for name in blocks if name in _MACHINERY or name.endswith(("door", "gate"))
+    ):
         yield f"these blocks stay as they are drawn, and work nothing: {', '.join(inert)}."
     if "fire" in blocks and not blocks & {"netherrack", "magma"}:
         yield "fire neither spreads nor burns out."
     if idle := sorted({each.type for each in terrain.survivors} & set(SCENERY)):
         yield f"these mobs are scenery, and neither wander nor flee: {', '.join(idle)}."
+    stock = {describe_item(code)[0] for code in terrain.containers["items"].flat}
+    if tossed := sorted(stock - {"air", "arrow"}):
+        yield f"a dispenser only tosses these, and never uses them: {', '.join(tossed)}."
     for agent in mission.agents:
+        ranges = [each for handler in agent.handlers for each in getattr(handler, "ranges", ())]
+        if any(each.update_frequency != 1 for each in ranges):
+            yield "nearby entities are in every observation, whatever update_frequency says."
         at = agent.start.placement
         if at and any(isinstance(each, xml.DiscreteMovementCommands) for each in agent.handlers):
             x, z = math.floor(at.x) + 0.5, math.floor(at.z) + 0.5

@@ -4,18 +4,17 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
 
 from oresund import mission as xml
 from oresund.errors import OresundError
-from oresund.game.block_facts import FALLS, GLOWING, LIQUID, STATES, TRAITS
+from oresund.game.block_facts import CIRCUIT, FALLS, GLOWING, LIQUID, SOLID, STATES, TRAITS
 from oresund.game.block_states import block_state, describe_state
 from oresund.game.blocks import (
     BRICK_CELLS,
-    WORLD_HEIGHT,
     block_at,
     brick_corners,
     cell_key,
@@ -28,8 +27,9 @@ from oresund.kernels import dtype_of
 from oresund.kernels.compiling import in_python
 from oresund.kernels.hashing import table_of
 from oresund.kernels.storage import Storage
+from oresund.mission.flat_world import WORLD_HEIGHT
 from oresund.mission.vocabulary import BLOCK_IDS
-from oresund.sim.circuits import settle_circuits, stocked_dispensers
+from oresund.sim.circuits import settle_circuits, stocked
 from oresund.sim.painting import CUBOID, LINE, SPHERE, Stroke, find_loose_block, paint
 from oresund.sim.room import Episodes, Room
 
@@ -68,42 +68,54 @@ def drawings_of(mission: xml.Mission) -> list[xml.Drawing]:
 
 def build_terrain(mission: xml.Mission) -> Terrain:
     """Draw into an empty world, and make its changes the scene."""
-    drawings = drawings_of(mission)
-    entities = {order: each for order, each in enumerate(drawings) if isinstance(each, Drawn)}
-    strokes = _strokes(drawings)
-    occupied = table_of({key: NEVER_COVERED for each in entities.values() for key in _cells(each)})
-    layers = _layers(mission.server.handlers.generator)
-    canvas = _painted(layers, strokes, occupied, drawings)
-    world = canvas.first["world"]
+    drawings, layers = drawings_of(mission), _layers(mission.server.handlers.generator)
+    fragile = {order: each for order, each in enumerate(drawings) if _is_fragile(each)}
+    occupied = table_of({key: NEVER_COVERED for each in fragile.values() for key in _cells(each)})
+    canvas = _painted(layers, _strokes(drawings), occupied, drawings)
+    world, covered_by = canvas.first["world"], dict(occupied.tolist())
+    _refuse_loose_blocks(canvas, mission)
     live_bricks = settle_circuits(canvas, mission.server.handlers)
+    left = [
+        each
+        for order, each in fragile.items()
+        if max(map(covered_by.__getitem__, _cells(each))) <= order
+    ]
     drawn = canvas.arrays["changes"][0, : world["changed_bricks"] * BRICK_CELLS]
     index, bricks = canvas.arrays["change_index"], np.concatenate([flat_bricks(layers), drawn])
-    _refuse_loose_blocks(canvas, mission)
     present = np.zeros(STATES, bool)
     present[bricks] = present[0] = True
-    covered_by = dict(occupied.tolist())
     return Terrain(
-        Storage.single(Scene, brick_index=index, bricks=bricks, live_bricks=live_bricks),
-        np.flatnonzero(present),
-        int(world["top"]),
-        int(np.flatnonzero(layers).max(initial=0)) + 1,
-        canvas.arrays["lamps"],
-        MOST_LAMPS + 1 if (TRAITS[layers] & GLOWING).any() else int(world["lamp_count"]),
-        stocked_dispensers(drawings),
-        canvas.arrays["due"][0, : world["due_count"]],
-        int(world["due_bound"]),
-        tuple(
-            entity
-            for order, entity in entities.items()
-            if all(covered_by[key] < order for key in _cells(entity))
-        ),
+        scene=Storage.single(Scene, brick_index=index, bricks=bricks, live_bricks=live_bricks),
+        states=np.flatnonzero(present),
+        top=int(world["top"]),
+        ground=int(np.flatnonzero(layers).max(initial=0)) + 1,
+        lamps=canvas.arrays["lamps"],
+        lamp_count=MOST_LAMPS + 1 if (TRAITS[layers] & GLOWING).any() else int(world["lamp_count"]),
+        containers=stocked([each for each in left if isinstance(each, xml.DrawContainer)]),
+        due=canvas.arrays["due"][0, : world["due_count"]],
+        due_bound=int(world["due_bound"]),
+        survivors=tuple(each for each in left if isinstance(each, Drawn)),
     )
+
+
+def _is_fragile(drawing: xml.Drawing) -> TypeGuard[Drawn | xml.DrawContainer]:
+    """Whether a later drawing in the same cell does away with more than a block."""
+    stock = isinstance(drawing, xml.DrawContainer) and drawing.type == "dispenser"
+    return stock or isinstance(drawing, Drawn)
 
 
 def _layers(generator: xml.FlatWorldGenerator) -> NDArray[np.uint16]:
     layers = np.zeros(WORLD_HEIGHT, np.uint16)
     for y, (name, metadata) in enumerate(xml.flat_layers(generator.generator_string)):
         layers[y] = BLOCK_IDS[name] << 4 | metadata
+        traits, unsupported = TRAITS[layers[y]], y and not TRAITS[layers[y - 1]] & (SOLID | LIQUID)
+        if (traits & CIRCUIT) or (traits & (LIQUID | FALLS) and unsupported):
+            raise xml.UnsupportedError(
+                f"Oresund does not simulate an endless layer of {name} that switches, flows or "
+                "falls. Draw as much of it as is needed, on solid ground.",
+                line=generator.line,
+                element=generator.tag,
+            )
     return layers
 
 
@@ -181,7 +193,10 @@ def kind_and_position(drawn: Drawn) -> tuple[int, tuple[float, float, float]]:
     return KIND_NAMES.index(drawn.type), (drawn.x, drawn.y, drawn.z)
 
 
-def _cells(drawn: Drawn) -> Iterator[int]:
+def _cells(drawn: Drawn | xml.DrawContainer) -> Iterator[int]:
+    if isinstance(drawn, xml.DrawContainer):
+        yield in_python(cell_key)(drawn.x, drawn.y, drawn.z)
+        return
     kind, (x, y, z) = kind_and_position(drawn)
     half, height = float(FACTS[kind]["width"]) / 2, float(FACTS[kind]["height"])
     spans = (x - half, x + half), (y, y + height), (z - half, z + half)

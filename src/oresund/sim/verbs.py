@@ -13,9 +13,10 @@ from oresund.mission import (
     DiscreteMovementCommands,
     MissionQuitCommands,
 )
+from oresund.mission.values import WORLD_RADIUS
 from oresund.mission.vocabulary import VERBS
 
-FARTHEST = 30_000_000  # blocks from the origin
+BLOCK_VERBS = frozenset(("attack", "use", "jumpuse"))  # they can break or place a block
 
 # Operations. The continuous ones take `a` from -1 to 1, and switches are on when it is above 0.
 MOVE, STRAFE, TURN, PITCH, JUMP, CROUCH, ATTACK, USE = range(8)
@@ -75,7 +76,7 @@ def _read(handler: CommandHandler, verb: str, parameter: str, text: str) -> Argu
     match handler:
         case ContinuousMovementCommands():
             return _continuous(verb, parameter, text)
-        case DiscreteMovementCommands() if verb not in ("attack", "use", "jumpuse"):
+        case DiscreteMovementCommands() if verb not in BLOCK_VERBS:
             return _discrete(verb, parameter, text)
         case AbsoluteMovementCommands() if verb == "tp":
             x, y, z = _numbers(parameter, 3, text)
@@ -115,7 +116,7 @@ def _numbers(parameter: str, count: int, text: str) -> list[float]:
         numbers = [float(word) for word in parameter.split()]
     except ValueError:
         numbers = [math.nan]
-    if len(numbers) != count or not all(abs(number) <= FARTHEST for number in numbers):
+    if len(numbers) != count or not all(abs(number) <= WORLD_RADIUS for number in numbers):
         wanted = "a number" if count == 1 else f"{count} numbers"
-        raise OresundError(f"the command {text!r} needs {wanted} within ±{FARTHEST:,}.")
+        raise OresundError(f"the command {text!r} needs {wanted} within ±{WORLD_RADIUS:,}.")
     return numbers

@@ -58,10 +58,12 @@ FAMILIES = {
 
 def find_task(name: str | PathLike[str], preset: str = "default") -> Task:
     """The task called `name` or `name:variant`, or the mission in a file."""
+    if not isinstance(name, str | PathLike):
+        raise OresundError(f"a task is a name or the path of a mission file, not {name!r}.")
     family, has_variant, variant = str(name).partition(":")
     if isinstance(name, str) and family in FAMILIES:
         return _built_in(
-            family, variant if has_variant else FAMILIES[family].default_variant, preset
+            family, variant if has_variant else FAMILIES[family].default_variant, str(preset)
         )
     path = Path(name)
     if isinstance(name, str) and path.suffix.lower() != ".xml" and not path.is_file():

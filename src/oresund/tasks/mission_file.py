@@ -11,18 +11,18 @@ from gymnasium.spaces import Box
 from oresund import mission as xml
 from oresund.game.block_facts import SWITCH
 from oresund.kernels import kernel
+from oresund.mission.values import WORLD_RADIUS
 from oresund.sim.actions import Actions, Choices, Dials
 from oresund.sim.sensors import observe_mission
 from oresund.sim.setting import Setting, compile_mission
 from oresund.sim.simulation import NO_STEP_LIMIT, Script
 from oresund.sim.state import Episode, Word
-from oresund.sim.verbs import COMPASS, FARTHEST, RATES, command_handlers
+from oresund.sim.verbs import BLOCK_VERBS, COMPASS, RATES, command_handlers
 from oresund.tasks.task import Task
 
 VERSION = 1
 UNLIMITED_STEPS = 6000  # five minutes of game time, for a mission that sets no limit of its own
 TELEPORT_RANGE = 64  # blocks from the start, in the action space of an agent that only teleports
-UNSIMULATED = ("attack", "use", "jumpuse")
 _COUNTING = xml.RewardForSendingCommand | xml.AgentQuitFromReachingCommandQuota
 
 TRAINING: dict[str, dict[str, Any]] = {
@@ -66,7 +66,7 @@ def mission_task(mission: xml.Mission, name: str) -> Task:
         version=VERSION,
         setting=setting,
         script=script,
-        observation_space=Box(-2 * FARTHEST, 2 * FARTHEST, (len(names),), np.float32),
+        observation_space=Box(-2 * WORLD_RADIUS, 2 * WORLD_RADIUS, (len(names),), np.float32),
         observation_names=names,
         training=TRAINING,
     )
@@ -103,7 +103,7 @@ def _usable_verbs(setting: Setting) -> dict[str, xml.CommandHandler]:
     return {
         verb: handler
         for verb, handler in verbs.items()
-        if verb not in UNSIMULATED
+        if verb not in BLOCK_VERBS
         or (isinstance(handler, xml.ContinuousMovementCommands) and combat[verb])
     }
 
@@ -147,7 +147,7 @@ def _teleports(agent: xml.AgentSection, source: str | None) -> Dials:
 def _notes(setting: Setting) -> Iterator[str]:
     handlers = setting.mission.agents[0].handlers
     allowed = {verb for each in command_handlers(handlers) for verb in each.allowed_verbs}
-    if allowed & set(UNSIMULATED):
+    if allowed & BLOCK_VERBS:
         yield "no action breaks or places a block."
     for handler in handlers:
         if isinstance(handler, xml.InventoryCommands | xml.ChatCommands):

@@ -10,10 +10,10 @@ from torch import Tensor
 
 from oresund.errors import OresundError
 from oresund.kernels.hashing import slots_for
-from oresund.learn.memory import Need, require_room
 from oresund.learn.state import check_fit
 from oresund.learn.tabular.blueprint import TableBlueprint
 from oresund.learn.tabular.index import UNSEEN, add_rows, find_rows
+from oresund.memory import Need, require_room
 
 NUMBER_BYTES = 8
 MOST_FRACTIONS = 10_000  # an input with more values between whole numbers is a continuous one

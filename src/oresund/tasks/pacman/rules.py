@@ -53,7 +53,8 @@ def zombie_gaps(world: World) -> tuple[float, float]:
 def watch(episode: Episode, game: Game) -> None:
     """End the game at a catch or at the last diamond. If both come in one tick, it is a catch."""
     world = episode.world
-    game.diamonds = game.total - world.item_count
+    for number in range(world.event_count):  # not what is left: an item vanishes in the end
+        game.diamonds += int(world.events[number].amount)
     if game.haunted:
         hurt = world.players[0].damage_taken > 0
         game.caught = hurt or max(zombie_gaps(world)) <= CATCHING_DISTANCE

@@ -75,7 +75,7 @@ def take_shortest_path(episode: Episode, escape: Escape, action: Rows[Float32]) 
 def follow_wall(episode: Episode, escape: Escape, action: Rows[Float32]) -> None:
     """Keep walls and lava on the right hand, until the goal is in the same room."""
     here = cell_under(episode.world.living[0])
-    if escape.to_goal[here] <= GOAL_ROOM:
+    if escape.to_goal[here] <= GOAL_ROOM or escape.to_goal[here] == FAR:  # or over a pit's edge
         take_shortest_path(episode, escape, action)
         return
     if not escape.aim or escape.aim == here:

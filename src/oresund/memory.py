@@ -33,7 +33,7 @@ def require_room(*needs: Need) -> None:
     if total > memory:
         largest = max(needs)
         raise OresundError(
-            f"training needs at least {_gigabytes(total)} of memory, and this machine has "
+            f"this needs at least {_gigabytes(total)} of memory, and this machine has "
             f"{_gigabytes(memory)}. The largest part is {largest.what}. {largest.remedy}"
         )
 
