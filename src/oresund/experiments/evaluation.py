@@ -76,7 +76,7 @@ def evaluate(
         task = find_task(run_or_task, DEFAULT_PRESET if preset is None else preset)
         trial = Trial(task, merge_options(env), episodes, seed)
     if isinstance(policy, str):
-        return _evaluate(trial, _baseline(trial.task, policy), policy)
+        return _evaluate(trial, baseline_player(trial.task, policy), policy)
     return evaluate_policy(trial, policy, CUSTOM)
 
 
@@ -108,7 +108,7 @@ def _evaluate(trial: Trial, player: Player, name: str) -> Evaluation:
     )
 
 
-def _baseline(task: Task, name: str) -> Player:
+def baseline_player(task: Task, name: str) -> Player:
     if name == RANDOM:
         return random_player
     if name not in task.baselines:

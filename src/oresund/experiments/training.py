@@ -19,6 +19,7 @@ from oresund.experiments.stopping import Interrupted, StopRequest
 from oresund.experiments.writer import RunWriter, new_record
 from oresund.learn import LEARNERS, Learner, make_settings
 from oresund.tasks import find_task
+from oresund.tasks.pixels import pixel_training
 
 if TYPE_CHECKING:
     from torch import nn
@@ -65,14 +66,15 @@ def train(
     chosen = find_task(task, preset)
     name = chosen.learner if learner is None else learner
     length = {} if steps is None else {"steps": steps}
-    resolved = make_settings(name, chosen.training.get(name, {}), settings or {}, length)
+    options = merge_options(env)
+    own = pixel_training(chosen) if options.get("pixels") else chosen.training
+    resolved = make_settings(name, own.get(name, {}), settings or {}, length)
     first_world = first_training_world(seed, resolved.num_envs)
     if out is not None:
         folders.require_free(Path(out))
 
     from oresund.envs import make_vec  # slow to import, so it waits until the input is checked
 
-    options = merge_options(env)
     with closing(make_vec(chosen, resolved.num_envs, **options)) as envs:
         agent = LEARNERS[name].learner(envs, resolved, first_world, network)
         record = new_record(chosen, options, name, resolved, seed)

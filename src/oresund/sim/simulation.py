@@ -22,7 +22,7 @@ from oresund.sim.arrivals import starting_episode
 from oresund.sim.room import Episodes, Room
 from oresund.sim.rulebook import rulebook
 from oresund.sim.setting import Setting
-from oresund.sim.state import Outcome, Plan, Word
+from oresund.sim.state import PAUSED, Outcome, Plan, Word
 from oresund.sim.stepping import ask_worlds, step_worlds
 
 FEWEST_SHARED_TICKS = (
@@ -74,7 +74,8 @@ class Simulation:
     def __init__(self, setting: Setting, script: Script, count: int, threads: int = 1) -> None:
         self.setting, self.script, self.count = setting, script, count
         self.ticks = 0  # so far, over all worlds
-        plan = self._plan()
+        self._onlooker: Callable[[], None] | None = None
+        plan = self._shared_plan = self._plan()
         words = math.ceil(dtype_of(script.state).itemsize / dtype_of(Word).itemsize)
         sightings = (
             (script.observation_lag + 1) * script.observation_size * bool(script.observation_lag)
@@ -143,8 +144,17 @@ class Simulation:
             _, ticks, stalled = counters.tolist()
             self.ticks += ticks
             if not stalled:
+                if self._onlooker:
+                    self._onlooker()
                 return observations
+            paused = (self.episodes.heads["world"]["short_of"] & PAUSED).any()
             self.episodes.make_room()
+            if paused and self._onlooker:
+                self._onlooker()
+
+    def show_to(self, onlooker: Callable[[], None]) -> None:
+        """Call `onlooker` after every tick, and after a restart that has none. It must only look."""
+        self._onlooker, self._shared_plan.heads["pausing"] = onlooker, True
 
     def ask(self, hook: Hook, size: int) -> NDArray[np.float32]:
         """Have a hook like `observe` fill a vector for each world."""

@@ -5,6 +5,7 @@ from oresund.kernels import Float32, Int16, Int32, Ref, Rows, UInt8, UInt16, rec
 from oresund.kernels.hashing import Slot
 
 TOUCH_ROOM, COMMAND_ROOM = 64, 128  # more things that a world can be short of
+PAUSED = 256  # stops a world as a shortage does, so that Python can look at it between ticks
 DIAL = -1  # in place of a choice: the action's number is the command's argument
 
 
@@ -126,6 +127,7 @@ class Plan:
     lag_jitter: int  # the most that is added to that, at random
     observation_lag: int  # ticks
     observation_size: int
+    pausing: bool  # between the ticks of a step
     reset: int  # this and the rest are the addresses of hooks, or 0
     act: int
     watch: int

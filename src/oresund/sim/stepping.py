@@ -12,7 +12,7 @@ from oresund.sim.hooks import note_sighting, observe, run_hook
 from oresund.sim.restarting import restart
 from oresund.sim.room import has_room, insist_on_room
 from oresund.sim.rules import is_over, judge
-from oresund.sim.state import DIAL, Episode, Outcome
+from oresund.sim.state import DIAL, PAUSED, Episode, Outcome
 from oresund.sim.steering import steer
 
 TAKEN, TICKS, STALLED = range(3)
@@ -108,6 +108,8 @@ def _run_tick(episode: Episode) -> None:
     insist_on_room(episode.world)
     if episode.plan.observation_lag:
         note_sighting(episode, episode.world.tick)
+    if episode.plan.pausing and episode.ticks_left and not is_over(episode):
+        episode.world.short_of |= PAUSED
 
 
 @inlined

@@ -1,0 +1,155 @@
+"""One episode, kept tick by tick, to be seen from any camera.
+
+replay = play_episode(run.task(), run.policy(), seed=3, env=run.record.env)
+video = encode_video(replay.frames("follow", (640, 360)), "mp4")
+plan = replay.map()
+column, row = plan.to_pixel(*replay.route.T)
+"""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oresund.envs import VectorEnv, make_vec
+from oresund.experiments.env_options import EnvOptions, merge_options
+from oresund.experiments.evaluation import baseline_player
+from oresund.experiments.scoring import Act
+from oresund.experiments.video import Frame, encode_video
+from oresund.sim.actions import Actions, Dials
+from oresund.sim.simulation import Simulation, Snapshot
+from oresund.tasks import Task
+
+if TYPE_CHECKING:
+    from oresund.render.maps import Map
+
+__all__ = ["Replay", "encode_video", "map_of", "play_episode"]
+
+VIDEO_SIZE = (640, 360)
+MAP_SCALE = 32  # pixels a block
+
+
+@dataclass(frozen=True)
+class Moment:
+    """The world after a tick, the action in progress, and the rewards of the finished steps."""
+
+    world: Snapshot
+    action: str
+    reward: float
+
+
+@dataclass(frozen=True)
+class Replay:
+    """A finished episode. Nothing is drawn until frames or a map are asked for."""
+
+    task: Task
+    moments: list[Moment]
+    """One for every tick."""
+    steps: int
+    success: bool
+
+    @property
+    def reward(self) -> float:
+        """The episode's return."""
+        return self.moments[-1].reward
+
+    @property
+    def route(self) -> NDArray[np.float64]:
+        """The agent's (x, z) at each tick."""
+        bodies = [each.world.arrays["living"][0, 0] for each in self.moments]
+        return np.array([(body["x"], body["z"]) for body in bodies])
+
+    def frames(
+        self,
+        camera: str = "follow",
+        size: tuple[int, int] = VIDEO_SIZE,
+        *,
+        ticks: slice = slice(None),
+        hud: bool = True,
+    ) -> Iterator[Frame]:
+        """An RGB frame for each of the `ticks`, from the camera `first`, `follow` or `map`.
+
+        `size` is (width, height). The `hud` shows health, reward and action.
+        """
+        from oresund.envs.viewing import Viewer
+
+        viewer, wanted = (
+            Viewer(self.task, self._stage, camera, size),
+            range(len(self.moments))[ticks],
+        )
+        for tick, moment in enumerate(self.moments[: max(wanted, default=-1) + 1]):
+            self._stage.restore(moment.world)
+            viewer.follow()  # through skipped ticks too, or the camera would lag
+            if tick in wanted:
+                yield viewer.captioned(moment.reward, moment.action) if hud else viewer.frame()
+
+    def map(self, tick: int = 0, *, scale: int = MAP_SCALE, entities: bool = True) -> "Map":
+        """The world from above, north up, at `scale` pixels a block."""
+        self._stage.restore(self.moments[tick].world)
+        return _map(self._stage, scale, entities)
+
+    @cached_property
+    def _stage(self) -> Simulation:
+        return Simulation(self.task.setting, self.task.script, 1)
+
+
+def play_episode(
+    task: Task, policy: str | Act = "scripted", seed: int = 0, env: EnvOptions | None = None
+) -> Replay:
+    """Play the world with this seed to its end.
+
+    Args:
+        task: From `find_task` or `Run.task`.
+        policy: `"random"`, one of the task's baselines, or a function from a batch of
+            observations to a batch of actions.
+        seed: Of the world. `first_evaluation_world` gives those of an evaluation.
+        env: Options of `make_vec`.
+    """
+    with closing(make_vec(task, 1, **merge_options(env))) as envs:
+        act = baseline_player(task, policy)(envs, seed) if isinstance(policy, str) else policy
+        return _record(envs, act, seed)
+
+
+def _record(envs: VectorEnv, act: Act, seed: int) -> Replay:
+    moments: list[Moment] = []
+    action, total, steps = "", 0.0, 0
+    simulation = envs.simulation
+    simulation.show_to(lambda: moments.append(Moment(simulation.snapshot(), action, total)))
+    observations, _ = envs.reset(seed=seed)
+    while True:
+        actions = act(observations)
+        action = describe_action(simulation.script.actions, actions)
+        observations, rewards, terminated, truncated, info = envs.step(actions)
+        total, steps = total + float(rewards[0]), steps + 1
+        moments[-1] = replace(moments[-1], reward=total)
+        if terminated[0] or truncated[0]:
+            return Replay(envs.task, moments, steps, bool(info["is_success"][0]))
+
+
+def describe_action(actions: Actions, action: Any) -> str:
+    """The commands that an action sends, less those that only let go of a control."""
+    numbers = np.ravel(action).tolist()
+    if isinstance(actions, Dials):
+        sent = [f"{verb} {round(x, 1):g}" for verb, x in zip(actions.verbs, numbers, strict=True)]
+    else:
+        entries = (menu[int(x)] for menu, x in zip(actions.menus, numbers, strict=True))
+        sent = [command.strip() for entry in entries for command in entry.split(";")]
+    idle = ("", "0", "-0", "0.0")
+    return ", ".join(each for each in sent if each.rpartition(" ")[2] not in idle) or "wait"
+
+
+def map_of(task: Task, seed: int = 0, *, scale: int = MAP_SCALE, entities: bool = True) -> "Map":
+    """The start of the world with this seed, from above."""
+    with closing(make_vec(task, 1)) as envs:
+        envs.reset(seed=seed)
+        return _map(envs.simulation, scale, entities)
+
+
+def _map(simulation: Simulation, scale: int, entities: bool) -> "Map":
+    from oresund.render.maps import draw_map
+
+    return draw_map(simulation, scale, entities=entities)
