@@ -88,3 +88,9 @@ def test_a_mean_is_exactly_the_same_however_it_is_batched(values, batches):
 )
 def test_wilson_interval(successes, episodes, expected):
     assert wilson_interval(successes, episodes) == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize(("seconds", "episodes"), [(0, 10), (60, 30)])
+def test_when_time_is_up_the_batch_is_finished_and_no_other_is_begun(seconds, episodes):
+    scores = score(countdowns(10), always_half, 0, 30, seconds=seconds)
+    assert (scores.steps.count, scores.steps.value) == (episodes, 5.5)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from contextlib import closing
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -30,7 +31,9 @@ RANDOM = "random"
 CUSTOM = "custom"
 DEFAULT_PRESET = "default"
 DEFAULT_EPISODES = 1000
+EVALUATION_SEED = 0  # the same for every run, so that all are scored on the same episodes
 LARGEST_BATCH = 1000  # worlds
+HURRIED_BATCH = 100  # worlds between two looks at the clock
 
 
 class Trial(NamedTuple):
@@ -38,8 +41,14 @@ class Trial(NamedTuple):
 
     task: Task
     env: dict[str, Any]
-    episodes: int
-    seed: int
+    episodes: int = DEFAULT_EPISODES
+    seed: int = EVALUATION_SEED
+    seconds: float = math.inf
+    """After about this long, the episodes played so far have to do."""
+
+    @property
+    def batch_size(self) -> int:
+        return min(self.episodes, LARGEST_BATCH if self.seconds == math.inf else HURRIED_BATCH)
 
 
 def evaluate(
@@ -76,7 +85,7 @@ def evaluate(
         task = find_task(run_or_task, DEFAULT_PRESET if preset is None else preset)
         trial = Trial(task, merge_options(env), episodes, seed)
     if isinstance(policy, str):
-        return _evaluate(trial, baseline_player(trial.task, policy), policy)
+        return evaluate_baseline(trial, policy)
     return evaluate_policy(trial, policy, CUSTOM)
 
 
@@ -84,13 +93,17 @@ def evaluate_policy(trial: Trial, policy: Act, name: str) -> Evaluation:
     return _evaluate(trial, lambda _envs, _first_world: policy, name)
 
 
+def evaluate_baseline(trial: Trial, name: str) -> Evaluation:
+    return _evaluate(trial, baseline_player(trial.task, name), name)
+
+
 def _evaluate(trial: Trial, player: Player, name: str) -> Evaluation:
     from oresund.envs import make_vec
 
-    task, env, episodes, seed = trial
+    task, env, episodes, seed, seconds = trial
     first_world = first_evaluation_world(seed, episodes)
-    with closing(make_vec(task, min(episodes, LARGEST_BATCH), **env)) as envs:
-        scores = score(envs, player, first_world, episodes, task.metrics)
+    with closing(make_vec(task, trial.batch_size, **env)) as envs:
+        scores = score(envs, player, first_world, episodes, task.metrics, seconds)
     return Evaluation(
         task=task.name,
         preset=task.preset,

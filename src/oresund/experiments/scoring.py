@@ -4,9 +4,11 @@ Episode i is the first episode of the world with seed `first_world + i`. Every w
 one, so short episodes are not over-counted and the batch size does not matter.
 """
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
+from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -112,10 +114,33 @@ class Scores:
 
 
 def score(
-    envs: Envs, player: Player, first_world: int, episodes: int, metrics: Sequence[str] = ()
+    envs: Envs,
+    player: Player,
+    first_world: int,
+    episodes: int,
+    metrics: Sequence[str] = (),
+    seconds: float = math.inf,
 ) -> Scores:
-    """Play `episodes` episodes, a batch at a time."""
+    """The means of what `play` gives."""
     scores = Scores(metrics)
+    for batch in play(envs, player, first_world, episodes, metrics, seconds):
+        scores.add(batch)
+    return scores
+
+
+def play(
+    envs: Envs,
+    player: Player,
+    first_world: int,
+    episodes: int,
+    metrics: Sequence[str] = (),
+    seconds: float = math.inf,
+) -> Iterator[Outcomes]:
+    """Play `episodes` episodes, a batch at a time, or fewer if they take more than `seconds`.
+
+    A batch that has begun is finished, or long episodes would be under-counted.
+    """
+    deadline = math.inf
     for played in range(0, episodes, envs.num_envs):
         batch = Outcomes(min(envs.num_envs, episodes - played), metrics)
         observations, _ = envs.reset(seed=first_world + played)
@@ -123,8 +148,10 @@ def score(
         while batch.playing.any():
             observations, rewards, terminated, truncated, info = envs.step(act(observations))
             batch.record(rewards, terminated | truncated, info)
-        scores.add(batch)
-    return scores
+        yield batch
+        deadline = min(deadline, perf_counter() + seconds)  # the first batch may have compiled
+        if perf_counter() >= deadline:
+            return
 
 
 def wilson_interval(successes: int, episodes: int) -> tuple[float, float]:
