@@ -12,7 +12,7 @@ from oresund.envs import export_episode
 from oresund.experiments import Run
 from oresund.mission import read_mission
 
-QUICK = ("--steps", "256", "--set", "num_envs=8")
+QUICK = ("--steps", "256", "--set", "num_envs=8", "--no-report")
 
 
 def test_version(oresund):

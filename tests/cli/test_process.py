@@ -54,7 +54,7 @@ def test_a_killed_run_still_opens():
 
 
 def test_of_two_processes_with_one_folder_one_trains_and_one_is_refused():
-    quick = ("--steps", "256", "--set", "num_envs=8")
+    quick = ("--steps", "256", "--set", "num_envs=8", "--no-report")
     with training(*quick, "--seed", "0") as first, training(*quick, "--seed", "1") as second:
         errors = [process.communicate(timeout=PATIENCE)[1] for process in (first, second)]
     winner = Run("run").record.seed

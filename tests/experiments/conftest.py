@@ -1,7 +1,5 @@
-import shutil
-
 import pytest
-from experiments.support import STORED
+from experiments.support import copy_stored
 
 
 @pytest.fixture(autouse=True)
@@ -12,4 +10,4 @@ def _in_empty_folder(tmp_path, monkeypatch):
 @pytest.fixture
 def folder(tmp_path):
     """A finished run that the test is free to damage."""
-    return shutil.copytree(STORED / "format-1", tmp_path / "run")
+    return copy_stored(tmp_path / "run")

@@ -1,5 +1,8 @@
 """Small runs, for the tests of experiments and of the command line."""
 
+import csv
+import json
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +15,21 @@ STEPS = 512
 
 
 def train_tiny(task: str | Path = CORRIDOR, **changes: Any) -> Run:
-    return train(task, **{"learner": "ppo", "steps": STEPS, "settings": TINY, **changes})
+    quick = {"learner": "ppo", "steps": STEPS, "settings": TINY, "report": False}
+    return train(task, **{**quick, **changes})
+
+
+def copy_stored(folder: str | Path, **changes: Any) -> Path:
+    """The stored run, with these changes to its record."""
+    copy = Path(shutil.copytree(STORED / "format-1", folder))
+    record = json.loads((copy / "run.json").read_text())
+    record["settings"] |= changes.pop("settings", {})
+    (copy / "run.json").write_text(json.dumps(record | changes))
+    return copy
+
+
+def read_csv(content: bytes) -> list[dict[str, str]]:
+    return list(csv.DictReader(content.decode().splitlines()))
 
 
 def contents(folder: Path) -> dict[str, bytes]:

@@ -57,7 +57,8 @@ def test_a_learner_learns_a_mission_and_the_run_outlives_the_file(learner):
 @pytest.mark.parametrize("learner", ["q", "sarsa"])
 @pytest.mark.filterwarnings("ignore:.*no action breaks")
 def test_a_table_learns_malmos_cliff_walk_with_no_settings(learner, reference_dir):
-    run = train(reference_dir / "missions/malmo/sample_cliff_walking_1.xml", learner=learner)
+    mission = reference_dir / "missions/malmo/sample_cliff_walking_1.xml"
+    run = train(mission, learner=learner, report=False)
     assert run.evaluation().success_rate == 1
     assert run.evaluation().mean_steps <= 25  # the walk along the edge is 13
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+import signal
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -41,8 +42,12 @@ def train(
         typer.Option("--set", metavar="NAME=VALUE", help="Change a setting. It can be repeated."),
     ] = None,
     env: EnvOption = None,
+    report: Annotated[bool, typer.Option(help="Write report.html at the end.")] = True,
+    tensorboard: Annotated[
+        bool, typer.Option("--tensorboard", help="Also log to the run's tensorboard folder.")
+    ] = False,
 ) -> None:
-    """Train an agent, evaluate it and save the run."""
+    """Train an agent, evaluate it, and save the run with a report."""
     from rich.console import Console
 
     from oresund import experiments
@@ -60,21 +65,38 @@ def train(
                 settings=gather_settings(config, assignments or []),
                 env=gather_settings(None, env or []),
                 on_progress=display,
+                report=False,  # it comes after the score, which need not wait for it
+                tensorboard=tensorboard,
             )
     except experiments.Interrupted as stop:
         warn(f"{stop}, at step {stop.run.checkpoint().steps:,}.")
         warn(f"To score it: oresund eval {_quoted(stop.run)}")
         raise typer.Exit(SIGNAL_EXIT_BASE + stop.signal_number) from None
-    _print_outcome(run)
-
-
-def _print_outcome(run: Run) -> None:
-    from oresund.experiments import RANDOM
-
     if evaluation := run.evaluation():
         print_evaluation(evaluation)
+    print(f"\nThe run is saved in {run.folder}", flush=True)
+    if report:
+        _report(run)
+    _suggest(run)
+
+
+def _report(run: Run) -> None:
+    from oresund.experiments.report import try_to_report
+
+    warn("Writing the report...")
+    try:
+        page = try_to_report(run)
+    except KeyboardInterrupt:
+        warn(f"Stopped. The run is complete. To write its report: oresund report {_quoted(run)}")
+        raise typer.Exit(SIGNAL_EXIT_BASE + signal.SIGINT) from None
+    if page:
+        print(f"Its report is {page}")
+
+
+def _suggest(run: Run) -> None:
+    from oresund.experiments import RANDOM
+
     baseline = next(iter(run.task().baselines), RANDOM)
-    print(f"\nThe run is saved in {run.folder}")
     print("Try next:")
     print(f"  oresund eval {_quoted(run)} --seed 1  # other unseen episodes")
     print(f"  oresund eval {_quoted(run)} --policy {baseline}  # a baseline to compare with")

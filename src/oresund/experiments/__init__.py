@@ -3,12 +3,15 @@
     run = train("pacman", seed=1, out="runs/first")
     policy = load("runs/first")
     evaluate("runs/first", episodes=1000).success_rate
+    write_report("runs/first", "runs/second", out="both.html")
 
-PyTorch is imported only when a learner or a checkpoint's tensors are needed.
+PyTorch is imported only when a learner or a checkpoint's tensors are needed, and Matplotlib only
+for a report.
 """
 
 from oresund.experiments.evaluation import RANDOM, evaluate
 from oresund.experiments.progress import Progress
+from oresund.experiments.report import ReportFailed, write_report
 from oresund.experiments.run import Run, TaskChanged, load
 from oresund.experiments.scoring import Evaluation
 from oresund.experiments.stopping import Interrupted
@@ -19,9 +22,11 @@ __all__ = [
     "Evaluation",
     "Interrupted",
     "Progress",
+    "ReportFailed",
     "Run",
     "TaskChanged",
     "evaluate",
     "load",
     "train",
+    "write_report",
 ]

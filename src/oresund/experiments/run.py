@@ -65,6 +65,12 @@ class Run:
     def __repr__(self) -> str:
         return f"Run({os.fspath(self)!r})"
 
+    def _repr_html_(self) -> str:
+        """What Jupyter shows: a summary and a replay."""
+        from oresund.experiments.report.notebook import summary
+
+        return summary(self)
+
     def checkpoint(self) -> Checkpoint:
         """How far training had come when it was last saved."""
         return read_header(self.folder / storage.CHECKPOINT_FILE)

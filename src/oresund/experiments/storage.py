@@ -19,6 +19,8 @@ CHECKPOINT_FILE = "checkpoint.safetensors"
 EPISODES_FILE = "episodes.csv"
 LOSSES_FILE = "losses.csv"
 EVALUATION_FILE = "evaluation.json"
+REPORT_FILE = "report.html"
+TENSORBOARD_FOLDER = "tensorboard"
 
 Document = TypeVar("Document")
 

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import os
 import signal
-from collections.abc import Callable, Mapping
-from contextlib import closing
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from oresund.experiments import folders
 from oresund.experiments.env_options import EnvOptions, merge_options
-from oresund.experiments.evaluation import DEFAULT_EPISODES, DEFAULT_PRESET, Trial, evaluate_policy
+from oresund.experiments.evaluation import DEFAULT_PRESET, Trial, evaluate_policy
 from oresund.experiments.progress import Progress, ProgressMeter
+from oresund.experiments.report import try_to_report
 from oresund.experiments.run import Record, Run, is_run
 from oresund.experiments.seeds import first_training_world
 from oresund.experiments.stopping import Interrupted, StopRequest
+from oresund.experiments.tensorboard import require_tensorboard
 from oresund.experiments.writer import RunWriter, new_record
 from oresund.learn import LEARNERS, Learner, make_settings
 from oresund.tasks import find_task
@@ -24,10 +26,7 @@ from oresund.tasks.pixels import pixel_training
 if TYPE_CHECKING:
     from torch import nn
 
-    from oresund.tasks import Task
-
 CHECKPOINT_SECONDS = 30.0
-EVALUATION_SEED = 0  # the same for every run, so that all are scored on the same episodes
 
 Watcher = Callable[[Progress], object]
 
@@ -44,6 +43,8 @@ def train(
     env: EnvOptions | None = None,
     network: nn.Module | None = None,
     on_progress: Watcher = lambda _progress: None,
+    report: bool = True,
+    tensorboard: bool = False,
 ) -> Run:
     """Train, evaluate, and store both in a new run folder.
 
@@ -58,6 +59,8 @@ def train(
         env: Options of `make_vec`, such as `{"ticks_per_step": 2}`. The run records them.
         network: Your own module from observations to features, in place of the built-in trunk.
         on_progress: Called before the first iteration and after each.
+        report: Write `report.html` at the end. If that fails, there is only a warning.
+        tensorboard: Also log to the run's `tensorboard` folder. It needs the extra of that name.
 
     Raises:
         OresundError: The input is bad. Nothing has been created.
@@ -72,6 +75,8 @@ def train(
     first_world = first_training_world(seed, resolved.num_envs)
     if out is not None:
         folders.require_free(Path(out))
+    if tensorboard:
+        require_tensorboard()
 
     from oresund.envs import make_vec  # slow to import, so it waits until the input is checked
 
@@ -79,7 +84,14 @@ def train(
         agent = LEARNERS[name].learner(envs, resolved, first_world, network)
         record = new_record(chosen, options, name, resolved, seed)
         folder = folders.claim_fresh(_label(record)) if out is None else folders.claim(Path(out))
-        _fill(folder, record, chosen, agent, on_progress)
+        with _stoppable(folder) as stop:
+            with closing(RunWriter(folder, chosen, agent, tensorboard)) as writer:
+                with stop.deferred():
+                    writer.start(record)
+                    _learn(agent, resolved.steps, writer, stop, on_progress)
+                writer.finish(evaluate_policy(Trial(chosen, record.env), agent.policy(), name))
+            if report:
+                try_to_report(Run(folder), network)
     return Run(folder)
 
 
@@ -89,16 +101,13 @@ def _label(record: Record) -> str:
     return f"{task} {preset} {record.learner}"
 
 
-def _fill(folder: Path, record: Record, task: Task, learner: Learner, watcher: Watcher) -> None:
-    """Train and evaluate into a claimed folder, unless a signal stops it."""
+@contextmanager
+def _stoppable(folder: Path) -> Iterator[StopRequest]:
+    """Turn a stop signal into `Interrupted`, once the folder has become a run."""
     stop = StopRequest()
     try:
-        with stop.listening(), closing(RunWriter(folder, task, learner)) as writer:
-            with stop.deferred():
-                writer.start(record)
-                _learn(learner, record.settings["steps"], writer, stop, watcher)
-            trial = Trial(task, record.env, DEFAULT_EPISODES, EVALUATION_SEED)
-            writer.finish(evaluate_policy(trial, learner.policy(), record.learner))
+        with stop.listening():
+            yield stop
     except KeyboardInterrupt:
         if not is_run(folder):
             raise

@@ -13,6 +13,7 @@ from oresund.experiments.env_options import EnvOptions
 from oresund.experiments.run import Record
 from oresund.experiments.scoring import Evaluation
 from oresund.experiments.tables import TableWriter
+from oresund.experiments.tensorboard import Board
 from oresund.learn import Learner, Report, Settings
 from oresund.tasks import Task
 
@@ -38,12 +39,13 @@ def new_record(task: Task, env: EnvOptions, learner: str, settings: Settings, se
 class RunWriter:
     """The one writer of a folder that has been claimed for a run."""
 
-    def __init__(self, folder: Path, task: Task, learner: Learner) -> None:
+    def __init__(self, folder: Path, task: Task, learner: Learner, tensorboard: bool) -> None:
         self.folder = folder
         self._task = task
         self._learner = learner
         self._episodes = TableWriter(folder / storage.EPISODES_FILE)
         self._losses = TableWriter(folder / storage.LOSSES_FILE)
+        self._board = Board(folder / storage.TENSORBOARD_FOLDER) if tensorboard else None
 
     def start(self, record: Record) -> None:
         """Make the folder a run. The record comes last: a folder that has one always opens."""
@@ -65,6 +67,8 @@ class RunWriter:
         )
         if report.losses:
             self._losses.append({"step": report.steps, "seconds": seconds, **report.losses})
+        if self._board:
+            self._board.log(report, self._task.metrics)
 
     def checkpoint(self, seconds: float) -> None:
         # Rows must be on the disk before a checkpoint counts them.
@@ -83,10 +87,14 @@ class RunWriter:
 
     def finish(self, evaluation: Evaluation) -> None:
         self._write(storage.EVALUATION_FILE, storage.to_json(evaluation).encode())
+        if self._board:
+            self._board.log_evaluation(evaluation, self._learner.steps)
 
     def close(self) -> None:
         self._episodes.close()
         self._losses.close()
+        if self._board:
+            self._board.close()
 
     def _write(self, name: str, content: bytes) -> None:
         storage.write_atomically(self.folder / name, content)

@@ -1,0 +1,153 @@
+"""Everything that a report shows, gathered from its runs."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from oresund.errors import OresundError
+from oresund.experiments.evaluation import Trial, evaluate_policy
+from oresund.experiments.report import tasks
+from oresund.experiments.report.agents import Agent
+from oresund.experiments.report.charts import Chart, styled
+from oresund.experiments.report.groups import Group, Member, group_by_seed, printable, split
+from oresund.experiments.report.learning import learning_charts
+from oresund.experiments.report.scores import Scoreboard, score_chart, scoreboards
+from oresund.experiments.report.videos import Video, film
+from oresund.experiments.run import TaskChanged
+from oresund.experiments.scoring import Evaluation
+
+if TYPE_CHECKING:
+    from torch import nn
+
+MOST_SHOWCASES = 4  # groups that get replays and plots of their policy
+UNFINISHED_SECONDS = 3.0  # to evaluate a run that has no evaluation of its own
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """A chart or a video, as it is placed in the report."""
+
+    stem: str
+    """Of its files."""
+    item: Chart | Video
+    run: str = ""
+    """Whose policy it shows."""
+
+
+@dataclass
+class Contents:
+    """The page's parts, in the order they are shown."""
+
+    groups: list[Group]
+    notes: list[str] = field(default_factory=list)
+    """What a reader has to know about what is missing or out of date."""
+    boards: list[tuple[Scoreboard, Exhibit]] = field(default_factory=list)
+    replays: list[Exhibit] = field(default_factory=list)
+    replay_notes: list[str] = field(default_factory=list)
+    learning: list[Exhibit] = field(default_factory=list)
+    policy_plots: list[Exhibit] = field(default_factory=list)
+    files: dict[str, bytes] = field(default_factory=dict)
+    _names: Counter[str] = field(default_factory=Counter)
+
+    def exhibit(self, item: Chart | Video, run: str = "") -> Exhibit:
+        """Give it files of its own: `return.png`, then `return-2.png`."""
+        self._names[item.name] += 1
+        count = self._names[item.name]
+        stem = item.name if count == 1 else f"{item.name}-{count}"
+        if isinstance(item, Chart):
+            self.files |= {f"{stem}.png": item.png, f"{stem}.csv": item.csv}
+        else:
+            self.files[f"{stem}.mp4"] = item.mp4
+        return Exhibit(stem, item, run)
+
+
+def gather(members: Sequence[Member], network: nn.Module | None) -> Contents:
+    groups = group_by_seed(members)
+    contents = Contents(groups)
+    trials, agents = _revive(members, network, contents.notes)
+    evaluations = dict(_evaluations(members, agents, contents.notes))
+    with styled():
+        for board in scoreboards(groups, evaluations, trials):
+            contents.boards.append((board, contents.exhibit(score_chart(board))))
+        contents.learning += map(contents.exhibit, learning_charts(groups))
+        for family, alike in split(groups, lambda group: group.family).items():
+            if family in tasks.OF_TRAINING:
+                contents.learning += map(contents.exhibit, tasks.OF_TRAINING[family](alike))
+        for group, agent in _showcases(groups, agents, contents.replay_notes):
+            _showcase(contents, group, agent)
+    return contents
+
+
+def _revive(
+    members: Iterable[Member], network: nn.Module | None, notes: list[str]
+) -> tuple[dict[Member, Trial], dict[Member, Agent]]:
+    """The tasks and the policies that can be built here. Curves need neither."""
+    trials, agents = {}, {}
+    for member in members:
+        try:
+            trial = trials[member] = _trial(member, notes)
+            agents[member] = Agent(member, trial, member.run.policy(network))
+        except OresundError as error:
+            reason = str(error).replace(f"{member.run.folder}{os.sep}", "")  # a page is passed on
+            notes.append(f"{member.name} cannot be played here: {printable(reason)}")
+    return trials, agents
+
+
+def _trial(member: Member, notes: list[str]) -> Trial:
+    with warnings.catch_warnings(action="ignore", category=TaskChanged):
+        task = member.run.task()
+    if task.version != member.record.task_version:
+        notes.append(
+            f"{member.name} was trained on version {member.record.task_version} of its task. "
+            f"Baselines, replays and plots of its policy are from version {task.version}."
+        )
+    return Trial(task, member.record.env)
+
+
+def _evaluations(
+    members: Iterable[Member], agents: dict[Member, Agent], notes: list[str]
+) -> Iterator[tuple[Member, Evaluation]]:
+    for member in members:
+        if member.evaluation:
+            yield member, member.evaluation
+            continue
+        steps = member.checkpoint.steps
+        notes.append(f"{member.name} is unfinished. It is shown as it was at step {steps:,}.")
+        if agent := agents.get(member):
+            hurried = agent.trial._replace(seconds=UNFINISHED_SECONDS)
+            yield member, evaluate_policy(hurried, agent.policy, member.record.learner)
+
+
+def _showcases(
+    groups: Sequence[Group], agents: dict[Member, Agent], notes: list[str]
+) -> list[tuple[Group, Agent]]:
+    """The first run of each group: to pick the best would flatter it."""
+    playable = {group: [agents[m] for m in group.members if m in agents] for group in groups}
+    firsts = [(group, found[0]) for group, found in playable.items() if found]
+    if len(firsts) > MOST_SHOWCASES:
+        notes.append(f"Only the first {MOST_SHOWCASES} of {len(firsts)} groups are played here.")
+    return firsts[:MOST_SHOWCASES]
+
+
+def _showcase(contents: Contents, group: Group, agent: Agent) -> None:
+    name = agent.member.name
+    for ending, won in (("win", True), ("loss", False)):
+        if episode := agent.typical(won):
+            contents.replays.append(contents.exhibit(film(agent, episode), name))
+        else:
+            contents.replay_notes.append(f"{name} has no {ending} in {_searched(agent, won)}.")
+    if group.family in tasks.OF_POLICY:
+        charts = tasks.OF_POLICY[group.family](agent)
+        contents.policy_plots += [contents.exhibit(chart, name) for chart in charts]
+
+
+def _searched(agent: Agent, won: bool) -> str:
+    stored = agent.member.evaluation
+    if stored and stored.success_rate == float(not won):
+        return f"the evaluation's {stored.episodes:,} episodes"
+    return f"the evaluation's first {len(agent.episodes):,} episodes"

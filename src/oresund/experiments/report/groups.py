@@ -1,0 +1,127 @@
+"""The runs of a report: their names, and which of them differ only in seed."""
+
+import json
+import os
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, TypeVar
+
+from oresund.experiments.run import Record, Run
+from oresund.experiments.storage import MISSION_FILE
+from oresund.experiments.tables import Table
+
+DIGEST_LENGTH = 8  # hexadecimal digits
+HEADLINE = ("learner", "task", "preset")
+
+Item = TypeVar("Item")
+Key = TypeVar("Key", bound=Hashable)
+
+
+class Member:
+    """A run, each part of which is read at most once."""
+
+    def __init__(self, run: Run, name: str) -> None:
+        self.run, self.name, self.record = run, printable(name), run.record
+        self.checkpoint, self.evaluation = run.checkpoint(), run.evaluation()
+
+    @cached_property
+    def episodes(self) -> Table:
+        return self.run.episodes()
+
+    @cached_property
+    def losses(self) -> Table:
+        return self.run.losses()
+
+    @cached_property
+    def problem(self) -> dict[str, str]:
+        """All that decides what the run was asked to solve, as text."""
+        record = self.record
+        facts = {"task": record.task, "preset": record.preset, "task version": record.task_version}
+        if record.from_mission and (mission := self.run.folder / MISSION_FILE).is_file():
+            facts["mission"] = sha256(mission.read_bytes()).hexdigest()[:DIGEST_LENGTH]
+        return dict(flatten({**facts, **record.env}))
+
+    @cached_property
+    def settings(self) -> dict[str, str]:
+        """All that the run was asked to do, bar its seed, as text."""
+        learner = {"learner": self.record.learner, **self.record.settings}
+        return self.problem | dict(flatten(learner))
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Runs that differ only in seed."""
+
+    number: int
+    """Its place in the report, from 0, which gives it its colour."""
+    label: str
+    members: list[Member]
+
+    @property
+    def record(self) -> Record:
+        return self.members[0].record
+
+    def label_for(self, seeds: int) -> str:
+        return self.label if seeds == 1 else f"{self.label} ({seeds} seeds)"
+
+    @property
+    def family(self) -> str | None:
+        """Such as `pacman`. A mission file has none, whatever it is called."""
+        return None if self.record.from_mission else self.record.task.partition(":")[0]
+
+
+def open_runs(folders: Iterable[str | os.PathLike[str]]) -> list[Member]:
+    """Each run once, named by as little of its path as tells it from the others."""
+    runs = {Path(folder).resolve(): Run(folder) for folder in folders}
+    depth = 1
+    while len({path.parts[-depth:] for path in runs}) < len(runs):
+        depth += 1
+    return [Member(run, Path(*path.parts[-depth:]).as_posix()) for path, run in runs.items()]
+
+
+def group_by_seed(members: Iterable[Member]) -> list[Group]:
+    alike = list(split(members, lambda member: frozenset(member.settings.items())).values())
+    settings = [each[0].settings for each in alike]
+    return [
+        Group(number, _label(settings[number], settings), each) for number, each in enumerate(alike)
+    ]
+
+
+def _label(own: Mapping[str, str], everyones: Sequence[Mapping[str, str]]) -> str:
+    """The learner, and what else it takes to tell this group from the others."""
+    shown = [name for name in HEADLINE if name in ("learner", *differing(everyones))]
+    rivals = [each for each in everyones if all(each[name] == own[name] for name in HEADLINE)]
+    details = [f"{name}={own[name]}" for name in differing(rivals) if name in own]
+    return ", ".join([*(own[name] for name in shown), *details])
+
+
+def differing(tables: Sequence[Mapping[str, str]]) -> list[str]:
+    """The names whose value is not the same in every table."""
+    counts = Counter(entry for table in tables for entry in table.items())
+    return list(dict.fromkeys(name for (name, _), count in counts.items() if count < len(tables)))
+
+
+def split(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    """Items by key, in the order first met."""
+    parts = defaultdict(list)
+    for item in items:
+        parts[key(item)].append(item)
+    return dict(parts)
+
+
+def flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    """Dotted names and values, as `--set` takes them."""
+    for name, value in table.items():
+        if isinstance(value, Mapping):
+            yield from flatten(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, printable(value if isinstance(value, str) else json.dumps(value))
+
+
+def printable(text: str) -> str:
+    """A file's name can hold control characters, and bytes that are not UTF-8."""
+    return "".join(each if each.isprintable() else "\N{REPLACEMENT CHARACTER}" for each in text)

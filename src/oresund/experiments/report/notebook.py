@@ -1,0 +1,36 @@
+"""A run as Jupyter shows it. Nothing is written."""
+
+from oresund.errors import OresundError
+from oresund.experiments.evaluation import Trial
+from oresund.experiments.report.destination import Destination
+from oresund.experiments.report.groups import Member, open_runs
+from oresund.experiments.report.templating import render
+from oresund.experiments.run import Run
+from oresund.experiments.storage import REPORT_FILE
+
+
+def summary(run: Run) -> str:
+    (member,) = open_runs([run])
+    try:
+        replay, fault = _stored_replay(member) or _fresh_replay(member), None
+    except OresundError as error:
+        replay, fault = None, error
+    return render("notebook.html", member=member, replay=replay, fault=fault)
+
+
+def _stored_replay(member: Member) -> tuple[str, bytes] | None:
+    """From the run's report, unless the run may have trained on since."""
+    folder = Destination(member.run.folder / REPORT_FILE).folder
+    for ending in ("win", "loss") if member.evaluation else ():
+        if (path := folder / f"{ending}.mp4").is_file() and not path.is_symlink():
+            return ending, path.read_bytes()
+    return None
+
+
+def _fresh_replay(member: Member) -> tuple[str, bytes]:
+    from oresund.experiments.report.agents import Agent  # these two load the simulator
+    from oresund.experiments.report.videos import film
+
+    agent = Agent(member, Trial(member.run.task(), member.record.env), member.run.policy())
+    video = film(agent, agent.typical(won=True) or agent.episodes[0])
+    return video.name, video.mp4

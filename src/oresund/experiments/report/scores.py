@@ -1,0 +1,144 @@
+"""The evaluation: each run beside the baselines and the published figure for its task."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import Literal
+
+from matplotlib.ticker import PercentFormatter
+
+from oresund.experiments.evaluation import RANDOM, Trial, evaluate_baseline
+from oresund.experiments.report.agents import without_pixels
+from oresund.experiments.report.charts import INK, Canvas, Chart, Row, colour_of, shorten
+from oresund.experiments.report.groups import Group, Member, split
+from oresund.experiments.scoring import Evaluation
+
+BASELINE_SECONDS = 3.0  # for all of a task's baselines
+BASELINE_COLOUR, PUBLISHED_COLOUR = "#9aa4b2", "#c9b27c"
+BAR_HEIGHT, FRAME_HEIGHT = 0.45, 0.8  # inches
+
+
+@dataclass(frozen=True)
+class Score:
+    """A row of the table."""
+
+    kind: Literal["run", "mean", "baseline", "published"]
+    label: str
+    detail: str
+    colour: str
+    rate: float
+    interval: tuple[float, float] | None = None
+    """Wilson's 95%; or, for a mean, from the lowest seed to the highest."""
+    episodes: int | None = None
+    means: Mapping[str, float | None] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Scoreboard:
+    """The scores on one task, with one preset and one set of options."""
+
+    title: str
+    scores: list[Score]
+
+    @property
+    def columns(self) -> list[str]:
+        """The means that any score has."""
+        known = (name for s in self.scores for name, mean in s.means.items() if mean is not None)
+        return list(dict.fromkeys(known))
+
+
+def scoreboards(
+    groups: Sequence[Group],
+    evaluations: Mapping[Member, Evaluation],
+    trials: Mapping[Member, Trial],
+) -> Iterator[Scoreboard]:
+    """A run with no evaluation has no row, and a task with no trial has no baselines."""
+    for alike in split(groups, lambda group: frozenset(group.members[0].problem.items())).values():
+        members = [member for group in alike for member in group.members]
+        scores = [score for group in alike for score in _of_group(group, evaluations)]
+        if trial := next((trials[member] for member in members if member in trials), None):
+            scores += _baselines(trial)
+        figures = (evaluations[m].published_success_rate for m in members if m in evaluations)
+        if (published := next(figures, None)) is not None:
+            detail = "real game, training episodes"
+            scores.append(Score("published", "published", detail, PUBLISHED_COLOUR, published))
+        if scores:
+            yield Scoreboard(describe_problem(members[0]), scores)
+
+
+def describe_problem(member: Member) -> str:
+    """Such as `arena:3 (original, lag=2)`."""
+    facts = member.problem
+    options = [f"{name}={facts[name]}" for name in member.record.env]
+    return f"{facts['task']} ({', '.join([facts['preset'], *options])})"
+
+
+def _of_group(group: Group, evaluations: Mapping[Member, Evaluation]) -> list[Score]:
+    colour = colour_of(group.number)
+    runs = [
+        _score("run", member.name, f"{group.label}, seed {member.record.seed}", colour, result)
+        for member in group.members
+        if (result := evaluations.get(member))
+    ]
+    if len(runs) < 2:
+        return runs
+    rates = [run.rate for run in runs]
+    means = {name: _mean([run.means.get(name) for run in runs]) for name in runs[0].means}
+    label, spread = group.label_for(len(runs)), (min(rates), max(rates))
+    return [
+        Score("mean", label, "mean and range", colour, fmean(rates), spread, None, means),
+        *runs,
+    ]
+
+
+def _mean(values: Sequence[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return fmean(known) if known else None
+
+
+def _baselines(trial: Trial) -> Iterator[Score]:
+    names = (*trial.task.baselines, RANDOM)
+    hurried = without_pixels(trial)._replace(seconds=BASELINE_SECONDS / len(names))
+    for name in names:
+        result = evaluate_baseline(hurried, name)
+        yield _score("baseline", name, "baseline", BASELINE_COLOUR, result)
+
+
+def _score(
+    kind: Literal["run", "baseline"], label: str, detail: str, colour: str, result: Evaluation
+) -> Score:
+    means = {
+        "return": result.mean_return,
+        "steps": result.mean_steps,
+        "steps_to_win": result.mean_steps_to_win,
+        **result.metrics,
+    }
+    return Score(
+        kind, label, detail, colour, result.success_rate, result.ci95, result.episodes, means
+    )
+
+
+def score_chart(board: Scoreboard) -> Chart:
+    """The table as a picture, to hand in."""
+    canvas = Canvas("Evaluation", FRAME_HEIGHT + BAR_HEIGHT * len(board.scores))
+    axes = canvas.axes(shorten(f"Success rate on {board.title}"))
+    for place, score in enumerate(board.scores):
+        axes.barh(place, score.rate, height=0.3, color=score.colour)
+        axes.text(0, place - 0.25, shorten(f"{score.label}: {score.detail}"), fontsize=9)
+        axes.text(1, place - 0.25, f"{score.rate:.1%}", fontsize=9, ha="right", weight="bold")
+        if score.interval:
+            axes.plot(score.interval, (place, place), "|-", color=INK, linewidth=1, clip_on=False)
+    axes.set(xlim=(0, 1), ylim=(len(board.scores) - 0.6, -0.7), yticks=[])
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    header = ("task", "kind", "policy", "detail", "success_rate", "low", "high", "episodes")
+    means = [f"mean_{name}" for name in board.columns]
+    rows = [_row(board, score) for score in board.scores]
+    return canvas.finish("evaluation", "", (*header, *means), rows)
+
+
+def _row(board: Scoreboard, score: Score) -> Row:
+    names = board.title, score.kind, score.label, score.detail
+    success = score.rate, *(score.interval or (None, None)), score.episodes
+    return *names, *success, *map(score.means.get, board.columns)

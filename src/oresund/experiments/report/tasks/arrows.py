@@ -1,0 +1,34 @@
+"""The arrow corridor: the win rate in true blocks of episodes."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from oresund.experiments.report.charts import Chart
+from oresund.experiments.report.curves import whole_blocks
+from oresund.experiments.report.groups import Group
+from oresund.experiments.report.learning import Plot, draw
+
+PUBLISHED_BLOCK = 50  # episodes
+
+WIN_RATE = Plot(
+    "win-rate-by-block",
+    "Win rate by block of episodes",
+    f"Each point counts its own block alone: {PUBLISHED_BLOCK} episodes, or a multiple of that in "
+    "a long run. The published points were running means from the first episode.",
+    "success",
+    by="episode",
+    is_rate=True,
+    is_close_up=True,
+    spans=partial(whole_blocks, unit=PUBLISHED_BLOCK),
+)
+
+
+def training_charts(groups: Sequence[Group]) -> Iterator[Chart]:
+    stored = (member.evaluation for group in groups for member in group.members)
+    published = {
+        f"published for {result.task}": result.published_success_rate
+        for result in stored
+        if result and result.published_success_rate is not None
+    }
+    # Several levels would be lines that nothing tells apart. The evaluation has them all.
+    yield from draw(WIN_RATE, groups, published if len(published) == 1 else None)
