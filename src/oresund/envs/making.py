@@ -10,6 +10,7 @@ from typing import Any
 from gymnasium.envs.registration import EnvSpec
 from gymnasium.vector import AutoresetMode
 
+from oresund.envs.pixels import SIGHT_OPTIONS, read_sight
 from oresund.envs.single import Env
 from oresund.envs.spaces import LARGEST_SEED, whole_number
 from oresund.envs.vector import VectorEnv
@@ -30,7 +31,7 @@ RANGES = {
     "max_steps": (1, NO_STEP_LIMIT),
     **dict.fromkeys(("lag", "lag_jitter", "observation_lag"), (0, MOST_LAG)),
 }
-OPTIONS = ("preset", "commands", *RANGES, "render_mode")
+OPTIONS = ("preset", "commands", *RANGES, *SIGHT_OPTIONS)
 VECTOR_OPTIONS = (*OPTIONS, "num_envs", "threads", "autoreset_mode")
 
 TaskName = str | PathLike[str] | Task
@@ -51,8 +52,13 @@ def make(task: TaskName, **options: Any) -> Env:
         lag: ticks by which every command is late.
         lag_jitter: up to this many more, drawn anew for each step.
         observation_lag: ticks by which observations are out of date.
+        pixels: observe frames of this (width, height); or, if True, of the mission's own size.
+        depth: add depth to those frames, as a fourth channel.
+        render_mode: `"rgb_array"` or `"human"`.
+        camera: what that shows: `"follow"`, `"first"` or `"map"`.
     """
-    env = Env(_configured(task, options, OPTIONS))
+    chosen = _configured(task, options, OPTIONS)
+    env = Env(chosen, read_sight(chosen, options, 1))
     env.spec = EnvSpec("oresund/Task-v0", "oresund:make", kwargs={"task": task, **options})
     return env
 
@@ -73,9 +79,9 @@ def make_vec(
     cores = whole_number(
         "threads", available_cores() if threads is None else threads, 1, MOST_THREADS
     )
-    return VectorEnv(
-        _configured(task, options, VECTOR_OPTIONS), count, cores, AutoresetMode(autoreset_mode)
-    )
+    chosen = _configured(task, options, VECTOR_OPTIONS)
+    sight = read_sight(chosen, options, count)
+    return VectorEnv(chosen, count, cores, AutoresetMode(autoreset_mode), sight)
 
 
 def make_registered(family: str, variant: object = None, **options: Any) -> Env:
@@ -109,8 +115,6 @@ def check_mission(path: str | PathLike[str]) -> list[str]:
 def _configured(name: TaskName, options: dict[str, Any], valid: Sequence[str]) -> Task:
     for option in options.keys() - set(OPTIONS):
         raise OresundError(unknown_name("option", option, valid))
-    if options.get("render_mode") is not None:
-        raise OresundError("Oresund has no renderer: leave out render_mode.")
     task = name if isinstance(name, Task) else find_task(name, options.get("preset", "default"))
     changes: dict[str, Any] = {}
     for option, limits in RANGES.items():

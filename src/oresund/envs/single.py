@@ -6,20 +6,21 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
+from oresund.envs.pixels import Sight
 from oresund.envs.spaces import LARGEST_SEED, ActionReader, whole_number
 from oresund.envs.worlds import Worlds
 from oresund.errors import OresundError
 from oresund.tasks import Task
 
-Observation = NDArray[np.float32]
+Observation = NDArray[Any]  # float32, or for pixels uint8
 _THE_WORLD = np.ones(1, bool)
 
 
 class Env(Worlds, gymnasium.Env[Observation, Any]):
     """With a seed, it plays exactly as the world with that seed does in a batch."""
 
-    def __init__(self, task: Task) -> None:
-        super().__init__(task, 1, 1)
+    def __init__(self, task: Task, sight: Sight) -> None:
+        super().__init__(task, 1, 1, sight)
         self.metadata = self.facts()
         self._reader = ActionReader(task.script.actions)
         self.action_space = self._reader.space
@@ -45,6 +46,15 @@ class Env(Worlds, gymnasium.Env[Observation, Any]):
         results = self.results(outcomes) if terminated or truncated else {}
         info = {name: values.item() for name, values in results.items()}
         return observations[0], reward, terminated, truncated, info
+
+    def render(self) -> Any:
+        """In the mode `rgb_array`, a frame. In `human`, each tick has been shown already."""
+        frames = self.pictures()
+        return None if frames is None else frames[0]
+
+    def close(self) -> None:
+        """Close its window, if it has one."""
+        self.close_window()
 
     def scripted_action(self, name: str = "scripted") -> Any:
         """What one of the task's baselines would do now."""

@@ -9,12 +9,13 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
+from oresund.envs.pixels import Sight
 from oresund.envs.spaces import LARGEST_SEED, ActionReader, whole_number
 from oresund.envs.worlds import Worlds
 from oresund.errors import OresundError, unknown_name
 from oresund.tasks import Task
 
-Observations = NDArray[np.float32]
+Observations = NDArray[Any]  # float32, or for pixels uint8
 Info = dict[str, Any]
 
 
@@ -22,9 +23,9 @@ class VectorEnv(Worlds, gymnasium.vector.VectorEnv[Observations, Any, Any]):
     """Steps every world in one compiled call. Each step returns new arrays."""
 
     def __init__(
-        self, task: Task, num_envs: int, threads: int, autoreset_mode: AutoresetMode
+        self, task: Task, num_envs: int, threads: int, autoreset_mode: AutoresetMode, sight: Sight
     ) -> None:
-        super().__init__(task, num_envs, threads)
+        super().__init__(task, num_envs, threads, sight)
         self.num_envs = num_envs
         self.metadata = {**self.facts(), "autoreset_mode": autoreset_mode}
         self._reader = ActionReader(task.script.actions)
@@ -59,8 +60,17 @@ class VectorEnv(Worlds, gymnasium.vector.VectorEnv[Observations, Any, Any]):
                 )
             if mode == AutoresetMode.SAME_STEP:
                 info = _as_final(observations, ended, info)
-                observations = self.restart(ended, {})
+                observations = self.restart(ended, {}, observations)
         return observations, outcomes["reward"].copy(), terminated, truncated, info
+
+    def render(self) -> tuple[Any, ...] | None:
+        """In the mode `rgb_array`, a frame of each world. `human` shows the first as it plays."""
+        frames = self.pictures()
+        return None if frames is None else tuple(frames)
+
+    def close_extras(self, **_: Any) -> None:
+        """Close its window, if it has one."""
+        self.close_window()
 
     def scripted_actions(self, name: str = "scripted") -> NDArray[Any]:
         """What one of the task's baselines would do now, in each world."""

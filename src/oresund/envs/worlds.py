@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from copy import deepcopy
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Space
 from numpy.typing import NDArray
 
+from oresund.envs.pixels import RENDER_MODES, Sight
 from oresund.envs.spaces import LARGEST_SEED
 from oresund.errors import OresundError, unknown_name
 from oresund.game.sky import TICKS_PER_SECOND
@@ -16,11 +17,15 @@ from oresund.sim.actions import Choices
 from oresund.sim.simulation import Simulation, Snapshot
 from oresund.tasks import Task
 
+if TYPE_CHECKING:
+    from oresund.envs.screen import Screen
+    from oresund.envs.viewing import Eyes
+
 
 class Worlds:
     """A task's simulation, with observations in the task's shape."""
 
-    def __init__(self, task: Task, count: int, threads: int) -> None:
+    def __init__(self, task: Task, count: int, threads: int, sight: Sight) -> None:
         self.task = task
         self.simulation = Simulation(task.setting, task.script, count, threads)
         self._shape = count, *task.observation_space.shape
@@ -29,6 +34,19 @@ class Worlds:
             LARGEST_SEED, size=count
         )  # until a reset gives any
         self.simulation.seed(np.arange(count), seeds)
+        self.render_mode, self._pixels = sight.render_mode, sight.pixels
+        self._eyes: Eyes | None = None
+        self._screen: Screen | None = None
+        if sight.pixels or sight.render_mode:
+            self._start_drawing(sight, threads)
+
+    def _start_drawing(self, sight: Sight, threads: int) -> None:
+        """Only here is the renderer loaded."""
+        from oresund.envs.screen import Screen
+        from oresund.envs.viewing import Eyes
+
+        self._eyes = Eyes(sight.pixels, self.simulation, threads) if sight.pixels else None
+        self._screen = Screen(self.task, self.simulation, sight) if sight.render_mode else None
 
     def facts(self) -> dict[str, Any]:
         """For `metadata`."""
@@ -37,30 +55,50 @@ class Worlds:
             script.actions.menus if isinstance(script.actions, Choices) else script.actions.verbs
         )
         return {
-            "render_modes": [],
+            "render_modes": list(RENDER_MODES),
             "render_fps": TICKS_PER_SECOND,
             "ticks_per_step": script.ticks_per_step,
             "commands": actions,
-            "observation_names": self.task.observation_names,
+            "observation_names": () if self._pixels else self.task.observation_names,
         }
 
     def new_observation_space(self) -> Space[Any]:
         """A space has a random stream, so each env gets its own."""
-        return deepcopy(self.task.observation_space)
+        return self._pixels.space() if self._pixels else deepcopy(self.task.observation_space)
 
-    def restart(self, chosen: NDArray[np.bool_], seeds: Mapping[int, int]) -> NDArray[np.float32]:
-        """Begin new episodes in the chosen worlds, and observe all of them."""
+    def restart(
+        self, chosen: NDArray[np.bool_], seeds: Mapping[int, int], seen: NDArray[Any] | None = None
+    ) -> NDArray[Any]:
+        """Begin new episodes in the chosen worlds, and observe all of them.
+
+        `seen` is the latest observations, which saves drawing the other worlds again.
+        """
         if not chosen.all():
             self._insist_on_start()
         self.simulation.seed(np.fromiter(seeds, np.intp), np.fromiter(seeds.values(), np.int64))
         self._started = True
-        return self.simulation.restart(chosen).reshape(self._shape)
+        observations = self.simulation.restart(chosen)
+        if self._eyes and seen is not None:
+            return np.where(chosen[:, None, None, None], self._eyes.look(chosen), seen)
+        return self._eyes.look() if self._eyes else observations.reshape(self._shape)
 
-    def advance(self, actions: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray[Any]]:
+    def advance(self, actions: NDArray[np.float32]) -> tuple[NDArray[Any], NDArray[Any]]:
         """One step: the observations and the outcomes."""
         self._insist_on_start()
         observations, outcomes = self.simulation.step(actions)
-        return observations.reshape(self._shape), outcomes
+        return self._eyes.look() if self._eyes else observations.reshape(self._shape), outcomes
+
+    def pictures(self) -> NDArray[np.uint8] | None:
+        """What `render` gives, for every world."""
+        if not self._screen:
+            raise OresundError("to render, make the env with render_mode='rgb_array' or 'human'.")
+        self._insist_on_start()
+        return self._screen.frames() if self.render_mode == "rgb_array" else None
+
+    def close_window(self) -> None:
+        """If there is one."""
+        if self._screen:
+            self._screen.close()
 
     def any_over(self) -> bool:
         """Whether some world's last step ended its episode."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from oresund.errors import OresundError, unknown_name
 
-NOT_OF_THE_TASK = ("preset", "render_mode")  # the first has an argument of its own
+NOT_OF_THE_TASK = ("preset", "render_mode", "camera")  # the first has an argument of its own
 
 EnvOptions = Mapping[str, Any]
 

@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oresund.envs import VectorEnv, make_vec
+from oresund.envs.pixels import VIDEO_SIZE
 from oresund.experiments.env_options import EnvOptions, merge_options
 from oresund.experiments.evaluation import baseline_player
 from oresund.experiments.scoring import Act
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
 
 __all__ = ["Replay", "encode_video", "map_of", "play_episode"]
 
-VIDEO_SIZE = (640, 360)
 MAP_SCALE = 32  # pixels a block
 
 

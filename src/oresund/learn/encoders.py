@@ -6,7 +6,8 @@ gives its gradients.
 
 import copy
 import math
-from itertools import pairwise
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -14,37 +15,58 @@ from torch import Tensor, nn
 from oresund.errors import OresundError
 from oresund.learn.layers import ACTIVATIONS, Layer
 from oresund.learn.settings import NetworkSettings
+from oresund.learn.spaces import Observations
 
 KERNEL = 3
 PADDING = KERNEL // 2
+MID_GREY = 0.5
+
+
+class Stage(NamedTuple):
+    """One convolution."""
+
+    weight_shape: tuple[int, int, int, int]
+    stride: int
+    padding: int
+    output_shape: tuple[int, ...]
+
+
+def stages_of(settings: NetworkSettings, shape: tuple[int, ...]) -> Iterator[Stage]:
+    """The convolutions for inputs of (channels, height, width)."""
+    for number, channels in enumerate(settings.channels):
+        patch = settings.patch if number == 0 else None
+        side, stride, padding = (patch, patch, 0) if patch else (KERNEL, settings.stride, PADDING)
+        sides = [(length + 2 * padding - side) // stride + 1 for length in shape[1:]]
+        if not all(sides):
+            raise OresundError(f"network.patch is {patch}, more than a side of the observation.")
+        yield Stage((channels, shape[0], side, side), stride, padding, (channels, *sides))
+        shape = (channels, *sides)
 
 
 class Convolutions(nn.Module):
-    """Padded 3x3 convolutions, each followed by the activation."""
+    """Convolutions, each followed by the activation."""
 
-    def __init__(self, settings: NetworkSettings, input_shape: tuple[int, ...]) -> None:
+    def __init__(self, settings: NetworkSettings, observations: Observations) -> None:
         super().__init__()
+        input_shape, self._picture = observations.planes, observations.picture
         if len(input_shape) != 3:
             raise OresundError(
                 "a conv network needs observations shaped (channels, height, width), "
                 f"not {input_shape}. Set the network's kind to 'mlp'."
             )
         self._activate = ACTIVATIONS[settings.activation].differentiable
-        self._stride = settings.stride
-        channels = (input_shape[0], *settings.channels)
-        self._layers = [
-            Layer(after, before, KERNEL, KERNEL) for before, after in pairwise(channels)
-        ]
+        self._stages = list(stages_of(settings, input_shape))
+        self._layers = [Layer(*stage.weight_shape) for stage in self._stages]
         self.layers = nn.ModuleList(self._layers)
-        shrinkage = settings.stride ** len(settings.channels)
-        height, width = (math.ceil(side / shrinkage) for side in input_shape[1:])
-        self.features = height * width * channels[-1]
+        self.features = math.prod(self._stages[-1].output_shape if self._stages else input_shape)
 
     def forward(self, pictures: Tensor) -> Tensor:
+        if self._picture:
+            pictures = (pictures - MID_GREY).permute(0, 3, 1, 2)
         pictures = pictures.contiguous(memory_format=torch.channels_last)  # the fast layout
-        for layer in self._layers:
+        for layer, (_, stride, padding, _) in zip(self._layers, self._stages, strict=True):
             weight, bias = layer.like(pictures)
-            pictures = self._activate(torch.conv2d(pictures, weight, bias, self._stride, PADDING))
+            pictures = self._activate(torch.conv2d(pictures, weight, bias, stride, padding))
         return pictures.permute(0, 2, 3, 1).flatten(1)  # in memory order, so nothing is copied
 
 

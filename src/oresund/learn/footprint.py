@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from itertools import pairwise
 
-from oresund.learn.encoders import KERNEL
+from oresund.learn.encoders import stages_of
 from oresund.learn.memory import Need
 from oresund.learn.network import Blueprint
 from oresund.learn.settings import DQNSettings, NeuralSettings, PPOSettings
@@ -45,12 +45,11 @@ def _layers(blueprint: Blueprint) -> Iterator[tuple[int, int]]:
     """The number of weights and of outputs of each layer. A user's module is not counted."""
     if blueprint.trunk is None:
         return
-    trunk, shape = blueprint.trunk, blueprint.observations.input_shape
+    trunk, shape = blueprint.trunk, blueprint.observations.planes
     if trunk.kind == "conv":
-        for channels in trunk.channels:
-            sides = [math.ceil(side / trunk.stride) for side in shape[1:]]
-            yield shape[0] * channels * KERNEL**2, channels * math.prod(sides)
-            shape = (channels, *sides)
+        for stage in stages_of(trunk, shape):
+            shape = stage.output_shape
+            yield math.prod(stage.weight_shape), math.prod(shape)
     for before, after in pairwise((math.prod(shape), *(trunk.hidden or ()), blueprint.scores)):
         yield before * after, after
 

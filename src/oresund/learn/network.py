@@ -153,14 +153,14 @@ class Network(nn.Module):
 def _make_encoder(
     blueprint: Blueprint, module: nn.Module | None
 ) -> Convolutions | CustomEncoder | None:
-    shape = blueprint.observations.input_shape
     if blueprint.trunk is not None:
         if module is not None:
             raise OresundError("this policy has a built-in network: leave out network=.")
-        return Convolutions(blueprint.trunk, shape) if blueprint.trunk.kind == "conv" else None
+        convolved = blueprint.trunk.kind == "conv"
+        return Convolutions(blueprint.trunk, blueprint.observations) if convolved else None
     if module is None:
         raise OresundError(
             "this policy was trained with your own torch.nn.Module, and saved weights hold no "
             "code. Build the module again and pass it as network=."
         )
-    return CustomEncoder(module, shape)
+    return CustomEncoder(module, blueprint.observations.input_shape)

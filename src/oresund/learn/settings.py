@@ -26,13 +26,15 @@ class NetworkSettings(Checked):
     """The trunk that turns observations into features. The learner adds a linear head."""
 
     kind: Literal["mlp", "conv"] = "mlp"
-    """`conv` takes observations shaped (channels, height, width)."""
+    """`conv` takes observations shaped (channels, height, width), or pictures of bytes."""
     hidden: tuple[Width, ...] | None = None
     """Units of each dense layer. Unless set: 128 and 128 in `mlp`, none after convolutions."""
     channels: tuple[Width, ...] = (32, 32, 32)
     """Output channels of each 3x3 convolution, in `conv`."""
     stride: Annotated[int, Range(1, 3)] = 1
     """Stride of every convolution: 1 keeps the picture's size, 2 halves it at each layer."""
+    patch: Annotated[int, Range(2, 16)] | None = None
+    """If set, the first convolution reads squares of this side, which do not overlap."""
     activation: Literal["relu", "tanh"] = "relu"
     """The function after every layer of the trunk."""
 

@@ -14,6 +14,7 @@ from oresund.learn.checked import Checked, Range
 from oresund.learn.settings import Count
 
 MOST_COMBINATIONS = 65_536
+MOST_PICTURE_CHANNELS, BRIGHTEST = 4, 255
 UNBOUNDED = float(np.finfo(np.float32).max)  # stands for infinity, which JSON lacks
 Start = Annotated[int, Range(-(2**62), 2**62)]
 Bound = Annotated[float, Range(-UNBOUNDED, UNBOUNDED)]
@@ -49,10 +50,13 @@ class _Space(Checked):
 class Observations(_Space):
     """An observation space. Discrete elements reach the network one-hot."""
 
+    picture: bool = False
+    """It is bytes shaped (height, width, channel), which reach the network scaled to 0 to 1."""
+
     @classmethod
     def of(cls, space: spaces.Space[Any]) -> Self:
         if isinstance(space, spaces.Box | spaces.MultiBinary):
-            return cls(shape=space.shape)
+            return cls(shape=space.shape, picture=_is_picture(space))
         if discrete := cls._of_discrete(space):
             return discrete
         raise OresundError(
@@ -64,8 +68,15 @@ class Observations(_Space):
     def input_shape(self) -> tuple[int, ...]:
         return (sum(self.choices),) if self.choices else self.shape or (1,)
 
+    @property
+    def planes(self) -> tuple[int, ...]:
+        """`input_shape`, with a picture's channels first."""
+        return (self.shape[-1], *self.shape[:-1]) if self.picture else self.input_shape
+
     def encode(self, batch: ArrayLike) -> NDArray[np.float32]:
         """Turn a batch of observations into (batch, *input_shape), copying only if need be."""
+        if self.picture:
+            return np.multiply(batch, np.float32(1 / BRIGHTEST), dtype=np.float32, order="C")
         if not self.choices:
             inputs = np.ascontiguousarray(batch, np.float32).reshape(-1, *self.input_shape)
             return inputs if inputs.flags.writeable else inputs.copy()  # PyTorch would warn
@@ -78,6 +89,12 @@ class Observations(_Space):
         one_hot = np.zeros((len(values), *self.input_shape), np.float32)
         np.put_along_axis(one_hot, values + np.cumsum((0, *self.choices[:-1])), 1, axis=1)
         return one_hot
+
+
+def _is_picture(space: spaces.Box | spaces.MultiBinary) -> bool:
+    if not isinstance(space, spaces.Box) or space.dtype != np.uint8 or len(space.shape) != 3:
+        return False
+    return space.shape[-1] <= MOST_PICTURE_CHANNELS and bool((space.high == BRIGHTEST).all())
 
 
 @dataclass(frozen=True, kw_only=True)

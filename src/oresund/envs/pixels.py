@@ -1,0 +1,91 @@
+"""The options that ask for frames. Reading them loads none of the renderer."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Box
+
+from oresund.envs.spaces import whole_number
+from oresund.errors import OresundError, unknown_name
+from oresund.mission import VideoProducer
+from oresund.tasks import Task
+
+SIGHT_OPTIONS = ("pixels", "depth", "render_mode", "camera")
+RENDER_MODES = ("rgb_array", "human")
+CAMERAS = ("first", "follow", "map")
+VIDEO_SIZE = (640, 360)
+DEFAULT_PIXELS = (64, 64)
+LONGEST_SIDE = 4096  # pixels
+MOST_BATCH_BYTES = 2**32
+
+
+@dataclass(frozen=True)
+class Pixels:
+    """What an agent that observes frames is given."""
+
+    size: tuple[int, int]  # width, height
+    depth: bool
+    viewpoint: int  # as in `VideoProducer`
+
+    def space(self) -> Box:
+        """(height, width, RGB), with depth as a fourth channel."""
+        return Box(0, 255, (*self.size[::-1], 3 + self.depth), np.uint8)
+
+
+@dataclass(frozen=True)
+class Sight:
+    """What an env draws: for its agent, and for people."""
+
+    pixels: Pixels | None = None
+    render_mode: str | None = None
+    camera: str = "follow"
+
+
+def read_sight(task: Task, options: Mapping[str, Any], count: int) -> Sight:
+    """Check the options for a batch of `count` worlds."""
+    mode, camera = options.get("render_mode"), options.get("camera", Sight.camera)
+    if mode not in (None, *RENDER_MODES):
+        raise OresundError(unknown_name("render mode", mode, RENDER_MODES))
+    pixels = _read_pixels(task, options.get("pixels"), options.get("depth"))
+    if pixels and task.script.observation_lag:
+        raise OresundError("frames cannot lag: leave out observation_lag, or use lag instead.")
+    if pixels and count * np.prod(pixels.space().shape) > MOST_BATCH_BYTES:
+        raise OresundError(
+            f"{count:,} frames of {pixels.size[0]}x{pixels.size[1]} would take over "
+            f"{MOST_BATCH_BYTES >> 30} GiB at every step. Lower num_envs or pixels."
+        )
+    return Sight(pixels, mode, known_camera(camera))
+
+
+def _read_pixels(task: Task, wanted: Any, depth: Any) -> Pixels | None:
+    if not isinstance(depth, bool | None):
+        raise OresundError(f"depth must be true or false, not {depth!r}.")
+    if wanted is None or wanted is False:
+        if depth:
+            raise OresundError("depth is a channel of the pixels: set pixels too.")
+        return None
+    handlers = task.setting.mission.agents[0].handlers
+    own = next((each for each in handlers if isinstance(each, VideoProducer)), None)
+    video = own or VideoProducer(width=DEFAULT_PIXELS[0], height=DEFAULT_PIXELS[1])
+    size = frame_size("pixels", (video.width, video.height) if wanted is True else wanted)
+    return Pixels(size, video.want_depth if depth is None else depth, video.viewpoint)
+
+
+def known_camera(name: Any) -> str:
+    """`name`, if it is a camera's."""
+    if name not in CAMERAS:
+        raise OresundError(unknown_name("camera", name, CAMERAS))
+    return str(name)
+
+
+def frame_size(name: str, value: Any) -> tuple[int, int]:
+    """A (width, height), given as a pair or as text such as `64x48`."""
+    sides = value
+    if isinstance(value, str):
+        sides = [int(side) if side.isdecimal() else side for side in value[:99].split("x")]
+    if not isinstance(sides, list | tuple) or len(sides) != 2:
+        raise OresundError(f"{name} must be a width and a height, such as 64x48, not {value!r}.")
+    width, height = (whole_number(f"each side of {name}", side, 1, LONGEST_SIDE) for side in sides)
+    return width, height

@@ -1,0 +1,175 @@
+"""Drawing entities. Every movement follows from the world's state, so frames have no memory."""
+
+import math
+from typing import NamedTuple
+
+from oresund.game.damage import MOB_HURT_WINDOW
+from oresund.game.entities import GROUPS, group_of, is_alive
+from oresund.game.entity_facts import ARROW, ITEM, MINECART, NOTHING, PLAYER
+from oresund.game.geometry import Point, clamp, yaw_towards
+from oresund.game.inventory import held_stack, stack_in
+from oresund.game.state import OFF_HAND, Entity, World
+from oresund.kernels import inlined, kernel
+from oresund.kernels.intrinsics import copy_values
+from oresund.render.colours import WHITE, WHOLE, mixed, packed, rgb
+from oresund.render.lighting import light_near, shaded
+from oresund.render.models import AGENT_MARK, FLAMES, GUARDING_HANDS, HANDS, MOB_MARK, SHADOW
+from oresund.render.raster import draw_quad
+from oresund.render.state import GLOWS, MAIN_HAND_TILE, OFF_HAND_TILE, Canvas, Facet, Shot
+from oresund.render.vectors import Axes, axes_of, cross, light_evenly, moved, outline_of, point_of
+
+HURT_LIGHT = int(packed(rgb(0xFF5A50)))
+STRIDE_RATE, STRIDE_PER_SPEED = 0.6, 7.0  # radians a tick; radians of swing for a block a tick
+STRIKE_TICKS, FALLING_TICKS = 6, 8
+BOB_RATE, BOB_HEIGHT = 0.12, 0.05  # radians a tick; blocks
+MAP_ITEM_SIZE = 1.6  # times its true size
+MARK_HEIGHT = 3.0  # blocks above the feet, which clears whatever a map shows
+SHADOWLESS_HEIGHT = 128  # pixels: in a picture this small, a shadow would be a speck
+
+
+class Pose(NamedTuple):
+    """How to draw a model."""
+
+    origin: Point
+    axes: Axes
+    size: float
+    light: int
+    stride: float  # radians
+    strike: float  # from 0 to 1
+    main_hand: int  # item codes
+    off_hand: int
+
+
+@inlined
+def _still(origin: Point, axes: Axes, size: float, light: int) -> Pose:
+    return Pose(origin, axes, size, light, 0.0, 0.0, 0, 0)
+
+
+@kernel
+def draw_entities(canvas: Canvas, world: World, shot: Shot, camera: Axes) -> None:
+    """All of them, bar the agent that the camera is inside."""
+    mesh = shot.mesh
+    for group in range(GROUPS):
+        entities, count = group_of(world, group)
+        for slot in range(count):
+            entity = entities[slot]
+            feet, yaw = Point(entity.x, entity.y, entity.z), entity.yaw + 0.0
+            if entity.kind == PLAYER and slot == 0:
+                if canvas.distance == 0:
+                    continue
+                feet, yaw = Point(shot.body_x, shot.body_y, shot.body_z), shot.body_yaw
+            feet = Point(feet.x - mesh.x, feet.y - mesh.y, feet.z - mesh.z)
+            # Half way to white, so that what matters stands out from the night.
+            light = mixed(light_near(mesh, Point(feet.x, feet.y + 0.5, feet.z)), WHITE, WHOLE // 2)
+            if entity.kind == ITEM:
+                _draw_item(canvas, world, entity, feet, camera)
+            elif entity.kind in (ARROW, MINECART):
+                _draw_model(canvas, entity.kind, _still(feet, _course_of(entity), 1.0, light))
+            elif entity.kind != NOTHING:
+                _draw_living(canvas, world, slot, feet, yaw, light)
+
+
+@kernel
+def _draw_item(canvas: Canvas, world: World, item: Entity, feet: Point, camera: Axes) -> None:
+    """A picture that faces the camera, and bobs."""
+    _draw_shadow(canvas, item, feet, 0.5)
+    bob = BOB_HEIGHT * math.sin(BOB_RATE * world.tick + item.x + item.z)
+    middle = Point(feet.x, feet.y + 0.4 + bob, feet.z)
+    size = MAP_ITEM_SIZE if canvas.overhead else 1.0
+    _draw_model(canvas, ITEM, Pose(middle, camera, size, WHITE, 0.0, 0.0, item.item + 0, 0))
+
+
+@kernel
+def _course_of(entity: Entity) -> Axes:
+    """An arrow points along its flight, and a cart along its rails."""
+    climb = math.degrees(math.atan2(entity.vy, math.hypot(entity.vx, entity.vz)))
+    return axes_of(yaw_towards(entity.vx, entity.vz), -climb if entity.kind == ARROW else 0.0)
+
+
+@kernel
+def _draw_living(
+    canvas: Canvas, world: World, slot: int, feet: Point, yaw: float, light: int
+) -> None:
+    body = world.living[slot]
+    axes = axes_of(yaw, -90 * min(body.dead_ticks / FALLING_TICKS, 1))
+    since_hurt = world.tick - body.hurt_until + (0 if body.kind == PLAYER else MOB_HURT_WINDOW)
+    if not is_alive(body) or (body.hurt_until > 0 and since_hurt < MOB_HURT_WINDOW // 2):
+        light = HURT_LIGHT
+    _draw_shadow(canvas, body, feet, 1.0)
+    _draw_model(canvas, body.kind, _living_pose(world, slot, feet, axes, light))
+    if body.fire > 0:
+        _draw_model(canvas, FLAMES, _still(feet, axes, body.height + 0.0, WHITE))
+    if canvas.overhead and is_alive(body):
+        above, mark = Point(feet.x, feet.y + MARK_HEIGHT, feet.z), MOB_MARK
+        _draw_model(
+            canvas, AGENT_MARK if body.kind == PLAYER else mark, _still(above, axes, 1.0, WHITE)
+        )
+
+
+@kernel
+def _living_pose(world: World, slot: int, origin: Point, axes: Axes, light: int) -> Pose:
+    body = world.living[slot]
+    swing = 0.0 if body.riding else min(STRIDE_PER_SPEED * math.hypot(body.vx, body.vz), 0.9)
+    stride = swing * math.sin(STRIDE_RATE * world.tick + slot)
+    if body.kind != PLAYER:
+        return Pose(origin, axes, 1.0, light, stride, 0.0, 0, 0)
+    swung_at = world.players[slot].swung_at
+    strike = math.sin(math.pi * clamp((world.tick - swung_at) / STRIKE_TICKS, 0, 1)) * (
+        swung_at > 0
+    )
+    held, other = held_stack(world, slot), stack_in(world, slot, OFF_HAND)
+    items = held.item if held.count else 0, other.item if other.count else 0
+    return Pose(origin, axes, 1.0, light, stride, strike, *items)
+
+
+@kernel
+def draw_hands(canvas: Canvas, world: World, shot: Shot, camera: Axes) -> None:
+    """What the agent holds, as it sees it."""
+    eye = point_of(canvas.eye)
+    light = mixed(light_near(shot.mesh, eye), WHITE, WHOLE // 2)
+    model = GUARDING_HANDS if world.players[0].shield_ticks else HANDS
+    _draw_model(canvas, model, _living_pose(world, 0, eye, camera, light))
+
+
+@inlined
+def _draw_shadow(canvas: Canvas, entity: Entity, feet: Point, size: float) -> None:
+    """It is drawn at the feet, so only for what is standing."""
+    if entity.on_ground and canvas.height > SHADOWLESS_HEIGHT:
+        _draw_model(canvas, SHADOW, _still(feet, axes_of(0, 0), size, WHITE))
+
+
+@kernel
+def _draw_model(canvas: Canvas, model: int, pose: Pose) -> None:
+    art, quad = canvas.art, canvas.quad
+    for number in range(art.model_starts[model], art.model_starts[model + 1]):
+        facet = art.facets[number]
+        copy_values(quad, facet.quad)
+        if quad.tile in (MAIN_HAND_TILE, OFF_HAND_TILE):
+            item = pose.main_hand if quad.tile == MAIN_HAND_TILE else pose.off_hand
+            if not item:
+                continue
+            quad.tile = art.item_tiles[item]
+        corner, u, v = _posed(facet, pose)
+        quad.x, quad.y, quad.z = corner
+        (quad.ux, quad.uy, quad.uz), (quad.vx, quad.vy, quad.vz) = u, v
+        light_evenly(quad, pose.light if quad.flags & GLOWS else shaded(pose.light, cross(u, v)))
+        draw_quad(canvas, quad)
+
+
+@inlined
+def _posed(facet: Facet, pose: Pose) -> tuple[Point, Point, Point]:
+    corner, u, v = outline_of(facet.quad)
+    angle = facet.stride * pose.stride + facet.strike * pose.strike
+    if angle != 0:
+        pivot = Point(0.0, facet.pivot_y + 0.0, facet.pivot_z + 0.0)
+        swing = axes_of(0, math.degrees(angle))
+        corner = moved(pivot, _turned(moved(corner, pivot, -1), swing, 1), 1)
+        u, v = _turned(u, swing, 1), _turned(v, swing, 1)
+    corner = moved(pose.origin, _turned(corner, pose.axes, pose.size), 1)
+    return corner, _turned(u, pose.axes, pose.size), _turned(v, pose.axes, pose.size)
+
+
+@kernel
+def _turned(point: Point, axes: Axes, size: float) -> Point:
+    sideways = moved(Point(0.0, 0.0, 0.0), axes.left, point.x * size)
+    return moved(moved(sideways, axes.up, point.y * size), axes.ahead, point.z * size)

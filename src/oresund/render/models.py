@@ -1,0 +1,140 @@
+"""What entities look like. A model stands at the origin facing +z, with +x to its left."""
+
+from collections.abc import Sequence
+
+from oresund.game.entity_facts import FACTS, KIND_NAMES
+from oresund.game.power import SOUTH, UP
+from oresund.render import textures as make
+from oresund.render.faces import Model, Skin, box, crossed, flagged, sheet, shifted, turned
+from oresund.render.state import GLOWS, MAIN_HAND_TILE, OFF_HAND_TILE, TILE
+from oresund.render.textures import Texture, tint
+
+# Models are numbered as the kinds of entity are, and these come after.
+SHADOW, FLAMES, AGENT_MARK, MOB_MARK, HANDS, GUARDING_HANDS = (
+    len(KIND_NAMES) + n for n in range(6)
+)
+SHOULDER, HIP = 22, 12  # heights
+STRIKE = -1.5  # radians that an arm rises by
+
+# h is hair, s skin, w and e the eyes, m the mouth, c clothes, t trousers and b boots or a belt.
+_FACE = "hhhhhhhh hhhhhhhh hssssshh ssssssss swessews ssssssss sssmmsss ssssssss"
+_DEAD_FACE = "hhhhhhhh hshhsshh ssssssss seessees sewsswes ssssssss ssmmmmss ssmssmss"
+_PLAYER = {"h": 0x5A3418, "s": 0xE8B48C, "w": 0xFFFFFF, "e": 0x28508C, "m": 0xA8604C}
+_PLAYER |= {"c": 0xF08828, "t": 0x34446C, "b": 0x3C2C20}
+_ZOMBIE = {"h": 0x2C5424, "s": 0x5CA048, "w": 0xE83820, "e": 0x141C10, "m": 0x203818}
+_ZOMBIE |= {"c": 0x6C4C94, "t": 0x484038, "b": 0x4C8C3C}
+_VILLAGER = {**_PLAYER, "h": 0xB0A8A0, "c": 0x78543C, "t": 0x60402C, "e": 0x28782C}
+_COATS = {
+    **{"Chicken": 0xF4F0E8, "Cow": 0x5C4430, "MushroomCow": 0xB02C24},
+    **{"Pig": 0xF0A4A4, "Rabbit": 0xA88860, "Sheep": 0xE4E0D8},
+}
+_MUZZLE = "........ ........ we....ew ........ ..mmmm.. ..emme.. ..mmmm.. ........"
+_POINTER = """
+    .......kk....... ......kmmk...... ......kmmk...... .....kmmmmk..... .....kmmmmk.....
+    ....kmmmmmmk.... ....kmmmmmmk.... ...kmmmmmmmmk... ...kmmmmmmmmk... ..kmmmmmmmmmmk..
+    ..kmmmmmmmmmmk.. .kmmmmmkkmmmmmk. .kmmmkk..kkmmmk. kmmkk......kkmmk kkk..........kkk
+    ................
+"""
+
+
+def _part(
+    edges: Sequence[float], skin: Skin, front: Skin | None = None, top: Skin | None = None
+) -> Model:
+    skins = [skin] * 6
+    skins[SOUTH], skins[UP] = front or skin, top or skin
+    return box(edges, skins, stretch=True)
+
+
+def _jointed(faces: Model, height: float, stride: float, strike: float = 0, z: float = 0) -> Model:
+    return [face._replace(stride=stride, strike=strike, pivot=(height, z)) for face in faces]
+
+
+def _person(inks: dict[str, int], face: str, *, reaching: bool = False) -> Model:
+    def skin(picture: str) -> Texture:
+        return make.drawn(picture, inks)
+
+    faces = _part((-4, 24, -4, 4, 32, 4), skin("h h h s"), skin(face), skin("h"))
+    faces += _part((-4, HIP, -2, 4, 24, 2), skin("c c c c c c b t"), top=skin("c"))
+    for left in (1, -1):
+        leg = _part((2 * left - 2, 0, -2, 2 * left + 2, HIP, 2), skin("t t t t t b"))
+        arm = _part((6 * left - 2, HIP, -2, 6 * left + 2, 24, 2), skin("c s s"), top=skin("c"))
+        faces += _jointed(leg, HIP, left)
+        if reaching:
+            faces += _jointed(turned(arm, "x", -85, (0, SHOULDER, 0)), SHOULDER, 0.1 * left)
+        else:
+            faces += _jointed(arm, SHOULDER, -left, STRIKE * (left < 0))
+    return faces
+
+
+def _player() -> Model:
+    tool = sheet((-6, 25, 0), (0, 0, 13), (0, -13, 0), MAIN_HAND_TILE)
+    tool = _jointed(turned(tool, "x", 25, (0, 13, 0)), SHOULDER, 1, STRIKE)
+    shield = _jointed(sheet((8.2, 23, -7), (0, 0, 15), (0, -15, 0), OFF_HAND_TILE), SHOULDER, -1)
+    return _person(_PLAYER, _FACE) + tool + shield
+
+
+def _beast(kind: int, colour: int) -> Model:
+    """Four legs, a body and a head, to fit its box."""
+    half, height = float(FACTS[kind]["width"]) * TILE * 0.36, float(FACTS[kind]["height"]) * TILE
+    coat, belly, head = make.grainy(colour, 0.06), 0.38 * height, 0.75 * half
+    muzzle = make.drawn(_MUZZLE, {"w": 0xFFFFFF, "e": 0x201818, "m": tint(colour, 0.8)}, coat)
+    faces = _part((-half, belly, -1.5 * half, half, 0.88 * height, 1.3 * half), coat)
+    faces += _part((-head, height - 2 * head, half, head, height, half + 2 * head), coat, muzzle)
+    for x in (-half, 0.3 * half):
+        for z in (-1.4 * half, 0.4 * half):
+            faces += _part((x, 0, z, x + 0.7 * half, belly, z + 0.7 * half), coat)
+    return faces
+
+
+def _cart() -> Model:
+    iron = make.polished(0x9498A4)
+    faces = _part((-7, 2, -9, 7, 4, 9), make.polished(0x54565E))
+    for sign in (-1, 1):
+        faces += _part((7 * sign - 1, 3, -10, 7 * sign + 1, 11, 10), iron)
+        faces += _part((-6, 3, 9 * sign - 1, 6, 11, 9 * sign + 1), iron)
+        faces += _part((-6.5, -1, 5 * sign - 2, 6.5, 2, 5 * sign + 2), make.grainy(0x2C2C30))
+    return faces
+
+
+def _arrow() -> Model:
+    """Stouter than a real one, so that it shows in flight. Its tip is at the origin."""
+    faces = _part((-0.5, -0.5, -12, 0.5, 0.5, -2), make.grainy(0xC89C58))
+    faces += _part((-1, -1, -2, 1, 1, 1), make.grainy(0xE4E8F0))
+    feather = sheet((-2.2, 0, -14), (4.4, 0, 0), (0, 0, 4), make.grainy(0xF03828))
+    return flagged(faces + feather + turned(feather, "z", 90, (0, 0, 0)), GLOWS)
+
+
+def _lying(skin: Skin, half: float, height: float = 0) -> Model:
+    """A level picture whose top is ahead."""
+    return flagged(sheet((half, height, half), (-2 * half, 0, 0), (0, 0, -2 * half), skin), GLOWS)
+
+
+def _hands(*, guarding: bool) -> Model:
+    """Relative to the eyes."""
+    tool = sheet((0, 9, 0), (0, 0, 9), (0, -9, 0), MAIN_HAND_TILE)
+    tool = shifted(turned(turned(tool, "x", -18, (0, 0, 0)), "y", 52, (0, 0, 0)), -10.5, -8.5, 10)
+    x, y = (9.5, 0) if guarding else (15.5, -3.5)
+    shield = sheet((x, y, 12), (-9, 0, 0), (0, -9, 0), OFF_HAND_TILE)
+    return flagged(_jointed(tool, -9, 0.04, 0.8, 9) + _jointed(shield, -9, -0.04, 0, 9), GLOWS)
+
+
+def models() -> list[Model]:
+    """Every model, by its number."""
+    named = {
+        "Player": _player(),
+        "Item": flagged(sheet((5, 5, 0), (-10, 0, 0), (0, -10, 0), MAIN_HAND_TILE), GLOWS),
+        "Zombie": _person(_ZOMBIE, _DEAD_FACE, reaching=True),
+        "MinecartRideable": _cart(),
+        "Arrow": _arrow(),
+        "Villager": _person(_VILLAGER, _FACE),
+        **{name: _beast(KIND_NAMES.index(name), colour) for name, colour in _COATS.items()},
+    }
+    marks = (make.drawn(_POINTER, {"k": 0x181820, "m": ink}) for ink in (0xFFD828, 0x58E038))
+    return [
+        *(named.get(name, []) for name in KIND_NAMES),
+        _lying(make.blot(0.3), 8, 0.2),
+        flagged(crossed(make.flames(), -4, 4), GLOWS),
+        *(_lying(mark, 11) for mark in marks),
+        _hands(guarding=False),
+        _hands(guarding=True),
+    ]

@@ -1,0 +1,142 @@
+"""Frames of every world of a simulation, from a camera."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oresund.kernels.storage import Storage
+from oresund.kernels.threads import share
+from oresund.render.art import art
+from oresund.render.frames import RGB, RGBD, draw_worlds
+from oresund.render.meshes import Meshes
+from oresund.render.state import Canvas, Shot
+from oresund.sim.simulation import Simulation
+
+MAP_ALTITUDE = 4096.0  # blocks: from so far, walls lean by less than a pixel
+MAP_MARGIN = 1  # blocks
+SMALLEST_MAP = 12  # blocks along each side
+FEWEST_SHARED_PIXELS = 2**15  # in a batch: for less, waking a thread costs more than it saves
+
+Size = tuple[int, int]  # width, height
+Area = tuple[int, int, int, int]  # the x or z of the west, north, east and south edges
+
+
+@dataclass(frozen=True)
+class Camera:
+    """It looks through the agent's eyes, or at them from `distance` blocks behind."""
+
+    distance: float = 0
+    field_of_view: float = 70  # degrees, from top to bottom
+    pitch: float | None = None  # degrees down; unless set, the agent's own
+    yaw: float | None = None  # unless set, the agent's own
+    reversed: bool = False  # from in front of the agent, looking back
+    hands: bool = False  # show what the agent holds
+
+
+@dataclass(frozen=True)
+class Overhead:
+    """It looks straight down on an area, north up, with whatever is above the agent cut away."""
+
+    area: Area
+    entities: bool = True
+
+    def shows(self, x: float, z: float) -> bool:
+        """Whether a position is in the area."""
+        west, north, east, south = self.area
+        return west <= x <= east and north <= z <= south
+
+
+class Renderer:
+    """A frame depends only on the state of its world, so snapshots and copies need no care."""
+
+    def __init__(self, simulation: Simulation, threads: int = 1) -> None:
+        self._simulation, self._threads = simulation, threads
+        self._meshes = {cut: Meshes(simulation, cutaway=cut) for cut in (False, True)}
+        self._shots = Storage(Shot, simulation.count, {}).heads
+        self._setup: tuple[Camera | Overhead, Size, int] | None = None
+        self._canvases: list[Storage] = []
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Renderer, (self._simulation, self._threads)
+
+    @property
+    def bodies(self) -> NDArray[Any]:
+        """The agent's `Entity` in each world."""
+        return self._simulation.episodes.arrays["living"][:, 0]
+
+    def built_area(self) -> Area:
+        """What a map of the first world should show: the agent, and all that is built near it."""
+        first, last = self._meshes[True].built_box(0)
+        here = np.floor([self.bodies["x"][0], self.bodies["z"][0]]).astype(np.int64)
+        low, high = np.minimum(first[::2], here), np.maximum(last[::2], here) + 1
+        margin = np.maximum((SMALLEST_MAP - (high - low) + 1) // 2, MAP_MARGIN)
+        west, north, east, south = map(int, (*(low - margin), *(high + margin)))
+        return west, north, east, south
+
+    def draw(
+        self,
+        camera: Camera | Overhead,
+        size: Size,
+        *,
+        depth: bool = False,
+        samples: int = 1,
+        bodies: NDArray[Any] | None = None,
+        only: NDArray[np.bool_] | None = None,
+    ) -> NDArray[np.uint8]:
+        """New frames, shaped (world, height, width, channel).
+
+        Args:
+            camera: Where from.
+            size: (width, height).
+            depth: Add a fourth channel: the distance ahead, in eighths of a block.
+            samples: 2 smooths edges, by drawing four times as many pixels.
+            bodies: Where to show the agents, if not where they are.
+            only: The worlds to draw, if not all. The other frames hold anything.
+        """
+        if self._setup != (camera, size, samples):
+            self._setup = camera, size, samples
+            shared = self._simulation.count * math.prod(size) >= FEWEST_SHARED_PIXELS
+            threads = min(self._threads if shared else 1, self._simulation.count)
+            self._canvases = [_new_canvas(*self._setup) for _ in range(threads)]
+        self._aim(camera, self.bodies if bodies is None else bodies)
+        self._shots["wanted"] = True if only is None else only
+        frames = np.empty((len(self._shots), *size[::-1], RGBD if depth else RGB), np.uint8)
+        arguments = self._simulation.episodes.heads, self._shots, frames.reshape(len(frames), -1)
+        share(
+            draw_worlds, [each.first for each in self._canvases], np.zeros(1, np.int64), *arguments
+        )
+        return frames
+
+    def _aim(self, camera: Camera | Overhead, bodies: NDArray[Any]) -> None:
+        shots = self._shots
+        shots["mesh"]["address"] = self._meshes[isinstance(camera, Overhead)].addresses()
+        for name in ("x", "y", "z", "yaw"):
+            shots[name] = shots[f"body_{name}"] = bodies[name]
+        if isinstance(camera, Overhead):
+            west, north, east, south = camera.area
+            shots["x"], shots["z"] = (west + east) / 2, (north + south) / 2
+            shots["yaw"], shots["pitch"] = 180, 90
+        else:
+            shots["y"] += bodies["eye_height"]
+            shots["pitch"] = bodies["pitch"] if camera.pitch is None else camera.pitch
+            shots["yaw"] = bodies["yaw"] if camera.yaw is None else camera.yaw
+            if camera.reversed:
+                shots["yaw"], shots["pitch"] = shots["yaw"] + 180, -shots["pitch"]
+
+
+def _new_canvas(camera: Camera | Overhead, size: Size, samples: int) -> Storage:
+    width, height = (side * samples for side in size)
+    lens: dict[str, Any]
+    if isinstance(camera, Overhead):
+        west, north, east, south = camera.area
+        focal = MAP_ALTITUDE * min(width / (east - west), height / (south - north))
+        lens = {"distance": MAP_ALTITUDE, "overhead": True, "entities": camera.entities}
+    else:
+        focal = height / 2 / math.tan(math.radians(camera.field_of_view) / 2)
+        lens = {"distance": camera.distance, "hands": camera.hands, "entities": True}
+    buffers = {name: np.zeros(width * height) for name in ("colours", "nearness")}
+    sizes = {"width": width, "height": height, "samples": samples, "focal": focal}
+    return Storage.single(Canvas, art=art(), **buffers, **sizes, **lens)

@@ -1,0 +1,135 @@
+"""The records that the renderer's kernels work on. Colours are packed as `colours` describes."""
+
+from oresund.kernels import Float32, Int8, Int32, Ref, Rows, UInt8, UInt16, record
+
+TILE = 16  # texels along each side of a texture, and along a block
+MIP_LEVELS = 5  # ever coarser copies of a texture, all stored at its full size
+ANIMATION_FRAMES = 4
+TWO_SIDED, BLENDED, GLOWS, ANIMATED = 1, 2, 4, 8  # the flags of a quad
+NO_SIDE = -1  # in place of one of `power.SIDES`
+MAIN_HAND_TILE, OFF_HAND_TILE = -1, -2  # stand for the picture of whatever is held
+
+
+@record
+class Quad:
+    """A parallelogram. From the front, (x, y, z) is the top left, u runs right and v down."""
+
+    x: Float32
+    y: Float32
+    z: Float32
+    ux: Float32
+    uy: Float32
+    uz: Float32
+    vx: Float32
+    vy: Float32
+    vz: Float32
+    s: Float32  # s, t: the texel at the top left. Textures repeat
+    t: Float32
+    ds: Float32  # ds, dt: texels along u and along v
+    dt: Float32
+    tile: Int32
+    flags: Int32
+    top_left: int  # this and the next three are the light at the corners
+    top_right: int
+    bottom_left: int
+    bottom_right: int
+
+
+@record
+class Facet:
+    """A quad of the model of a block or an entity."""
+
+    quad: Quad
+    side: Int8  # that it faces
+    flush: bool  # with that side of its cell, so that an opaque neighbour hides it
+    arm: Int8  # if this is a side, it is there only if the neighbour on that side joins
+    stride: Float32  # how far it swings, about the pivot, as its owner walks
+    strike: Float32  # and as its owner strikes
+    pivot_y: Float32
+    pivot_z: Float32
+
+
+@record
+class Art:
+    """Every texture and model."""
+
+    texels: Rows[int]  # [tile, mip level, row, column]
+    facets: Rows[Facet]
+    block_starts: Rows[Int32]  # the facets of a block state, from its start up to its end
+    block_ends: Rows[Int32]
+    cubes: Rows[bool]  # for each block state, whether its facets are the six sides in order
+    model_starts: Rows[Int32]  # for each of `models.MODELS`, and one more
+    item_tiles: Rows[Int32]  # by item code
+
+
+@record
+class Mesh:
+    """The blocks in a box of a world, as quads. Positions count from the box's lowest corner."""
+
+    x: int
+    y: int
+    z: int
+    width: int  # cells along x
+    height: int
+    depth: int
+    states: Rows[UInt16]  # [y, z, x], as are the two kinds of light
+    sky_light: Rows[UInt8]
+    block_light: Rows[UInt8]
+    palette: Rows[int]  # [sky light, block light]
+    quads: Rows[Quad]  # the blended ones last
+    quad_count: int  # more than there is room for means that they must be made again
+    solid_count: int  # those that are not blended
+    zenith: int  # this and the next two are the colours of the sky
+    horizon: int
+    cloud: int
+
+
+@record
+class Shot:
+    """Where one world is seen from."""
+
+    mesh: Ref[Mesh]
+    wanted: bool  # if not, its frame is left as it is
+    x: float  # x, y, z: what the camera is `Canvas.distance` behind
+    y: float
+    z: float
+    yaw: float
+    pitch: float
+    body_x: float  # where the agent is drawn, which a film eases from where it is
+    body_y: float
+    body_z: float
+    body_yaw: float
+
+
+@record
+class Vector:
+    """A `Point` that can be kept in a record."""
+
+    x: float
+    y: float
+    z: float
+
+
+@record
+class Canvas:
+    """The picture that one thread is drawing, and how."""
+
+    art: Ref[Art]
+    colours: Rows[int]
+    nearness: Rows[Float32]  # 1 / depth; 0 where nothing has been drawn
+    width: int
+    height: int
+    samples: int  # pixels of the canvas along each side of a pixel of the frame
+    focal: float  # pixels that one block spans at a depth of one block
+    distance: float  # blocks; 0 is the first person
+    overhead: bool  # it is a map
+    entities: bool
+    hands: bool
+
+    eye: Vector  # within the mesh
+    across: Vector  # these three turn an offset from the eye into (column, row, 1) times depth
+    down: Vector
+    ahead: Vector
+    haze: int  # the colour that far things fade into
+    frame: int  # of animated textures
+    quad: Quad  # room for the piece of an entity that is being drawn

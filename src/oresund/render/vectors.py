@@ -1,0 +1,80 @@
+"""Arithmetic on `Point`s."""
+
+import math
+from typing import NamedTuple
+
+from oresund.game.geometry import Point
+from oresund.kernels import inlined, kernel
+from oresund.render.state import Quad, Vector
+
+
+class Axes(NamedTuple):
+    """Where a model's x, y and z point in the world."""
+
+    left: Point
+    up: Point
+    ahead: Point
+
+
+@kernel
+def axes_of(yaw: float, pitch: float) -> Axes:
+    """For something that looks this way, in degrees."""
+    sin_yaw, cos_yaw = math.sin(math.radians(yaw)), math.cos(math.radians(yaw))
+    sin, cos = math.sin(math.radians(pitch)), math.cos(math.radians(pitch))
+    return Axes(
+        Point(cos_yaw, 0.0, sin_yaw),
+        Point(-sin_yaw * sin, cos, cos_yaw * sin),
+        Point(-sin_yaw * cos, -sin, cos_yaw * cos),
+    )
+
+
+@inlined
+def dot(a: Point, b: Point) -> float:
+    """The scalar product."""
+    return a.x * b.x + a.y * b.y + a.z * b.z
+
+
+@inlined
+def cross(a: Point, b: Point) -> Point:
+    """The vector product."""
+    return Point(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x)
+
+
+@inlined
+def scaled(a: Point, factor: float) -> Point:
+    """`a * factor`"""
+    return Point(a.x * factor, a.y * factor, a.z * factor)
+
+
+@inlined
+def moved(a: Point, b: Point, times: float) -> Point:
+    """`a + b * times`"""
+    return Point(a.x + b.x * times, a.y + b.y * times, a.z + b.z * times)
+
+
+@inlined
+def point_of(vector: Vector) -> Point:
+    """Read a stored point."""
+    return Point(vector.x, vector.y, vector.z)
+
+
+@inlined
+def store(vector: Vector, point: Point) -> None:
+    """Keep a point in a record."""
+    vector.x, vector.y, vector.z = point
+
+
+@inlined
+def outline_of(quad: Quad) -> tuple[Point, Point, Point]:
+    """Its top left corner, u and v."""
+    return (
+        Point(quad.x + 0.0, quad.y + 0.0, quad.z + 0.0),  # adding widens them to 64 bits
+        Point(quad.ux + 0.0, quad.uy + 0.0, quad.uz + 0.0),
+        Point(quad.vx + 0.0, quad.vy + 0.0, quad.vz + 0.0),
+    )
+
+
+@inlined
+def light_evenly(quad: Quad, light: int) -> None:
+    """Give every corner the same light."""
+    quad.top_left = quad.top_right = quad.bottom_left = quad.bottom_right = light
