@@ -7,6 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from oresund.experiments import Run, train
+from oresund.experiments.evaluation import Trial
+from oresund.experiments.report.agents import Agent
+from oresund.experiments.report.groups import open_runs
 
 CORRIDOR = Path(__file__).with_name("corridor.xml")
 STORED = Path(__file__).with_name("stored")
@@ -26,6 +29,10 @@ def copy_stored(folder: str | Path, **changes: Any) -> Path:
     record["settings"] |= changes.pop("settings", {})
     (copy / "run.json").write_text(json.dumps(record | changes))
     return copy
+
+
+def agent_of(run: Run) -> Agent:
+    return Agent(*open_runs([run]), Trial(run.task(), run.record.env, 100), run.policy())
 
 
 def read_csv(content: bytes) -> list[dict[str, str]]:

@@ -9,8 +9,6 @@ import numpy as np
 import pytest
 import torch
 from experiments.support import CORRIDOR, contents, copy_stored, read_csv, train_tiny
-from hypothesis import given
-from hypothesis import strategies as st
 from lxml import html
 
 from oresund.envs import make_vec
@@ -19,7 +17,6 @@ from oresund.experiments import Interrupted, ReportFailed, Run, evaluate, load, 
 from oresund.experiments.checkpoint import WEIGHTS, read_group, write_checkpoint
 from oresund.experiments.report import page as page_module
 from oresund.experiments.report.charts import to_csv
-from oresund.experiments.report.videos import FASTEST, MOST_FRAMES, ticks_to_show
 
 SCRIPT = "<script>alert(1)<script> $\\frac$ \"'"
 
@@ -103,14 +100,6 @@ def test_a_million_episodes_make_as_small_a_page(folder):
     assert report.page.stat().st_size < 1.5 * small
 
 
-@given(st.integers(1, 10**6))
-def test_a_replay_is_short_and_has_the_ending(count):
-    ticks = ticks_to_show(count)
-    assert len(ticks) <= MOST_FRAMES
-    assert (ticks[-1], ticks[0] >= 0, ticks.step <= FASTEST) == (count - 1, True, True)
-    assert (ticks[0] < ticks.step) == (count <= MOST_FRAMES * FASTEST)
-
-
 def test_a_run_stopped_before_its_first_episode_has_a_report():
     with pytest.raises(Interrupted):
         train_tiny(out="run", on_progress=lambda _: signal.raise_signal(signal.SIGINT))
@@ -141,6 +130,14 @@ def test_training_writes_the_report_even_for_a_network_of_ones_own():
     assert parsed(run.folder / "report.html").xpath("//video")
     assert "network" in parsed(write_report(run)).xpath("string(//p[@class='note'])")
     assert not list(run.folder.rglob("*.mp4"))  # the old page's went with it
+
+
+def test_a_run_that_learned_from_pixels_has_baselines_and_a_replay():
+    settings = {"num_envs": 2, "rollout_steps": 8, "batch_size": 16}
+    run = train_tiny(steps=16, settings=settings, env={"pixels": [16, 16], "depth": True})
+    report = write_report(run)
+    assert table(report, "evaluation")[1]["policy"] == "random"
+    assert parsed(report).xpath("//video")
 
 
 def test_a_failed_report_is_only_a_warning(monkeypatch):

@@ -2,20 +2,18 @@
 
 import numpy as np
 import pytest
-from experiments.support import read_csv, train_tiny
+from experiments.support import agent_of, read_csv, train_tiny
 
-from oresund.experiments.evaluation import Trial
 from oresund.experiments.report import tasks
-from oresund.experiments.report.agents import Agent
 from oresund.experiments.report.charts import styled
-from oresund.experiments.report.groups import group_by_seed, open_runs
+from oresund.experiments.report.groups import group_by_seed
 from oresund.tasks import FAMILIES
 
 
 def plotted(run):
     """The agent, and the rows of each chart by its name."""
-    (group,) = group_by_seed(open_runs([run]))
-    agent = Agent(group.members[0], Trial(run.task(), run.record.env, 100), run.policy())
+    agent = agent_of(run)
+    (group,) = group_by_seed([agent.member])
     with styled():
         charts = list(tasks.OF_TRAINING[group.family]([group]))
         charts += tasks.OF_POLICY.get(group.family, lambda _: ())(agent)

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from oresund.envs import make_vec
 from oresund.envs.vector import VectorEnv
+from oresund.experiments.env_options import merge_options
 from oresund.experiments.evaluation import Trial
 from oresund.experiments.scoring import Act, Envs, Outcomes, play
 from oresund.experiments.seeds import first_evaluation_world
@@ -22,12 +23,11 @@ if TYPE_CHECKING:
     from oresund.learn import Policy
 
 SEARCH_SECONDS = 2.0  # for a rare win or loss
-PIXELS = "pixels"  # the env option
 
 
 def without_pixels(trial: Trial) -> Trial:
     """The same episodes, but faster, for a player that does not look at its observations."""
-    return trial._replace(env={**trial.env, PIXELS: None} if PIXELS in trial.env else trial.env)
+    return trial._replace(env=merge_options(trial.env, dict.fromkeys(("pixels", "depth"))))
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Agent:
 
     @property
     def sees_pixels(self) -> bool:
-        return bool(self.trial.env.get(PIXELS))
+        return bool(self.trial.env.get("pixels"))
 
     def envs(self, count: int) -> closing[VectorEnv]:
         """Worlds to look into. They have the task's own observations, never pixels."""

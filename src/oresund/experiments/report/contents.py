@@ -52,12 +52,12 @@ class Contents:
     learning: list[Exhibit] = field(default_factory=list)
     policy_plots: list[Exhibit] = field(default_factory=list)
     files: dict[str, bytes] = field(default_factory=dict)
-    _names: Counter[str] = field(default_factory=Counter)
+    _names: Counter[tuple[type, str]] = field(default_factory=Counter)
 
     def exhibit(self, item: Chart | Video, run: str = "") -> Exhibit:
         """Give it files of its own: `return.png`, then `return-2.png`."""
-        self._names[item.name] += 1
-        count = self._names[item.name]
+        self._names[type(item), item.name] += 1
+        count = self._names[type(item), item.name]
         stem = item.name if count == 1 else f"{item.name}-{count}"
         if isinstance(item, Chart):
             self.files |= {f"{stem}.png": item.png, f"{stem}.csv": item.csv}

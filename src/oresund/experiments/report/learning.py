@@ -23,6 +23,7 @@ from oresund.experiments.tables import Table
 
 LINE_STYLES = ("-", "--", ":", "-.")  # once the colours have run out
 MOST_MARKED_POINTS = 25
+MOST_TICKS = 6
 LINEAR_RANGE = 30  # an axis is logarithmic if one run is more times than this as long as another
 BAND_OPACITY = 0.2
 RATE_LIMITS = (-0.03, 1.03)
@@ -131,6 +132,7 @@ def _scale(axes: Axes, plot: Plot, lengths: Sequence[float]) -> None:
         axes.set_xscale("log")
     else:
         axes.set_xlim(0, max(lengths))
+        axes.locator_params("x", nbins=MOST_TICKS)
     count_along_x(axes)
     if plot.is_rate:
         axes.yaxis.set_major_formatter(PercentFormatter(1))

@@ -15,7 +15,7 @@ from oresund.experiments.report.charts import INK, Canvas, Chart, Row, colour_of
 from oresund.experiments.report.groups import Group, Member, split
 from oresund.experiments.scoring import Evaluation
 
-BASELINE_SECONDS = 3.0  # for all of a task's baselines
+BASELINE_SECONDS = 2.0  # for all of a task's baselines
 BASELINE_COLOUR, PUBLISHED_COLOUR = "#9aa4b2", "#c9b27c"
 BAR_HEIGHT, FRAME_HEIGHT = 0.45, 0.8  # inches
 

@@ -1,19 +1,20 @@
-"""Replays, kept short enough that a long episode costs no more than a short one."""
+"""Replays, bounded so that a long episode costs little more time or memory than a short one."""
 
 import math
+from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import repeat
 
-from oresund.experiments.replay import play_episode
-from oresund.experiments.report.agents import Agent, Played, without_pixels
+from oresund.experiments.replay import Moment, Replay, describe_action
+from oresund.experiments.report.agents import Agent, Played
 from oresund.experiments.video import Frame, encode_video
 from oresund.game.sky import TICKS_PER_SECOND
 
 SIZE = (480, 270)
-QUALITY = 27
-MOST_FRAMES = 240
-FASTEST = 3  # times real time: beyond it a replay is cut instead, or it could not be followed
+QUALITY = 25
+MOST_FRAMES = {"win": 200, "loss": 120}  # what matters in a loss is how it ends
+FASTEST = 3  # times the game's speed: beyond it a replay could not be followed, so it is cut
 HELD_FRAMES = 15  # at the end, so that it is seen before the video loops
 
 
@@ -28,29 +29,40 @@ class Video:
 
 
 def film(agent: Agent, episode: Played) -> Video:
-    actions, trial = iter(episode.actions), without_pixels(agent.trial)
-    replay = play_episode(trial.task, lambda _: next(actions)[None], episode.seed, trial.env)
-    ticks = ticks_to_show(len(replay.moments))
-    frames = replay.frames(size=SIZE, ticks=slice(ticks.start, None, ticks.step))
+    name = "win" if episode.won else "loss"
+    most_ticks = MOST_FRAMES[name] * FASTEST
+    replay = last_ticks(agent, episode, most_ticks)
+    ticks = len(replay.moments)
+    speed = math.ceil(ticks / MOST_FRAMES[name])
+    frames = replay.frames(size=SIZE, ticks=slice((ticks - 1) % speed, None, speed))
+    part = f"Its last {ticks / TICKS_PER_SECOND:.0f} s" if ticks == most_ticks else "All of it"
+    pace = "the game's speed" if speed == 1 else f"{speed} times the game's speed"
     caption = (
         f"Episode {episode.number} of the evaluation: {replay.steps:,} steps, "
-        f"return {replay.reward:,.2f}.{_describe_cut(ticks)}"
+        f"return {replay.reward:,.2f}. {part}, at {pace}."
     )
-    mp4 = encode_video(_with_held_end(frames), quality=QUALITY)
-    return Video("win" if episode.won else "loss", caption, mp4)
+    return Video(name, caption, encode_video(_with_held_end(frames), quality=QUALITY))
 
 
-def ticks_to_show(count: int) -> range:
-    """Evenly spaced, and always with the last, which decides the episode."""
-    speed = min(math.ceil(count / MOST_FRAMES), FASTEST)
-    return range(count - 1, -1, -speed)[:MOST_FRAMES][::-1]
+def last_ticks(agent: Agent, episode: Played, count: int) -> Replay:
+    """The end of an episode. A copy of the world at each earlier tick could take gigabytes."""
+    moments: deque[Moment] = deque(maxlen=count)
+    steps_left, action, total = len(episode.actions), "", 0.0
 
+    def keep() -> None:
+        if steps_left <= count:  # a step has a tick at least
+            moments.append(Moment(simulation.snapshot(), action, total))
 
-def _describe_cut(ticks: range) -> str:
-    pace = f"{ticks.step} times the game's speed"
-    if ticks.start >= ticks.step:
-        return f" Its last {len(ticks) * ticks.step / TICKS_PER_SECOND:.0f} seconds, at {pace}."
-    return f" At {pace}." if ticks.step > 1 else ""
+    with agent.envs(1) as envs:
+        simulation = envs.simulation
+        simulation.show_to(keep)
+        envs.reset(seed=episode.seed)
+        for chosen in episode.actions:
+            steps_left, action = steps_left - 1, describe_action(simulation.script.actions, chosen)
+            total += float(envs.step(chosen[None])[1][0])
+            if moments:
+                moments[-1] = replace(moments[-1], reward=total)
+        return Replay(envs.task, list(moments), len(episode.actions), episode.won)
 
 
 def _with_held_end(frames: Iterable[Frame]) -> Iterator[Frame]:
