@@ -33,7 +33,6 @@ DEFAULT_PRESET = "default"
 DEFAULT_EPISODES = 1000
 EVALUATION_SEED = 0  # the same for every run, so that all are scored on the same episodes
 LARGEST_BATCH = 1000  # worlds
-HURRIED_BATCH = 100  # worlds between two looks at the clock
 
 
 class Trial(NamedTuple):
@@ -45,10 +44,12 @@ class Trial(NamedTuple):
     seed: int = EVALUATION_SEED
     seconds: float = math.inf
     """After about this long, the episodes played so far have to do."""
+    largest_batch: int = LARGEST_BATCH
+    """The clock is read only between batches."""
 
     @property
     def batch_size(self) -> int:
-        return min(self.episodes, LARGEST_BATCH if self.seconds == math.inf else HURRIED_BATCH)
+        return min(self.episodes, self.largest_batch)
 
 
 def evaluate(
@@ -76,7 +77,7 @@ def evaluate(
     first_evaluation_world(seed, episodes)  # refuses bad numbers before anything slow is done
     if is_run(run_or_task):
         run = Run(run_or_task)
-        trial = Trial(_task_of(run, preset), merge_options(run.record.env, env), episodes, seed)
+        trial = Trial(task_of_run(run, preset), merge_options(run.record.env, env), episodes, seed)
         if policy is None:
             return evaluate_policy(trial, run.policy(network), run.record.learner)
     elif policy is None:
@@ -100,7 +101,7 @@ def evaluate_baseline(trial: Trial, name: str) -> Evaluation:
 def _evaluate(trial: Trial, player: Player, name: str) -> Evaluation:
     from oresund.envs import make_vec
 
-    task, env, episodes, seed, seconds = trial
+    task, env, episodes, seed, seconds, _ = trial
     first_world = first_evaluation_world(seed, episodes)
     with closing(make_vec(task, trial.batch_size, **env)) as envs:
         scores = score(envs, player, first_world, episodes, task.metrics, seconds)
@@ -133,7 +134,7 @@ def baseline_player(task: Task, name: str) -> Player:
     return scripted_player
 
 
-def _task_of(run: Run, preset: str | None) -> Task:
+def task_of_run(run: Run, preset: str | None) -> Task:
     if preset not in (None, run.record.preset):
         raise OresundError(
             f"{run.folder} was trained with the preset {run.record.preset!r}, "

@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     from oresund.experiments.report.groups import Member
     from oresund.learn import Policy
 
-SEARCH_SECONDS = 2.0  # for a rare win or loss
+SECONDS = 2.0  # to find a rare win or loss, or to evaluate an unfinished run
+BATCH = 20  # worlds: few, as a policy may be slow, or may never end an episode
 
 
 def without_pixels(trial: Trial) -> Trial:
@@ -57,6 +58,10 @@ class Agent:
     def sees_pixels(self) -> bool:
         return bool(self.trial.env.get("pixels"))
 
+    @property
+    def hurried(self) -> Trial:
+        return self.trial._replace(seconds=SECONDS, largest_batch=BATCH)
+
     def envs(self, count: int) -> closing[VectorEnv]:
         """Worlds to look into. They have the task's own observations, never pixels."""
         return closing(make_vec(self.trial.task, count, **without_pixels(self.trial).env))
@@ -67,7 +72,7 @@ class Agent:
         stored = self.member.evaluation
         endings = 1 if stored and stored.success_rate in (0, 1) else 2
         found: list[Played] = []
-        for batch in self._batches(self.trial._replace(seconds=SEARCH_SECONDS)):
+        for batch in self._batches(self.hurried):
             found += batch
             if len({episode.won for episode in found}) >= endings:
                 break

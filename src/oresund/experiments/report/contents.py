@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from torch import nn
 
 MOST_SHOWCASES = 4  # groups that get replays and plots of their policy
-UNFINISHED_SECONDS = 3.0  # to evaluate a run that has no evaluation of its own
 
 
 @dataclass(frozen=True)
@@ -119,8 +118,7 @@ def _evaluations(
         steps = member.checkpoint.steps
         notes.append(f"{member.name} is unfinished. It is shown as it was at step {steps:,}.")
         if agent := agents.get(member):
-            hurried = agent.trial._replace(seconds=UNFINISHED_SECONDS)
-            yield member, evaluate_policy(hurried, agent.policy, member.record.learner)
+            yield member, evaluate_policy(agent.hurried, agent.policy, member.record.learner)
 
 
 def _showcases(

@@ -16,6 +16,7 @@ from oresund.experiments.report.groups import Group, Member, split
 from oresund.experiments.scoring import Evaluation
 
 BASELINE_SECONDS = 2.0  # for all of a task's baselines
+BATCH = 100  # worlds
 BASELINE_COLOUR, PUBLISHED_COLOUR = "#9aa4b2", "#c9b27c"
 BAR_HEIGHT, FRAME_HEIGHT = 0.45, 0.8  # inches
 
@@ -100,7 +101,9 @@ def _mean(values: Sequence[float | None]) -> float | None:
 
 def _baselines(trial: Trial) -> Iterator[Score]:
     names = (*trial.task.baselines, RANDOM)
-    hurried = without_pixels(trial)._replace(seconds=BASELINE_SECONDS / len(names))
+    hurried = without_pixels(trial)._replace(
+        seconds=BASELINE_SECONDS / len(names), largest_batch=BATCH
+    )
     for name in names:
         result = evaluate_baseline(hurried, name)
         yield _score("baseline", name, "baseline", BASELINE_COLOUR, result)
