@@ -96,7 +96,9 @@ class Canvas:
         rows = math.ceil(len(labels) / columns)
         self.figure.set_figheight(self.figure.get_figheight() + rows * LEGEND_ROW_HEIGHT)
         keys = [artist for artist, _ in entries]
-        self.figure.legend(keys, labels, loc="outside lower center", ncols=columns)
+        self.figure.legend(
+            keys, labels, loc="outside lower center", ncols=math.ceil(len(labels) / rows)
+        )
 
     def finish(self, name: str, caption: str, header: Row, rows: Iterable[Row]) -> Chart:
         png = io.BytesIO()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-MOST_POINTS = 100
+FEWEST_POINTS, MOST_POINTS = 20, 100
 FEWEST_PER_POINT = 10  # on average: the write-ups smooth over ten episodes
 
 Numbers = NDArray[np.float64]
@@ -38,9 +38,10 @@ class Curve(NamedTuple):
 
 
 def even_spans(runs: Sequence[Series], fewest: int = FEWEST_PER_POINT) -> Numbers:
-    """The edges of as many spans as leave about `fewest` values of a run in each."""
+    """The edges of spans with about `fewest` values of a run in each, if that makes enough."""
     values = max(int(np.isfinite(run.y).sum()) for run in runs)
-    return np.linspace(0, _last(runs), min(max(values // fewest, 1), MOST_POINTS) + 1)
+    points = max(values // fewest, min(values, FEWEST_POINTS), 1)
+    return np.linspace(0, _last(runs), min(points, MOST_POINTS) + 1)
 
 
 def whole_blocks(runs: Sequence[Series], unit: int) -> Numbers:

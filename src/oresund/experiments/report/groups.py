@@ -10,6 +10,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar
 
+from oresund.experiments.evaluation import DEFAULT_PRESET
 from oresund.experiments.run import Record, Run
 from oresund.experiments.storage import MISSION_FILE
 from oresund.experiments.tables import Table
@@ -96,7 +97,7 @@ def _label(own: Mapping[str, str], everyones: Sequence[Mapping[str, str]]) -> st
     shown = [name for name in HEADLINE if name in ("learner", *differing(everyones))]
     rivals = [each for each in everyones if all(each[name] == own[name] for name in HEADLINE)]
     details = [f"{name}={own[name]}" for name in differing(rivals) if name in own]
-    return ", ".join([*(own[name] for name in shown), *details])
+    return ", ".join([*(own[name] for name in shown if own[name] != DEFAULT_PRESET), *details])
 
 
 def differing(tables: Sequence[Mapping[str, str]]) -> list[str]:
