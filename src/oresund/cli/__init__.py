@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from oresund.cli import check, evaluate, export, tasks, train
+from oresund.cli import check, evaluate, export, play, report, tasks, train, watch
 from oresund.cli.output import describe, plain_warnings, warn
 from oresund.cli.parsing import Command, Group
 from oresund.errors import OresundError
@@ -18,6 +18,9 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "tasks": tasks.tasks,
     "train": train.train,
     "eval": evaluate.evaluate,
+    "report": report.report,
+    "watch": watch.watch,
+    "play": play.play,
     "check": check.check,
     "export": export.export,
 }

@@ -42,6 +42,10 @@ def number(value: float | None, style: str) -> str:
     return UNKNOWN if value is None else format(value, style)
 
 
+def describe_outcome(success: bool, reward: float, ticks: int) -> str:
+    return f"{'success' if success else 'no success'}: return {reward:z,.2f} in {ticks:,} ticks"
+
+
 def print_evaluation(result: Evaluation) -> None:
     low, high = result.ci95
     success = f"{result.success_rate:.1%} (95% interval {low:.1%} to {high:.1%})"

@@ -22,6 +22,8 @@ EnvOption = Annotated[
         metavar="NAME=VALUE", help="An env option, such as ticks_per_step=2. It can be repeated."
     ),
 ]
+CameraOption = Annotated[str, typer.Option(metavar="NAME", help="first, follow or map.")]
+SizeOption = Annotated[str, typer.Option(metavar="WxH", help="Of the picture, in pixels.")]
 
 
 class _ListsOptions:

@@ -17,8 +17,8 @@ FOLLOW_BY_TASK = {
     "pacman": Camera(distance=7.5, pitch=42, field_of_view=60),  # from above its walls
     "arena": Camera(distance=5.5, pitch=24, field_of_view=60),
     "stealth": Camera(distance=8, pitch=55, field_of_view=60),
-    "arrows": Camera(distance=4.3, pitch=32, yaw=-62),  # from inside the room, facing the wall
-    "carts": Camera(distance=8, pitch=30, yaw=-15, field_of_view=60),
+    "arrows": Camera(distance=4.8, pitch=36, yaw=-90),  # from inside the room, facing the wall
+    "carts": Camera(distance=8, pitch=38, yaw=-15, field_of_view=60),
 }
 VIEWPOINTS = (Camera(), Camera(distance=4), Camera(distance=4, reversed=True))  # Malmo's three
 # Discrete commands move and turn the agent in jumps, so what is shown only closes part of the gap.

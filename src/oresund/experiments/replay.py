@@ -58,6 +58,11 @@ class Replay:
         return self.moments[-1].reward
 
     @property
+    def ticks(self) -> int:
+        """How long it lasted, in game time."""
+        return int(self.moments[-1].world.heads["world"]["tick"][0])
+
+    @property
     def route(self) -> NDArray[np.float64]:
         """The agent's (x, z) at each tick."""
         bodies = [each.world.arrays["living"][0, 0] for each in self.moments]

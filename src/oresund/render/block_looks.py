@@ -29,7 +29,7 @@ _MOUTH = "........ ........ ..gggg.. .gkkkkg. .gkkkkg. ..gggg.. ........ .......
 _CHEST = "kkkkkkkk k......k k......k kkkwwkkk k..ww..k k......k k......k kkkkkkkk"
 _GRIN = "........ .kk..kk. .kk..kk. ........ .k.kk.k. .kkkkkk. ..k..k.. ........"
 _FRONTS = {"dispenser dropper furnace observer": _MOUTH, "chest": _CHEST, "pumpkin": _GRIN}
-_INKS = {"k": 0x241C16, "g": 0xB4B4B8, "w": 0xDCDCE0}
+_INKS = {"k": 0x241C16, "g": 0x5C5C64, "w": 0xDCDCE0}
 
 # The first entry with a word that is part of a block's name gives its texture.
 _MATERIALS = {
@@ -39,7 +39,7 @@ _MATERIALS = {
     "glowstone lit_redstone_lamp": make.cobbles(0xF8D67C, 0xA87434),
     "redstone_lamp": make.cobbles(0x7C5030, 0x3C2414),
     "sea_lantern beacon end_rod": make.polished(0xC4ECE4),
-    "glass": make.glazed(0xCCE8F4, 0.07),
+    "glass": make.glazed(0xD8F4FF, 0.11),
     "packed_ice": make.rock(0x9CBCF0, 0.04),
     "ice": make.glazed(0x98C0FA, 0.6),
     "slime": make.glazed(0x74C85C, 0.6),
@@ -106,6 +106,8 @@ def skins_of(name: str, meta: int) -> tuple[Texture, ...]:
         skins = [make.bark(tint(timber, 0.6))] * 4 + [make.rings(timber, tint(timber, 0.6))] * 2
     elif (front := by_word(_FRONTS, name)) and "stem" not in name:
         side = FACES.get(describe_state(BLOCK_IDS[name] << 4 | meta)[2] or "", NORTH)
+        if skins[UP] is COBBLES:  # so that a machine shows in a wall, and on a map
+            skins = [make.polished(0xB4B4BC)] * 6
         skins[side] = make.drawn(front, _INKS, skins[side])
     return tuple(skins)
 

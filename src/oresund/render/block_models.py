@@ -149,7 +149,9 @@ def _plate(name: str, meta: int) -> Model:
 
 
 def _fire(_name: str, _meta: int) -> Model:
-    return flagged(crossed(make.flames(), 0, 16, 18), GLOWS)
+    return flagged(
+        crossed(make.flames(), 0, 16, 14) + _flat(make.flowing(0xB82808, 0xFF9820)), GLOWS
+    )
 
 
 def _ladder(_name: str, meta: int) -> Model:

@@ -33,7 +33,7 @@ def dimmed(colour: int, share: int) -> int:
 @inlined
 def mixed(first: int, second: int, share: int) -> int:
     """The colour `share / WHOLE` of the way from the first to the second."""
-    return first * (WHOLE - share) + second * share >> 8 & WHITE
+    return (first << 8) + (second - first) * share >> 8 & WHITE
 
 
 @inlined

@@ -18,7 +18,7 @@ from oresund.render.raster import draw_quad
 from oresund.render.state import GLOWS, MAIN_HAND_TILE, OFF_HAND_TILE, Canvas, Facet, Shot
 from oresund.render.vectors import Axes, axes_of, cross, light_evenly, moved, outline_of, point_of
 
-HURT_LIGHT = int(packed(rgb(0xFF5A50)))
+HURT_LIGHT = int(packed(rgb(0xFF8478)))
 STRIDE_RATE, STRIDE_PER_SPEED = 0.6, 7.0  # radians a tick; radians of swing for a block a tick
 STRIKE_TICKS, FALLING_TICKS = 6, 8
 BOB_RATE, BOB_HEIGHT = 0.12, 0.05  # radians a tick; blocks

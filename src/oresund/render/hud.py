@@ -41,6 +41,6 @@ def with_hud(
     pen.rectangle((0, image.height - 12 * dot, *image.size), PANEL)
     hearts = _hearts(math.ceil(health), dot)
     image.paste(hearts, (4 * dot, middle - hearts.height // 2), hearts)
-    pen.text((hearts.width + 10 * dot, middle), f"reward {reward:.1f}", INK, font, "lm")
+    pen.text((hearts.width + 10 * dot, middle), f"reward {reward:z.1f}", INK, font, "lm")
     pen.text((image.width - 4 * dot, middle), action, INK, font, "rm")
     return np.array(image)

@@ -20,7 +20,8 @@ from oresund.render.state import Mesh
 from oresund.render.vectors import dot
 
 LEVELS = FULL_LIGHT + 1
-LAMPLIGHT, GLOOM = 0xFFEDC8, 0x3C3C48
+LAMPLIGHT, GLOOM = 0xFFE6B8, 0x3C3C48
+LAMP_GAIN = 1.3  # so that a floor some way under a torch is still well lit
 # By day and by night.
 SKYLIGHT = 0xFFFFFF, 0x8594C8
 SKY = {
@@ -40,7 +41,10 @@ def _at_hour(colours: tuple[int, int], darkness: int) -> NDArray[np.float64]:
 def colours_at(darkness: int) -> dict[str, NDArray[np.int64]]:
     """The fields of a `Mesh` that depend on the time of day and the weather."""
     levels = np.linspace(0, 1, LEVELS)[:, None]
-    from_sky, from_lamps = _at_hour(SKYLIGHT, darkness) * levels, rgb(LAMPLIGHT) * levels * 1.15
+    from_sky, from_lamps = (
+        _at_hour(SKYLIGHT, darkness) * levels,
+        rgb(LAMPLIGHT) * levels * LAMP_GAIN,
+    )
     light = np.maximum(np.maximum(from_sky[:, None], from_lamps), rgb(GLOOM))
     sky = {name: packed(_at_hour(colours, darkness)) for name, colours in SKY.items()}
     return {"palette": packed(light), **sky}

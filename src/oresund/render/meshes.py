@@ -104,8 +104,10 @@ class Meshes:
         mesh = Storage.single(Mesh, **box, **cells, **colours_at(int(darkness)))
         gather_blocks(self._simulation.episodes.heads[world]["world"], mesh.first, int(ceiling))
         quads = np.concatenate([_quads_of(mesh), *self._ground(mesh, ceiling)])
+        if self._cutaway:
+            _darken_cut(quads, ceiling + 1 - y)
         blended = quads["flags"] & BLENDED != 0
-        mesh.replace("quads", quads.take(np.argsort(blended, stable=True))[None])
+        mesh.replace("quads", quads.take(_drawing_order(quads, blended))[None])
         mesh.heads["quad_count"], mesh.heads["solid_count"] = len(quads), (~blended).sum()
         return mesh
 
@@ -129,6 +131,18 @@ class Meshes:
             if TRAITS[layers[y]] & OPAQUE:
                 break
         return sheets
+
+
+def _darken_cut(quads: NDArray[Any], height: int) -> None:
+    """So that a wall is not taken for a floor of the same stone."""
+    cut = (quads["y"] == height) & (quads["vy"] == 0) & (quads["flags"] & BLENDED == 0)
+    for corner in CORNERS:
+        quads[corner][cut] = quads[corner][cut] >> 1 & WHITE
+
+
+def _drawing_order(quads: NDArray[Any], blended: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """Walls before the floors that they hide; and by facing, so that culling is predictable."""
+    return np.lexsort((np.sign(quads["ux"]), np.sign(quads["uz"]), quads["vy"] == 0, blended))
 
 
 def _quads_of(mesh: Storage) -> NDArray[Any]:

@@ -129,7 +129,7 @@ def models() -> list[Model]:
         "Villager": _person(_VILLAGER, _FACE),
         **{name: _beast(KIND_NAMES.index(name), colour) for name, colour in _COATS.items()},
     }
-    marks = (make.drawn(_POINTER, {"k": 0x181820, "m": ink}) for ink in (0xFFD828, 0x58E038))
+    marks = (make.drawn(_POINTER, {"k": 0x181820, "m": ink}) for ink in (0xFFD828, 0xE8283C))
     return [
         *(named.get(name, []) for name in KIND_NAMES),
         _lying(make.blot(0.3), 8, 0.2),

@@ -6,6 +6,8 @@ multiplication, and nothing needs clipping, even where a quad passes behind the 
 """
 
 import math
+from collections.abc import Callable
+from typing import cast
 
 import numpy as np
 
@@ -16,14 +18,20 @@ from oresund.render.state import ANIMATED, BLENDED, MIP_LEVELS, TILE, TWO_SIDED,
 from oresund.render.vectors import cross, dot, moved, outline_of, point_of, scaled
 
 HAZE_START, HAZE_END = 28.0, 64.0  # blocks
-OVERLAP = 1e-5  # of a quad's size, so that rounding leaves no crack between two
+FIXED_BITS = 24  # of a fraction of the way along or down a quad
+FIXED = 1 << FIXED_BITS
+OVERLAP = 1e-6  # of a quad's size, so that rounding leaves no crack between two
 LEVEL = 1e-14  # the slope given to an edge that runs along a row
 FAR_OFF = 1e30  # pixels
 MAP_OPACITY = 190  # the least that glass has on a map, where it must read as a wall
 # Where in a tile the right level starts, by the number of texels that a pixel spans.
 MIP_OFFSETS = np.repeat(np.arange(MIP_LEVELS), [2, 1, 3, 6, 4]) * TILE**2
 
+Window = tuple[int, int, int, int]  # a quad's s and t, in fixed point, and its ds and dt
 Bound = tuple[float, float, float, float]  # first column = a + b * row, and last = c + d * row
+
+unsigned = cast(Callable[[int], int], np.uint64)
+"""An index that Numba need not check for counting from the end."""
 
 
 @inlined
@@ -108,11 +116,15 @@ def _fill(
         _bound(moved(scaled(near, 1 + OVERLAP), along, -1)),
         _bound(moved(scaled(near, 1 + OVERLAP), down, -1)),
     )
+    # A shade inside, so that no pixel in the overlap wraps round to the texture's other edge.
+    along = scaled(moved(along, near, 2 * OVERLAP), FIXED * (1 - 4 * OVERLAP))
+    down = scaled(moved(down, near, 2 * OVERLAP), FIXED * (1 - 4 * OVERLAP))
     # Read once: the compiler cannot tell that writing a pixel leaves these as they are.
     colours, nearness, texels = canvas.colours, canvas.nearness, canvas.art.texels
     tile = (quad.tile + (canvas.frame if quad.flags & ANIMATED else 0)) * MIP_LEVELS * TILE**2
-    window = quad.s + 0.0, quad.t + 0.0, quad.ds + 0.0, quad.dt + 0.0
+    window = _window_of(quad)
     lights = quad.top_left, quad.top_right, quad.bottom_left, quad.bottom_right
+    even = lights[0] == lights[1] == lights[2] == lights[3]
     width, haze, clear = canvas.width, canvas.haze, FAR_OFF if canvas.overhead else HAZE_START
     least_opacity = MAP_OPACITY if canvas.overhead and quad.flags & BLENDED else 0
     for row in range(first, last + 1):
@@ -120,23 +132,26 @@ def _fill(
         for edge in edges:
             low, high = max(low, edge[0] + edge[1] * row), min(high, edge[2] + edge[3] * row)
         left, right = _span(low, high, width)
-        for column in range(left, right + 1):
-            at, w = max(row * width + column, 0), _at(near, column, row)
+        if left > right:
+            continue
+        w, sw, tw = (_at(near, left - 1, row), _at(along, left - 1, row), _at(down, left - 1, row))
+        for at in range(unsigned(row * width + left), unsigned(row * width + right + 1)):
+            w, sw, tw = w + near.x, sw + along.x, tw + down.x
             if w <= nearness[at]:
                 continue
             depth = 1 / w
-            s, t = _at(along, column, row) * depth, _at(down, column, row) * depth
-            level = MIP_OFFSETS[min(int(depth * (blur + slant_blur * depth)), 15) & 15]
-            texel = texels[max(tile + level + _texel_at(window, s, t), 0)]
+            s, t = int(sw * depth), int(tw * depth)
+            level = MIP_OFFSETS[int(min(depth * (blur + slant_blur * depth), 15)) & 15]
+            texel = texels[unsigned(tile + level + _texel_at(window, s, t))]
             opacity = max(texel >> ALPHA_SHIFT, least_opacity)
             if opacity:
-                colour = lit(texel, _light_at(lights, s, t))
+                colour = lit(texel, lights[0] if even else _light_at(lights, s, t))
                 if depth > clear:
                     colour = mixed(colour, haze, _haziness(depth))
                 if opacity == 0xFF:
                     colours[at], nearness[at] = colour, w
                 else:
-                    colours[at] = mixed(colours[at] & WHITE, colour, opacity)
+                    colours[at] = mixed(colours[at], colour, opacity)
 
 
 @inlined
@@ -145,14 +160,19 @@ def _at(plane: Point, column: int, row: int) -> float:
 
 
 @inlined
-def _texel_at(window: tuple[float, float, float, float], s: float, t: float) -> int:
-    last = TILE - 1
-    return (int(window[1] + t * window[3]) & last) * TILE + (int(window[0] + s * window[2]) & last)
+def _window_of(quad: Quad) -> Window:
+    return int(quad.s * FIXED), int(quad.t * FIXED), int(quad.ds), int(quad.dt)
 
 
 @inlined
-def _light_at(corners: tuple[int, int, int, int], s: float, t: float) -> int:
-    right, down = int(s * WHOLE), int(t * WHOLE)
+def _texel_at(window: Window, s: int, t: int) -> int:
+    column, row = window[0] + s * window[2] >> FIXED_BITS, window[1] + t * window[3] >> FIXED_BITS
+    return (row & TILE - 1) * TILE + (column & TILE - 1)
+
+
+@inlined
+def _light_at(corners: tuple[int, int, int, int], s: int, t: int) -> int:
+    right, down = s >> FIXED_BITS - 8, t >> FIXED_BITS - 8
     return mixed(mixed(corners[0], corners[1], right), mixed(corners[2], corners[3], right), down)
 
 

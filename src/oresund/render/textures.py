@@ -133,7 +133,7 @@ def glazed(colour: int, opacity: float) -> Texture:
     """A frame round a pane, with a glint."""
     glint = ((ROWS + COLUMNS == 7) & (INSET > 1)) | ((ROWS + COLUMNS == 23) & (INSET > 2))
     colours = np.where(glint[..., None], (rgb(colour) + 1) / 2, _shades(colour, 0.1 * (INSET == 0)))
-    return _texture(colours, opacity + 0.3 * (INSET == 0) + 0.2 * glint)
+    return _texture(colours, opacity + 0.35 * (INSET == 0) + 0.2 * glint)
 
 
 @cache
