@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from oresund.cli.output import print_evaluation
-from oresund.cli.parsing import EnvOption
+from oresund.cli.parsing import BaselineOption, EnvOption, RunPresetOption
 from oresund.cli.settings import gather_settings
 
 
@@ -18,12 +18,8 @@ def evaluate(
             metavar="RUN|TASK", help="A run's folder; or, with --policy, a task or a mission file."
         ),
     ],
-    policy: Annotated[
-        str | None, typer.Option(metavar="NAME", help="A baseline, such as random or scripted.")
-    ] = None,
-    preset: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The task's preset. A run has its own.")
-    ] = None,
+    policy: BaselineOption = None,
+    preset: RunPresetOption = None,
     env: EnvOption = None,
     episodes: Annotated[int, typer.Option(metavar="N", help="Episodes to play.")] = 1000,
     seed: Annotated[int, typer.Option(metavar="N", help="Selects the episodes.")] = 0,

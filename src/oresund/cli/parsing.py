@@ -22,6 +22,12 @@ EnvOption = Annotated[
         metavar="NAME=VALUE", help="An env option, such as ticks_per_step=2. It can be repeated."
     ),
 ]
+BaselineOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="A baseline, such as random or scripted.")
+]
+RunPresetOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The task's preset. A run has its own.")
+]
 CameraOption = Annotated[str, typer.Option(metavar="NAME", help="first, follow or map.")]
 SizeOption = Annotated[str, typer.Option(metavar="WxH", help="Of the picture, in pixels.")]
 

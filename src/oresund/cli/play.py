@@ -17,12 +17,14 @@ def play(
 ) -> None:
     """Play a task or a mission with the keyboard and mouse."""
     from oresund.envs.playing import Game
-    from oresund.envs.window import NoDisplay
+    from oresund.envs.spaces import LARGEST_SEED, whole_number
+    from oresund.envs.window import NoDisplayError
     from oresund.tasks import find_task
 
+    whole_number("--seed", seed, 0, LARGEST_SEED)
     try:
         game = Game(find_task(task), camera, size)
-    except NoDisplay as error:
+    except NoDisplayError as error:
         raise OresundError(
             f"play needs a window, but {error} Run it on a desktop or through `ssh -X`; "
             "or make a video with `oresund watch`."

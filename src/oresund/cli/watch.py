@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from oresund.cli.output import describe_outcome, warn
-from oresund.cli.parsing import CameraOption, EnvOption, SizeOption
+from oresund.cli.parsing import BaselineOption, CameraOption, EnvOption, RunPresetOption, SizeOption
 from oresund.cli.settings import gather_settings
 
 
@@ -20,18 +20,14 @@ def watch(
     ] = None,
     camera: CameraOption = "follow",
     size: SizeOption = "640x360",
-    policy: Annotated[
-        str | None, typer.Option(metavar="NAME", help="A baseline, such as random or scripted.")
-    ] = None,
-    preset: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The task's preset. A run has its own.")
-    ] = None,
+    policy: BaselineOption = None,
+    preset: RunPresetOption = None,
     env: EnvOption = None,
     seed: Annotated[int, typer.Option(metavar="N", help="Selects the episode.")] = 0,
 ) -> None:
     """Show an episode of a run, or of a task's scripted baseline."""
     from oresund.envs.pixels import frame_size, known_camera
-    from oresund.envs.window import NoDisplay, Window
+    from oresund.envs.window import NoDisplayError, Window
     from oresund.experiments.video import encode_video
     from oresund.experiments.watching import replay_of, unused_video_name, video_kind
 
@@ -42,8 +38,8 @@ def watch(
     frames = replay.frames(camera, shape)
     if out is None:
         try:
-            Window(f"Oresund: {replay.task.name}", shape).show_all(frames)
-        except NoDisplay as error:
+            Window(f"Oresund: {replay.task.name}").show_all(frames)
+        except NoDisplayError as error:
             out = unused_video_name(Path(run_or_task).resolve().stem)
             warn(f"Writing a video instead of opening a window, as {error}")
     if out is not None:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from oresund.envs.controls import LEFT_BUTTON, RIGHT_BUTTON, Controls
 from oresund.envs.making import make_vec
-from oresund.envs.pixels import CAMERAS, frame_size
+from oresund.envs.pixels import CAMERAS
 from oresund.envs.viewing import EASING, Viewer
 from oresund.envs.window import Window, pygame
 from oresund.tasks import Task
@@ -34,11 +34,13 @@ class Game:
         self._controls = Controls(task)
         self._envs = make_vec(self._controls.task)
         self._viewer = Viewer(task, self._envs.simulation, camera, size)
-        self._window = Window(f"Oresund: {task.name}", frame_size("size", size))
+        self._window = Window(f"Oresund: {task.name}")
         self._held: set[str] = set()
         self._pressed: set[str] = set()  # since the last action, so that no tap is too brief
         self._reward, self._caption = 0.0, ""
+        self._envs.reset()
         self._envs.simulation.show_to(self._show)
+        self._show()  # whatever must be compiled is, before the person is told to play
 
     def instructions(self) -> str:
         """What each key does."""

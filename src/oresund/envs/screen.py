@@ -47,10 +47,10 @@ class Screen:
             self._window.show(self._viewer.frame())
 
     def _open(self) -> None:
-        from oresund.envs.window import NoDisplay, Window
+        from oresund.envs.window import NoDisplayError, Window
 
         try:
-            self._window = Window(f"Oresund: {self._arguments[0].name}", VIDEO_SIZE)
-        except NoDisplay as error:  # not fatal, as Gymnasium's checker tries every mode
+            self._window = Window(f"Oresund: {self._arguments[0].name}")
+        except NoDisplayError as error:  # not fatal, as Gymnasium's checker tries every mode
             warnings.warn(f"Nothing is shown, as {error} Use 'rgb_array' instead.", stacklevel=1)
             self._live = False

@@ -14,10 +14,10 @@ from oresund.tasks import Task
 FIRST_PERSON = Camera(hands=True)
 FOLLOW = Camera(distance=5, pitch=25, field_of_view=60)
 FOLLOW_BY_TASK = {
-    "pacman": Camera(distance=7.5, pitch=42, field_of_view=60),  # from above its walls
-    "arena": Camera(distance=5.5, pitch=24, field_of_view=60),
+    "pacman": Camera(distance=8.5, pitch=47, field_of_view=60),  # from above its walls
+    "arena": Camera(distance=4.5, pitch=20, rise=0.9, field_of_view=60),
     "stealth": Camera(distance=8, pitch=55, field_of_view=60),
-    "arrows": Camera(distance=4.8, pitch=36, yaw=-90),  # from inside the room, facing the wall
+    "arrows": Camera(distance=5.8, pitch=33, yaw=-90, focus=(452.5, -312.5)),  # all of its room
     "carts": Camera(distance=8, pitch=38, yaw=-15, field_of_view=60),
 }
 VIEWPOINTS = (Camera(), Camera(distance=4), Camera(distance=4, reversed=True))  # Malmo's three
@@ -59,6 +59,8 @@ class Viewer:
         if np.hypot(gaps["x"], gaps["z"])[0] <= LONGEST_EASED_MOVE:
             for name, gap in gaps.items():
                 self._shown[name] -= gap * (1 - easing)
+            # Discrete moves have no velocity, and without one the legs would not swing.
+            self._shown["vx"], self._shown["vz"] = gaps["x"] * easing, gaps["z"] * easing
 
     def frame(self) -> NDArray[np.uint8]:
         """The first world, as (height, width, RGB)."""

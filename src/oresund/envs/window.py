@@ -16,28 +16,31 @@ import pygame as pygame
 UNSEEN_DRIVERS = ("offscreen", "dummy")  # SDL falls back on these where there is no screen
 
 
-class NoDisplay(OresundError):
+class NoDisplayError(OresundError):
     """There is no screen to open a window on."""
 
 
 class Window:
-    """It can be resized, and Esc closes it."""
+    """It opens at the size of its first frame. It can be resized, and Esc closes it."""
 
-    def __init__(self, title: str, size: tuple[int, int]) -> None:
+    def __init__(self, title: str) -> None:
         _open_display()
         pygame.display.set_caption(title)
-        self._screen = pygame.display.set_mode(size, pygame.RESIZABLE)
         self._clock = pygame.Clock()
         self.is_open = True
 
     def show(self, frame: NDArray[np.uint8]) -> list[pygame.Event]:
         """Wait for the next tick, show an RGB frame, and give what has been pressed meanwhile."""
+        self.is_open &= pygame.display.get_init()  # pygame has one window, which envs share
         if not self.is_open:
             return []
         picture = pygame.image.frombuffer(frame.tobytes(), frame.shape[1::-1], "RGB")
-        place = picture.get_rect().fit(self._screen.get_rect())
-        self._screen.fill("black")
-        self._screen.blit(pygame.transform.smoothscale(picture, place.size), place)
+        screen = pygame.display.get_surface() or pygame.display.set_mode(
+            picture.size, pygame.RESIZABLE
+        )
+        place = picture.get_rect().fit(screen.get_rect())
+        screen.fill("black")
+        screen.blit(pygame.transform.smoothscale(picture, place.size), place)
         self._clock.tick(TICKS_PER_SECOND)
         pygame.display.flip()
         events = pygame.event.get()
@@ -68,11 +71,11 @@ def _open_display() -> None:
     chosen = os.environ.get("SDL_VIDEODRIVER")
     named = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
     if sys.platform == "linux" and not (named or chosen):
-        raise NoDisplay("there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set.")
+        raise NoDisplayError("there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set.")
     try:
         pygame.display.init()
     except pygame.error as error:
-        raise NoDisplay(f"the display cannot be opened: {error}.") from None
+        raise NoDisplayError(f"the display cannot be opened: {error}.") from None
     if pygame.display.get_driver() in UNSEEN_DRIVERS and not chosen:
         pygame.display.quit()
-        raise NoDisplay(f"the display {named} does not answer.")
+        raise NoDisplayError(f"the display {named} does not answer.")

@@ -15,7 +15,7 @@ WHOLE = 256  # the share that is all of a colour
 
 def rgb(code: int) -> NDArray[np.float64]:
     """0xRRGGBB as three numbers from 0 to 1."""
-    return np.array([code >> 16, code >> 8 & 0xFF, code & 0xFF]) / 0xFF
+    return np.array([(code >> shift & 0xFF) / 0xFF for shift in (16, 8, 0)])
 
 
 def packed(channels: ArrayLike) -> NDArray[np.int64]:

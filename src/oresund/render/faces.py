@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from oresund.game.power import SIDES
 from oresund.render.state import NO_SIDE, TILE, TWO_SIDED
@@ -85,7 +84,8 @@ def crossed(skin: Skin, low: float = 1, high: float = 15, height: float = 16) ->
 
 def turned(faces: Iterable[Face], axis: str, degrees: float, about: Triple = MIDDLE) -> Model:
     """Anticlockwise, as seen from the far end of the axis `x`, `y` or `z`."""
-    matrix = Rotation.from_euler(axis, degrees, degrees=True).as_matrix().T
+    sin, cos = np.sin(np.radians(degrees)), np.cos(np.radians(degrees))
+    matrix = np.roll([[1, 0, 0], [0, cos, sin], [0, -sin, cos]], "xyz".index(axis), (0, 1))
     result = []
     for face in faces:
         offsets = np.array([np.subtract(face.corner, about), face.u, face.v]) @ matrix

@@ -20,8 +20,10 @@ from oresund.render.vectors import Axes, axes_of, cross, light_evenly, moved, ou
 
 HURT_LIGHT = int(packed(rgb(0xFF8478)))
 STRIDE_RATE, STRIDE_PER_SPEED = 0.6, 7.0  # radians a tick; radians of swing for a block a tick
+LONGEST_STRIDE = 0.9  # radians
 STRIKE_TICKS, FALLING_TICKS = 6, 8
 BOB_RATE, BOB_HEIGHT = 0.12, 0.05  # radians a tick; blocks
+ITEM_HEIGHT = 0.4  # blocks from the ground to its middle
 MAP_ITEM_SIZE = 1.6  # times its true size
 MARK_HEIGHT = 3.0  # blocks above the feet, which clears whatever a map shows
 SHADOWLESS_HEIGHT = 128  # pixels: in a picture this small, a shadow would be a speck
@@ -45,6 +47,12 @@ def _still(origin: Point, axes: Axes, size: float, light: int) -> Pose:
     return Pose(origin, axes, size, light, 0.0, 0.0, 0, 0)
 
 
+@inlined
+def _light_on(shot: Shot, point: Point) -> int:
+    """Half way to white, so that what matters stands out from the night."""
+    return mixed(light_near(shot.mesh, point), WHITE, WHOLE // 2)
+
+
 @kernel
 def draw_entities(canvas: Canvas, world: World, shot: Shot, camera: Axes) -> None:
     """All of them, bar the agent that the camera is inside."""
@@ -53,20 +61,19 @@ def draw_entities(canvas: Canvas, world: World, shot: Shot, camera: Axes) -> Non
         entities, count = group_of(world, group)
         for slot in range(count):
             entity = entities[slot]
-            feet, yaw = Point(entity.x, entity.y, entity.z), entity.yaw + 0.0
+            feet = Point(entity.x, entity.y, entity.z)
             if entity.kind == PLAYER and slot == 0:
                 if canvas.distance == 0:
                     continue
-                feet, yaw = Point(shot.body_x, shot.body_y, shot.body_z), shot.body_yaw
+                feet = Point(shot.body_x, shot.body_y, shot.body_z)
             feet = Point(feet.x - mesh.x, feet.y - mesh.y, feet.z - mesh.z)
-            # Half way to white, so that what matters stands out from the night.
-            light = mixed(light_near(mesh, Point(feet.x, feet.y + 0.5, feet.z)), WHITE, WHOLE // 2)
+            light = _light_on(shot, Point(feet.x, feet.y + entity.height / 2, feet.z))
             if entity.kind == ITEM:
                 _draw_item(canvas, world, entity, feet, camera)
             elif entity.kind in (ARROW, MINECART):
                 _draw_model(canvas, entity.kind, _still(feet, _course_of(entity), 1.0, light))
             elif entity.kind != NOTHING:
-                _draw_living(canvas, world, slot, feet, yaw, light)
+                _draw_living(canvas, world, shot, slot, feet, light)
 
 
 @kernel
@@ -74,7 +81,7 @@ def _draw_item(canvas: Canvas, world: World, item: Entity, feet: Point, camera: 
     """A picture that faces the camera, and bobs."""
     _draw_shadow(canvas, item, feet, 0.5)
     bob = BOB_HEIGHT * math.sin(BOB_RATE * world.tick + item.x + item.z)
-    middle = Point(feet.x, feet.y + 0.4 + bob, feet.z)
+    middle = Point(feet.x, feet.y + ITEM_HEIGHT + bob, feet.z)
     size = MAP_ITEM_SIZE if canvas.overhead else 1.0
     _draw_model(canvas, ITEM, Pose(middle, camera, size, WHITE, 0.0, 0.0, item.item + 0, 0))
 
@@ -88,28 +95,31 @@ def _course_of(entity: Entity) -> Axes:
 
 @kernel
 def _draw_living(
-    canvas: Canvas, world: World, slot: int, feet: Point, yaw: float, light: int
+    canvas: Canvas, world: World, shot: Shot, slot: int, feet: Point, light: int
 ) -> None:
     body = world.living[slot]
+    yaw = shot.body_yaw if slot == 0 else body.yaw
     axes = axes_of(yaw, -90 * min(body.dead_ticks / FALLING_TICKS, 1))
     since_hurt = world.tick - body.hurt_until + (0 if body.kind == PLAYER else MOB_HURT_WINDOW)
     if not is_alive(body) or (body.hurt_until > 0 and since_hurt < MOB_HURT_WINDOW // 2):
         light = HURT_LIGHT
     _draw_shadow(canvas, body, feet, 1.0)
-    _draw_model(canvas, body.kind, _living_pose(world, slot, feet, axes, light))
+    _draw_model(canvas, body.kind, _living_pose(world, shot, slot, feet, axes, light))
     if body.fire > 0:
         _draw_model(canvas, FLAMES, _still(feet, axes, body.height + 0.0, WHITE))
     if canvas.overhead and is_alive(body):
-        above, mark = Point(feet.x, feet.y + MARK_HEIGHT, feet.z), MOB_MARK
-        _draw_model(
-            canvas, AGENT_MARK if body.kind == PLAYER else mark, _still(above, axes, 1.0, WHITE)
-        )
+        above = Point(feet.x, feet.y + MARK_HEIGHT, feet.z)
+        mark = AGENT_MARK if body.kind == PLAYER else MOB_MARK
+        _draw_model(canvas, mark, _still(above, axes, 1.0, WHITE))
 
 
 @kernel
-def _living_pose(world: World, slot: int, origin: Point, axes: Axes, light: int) -> Pose:
+def _living_pose(
+    world: World, shot: Shot, slot: int, origin: Point, axes: Axes, light: int
+) -> Pose:
     body = world.living[slot]
-    swing = 0.0 if body.riding else min(STRIDE_PER_SPEED * math.hypot(body.vx, body.vz), 0.9)
+    pace = shot.body_pace if slot == 0 else math.hypot(body.vx, body.vz)
+    swing = 0.0 if body.riding else min(STRIDE_PER_SPEED * pace, LONGEST_STRIDE)
     stride = swing * math.sin(STRIDE_RATE * world.tick + slot)
     if body.kind != PLAYER:
         return Pose(origin, axes, 1.0, light, stride, 0.0, 0, 0)
@@ -126,15 +136,15 @@ def _living_pose(world: World, slot: int, origin: Point, axes: Axes, light: int)
 def draw_hands(canvas: Canvas, world: World, shot: Shot, camera: Axes) -> None:
     """What the agent holds, as it sees it."""
     eye = point_of(canvas.eye)
-    light = mixed(light_near(shot.mesh, eye), WHITE, WHOLE // 2)
+    light = _light_on(shot, eye)
     model = GUARDING_HANDS if world.players[0].shield_ticks else HANDS
-    _draw_model(canvas, model, _living_pose(world, 0, eye, camera, light))
+    _draw_model(canvas, model, _living_pose(world, shot, 0, eye, camera, light))
 
 
 @inlined
 def _draw_shadow(canvas: Canvas, entity: Entity, feet: Point, size: float) -> None:
     """It is drawn at the feet, so only for what is standing."""
-    if entity.on_ground and canvas.height > SHADOWLESS_HEIGHT:
+    if entity.on_ground and canvas.height > SHADOWLESS_HEIGHT and not canvas.overhead:
         _draw_model(canvas, SHADOW, _still(feet, axes_of(0, 0), size, WHITE))
 
 

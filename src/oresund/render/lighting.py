@@ -20,8 +20,10 @@ from oresund.render.state import Mesh
 from oresund.render.vectors import dot
 
 LEVELS = FULL_LIGHT + 1
-LAMPLIGHT, GLOOM = 0xFFE6B8, 0x3C3C48
-LAMP_GAIN = 1.3  # so that a floor some way under a torch is still well lit
+OPEN_SKY = FULL_LIGHT * LEVELS  # its place in a palette
+LAMPLIGHT, GLOOM = 0xFFEFCC, 0x3C3C48
+LAMP_TAKEOVER = 3
+LAMP_GAIN = 1.45  # so that a floor some way under a torch is still well lit
 # By day and by night.
 SKYLIGHT = 0xFFFFFF, 0x8594C8
 SKY = {
@@ -45,7 +47,13 @@ def colours_at(darkness: int) -> dict[str, NDArray[np.int64]]:
         _at_hour(SKYLIGHT, darkness) * levels,
         rgb(LAMPLIGHT) * levels * LAMP_GAIN,
     )
-    light = np.maximum(np.maximum(from_sky[:, None], from_lamps), rgb(GLOOM))
+    from_sky, from_lamps = (
+        np.maximum(from_sky, rgb(GLOOM))[:, None],
+        from_lamps.clip(max=rgb(LAMPLIGHT)),
+    )
+    # Where lamps are the brighter, their colour takes over.
+    share = (LAMP_TAKEOVER * (from_lamps[..., :1] - from_sky[..., :1])).clip(0, 1)
+    light = from_sky * (1 - share) + from_lamps * share
     sky = {name: packed(_at_hour(colours, darkness)) for name, colours in SKY.items()}
     return {"palette": packed(light), **sky}
 
@@ -103,7 +111,7 @@ def light_near(mesh: Mesh, point: Point) -> int:
     x, y, z = math.floor(point.x), math.floor(point.y), math.floor(point.z)
     if 0 <= x < mesh.width and 0 <= y < mesh.height and 0 <= z < mesh.depth:
         return light_in(mesh, (y * mesh.depth + z) * mesh.width + x)
-    return mesh.palette[FULL_LIGHT * LEVELS]
+    return mesh.palette[OPEN_SKY]
 
 
 @kernel

@@ -6,14 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oresund.game.block_facts import OPAQUE, TRAITS
-from oresund.game.blocks import BRICK, BRICK_CELLS, FLAT_BRICKS, WORLD_HEIGHT, brick_corners
+from oresund.game.blocks import BRICK, FLAT_BRICKS, WORLD_HEIGHT, brick_corners
 from oresund.game.power import UP
-from oresund.game.sky import FULL_LIGHT
 from oresund.kernels import dtype_of
 from oresund.kernels.storage import Storage
 from oresund.render.art import art
 from oresund.render.colours import WHITE
-from oresund.render.lighting import colours_at
+from oresund.render.lighting import OPEN_SKY, colours_at
 from oresund.render.meshing import MIXER, digest_changes, gather_blocks, make_quads
 from oresund.render.raster import HAZE_END
 from oresund.render.state import BLENDED, GLOWS, TILE, Mesh, Quad
@@ -58,16 +57,11 @@ class Meshes:
         return np.array(addresses)[places]
 
     def built_box(self, world: int) -> tuple[Corner, Corner]:
-        """The first and last (x, y, z) in sight where it is not flat; or the agent's own cell."""
+        """The first and last (x, y, z) in sight where it is not flat; or else any cell nearby."""
         arrays = self._simulation.episodes.arrays
         body = arrays["living"][world, 0]
-        cell = np.floor([body["x"], np.clip(body["y"], 0, WORLD_HEIGHT), body["z"]]).astype(
-            np.int64
-        )
-        middle = cell[::2] // PATCH * PATCH + PATCH // 2
-        own = arrays["changes"][world].reshape(
-            len(arrays["changes"][world]) // BRICK_CELLS, *self._flat.shape[1:]
-        )
+        middle = (np.array([body["x"], body["z"]]) // PATCH).astype(np.int64) * PATCH + PATCH // 2
+        own = arrays["changes"][world].reshape(-1, *self._flat.shape[1:])
         found = []
         for bricks, (corners, numbers) in (
             (self._drawn, self._drawn_corners),
@@ -79,7 +73,7 @@ class Meshes:
             found.append(corners[brick] + np.stack([x, y, z], 1))
         cells = np.concatenate(found)
         if not len(cells):
-            cells = np.array([[cell[0], self._simulation.setting.terrain.ground, cell[2]]])
+            cells = np.array([[middle[0], self._simulation.setting.terrain.ground, middle[1]]])
         return cells.min(0), cells.max(0)
 
     def _outlook(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
@@ -124,7 +118,7 @@ class Meshes:
                 quads["x"], quads["y"], quads["z"] = xs[:, 0], y + 1 - box["y"], zs[:, 0]
                 quads["ux"], quads["vz"] = np.diff(xs)[:, 0], np.diff(zs)[:, 0]
                 quads["ds"], quads["dt"] = quads["ux"] * TILE, quads["vz"] * TILE
-                skylight = mesh.arrays["palette"][0, FULL_LIGHT * (FULL_LIGHT + 1)]
+                skylight = mesh.arrays["palette"][0, OPEN_SKY]
                 for corner in CORNERS:
                     quads[corner] = np.where(quads["flags"] & GLOWS, WHITE, skylight)
                 sheets.append(quads)

@@ -21,8 +21,8 @@ _FACE = "hhhhhhhh hhhhhhhh hssssshh ssssssss swessews ssssssss sssmmsss ssssssss
 _DEAD_FACE = "hhhhhhhh hshhsshh ssssssss seessees sewsswes ssssssss ssmmmmss ssmssmss"
 _PLAYER = {"h": 0x5A3418, "s": 0xE8B48C, "w": 0xFFFFFF, "e": 0x28508C, "m": 0xA8604C}
 _PLAYER |= {"c": 0xF08828, "t": 0x34446C, "b": 0x3C2C20}
-_ZOMBIE = {"h": 0x2C5424, "s": 0x5CA048, "w": 0xE83820, "e": 0x141C10, "m": 0x203818}
-_ZOMBIE |= {"c": 0x6C4C94, "t": 0x484038, "b": 0x4C8C3C}
+_ZOMBIE = {"h": 0x3C7030, "s": 0x6CB854, "w": 0xE83820, "e": 0x141C10, "m": 0x203818}
+_ZOMBIE |= {"c": 0x6C4C94, "t": 0x5C5448, "b": 0x4C8C3C}
 _VILLAGER = {**_PLAYER, "h": 0xB0A8A0, "c": 0x78543C, "t": 0x60402C, "e": 0x28782C}
 _COATS = {
     **{"Chicken": 0xF4F0E8, "Cow": 0x5C4430, "MushroomCow": 0xB02C24},
@@ -56,7 +56,7 @@ def _person(inks: dict[str, int], face: str, *, reaching: bool = False) -> Model
     faces = _part((-4, 24, -4, 4, 32, 4), skin("h h h s"), skin(face), skin("h"))
     faces += _part((-4, HIP, -2, 4, 24, 2), skin("c c c c c c b t"), top=skin("c"))
     for left in (1, -1):
-        leg = _part((2 * left - 2, 0, -2, 2 * left + 2, HIP, 2), skin("t t t t t b"))
+        leg = _part((2 * left - 2, 0, -2, 2 * left + 2, HIP, 2), skin("t t t t t b"), top=skin("t"))
         arm = _part((6 * left - 2, HIP, -2, 6 * left + 2, 24, 2), skin("c s s"), top=skin("c"))
         faces += _jointed(leg, HIP, left)
         if reaching:
@@ -68,9 +68,11 @@ def _person(inks: dict[str, int], face: str, *, reaching: bool = False) -> Model
 
 def _player() -> Model:
     tool = sheet((-6, 25, 0), (0, 0, 13), (0, -13, 0), MAIN_HAND_TILE)
-    tool = _jointed(turned(tool, "x", 25, (0, 13, 0)), SHOULDER, 1, STRIKE)
-    shield = _jointed(sheet((8.2, 23, -7), (0, 0, 15), (0, -15, 0), OFF_HAND_TILE), SHOULDER, -1)
-    return _person(_PLAYER, _FACE) + tool + shield
+    shield = sheet((9, 23, -7), (0, 0, 15), (0, -15, 0), OFF_HAND_TILE)
+    # Both are turned a little, as from straight behind they would be edge on.
+    tool, shield = turned(tool, "y", -35, (-6, 0, 0)), turned(shield, "y", -40, (10, 0, 2))
+    held = _jointed(tool, SHOULDER, 1, STRIKE) + _jointed(shield, SHOULDER, -1)
+    return _person(_PLAYER, _FACE) + held
 
 
 def _beast(kind: int, colour: int) -> Model:

@@ -13,7 +13,7 @@ import numpy as np
 
 from oresund.game.geometry import Point, clamp
 from oresund.kernels import inlined, kernel
-from oresund.render.colours import ALPHA_SHIFT, WHITE, WHOLE, lit, mixed
+from oresund.render.colours import ALPHA_SHIFT, WHOLE, lit, mixed
 from oresund.render.state import ANIMATED, BLENDED, MIP_LEVELS, TILE, TWO_SIDED, Canvas, Quad
 from oresund.render.vectors import cross, dot, moved, outline_of, point_of, scaled
 
@@ -26,6 +26,7 @@ FAR_OFF = 1e30  # pixels
 MAP_OPACITY = 190  # the least that glass has on a map, where it must read as a wall
 # Where in a tile the right level starts, by the number of texels that a pixel spans.
 MIP_OFFSETS = np.repeat(np.arange(MIP_LEVELS), [2, 1, 3, 6, 4]) * TILE**2
+MOST_BLUR = len(MIP_OFFSETS) - 1
 
 Window = tuple[int, int, int, int]  # a quad's s and t, in fixed point, and its ds and dt
 Bound = tuple[float, float, float, float]  # first column = a + b * row, and last = c + d * row
@@ -141,7 +142,9 @@ def _fill(
                 continue
             depth = 1 / w
             s, t = int(sw * depth), int(tw * depth)
-            level = MIP_OFFSETS[int(min(depth * (blur + slant_blur * depth), 15)) & 15]
+            level = MIP_OFFSETS[
+                int(min(depth * (blur + slant_blur * depth), MOST_BLUR)) & MOST_BLUR
+            ]
             texel = texels[unsigned(tile + level + _texel_at(window, s, t))]
             opacity = max(texel >> ALPHA_SHIFT, least_opacity)
             if opacity:

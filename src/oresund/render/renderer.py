@@ -32,6 +32,8 @@ class Camera:
     field_of_view: float = 70  # degrees, from top to bottom
     pitch: float | None = None  # degrees down; unless set, the agent's own
     yaw: float | None = None  # unless set, the agent's own
+    rise: float = 0  # blocks above the eyes to look at, so that the agent hides less
+    focus: tuple[float, float] | None = None  # a fixed (x, z) to look at, in place of the agent
     reversed: bool = False  # from in front of the agent, looking back
     hands: bool = False  # show what the agent holds
 
@@ -115,14 +117,17 @@ class Renderer:
         shots["mesh"]["address"] = self._meshes[isinstance(camera, Overhead)].addresses()
         for name in ("x", "y", "z", "yaw"):
             shots[name] = shots[f"body_{name}"] = bodies[name]
+        shots["body_pace"] = np.hypot(bodies["vx"], bodies["vz"])
         if isinstance(camera, Overhead):
             west, north, east, south = camera.area
             shots["x"], shots["z"] = (west + east) / 2, (north + south) / 2
             shots["yaw"], shots["pitch"] = 180, 90
         else:
-            shots["y"] += bodies["eye_height"]
+            shots["y"] += bodies["eye_height"] + camera.rise
             shots["pitch"] = bodies["pitch"] if camera.pitch is None else camera.pitch
             shots["yaw"] = bodies["yaw"] if camera.yaw is None else camera.yaw
+            if camera.focus:
+                shots["x"], shots["z"] = camera.focus
             if camera.reversed:
                 shots["yaw"], shots["pitch"] = shots["yaw"] + 180, -shots["pitch"]
 

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from oresund.game.geometry import Point
 from oresund.game.sky import DAY, is_daytime
@@ -16,11 +17,12 @@ SUN, MOON = (int(packed(rgb(code))) for code in (0xFFF6C8, 0xE8ECF8))
 DISC, HALO = 0.06, 0.09  # half the side of the sun and of its glow, as tangents
 PATTERN = 64  # cells along each side of the patterns of clouds and stars, which repeat
 CLOUD_CELLS = 5.0  # across a stretch of sky as wide as the clouds are high
+CLOUD_OPACITY, CLOUDLESS = 200, 64  # of WHOLE: clouds fade out towards the horizon
 CLOUD_DRIFT = 0.002  # cells a tick
-STAR_CELLS = 170.0  # to a radian
+STAR_CELLS = 340.0  # to a radian
 
 
-def _patterns() -> tuple[np.ndarray, np.ndarray]:
+def _patterns() -> tuple[NDArray[np.bool_], NDArray[np.int64]]:
     random = np.random.default_rng(0)
     banks = np.kron(random.random((PATTERN // 2, PATTERN // 2)), np.ones((2, 2)))
     clouds = banks + np.roll(banks, (1, 1), (0, 1)) > 1.3
@@ -53,7 +55,7 @@ def _sky_colour(world: World, mesh: Mesh, ray: Point, sun: Point) -> int:
     colour = mixed(mesh.horizon, mesh.zenith, height)
     if not is_daytime(world):
         spread, last = STAR_CELLS / (1 / inverse + ray.y), 2 * PATTERN - 1
-        star = STARS[math.floor(ray.x * spread * 2) & last, math.floor(ray.z * spread * 2) & last]
+        star = STARS[math.floor(ray.x * spread) & last, math.floor(ray.z * spread) & last]
         colour = mixed(colour, WHITE, star * height >> 8)
     towards = dot(ray, sun)
     off_centre = max(abs(ray.x * sun.y - ray.y * sun.x), abs(ray.z))
@@ -62,5 +64,7 @@ def _sky_colour(world: World, mesh: Mesh, ray: Point, sun: Point) -> int:
         colour = mixed(colour, SUN if towards > 0 else MOON, share)
     reach = CLOUD_CELLS / max(ray.y, 1e-3)
     x, z = math.floor(ray.x * reach + world.tick * CLOUD_DRIFT), math.floor(ray.z * reach)
-    cover = CLOUDS[x & PATTERN - 1, z & PATTERN - 1] * min(max(2 * height - 64, 0), 200)
+    cover = CLOUDS[x & PATTERN - 1, z & PATTERN - 1] * min(
+        max(2 * height - CLOUDLESS, 0), CLOUD_OPACITY
+    )
     return mixed(colour, mesh.cloud, cover)

@@ -37,7 +37,7 @@ _PICTURES = {
     "pickaxe hoe": _PICKAXE,
     "shield": _SHIELD,
     "_axe shovel": "....lm.. ...lmmd. ...mmwd. ....wd.. ...w.... ..w..... .w...... w.......",
-    "arrow stick rod bow": "......ll .....wml ....w... ...w.... ..w..... lw...... ml...... ........",
+    "arrow stick bow": "......ll .....wml ....w... ...w.... ..w..... lw...... ml...... ........",
     "ingot brick": "........ ........ ...kkkk. .kklllmk klllmmdk kmmmddk. .kkkkk.. ........",
     "helmet": "........ ..kkkk.. .kllmmk. klmmmmdk kmkkkkdk kk....kk ........ ........",
     "chestplate": "kkk..kkk klmkkmdk klmmmmdk .klmmdk. .klmmdk. .kmmmdk. .kkkkkk. ........",

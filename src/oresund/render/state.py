@@ -99,6 +99,7 @@ class Shot:
     body_y: float
     body_z: float
     body_yaw: float
+    body_pace: float  # blocks a tick
 
 
 @record
