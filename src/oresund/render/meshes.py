@@ -24,6 +24,7 @@ SPILL = 9  # blocks round what is built, over which its lamps outshine the moon
 GROUND_REACH = 512  # blocks of bare ground beyond a mesh
 SPARE_MESHES = 64  # kept though no world is using them, as a redstone clock soon will again
 FIRST_ROOM = 4096  # quads
+CELL_ARRAYS = ("states", "sky_light", "block_light")
 CORNERS = ("top_left", "top_right", "bottom_left", "bottom_right")
 
 Corner = NDArray[np.int64]
@@ -90,10 +91,7 @@ class Meshes:
         first[1], last[1] = min(first[1], ground - 1, ceiling), max(last[1], ground)
         margin = np.array([SPILL, 2, SPILL])
         (x, y, z), (width, height, depth) = first - margin, last - first + 1 + 2 * margin
-        cells = {
-            name: np.zeros(width * height * depth, np.uint8)
-            for name in ("states", "sky_light", "block_light")
-        }
+        cells = {name: np.zeros(width * height * depth, np.uint8) for name in CELL_ARRAYS}
         box = {"x": x, "y": y, "z": z, "width": width, "height": height, "depth": depth}
         mesh = Storage.single(Mesh, **box, **cells, **colours_at(int(darkness)))
         gather_blocks(self._simulation.episodes.heads[world]["world"], mesh.first, int(ceiling))

@@ -26,12 +26,18 @@ def digest_changes(episodes: Rows[Episode], digests: Rows[int]) -> None:
         changes = world.changes
         for slot in world.change_index:
             if slot.key:
-                digest = (digest ^ digest >> 29 ^ slot.key) * MIXER
+                digest = _folded(digest, slot.key)
                 for at in range(slot.value * BRICK_CELLS, (slot.value + 1) * BRICK_CELLS, 4):
-                    low, high = changes[at] + (changes[at + 1] << 16), changes[at + 2] << 32
-                    four = int(low) + int(high) + int(changes[at + 3] << 48)
-                    digest = (digest ^ digest >> 29 ^ four) * MIXER
+                    four = 0
+                    for offset in range(4):
+                        four = four << 16 | changes[at + offset]
+                    digest = _folded(digest, four)
         digests[index] = digest
+
+
+@inlined
+def _folded(digest: int, word: int) -> int:
+    return (digest ^ (digest >> 32 & 0xFFFFFFFF) ^ word) * MIXER
 
 
 @kernel

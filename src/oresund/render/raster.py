@@ -7,12 +7,12 @@ multiplication, and nothing needs clipping, even where a quad passes behind the 
 
 import math
 from collections.abc import Callable
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from oresund.game.geometry import Point, clamp
-from oresund.kernels import inlined, kernel
+from oresund.kernels import Rows, inlined, kernel
 from oresund.render.colours import ALPHA_SHIFT, WHOLE, lit, mixed
 from oresund.render.state import ANIMATED, BLENDED, MIP_LEVELS, TILE, TWO_SIDED, Canvas, Quad
 from oresund.render.vectors import cross, dot, moved, outline_of, point_of, scaled
@@ -27,12 +27,29 @@ MAP_OPACITY = 190  # the least that glass has on a map, where it must read as a 
 # Where in a tile the right level starts, by the number of texels that a pixel spans.
 MIP_OFFSETS = np.repeat(np.arange(MIP_LEVELS), [2, 1, 3, 6, 4]) * TILE**2
 MOST_BLUR = len(MIP_OFFSETS) - 1
+SLANT_SHARE = 0.25  # of the blur that foreshortening asks for: all of it turns floors to mush
 
+Planes = tuple[Point, Point, Point]  # the three linear things, as factors of (column, row, 1)
+Blur = tuple[float, float]  # texels to a pixel = a * depth + b * depth**2
 Window = tuple[int, int, int, int]  # a quad's s and t, in fixed point, and its ds and dt
 Bound = tuple[float, float, float, float]  # first column = a + b * row, and last = c + d * row
 
 unsigned = cast(Callable[[int], int], np.uint64)
 """An index that Numba need not check for counting from the end."""
+
+
+class Brush(NamedTuple):
+    """What shades a quad, read once: the compiler cannot tell that no pixel overwrites it."""
+
+    texels: Rows[int]
+    tile: int  # its first texel
+    window: Window
+    blur: Blur
+    lights: tuple[int, int, int, int]
+    even: bool  # they are all the same
+    haze: int
+    haze_start: float
+    least_opacity: int
 
 
 @inlined
@@ -62,10 +79,17 @@ def draw_quad(canvas: Canvas, quad: Quad) -> None:
         return
     first, last = _rows(canvas, corner, u, v)
     if first <= last:
-        # A slanted face is blurred less than its foreshortening asks, or floors would be mush.
         blur = abs(quad.ds) / math.sqrt(length) / canvas.focal
         slant = math.sqrt(area) / abs(facing)
-        _fill(canvas, quad, corner, u, v, first, last, 0.75 * blur, 0.25 * blur * slant)
+        blurs = (1 - SLANT_SHARE) * blur, SLANT_SHARE * blur * slant
+        _fill(canvas, quad, _planes(corner, u, v), (first, last), blurs)
+
+
+@inlined
+def _planes(corner: Point, u: Point, v: Point) -> Planes:
+    scale = 1 / dot(cross(u, v), corner)
+    along, down = cross(v, corner), cross(corner, u)
+    return scaled(cross(u, v), scale), scaled(along, scale), scaled(down, scale)
 
 
 @inlined
@@ -97,20 +121,8 @@ def _bound(inside: Point) -> Bound:
 
 
 @kernel
-def _fill(
-    canvas: Canvas,
-    quad: Quad,
-    corner: Point,
-    u: Point,
-    v: Point,
-    first: int,
-    last: int,
-    blur: float,
-    slant_blur: float,
-) -> None:
-    scale = 1 / dot(cross(u, v), corner)
-    near = scaled(cross(u, v), scale)
-    along, down = scaled(cross(v, corner), scale), scaled(cross(corner, u), scale)
+def _fill(canvas: Canvas, quad: Quad, planes: Planes, rows: tuple[int, int], blur: Blur) -> None:
+    near, along, down = planes
     edges = (
         _bound(moved(along, near, OVERLAP)),
         _bound(moved(down, near, OVERLAP)),
@@ -120,51 +132,60 @@ def _fill(
     # A shade inside, so that no pixel in the overlap wraps round to the texture's other edge.
     along = scaled(moved(along, near, 2 * OVERLAP), FIXED * (1 - 4 * OVERLAP))
     down = scaled(moved(down, near, 2 * OVERLAP), FIXED * (1 - 4 * OVERLAP))
-    # Read once: the compiler cannot tell that writing a pixel leaves these as they are.
-    colours, nearness, texels = canvas.colours, canvas.nearness, canvas.art.texels
-    tile = (quad.tile + (canvas.frame if quad.flags & ANIMATED else 0)) * MIP_LEVELS * TILE**2
-    window = _window_of(quad)
-    lights = quad.top_left, quad.top_right, quad.bottom_left, quad.bottom_right
-    even = lights[0] == lights[1] == lights[2] == lights[3]
-    width, haze, clear = canvas.width, canvas.haze, FAR_OFF if canvas.overhead else HAZE_START
-    least_opacity = MAP_OPACITY if canvas.overhead and quad.flags & BLENDED else 0
-    for row in range(first, last + 1):
-        low, high = -FAR_OFF, FAR_OFF
-        for edge in edges:
-            low, high = max(low, edge[0] + edge[1] * row), min(high, edge[2] + edge[3] * row)
-        left, right = _span(low, high, width)
-        if left > right:
-            continue
-        w, sw, tw = (_at(near, left - 1, row), _at(along, left - 1, row), _at(down, left - 1, row))
+    brush, width = _brush_for(canvas, quad, blur), canvas.width
+    colours, nearness = canvas.colours, canvas.nearness
+    for row in range(rows[0], rows[1] + 1):
+        left, right = _columns(edges, row, width)
+        w, sw, tw = _at(near, left, row), _at(along, left, row), _at(down, left, row)
         for at in range(unsigned(row * width + left), unsigned(row * width + right + 1)):
-            w, sw, tw = w + near.x, sw + along.x, tw + down.x
-            if w <= nearness[at]:
-                continue
-            depth = 1 / w
-            s, t = int(sw * depth), int(tw * depth)
-            level = MIP_OFFSETS[
-                int(min(depth * (blur + slant_blur * depth), MOST_BLUR)) & MOST_BLUR
-            ]
-            texel = texels[unsigned(tile + level + _texel_at(window, s, t))]
-            opacity = max(texel >> ALPHA_SHIFT, least_opacity)
-            if opacity:
-                colour = lit(texel, lights[0] if even else _light_at(lights, s, t))
-                if depth > clear:
-                    colour = mixed(colour, haze, _haziness(depth))
+            if w > nearness[at]:
+                colour, opacity = _shade(brush, 1 / w, sw, tw)
                 if opacity == 0xFF:
                     colours[at], nearness[at] = colour, w
                 else:
                     colours[at] = mixed(colours[at], colour, opacity)
+            w, sw, tw = w + near.x, sw + along.x, tw + down.x
+
+
+@inlined
+def _columns(edges: tuple[Bound, Bound, Bound, Bound], row: int, width: int) -> tuple[int, int]:
+    low, high = -FAR_OFF, FAR_OFF
+    for edge in edges:
+        low, high = max(low, edge[0] + edge[1] * row), min(high, edge[2] + edge[3] * row)
+    return _span(low, high, width)
+
+
+@inlined
+def _brush_for(canvas: Canvas, quad: Quad, blur: Blur) -> Brush:
+    lights = quad.top_left, quad.top_right, quad.bottom_left, quad.bottom_right
+    return Brush(
+        canvas.art.texels,
+        (quad.tile + (canvas.frame if quad.flags & ANIMATED else 0)) * MIP_LEVELS * TILE**2,
+        (int(quad.s * FIXED), int(quad.t * FIXED), int(quad.ds), int(quad.dt)),
+        blur,
+        lights,
+        lights[0] == lights[1] == lights[2] == lights[3],
+        canvas.haze,
+        FAR_OFF if canvas.overhead else HAZE_START,
+        MAP_OPACITY if canvas.overhead and quad.flags & BLENDED else 0,
+    )
+
+
+@inlined
+def _shade(brush: Brush, depth: float, sw: float, tw: float) -> tuple[int, int]:
+    """The colour and the opacity of one pixel."""
+    s, t = int(sw * depth), int(tw * depth)
+    blur = int(min(depth * (brush.blur[0] + brush.blur[1] * depth), MOST_BLUR)) & MOST_BLUR
+    texel = brush.texels[unsigned(brush.tile + MIP_OFFSETS[blur] + _texel_at(brush.window, s, t))]
+    colour = lit(texel, brush.lights[0] if brush.even else _light_at(brush.lights, s, t))
+    if depth > brush.haze_start:
+        colour = mixed(colour, brush.haze, _haziness(depth))
+    return colour, max(texel >> ALPHA_SHIFT, brush.least_opacity)
 
 
 @inlined
 def _at(plane: Point, column: int, row: int) -> float:
     return plane.x * column + (plane.y * row + plane.z)
-
-
-@inlined
-def _window_of(quad: Quad) -> Window:
-    return int(quad.s * FIXED), int(quad.t * FIXED), int(quad.ds), int(quad.dt)
 
 
 @inlined
