@@ -27,7 +27,6 @@ def frames_of(envs, steps):
     return np.array([envs.step(envs.scripted_actions())[0] for _ in range(steps)])
 
 
-@pytest.mark.filterwarnings("ignore:Nothing is shown")
 @pytest.mark.parametrize(
     "options", [{"pixels": SMALL, "depth": True}, {"render_mode": "rgb_array"}]
 )
@@ -72,6 +71,7 @@ def test_same_step_autoreset_keeps_the_last_frame_and_shows_the_first():
     assert np.array_equal(frames[0], later.step([1, 1])[0][0])
 
 
+@pytest.mark.filterwarnings("ignore:.*no action breaks")
 def test_a_video_producer_gives_the_size_only_when_pixels_are_asked_for(tmp_path):
     def made(viewpoint, **options):
         video = f"""<VideoProducer want_depth="true" viewpoint="{viewpoint}">
@@ -109,9 +109,9 @@ def test_human_shows_every_tick_and_changes_nothing(monkeypatch):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
-def test_human_with_no_display_says_so():
-    with pytest.warns(UserWarning, match="Nothing is shown.*DISPLAY"):
-        oresund.make("pacman", render_mode="human").reset()
+def test_human_with_no_display_says_so(caplog):
+    oresund.make("pacman", render_mode="human").reset()
+    assert "Nothing is shown, as there is no display" in caplog.text
 
 
 @pytest.mark.parametrize(

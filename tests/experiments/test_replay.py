@@ -45,7 +45,7 @@ def test_the_hud_shows_health_reward_and_action():
 
 
 def test_a_route_ends_at_the_goal_on_its_map():
-    replay = play_episode(find_task("stealth"), seed=2)
+    replay = play_episode(find_task("stealth:simple"), seed=2)
     plan = replay.map(scale=8)
     picture = replay.map(scale=8, entities=False).picture.astype(int)
     rows, columns = np.nonzero(picture[..., 0] > 4 * picture[..., 1])  # the block of redstone

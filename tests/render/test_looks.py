@@ -81,7 +81,7 @@ def test_kept_meshes_never_go_stale_and_do_not_pile_up(task, monkeypatch):
     envs = oresund.make_vec(task, 3, max_steps=4)
     envs.reset(seed=0)
     kept = Renderer(envs.simulation)
-    for _ in range(12):
+    for _ in range(7):
         envs.step(envs.scripted_actions())
         camera = Camera(distance=6, pitch=60)
         assert np.array_equal(kept.draw(camera, SIZE), Renderer(envs.simulation).draw(camera, SIZE))

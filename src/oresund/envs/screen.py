@@ -1,6 +1,6 @@
 """Gymnasium's two render modes."""
 
-import warnings
+import logging
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -51,6 +51,6 @@ class Screen:
 
         try:
             self._window = Window(f"Oresund: {self._arguments[0].name}")
-        except NoDisplayError as error:  # not fatal, as Gymnasium's checker tries every mode
-            warnings.warn(f"Nothing is shown, as {error} Use 'rgb_array' instead.", stacklevel=1)
+        except NoDisplayError as error:  # only logged, as Gymnasium's checker tries every mode
+            logging.getLogger(__name__).warning("Nothing is shown, as %s Use 'rgb_array'.", error)
             self._live = False
