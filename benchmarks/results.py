@@ -29,6 +29,7 @@ def trained(task, learner, seed, folder):
         task,
         learner=learner,
         seed=seed,
+        report=False,
         out=f"{folder}/{seed}",
         on_progress=lambda _: clock.append(time.process_time()),
     )

@@ -1,9 +1,15 @@
 """Small runs, for the tests of experiments and of the command line."""
 
+import csv
+import json
+import shutil
 from pathlib import Path
 from typing import Any
 
 from oresund.experiments import Run, train
+from oresund.experiments.evaluation import Trial
+from oresund.experiments.report.agents import Agent
+from oresund.experiments.report.groups import open_runs
 
 CORRIDOR = Path(__file__).with_name("corridor.xml")
 STORED = Path(__file__).with_name("stored")
@@ -12,7 +18,25 @@ STEPS = 512
 
 
 def train_tiny(task: str | Path = CORRIDOR, **changes: Any) -> Run:
-    return train(task, **{"learner": "ppo", "steps": STEPS, "settings": TINY, **changes})
+    quick = {"learner": "ppo", "steps": STEPS, "settings": TINY, "report": False}
+    return train(task, **{**quick, **changes})
+
+
+def copy_stored(folder: str | Path, **changes: Any) -> Path:
+    """The stored run, with these changes to its record."""
+    copy = Path(shutil.copytree(STORED / "format-1", folder))
+    record = json.loads((copy / "run.json").read_text())
+    record["settings"] |= changes.pop("settings", {})
+    (copy / "run.json").write_text(json.dumps(record | changes))
+    return copy
+
+
+def agent_of(run: Run) -> Agent:
+    return Agent(*open_runs([run]), Trial(run.task(), run.record.env, 100), run.policy())
+
+
+def read_csv(content: bytes) -> list[dict[str, str]]:
+    return list(csv.DictReader(content.decode().splitlines()))
 
 
 def contents(folder: Path) -> dict[str, bytes]:

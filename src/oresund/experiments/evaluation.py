@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from contextlib import closing
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -30,6 +31,7 @@ RANDOM = "random"
 CUSTOM = "custom"
 DEFAULT_PRESET = "default"
 DEFAULT_EPISODES = 1000
+EVALUATION_SEED = 0  # the same for every run, so that all are scored on the same episodes
 LARGEST_BATCH = 1000  # worlds
 
 
@@ -38,8 +40,16 @@ class Trial(NamedTuple):
 
     task: Task
     env: dict[str, Any]
-    episodes: int
-    seed: int
+    episodes: int = DEFAULT_EPISODES
+    seed: int = EVALUATION_SEED
+    seconds: float = math.inf
+    """After about this long, the episodes played so far have to do."""
+    largest_batch: int = LARGEST_BATCH
+    """The clock is read only between batches."""
+
+    @property
+    def batch_size(self) -> int:
+        return min(self.episodes, self.largest_batch)
 
 
 def evaluate(
@@ -67,7 +77,7 @@ def evaluate(
     first_evaluation_world(seed, episodes)  # refuses bad numbers before anything slow is done
     if is_run(run_or_task):
         run = Run(run_or_task)
-        trial = Trial(_task_of(run, preset), merge_options(run.record.env, env), episodes, seed)
+        trial = Trial(task_of_run(run, preset), merge_options(run.record.env, env), episodes, seed)
         if policy is None:
             return evaluate_policy(trial, run.policy(network), run.record.learner)
     elif policy is None:
@@ -76,7 +86,7 @@ def evaluate(
         task = find_task(run_or_task, DEFAULT_PRESET if preset is None else preset)
         trial = Trial(task, merge_options(env), episodes, seed)
     if isinstance(policy, str):
-        return _evaluate(trial, _baseline(trial.task, policy), policy)
+        return evaluate_baseline(trial, policy)
     return evaluate_policy(trial, policy, CUSTOM)
 
 
@@ -84,13 +94,17 @@ def evaluate_policy(trial: Trial, policy: Act, name: str) -> Evaluation:
     return _evaluate(trial, lambda _envs, _first_world: policy, name)
 
 
+def evaluate_baseline(trial: Trial, name: str) -> Evaluation:
+    return _evaluate(trial, baseline_player(trial.task, name), name)
+
+
 def _evaluate(trial: Trial, player: Player, name: str) -> Evaluation:
     from oresund.envs import make_vec
 
-    task, env, episodes, seed = trial
+    task, env, episodes, seed, seconds, _ = trial
     first_world = first_evaluation_world(seed, episodes)
-    with closing(make_vec(task, min(episodes, LARGEST_BATCH), **env)) as envs:
-        scores = score(envs, player, first_world, episodes, task.metrics)
+    with closing(make_vec(task, trial.batch_size, **env)) as envs:
+        scores = score(envs, player, first_world, episodes, task.metrics, seconds)
     return Evaluation(
         task=task.name,
         preset=task.preset,
@@ -108,7 +122,7 @@ def _evaluate(trial: Trial, player: Player, name: str) -> Evaluation:
     )
 
 
-def _baseline(task: Task, name: str) -> Player:
+def baseline_player(task: Task, name: str) -> Player:
     if name == RANDOM:
         return random_player
     if name not in task.baselines:
@@ -120,7 +134,7 @@ def _baseline(task: Task, name: str) -> Player:
     return scripted_player
 
 
-def _task_of(run: Run, preset: str | None) -> Task:
+def task_of_run(run: Run, preset: str | None) -> Task:
     if preset not in (None, run.record.preset):
         raise OresundError(
             f"{run.folder} was trained with the preset {run.record.preset!r}, "
