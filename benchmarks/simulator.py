@@ -71,7 +71,9 @@ def tabular(task, steps=10_000_000):
     """Steps a second of Q-learning, with the env and the run's files included."""
     seen = []
     with tempfile.TemporaryDirectory() as folder:
-        oresund.train(task, learner="q", steps=steps, out=folder, report=False, on_progress=seen.append)
+        oresund.train(
+            task, learner="q", steps=steps, out=folder, report=False, on_progress=seen.append
+        )
     return seen[-1].steps_per_second
 
 

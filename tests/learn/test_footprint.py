@@ -6,8 +6,8 @@ import pytest
 from gymnasium import spaces
 from learn.toys import Echo, batch_of, build, cartpole
 
-from oresund.errors import OresundError
 from oresund import memory
+from oresund.errors import OresundError
 from oresund.learn import footprint
 
 

@@ -20,7 +20,7 @@ from oresund.kernels.threads import available_cores
 from oresund.mission import Mission
 from oresund.sim.actions import Choices
 from oresund.sim.export import as_mission
-from oresund.sim.simulation import NO_STEP_LIMIT
+from oresund.sim.simulation import NO_STEP_LIMIT, Simulation
 from oresund.tasks import Task, find_task
 
 MOST_ENVS = 2**20
@@ -112,7 +112,9 @@ def export_episode(task: TaskName, seed: int = 0, preset: str = "default") -> Mi
 
 def check_mission(path: str | PathLike[str]) -> list[str]:
     """Notes on a mission that runs here. For one that does not, an error says why."""
-    return list(Env(find_task(Path(path))).task.setting.notes)
+    task = find_task(Path(path))
+    Simulation(task.setting, task.script, 1)  # whatever would stop an env must stop this too
+    return list(task.setting.notes)
 
 
 def _configured(name: TaskName, options: dict[str, Any], valid: Sequence[str]) -> Task:

@@ -6,10 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oresund.game.block_facts import OPAQUE, TRAITS
-from oresund.game.blocks import BRICK, FLAT_BRICKS, WORLD_HEIGHT, brick_corners
+from oresund.game.blocks import BRICK, FLAT_BRICKS, brick_corners
 from oresund.game.power import UP
 from oresund.kernels import dtype_of
 from oresund.kernels.storage import Storage
+from oresund.mission.flat_world import WORLD_HEIGHT
 from oresund.render.art import art
 from oresund.render.colours import WHITE
 from oresund.render.lighting import OPEN_SKY, colours_at

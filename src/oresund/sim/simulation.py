@@ -156,7 +156,7 @@ class Simulation:
                 self._onlooker()
 
     def show_to(self, onlooker: Callable[[], None]) -> None:
-        """Call `onlooker` after every tick, and after a restart that has none. It must only look."""
+        """Call `onlooker` after every tick, and after a restart with none. It must only look."""
         self._onlooker, self._shared_plan.heads["pausing"] = onlooker, True
 
     def ask(self, hook: Hook, size: int) -> NDArray[np.float32]:
