@@ -67,7 +67,7 @@ def single(task):
     return rates(lambda: any(env.step(next(actions))[2:4]) and env.reset())[0]
 
 
-def tabular(task, steps=10_000_000):
+def tabular(task, steps=4_000_000):
     """Steps a second of Q-learning, with the env and the run's files included."""
     seen = []
     with tempfile.TemporaryDirectory() as folder:
@@ -88,7 +88,7 @@ def start_up():
 
 def main():
     warnings.simplefilter("ignore")
-    peer = envpool_steps()
+    peer = max(envpool_steps() for _ in range(3))  # its best, should the machine be noisy
     print(f"EnvPool DoorKey-8x8, {WORLDS} envs: {peer:,.0f} steps a second\n")
     print("| Task | Ticks/s | Against EnvPool | Steps/s | Threads against one | `make`, steps/s |")
     print("|---|---|---|---|---|---|")
@@ -100,7 +100,10 @@ def main():
             figures = f"{ticks:,.0f} | {ticks / peer:.1f}x | {steps:,.0f} | {ticks / alone:.1f}x"
             print(f"| `{Path(task).name}` | {figures} | {single(task):,.0f} |", flush=True)
     for task in ("arrows:1", "arrows:4"):
-        print(f"Q-learning on {task}: {tabular(task):,.0f} steps a second", flush=True)
+        print(
+            f"Q-learning on {task}: {median(tabular(task) for _ in range(3)):,.0f} steps a second",
+            flush=True,
+        )
     print("First step: {:.1f} s with the first compile, {:.1f} s afterwards".format(*start_up()))
 
 

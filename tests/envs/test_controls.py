@@ -29,7 +29,7 @@ def test_the_mouse_turns_right_and_down_and_then_stops():
 
 
 def test_a_held_key_repeats_a_discrete_command_at_a_walking_pace():
-    before, body = after("arrows", [({"w"}, STILL)] * (REPEAT_TICKS + 1))
+    before, body = after("pacman", [({"w"}, STILL)] * (REPEAT_TICKS + 1))
     assert body["z"] - before["z"] == 2
 
 
