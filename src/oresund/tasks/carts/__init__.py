@@ -9,7 +9,7 @@ from oresund.sim.actions import Choices
 from oresund.sim.setting import compile_mission
 from oresund.sim.simulation import Script
 from oresund.tasks.carts import rules, tracks, views
-from oresund.tasks.task import QUICK_DQN, Task
+from oresund.tasks.task import QUICK_DQN, QUICK_PPO, Task
 
 VERSION = 1
 LAG = 7  # ticks, which is what the published lead of three blocks implies
@@ -18,7 +18,14 @@ _TABLE = {"num_envs": 256, "steps": 6_000_000, "gamma": 0.997, "epsilon": 0.05, 
 TRAINING: dict[str, dict[str, Any]] = {
     "q": _TABLE,
     "sarsa": _TABLE,
-    "ppo": {"num_envs": 512, "steps": 5_000_000, "normalise_observations": True},
+    "ppo": {
+        **QUICK_PPO,
+        "num_envs": 512,
+        "steps": 3_000_000,
+        "normalise_observations": True,
+        "gae_lambda": 0.5,
+        "entropy_weight": 0.4,  # with much less, it learns never to get off before it learns when
+    },
     "dqn": {**QUICK_DQN, "n_step": 1, "steps": 2_000_000, "normalise_observations": True},
 }
 PUBLISHED_TRAINING = {"score": {"nonzero_input": 1}}
