@@ -30,9 +30,7 @@ class Worlds:
         self.simulation = Simulation(task.setting, task.script, count, threads)
         self._shape = count, *task.observation_space.shape
         self._started = False
-        seeds = np.random.default_rng().integers(
-            LARGEST_SEED, size=count
-        )  # until a reset gives any
+        seeds = np.random.default_rng().integers(LARGEST_SEED, size=count)  # until reset has any
         self.simulation.seed(np.arange(count), seeds)
         self.render_mode, self._pixels = sight.render_mode, sight.pixels
         self._eyes: Eyes | None = None

@@ -6,6 +6,7 @@ plan = replay.map()
 column, row = plan.to_pixel(*replay.route.T)
 """
 
+from collections import deque
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -116,23 +117,32 @@ def play_episode(
     """
     with closing(make_vec(task, 1, **merge_options(env))) as envs:
         act = baseline_player(task, policy)(envs, seed) if isinstance(policy, str) else policy
-        return _record(envs, act, seed)
+        return record(envs, act, seed)
 
 
-def _record(envs: VectorEnv, act: Act, seed: int) -> Replay:
-    moments: list[Moment] = []
+def record(
+    envs: VectorEnv, act: Act, seed: int, *, from_step: int = 0, last: int | None = None
+) -> Replay:
+    """Play one world to its end, keeping the `last` ticks of the steps from `from_step` on."""
+    moments: deque[Moment] = deque(maxlen=last)
     action, total, steps = "", 0.0, 0
     simulation = envs.simulation
-    simulation.show_to(lambda: moments.append(Moment(simulation.snapshot(), action, total)))
+
+    def keep() -> None:
+        if steps >= from_step:
+            moments.append(Moment(simulation.snapshot(), action, total))
+
+    simulation.show_to(keep)
     observations, _ = envs.reset(seed=seed)
     while True:
         actions = act(observations)
-        action = describe_action(simulation.script.actions, actions)
+        action, steps = describe_action(simulation.script.actions, actions), steps + 1
         observations, rewards, terminated, truncated, info = envs.step(actions)
-        total, steps = total + float(rewards[0]), steps + 1
-        moments[-1] = replace(moments[-1], reward=total)
+        total += float(rewards[0])
+        if moments:
+            moments[-1] = replace(moments[-1], reward=total)
         if terminated[0] or truncated[0]:
-            return Replay(envs.task, moments, steps, bool(info["is_success"][0]))
+            return Replay(envs.task, list(moments), steps, bool(info["is_success"][0]))
 
 
 def describe_action(actions: Actions, action: Any) -> str:

@@ -7,9 +7,9 @@ from oresund.game.blocks import traits_at
 from oresund.game.geometry import clamp
 from oresund.game.state import Entity, World
 from oresund.kernels import inlined, kernel
+from oresund.mission.elements.server import TICKS_PER_DAY
 
 TICKS_PER_SECOND = 20
-DAY = 24000  # ticks
 FULL_LIGHT = 15
 NIGHT_DARKNESS = 11  # levels of sky light
 DUSK_DARKNESS = 4  # from this on it is no longer daytime
@@ -19,7 +19,7 @@ CLOUD_SHARE = 11 / 16  # of the daylight that rain lets through, and thunder aga
 @kernel
 def set_time(world: World, time: int) -> None:
     """Set the time of day, and with it the darkness of the sky."""
-    since_noon = (time / DAY - 0.25) % 1
+    since_noon = (time / TICKS_PER_DAY - 0.25) % 1
     sun_angle = (2 * since_noon + (1 - math.cos(math.pi * since_noon)) / 2) / 3
     daylight = clamp(2 * math.cos(math.tau * sun_angle) + 0.5, 0, 1)
     daylight *= (CLOUD_SHARE if world.raining else 1) * (CLOUD_SHARE if world.thundering else 1)

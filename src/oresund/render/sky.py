@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oresund.game.geometry import Point
-from oresund.game.sky import DAY, is_daytime
+from oresund.game.sky import is_daytime
 from oresund.game.state import World
 from oresund.kernels import inlined, kernel
+from oresund.mission.elements.server import TICKS_PER_DAY
 from oresund.render.colours import WHITE, WHOLE, mixed, packed, rgb
 from oresund.render.state import Canvas, Mesh
 from oresund.render.vectors import Axes, dot, moved
@@ -36,7 +37,7 @@ CLOUDS, STARS = _patterns()
 @kernel
 def draw_sky(canvas: Canvas, world: World, mesh: Mesh, camera: Axes) -> None:
     """Fill every pixel that nothing has been drawn on."""
-    angle = math.tau * world.time / DAY
+    angle = math.tau * world.time / TICKS_PER_DAY
     sun, pixel = Point(math.cos(angle), math.sin(angle), 0.0), 1 / canvas.focal
     colours, nearness, width = canvas.colours, canvas.nearness, canvas.width
     for row in range(canvas.height):

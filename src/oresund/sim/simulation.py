@@ -26,10 +26,7 @@ from oresund.sim.setting import Setting
 from oresund.sim.state import PAUSED, Outcome, Plan, Word
 from oresund.sim.stepping import ask_worlds, step_worlds
 
-FEWEST_SHARED_TICKS = (
-    512  # in a step of the batch: for less, waking a thread costs more than it saves
-)
-
+FEWEST_SHARED_TICKS = 512  # in a batch's step: for less, waking a thread costs more than it saves
 NO_STEP_LIMIT = 2**31 - 1
 TIMINGS = ("ticks_per_step", "max_steps", "lag", "lag_jitter", "observation_lag")
 

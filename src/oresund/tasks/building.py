@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from oresund import mission as xml
+from oresund.sim.rulebook import TICK_MS
 
 Corner = tuple[int, int, int]
 
@@ -33,7 +34,7 @@ def solo_mission(
 ) -> xml.Mission:
     """One agent in a fresh flat world, under a clear sky and a stopped clock."""
     clock = xml.Time(start_time=time, allow_passage_of_time=False)
-    time_up = () if ticks is None else (xml.ServerQuitFromTimeUp(time_limit_ms=50 * ticks),)
+    time_up = () if ticks is None else (xml.ServerQuitFromTimeUp(time_limit_ms=TICK_MS * ticks),)
     server = xml.ServerSection(
         initial_conditions=xml.ServerInitialConditions(time=clock, weather="clear"),
         handlers=xml.ServerHandlers(

@@ -1,12 +1,11 @@
 """Replays, bounded so that a long episode costs little more time or memory than a short one."""
 
 import math
-from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import repeat
 
-from oresund.experiments.replay import Moment, Replay, describe_action
+from oresund.experiments.replay import Replay, record
 from oresund.experiments.report.agents import Agent, Played
 from oresund.experiments.video import Frame, encode_video
 from oresund.game.sky import TICKS_PER_SECOND
@@ -46,23 +45,12 @@ def film(agent: Agent, episode: Played) -> Video:
 
 def last_ticks(agent: Agent, episode: Played, count: int) -> Replay:
     """The end of an episode. A copy of the world at each earlier tick could take gigabytes."""
-    moments: deque[Moment] = deque(maxlen=count)
-    steps_left, action, total = len(episode.actions), "", 0.0
-
-    def keep() -> None:
-        if steps_left <= count:  # a step has a tick at least
-            moments.append(Moment(simulation.snapshot(), action, total))
-
+    actions = iter(episode.actions)
+    from_step = len(episode.actions) - count  # a step has a tick at least
     with agent.envs(1) as envs:
-        simulation = envs.simulation
-        simulation.show_to(keep)
-        envs.reset(seed=episode.seed)
-        for chosen in episode.actions:
-            steps_left, action = steps_left - 1, describe_action(simulation.script.actions, chosen)
-            total += float(envs.step(chosen[None])[1][0])
-            if moments:
-                moments[-1] = replace(moments[-1], reward=total)
-        return Replay(envs.task, list(moments), len(episode.actions), episode.won)
+        return record(
+            envs, lambda _: next(actions)[None], episode.seed, from_step=from_step, last=count
+        )
 
 
 def _with_held_end(frames: Iterable[Frame]) -> Iterator[Frame]:

@@ -53,7 +53,7 @@ def plan(world: World, maze: Maze) -> None:
 @inlined
 def _is_long_way(maze: Maze) -> bool:
     (x0, z0), (x1, z1) = divmod(maze.start, maze.side), divmod(maze.goal, maze.side)
-    direct, straight = abs(x1 - x0) + abs(z1 - z0), math.hypot(x1 - x0, z1 - z0)
+    direct, straight = _rooms_between(maze, maze.start, maze.goal), math.hypot(x1 - x0, z1 - z0)
     least = max(direct + LEAST_DETOUR, maze.winding * straight)
     return direct >= maze.side - 1 and maze.hops[maze.start] >= least
 

@@ -12,7 +12,7 @@ from oresund.kernels import Float32, Rows, inlined, kernel
 from oresund.sim.state import Episode
 from oresund.tasks.bearings import ahead_and_right, turn_towards
 from oresund.tasks.stealth.maze import PITCH, SENSE_RANGE, centre_of
-from oresund.tasks.stealth.rules import PIT, WALL, WIDTH, Escape
+from oresund.tasks.stealth.rules import PIT, WALL, WIDTH, Escape, cell_under
 
 RAYS = 16
 FOOTPRINT_STEPS = 150  # after which a footprint has faded by half
@@ -43,7 +43,7 @@ def _probe(escape: Escape, body: Entity, degrees: float, now: int) -> tuple[floa
     sin, cos = sin_cos(body.yaw + degrees)
     step_x, next_x, each_x = first_crossing(body.x, -sin)
     step_z, next_z, each_z = first_crossing(body.z, cos)
-    cell = math.floor(body.x) * WIDTH + math.floor(body.z)
+    cell = cell_under(body)
     distance, lava, fresh = 0.0, 0.0, 0.0
     while escape.ground[cell] != WALL and distance < SENSE_RANGE:
         if escape.ground[cell] == PIT and not lava:
