@@ -6,10 +6,13 @@ from oresund import mission as xml
 from oresund.game.blocks import block_at, set_block
 from oresund.game.frontier import new_scratch
 from oresund.game.item_codes import item_code
+from oresund.kernels import dtype_of
 from oresund.sim.actions import Choices
+from oresund.sim.commands import send_parsed
 from oresund.sim.sensors import observe_mission
 from oresund.sim.setting import compile_mission
 from oresund.sim.simulation import Script, Simulation
+from oresund.sim.state import Command
 from oresund.sim.verbs import parse_command
 
 GROUND = 4  # the height of feet on the flat world
@@ -89,6 +92,7 @@ class Scenario:
             actions=Choices((("",),)),
             ticks_per_step=1,
             max_steps=10**6,
+            sandbox=True,
             observation_size=len(self.setting.senses.names),
             observe=observe_mission,
         )
@@ -176,8 +180,8 @@ class Scenario:
     def send(self, *commands):
         for text in commands:
             parsed = parse_command(text, self.mission.agents[0].handlers)
-            self.rows("commands")[self.episode.command_count] = parsed
-            self.episode.command_count += 1
+            command = np.array([parsed], dtype_of(Command))[0]
+            send_parsed(self.simulation.episodes.first, command, parsed.a)
         return self
 
     def tick(self, count=1):

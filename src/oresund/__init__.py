@@ -10,14 +10,15 @@ from oresund.errors import OresundError
 from oresund.tasks import FAMILIES
 
 if TYPE_CHECKING:
-    from oresund.envs import make, make_vec
+    from oresund.envs import make, make_parallel, make_vec
     from oresund.experiments import evaluate, load, train
 
-__all__ = ["OresundError", "evaluate", "load", "make", "make_vec", "train"]
+__all__ = ["OresundError", "evaluate", "load", "make", "make_parallel", "make_vec", "train"]
 
 # Loaded on first use, so that `import oresund` brings in neither Numba nor PyTorch.
 _HOMES = {
     "make": "envs",
+    "make_parallel": "envs",
     "make_vec": "envs",
     "evaluate": "experiments",
     "load": "experiments",

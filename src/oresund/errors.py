@@ -11,6 +11,10 @@ class OresundError(ValueError):
     """Bad input. The command line prints its message without a traceback."""
 
 
+class LackingError(OresundError):
+    """Good Malmo, which asks for something that Oresund does not simulate."""
+
+
 def unknown_name(kind: str, name: object, valid: Iterable[str]) -> str:
     """Say that `name` is no `kind`, with the nearest valid name and, if they are few, all."""
     names = list(valid)

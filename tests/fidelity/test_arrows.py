@@ -8,7 +8,8 @@ from scenario import Scenario
 
 import oresund
 from oresund.game.block_states import block_state
-from oresund.game.entities import launch_arrow
+from oresund.game.entities import launch
+from oresund.game.entity_facts import ARROW
 from oresund.game.geometry import Point
 
 
@@ -50,7 +51,7 @@ def test_each_flight_ends_where_the_real_one_did(recorded):
         if real["in_ground"]:
             kerb = real["hit_block"][0] in (450, 452)
             game.put(*real["hit_block"], block_state("stone_slab" if kerb else "stone"))
-        game.call(launch_arrow, Point(x - 0.2, y + 0.5, z + 0.5), Point(*fit["launch_vel"]))
+        game.call(launch, ARROW, Point(x - 0.2, y + 0.5, z + 0.5), Point(*fit["launch_vel"]))
         ours = game.tick(fit["full_ticks"] + real["in_ground"]).arrows[0]
         found = [ours.x, ours.y, ours.z, ours.vx, ours.vy, ours.vz]
         assert found == pytest.approx(real["pos"] + real["motion"], abs=1e-7)

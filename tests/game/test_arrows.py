@@ -1,14 +1,15 @@
 import pytest
 from scenario import IRON, Scenario, cuboid
 
-from oresund.game.entities import launch_arrow
+from oresund.game.entities import launch
+from oresund.game.entity_facts import ARROW
 from oresund.game.geometry import Point
 from oresund.game.item_codes import item_code
 from oresund.game.state import EASY, OFF_HAND
 
 
 def shot(game, start=(0.5, 5.5, 3.5), velocity=(0.0, 0.0, -1.1)):
-    game.call(launch_arrow, Point(*start), Point(*velocity))
+    game.call(launch, ARROW, Point(*start), Point(*velocity))
     return game
 
 

@@ -1,7 +1,15 @@
-"""The Gymnasium door: one env or a batch, for a task or any mission file."""
+"""The Gymnasium door: one env or a batch, for a task or any mission file; and PettingZoo's."""
 
-from oresund.envs.making import check_mission, export_episode, make, make_vec
+from oresund.envs.making import check_mission, export_episode, make, make_parallel, make_vec
 from oresund.envs.single import Env
 from oresund.envs.vector import VectorEnv
 
-__all__ = ["Env", "VectorEnv", "check_mission", "export_episode", "make", "make_vec"]
+__all__ = [
+    "Env",
+    "VectorEnv",
+    "check_mission",
+    "export_episode",
+    "make",
+    "make_parallel",
+    "make_vec",
+]

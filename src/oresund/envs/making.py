@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gymnasium.envs.registration import EnvSpec
 from gymnasium.vector import AutoresetMode
@@ -22,6 +22,9 @@ from oresund.sim.actions import Choices
 from oresund.sim.export import as_mission
 from oresund.sim.simulation import NO_STEP_LIMIT, Simulation
 from oresund.tasks import Task, find_task
+
+if TYPE_CHECKING:
+    from oresund.envs.parallel import ParallelEnv
 
 MOST_ENVS = 2**20
 MOST_THREADS = 1024
@@ -60,7 +63,7 @@ def make(task: TaskName, **options: Any) -> Env:
         render_mode: `"rgb_array"` or `"human"`.
         camera: what that shows: `"follow"`, `"first"` or `"map"`.
     """
-    chosen = _configured(task, options, OPTIONS)
+    chosen = _alone(_configured(task, options, OPTIONS))
     env = Env(chosen, read_sight(chosen, options, 1))
     env.spec = EnvSpec("oresund/Task-v0", "oresund:make", kwargs={"task": task, **options})
     return env
@@ -82,9 +85,31 @@ def make_vec(
     cores = whole_number(
         "threads", available_cores() if threads is None else threads, 1, MOST_THREADS
     )
-    chosen = _configured(task, options, VECTOR_OPTIONS)
+    chosen = _alone(_configured(task, options, VECTOR_OPTIONS))
     sight = read_sight(chosen, options, count)
     return VectorEnv(chosen, count, cores, AutoresetMode(autoreset_mode), sight)
+
+
+def make_parallel(mission: TaskName, **options: Any) -> "ParallelEnv":
+    """A PettingZoo parallel env for a mission with any number of agents. See `make`.
+
+    `commands` gives every agent the same menu. `render` shows the first agent.
+    """
+    from oresund.envs.parallel import ParallelEnv
+
+    if options.get("pixels"):
+        raise OresundError("a parallel env observes no pixels. Use make, or MalmoPython's frames.")
+    chosen = _configured(mission, options, OPTIONS)
+    return ParallelEnv(chosen, read_sight(chosen, options, 1))
+
+
+def _alone(task: Task) -> Task:
+    if task.script.others:
+        raise OresundError(
+            f"{task.name} has {1 + len(task.script.others)} agents, and a Gymnasium env has one. "
+            "Use oresund.make_parallel, which gives a PettingZoo env."
+        )
+    return task
 
 
 def make_registered(family: str, variant: object = None, **options: Any) -> Env:
@@ -133,6 +158,7 @@ def _configured(name: TaskName, options: dict[str, Any], valid: Sequence[str]) -
         changes["difficulty"] = DIFFICULTIES[difficulty]
     if options.get("commands") is not None:
         changes["actions"] = _menu(task, options["commands"])
+        changes["others"] = (changes["actions"],) * len(task.script.others)
     for note in task.setting.notes:
         warnings.warn(f"{task.name}: {note}", MissionNote, stacklevel=3)
     return replace(task, script=replace(task.script, **changes))

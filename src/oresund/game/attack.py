@@ -4,11 +4,12 @@ import math
 
 from oresund.game.block_facts import CLIMBABLE
 from oresund.game.blocks import is_in
-from oresund.game.damage import BLOW, HIT_EXHAUSTION, KNOCKBACK, knock_back, strike
-from oresund.game.entities import is_alive, log_event
-from oresund.game.entity_facts import NOTHING, ZOMBIE
+from oresund.game.damage import BLOW, HIT_EXHAUSTION, KNOCKBACK, knock_back
+from oresund.game.effects import STRENGTH, WEAKNESS, level_of
+from oresund.game.enchantments import FIRE_ASPECT, KNOCKING, SHARPNESS, charm
+from oresund.game.entities import is_alive
+from oresund.game.entity_facts import NOTHING
 from oresund.game.geometry import (
-    Point,
     box_of,
     entry_into,
     eye_of,
@@ -17,16 +18,20 @@ from oresund.game.geometry import (
     sin_cos,
     squared_distance,
 )
+from oresund.game.hazards import set_burning
 from oresund.game.inventory import held_stack, wear_out
 from oresund.game.item_codes import SUBTYPE_BITS
 from oresund.game.item_facts import ITEM_FACTS
-from oresund.game.sight import cast_ray
+from oresund.game.player import is_busy
+from oresund.game.sight import VISIBLE, cast_ray, gaze
 from oresund.game.sky import TICKS_PER_SECOND
-from oresund.game.state import DAMAGED, NOBODY, Entity, World
-from oresund.game.zombie import provoke
+from oresund.game.state import CREATIVE, NOBODY, Entity, Player, World
+from oresund.game.wounding import wound
 from oresund.kernels import inlined, kernel
 
 REACH, BLOCK_REACH = 3.0, 4.5  # blocks from the eye
+CREATIVE_REACH, CREATIVE_BLOCK_REACH = 6.0, 5.0
+STRENGTH_A_LEVEL, WEAKNESS_A_LEVEL, BURNING_A_LEVEL = 3, 4, 80  # health; health; ticks
 MISS_LOCK = 10  # ticks
 STRONG = 0.9  # of a full charge
 CRITICAL_SCALE = 1.5
@@ -35,23 +40,22 @@ SWEEP_DAMAGE, SWEEP_REACH, SWEEP_RISE = 1, 1.0, 0.25  # health; blocks round the
 LONGEST_SWEEPING_STEP = 0.1 / 0.6  # blocks a tick: less than a full walk
 
 
-@kernel
-def gaze(entity: Entity, length: float) -> Point:
-    """The line of sight, this long."""
-    sin_yaw, cos_yaw = sin_cos(entity.yaw)
-    sin_pitch, cos_pitch = sin_cos(entity.pitch)
-    level = cos_pitch * length
-    return Point(-sin_yaw * level, -sin_pitch * length, cos_yaw * level)
+@inlined
+def reaches_of(player: Player) -> tuple[float, float]:
+    """How far it can reach a living thing, and a block."""
+    if player.mode == CREATIVE:
+        return CREATIVE_REACH, CREATIVE_BLOCK_REACH
+    return REACH, BLOCK_REACH
 
 
 @kernel
 def aim(world: World, role: int, length: float) -> tuple[int, float]:
     """The slot under the crosshair, or NOBODY, and how far it or else a block is."""
     eye, line = eye_of(world.living[role]), gaze(world.living[role], length)
-    target, nearest = NOBODY, cast_ray(world, eye, line)[0]
+    target, nearest = NOBODY, cast_ray(world, eye, line, VISIBLE)[0]
     for slot in range(world.living_count):
         other = world.living[slot]
-        if slot != role and other.kind != NOTHING:  # a falling body is still in the way
+        if slot != role and other.kind != NOTHING and not other.ghostly:  # even a falling body
             entry = entry_into(box_of(other), eye, line)
             if entry < min(nearest, 1):
                 target, nearest = slot, entry
@@ -68,24 +72,27 @@ def charge_of(world: World, role: int) -> float:
 
 
 @inlined
-def handle_click(world: World, role: int) -> None:
-    """Swing if attack was pressed. Holding it down does not strike again."""
+def handle_click(world: World, role: int) -> bool:
+    """Swing if attack was pressed, and say so. Holding it down does not strike again."""
     player = world.players[role]
     if player.click_lock:
         player.click_lock = player.click_lock - 1 if player.attack_held else 0
     if player.clicked:
         player.clicked = False
-        if not player.click_lock and not player.shield_ticks:
+        if not player.click_lock and not is_busy(player):
             _swing(world, role)
+            return True
+    return False
 
 
 @kernel
 def _swing(world: World, role: int) -> None:
     player = world.players[role]
-    target, distance = aim(world, role, BLOCK_REACH)
-    if target != NOBODY and distance <= REACH:
+    reach, block_reach = reaches_of(player)
+    target, distance = aim(world, role, max(reach, block_reach))
+    if target != NOBODY and distance <= reach:
         _hit(world, role, target)
-    elif target != NOBODY or math.isinf(distance):
+    elif (target != NOBODY or math.isinf(distance)) and player.mode != CREATIVE:
         player.click_lock = MISS_LOCK
     player.swung_at = world.tick
 
@@ -96,33 +103,38 @@ def _hit(world: World, role: int, target: int) -> None:
     facts, charge = ITEM_FACTS[weapon.item >> SUBTYPE_BITS], charge_of(world, role)
     strong = charge > STRONG
     critical = strong and not body.sprinting and _is_dropping(world, body)
-    damage = facts.damage * (0.2 + 0.8 * charge**2) * (CRITICAL_SCALE if critical else 1)
-    if not _wound(world, role, target, damage):
+    might = STRENGTH_A_LEVEL * level_of(world, body, STRENGTH)
+    might -= WEAKNESS_A_LEVEL * level_of(world, body, WEAKNESS)
+    damage = max(facts.damage + might, 0) * (0.2 + 0.8 * charge**2)
+    damage *= CRITICAL_SCALE if critical else 1
+    sharpness = charm(weapon.charms, SHARPNESS)
+    if not wound(
+        world, role, body, target, damage + (sharpness > 0) * (sharpness + 1) / 2 * charge, BLOW
+    ):
         return
+    if weapon.charms:
+        _work_charms(world, body, world.living[target], weapon.charms)
     if strong and body.sprinting:
         _shove(world, body, world.living[target], SPRINT_KNOCKBACK)
         body.vx, body.vz, body.sprinting = body.vx * SPRINT_RECOIL, body.vz * SPRINT_RECOIL, False
     elif strong and facts.sweeps and body.on_ground and player.last_step < LONGEST_SWEEPING_STEP:
         _sweep(world, role, target)
-    wear_out(weapon, facts.wear_per_hit)
+    wear_out(world, role, weapon, facts.wear_per_hit)
     player.exhaustion += HIT_EXHAUSTION
+
+
+@kernel
+def _work_charms(world: World, body: Entity, victim: Entity, charms: int) -> None:
+    if charm(charms, KNOCKING):
+        _shove(world, body, victim, SPRINT_KNOCKBACK * charm(charms, KNOCKING))
+    if charm(charms, FIRE_ASPECT):
+        set_burning(victim, BURNING_A_LEVEL * charm(charms, FIRE_ASPECT))
 
 
 @inlined
 def _is_dropping(world: World, body: Entity) -> bool:
     held_up = body.on_ground or body.in_water or is_in(world, body.x, body.y, body.z, CLIMBABLE)
     return body.fall_distance > 0 and not held_up
-
-
-@kernel
-def _wound(world: World, role: int, target: int, damage: float) -> bool:
-    victim = world.living[target]
-    if is_alive(victim):
-        log_event(world, DAMAGED, role, victim.kind, damage)
-    landed = strike(world, world.living[role], target, damage, BLOW)
-    if landed and victim.kind == ZOMBIE:
-        provoke(world, target, role)
-    return landed
 
 
 @kernel
@@ -139,4 +151,4 @@ def _sweep(world: World, role: int, target: int) -> None:
         if slot != role and slot != target and is_alive(other) and overlap(arc, box_of(other)):
             if squared_distance(body, other) < REACH**2:
                 _shove(world, body, other, KNOCKBACK)
-                _wound(world, role, slot, SWEEP_DAMAGE)
+                wound(world, role, body, slot, SWEEP_DAMAGE, BLOW)

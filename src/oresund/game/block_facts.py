@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from oresund.game.block_shapes import CUBE, TOP_HALF, Shape, shape_of
-from oresund.mission.vocabulary import BLOCK_IDS
+from oresund.game.block_shapes import CUBE, TOP_HALF, Shape, outline_of, shape_of
+from oresund.mission.vocabulary import BLOCK_IDS, CONTAINERS
 
 AIR = 0
 STATES = 4096  # a state is id << 4 | metadata
@@ -43,7 +43,12 @@ TIMED = 1 << 27  # can have a block tick scheduled
 SWITCH = 1 << 28  # is worked by the use button
 PLATE = 1 << 29
 RAIL = 1 << 30
-GLOW_SHIFT = 32  # the top four bits are the light that it gives
+OUTLINED = 1 << 31  # has no collision box, but stops a line of sight
+DOOR = 1 << 32  # either half
+HINGED = 1 << 33  # a door, a trapdoor or a gate
+CONTAINER = 1 << 34
+CROP = 1 << 35
+GLOW_SHIFT = 56  # the top four bits are the light that it gives
 GLOWING = 15 << GLOW_SHIFT
 LIQUID = WATER | LAVA
 JOINING = FENCE | WALL | PANE
@@ -63,6 +68,8 @@ _NAMED = {
     SWITCH: _SWITCHES,
     PLATE: _PLATES,
     RAIL: ("rail", "golden_rail", "detector_rail", "activator_rail"),
+    CONTAINER: CONTAINERS,
+    CROP: ("wheat", "carrots", "potatoes", "beetroots"),
     WATER: ("water", "flowing_water"),
     LAVA: ("lava", "flowing_lava"),
     FIRE: ("fire",),
@@ -108,6 +115,9 @@ def _traits(name: str, meta: int, shape: Shape) -> int:
         FENCE: name.endswith("fence"),
         FENCE | WALL: name.endswith("fence_gate"),
         DOOR_TOP: name.endswith("_door") and meta >= TOP_HALF,
+        DOOR: name.endswith("_door"),
+        HINGED | CIRCUIT: name.endswith(("door", "fence_gate")),
+        OUTLINED: not shape and outline_of(name, meta) is not None,
     }
     traits = _GLOW.get(name, 0) << GLOW_SHIFT
     for trait in {*found, *_NAMED}:
@@ -123,13 +133,15 @@ def _tables() -> tuple[NDArray[np.int64], NDArray[np.uint16], NDArray[Any]]:
     for name, block in BLOCK_IDS.items():
         for meta in range(16):
             shape = shape_of(name, meta)
-            if shape not in first_part:
-                first_part[shape] = len(parts)
-                parts += [(*(edge / 16 for edge in part[:6]), *part[6:]) for part in shape]
             traits[block << 4 | meta] = _traits(name, meta, shape)
-            spans[block << 4 | meta] = first_part[shape], first_part[shape] + len(shape)
+            boxes = shape or outline_of(name, meta) or ()
+            if boxes not in first_part:
+                first_part[boxes] = len(parts)
+                parts += [(*(edge / 16 for edge in part[:6]), *part[6:]) for part in boxes]
+            spans[block << 4 | meta] = first_part[boxes], first_part[boxes] + len(boxes)
     return traits, spans, np.array(parts)
 
 
 # A state's boxes are PARTS[first:end] for its row of PART_SPANS. Each is a `Part`, in blocks.
+# Those of an OUTLINED block are its outline.
 TRAITS, PART_SPANS, PARTS = _tables()

@@ -20,6 +20,7 @@ Shape = tuple[Part, ...]
 
 CUBE: Shape = (Part(0, 0, 0, 16, 16, 16),)
 TOP_HALF = 8  # the metadata bit of an upper slab, trapdoor or door
+OPEN = 4  # that of an open gate, trapdoor or lower half of a door
 
 INTANGIBLE = frozenset(
     """
@@ -59,6 +60,22 @@ _CENTRED: dict[str, tuple[float, float]] = {
 }
 _EAST, _WEST, _SOUTH, _NORTH = range(4)
 
+# The outlines of intangible blocks, likewise.
+_OUTLINES: dict[str, tuple[float, float]] = {
+    **dict.fromkeys(("rail", "golden_rail", "detector_rail", "activator_rail"), (0, 2)),
+    **dict.fromkeys(("sapling", "tallgrass", "deadbush"), (1.6, 12.8)),
+    **dict.fromkeys(("yellow_flower", "red_flower"), (4.8, 9.6)),
+    **dict.fromkeys(("brown_mushroom", "red_mushroom"), (4.8, 6.4)),
+    **dict.fromkeys(("standing_sign", "standing_banner"), (4, 16)),
+    **dict.fromkeys(("web", "double_plant", "vine"), (0, 16)),
+    **dict.fromkeys(("pumpkin_stem", "melon_stem"), (6, 8)),
+    **dict.fromkeys(("redstone_wire", "tripwire"), (0, 1)),
+    "nether_wart": (0, 5),
+    "reeds": (2, 16),
+}
+# Of those that are fixed to a face, by ending: half as wide, and as deep.
+_FIXED = {"lever": (4, 8), "button": (3, 2), "torch": (1.6, 9.6)}
+
 
 def shape_of(name: str, meta: int) -> Shape:
     """The collision boxes of a block."""
@@ -70,6 +87,31 @@ def shape_of(name: str, meta: int) -> Shape:
         if name.endswith(endings) and "double" not in name:
             return shape(meta)
     return CUBE
+
+
+def outline_of(name: str, meta: int) -> Shape | None:
+    """What a line of sight meets of a block that has no collision box, if anything."""
+    if name in _OUTLINES:
+        return (_centred(*_OUTLINES[name]),)
+    if name in ("wheat", "carrots", "potatoes", "beetroots"):
+        return (_centred(0, 2 + 2 * (meta & 7)),)
+    if name.endswith("pressure_plate"):
+        return (_centred(1, 1),)
+    if name.endswith("fence_gate"):
+        return _gate(meta & 3)
+    if name.startswith("wall_"):
+        return (_ladder(meta)[0]._replace(y0=4.5, y1=12.5),)
+    size = _FIXED.get(name.rpartition("_")[2])
+    return (_fixed(meta & 7, *size),) if size else None
+
+
+def _fixed(meta: int, half: float, depth: float) -> Part:
+    """A box on the face that holds it: the ceiling, a wall or the floor."""
+    axis, is_far = ((1, 1), (0, 0), (0, 1), (2, 0), (2, 1), (1, 0), (1, 0), (1, 1))[meta]
+    spans = [(8 - half, 8 + half)] * 3
+    spans[axis] = (16 - depth, 16) if is_far else (0, depth)
+    (x0, x1), (y0, y1), (z0, z1) = spans
+    return Part(x0, y0, z0, x1, y1, z1)
 
 
 def _centred(margin: float, height: float) -> Part:
@@ -108,15 +150,21 @@ def _post_with_arms(post_margin: float, arm_margin: float, height: float) -> Sha
 
 
 def _gate(meta: int) -> Shape:
-    if meta & 4:  # open
+    if meta & OPEN:
         return ()
     return (Part(6, 0, 0, 10, 24, 16) if meta & 1 else Part(0, 0, 6, 16, 24, 10),)
 
 
 def _trapdoor(meta: int) -> Shape:
-    if meta & 4:  # open
+    if meta & OPEN:
         return (_against((_SOUTH, _NORTH, _EAST, _WEST)[meta & 3], 3),)
     return _layer(3, meta & TOP_HALF)
+
+
+def _door(meta: int) -> Shape:
+    """`meta` is the lower half's, with the bit of an upper half if the hinge is on the right."""
+    swing = (-1 if meta & TOP_HALF else 1) if meta & OPEN else 0
+    return (_against((_WEST, _NORTH, _EAST, _SOUTH)[meta + swing & 3], 3),)
 
 
 def _ladder(meta: int) -> Shape:
@@ -135,7 +183,7 @@ _FAMILIES = (
     (("glass_pane", "iron_bars"), lambda _: _post_with_arms(7, 7, 16)),
     (("fence_gate",), _gate),
     (("trapdoor",), _trapdoor),
-    (("_door",), lambda meta: (_against((_WEST, _NORTH, _EAST, _SOUTH)[meta & 3], 3),)),
+    (("_door",), _door),
     (("ladder",), _ladder),
     (("snow_layer",), lambda meta: _layer(2 * (meta & 7), 0)),
     (("cauldron",), lambda _: _basin(5)),

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from oresund.game.block_facts import AIR, CIRCUIT, GLOWING, TIMED, TRAITS
+from oresund.game.block_facts import AIR, CIRCUIT, GLOWING, HINGED, TIMED, TRAITS
 from oresund.game.geometry import Box, Cell, box_of
 from oresund.game.state import CHANGE_ROOM, MOST_LAMPS, Entity, World
 from oresund.kernels import inlined, kernel
@@ -147,7 +147,7 @@ def set_block(world: World, cell: Cell, state: int) -> None:
 @inlined
 def _note_change(world: World, x: int, y: int, z: int, old: int, new: int) -> None:
     world.traits |= new
-    world.blocks_changed |= not old & new & CIRCUIT  # switching a circuit disturbs nothing
+    world.blocks_changed |= not old & new & CIRCUIT or new & HINGED != 0  # power disturbs nothing
     if new & ~old & TIMED:
         world.due_bound += DUE_PER_BLOCK
     if new & ~old & GLOWING and world.lamp_count <= MOST_LAMPS:

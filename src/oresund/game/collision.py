@@ -3,6 +3,7 @@
 import math
 
 from oresund.game.block_facts import (
+    DOOR,
     DOOR_TOP,
     JOINING,
     OPAQUE,
@@ -12,6 +13,7 @@ from oresund.game.block_facts import (
     SOLID,
     TALL,
 )
+from oresund.game.block_shapes import TOP_HALF
 from oresund.game.blocks import block_at, traits_at, traits_of
 from oresund.game.geometry import Box, grown, overlap
 from oresund.game.state import World
@@ -22,13 +24,31 @@ SLACK = 1e-7  # blocks: a box this little inside a face, by rounding, still rest
 NOWHERE = Box(math.inf, math.inf, math.inf, math.inf, math.inf, math.inf)
 
 
+@inlined
+def boxes_at(world: World, x: int, y: int, z: int, traits: int) -> tuple[int, int]:
+    """The first and the end of the numbers, for `part_box`, of a block with any of these traits."""
+    state = block_at(world, x, y, z)
+    found = traits_of(state)
+    if not found & traits:
+        return 0, 0
+    if found & DOOR:
+        state = _whole_door(world, x, y - (found & DOOR_TOP != 0), z)
+    return int(PART_SPANS[state, 0]), int(PART_SPANS[state, 1])
+
+
+@kernel
+def _whole_door(world: World, x: int, y: int, z: int) -> int:
+    """The state whose shape both halves have. The upper one holds the side of the hinge."""
+    lower, upper = block_at(world, x, y, z), block_at(world, x, y + 1, z)
+    if not traits_of(lower) & DOOR:
+        return upper & ~15
+    return lower | TOP_HALF if traits_of(upper) & DOOR_TOP and upper & 1 else lower
+
+
 @kernel
 def parts_at(world: World, x: int, y: int, z: int) -> tuple[int, int]:
-    """The first and the end of the numbers, for `part_box`, of the boxes in a cell."""
-    state = block_at(world, x, y, z)
-    if traits_of(state) & DOOR_TOP:
-        state = block_at(world, x, y - 1, z)
-    return int(PART_SPANS[state, 0]), int(PART_SPANS[state, 1])
+    """`boxes_at`, for what can be collided with."""
+    return boxes_at(world, x, y, z, SOLID)
 
 
 @kernel

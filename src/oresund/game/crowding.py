@@ -10,7 +10,7 @@ from oresund.kernels import f32, inlined, kernel
 
 PUSH = float(f32(0.05))  # blocks a tick squared
 SMALLEST_OFFSET = 0.01  # blocks: bodies exactly on top of one another have no way to part
-WIDEST = 1.0  # blocks: no living thing is wider
+WIDEST_HALF = 0.7  # blocks: that of a spider. Larger bodies push only once they are this close.
 
 
 @kernel
@@ -22,7 +22,7 @@ def push_apart(world: World) -> None:
         one = living[living[rank].x_order]
         for later in range(rank + 1, count):
             other = living[living[later].x_order]
-            if other.x - one.x >= WIDEST:
+            if other.x - one.x >= one.half_width + WIDEST_HALF:
                 break
             if overlap(box_of(one), box_of(other)) and is_alive(one) and is_alive(other):
                 _push(one, other)
@@ -44,7 +44,7 @@ def _sort_along_x(world: World) -> None:
 def _push(one: Entity, other: Entity) -> None:
     dx, dz = other.x - one.x, other.z - one.z
     offset = max(abs(dx), abs(dz))
-    if offset < SMALLEST_OFFSET or one.riding or other.riding:
+    if offset < SMALLEST_OFFSET or one.riding or other.riding or one.ghostly or other.ghostly:
         return
     strength = PUSH / math.sqrt(offset) * min(1, 1 / math.sqrt(offset))
     for entity, away in ((one, -strength), (other, strength)):

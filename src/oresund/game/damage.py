@@ -3,23 +3,26 @@
 import math
 
 from oresund.game.chance import between
+from oresund.game.effects import FIRE_RESISTANCE, RESISTANCE, has_effect, level_of
+from oresund.game.enchantments import PROTECTION, charm
 from oresund.game.entities import is_alive
-from oresund.game.entity_facts import PLAYER
-from oresund.game.geometry import clamp
+from oresund.game.entity_facts import FACTS, FIREPROOF, PLAYER
+from oresund.game.geometry import Point, clamp
 from oresund.game.inventory import count_armour, stack_in, wear_out
 from oresund.game.shield import block_blow
 from oresund.game.state import ARMOUR_SLOTS, EASY, HARD, Entity, World
 from oresund.kernels import f32, inlined, kernel
 
 # Causes of damage. Armour softens those before FALLING.
-BLOW, SHOT, LAVA_BURN, CONTACT = range(1, 5)
-FALLING, BURNING, SUFFOCATING, DROWNING, STARVING, VOID = range(5, 11)
+BLOW, SHOT, LAVA_BURN, CONTACT, SCORCHING, EXPLOSION = range(1, 7)
+FALLING, BURNING, SUFFOCATING, DROWNING, MAGIC, STARVING, VOID = range(7, 14)
 
 MOB_HURT_WINDOW = 10  # ticks
 PLAYER_HURT_WINDOW = 1  # Malmo cuts it short, so its agent can be hurt on every tick
 MOST_ARMOUR = 20
 KNOCKBACK, SHIELD_KNOCKBACK = float(f32(0.4)), 0.5  # blocks a tick
 HIT_EXHAUSTION = 0.1
+RESISTED_A_LEVEL, PROTECTED_A_LEVEL, MOST_PROTECTION = 0.2, 0.04, 20  # shares of damage; levels
 
 
 @kernel
@@ -31,8 +34,8 @@ def through_armour(damage: float, armour: float, toughness: float) -> float:
 @inlined
 def scaled_by_difficulty(damage: float, difficulty: int) -> float:
     """A mob's damage to a player."""
-    if difficulty == EASY:
-        return min(damage, damage / 2 + 1)
+    if difficulty <= EASY:
+        return min(damage, damage / 2 + 1) * (difficulty == EASY)
     return damage * 1.5 if difficulty == HARD else damage
 
 
@@ -42,15 +45,19 @@ def hurt(world: World, slot: int, damage: float, cause: int) -> bool:
     victim = world.living[slot]
     if not is_alive(victim) or (victim.invulnerable and cause != VOID):
         return False
+    if cause in (LAVA_BURN, SCORCHING, BURNING) and _is_fireproof(victim):
+        return False
     fresh = world.tick >= victim.hurt_until
     dealt = f32(damage) if fresh else f32(damage) - victim.last_damage
     if dealt <= 0:
         return False
     victim.last_damage, victim.last_harm = damage, cause
     lost = through_armour(dealt, victim.armour, victim.toughness) if cause < FALLING else dealt
-    victim.health = max(victim.health - lost, 0)
+    if cause < STARVING:
+        lost *= max(1 - RESISTED_A_LEVEL * level_of(world, victim, RESISTANCE), 0)
     if victim.kind == PLAYER:
-        _cost_player(world, slot, dealt, lost, cause)
+        lost = _cost_player(world, slot, dealt, lost, cause)
+    victim.health = max(victim.health - lost, 0)
     if fresh:
         window = PLAYER_HURT_WINDOW if victim.kind == PLAYER else MOB_HURT_WINDOW
         victim.hurt_until = world.tick + window
@@ -59,15 +66,29 @@ def hurt(world: World, slot: int, damage: float, cause: int) -> bool:
     return True
 
 
+@inlined
+def _is_fireproof(entity: Entity) -> bool:
+    return FACTS[entity.kind].nature & FIREPROOF != 0 or has_effect(entity, FIRE_RESISTANCE)
+
+
 @kernel
-def _cost_player(world: World, role: int, dealt: float, lost: float, cause: int) -> None:
-    player = world.players[role]
-    player.damage_taken += lost
+def _cost_player(world: World, role: int, dealt: float, lost: float, cause: int) -> float:
+    """Wear its armour and tire it. Gives the health that it loses in the end."""
+    player, protection = world.players[role], 0
+    for slot in ARMOUR_SLOTS:
+        protection += charm(stack_in(world, role, slot).charms, PROTECTION)
+        if cause < FALLING:
+            wear_out(world, role, stack_in(world, role, slot), max(1, int(dealt / 4)))
     if cause < FALLING:
         player.exhaustion += HIT_EXHAUSTION
-        for slot in ARMOUR_SLOTS:
-            wear_out(stack_in(world, role, slot), max(1, int(dealt / 4)))
         count_armour(world, role)
+    if cause < STARVING:
+        lost *= 1 - PROTECTED_A_LEVEL * min(protection, MOST_PROTECTION)
+    absorbed = min(lost, player.absorption)
+    player.absorption, lost = player.absorption - absorbed, lost - absorbed
+    player.damage_taken += lost
+    player.tenths_taken += int(10 * min(lost, 1e6) + 0.5)
+    return lost
 
 
 @kernel
@@ -89,7 +110,7 @@ def strike(world: World, attacker: Entity, slot: int, damage: float, cause: int)
     if victim.kind == PLAYER:
         if cause == BLOW and attacker.kind != PLAYER:
             damage = scaled_by_difficulty(damage, world.difficulty)
-        if block_blow(world, slot, attacker, damage):
+        if block_blow(world, slot, Point(attacker.x, attacker.y, attacker.z), damage):
             if cause == BLOW:
                 knock_back(world, attacker, SHIELD_KNOCKBACK, -dx, -dz)
             return False

@@ -1,8 +1,32 @@
 """Bringing entities into a world, and putting them in their places."""
 
-from oresund.game.entity_facts import ARROW, FACTS, ITEM, MINECART, NOTHING, PLAYER
+from oresund.game.entity_facts import (
+    ARROW,
+    BRAWLER,
+    FACTS,
+    FLIES,
+    INERT,
+    ITEM,
+    MINECART,
+    NOTHING,
+    PLAYER,
+    SHEEP,
+)
 from oresund.game.geometry import Point
-from oresund.game.state import ARROW_ROOM, ITEM_ROOM, LIVING_ROOM, NOBODY, Entity, World
+from oresund.game.item_codes import item_code
+from oresund.game.room import want
+from oresund.game.state import (
+    ARROW_ROOM,
+    CART_ROOM,
+    CREATURES,
+    ITEM_ROOM,
+    LIVING_ROOM,
+    MISSILES,
+    NOBODY,
+    Entity,
+    Stack,
+    World,
+)
 from oresund.kernels import Rows, inlined, kernel
 from oresund.kernels.intrinsics import clear, copy_values
 
@@ -11,6 +35,7 @@ LIVING, ITEMS, CARTS, ARROWS = range(GROUPS)
 FULL_BREATH = 300  # ticks
 PLAYER_FIRE_GRACE = 20  # ticks of contact before a player catches fire; a mob has 1
 AIR_SPEED = 0.02  # blocks a tick squared
+ARROW_ITEM, WHITE_WOOL = item_code("arrow"), item_code("wool")
 
 
 @inlined
@@ -34,7 +59,7 @@ def place(entity: Entity, position: Point) -> None:
 
 
 @kernel
-def _create(entity: Entity, kind: int, position: Point) -> None:
+def _create(world: World, entity: Entity, kind: int, position: Point) -> None:
     facts, x_order = FACTS[kind], entity.x_order
     clear(entity)
     entity.kind, entity.x_order = kind, x_order
@@ -43,23 +68,31 @@ def _create(entity: Entity, kind: int, position: Point) -> None:
     entity.health, entity.armour = facts.health, facts.armour
     entity.speed, entity.air_speed = facts.speed, AIR_SPEED
     entity.air, entity.fire = FULL_BREATH, -fire_grace(entity)
+    entity.strength, entity.flying = facts.strength, facts.nature & FLIES != 0
+    entity.serial, entity.born, entity.rider = world.entities_made, world.tick, NOBODY
+    world.entities_made += 1
     place(entity, position)
 
 
 @kernel
 def spawn(world: World, kind: int, position: Point, yaw: float) -> int:
     """Add a player or a mob, and return its slot: NOBODY if there is no room."""
-    slot = world.living_count
+    slot = 0
+    while slot < world.living_count and world.living[slot].kind != NOTHING:
+        slot += 1
     if slot == len(world.living):
         world.short_of |= LIVING_ROOM
         return NOBODY
-    world.living_count += 1
     entity, mind = world.living[slot], world.minds[slot]
-    entity.x_order = slot
-    _create(entity, kind, position)
+    if slot == world.living_count:
+        world.living_count, entity.x_order = slot + 1, slot
+    _create(world, entity, kind, position)
     entity.yaw = yaw
     clear(mind)
-    mind.target = NOBODY
+    mind.target, mind.speed, mind.follow_range = NOBODY, entity.speed, FACTS[kind].follow_range
+    entity.item = WHITE_WOOL if kind == SHEEP else 0
+    if FACTS[kind].temper not in (INERT, BRAWLER):
+        want(world, CREATURES)
     return slot
 
 
@@ -71,33 +104,51 @@ def drop_item(world: World, item: int, count: int, position: Point, velocity: Po
         return
     dropped = world.items[world.item_count]
     world.item_count += 1
-    _create(dropped, ITEM, position)
+    _create(world, dropped, ITEM, position)
     dropped.vx, dropped.vy, dropped.vz = velocity
-    dropped.item, dropped.count, dropped.born = item, count, world.tick
+    dropped.item, dropped.count = item, count
     world.items_due = world.tick
 
 
 @kernel
-def launch_arrow(world: World, position: Point, velocity: Point) -> None:
-    """Add an arrow in flight."""
-    if world.arrow_count == len(world.arrows):
+def drop_stack(world: World, stack: Stack, count: int, position: Point, velocity: Point) -> Entity:
+    """Drop some of a stack, worn and enchanted as it is. There must be room."""
+    drop_item(world, stack.item, count, position, velocity)
+    dropped = world.items[world.item_count - 1]
+    dropped.wear, dropped.effects = stack.wear, stack.charms
+    stack.count -= count
+    if stack.count == 0:
+        clear(stack)
+    return dropped
+
+
+@kernel
+def launch(world: World, kind: int, position: Point, velocity: Point) -> int:
+    """Add an arrow or other missile in flight, and return its slot: NOBODY if there is no room."""
+    slot = world.arrow_count
+    if slot == len(world.arrows):
         world.short_of |= ARROW_ROOM
-        return
-    arrow = world.arrows[world.arrow_count]
-    world.arrow_count += 1
-    _create(arrow, ARROW, position)
-    arrow.vx, arrow.vy, arrow.vz = velocity
-    arrow.born = world.tick
+        return NOBODY
+    missile, world.arrow_count = world.arrows[slot], slot + 1
+    _create(world, missile, kind, position)
+    missile.vx, missile.vy, missile.vz = velocity
+    if kind == ARROW:
+        missile.item = ARROW_ITEM
+    else:
+        want(world, MISSILES)
+    return slot
 
 
 @kernel
 def add_cart(world: World, position: Point, velocity: Point) -> None:
-    """Add a minecart. Only a mission's drawings do, so there is always room."""
+    """Add a minecart."""
+    if world.cart_count == len(world.carts):
+        world.short_of |= CART_ROOM
+        return
     cart = world.carts[world.cart_count]
     world.cart_count += 1
-    _create(cart, MINECART, position)
+    _create(world, cart, MINECART, position)
     cart.vx, cart.vy, cart.vz = velocity
-    cart.rider = NOBODY
 
 
 @inlined

@@ -1,8 +1,13 @@
-"""The size and strength of each kind of entity."""
+"""The size, strength and habits of each kind of entity."""
 
 from typing import NamedTuple
 
 import numpy as np
+
+# Tempers: which mind a mob has. Those from BRAWLER on are hostile.
+INERT, GRAZER, VILLAGER, BRAWLER, SPIDER, ARCHER, CREEPER, GHAST = range(8)
+# Natures, as bits.
+UNDEAD, BURNS_BY_DAY, FIREPROOF, FLUTTERS, FLIES = 1, 2, 4, 8, 16
 
 
 class Facts(NamedTuple):
@@ -14,29 +19,101 @@ class Facts(NamedTuple):
     health: float
     speed: float = 0  # only what has one walks, and steps up onto things
     armour: float = 0
+    temper: int = INERT
+    strength: float = 0  # see `Entity.strength`
+    nature: int = 0
+    follow_range: float = 16
+    stroll: float = 1  # times its speed, when it wanders
+    panic: float = 1.25  # and when it flees; 0 if it never does
 
 
-_ACTIVE = {
+def _animal(width: float, height: float, health: float, speed: float, **more: float) -> Facts:
+    return Facts(width, height, 0.85 * height, health, speed, 0, GRAZER)._replace(**more)  # type: ignore[arg-type]
+
+
+def _scenery(width: float, height: float, health: float, nature: int = 0) -> Facts:
+    return Facts(width, height, 0.85 * height, health, nature=nature)
+
+
+_ZOMBIE = Facts(0.6, 1.95, 1.74, 20, 0.23, 2, BRAWLER, 3, UNDEAD | BURNS_BY_DAY, follow_range=35)
+_SKELETON = Facts(0.6, 1.99, 1.74, 20, 0.25, 0, ARCHER, 2, UNDEAD | BURNS_BY_DAY)
+_COW = _animal(0.9, 1.4, 10, 0.2, eye_height=1.3, panic=2)
+_HORSE = _animal(1.4, 1.6, 22, 0.225, stroll=0.7, panic=1.2)
+_MITE = Facts(0.4, 0.3, 0.1, 8, 0.25, 0, BRAWLER, 2)
+
+_NAMED_IN_RULES = {
     "": Facts(0, 0, 0, 0),
     "Player": Facts(0.6, 1.8, 1.62, 20, speed=0.1),
     "Item": Facts(0.25, 0.25, 0, 5),
-    "Zombie": Facts(0.6, 1.95, 1.74, 20, speed=0.23, armour=2),
+    "Zombie": _ZOMBIE,
     "MinecartRideable": Facts(0.98, 0.7, 0, 1),
-    "Arrow": Facts(0.5, 0.5, 0, 1),
+    "Arrow": Facts(0.5, 0.5, 0, 1, strength=2),
+    "FallingSand": Facts(0.98, 0.98, 0, 1),
+    "Fireball": Facts(1, 1, 0, 1, strength=1),
+    "PrimedTnt": Facts(0.98, 0.98, 0, 1, strength=4),
+    "Snowball": Facts(0.25, 0.25, 0, 1),
+    "ThrownEgg": Facts(0.25, 0.25, 0, 1),
+    "Chicken": _animal(0.4, 0.7, 4, 0.25, eye_height=0.7, nature=FLUTTERS, panic=1.4),
+    "Cow": _COW,
+    "Sheep": _animal(0.9, 1.3, 8, 0.23, eye_height=1.235),
+}
+_OTHERS = {
+    "Pig": _animal(0.9, 0.9, 10, 0.25),
+    "MushroomCow": _COW,
+    "Rabbit": _animal(0.4, 0.5, 3, 0.3, stroll=0.6, panic=1.2),
+    **dict.fromkeys(("Horse", "Donkey", "Mule", "SkeletonHorse", "ZombieHorse"), _HORSE),
+    "Llama": _HORSE._replace(width=0.9, height=1.87, speed=0.175),
+    "Ozelot": _animal(0.6, 0.7, 10, 0.3, stroll=0.8),
+    "Wolf": _animal(0.6, 0.85, 8, 0.3, panic=0),
+    "PolarBear": _animal(1.3, 1.4, 30, 0.25, panic=0),
+    "SnowMan": _animal(0.7, 1.9, 4, 0.2, panic=0),
+    "VillagerGolem": _animal(1.4, 2.7, 100, 0.25, stroll=0.6, panic=0),
+    "Villager": Facts(0.6, 1.95, 1.62, 20, 0.5, 0, VILLAGER, stroll=0.6, panic=0),
+    "Husk": _ZOMBIE._replace(nature=UNDEAD),
+    "ZombieVillager": _ZOMBIE,
+    "Endermite": _MITE,
+    "Silverfish": _MITE._replace(strength=1),
+    "VindicationIllager": Facts(0.6, 1.95, 1.66, 24, 0.35, 0, BRAWLER, 5, follow_range=12),
+    "Skeleton": _SKELETON,
+    "Stray": _SKELETON,
+    "WitherSkeleton": Facts(0.7, 2.4, 2.1, 20, 0.25, 0, ARCHER, 2, UNDEAD | FIREPROOF),
+    "Spider": Facts(1.4, 0.9, 0.65, 16, 0.3, 0, SPIDER, 2, stroll=0.8),
+    "CaveSpider": Facts(0.7, 0.5, 0.45, 12, 0.3, 0, SPIDER, 2, stroll=0.8),
+    "Creeper": Facts(0.6, 1.7, 1.445, 20, 0.25, 0, CREEPER, 3, stroll=0.8),
+    "Ghast": Facts(4, 4, 2.6, 10, 0, 0, GHAST, 1, FIREPROOF | FLIES, follow_range=100),
 }
 # These have bodies but no minds: a mission may use them as scenery.
 SCENERY = {
-    "Chicken": Facts(0.4, 0.7, 0.7, 4),
-    "Cow": Facts(0.9, 1.4, 1.3, 10),
-    "MushroomCow": Facts(0.9, 1.4, 1.3, 10),
-    "Pig": Facts(0.9, 0.9, 0.765, 10),
-    "Rabbit": Facts(0.4, 0.5, 0.425, 3),
-    "Sheep": Facts(0.9, 1.3, 1.235, 8),
-    "Villager": Facts(0.6, 1.95, 1.62, 20),
+    "Bat": _scenery(0.5, 0.9, 6, FLIES),
+    "Blaze": _scenery(0.6, 1.8, 20, FIREPROOF | FLUTTERS),
+    "ElderGuardian": _scenery(2, 2, 80),
+    "EnderDragon": _scenery(4, 4, 200, FIREPROOF | FLIES),
+    "Enderman": _scenery(0.6, 2.9, 40),
+    "EvocationIllager": _scenery(0.6, 1.95, 24),
+    "Giant": _scenery(3.6, 11.7, 100),
+    "Guardian": _scenery(0.85, 0.85, 30),
+    "LavaSlime": _scenery(0.51, 0.51, 1, FIREPROOF),
+    "PigZombie": _scenery(0.6, 1.95, 20, UNDEAD | FIREPROOF),
+    "Shulker": _scenery(1, 1, 30, FIREPROOF),
+    "Slime": _scenery(0.51, 0.51, 1),
+    "Squid": _scenery(0.8, 0.8, 10),
+    "Vex": _scenery(0.4, 0.8, 14, FIREPROOF | FLIES),
+    "Witch": _scenery(0.6, 1.95, 26),
+    "WitherBoss": _scenery(0.9, 3.5, 300, UNDEAD | FIREPROOF | FLIES),
 }
+_KINDS = _NAMED_IN_RULES | _OTHERS | SCENERY
 
-KIND_NAMES = (*_ACTIVE, *SCENERY)  # as Malmo spells them
-NOTHING, PLAYER, ITEM, ZOMBIE, MINECART, ARROW = range(len(_ACTIVE))
-FACTS = np.array(
-    [*_ACTIVE.values(), *SCENERY.values()], [(name, np.float32) for name in Facts._fields]
+KIND_NAMES = tuple(_KINDS)  # as Malmo spells them
+NOTHING, PLAYER, ITEM, ZOMBIE, MINECART, ARROW = range(6)
+FALLING_BLOCK, FIREBALL, PRIMED_TNT, SNOWBALL, EGG, CHICKEN, COW, SHEEP = range(
+    6, len(_NAMED_IN_RULES)
 )
+FACTS = np.array(
+    list(_KINDS.values()),
+    [
+        (name, np.float32 if kind is float else np.int32)
+        for name, kind in Facts.__annotations__.items()
+    ],
+)
+# Between feet, squared: from its own width and that of a player.
+STRIKING_REACH = np.array([(2 * each.width) ** 2 + 0.6 for each in _KINDS.values()])

@@ -10,11 +10,14 @@ from oresund.game.damage import (
     DROWNING,
     FALLING,
     LAVA_BURN,
+    SCORCHING,
     SUFFOCATING,
     VOID,
     hurt,
 )
+from oresund.game.effects import JUMP_BOOST, WATER_BREATHING, has_effect, level_of
 from oresund.game.entities import FULL_BREATH, fire_grace
+from oresund.game.entity_facts import FACTS, FLUTTERS
 from oresund.game.geometry import Box, box_of, eye_of, grown
 from oresund.game.movement import CONTACT_TRIM, stands_on
 from oresund.game.sky import is_outdoors
@@ -47,7 +50,9 @@ def suffer_contact(world: World, slot: int) -> None:
     """The checks made after it has moved."""
     entity = world.living[slot]
     if entity.excess_fall > 0:
-        hurt(world, slot, math.ceil(entity.excess_fall), FALLING)
+        if not entity.flying and not FACTS[entity.kind].nature & FLUTTERS:
+            cushion = level_of(world, entity, JUMP_BOOST)
+            hurt(world, slot, math.ceil(entity.excess_fall - cushion), FALLING)
         entity.excess_fall = 0
     if world.traits & MAGMA or is_near(world, entity, FIRE | LAVA | CACTUS):
         _touch(world, slot)
@@ -95,7 +100,10 @@ def _suffocate(world: World, slot: int) -> None:
 def _breathe(world: World, slot: int) -> None:
     entity = world.living[slot]
     x, y, z = eye_of(entity)
-    entity.air = entity.air - 1 if is_in(world, x, y, z, WATER) else FULL_BREATH
+    if not is_in(world, x, y, z, WATER):
+        entity.air = FULL_BREATH
+    elif not entity.invulnerable and not has_effect(entity, WATER_BREATHING):
+        entity.air -= 1
     if entity.air == -DROWNING_PERIOD:
         entity.air = 0
         hurt(world, slot, DROWNING_DAMAGE, DROWNING)
@@ -107,7 +115,12 @@ def _touch(world: World, slot: int) -> None:
     touched = traits_within(world, grown(box_of(entity), -CONTACT_TRIM, -CONTACT_TRIM))
     scorched = entity.on_ground and not entity.sneaking and stands_on(world, entity, MAGMA)
     if scorched or touched & (FIRE | LAVA | CACTUS):
-        hurt(world, slot, 1, LAVA_BURN if touched & LAVA else CONTACT)
+        hurt(
+            world,
+            slot,
+            1,
+            LAVA_BURN if touched & LAVA else CONTACT if touched & CACTUS else SCORCHING,
+        )
     if touched & (FIRE | LAVA):
         if not _is_wet(world, entity):
             entity.fire += 1

@@ -1,8 +1,10 @@
 """What a player carries and wears."""
 
+from oresund.game.chance import below
+from oresund.game.enchantments import HIGHEST_LEVEL, UNBREAKING, charm
 from oresund.game.item_codes import SUBTYPE_BITS
 from oresund.game.item_facts import ITEM_FACTS
-from oresund.game.state import ARMOUR_SLOTS, INVENTORY_SLOTS, MAIN_SLOTS, Stack, World
+from oresund.game.state import ARMOUR_SLOTS, CREATIVE, INVENTORY_SLOTS, MAIN_SLOTS, Stack, World
 from oresund.kernels import inlined, kernel
 from oresund.kernels.intrinsics import clear
 
@@ -26,7 +28,7 @@ def stack_limit_of(item: int) -> int:
 
 
 @kernel
-def give(world: World, role: int, item: int, count: int) -> int:
+def give_as_is(world: World, role: int, item: int, count: int, wear: int, charms: int) -> int:
     """Top up like stacks, then fill empty slots. Returns how many did not fit."""
     limit = stack_limit_of(item)
     for wanted in (item, 0):
@@ -35,19 +37,45 @@ def give(world: World, role: int, item: int, count: int) -> int:
             if stack.item == wanted and stack.count < limit:
                 taken = min(count, limit - stack.count)
                 stack.item, stack.count, count = item, stack.count + taken, count - taken
+                stack.wear, stack.charms = wear, charms
                 if count == 0:
                     return 0
     return count
 
 
+@inlined
+def give(world: World, role: int, item: int, count: int) -> int:
+    """The same, for items that are new and plain."""
+    return give_as_is(world, role, item, count, 0, 0)
+
+
 @kernel
-def wear_out(stack: Stack, uses: int) -> None:
-    """Wear a tool or a piece of armour, which vanishes when it is spent."""
+def use_up(world: World, role: int, stack: Stack) -> None:
+    """Take one item from a player's stack, unless it is in creative mode."""
+    if world.players[role].mode != CREATIVE:
+        stack.count -= 1
+        if stack.count <= 0:
+            clear(stack)
+
+
+@kernel
+def wear_out(world: World, role: int, stack: Stack, uses: int) -> None:
+    """Wear a player's tool or piece of armour, which vanishes when it is spent."""
     durability = ITEM_FACTS[stack.item >> SUBTYPE_BITS].durability
-    if durability:
-        stack.wear += uses
+    level = charm(stack.charms, UNBREAKING)
+    if durability and world.players[role].mode != CREATIVE and level != HIGHEST_LEVEL:
+        stack.wear += uses if level == 0 or below(world, level + 1) == 0 else 0
         if stack.wear > durability:
             clear(stack)
+
+
+@kernel
+def hold_slot(world: World, role: int, slot: int) -> None:
+    """Change hands to a slot of the hotbar. Another kind of item has to recharge."""
+    player = world.players[role]
+    if stack_in(world, role, slot).item != held_stack(world, role).item:
+        player.swung_at, player.using_ticks, player.dug_share = world.tick, 0, 0
+    player.held_slot = slot
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""What each item does in the hand or on the body. Index by an item's code >> SUBTYPE_BITS."""
+"""What each item does when held, worn or eaten. Index by an item's code >> SUBTYPE_BITS."""
 
 from typing import NamedTuple
 
@@ -21,9 +21,11 @@ class Facts(NamedTuple):
     armour: int = 0  # points, when worn in `armour_slot`
     toughness: int = 0
     armour_slot: int = 0
+    food: int = 0  # points, when eaten
+    saturation: float = 0
 
 
-_MATERIALS = ("wooden", "golden", "stone", "iron", "diamond")
+MATERIALS = ("wooden", "golden", "stone", "iron", "diamond")
 _TOOL_DURABILITY = (59, 32, 131, 250, 1561)
 _TOOLS = {  # damage and attack speed, for each material
     "sword": ((4, 4, 5, 6, 7), (1.6,) * 5),
@@ -40,13 +42,37 @@ _ARMOUR = {  # points from the feet up, toughness a piece, and grade
     "iron": ((2, 5, 6, 2), 0, 15),
     "diamond": ((3, 6, 8, 3), 2, 33),
 }
+_OTHER_DURABILITY = {"bow": 384, "shears": 238, "flint_and_steel": 64}
+_FOODS = {  # points of food, and of saturation for each of those
+    "apple chorus_fruit": (4, 0.6),
+    "baked_potato bread cooked_fish cooked_rabbit": (5, 1.2),
+    "beef porkchop rabbit": (3, 0.6),
+    "beetroot": (1, 1.2),
+    "beetroot_soup cooked_chicken mushroom_stew": (6, 1.2),
+    "carrot": (3, 1.2),
+    "chicken melon mutton poisonous_potato": (2, 0.6),
+    "cooked_beef cooked_porkchop": (8, 1.6),
+    "cooked_mutton": (6, 1.6),
+    "cookie fish": (2, 0.2),
+    "golden_apple": (4, 2.4),
+    "golden_carrot": (6, 2.4),
+    "potato": (1, 0.6),
+    "pumpkin_pie": (8, 0.6),
+    "rabbit_stew": (10, 1.2),
+    "rotten_flesh": (4, 0.2),
+    "spider_eye": (2, 1.6),
+}
 
 
 def _equipment() -> dict[str, Facts]:
     found = {"shield": Facts(1, durability=336, shields=True)}
+    found |= {name: Facts(1, uses) for name, uses in _OTHER_DURABILITY.items()}
+    for names, (food, each) in _FOODS.items():
+        for name in names.split():
+            found[name] = Facts(stack_limit(name), food=food, saturation=food * each)
     for tool, (damages, speeds) in _TOOLS.items():
         wear = 1 if tool in ("sword", "hoe") else 2
-        rows = zip(_MATERIALS, _TOOL_DURABILITY, damages, speeds, strict=True)
+        rows = zip(MATERIALS, _TOOL_DURABILITY, damages, speeds, strict=True)
         for material, uses, damage, speed in rows:
             found[f"{material}_{tool}"] = Facts(1, uses, damage, speed, wear, tool == "sword")
     for material, (points, toughness, grade) in _ARMOUR.items():

@@ -5,7 +5,7 @@ from oresund.game.blocks import meets
 from oresund.game.entities import close_gaps, is_alive, log_event, remove
 from oresund.game.geometry import box_of, grown, overlap
 from oresund.game.hazards import LAVA_DAMAGE, VOID_HEIGHT
-from oresund.game.inventory import give, stack_limit_of
+from oresund.game.inventory import give_as_is, stack_limit_of
 from oresund.game.liquids import notice_liquids
 from oresund.game.movement import CONTACT_TRIM, move
 from oresund.game.state import COLLECTED, Entity, World
@@ -33,7 +33,7 @@ def update_items(world: World) -> None:
             player.searched_y,
             player.searched_z,
         )
-        if (stirred or moved) and world.item_count and is_alive(body):
+        if (stirred or moved) and world.item_count and is_alive(body) and not body.ghostly:
             player.searched_x, player.searched_y, player.searched_z = body.x, body.y, body.z
             _pick_up(world, role)
 
@@ -94,7 +94,7 @@ def _pick_up(world: World, role: int) -> None:
     for slot in range(world.item_count):
         item = world.items[slot]
         if overlap(reach, box_of(item)) and world.tick >= item.born + PICKUP_DELAY - 1:
-            left = give(world, role, item.item, item.count)
+            left = give_as_is(world, role, item.item, item.count, item.wear, item.effects)
             if left < item.count:
                 log_event(world, COLLECTED, role, item.item, item.count - left)
             item.count = left

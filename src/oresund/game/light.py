@@ -42,6 +42,15 @@ def light_at(world: World, cell: Cell) -> int:
     return best if _is_clear_way(world, cell, brightest) else searched_light(world, cell)
 
 
+@kernel
+def light_by_day(world: World, cell: Cell) -> int:
+    """The level that the cell would have at noon."""
+    darkness, world.darkness = world.darkness, 0
+    level = light_at(world, cell)
+    world.darkness = darkness
+    return level
+
+
 @inlined
 def _is_clear_way(world: World, start: Cell, end: Cell) -> bool:
     """Along x, then z, then y, not counting the last cell."""

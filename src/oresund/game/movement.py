@@ -17,7 +17,7 @@ CONTACT_TRIM = 0.001  # blocks: leaning on a cell is not being in it
 WEB_SIDEWAYS, WEB_UPRIGHT = 0.25, float(f32(0.05))
 SOUL_SAND_DRAG = 0.4
 ITEM_BOUNCE = 0.8
-SAFE_FALL = 3  # blocks
+SAFE_FALL, SHORTEST_COUNTED_FALL = 3, 2  # blocks
 HAY_FALL_SHARE = 0.2
 
 
@@ -112,11 +112,20 @@ def _fall_or_land(world: World, entity: Entity, dy: float, stopped: bool) -> Non
         excess = 0 if bouncy else entity.fall_distance - SAFE_FALL
         share = HAY_FALL_SHARE if stands_on(world, entity, HAY) else 1
         entity.excess_fall = max(entity.excess_fall, excess * share)
+        if entity.kind == PLAYER and entity.fall_distance >= SHORTEST_COUNTED_FALL:
+            _count_fall(world, entity)
         entity.fall_distance = 0
     if bouncy:
         _bounce(entity)
     elif stopped:
         entity.vy = 0
+
+
+@kernel
+def _count_fall(world: World, body: Entity) -> None:
+    for role in range(len(world.players)):
+        if world.living[role].serial == body.serial and not body.invulnerable:
+            world.players[role].travelled += int(100 * body.fall_distance + 0.5)
 
 
 @inlined

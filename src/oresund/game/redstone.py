@@ -1,8 +1,10 @@
 """How circuits change: dust within the tick, and everything else by scheduled block ticks."""
 
-from oresund.game.block_facts import CIRCUIT
+from oresund.game.block_facts import CIRCUIT, HINGED
 from oresund.game.blocks import block_at, set_block, traits_of
+from oresund.game.containers import DISPENSER
 from oresund.game.dispenser import dispense
+from oresund.game.doors import power_hinged
 from oresund.game.frontier import WIDE_SEARCH, begin_search, pop, push, reach
 from oresund.game.geometry import Cell
 from oresund.game.power import (
@@ -25,9 +27,7 @@ from oresund.game.rails import GOLDEN_RAIL, power_rails
 from oresund.game.schedule import RECORD, count_due, schedule
 from oresund.game.state import World
 from oresund.kernels import inlined, kernel
-from oresund.mission.vocabulary import BLOCK_IDS
 
-DISPENSER = BLOCK_IDS["dispenser"]
 DISPENSER_DELAY, TORCH_DELAY = 4, 2  # ticks
 FEEDING_REPEATER, TURNING_OFF, TURNING_ON, ORDINARY = -3, -2, -1, 0  # priorities
 BURNOUT_TURNS, BURNOUT_SPAN, RELIGHT_DELAY = 8, 60, 160  # turn-offs within so many ticks; ticks
@@ -87,6 +87,8 @@ def _prime(world: World, cell: Cell, state: int) -> None:
         _prime_dispenser(world, cell, state)
     elif block == GOLDEN_RAIL:
         power_rails(world, cell)
+    elif traits_of(state) & HINGED:
+        power_hinged(world, cell, state)
     elif block in (TORCH_ON, TORCH_OFF) and (block == TORCH_ON) == _is_quenched(world, cell, state):
         schedule(world, cell, TORCH_DELAY, ORDINARY)
 

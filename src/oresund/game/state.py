@@ -2,28 +2,34 @@
 
 from typing import Annotated
 
-from oresund.kernels import Float32, Int8, Int16, Int32, Ref, Rows, UInt8, UInt16, record
+from oresund.kernels import Float32, Int8, Int16, Int32, Ref, Rows, UInt8, UInt16, UInt32, record
 from oresund.kernels.hashing import Slot
 from oresund.mission.elements.drawing import MOST_WAYPOINTS
 
 NOBODY = -1  # in place of a slot of `World.living`
 LONGEST_PATH = 36  # cells: a search never looks beyond the follow range of 35
 MOST_LAMPS = 64  # that a world keeps a list of
-DISPENSER_SLOTS = 9
+CHEST_SLOTS = 27  # every container has room for this many, and some use fewer
+HOTBAR_SLOTS = 9
 MAIN_SLOTS = 36
 ARMOUR_SLOTS = (36, 37, 38, 39)  # feet to head
 OFF_HAND = 40
 INVENTORY_SLOTS = 41
 
-EASY, NORMAL, HARD = 1, 2, 3
-COLLECTED, DAMAGED = range(2)  # kinds of event
+PEACEFUL, EASY, NORMAL, HARD = range(4)
+SURVIVAL, CREATIVE, ADVENTURE, SPECTATOR = range(4)
+COLLECTED, DAMAGED, DISCARDED = range(3)  # kinds of event
+# Mechanics that are compiled only once some world wants them. `sim/mechanics.py` names each kernel.
+MECHANICS = 6
+HANDS, CHORES, CREATURES, MISSILES, EFFECTS, HANDLING = range(MECHANICS)
 # What a world can be short of.
 LIVING_ROOM, ITEM_ROOM, CHANGE_ROOM, ARROW_ROOM, CONTAINER_ROOM, DUE_ROOM = 1, 2, 4, 8, 16, 32
+CHORE_ROOM, EFFECT_ROOM, CART_ROOM, MECHANIC = 512, 1024, 2048, 4096
 
 
 @record
 class Entity:
-    """A player, a mob, a dropped item, an arrow or a minecart."""
+    """A player, a mob, a dropped item, a minecart, or an arrow or other missile."""
 
     x: float  # x, y, z: the middle of its feet
     y: float
@@ -43,6 +49,9 @@ class Entity:
     in_lava: bool
     in_web: bool
     riding: bool
+    flying: bool
+    ghostly: bool  # passes through blocks, as a spectator does
+    critical: bool  # of an arrow: it left a fully drawn bow
 
     jumping: bool  # this and the next six are its controls
     sneaking: bool
@@ -54,6 +63,8 @@ class Entity:
     speed: Float32
     air_speed: Float32
     jump_wait: UInt8  # ticks
+    extent: UInt8  # see `corner`
+    wear: Int16  # of a dropped item
 
     health: Float32
     invulnerable: bool
@@ -68,15 +79,17 @@ class Entity:
     air: Int16  # ticks of breath
     dead_ticks: UInt8
 
-    item: Int16  # for a dropped item: its code, number and first tick
+    item: Int16  # the code of what it is, holds or is shorn of; a falling block's state
     count: Int16
-    born: Int32
-    rider: Int16  # for a cart: a role, or NOBODY
+    rider: Int16  # a slot or NOBODY: who is in a cart, or who loosed a missile
+    born: Int32  # the tick
+    strength: Float32  # the damage of a blow, an arrow's for each unit of speed, or a blast's power
+    effects: UInt32  # a bit for each status effect; of a dropped item, its enchantments
+    serial: Int32  # counts the entities that its world has had
+    x_order: Int32  # not about this entity: the slot that comes this far along in x
 
     corner: int  # this and `extent` are the cells that its box last met; 0 if not known
     surroundings: int  # the traits of those cells
-    extent: UInt8
-    x_order: Int32  # not about this entity: the slot that comes this far along in x
 
 
 @record
@@ -116,6 +129,16 @@ class Mind:
     replan_wait: Int16  # ticks
     strike_wait: Int16  # ticks
     chasing: bool  # the path leads to the target
+    mindless: bool  # the game's NoAI: it neither acts nor falls
+    wild: bool  # it spawned by itself, and so may despawn
+    shaded: bool  # from the sun, by a helmet or by its youth
+    wounded_by: UInt8  # the role that is credited if it dies before `wounded_until`
+    wounded_until: Int32
+    timer: Int32  # ticks: a creeper's fuse, a ghast's charge, a hen's next egg
+    lonely_ticks: Int32  # with no player near
+    speed: Float32  # before haste and status effects
+    follow_range: Float32  # blocks
+    sidestep: Float32  # of an archer, as a share of full strafing
     planned_x: float  # where the target stood when the path was planned
     planned_y: float
     planned_z: float
@@ -135,6 +158,7 @@ class Stack:
     item: Int16
     count: Int16
     wear: Int16
+    charms: UInt32  # the level of each enchantment, as `enchantments.py` packs them
 
 
 @record
@@ -163,6 +187,22 @@ class Player:
     searched_x: float  # where it last looked for items to pick up
     searched_y: float
     searched_z: float
+    mode: UInt8
+    was_jumping: bool
+    take_off_until: Int32  # the tick before which a second jump starts or stops flight
+    most_health: Float32
+    absorption: Float32  # health that is lost first
+    using_ticks: Int32  # for how long it has been eating or drawing a bow
+    dug_cell: int  # the key of the block that it is digging
+    dug_share: Float32
+    dig_again_at: Int32  # the tick
+    fuel: Int32  # ticks of burning that are left over from smelting
+    travelled: Int32  # centimetres. This and the rest are statistics.
+    alive_since: Int32
+    tenths_taken: Int32  # of a health point
+    tenths_dealt: Int32
+    mobs_killed: Int32
+    players_killed: Int32
 
 
 @record
@@ -187,14 +227,34 @@ class Due:
 
 
 @record
+class Chore:
+    """Something that the world has to see to at a place. `agenda.py` lists the kinds."""
+
+    order: int  # the tick at which it is due, and below that a count of chores
+    x: float
+    y: float
+    z: float
+    kind: Int32
+    detail: Int32
+
+
+@record
+class Effect:
+    """A status effect on a living thing."""
+
+    slot: Int32
+    until: Int32  # the tick at which it ends
+    kind: Int16
+    level: Int16  # from 1
+
+
+@record
 class Container:
-    """What a dispenser holds."""
+    """Where a chest or the like is. Its stacks are in `World.contents`."""
 
     x: Int32
     y: Int32
     z: Int32
-    items: Annotated[Rows[Int16], DISPENSER_SLOTS]
-    counts: Annotated[Rows[Int16], DISPENSER_SLOTS]
 
 
 @record
@@ -252,6 +312,27 @@ class Scene:
 
 
 @record
+class Mechanics:
+    """The address of each mechanic's kernel, or 0. One record serves the whole process."""
+
+    loaded: int  # a bit for each
+    kernels: Annotated[Rows[int], MECHANICS]
+
+
+@record
+class Laws:
+    """The game rules that are seldom changed. All are 0 by default."""
+
+    keep_inventory: bool
+    no_mob_loot: bool
+    no_block_drops: bool
+    no_griefing: bool
+    no_wild_spawns: bool
+    extra_growth: Int32  # randomTickSpeed, less its usual 3
+    spawnable: int  # a bit for each kind that may spawn, in the wild or from a spawner
+
+
+@record
 class World:
     """One world."""
 
@@ -297,3 +378,16 @@ class World:
     event_count: Int32
     items_due: Int32  # the next tick at which a dropped item needs attention
     short_of: UInt16  # bits for the arrays that Python must grow before this world can go on
+    wants: UInt8  # a bit for each mechanic that it has come to need
+    sandbox: bool  # its players can dig, build, use items and drop them
+    mid_tick: bool  # it ran short of room among its chores, and takes the tick up from there
+    entities_made: Int32
+    chore_count: Int32
+    chores_made: UInt32
+    effect_count: Int32
+    laws: Laws
+
+    mechanics: Ref[Mechanics]
+    contents: Rows[Stack]  # CHEST_SLOTS for each container
+    chores: Rows[Chore]  # a heap
+    effects: Rows[Effect]

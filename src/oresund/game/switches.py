@@ -5,8 +5,8 @@ import math
 from oresund.game.block_facts import PLATE, SWITCH
 from oresund.game.blocks import block_at, traits_of
 from oresund.game.entities import GROUPS, LIVING, group_of, is_alive
-from oresund.game.geometry import Box, Cell, Point, box_of, entry_into, overlap
-from oresund.game.power import FIXINGS, LEVER, ON, SIDES, WOODEN_BUTTON, WOODEN_PLATE
+from oresund.game.geometry import Box, Cell, box_of, overlap
+from oresund.game.power import LEVER, ON, WOODEN_BUTTON, WOODEN_PLATE
 from oresund.game.redstone import EVERY_SIDE, ORDINARY, switch
 from oresund.game.schedule import schedule
 from oresund.game.state import Entity, World
@@ -14,42 +14,6 @@ from oresund.kernels import inlined, kernel
 
 STONE_BUTTON_TICKS, WOODEN_BUTTON_TICKS, PLATE_TICKS = 20, 30, 20
 PLATE_MARGIN, PLATE_RISE = 0.125, 0.25  # blocks
-LEVER_OUTLINE, BUTTON_OUTLINE = (0.25, 0.5), (0.1875, 0.125)  # blocks: half as wide, and as deep
-
-
-@inlined
-def _span(start: int, towards: int, half: float, depth: float) -> tuple[float, float]:
-    if towards == 0:
-        return start + 0.5 - half, start + 0.5 + half
-    return (start + 1 - depth, start + 1.0) if towards > 0 else (float(start), start + depth)
-
-
-@kernel
-def switch_in_view(world: World, eye: Point, line: Point) -> tuple[float, Cell]:
-    """The fraction of `line` at which it meets a lever or a button, or infinity, and where."""
-    nearest, found = math.inf, (0, 0, 0)
-    for x in range(math.floor(min(eye.x, eye.x + line.x)), math.ceil(max(eye.x, eye.x + line.x))):
-        for y in range(
-            math.floor(min(eye.y, eye.y + line.y)), math.ceil(max(eye.y, eye.y + line.y))
-        ):
-            for z in range(
-                math.floor(min(eye.z, eye.z + line.z)), math.ceil(max(eye.z, eye.z + line.z))
-            ):
-                state = block_at(world, x, y, z)
-                if traits_of(state) & SWITCH:
-                    entry = entry_into(_outline((x, y, z), state), eye, line)
-                    if entry < nearest:
-                        nearest, found = entry, (x, y, z)
-    return nearest, found
-
-
-@inlined
-def _outline(cell: Cell, state: int) -> Box:
-    half, depth = LEVER_OUTLINE if state >> 4 == LEVER else BUTTON_OUTLINE
-    dx, dy, dz = SIDES[FIXINGS[state & 7]]
-    (x0, x1), (y0, y1) = _span(cell[0], dx, half, depth), _span(cell[1], dy, half, depth)
-    z0, z1 = _span(cell[2], dz, half, depth)
-    return Box(x0, y0, z0, x1, y1, z1)
 
 
 @kernel

@@ -1,43 +1,55 @@
 """One twentieth of a second."""
 
+from oresund.game.agenda import is_chore_due
 from oresund.game.arrows import update_arrows
 from oresund.game.attack import handle_click
 from oresund.game.block_facts import PLATE, SWITCH
 from oresund.game.blocks import block_at, traits_of
 from oresund.game.crowding import push_apart
 from oresund.game.entities import is_alive, remove, wake_all
-from oresund.game.entity_facts import NOTHING, PLAYER, ZOMBIE
+from oresund.game.entity_facts import BRAWLER, FACTS, INERT, NOTHING, PLAYER
 from oresund.game.hazards import suffer_contact, suffer_surroundings
 from oresund.game.hunger import digest
 from oresund.game.items import update_items
 from oresund.game.liquids import notice_liquids
+from oresund.game.loot import note_death
 from oresund.game.player import move_player
 from oresund.game.redstone import tick_circuit
 from oresund.game.riding import update_carts
+from oresund.game.room import has_room_to_tick, has_wanted
 from oresund.game.schedule import is_any_due, take_due
+from oresund.game.shield import hold_shield
 from oresund.game.sky import set_time
-from oresund.game.state import Entity, World
+from oresund.game.state import CHORES, CREATURES, EFFECTS, HANDS, PEACEFUL, World
 from oresund.game.switches import press_plates, tick_switch
 from oresund.game.using import handle_use
 from oresund.game.walking import stride
-from oresund.game.zombie import drop_loot, think
+from oresund.game.zombie import think
 from oresund.kernels import inlined, kernel
+from oresund.kernels.intrinsics import call
 
 DYING_TICKS = 20  # for which a body stays in the world
 
 
 @kernel
 def tick(world: World) -> None:
-    """Advance a world. The players' clients act first, then the server."""
-    world.event_count = 0
-    if world.blocks_changed:
-        wake_all(world)
-    for role in range(len(world.players)):
-        _obey_player(world, role)
-    if world.time_passes:
-        set_time(world, world.time + 1)
-    while is_any_due(world):
-        _tick_block(world)
+    """Advance a world. The players' clients act first, then the server.
+
+    If it runs short of room among its chores, it is left `mid_tick`, and the next call goes on.
+    """
+    if not world.mid_tick:
+        if world.blocks_changed:
+            wake_all(world)
+        for role in range(len(world.players)):
+            _obey_player(world, role)
+        if world.time_passes:
+            set_time(world, world.time + 1)
+        while is_any_due(world):
+            _tick_block(world)
+    if world.wants and not _get_through_chores(world):
+        return
+    if world.effect_count:
+        call(world.mechanics.kernels[EFFECTS], (world,))
     if world.cart_count:
         update_carts(world)
     for slot in range(world.living_count):
@@ -57,10 +69,25 @@ def tick(world: World) -> None:
 
 @inlined
 def _obey_player(world: World, role: int) -> None:
-    if is_alive(world.living[role]):
-        handle_use(world, role)
-        handle_click(world, role)
+    body = world.living[role]
+    if is_alive(body) and not body.ghostly:
+        used = handle_use(world, role)
+        hold_shield(world, role)
+        swung = handle_click(world, role)
+        if has_wanted(world, HANDS):
+            call(world.mechanics.kernels[HANDS], (world, role, swung, used))
     move_player(world, role)
+
+
+@kernel
+def _get_through_chores(world: World) -> bool:
+    """False if the world has to stop, for room or for a mechanic to be loaded."""
+    if is_chore_due(world) and has_room_to_tick(world, 0):
+        call(world.mechanics.kernels[CHORES], (world,))
+    world.mid_tick = not has_room_to_tick(world, 0)
+    if world.blocks_changed and not world.mid_tick:
+        wake_all(world)
+    return not world.mid_tick
 
 
 @kernel
@@ -78,23 +105,36 @@ def _live(world: World, slot: int) -> None:
     entity = world.living[slot]
     if entity.kind == NOTHING:
         return
-    if entity.kind != PLAYER:
+    is_mob = entity.kind != PLAYER
+    if is_mob:
         notice_liquids(world, entity)
     suffer_surroundings(world, slot)
     if not is_alive(entity):
-        _die(world, entity)
-    elif entity.kind == ZOMBIE:
-        think(world, slot)
-    if entity.kind != PLAYER:
+        _die(world, slot)
+    elif is_mob and not world.minds[slot].mindless:
+        _think(world, slot)
+    if is_mob and not world.minds[slot].mindless:
         stride(world, entity)
     suffer_contact(world, slot)
 
 
+@inlined
+def _think(world: World, slot: int) -> None:
+    temper = FACTS[world.living[slot].kind].temper
+    if temper >= BRAWLER and world.difficulty == PEACEFUL:
+        remove(world.living[slot])
+    elif temper == BRAWLER:
+        think(world, slot)
+    elif temper != INERT:
+        call(world.mechanics.kernels[CREATURES], (world, slot))
+
+
 @kernel
-def _die(world: World, entity: Entity) -> None:
-    entity.forward, entity.jumping = 0, False
-    if entity.dead_ticks == 0 and entity.kind == ZOMBIE:
-        drop_loot(world, entity)
+def _die(world: World, slot: int) -> None:
+    entity = world.living[slot]
+    entity.forward, entity.strafe, entity.jumping = 0, 0, False
+    if entity.dead_ticks == 0:
+        note_death(world, slot)
     entity.dead_ticks = min(entity.dead_ticks + 1, DYING_TICKS)
     if entity.dead_ticks == DYING_TICKS and entity.kind != PLAYER:
         remove(entity)

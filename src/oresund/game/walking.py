@@ -9,7 +9,8 @@ import math
 from oresund.game.block_facts import CLIMBABLE, ICE, LIQUID, SLIME
 from oresund.game.blocks import is_in, meets
 from oresund.game.collision import is_free
-from oresund.game.entity_facts import PLAYER
+from oresund.game.effects import JUMP_BOOST, LEVITATION, has_effect, level_of
+from oresund.game.entity_facts import FACTS, FLUTTERS, PLAYER
 from oresund.game.geometry import box_of, clamp, shifted, sin_cos
 from oresund.game.movement import STEP_HEIGHT, move
 from oresund.game.state import Entity, World
@@ -32,6 +33,8 @@ CLIMB_LIMIT, CLIMB_SPEED = float(f32(0.15)), 0.2
 SWIM_STROKE, SWIM_LIFT, SINKING = f32(0.02), float(f32(0.04)), 0.02
 WATER_DRAG, LAVA_DRAG = float(f32(0.8)), 0.5
 BANK_HOP = float(f32(0.3))
+BOOST_A_LEVEL, LEVITATION_A_LEVEL, LEVITATION_RATE = float(f32(0.1)), 0.05, 0.2
+FLIGHT_THRUST, FLIGHT_LIFT, FLIGHT_DRAG, FLUTTER_DRAG = f32(0.05), 0.15, 0.6, 0.6
 
 
 @inlined
@@ -55,9 +58,11 @@ def _stride(world: World, entity: Entity) -> None:
     entity.vx = entity.vx if abs(entity.vx) >= NEGLIGIBLE_SPEED else 0
     entity.vy = entity.vy if abs(entity.vy) >= NEGLIGIBLE_SPEED else 0
     entity.vz = entity.vz if abs(entity.vz) >= NEGLIGIBLE_SPEED else 0
-    if entity.jumping:
-        _jump(entity)
-    if entity.in_water or entity.in_lava:
+    if entity.jumping and not entity.flying:
+        _jump(world, entity)
+    if entity.flying:
+        _fly(world, entity)
+    elif entity.in_water or entity.in_lava:
         _swim(world, entity)
     else:
         height = entity.y
@@ -66,11 +71,12 @@ def _stride(world: World, entity: Entity) -> None:
 
 
 @kernel
-def _jump(entity: Entity) -> None:
+def _jump(world: World, entity: Entity) -> None:
     if entity.in_water or entity.in_lava:
         entity.vy += SWIM_LIFT
     elif entity.on_ground and entity.jump_wait == 0:
         entity.vy, entity.jump_wait = JUMP_SPEED, JUMP_WAIT
+        entity.vy += BOOST_A_LEVEL * level_of(world, entity, JUMP_BOOST)
         if entity.sprinting:
             sin, cos = sin_cos(entity.yaw)
             entity.vx -= sin * SPRINT_JUMP_SPEED
@@ -118,8 +124,33 @@ def _walk(world: World, entity: Entity) -> None:
     move(world, entity, entity.vx, entity.vy, entity.vz)
     if entity.blocked and _on_ladder(world, entity):
         entity.vy = CLIMB_SPEED
+    if has_effect(entity, LEVITATION):
+        lift = LEVITATION_A_LEVEL * level_of(world, entity, LEVITATION)
+        entity.vy += GRAVITY + (lift - entity.vy) * LEVITATION_RATE
     entity.vy = (entity.vy - GRAVITY) * UPRIGHT_DRAG
     entity.vx, entity.vz = entity.vx * friction, entity.vz * friction
+    if not entity.on_ground and entity.vy < 0 and FACTS[entity.kind].nature & FLUTTERS:
+        entity.vy *= FLUTTER_DRAG
+
+
+@kernel
+def _fly(world: World, entity: Entity) -> None:
+    """With no gravity. A player rises by jumping and sinks by sneaking."""
+    is_player = entity.kind == PLAYER
+    entity.vy += FLIGHT_LIFT * (int(entity.jumping) - int(entity.sneaking))
+    _accelerate(entity, FLIGHT_THRUST)
+    if entity.ghostly:
+        entity.x, entity.y, entity.z = (
+            entity.x + entity.vx,
+            entity.y + entity.vy,
+            entity.z + entity.vz,
+        )
+        entity.on_ground = False
+    else:
+        move(world, entity, entity.vx, entity.vy, entity.vz)
+    entity.vx, entity.vz = entity.vx * AIR_FRICTION, entity.vz * AIR_FRICTION
+    entity.vy *= FLIGHT_DRAG if is_player else AIR_FRICTION
+    entity.fall_distance, entity.flying = 0, not (is_player and entity.on_ground)
 
 
 @inlined

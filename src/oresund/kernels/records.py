@@ -33,6 +33,7 @@ f32 = cast(Callable[[float], float], np.float32)
 LINK = np.dtype([("address", np.int64), ("length", np.int64)], align=True)
 _PLAIN = {int: np.int64, float: np.float64, bool: np.bool_}
 _DTYPES: dict[type, np.dtype[Any]] = {}
+_FIELDS: dict[type, dict[str, Any]] = {}
 
 
 class Rows(Protocol[T]):
@@ -64,7 +65,9 @@ def record(declaration: type[T]) -> type[T]:
 
 def fields_of(declaration: type) -> dict[str, Any]:
     """The annotation of each field of a record."""
-    return get_type_hints(declaration, include_extras=True)
+    if declaration not in _FIELDS:
+        _FIELDS[declaration] = get_type_hints(declaration, include_extras=True)
+    return _FIELDS[declaration]
 
 
 def is_record(hint: Any) -> bool:

@@ -1,6 +1,6 @@
 """Errors that point at a place in a mission."""
 
-from oresund.errors import OresundError
+from oresund.errors import LackingError, OresundError
 
 
 class MissionError(OresundError):
@@ -26,5 +26,5 @@ class MissionError(OresundError):
         return ": ".join(part for part in (place, element, self.problem) if part)
 
 
-class UnsupportedError(MissionError):
+class UnsupportedError(MissionError, LackingError):
     """The mission is good Malmo, but asks for something that Oresund does not simulate."""

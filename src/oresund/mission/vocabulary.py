@@ -127,10 +127,10 @@ INVENTORY_VERBS = _names("""
     swapInventoryItems combineInventoryItems discardCurrentItem hotbar.1 hotbar.2 hotbar.3 hotbar.4
     hotbar.5 hotbar.6 hotbar.7 hotbar.8 hotbar.9
 """)
-_OTHER_VERBS = _names("""
-    chat quit craft craftNearby smeltNearby forward left back right sneak sprint inventory swapHands
-    drop pickItem moveMouse
-""")
+HUMAN_VERBS = _names("""
+    forward left back right jump sneak sprint inventory swapHands drop use attack pickItem moveMouse
+""") + tuple(verb for verb in INVENTORY_VERBS if verb.startswith("hotbar"))
+_OTHER_VERBS = ("chat", "quit", "craft", "craftNearby", "smeltNearby", *HUMAN_VERBS)
 VERBS = tuple(
     dict.fromkeys(
         CONTINUOUS_VERBS + DISCRETE_VERBS + ABSOLUTE_VERBS + INVENTORY_VERBS + _OTHER_VERBS

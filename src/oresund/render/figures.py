@@ -4,8 +4,8 @@ import math
 from typing import NamedTuple
 
 from oresund.game.damage import MOB_HURT_WINDOW
-from oresund.game.entities import GROUPS, group_of, is_alive
-from oresund.game.entity_facts import ARROW, ITEM, MINECART, NOTHING, PLAYER
+from oresund.game.entities import ARROWS, CARTS, GROUPS, group_of, is_alive
+from oresund.game.entity_facts import ARROW, ITEM, NOTHING, PLAYER
 from oresund.game.geometry import Point, clamp, yaw_towards
 from oresund.game.inventory import held_stack, stack_in
 from oresund.game.state import OFF_HAND, Entity, World
@@ -70,7 +70,7 @@ def draw_entities(canvas: Canvas, world: World, shot: Shot, camera: Axes) -> Non
             light = _light_on(shot, Point(feet.x, feet.y + entity.height / 2, feet.z))
             if entity.kind == ITEM:
                 _draw_item(canvas, world, entity, feet, camera)
-            elif entity.kind in (ARROW, MINECART):
+            elif group in (ARROWS, CARTS):
                 _draw_model(canvas, entity.kind, _still(feet, _course_of(entity), 1.0, light))
             elif entity.kind != NOTHING:
                 _draw_living(canvas, world, shot, slot, feet, light)

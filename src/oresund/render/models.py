@@ -28,6 +28,7 @@ _COATS = {
     **{"Chicken": 0xF4F0E8, "Cow": 0x5C4430, "MushroomCow": 0xB02C24},
     **{"Pig": 0xF0A4A4, "Rabbit": 0xA88860, "Sheep": 0xE4E0D8},
 }
+_PLAIN_COAT = 0x8C8478
 _MUZZLE = "........ ........ we....ew ........ ..mmmm.. ..emme.. ..mmmm.. ........"
 _POINTER = """
     .......kk....... ......kmmk...... ......kmmk...... .....kmmmmk..... .....kmmmmk.....
@@ -133,7 +134,7 @@ def models() -> list[Model]:
     }
     marks = (make.drawn(_POINTER, {"k": 0x181820, "m": ink}) for ink in (0xFFD828, 0xE8283C))
     return [
-        *(named.get(name, []) for name in KIND_NAMES),
+        *(named.get(name) or _beast(kind, _PLAIN_COAT) for kind, name in enumerate(KIND_NAMES)),
         _lying(make.blot(0.3), 8, 0.2),
         flagged(crossed(make.flames(), -4, 4), GLOWS),
         *(_lying(mark, 11) for mark in marks),

@@ -1,74 +1,37 @@
-"""The world as a mission starts: its clock, its weather and who is in it."""
+"""Adding entities to a world from outside it."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from oresund import mission as xml
-from oresund.game.collision import is_free
-from oresund.game.entities import add_cart, drop_item, spawn
-from oresund.game.entity_facts import ITEM, KIND_NAMES, MINECART, PLAYER
-from oresund.game.geometry import Point, box_of, shifted
-from oresund.game.inventory import count_armour
+from oresund.game.entities import add_cart, drop_item, launch, spawn
+from oresund.game.entity_facts import ARROW, CHICKEN, ITEM, KIND_NAMES, MINECART, PLAYER
+from oresund.game.geometry import Point
 from oresund.game.item_codes import item_code
 from oresund.game.patrol import PATTERNS
-from oresund.game.player import add_player
-from oresund.game.sky import TICKS_PER_SECOND, set_time
-from oresund.game.state import INVENTORY_SLOTS, World
-from oresund.game.walking import RESTING_VY
-from oresund.kernels import Rows, dtype_of, kernel, record
-from oresund.sim.room import Episodes, Room
-from oresund.sim.terrain import Drawn, Terrain, kind_and_position
+from oresund.game.state import World
+from oresund.kernels import kernel
+from oresund.sim.room import Episodes
 
-FOOTHOLD = 0.001  # blocks: an agent placed this near the ground starts on it
+Drawn = xml.DrawItem | xml.DrawEntity
+STILL = Point(0.0, 0.0, 0.0)
 
 
-@record
-class Arrival:
-    """An entity to add."""
-
-    kind: int
-    x: float
-    y: float
-    z: float
-    vx: float
-    vy: float
-    vz: float
-    yaw: float
-    pitch: float
-    item: int
-
-
-def starting_episode(mission: xml.Mission, terrain: Terrain, room: Room) -> Episodes:
-    """The one episode that all others are copied from."""
-    arrivals = [_player(agent, terrain) for agent in mission.agents]
-    arrivals += [arrival for drawn in terrain.survivors if (arrival := _drawn(drawn))]
-    items = sum(arrival[0] == ITEM for arrival in arrivals)
-    carts = sum(arrival[0] == MINECART for arrival in arrivals)
-    living = len(arrivals) - items - carts
-    room = room._replace(carts=carts, due=len(terrain.due), containers=len(terrain.containers))
-    start = Episodes(
-        1, room._replace(agents=len(mission.agents), living=living, items=len(arrivals))
-    )
-    start.point("scene", terrain.scene)
-    world = start.first["world"]
-    world["traits"], world["top"] = terrain.traits, terrain.top
-    start.arrays["due"][0], start.arrays["containers"][0] = terrain.due, terrain.containers
-    world["due_count"], world["container_count"] = room.due, room.containers
-    world["due_bound"] = terrain.due_bound
-    world["lamp_count"], start.arrays["lamps"][:] = terrain.lamp_count, terrain.lamps
-    _set_conditions(world, mission.server.initial_conditions)
-    for role, agent in enumerate(mission.agents):
-        _equip(start, role, agent)
-    _populate(world, np.array(arrivals, dtype_of(Arrival)))
-    for role, agent in enumerate(mission.agents):
-        start.arrays["living"]["invulnerable"][0, role] = agent.mode == "Creative"
-    mobs = [each for each in terrain.survivors if isinstance(each, xml.DrawEntity)]
-    mobs = [each for each in mobs if each.type != KIND_NAMES[MINECART]]
-    for mind, mob in zip(start.arrays["minds"][0, len(mission.agents) :], mobs, strict=True):
-        if mob.patrol:
-            _set_patrol(mind["patrol"], mob.patrol)
-    return start
+def add_drawn(canvas: Episodes, drawings: Sequence[Drawn]) -> None:
+    """An item starts in the middle of its cell."""
+    for each in drawings:
+        if isinstance(each, xml.DrawEntity):
+            kind, at = KIND_NAMES.index(each.type), Point(each.x, each.y, each.z)
+            velocity = Point(each.x_vel, each.y_vel, each.z_vel)
+            slot = canvas.call(arrive, kind, at, velocity, each.yaw % 360, 0)
+            if each.patrol:
+                _set_patrol(canvas.arrays["minds"][0, slot]["patrol"], each.patrol)
+        elif item := item_code(each.type, each.colour, each.variant):
+            canvas.call(
+                arrive, ITEM, Point(each.x + 0.5, each.y + 0.5, each.z + 0.5), STILL, 0.0, item
+            )
 
 
 def _set_patrol(patrol: Any, given: xml.Patrol) -> None:
@@ -78,56 +41,46 @@ def _set_patrol(patrol: Any, given: xml.Patrol) -> None:
         patrol[axis][: patrol["count"]] = [getattr(each, axis) for each in given.waypoints]
 
 
-def _player(agent: xml.AgentSection, terrain: Terrain) -> tuple[float, ...]:
-    at = agent.start.placement or xml.Placement(x=0.5, y=terrain.ground, z=0.5)
-    return PLAYER, at.x, at.y, at.z, 0, 0, 0, at.yaw, at.pitch, 0
-
-
-def _drawn(drawn: Drawn) -> tuple[float, ...] | None:
-    kind, position = kind_and_position(drawn)
-    if isinstance(drawn, xml.DrawEntity):
-        return kind, *position, drawn.x_vel, drawn.y_vel, drawn.z_vel, drawn.yaw % 360, 0, 0
-    item = item_code(drawn.type, drawn.colour, drawn.variant)
-    return (kind, *position, 0, 0, 0, 0, 0, item) if item else None
-
-
-def _set_conditions(world: Any, conditions: xml.ServerInitialConditions) -> None:
-    time = conditions.time or xml.Time()
-    world["time"], world["time_passes"] = time.start_time or 0, time.allow_passage_of_time
-    world["raining"] = conditions.weather in ("rain", "thunder")
-    world["thundering"] = conditions.weather == "thunder"
-    world["natural_healing"] = True
-
-
-def _equip(start: Episodes, role: int, section: xml.AgentSection) -> None:
-    for each in section.start.inventory.objects if section.start.inventory else ():
-        item = item_code(each.type, each.colour, each.variant)
-        stack = item, each.quantity if item else 0, 0
-        start.arrays["inventory"][0, role * INVENTORY_SLOTS + each.slot] = stack
-    agent = start.arrays["agents"][0, role]
-    for handler in section.handlers:
-        if isinstance(handler, xml.ContinuousMovementCommands):
-            agent["turn_speed"] = handler.turn_speed_degs / TICKS_PER_SECOND
-        elif isinstance(handler, xml.DiscreteMovementCommands):
-            agent["auto_jump"], agent["auto_fall"] = handler.auto_jump, handler.auto_fall
+def array_for(kind: int) -> str:
+    """The name of the world's array that holds entities of a kind."""
+    if ARROW <= kind < CHICKEN:
+        return "arrows"
+    return {ITEM: "items", MINECART: "carts"}.get(kind, "living")
 
 
 @kernel
-def _populate(world: World, arrivals: Rows[Arrival]) -> None:
-    set_time(world, world.time)
-    for new in arrivals:
-        position, velocity = Point(new.x, new.y, new.z), Point(new.vx, new.vy, new.vz)
-        if new.kind == ITEM:
-            drop_item(world, new.item, 1, position, velocity)
-        elif new.kind == MINECART:
-            add_cart(world, position, velocity)
-        elif new.kind == PLAYER:
-            add_player(world, position, new.yaw, new.pitch)
-        else:
-            mob = world.living[spawn(world, new.kind, position, new.yaw)]
-            mob.vx, mob.vy, mob.vz = velocity
-    for role in range(len(world.players)):  # Malmo lets its agents settle before a mission begins
-        count_armour(world, role)
-        body = world.living[role]
-        if not is_free(world, shifted(box_of(body), 0, -FOOTHOLD, 0)):
-            body.on_ground, body.vy = True, RESTING_VY
+def arrive(world: World, kind: int, at: Point, velocity: Point, yaw: float, item: int) -> int:
+    """Add an entity of any kind, and give its slot in `array_for` that kind."""
+    if kind == ITEM:
+        drop_item(world, item, 1, at, velocity)
+        return world.item_count - 1
+    if kind == MINECART:
+        add_cart(world, at, velocity)
+        return world.cart_count - 1
+    if ARROW <= kind < CHICKEN:
+        return launch(world, kind, at, velocity)
+    slot = spawn(world, kind, at, yaw)
+    if not world.short_of:
+        world.living[slot].vx, world.living[slot].vy, world.living[slot].vz = velocity
+    return slot
+
+
+def seat_players(canvas: Episodes, count: int, spawn_point: Point) -> None:
+    """Have the world hold this many players, who come before any mob. Those it had stay on."""
+    world = canvas.first["world"]
+    had = int((canvas.arrays["living"][0, : world["living_count"]]["kind"] == PLAYER).sum())
+    if had == count:
+        return
+    rows = slice(had, world["living_count"])
+    mobs = {name: canvas.arrays[name][0, rows].copy() for name in ("living", "minds")}
+    total = count + len(mobs["living"])
+    canvas.resize(canvas.room._replace(agents=count, living=max(total, canvas.room.living)))
+    world["living_count"], world["effect_count"] = min(had, count), 0
+    for _ in range(had, count):
+        arrive(world, PLAYER, spawn_point, STILL, 0.0, 0)
+    for name, kept in mobs.items():
+        canvas.arrays[name][0, count:total] = kept
+    living, minds = canvas.arrays["living"][0, :total], canvas.arrays["minds"][0, :total]
+    world["living_count"], living["x_order"], living["effects"] = total, np.arange(total), 0
+    living["riding"], minds["target"], minds["wounded_until"] = False, -1, 0
+    canvas.arrays["arrows"]["rider"] = canvas.arrays["carts"]["rider"] = -1

@@ -1,20 +1,14 @@
-"""Bringing drawn circuits, rails and dispensers to the state in which a mission finds them."""
-
-from collections.abc import Sequence
-from typing import Any
+"""Bringing drawn circuits and rails to the state in which a mission finds them."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from oresund import mission as xml
 from oresund.game.block_facts import CIRCUIT, RAIL, TRAITS
 from oresund.game.blocks import BRICK, BRICK_CELLS, block_at, brick_corners, traits_of
-from oresund.game.frontier import new_scratch
-from oresund.game.item_codes import FULL_STACK, item_code
 from oresund.game.rails import UNSHAPED, take_shape
 from oresund.game.redstone import wake
-from oresund.game.state import DISPENSER_SLOTS, DUE_ROOM, Container, World
-from oresund.kernels import Table, dtype_of, kernel
+from oresund.game.state import DUE_ROOM, World
+from oresund.kernels import Table, kernel
 from oresund.sim.room import Episodes
 
 MOST_CIRCUIT_BLOCKS = 20_000
@@ -38,7 +32,6 @@ def settle_circuits(canvas: Episodes, blame: xml.Element) -> int:
     while canvas.room.due < world["due_bound"]:
         world["short_of"] = DUE_ROOM
         canvas.make_room()
-    canvas.point("scratch", new_scratch())
     _settle(world, np.ascontiguousarray(cells))
     return len(np.unique(which[TRAITS[bricks[which, places]] & CIRCUIT != 0]))
 
@@ -52,18 +45,3 @@ def _settle(world: World, cells: Table[int]) -> None:
     for row in range(len(cells)):
         x, y, z = cells[row]
         wake(world, (x, y, z))
-
-
-def stocked(dispensers: Sequence[xml.DrawContainer]) -> NDArray[Any]:
-    """A `Container` for each."""
-    containers = np.zeros(len(dispensers), dtype_of(Container))
-    for container, drawing in zip(containers, dispensers, strict=True):
-        container["x"], container["y"], container["z"] = drawing.x, drawing.y, drawing.z
-        if len(drawing.objects) > DISPENSER_SLOTS:
-            raise drawing.error(f"a dispenser has only {DISPENSER_SLOTS} slots.")
-        for slot, stack in enumerate(drawing.objects):
-            if not 0 <= stack.quantity <= FULL_STACK:
-                raise stack.error(f"quantity must be from 0 to {FULL_STACK}.")
-            container["items"][slot] = item_code(stack.type, stack.colour, stack.variant)
-            container["counts"][slot] = stack.quantity
-    return containers

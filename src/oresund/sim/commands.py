@@ -3,16 +3,19 @@
 from oresund.game.chance import below
 from oresund.game.entities import is_alive, place
 from oresund.game.geometry import FACINGS, Point, clamp
+from oresund.game.inventory import hold_slot
 from oresund.game.riding import dismount
-from oresund.game.state import Entity
+from oresund.game.room import want
+from oresund.game.state import HANDLING, HANDS, HOTBAR_SLOTS, Entity
 from oresund.kernels import inlined, kernel
-from oresund.kernels.intrinsics import clear, copy_values
+from oresund.kernels.intrinsics import call, clear, copy_values
 from oresund.sim import verbs
 from oresund.sim.discrete import heading_of, step, turn_or_look
-from oresund.sim.rules import count_command, is_over, survey
+from oresund.sim.rules import count_command, is_over, pay_for_events, survey
 from oresund.sim.state import Command, Episode
 
 UNCOUNTED = 255  # in place of a verb: a task's own command, which no reward or quota sees
+MOUSE_DEGREES = 0.15  # for each unit that the mouse moves
 
 
 @kernel
@@ -27,7 +30,23 @@ def send(episode: Episode, role: int, operation: int, argument: float) -> Comman
     clear(command)
     command.operation, command.verb, command.role, command.a = operation, UNCOUNTED, role, argument
     command.due = episode.last_due
+    if operation >= verbs.BREAK:
+        want(episode.world, HANDLING)
+    elif operation in (verbs.ATTACK, verbs.USE) and argument > 0 and episode.world.sandbox:
+        want(episode.world, HANDS)
     return command
+
+
+@kernel
+def send_parsed(episode: Episode, given: Command, argument: float) -> None:
+    """Queue a copy of a command, with this for its first argument."""
+    command = send(episode, given.role, given.operation, argument)
+    command.verb, command.in_turn, command.b, command.c = (
+        given.verb,
+        given.in_turn,
+        given.b,
+        given.c,
+    )
 
 
 @kernel
@@ -40,16 +59,46 @@ def run_commands(episode: Episode) -> bool:
             survey(episode, True)  # only those commands can have moved the agent
         if is_over(episode):
             return False
-        if command.operation < verbs.STEP:
-            _set_control(episode, command)
-        elif is_alive(episode.world.living[command.role]):
-            _act_at_once(episode, command)
-        count_command(episode, command.role, command.verb)
+        if not episode.agents[command.role].quit_handlers:
+            _obey(episode, command)
         done += 1
     episode.command_count -= done
     for number in range(episode.command_count if done else 0):
         copy_values(queue[number], queue[number + done])
     return True
+
+
+@inlined
+def _obey(episode: Episode, command: Command) -> None:
+    world = episode.world
+    if command.operation < verbs.KEY:
+        _set_control(episode, command)
+    elif command.operation < verbs.STEP:
+        _work_keys(episode, command)
+    elif is_alive(world.living[command.role]):
+        if command.operation < verbs.BREAK:
+            _act_at_once(episode, command)
+        else:
+            call(world.mechanics.kernels[HANDLING], (world, command))
+            pay_for_events(episode)
+            world.event_count = 0
+    episode.agents[command.role].turns += command.in_turn
+    count_command(episode, command.role, command.verb)
+
+
+@kernel
+def _work_keys(episode: Episode, command: Command) -> None:
+    role, world = command.role, episode.world
+    agent, body = episode.agents[role], world.living[role]
+    if command.operation == verbs.KEY:
+        agent.keys = agent.keys & ~int(command.b) | int(command.b) * (command.a > 0)
+    elif command.operation == verbs.HOLD and command.a > 0:
+        hold_slot(world, role, int(command.b))
+    elif command.operation == verbs.MOUSE:
+        body.yaw += MOUSE_DEGREES * command.a
+        body.pitch = clamp(body.pitch - MOUSE_DEGREES * command.b, -90, 90)
+        notch = (command.c > 0) - (command.c < 0)
+        hold_slot(world, role, (world.players[role].held_slot - notch) % HOTBAR_SLOTS)
 
 
 @inlined

@@ -5,7 +5,7 @@ import math
 from oresund.game.collision import is_free
 from oresund.game.geometry import box_of, shifted
 from oresund.game.movement import move
-from oresund.game.player import move_player
+from oresund.game.player import count_travel, move_player
 from oresund.game.state import Entity
 from oresund.kernels import inlined, kernel
 from oresund.sim.rules import feel_blocks
@@ -59,6 +59,7 @@ def step(episode: Episode, role: int, dx: int, dy: int, dz: int) -> None:
         if episode.plan.touch_rules:
             feel_blocks(episode, role, False)
         _shift(episode, role, old_x - body.x, 0, old_z - body.z)
+    count_travel(world.players[role], body, math.hypot(body.x - old_x, body.z - old_z))
 
 
 @kernel

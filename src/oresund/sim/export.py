@@ -13,26 +13,26 @@ from oresund.game.entity_facts import KIND_NAMES
 from oresund.game.frontier import new_scratch
 from oresund.game.item_codes import describe_item
 from oresund.game.patrol import PATTERNS
+from oresund.game.state import CHEST_SLOTS
 from oresund.sim.restarting import restart
 from oresund.sim.setting import Setting
 from oresund.sim.simulation import Script, Simulation
-from oresund.sim.terrain import drawings_of
+from oresund.sim.stage import drawings_of
 
 
 def as_mission(setting: Setting, script: Script, seed: int) -> xml.Mission:
     """The world with this seed, as the reset hook leaves it and before any tick has run."""
     simulation = Simulation(setting, script, 1)
-    _set_up(simulation, seed)
+    set_up(simulation, seed)
     mission, arrays = setting.mission, simulation.episodes.arrays
     world, before = simulation.episodes.first["world"], simulation.start.first["world"]
     mobs = slice(before["living_count"], world["living_count"])
+    contents = arrays["contents"][0].reshape(-1, CHEST_SLOTS)
     added: list[xml.Drawing] = [
         *_changed_blocks(simulation),
         *(
-            _dispenser(world, each)
-            for each in arrays["containers"][
-                0, before["container_count"] : world["container_count"]
-            ]
+            _container(world, arrays["containers"][0, number], contents[number])
+            for number in range(before["container_count"], world["container_count"])
         ),
         *map(_mob, arrays["living"][0, mobs], arrays["minds"][0, mobs]),
         *map(_item, arrays["items"][0, before["item_count"] : world["item_count"]]),
@@ -46,7 +46,8 @@ def as_mission(setting: Setting, script: Script, seed: int) -> xml.Mission:
     return replace(mission, server=server, agents=agents)
 
 
-def _set_up(simulation: Simulation, seed: int) -> None:
+def set_up(simulation: Simulation, seed: int) -> None:
+    """Restart the first world with this seed, and run no tick."""
     episodes = simulation.episodes
     episodes.point("scratch", new_scratch())
     simulation.seed(np.zeros(1, np.intp), np.array([seed]))
@@ -56,12 +57,13 @@ def _set_up(simulation: Simulation, seed: int) -> None:
         restart(episodes.first, simulation.start.first)
 
 
-def _dispenser(world: Any, container: Any) -> xml.DrawContainer:
+def _container(world: Any, container: Any, stacks: Any) -> xml.DrawContainer:
     x, y, z = (int(container[axis]) for axis in "xyz")
     name, _, face, _ = describe_state(block_at(world, x, y, z))
-    stacks = zip(container["items"].tolist(), container["counts"].tolist(), strict=True)
     objects = [
-        xml.ContainedObject(type=describe_item(item)[0], quantity=n) for item, n in stacks if n
+        xml.ContainedObject(type=describe_item(item)[0], quantity=n)
+        for item, n, *_ in stacks.tolist()
+        if n
     ]
     return xml.DrawContainer(x=x, y=y, z=z, type=name, face=face, objects=tuple(objects))
 

@@ -31,5 +31,5 @@ def observe(episode: Episode, out: Rows[Float32]) -> None:
     if episode.plan.observation_lag:
         oldest = _place_of(episode, episode.world.tick + 1)
         copy_rows(out, 0, episode.sightings, oldest, len(out))
-    else:
+    elif episode.plan.observe:
         call(episode.plan.observe, (episode, episode.task[0], out))

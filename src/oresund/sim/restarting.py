@@ -2,7 +2,7 @@
 
 from oresund.game.chance import seed_world
 from oresund.game.entities import GROUPS, group_of
-from oresund.game.state import World
+from oresund.game.state import CHEST_SLOTS, World
 from oresund.kernels import inlined, kernel
 from oresund.kernels.hashing import empty
 from oresund.kernels.intrinsics import copy_rows, copy_values
@@ -25,6 +25,7 @@ def restart(episode: Episode, start: Episode) -> None:
     _copy_world(world, start.world)
     copy_rows(episode.agents, 0, start.agents, 0, len(start.agents))
     copy_rows(episode.memories, 0, start.memories, 0, len(start.memories))
+    copy_rows(episode.earnings, 0, start.earnings, 0, len(start.earnings))
     copy_rows(episode.task, 0, start.task, 0, len(start.task))
     world.random, episode.in_prelude = random, True
     run_hook(episode, episode.plan.reset)
@@ -44,5 +45,8 @@ def _copy_world(world: World, start: World) -> None:
     copy_rows(world.players, 0, start.players, 0, len(start.players))
     copy_rows(world.inventory, 0, start.inventory, 0, len(start.inventory))
     copy_rows(world.containers, 0, start.containers, 0, start.container_count)
+    copy_rows(world.contents, 0, start.contents, 0, start.container_count * CHEST_SLOTS)
+    copy_rows(world.chores, 0, start.chores, 0, start.chore_count)
+    copy_rows(world.effects, 0, start.effects, 0, start.effect_count)
     copy_rows(world.due, 0, start.due, 0, start.due_count)
     copy_rows(world.lamps, 0, start.lamps, 0, min(start.lamp_count, len(start.lamps)))

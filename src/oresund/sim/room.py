@@ -1,30 +1,28 @@
 """The arrays of a batch of episodes: how large they start, and how they grow."""
 
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from oresund.game import state as game
 from oresund.game.blocks import BRICK_CELLS
-from oresund.game.state import (
-    ARROW_ROOM,
-    CHANGE_ROOM,
-    CONTAINER_ROOM,
-    DUE_ROOM,
-    INVENTORY_SLOTS,
-    ITEM_ROOM,
-    LIVING_ROOM,
-    MOST_LAMPS,
-    World,
-)
+from oresund.game.room import has_room_to_tick
 from oresund.kernels import dtype_of, inlined
 from oresund.kernels.hashing import Slot, rehash, slots_for
 from oresund.kernels.storage import Storage, bytes_each
 from oresund.memory import Need, require_room
+from oresund.sim.mechanics import LOADED, load_mechanics
 from oresund.sim.rules import MOST_TOUCHED
 from oresund.sim.state import COMMAND_ROOM, TOUCH_ROOM, Episode
 
 HOOK_COMMANDS = 16  # that a task's hooks may send between two ticks
+EVENTS_A_DEED = 8  # the most is crafting's: five ingredients and a product
+SURELY_FITS = 1 << 24  # bytes, for which the machine is not asked
+
+T = TypeVar("T")
 
 
 class Room(NamedTuple):
@@ -43,27 +41,23 @@ class Room(NamedTuple):
     bricks: int = 0
     touches: int = 0
     commands: int = 32
+    chores: int = 0
+    effects: int = 0
+    earnings: int = 0
 
     def capacities(self) -> dict[str, int]:
         """The length of each array of an `Episode`."""
         return {
-            "living": self.living,
+            **self._asdict(),
             "minds": self.living,
             "players": self.agents,
-            "agents": self.agents,
-            "inventory": self.agents * INVENTORY_SLOTS,
-            "items": self.items,
-            "events": self.agents * (self.items + self.living),
-            "carts": self.carts,
-            "arrows": self.arrows,
-            "containers": self.containers,
-            "due": self.due,
-            "sightings": self.sightings,
-            "lamps": MOST_LAMPS,
+            "inventory": self.agents * game.INVENTORY_SLOTS,
+            "contents": self.containers * game.CHEST_SLOTS,
+            "events": self.agents * (self.items + self.living) + self.arrows + EVENTS_A_DEED,
+            "lamps": game.MOST_LAMPS,
             "changes": self.bricks * BRICK_CELLS,
             "change_index": slots_for(self.bricks),
             "touches": slots_for(self.touches),
-            "commands": self.commands,
             "memories": self.rules,
             "task": self.task_words,
         }
@@ -77,12 +71,15 @@ class Room(NamedTuple):
 
 
 _SHORTAGES = {
-    LIVING_ROOM: "living",
-    ITEM_ROOM: "items",
-    CHANGE_ROOM: "bricks",
-    ARROW_ROOM: "arrows",
-    CONTAINER_ROOM: "containers",
-    DUE_ROOM: "due",
+    game.LIVING_ROOM: "living",
+    game.ITEM_ROOM: "items",
+    game.CHANGE_ROOM: "bricks",
+    game.ARROW_ROOM: "arrows",
+    game.CONTAINER_ROOM: "containers",
+    game.DUE_ROOM: "due",
+    game.CHORE_ROOM: "chores",
+    game.EFFECT_ROOM: "effects",
+    game.CART_ROOM: "carts",
     TOUCH_ROOM: "touches",
     COMMAND_ROOM: "commands",
 }
@@ -95,29 +92,59 @@ class Episodes(Storage):
         _require_memory(count, room)
         super().__init__(Episode, count, room.capacities())
         self.room = room
+        self.point("mechanics", LOADED)
 
     def make_room(self) -> None:
-        """Grow the arrays that any world is short of."""
-        short_of = self.heads["world"]["short_of"]
-        self.room = self.room.grown(int(np.bitwise_or.reduce(short_of)))
-        _require_memory(len(self.heads), self.room)
-        short_of[:] = 0
-        for name, length in self.room.capacities().items():
-            if length > self.arrays[name].shape[1]:
-                self.replace(name, _lengthened(self.arrays[name], length))
+        """Grow the arrays that any world is short of, and load the mechanics that any wants."""
+        worlds = self.heads["world"]
+        short_of = int(np.bitwise_or.reduce(worlds["short_of"]))
+        if short_of & game.MECHANIC:
+            load_mechanics(int(np.bitwise_or.reduce(worlds["wants"])))
+        self.resize(self.room.grown(short_of))
+        worlds["short_of"] = 0
+
+    def resize(self, room: Room) -> None:
+        """Make each array as long as `room` says. What is in use must fit."""
+        _require_memory(len(self.heads), room)
+        self.room, lengths = room, room.capacities()
+        for name, array in self.arrays.items():
+            if lengths[name] != array.shape[1]:
+                self.replace(name, _resized(array, lengths[name]))
+
+    def copy(self) -> "Episodes":
+        """Another batch just like this one, which refers to the same scene and plan."""
+        other = Episodes(len(self.heads), self.room)
+        other._targets = dict(self._targets)
+        other.overwrite(self.heads, self.arrays)
+        return other
+
+    def call(self, kernel: Callable[..., T], *arguments: Any) -> T:
+        """Call a kernel on the first world, and again for as long as it runs short of room."""
+        world = self.first["world"]
+        result = kernel(world, *arguments)
+        while world["short_of"]:
+            self.make_room()
+            result = kernel(world, *arguments)
+        return result
+
+
+@lru_cache(maxsize=64)
+def _bytes_each(room: Room) -> int:
+    return bytes_each(Episode, room.capacities())
 
 
 def _require_memory(count: int, room: Room) -> None:
-    each = bytes_each(Episode, room.capacities())
-    require_room(Need(count * each, f"{count:,} worlds of {each:,} bytes", "Use fewer envs."))
+    if count * (each := _bytes_each(room)) > SURELY_FITS:
+        require_room(Need(count * each, f"{count:,} worlds of {each:,} bytes", "Use fewer envs."))
 
 
-def _lengthened(old: NDArray[Any], length: int) -> NDArray[Any]:
+def _resized(old: NDArray[Any], length: int) -> NDArray[Any]:
     new = np.zeros((len(old), length), old.dtype)
     if old.dtype == dtype_of(Slot):
         rehash(old, new)
     else:
-        new[:, : old.shape[1]] = old
+        kept = min(length, old.shape[1]) * old.itemsize  # as bytes, which NumPy copies far faster
+        new.view(np.uint8)[:, :kept] = old.view(np.uint8)[:, :kept]
     return new
 
 
@@ -125,24 +152,16 @@ def _lengthened(old: NDArray[Any], length: int) -> NDArray[Any]:
 def has_room(episode: Episode) -> bool:
     """Whether the most that a tick can add would fit. If not, `short_of` says what is lacking."""
     world, plan = episode.world, episode.plan
-    if world.item_count + world.living_count + world.container_count > len(world.items):
-        world.short_of |= ITEM_ROOM
-    if world.arrow_count + world.container_count > len(world.arrows):
-        world.short_of |= ARROW_ROOM
-    if world.due_bound > len(world.due):
-        world.short_of |= DUE_ROOM
-    if (world.changed_bricks + world.scene.live_bricks) * BRICK_CELLS > len(world.changes):
-        world.short_of |= CHANGE_ROOM
     touched = MOST_TOUCHED * plan.touch_rules * (episode.command_count + 1)
     if 2 * (episode.touch_count + touched) > len(episode.touches):
         world.short_of |= TOUCH_ROOM
     if episode.command_count + plan.most_commands + HOOK_COMMANDS > len(episode.commands):
         world.short_of |= COMMAND_ROOM
-    return not world.short_of
+    return has_room_to_tick(world, episode.command_count)
 
 
 @inlined
-def insist_on_room(world: World) -> None:
+def insist_on_room(world: game.World) -> None:
     """After a hook that cannot be run again, a shortage would mean that something was lost."""
     if world.short_of:
         raise RuntimeError("only a task's reset hook may draw blocks or add entities")

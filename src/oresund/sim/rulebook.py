@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,13 +12,11 @@ from oresund.game.block_facts import FIRE, LAVA, STATES, TRAITS
 from oresund.game.block_states import states_matching
 from oresund.game.entity_facts import KIND_NAMES
 from oresund.game.item_codes import items_matching
-from oresund.kernels import dtype_of
 from oresund.kernels.compiling import in_python
 from oresund.kernels.hashing import table_of
 from oresund.mission.vocabulary import VERBS
 from oresund.sim import rules as r
-from oresund.sim.state import Rule
-from oresund.sim.verbs import verb_number
+from oresund.sim.verbs import command_handlers, verb_number
 
 TICK_MS = 50  # time limits count this for a tick, whatever MsPerTick says
 DEATH_CODE = "MALMO_AGENT_DIED"
@@ -37,120 +35,231 @@ _DENSITIES = {
 }
 
 
+class _Prize(NamedTuple):
+    """A reward, before it is shared out."""
+
+    reward: float
+    dimension: int
+    distribution: str
+    blame: xml.Element
+    initial: float = 0
+
+
 @dataclass(frozen=True)
-class _Draft:
-    """A `Rule`, with what it is about and the description of its ending."""
+class Draft:
+    """A `Rule`, with what it is about, what it pays, and its description or pattern."""
 
     trigger: int
     subjects: Iterable[int] = ()
-    reward: float = 0
+    prizes: tuple[_Prize, ...] = ()
     description: str = ""
     ending: int = 0
     repeat: int = r.ALWAYS
     limit: float = 0
-    initial: float = 0
-    x: float = 0
-    y: float = 0
-    z: float = 0
+    position: tuple[float, float, float] = (0, 0, 0)
     role: int = 0
     handler: int = 0
 
 
-def rulebook(mission: xml.Mission) -> dict[str, Any]:
-    """The fields of a `Plan` that hold the mission's rewards and quits."""
-    drafts = [draft for role in range(len(mission.agents)) for draft in _agent_rules(mission, role)]
-    names = dtype_of(Rule).names or ()
-    rows = [tuple(getattr(draft, name) for name in names) for draft in drafts]
+class Rulebook(NamedTuple):
+    """Each agent has an `Earning` for each of `dimensions`, in turn."""
+
+    drafts: list[Draft]
+    dimensions: list[int]
+    plan: dict[str, Any]  # the fields of a `Plan` that hold the rules
+
+
+def rulebook(mission: xml.Mission, *, stoppable: bool = False) -> Rulebook:
+    """Every agent's rewards and quits. If `stoppable`, each also has a quit for Python to fire."""
+    roles = range(len(mission.agents))
+    drafts = [draft for role in roles for draft in _agent_rules(mission, role)]
+    drafts += [
+        Draft(r.OUTSIDE, ending=r.FAILURE, role=role, handler=1) for role in roles if stoppable
+    ]
+    drafts += _knock_on_endings(mission, drafts)
+    dimensions = sorted({prize.dimension for draft in drafts for prize in draft.prizes})
+    rows: list[tuple[float, ...]] = []
+    payouts: list[tuple[float, ...]] = []
+    for each in drafts:
+        first = len(payouts)
+        payouts += _payouts(mission, each, dimensions)
+        kind = each.trigger, each.role, each.repeat, each.ending, each.handler
+        rows.append((*kind, first, len(payouts), each.limit, *each.position))
     key = in_python(r.match_key)
     matches = {key(index, each): 0 for index, draft in enumerate(drafts) for each in draft.subjects}
     touching = [draft for draft in drafts if draft.trigger == r.TOUCH]
     watched = np.zeros(STATES, bool)
     watched[[state for draft in touching for state in draft.subjects]] = True
-    return {
-        "rules": rows,
-        "matches": table_of(matches),
-        "watched": watched,
-        "touch_rules": len(touching),
+    tables = {"rules": rows, "payouts": payouts, "matches": table_of(matches), "watched": watched}
+    return Rulebook(drafts, dimensions, {**tables, "touch_rules": len(touching)})
+
+
+def _payouts(
+    mission: xml.Mission, draft: Draft, dimensions: list[int]
+) -> Iterator[tuple[Any, ...]]:
+    for prize in draft.prizes:
+        for role, share in _shares(mission, draft.role, prize).items():
+            earning = role * len(dimensions) + dimensions.index(prize.dimension)
+            yield role, earning, share * prize.reward, share * prize.initial
+
+
+def _shares(mission: xml.Mission, role: int, prize: _Prize) -> dict[int, float]:
+    """By role. A distribution reads `me:0.5 Sam:0.5`, and gives nothing to those it leaves out."""
+    try:
+        pairs = [word.rpartition(":") for word in prize.distribution.split()] or [("me", "", "1")]
+        named = {name: float(share) for name, _, share in pairs}
+        if not all(map(math.isfinite, named.values())):
+            raise ValueError
+    except ValueError:
+        raise prize.blame.error(
+            f"the distribution {prize.distribution!r} should be names with their shares, "
+            "such as 'me:0.5 Sam:0.5'."
+        ) from None
+    shares = {
+        other: named[each.name] for other, each in enumerate(mission.agents) if each.name in named
     }
+    return {role: named.get("me", 0), **shares}
 
 
-def _agent_rules(mission: xml.Mission, role: int) -> Iterator[_Draft]:
-    handlers = (*mission.agents[role].handlers, *mission.server.handlers.quits)
-    ends = [each for each in handlers if isinstance(each, xml.RewardForMissionEnd)]
-    for handler in handlers:
+def _agent_rules(mission: xml.Mission, role: int) -> Iterator[Draft]:
+    own = mission.agents[role].handlers
+    for handler in own:
         yield from (replace(draft, role=role) for draft in _rewards(handler))
-    death = _Draft(r.DEATH, (), sum(end.reward_for_death for end in ends), DEATH_CODE, r.FAILURE)
+    others = [handler for handler in own if not isinstance(handler, xml.CommandHandler)]
+    handlers = (*others, *command_handlers(own), *mission.server.handlers.quits)
     quitters = [quits for handler in handlers if (quits := list(_quits(handler)))]
-    for number, quits in enumerate([*quitters, [death]]):
+    death = Draft(r.DEATH, description=DEATH_CODE, ending=r.FAILURE)
+    for number, quits in enumerate([*quitters, [death]], start=1):
         for draft in quits:
-            reward = draft.reward + _reward_for_ending(ends, draft.description)
-            yield replace(draft, role=role, handler=1 << number, reward=reward)
+            prizes = _prizes_for_ending(own, draft.description)
+            yield replace(draft, role=role, handler=1 << number, prizes=prizes)
 
 
-def _reward_for_ending(ends: list[xml.RewardForMissionEnd], description: str) -> float:
-    codes = description.lower().split(";") if description else []
-    cases = [case for end in ends for case in end.rewards]
-    return sum(case.reward * codes.count(case.description.lower()) for case in cases)
+def _knock_on_endings(mission: xml.Mission, drafts: list[Draft]) -> Iterator[Draft]:
+    """With `ServerQuitWhenAnyAgentFinishes`, each quit of one agent is a quit of every other."""
+    quits = mission.server.handlers.quits
+    for handler in [each for each in quits if isinstance(each, xml.ServerQuitWhenAnyAgentFinishes)][
+        :1
+    ]:
+        for index, cause in enumerate(list(drafts)):
+            description = ";".join(filter(None, (handler.description, cause.description)))
+            ending = r.LIMIT if cause.ending == r.LIMIT else r.FAILURE
+            for role, agent in enumerate(mission.agents):
+                if cause.ending and role != cause.role:
+                    prizes = _prizes_for_ending(agent.handlers, description)
+                    yield Draft(
+                        r.OTHER_QUIT,
+                        (),
+                        prizes,
+                        description,
+                        ending,
+                        limit=index,
+                        role=role,
+                        handler=1,
+                    )
 
 
-def _rewards(handler: xml.Element) -> Iterator[_Draft]:
+def _prizes_for_ending(
+    handlers: Iterable[xml.AgentHandler], description: str
+) -> tuple[_Prize, ...]:
+    prizes = []
+    for end in (each for each in handlers if isinstance(each, xml.RewardForMissionEnd)):
+        prizes.append(_Prize(0, end.dimension, "", end))  # it reports even when it pays nothing
+        for code in filter(None, description.split(";")):
+            cases = [case for case in end.rewards if case.description.lower() == code.lower()]
+            prizes += [prize for case in cases for prize in _prize(end, case)]
+            if code == DEATH_CODE:
+                shares = end.reward_for_death_distribution
+                prizes.append(_Prize(end.reward_for_death, end.dimension, shares, end))
+    return tuple(prizes)
+
+
+def _prize(handler: xml.RewardHandler, part: Any) -> tuple[_Prize]:
+    return (_Prize(part.reward, handler.dimension, part.distribution, part),)
+
+
+def _rewards(handler: xml.Element) -> Iterator[Draft]:
     match handler:
         case xml.RewardForTouchingBlockType():
             for block in handler.blocks:
                 states = states_matching(block.type, block.colour, block.variant)
                 repeat, cooldown = _REPEATS[block.behaviour], block.cooldown_in_ms / TICK_MS
-                yield _Draft(r.TOUCH, states, block.reward, repeat=repeat, limit=cooldown)
-        case xml.RewardForCollectingItem():
-            for item in handler.items:
-                yield _Draft(r.COLLECT, _codes(item), item.reward)
+                yield Draft(r.TOUCH, states, _prize(handler, block), repeat=repeat, limit=cooldown)
+        case xml.RewardForCollectingItem() | xml.RewardForDiscardingItem():
+            trigger = r.COLLECT if isinstance(handler, xml.RewardForCollectingItem) else r.DISCARD
+            yield from (
+                Draft(trigger, _codes(item), _prize(handler, item)) for item in handler.items
+            )
         case xml.RewardForDamagingEntity():
-            for mob in handler.mobs:
-                kinds = [kind for kind, name in enumerate(KIND_NAMES) if name in mob.type]
-                yield _Draft(r.DAMAGE, kinds, mob.reward)
+            yield from (Draft(r.DAMAGE, _kinds(mob), _prize(handler, mob)) for mob in handler.mobs)
+        case xml.RewardForCatchingMob():
+            for catch in handler.mobs:
+                yield Draft(r.CATCH, _kinds(catch), _prize(handler, catch), limit=catch.anywhere)
         case xml.RewardForReachingPosition():
             for marker in handler.markers:
                 repeat = r.ONCE if marker.oneshot else r.ALWAYS
-                yield replace(_at(marker), reward=marker.reward, repeat=repeat)
-        case xml.RewardForSendingCommand():
-            yield _Draft(r.COMMAND, EVERY_VERB, handler.reward)
-        case xml.RewardForTimeTaken():
-            yield _Draft(
-                _DENSITIES[handler.density], (), handler.delta, initial=handler.initial_reward
+                yield replace(_at(marker), prizes=_prize(handler, marker), repeat=repeat)
+        case xml.RewardForSendingMatchingChatMessage():
+            yield from (
+                Draft(r.CHAT, (), _prize(handler, each), each.regex) for each in handler.matches
             )
+        case xml.ObservationFromSubgoalPositionList():
+            for goal in handler.subgoals:
+                yield replace(_at(goal), trigger=r.SUBGOAL, description=goal.description)
+        case xml.RewardForSendingCommand():
+            yield Draft(r.COMMAND, EVERY_VERB, _prize(handler, handler))
+        case xml.RewardForTimeTaken():
+            initial = handler.initial_reward * (handler.density != "PER_TICK")
+            prize = _Prize(
+                handler.delta, handler.dimension, handler.reward_distribution, handler, initial
+            )
+            yield Draft(_DENSITIES[handler.density], (), (prize,))
 
 
-def _quits(handler: xml.Element) -> Iterator[_Draft]:
+def _quits(handler: xml.Element) -> Iterator[Draft]:
     match handler:
         case xml.AgentQuitFromTouchingBlockType():
             for block in handler.blocks:
                 states = states_matching(block.type, block.colour, block.variant, lenient=True)
                 deadly = any(TRAITS[state] & (LAVA | FIRE) for state in states)
-                yield _Draft(r.TOUCH, states, 0, block.description, r.FAILURE if deadly else r.GOAL)
+                yield Draft(r.TOUCH, states, (), block.description, r.FAILURE if deadly else r.GOAL)
         case xml.AgentQuitFromCollectingItem():
             for item in handler.items:
-                yield _Draft(r.COLLECT, _codes(item), 0, item.description, r.GOAL)
+                yield Draft(r.COLLECT, _codes(item), (), item.description, r.GOAL)
+        case xml.AgentQuitFromCatchingMob():
+            for mob in handler.mobs:
+                yield Draft(r.CATCH, _kinds(mob), (), mob.description, r.GOAL, limit=mob.anywhere)
         case xml.AgentQuitFromReachingPosition():
             for marker in handler.markers:
                 yield replace(_at(marker), description=marker.description, ending=r.GOAL)
         case xml.AgentQuitFromReachingCommandQuota():
             if handler.total is not None:
-                yield _Draft(
-                    r.COMMAND, EVERY_VERB, 0, handler.description, r.LIMIT, limit=handler.total
+                yield Draft(
+                    r.COMMAND, EVERY_VERB, (), handler.description, r.LIMIT, limit=handler.total
                 )
             for quota in handler.quotas:
                 verbs = [verb_number(verb) for verb in quota.commands]
-                yield _Draft(r.COMMAND, verbs, 0, quota.description, r.LIMIT, limit=quota.quota)
+                yield Draft(r.COMMAND, verbs, (), quota.description, r.LIMIT, limit=quota.quota)
         case xml.AgentQuitFromTimeUp() | xml.ServerQuitFromTimeUp():
             ticks = math.ceil(handler.time_limit_ms / TICK_MS)
-            yield _Draft(r.TIME_UP, (), 0, handler.description, r.LIMIT, limit=ticks)
+            yield Draft(r.TIME_UP, (), (), handler.description, r.LIMIT, limit=ticks)
         case xml.MissionQuitCommands():
             verbs = [verb_number("quit")]
-            yield _Draft(r.COMMAND, verbs, 0, handler.quit_description, r.FAILURE, limit=1)
+            yield Draft(r.COMMAND, verbs, (), handler.quit_description, r.FAILURE, limit=1)
 
 
-def _at(marker: xml.RewardMarker | xml.QuitMarker) -> _Draft:
-    return _Draft(r.POSITION, limit=marker.tolerance, x=marker.x, y=marker.y, z=marker.z)
+def _at(marker: xml.RewardMarker | xml.QuitMarker | xml.Subgoal) -> Draft:
+    return Draft(r.POSITION, limit=marker.tolerance, position=(marker.x, marker.y, marker.z))
 
 
 def _codes(item: xml.RewardItem | xml.QuitItem) -> set[int]:
     return items_matching(item.type, item.colour, item.variant)
+
+
+def _kinds(mob: xml.RewardMob | xml.CatchSpec) -> list[int]:
+    return [kind for kind, name in enumerate(KIND_NAMES) if name in mob.type]
+
+
+def room_for_rules(book: Rulebook, agents: int) -> dict[str, int]:
+    """The fields of a `Room` that these rules decide."""
+    return {"rules": len(book.drafts), "earnings": agents * len(book.dimensions)}

@@ -3,17 +3,23 @@
 import math
 
 from oresund.game.blocks import block_at, cell_key
-from oresund.game.geometry import box_of, grown
-from oresund.game.state import COLLECTED
+from oresund.game.geometry import box_of, grown, wrap_degrees, yaw_towards
+from oresund.game.player import let_go
+from oresund.game.state import COLLECTED, DAMAGED, DISCARDED
 from oresund.game.tick import DYING_TICKS
 from oresund.kernels import f32, inlined, kernel
 from oresund.kernels.hashing import GOLDEN, slot_of
+from oresund.sim.catching import is_caught
+from oresund.sim.perception import distance_to
 from oresund.sim.state import Episode, Rule
 
 # Triggers. Rewards for those from COMMAND on are running costs rather than prizes.
-TOUCH, COLLECT, DAMAGE, POSITION, DEATH, TIME_UP, COMMAND, EACH_TICK, ACCUMULATED, AT_END = range(
-    10
-)
+COLLECT, DAMAGE, DISCARD = COLLECTED, DAMAGED, DISCARDED
+TOUCH, POSITION, DEATH, TIME_UP, CATCH = range(3, 8)
+CHAT, OUTSIDE = 8, 10  # fired from Python
+SUBGOAL = 11  # no reward: one of a list of places, which are passed in order
+OTHER_QUIT = 9  # the rule whose number is the limit has ended another agent's mission
+COMMAND, EACH_TICK, ACCUMULATED, AT_END = range(16, 20)
 # How often a reward is paid.
 ALWAYS, ONCE, ONCE_PER_BLOCK, ONCE_PER_SPAN = range(4)
 # Endings. A limit truncates an episode; the others terminate it.
@@ -49,22 +55,40 @@ def _must_wait(rule: Rule, ticks_since_paid: int) -> bool:
 
 
 @kernel
-def _fire(episode: Episode, index: int, amount: float) -> None:
+def fire(episode: Episode, index: int, amount: float) -> None:
+    """Pay a rule's rewards for so many of what it counts, and end the mission if it is a quit."""
     rule, memory = episode.plan.rules[index], episode.memories[index]
     agent, now = episode.agents[rule.role], episode.world.tick
+    if agent.gone or agent.quit_handlers & rule.handler:
+        return
     if rule.ending:
-        if agent.quit_handlers & rule.handler:
-            return
-        agent.quit_handlers |= rule.handler
-        agent.reached_goal |= rule.ending == GOAL
-        episode.terminated |= rule.ending != LIMIT
-        episode.truncated = not episode.terminated
+        memory.ended = True
+        _quit(episode, rule)
     elif memory.count and _must_wait(rule, now - memory.last_tick):
         return
     memory.count, memory.last_tick = memory.count + 1, now
-    agent.reward += rule.reward * amount
-    if rule.trigger < COMMAND:
-        agent.prize += rule.reward * amount
+    for number in range(rule.first_payout, rule.end_payout):
+        payout = episode.plan.payouts[number]
+        paid, earning = episode.agents[payout.role], episode.earnings[payout.earning]
+        reward = (payout.initial + payout.reward * amount) * (not paid.gone)
+        earning.amount, earning.paid = earning.amount + reward, earning.paid or not paid.gone
+        paid.reward += reward
+        paid.prize += reward * (rule.trigger < COMMAND)
+
+
+@inlined
+def _quit(episode: Episode, rule: Rule) -> None:
+    """The episode is over once every agent's mission is."""
+    agent = episode.agents[rule.role]
+    agent.quit_handlers |= rule.handler
+    agent.reached_goal |= rule.ending == GOAL
+    agent.terminated |= rule.ending != LIMIT
+    terminated = episode.terminated
+    for each in episode.agents:
+        if not each.quit_handlers:
+            return
+        terminated |= each.terminated
+    episode.terminated, episode.truncated = terminated, not terminated
 
 
 @kernel
@@ -76,7 +100,7 @@ def count_command(episode: Episode, role: int, verb: int) -> None:
             if rule.ending and memory.count + 1 != rule.limit:
                 memory.count += 1
             else:
-                _fire(episode, index, 1)
+                fire(episode, index, 1)
 
 
 @kernel
@@ -104,14 +128,47 @@ def _touch(episode: Episode, role: int, state: int, cell: int, quits_only: bool)
                 continue
             paid.key = key
             episode.touch_count += 1
-        _fire(episode, index, 1)
+        fire(episode, index, 1)
 
 
 @inlined
 def _is_at(episode: Episode, rule: Rule) -> bool:
-    body = episode.world.living[rule.role]
-    squared = (body.x - rule.x) ** 2 + (body.y - rule.y) ** 2 + (body.z - rule.z) ** 2
-    return f32(math.sqrt(squared)) <= f32(rule.limit)
+    return distance_to(episode.world.living[rule.role], rule.x, rule.y, rule.z) <= f32(rule.limit)
+
+
+@kernel
+def is_subgoal_passed(episode: Episode, index: int) -> bool:
+    """Whether it has been, or the agent is there and has passed the one before."""
+    rules, body = episode.plan.rules, episode.world.living[episode.plan.rules[index].role]
+    while index >= 0 and rules[index].trigger == SUBGOAL and not episode.memories[index].count:
+        if abs(rules[index].x - body.x) + abs(rules[index].z - body.z) >= rules[index].limit:
+            return False
+        index -= 1
+    return True
+
+
+@kernel
+def next_subgoal(episode: Episode, role: int) -> tuple[int, float]:
+    """The rule of the first that an agent has yet to pass, or -1; and half turns to face it."""
+    body = episode.world.living[role]
+    for index in range(len(episode.plan.rules)):
+        rule = episode.plan.rules[index]
+        if rule.trigger == SUBGOAL and rule.role == role and not is_subgoal_passed(episode, index):
+            return index, wrap_degrees(
+                yaw_towards(rule.x - body.x, rule.z - body.z) - body.yaw
+            ) / 180
+    return -1, 0.0
+
+
+@kernel
+def _look_for_catches(episode: Episode, index: int, quits_only: bool) -> None:
+    world, rule = episode.world, episode.plan.rules[index]
+    for slot in range(
+        len(world.players), world.living_count if rule.ending or not quits_only else 0
+    ):
+        if _is_about(episode, index, CATCH, rule.role, world.living[slot].kind):
+            if is_caught(world, slot, rule.role, rule.limit > 0):
+                fire(episode, index, 1)
 
 
 @kernel
@@ -127,33 +184,69 @@ def survey(episode: Episode, quits_only: bool) -> None:
             met = _is_at(episode, rule) and (rule.ending != 0 or not quits_only)
         elif rule.trigger == DEATH:
             met = world.living[rule.role].dead_ticks == DYING_TICKS
+        elif rule.trigger == SUBGOAL:
+            met = not episode.memories[index].count and is_subgoal_passed(episode, index)
+        elif rule.trigger == CATCH:
+            met = False
+            _look_for_catches(episode, index, quits_only)
         else:
             met = rule.trigger == TIME_UP and world.tick - episode.began >= rule.limit
         if met:
-            _fire(episode, index, 1)
+            fire(episode, index, 1)
+
+
+@kernel
+def pay_for_events(episode: Episode) -> None:
+    """Apply the rules about what the players have just done."""
+    world, rules = episode.world, episode.plan.rules
+    for number in range(world.event_count):
+        event = world.events[number]
+        for index in range(len(rules)):
+            if _is_about(episode, index, event.kind, event.role, event.subject):
+                fire(episode, index, 1 if rules[index].ending else event.amount)
 
 
 @kernel
 def judge(episode: Episode) -> None:
     """Everything that Malmo's handlers do at the end of a tick."""
-    world, rules = episode.world, episode.plan.rules
-    for number in range(world.event_count):
-        event = world.events[number]
-        trigger = COLLECT if event.kind == COLLECTED else DAMAGE
-        for index in range(len(rules)):
-            if _is_about(episode, index, trigger, event.role, event.subject):
-                _fire(episode, index, 1 if rules[index].ending else event.amount)
+    rules = episode.plan.rules
+    if episode.world.event_count:
+        pay_for_events(episode)
     survey(episode, False)
+    if len(episode.agents) > 1:
+        _spread_endings(episode)
     for index in range(len(rules)):
         if rules[index].trigger >= EACH_TICK:
             _pay_for_time(episode, index)
+    for role in range(len(episode.agents)):
+        if episode.agents[role].quit_handlers:
+            _retire(episode, role)
+
+
+@kernel
+def _spread_endings(episode: Episode) -> None:
+    """Stop the agents that are still playing, where one agent's ending is to stop them all."""
+    for index in range(len(episode.plan.rules)):
+        rule = episode.plan.rules[index]
+        if rule.trigger == OTHER_QUIT and episode.memories[int(rule.limit)].ended:
+            if not episode.agents[rule.role].quit_handlers:
+                fire(episode, index, 1)
 
 
 @inlined
 def _pay_for_time(episode: Episode, index: int) -> None:
-    rule, memory = episode.plan.rules[index], episode.memories[index]
-    memory.count += 1
-    if rule.trigger == EACH_TICK:
-        episode.agents[rule.role].reward += rule.reward
-    elif rule.trigger == ACCUMULATED or is_over(episode):
-        episode.agents[rule.role].reward += rule.initial + rule.reward * memory.count
+    rule = episode.plan.rules[index]
+    if rule.trigger == AT_END and not episode.agents[rule.role].quit_handlers:
+        episode.memories[index].count += 1
+    else:
+        fire(episode, index, 1 if rule.trigger == EACH_TICK else episode.memories[index].count + 1)
+
+
+@kernel
+def _retire(episode: Episode, role: int) -> None:
+    """Its body stays in the world while others play on."""
+    agent = episode.agents[role]
+    agent.gone = True
+    if not is_over(episode):
+        agent.target_pace = agent.strafe = agent.turn = agent.pitch = agent.keys = 0
+        let_go(episode.world, role)

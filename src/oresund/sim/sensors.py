@@ -2,29 +2,29 @@
 
 import math
 
-from oresund.game.attack import gaze
 from oresund.game.blocks import block_at
 from oresund.game.entities import GROUPS, LIVING, group_of
-from oresund.game.entity_facts import ITEM, NOTHING
-from oresund.game.geometry import (
-    box_of,
-    entry_into,
-    eye_of,
-    sin_cos,
-    squared_distance,
-    wrap_degrees,
-)
+from oresund.game.entity_facts import ITEM
+from oresund.game.geometry import sin_cos, squared_distance, wrap_degrees
 from oresund.game.inventory import stack_in
 from oresund.game.item_codes import SUBTYPE_BITS
-from oresund.game.sight import cast_ray
-from oresund.game.state import Entity, World
-from oresund.kernels import Float32, Rows, kernel
+from oresund.game.state import NOBODY, Entity, World
+from oresund.kernels import Float32, Rows, inlined, kernel
+from oresund.sim.perception import (
+    RAY_LENGTH,
+    UNLISTED,
+    discrete_cell,
+    distance_to,
+    is_in_range,
+    line_of_sight,
+    read_grid,
+)
+from oresund.sim.rules import next_subgoal
 from oresund.sim.state import Episode, Senses, Sensor, Word
 
-STATS, GRID, ENTITIES, RAY, INVENTORY = range(5)
+STATS, GRID, ENTITIES, RAY, INVENTORY, DISTANCE, CELL, SUBGOAL = range(8)
 NEAREST = 8  # entities reported for each range
 ENTITY_FIELDS = ("distance", "dx", "dy", "dz", "amount")  # the last is life, or a stack's size
-RAY_LENGTH = 50  # blocks
 
 
 @kernel
@@ -34,62 +34,60 @@ def observe_mission(episode: Episode, _: Word, out: Rows[Float32]) -> None:
     for place in range(len(out)):
         out[place] = 0
     for sensor in senses.sensors:
+        body, at = world.living[sensor.role], sensor.start
         if sensor.kind == STATS:
-            _stats(world, sensor.start, out)
+            _stats(world, sensor.role, at, out)
         elif sensor.kind == GRID:
-            _grid(world, senses, sensor, out)
+            read_grid(world, senses, sensor, out)
         elif sensor.kind == ENTITIES:
-            for group in range(GROUPS):
-                entities, count = group_of(world, group)
-                for slot in range(group == LIVING, count):
-                    _rank_entity(world.living[0], entities[slot], senses, sensor, out)
+            _entities(world, senses, sensor, out)
         elif sensor.kind == RAY:
-            _ray(world, senses, sensor.start, out)
+            _ray(world, senses, sensor, out)
+        elif sensor.kind == INVENTORY:
+            _inventory(world, senses, sensor, out)
+        elif sensor.kind == DISTANCE:
+            out[at] = distance_to(body, sensor.x0, sensor.y0, sensor.z0)
+        elif sensor.kind == SUBGOAL:
+            out[at] = next_subgoal(episode, sensor.role)[1]
         else:
-            for slot in range(int(sensor.x1)):
-                stack = stack_in(world, 0, slot)
-                if stack.count:
-                    out[sensor.start + senses.item_places[stack.item >> SUBTYPE_BITS]] += (
-                        stack.count
-                    )
+            out[at], out[at + 1] = discrete_cell(body)
 
 
 @kernel
-def _stats(world: World, at: int, out: Rows[Float32]) -> None:
-    body = world.living[0]
+def _stats(world: World, role: int, at: int, out: Rows[Float32]) -> None:
+    body = world.living[role]
     out[at], out[at + 1], out[at + 2] = body.x, body.y, body.z
     out[at + 3], out[at + 4] = wrap_degrees(body.yaw), body.pitch
     out[at + 5], out[at + 6] = sin_cos(body.yaw)
-    out[at + 7], out[at + 8], out[at + 9] = body.health, world.players[0].food, body.air
+    out[at + 7], out[at + 8], out[at + 9] = body.health, world.players[role].food, body.air
 
 
-@kernel
-def _grid(world: World, senses: Senses, sensor: Sensor, out: Rows[Float32]) -> None:
-    body, at = world.living[0], int(sensor.start)
-    here_x, here_y, here_z = math.floor(body.x), math.floor(body.y), math.floor(body.z)
-    if sensor.absolute:
-        here_x = here_y = here_z = 0
-    for y in range(int(sensor.y0), int(sensor.y1) + 1):
-        for z in range(int(sensor.z0), int(sensor.z1) + 1):
-            for x in range(int(sensor.x0), int(sensor.x1) + 1):
-                block = block_at(world, here_x + x, here_y + y, here_z + z) >> 4
-                out[at + senses.block_places[block]] = 1
-                at += senses.block_count
+@inlined
+def _inventory(world: World, senses: Senses, sensor: Sensor, out: Rows[Float32]) -> None:
+    for slot in range(int(sensor.x1)):
+        stack = stack_in(world, sensor.role, slot)
+        place = senses.item_places[stack.item >> SUBTYPE_BITS]
+        if place != UNLISTED:
+            out[sensor.start + place] += stack.count
+
+
+@inlined
+def _entities(world: World, senses: Senses, sensor: Sensor, out: Rows[Float32]) -> None:
+    body = world.living[sensor.role]
+    for group in range(GROUPS):
+        entities, count = group_of(world, group)
+        for slot in range(count):
+            if is_in_range(body, entities[slot], sensor) and (
+                group != LIVING or slot != sensor.role
+            ):
+                _rank_entity(body, entities[slot], senses, sensor, out)
 
 
 @kernel
 def _rank_entity(
     body: Entity, other: Entity, senses: Senses, sensor: Sensor, out: Rows[Float32]
 ) -> None:
-    """Insert an entity, if it is in range, among the nearest so far."""
-    dx, dy, dz = other.x - body.x, other.y - body.y, other.z - body.z
-    if (
-        other.kind == NOTHING
-        or abs(dx) >= sensor.x1
-        or abs(dy) >= sensor.y1
-        or abs(dz) >= sensor.z1
-    ):
-        return
+    """Insert an entity among the nearest so far."""
     distance = math.sqrt(squared_distance(body, other))
     width = 1 + len(ENTITY_FIELDS) + senses.kind_count + senses.item_count
     at, end = int(sensor.start), sensor.start + NEAREST * width
@@ -99,31 +97,32 @@ def _rank_entity(
         return
     for place in range(end - 1, at - 1, -1):
         out[place] = out[place - width] if place - width >= at else 0
-    out[at], out[at + 1], out[at + 2], out[at + 3], out[at + 4] = 1, distance, dx, dy, dz
-    out[at + 5] = other.count if other.kind == ITEM else other.health
-    out[at + 6 + _place_of(senses, other)] = 1
+    out[at], out[at + 1], out[at + 5] = (
+        1,
+        distance,
+        other.count if other.kind == ITEM else other.health,
+    )
+    out[at + 2], out[at + 3], out[at + 4] = other.x - body.x, other.y - body.y, other.z - body.z
+    _mark(senses, other, at + 6, out)
 
 
 @kernel
-def _ray(world: World, senses: Senses, at: int, out: Rows[Float32]) -> None:
-    """It passes through blocks that have no collision box."""
-    eye, line = eye_of(world.living[0]), gaze(world.living[0], RAY_LENGTH)
-    nearest, x, y, z = cast_ray(world, eye, line)
-    seen = senses.block_places[block_at(world, x, y, z) >> 4]
-    for group in range(GROUPS):
-        entities, count = group_of(world, group)
-        for slot in range(group == LIVING, count):
-            entry = entry_into(box_of(entities[slot]), eye, line)
-            if entry < nearest and entities[slot].kind != NOTHING:
-                nearest, seen = entry, senses.block_count + _place_of(senses, entities[slot])
-    out[at] = min(nearest, 1) * RAY_LENGTH
-    if nearest <= 1:
-        out[at + 1 + seen] = 1
+def _ray(world: World, senses: Senses, sensor: Sensor, out: Rows[Float32]) -> None:
+    seen, at = line_of_sight(world, sensor.role), sensor.start
+    out[at] = min(seen.share, 1) * RAY_LENGTH
+    if seen.slot != NOBODY:
+        _mark(senses, group_of(world, seen.group)[0][seen.slot], at + 1 + senses.block_count, out)
+    elif seen.share <= 1:
+        place = senses.block_places[block_at(world, *seen.cell) >> 4]
+        if place != UNLISTED:
+            out[at + 1 + place] = 1
 
 
 @kernel
-def _place_of(senses: Senses, entity: Entity) -> int:
+def _mark(senses: Senses, entity: Entity, at: int, out: Rows[Float32]) -> None:
     """In a one-hot code of kinds, and then of items."""
+    place = senses.kind_places[entity.kind]
     if entity.kind == ITEM:
-        return senses.kind_count + senses.item_places[entity.item >> SUBTYPE_BITS]
-    return senses.kind_places[entity.kind]
+        place, at = senses.item_places[entity.item >> SUBTYPE_BITS], at + senses.kind_count
+    if place != UNLISTED:
+        out[at + place] = 1

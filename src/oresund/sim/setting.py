@@ -6,17 +6,25 @@ from dataclasses import dataclass
 from typing import Any
 
 from oresund.mission import Mission, MissionError
+from oresund.sim.drawing import Sketch
+from oresund.sim.palette import Palette, palette_of
+from oresund.sim.room import Episodes, Room
+from oresund.sim.rulebook import Rulebook, rulebook
 from oresund.sim.senses import Layout, lay_out
+from oresund.sim.stage import Stage, drawings_of
 from oresund.sim.support import notes_on, refuse_unsupported
-from oresund.sim.terrain import Terrain, build_terrain
+from oresund.sim.terrain import Terrain, shared_terrain
 
 
 @dataclass(frozen=True)
 class Setting:
-    """A mission, its blocks, its own observation, and notes for its author."""
+    """A mission, its blocks, how it starts, its rules and observation, and notes for its author."""
 
     mission: Mission
     terrain: Terrain
+    start: Episodes
+    rules: Rulebook
+    palette: Palette
     senses: Layout
     notes: tuple[str, ...]
 
@@ -25,12 +33,26 @@ class Setting:
 
 
 def compile_mission(mission: Mission) -> Setting:
-    """Check that a mission can run here, and draw it."""
+    """Check that a mission can run here, and draw it into a new world for a batch to share."""
     with blamed_on(mission):
         refuse_unsupported(mission)
-        terrain = build_terrain(mission)
-        senses = lay_out(mission.agents[0], terrain)
-    return Setting(mission, terrain, senses, tuple(notes_on(mission, terrain)))
+        stage = Stage(mission.server.handlers.generator)
+        stage.set_up(mission, Sketch(drawings_of(mission)))
+        start = stage.episodes
+        terrain = shared_terrain(stage.terrain, start, stage.live_bricks)
+        start.resize(_room_in_use(start))
+        palette = palette_of(mission, terrain, start)
+        senses = lay_out(mission, palette)
+        notes = tuple(notes_on(mission))
+        return Setting(mission, terrain, start, rulebook(mission), palette, senses, notes)
+
+
+def _room_in_use(start: Episodes) -> Room:
+    world = start.first["world"]
+    counted = {"living": "living", "due": "due", "effects": "effect", "chores": "chore"}
+    counted |= {f"{name}s": name for name in ("item", "cart", "arrow", "container")}
+    used = {name: int(world[f"{count}_count"]) for name, count in counted.items()}
+    return Room(agents=start.room.agents, **used)
 
 
 @contextmanager

@@ -18,10 +18,9 @@ from oresund.game.state import NORMAL
 from oresund.kernels import address_of, dtype_of
 from oresund.kernels.storage import Storage
 from oresund.kernels.threads import share
-from oresund.sim.actions import Actions
-from oresund.sim.arrivals import starting_episode
+from oresund.sim.actions import Actions, menu_of
 from oresund.sim.room import Episodes, Room
-from oresund.sim.rulebook import rulebook
+from oresund.sim.rulebook import room_for_rules
 from oresund.sim.setting import Setting
 from oresund.sim.state import PAUSED, Outcome, Plan, Word
 from oresund.sim.stepping import ask_worlds, step_worlds
@@ -43,12 +42,14 @@ class Script:
     state: type = Word
     settings: Mapping[str, Any] = field(default_factory=dict)  # its first values; `a.b` is nested
     actions: Actions
+    others: tuple[Actions, ...] = ()  # of any agents after the first, whose numbers follow
     ticks_per_step: int
     max_steps: int = NO_STEP_LIMIT  # besides the mission's own limits
     lag: int = 0  # ticks by which commands are late
     lag_jitter: int = 0  # the most ticks that are added to that, at random
     observation_lag: int = 0  # ticks
     difficulty: int = NORMAL
+    sandbox: bool = False  # the buttons dig, build and use items; and the dead drop theirs
     observation_size: int
     observe: Hook  # fill the whole observation
     reset: Hook | None = None  # may draw blocks, add entities, and set `ticks_left` for a prelude
@@ -79,9 +80,11 @@ class Simulation:
         sightings = (
             (script.observation_lag + 1) * script.observation_size * bool(script.observation_lag)
         )
-        room = Room(rules=plan.arrays["rules"].size, task_words=words, sightings=sightings)
-        self.start = starting_episode(setting.mission, setting.terrain, room)
+        self.start = setting.start.copy()
+        room = self.start.room._replace(task_words=words, sightings=sightings)
+        self.start.resize(room._replace(**room_for_rules(setting.rules, room.agents)))
         self.start.heads["world"]["difficulty"] = script.difficulty
+        self.start.heads["world"]["sandbox"] = script.sandbox
         for name, value in script.settings.items():
             states: Any = self._task_states(self.start)
             reduce(getitem, name.split("."), states)[:] = value
@@ -96,16 +99,17 @@ class Simulation:
 
     def _plan(self) -> Storage:
         script, mission = self.script, self.setting.mission
-        menu = list(script.actions.entries(mission.agents[0].handlers))
+        menu = list(menu_of((script.actions, *script.others), mission.agents))
         longest = Counter(entry[:2] for entry in menu)
         hooks = ("reset", "act", "watch", "score", "observe")
         return Storage.single(
             Plan,
-            **rulebook(mission),
+            **self.setting.rules.plan,
             **{name: address_of(getattr(script, name)) for name in hooks},
             menu=menu,
             senses=self.setting.senses.storage,
-            most_commands=script.actions.size * max(longest.values(), default=0),
+            most_commands=len({dimension for dimension, _ in longest})
+            * max(longest.values(), default=0),
             **{name: getattr(script, name) for name in (*TIMINGS, "observation_size")},
         )
 

@@ -1,7 +1,7 @@
 """What Malmo's layer remembers: a `Plan` that a batch shares, and an `Episode` for each world."""
 
 from oresund.game.state import World
-from oresund.kernels import Float32, Int16, Int32, Ref, Rows, UInt8, UInt16, record
+from oresund.kernels import Float32, Int16, Int32, Ref, Rows, UInt8, UInt32, record
 from oresund.kernels.hashing import Slot
 
 TOUCH_ROOM, COMMAND_ROOM = 64, 128  # more things that a world can be short of
@@ -16,6 +16,7 @@ class Command:
     operation: UInt8
     verb: UInt8  # its place in Malmo's list, for quotas
     role: UInt8
+    in_turn: bool  # it uses up the agent's turn
     a: Float32
     b: Float32
     c: Float32
@@ -44,8 +45,13 @@ class Agent:
     turn_speed: Float32  # degrees a tick at full rate
     auto_jump: bool
     auto_fall: bool
-    quit_handlers: UInt16  # a bit for each handler that has ended the mission
-    reached_goal: bool  # ended by a quit that is neither a limit nor a hazard
+    keys: UInt8  # a bit for each of `verbs.KEYS` that is down
+    quit_handlers: UInt32  # a bit for each handler that has ended its mission
+    gone: bool  # that was in an earlier tick
+    terminated: bool  # by more than a limit
+    reached_goal: bool  # by a quit that is neither a limit nor a hazard
+    turns: Int32  # that it has taken
+    turn_lead: Float32  # ticks by which jitter has put its turning ahead
     reward: float  # in this step
     prize: float  # the part of it that is not for commands or time
 
@@ -58,13 +64,31 @@ class Rule:
     role: UInt8
     repeat: UInt8
     ending: UInt8  # 0 for a reward
-    handler: UInt16  # a bit; of one handler's quits only the first counts
-    reward: float  # of a quit: what RewardForMissionEnd pays for it
-    limit: float  # a tolerance, a quota, or a time in ticks
-    initial: float  # of a reward for time taken
+    handler: UInt32  # a bit; of one handler's quits only the first counts
+    first_payout: Int32  # of a quit, these are what RewardForMissionEnd pays for it
+    end_payout: Int32
+    limit: float  # a tolerance, a quota, a time in ticks, or the number of another rule
     x: float
     y: float
     z: float
+
+
+@record
+class Payout:
+    """What one agent gets when a rule fires."""
+
+    role: Int32
+    earning: Int32  # the place of that agent's sum for the reward's dimension
+    reward: float  # for each unit of whatever the rule counts
+    initial: float  # once, besides
+
+
+@record
+class Earning:
+    """One agent's rewards in one dimension, since they were last taken."""
+
+    amount: float
+    paid: bool  # if only with 0
 
 
 @record
@@ -73,6 +97,7 @@ class RuleMemory:
 
     count: Int32
     last_tick: Int32
+    ended: bool  # it is a quit, and has fired
 
 
 @record
@@ -81,6 +106,7 @@ class Sensor:
 
     kind: UInt8
     absolute: bool
+    role: UInt8
     start: Int32  # its first place in the observation
     x0: float  # the corners of a grid; of a range, only the second; of an inventory, only x1
     y0: float
@@ -95,10 +121,10 @@ class Senses:
     """How a mission's observation handlers fill a vector."""
 
     sensors: Rows[Sensor]
-    block_places: Rows[Int16]  # for each block id, its place in a one-hot code
+    block_places: Rows[Int16]  # for each block id, its place in a one-hot code, or -1
     kind_places: Rows[Int16]  # likewise for living things; for items, in `item_places`
     item_places: Rows[Int16]
-    block_count: int
+    block_count: int  # 0 if a grid gives ids, and not one-hot codes
     kind_count: int
     item_count: int
 
@@ -115,6 +141,7 @@ class Plan:
     """A mission's handlers and a task's hooks, as data."""
 
     rules: Rows[Rule]
+    payouts: Rows[Payout]
     matches: Rows[Slot]  # the block states, items, kinds and verbs that each rule is about
     watched: Rows[bool]  # for each block state, whether a rule is about touching it
     menu: Rows[MenuEntry]
@@ -125,6 +152,7 @@ class Plan:
     max_steps: int
     lag: int  # ticks by which commands are late
     lag_jitter: int  # the most that is added to that, at random
+    turn_jitter: bool  # turning scatters from tick to tick, as it does in the game
     observation_lag: int  # ticks
     observation_size: int
     pausing: bool  # between the ticks of a step
@@ -147,6 +175,7 @@ class Episode:
     touches: Rows[Slot]  # the cells that have been paid for
     task: Rows[Word]
     sightings: Rows[Float32]  # the last few ticks' observations, if they lag
+    earnings: Rows[Earning]
 
     command_count: Int32
     touch_count: Int32

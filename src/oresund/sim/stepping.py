@@ -7,7 +7,7 @@ from oresund.game.state import Scratch
 from oresund.game.tick import tick
 from oresund.kernels import Float32, Rows, Table, inlined, kernel
 from oresund.kernels.intrinsics import call, claim, point
-from oresund.sim.commands import run_commands, send
+from oresund.sim.commands import run_commands, send_parsed
 from oresund.sim.hooks import note_sighting, observe, run_hook
 from oresund.sim.restarting import restart
 from oresund.sim.room import has_room, insist_on_room
@@ -68,26 +68,30 @@ def _advance(episode: Episode, start: Episode, action: Rows[Float32], outcome: O
     if episode.restart:
         restart(episode, start)
     elif not episode.ticks_left and has_room(episode):
-        _begin_step(episode, action)
+        begin_step(episode, action)
     before, playing = world.tick, not episode.in_prelude
-    while not world.short_of and episode.ticks_left and not is_over(episode) and has_room(episode):
+    while not world.short_of and _has_ticks_to_run(episode) and has_room(episode):
         _run_tick(episode)
     if not world.short_of:
-        _finish(episode, outcome)
+        finish_step(episode, outcome)
     return (world.tick - before) * playing
 
 
 @inlined
-def _begin_step(episode: Episode, action: Rows[Float32]) -> None:
+def _has_ticks_to_run(episode: Episode) -> bool:
+    return episode.ticks_left != 0 and (episode.world.mid_tick or not is_over(episode))
+
+
+@inlined
+def begin_step(episode: Episode, action: Rows[Float32]) -> None:
+    """Queue an action's commands."""
     episode.ticks_left = episode.plan.ticks_per_step
     for agent in episode.agents:
         agent.reward = agent.prize = 0
     for entry in episode.plan.menu:
         if entry.choice == DIAL or entry.choice == action[entry.dimension]:
-            given = entry.command
-            argument = action[entry.dimension] if entry.choice == DIAL else given.a
-            command = send(episode, given.role, given.operation, argument)
-            command.verb, command.b, command.c = given.verb, given.b, given.c
+            argument = action[entry.dimension] if entry.choice == DIAL else entry.command.a
+            send_parsed(episode, entry.command, argument)
     if episode.plan.act:
         call(episode.plan.act, (episode, episode.task[0], action))
         insist_on_room(episode.world)
@@ -96,24 +100,34 @@ def _begin_step(episode: Episode, action: Rows[Float32]) -> None:
 @inlined
 def _run_tick(episode: Episode) -> None:
     """Commands, the game's tick, Malmo's handlers, and then the task."""
-    episode.ticks_left -= 1
-    if episode.command_count == 0 or run_commands(episode):
-        for role in range(len(episode.agents)):
+    world, ticking = episode.world, True
+    if not world.mid_tick:
+        world.event_count = 0
+        ticking = episode.command_count == 0 or run_commands(episode)
+        for role in range(len(episode.agents) if ticking else 0):
             steer(episode, role)
-        tick(episode.world)
-    else:
-        episode.world.event_count = 0
+    if ticking:
+        tick(world)
+    if not world.mid_tick:
+        close_tick(episode)
+    if episode.plan.pausing and episode.ticks_left and not is_over(episode) and not world.mid_tick:
+        world.short_of |= PAUSED
+
+
+@inlined
+def close_tick(episode: Episode) -> None:
+    """What follows the game's own tick."""
+    episode.ticks_left -= 1
     judge(episode)
     run_hook(episode, episode.plan.watch)
     insist_on_room(episode.world)
     if episode.plan.observation_lag:
         note_sighting(episode, episode.world.tick)
-    if episode.plan.pausing and episode.ticks_left and not is_over(episode):
-        episode.world.short_of |= PAUSED
 
 
 @inlined
-def _finish(episode: Episode, outcome: Outcome) -> None:
+def finish_step(episode: Episode, outcome: Outcome) -> None:
+    """Score the step, and say how it ended."""
     outcome.pending = False
     if episode.in_prelude:
         episode.in_prelude = False

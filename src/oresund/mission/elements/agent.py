@@ -37,9 +37,14 @@ class Inventory(Element):
     objects: tuple[InventoryObject | InventoryItem | InventoryBlock, ...] = ()
 
 
+class EnderBoxInventory(Inventory):
+    """What the agent finds in any ender chest."""
+
+
 class AgentStart(Element):
     placement: Placement | None = None
     inventory: Inventory | None = None
+    ender_box: EnderBoxInventory | None = None
 
 
 AgentHandler = Commands | Observation | Rewards | AgentQuit

@@ -5,8 +5,8 @@ from typing import Annotated, ClassVar, Literal
 from oresund.errors import unknown_name
 from oresund.mission import vocabulary
 from oresund.mission.element import Element
-from oresund.mission.layout import Tag
-from oresund.mission.values import Verb
+from oresund.mission.layout import Count, Tag
+from oresund.mission.values import Integer, Verb
 
 
 class ModifierList(Element):
@@ -61,11 +61,30 @@ class MissionQuitCommands(CommandHandler):
     quit_description: str = ""
 
 
-Commands = (
-    ContinuousMovementCommands
-    | DiscreteMovementCommands
+class SimpleCraftCommands(CommandHandler):
+    verbs = ("craft",)
+    view_to_craft: Annotated[bool, Tag("ViewToCraft")] = False  # Malmo reads it and does not use it
+
+
+class HumanLevelCommands(CommandHandler):
+    verbs = vocabulary.HUMAN_VERBS
+
+
+_Instant = (
+    DiscreteMovementCommands
     | AbsoluteMovementCommands
     | InventoryCommands
     | ChatCommands
+    | SimpleCraftCommands
     | MissionQuitCommands
 )
+
+
+class TurnBasedCommands(Element):
+    """Its handlers take one command in each of the agent's turns."""
+
+    handlers: Annotated[tuple[_Instant, ...], Count(once_each=True)] = ()
+    requested_position: Annotated[int | None, Integer(low=0)] = None
+
+
+Commands = ContinuousMovementCommands | HumanLevelCommands | _Instant | TurnBasedCommands

@@ -5,12 +5,13 @@ from typing import Annotated
 from oresund.mission.element import Element
 from oresund.mission.elements.targets import Pos
 from oresund.mission.layout import ONE_OR_MORE, Attribute, Tag
-from oresund.mission.values import Coordinate, Integer, Number, Text
+from oresund.mission.values import Coordinate, Integer, MobNames, Number, Text
 
 LONGEST_FRAME_SIDE = 16_384  # pixels
 
 _Key = Annotated[str, Text(r"([^\W\d]|:)[\w.:-]*", "a name without spaces, such as floor3x3")]
 _Pixels = Annotated[int, Integer(1, LONGEST_FRAME_SIDE)]
+_Hex = Annotated[str, Text("[0-9a-fA-F]{6}", "six hexadecimal digits, such as ff8800")]
 _Fraction = Annotated[float, Number(0, 1)]
 
 
@@ -55,15 +56,75 @@ class ObservationFromNearbyEntities(Element):
     ranges: Annotated[tuple[Range, ...], ONE_OR_MORE]
 
 
+class ObservationFromChat(Element):
+    """What has been said since the last observation."""
+
+
+class ObservationFromDiscreteCell(Element):
+    """The cell that the agent is in."""
+
+
+class ObservationFromRecentCommands(Element):
+    """The commands that have been accepted since the last observation."""
+
+
+class ObservationFromSystem(Element):
+    """How fast the game is ticking."""
+
+
+class ObservationFromTurnScheduler(Element):
+    """`TurnBasedCommands` brings its own. Alone, it reports nothing."""
+
+
+class NamedMarker(Pos, tag="Marker"):
+    name: _Key
+
+
+class ObservationFromDistance(Element):
+    markers: Annotated[tuple[NamedMarker, ...], ONE_OR_MORE]
+
+
+class Subgoal(Pos, tag="Point"):
+    tolerance: float = 0.5  # blocks, summed over x and z
+    description: str = ""
+
+
+class ObservationFromSubgoalPositionList(Element):
+    subgoals: Annotated[tuple[Subgoal, ...], ONE_OR_MORE]
+
+
 class DepthScaling(Element):
     min: _Fraction = 0.0
     max: _Fraction = 1.0
     autoscale: bool = True
 
 
-class VideoProducer(Element):
+class FrameProducer(Element):
     width: Annotated[_Pixels, Tag("Width")]
     height: Annotated[_Pixels, Tag("Height")]
+
+
+class DepthProducer(FrameProducer):
+    """Distances in blocks, as 32-bit floats."""
+
+
+class LuminanceProducer(FrameProducer):
+    """One grey byte a pixel."""
+
+
+class ColourSpec(Element):
+    type: MobNames
+    colour: _Hex
+
+
+class ColourMapProducer(FrameProducer):
+    """A flat colour for each kind of block and mob."""
+
+    colour_specs: tuple[ColourSpec, ...] = ()
+    sky_colour: _Hex = "fbceb1"
+
+
+class VideoProducer(FrameProducer):
     depth_scaling: DepthScaling = DepthScaling()
     want_depth: Annotated[bool, Attribute("want_depth")] = False
     viewpoint: Annotated[int, Integer(0, 2)] = 0  # first person, from behind, from the front
@@ -76,5 +137,15 @@ Observation = (
     | ObservationFromRay
     | ObservationFromGrid
     | ObservationFromNearbyEntities
+    | ObservationFromChat
+    | ObservationFromDiscreteCell
+    | ObservationFromDistance
+    | ObservationFromRecentCommands
+    | ObservationFromSubgoalPositionList
+    | ObservationFromSystem
+    | ObservationFromTurnScheduler
     | VideoProducer
+    | DepthProducer
+    | LuminanceProducer
+    | ColourMapProducer
 )

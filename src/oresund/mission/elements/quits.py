@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from oresund.mission.element import Element
-from oresund.mission.elements.targets import BlockSpec, ItemSpec, Pos
+from oresund.mission.elements.targets import BlockSpec, CatchSpec, ItemSpec, Pos
 from oresund.mission.layout import ONE_OR_MORE
 from oresund.mission.values import Verbs
 
@@ -33,6 +33,14 @@ class AgentQuitFromReachingPosition(Element):
     markers: Annotated[tuple[QuitMarker, ...], ONE_OR_MORE]
 
 
+class QuitCatch(CatchSpec, tag="Mob"):
+    """Ends the mission while it is cornered."""
+
+
+class AgentQuitFromCatchingMob(Element):
+    mobs: Annotated[tuple[QuitCatch, ...], ONE_OR_MORE]
+
+
 class Quota(Element):
     commands: Verbs  # counted together
     quota: int
@@ -55,5 +63,6 @@ AgentQuit = (
     | AgentQuitFromCollectingItem
     | AgentQuitFromReachingPosition
     | AgentQuitFromReachingCommandQuota
+    | AgentQuitFromCatchingMob
     | AgentQuitFromTimeUp
 )

@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 from oresund.mission.element import Element
-from oresund.mission.elements.targets import BlockSpec, ItemSpec, Pos
+from oresund.mission.elements.targets import BlockSpec, CatchSpec, ItemSpec, Pos
 from oresund.mission.layout import ONE_OR_MORE
 from oresund.mission.values import MobNames, Natural
 
@@ -34,6 +34,10 @@ class RewardForCollectingItem(RewardHandler):
     items: Annotated[tuple[RewardItem, ...], ONE_OR_MORE]
 
 
+class RewardForDiscardingItem(RewardHandler):
+    items: Annotated[tuple[RewardItem, ...], ONE_OR_MORE]
+
+
 class RewardMarker(_Rewarded, Pos, tag="Marker"):
     tolerance: float  # blocks
     oneshot: bool = True
@@ -49,6 +53,23 @@ class RewardMob(_Rewarded, tag="Mob"):
 
 class RewardForDamagingEntity(RewardHandler):
     mobs: Annotated[tuple[RewardMob, ...], ONE_OR_MORE]
+
+
+class RewardCatch(_Rewarded, CatchSpec, tag="Mob"):
+    oneshot: bool = True  # Malmo reads it, and still pays on every tick
+
+
+class RewardForCatchingMob(RewardHandler):
+    mobs: Annotated[tuple[RewardCatch, ...], ONE_OR_MORE]
+
+
+class ChatMatch(_Rewarded):
+    description: str
+    regex: str
+
+
+class RewardForSendingMatchingChatMessage(RewardHandler):
+    matches: Annotated[tuple[ChatMatch, ...], ONE_OR_MORE]
 
 
 class RewardForSendingCommand(RewardHandler):
@@ -78,6 +99,9 @@ class RewardForMissionEnd(RewardHandler):
 Rewards = (
     RewardForTouchingBlockType
     | RewardForCollectingItem
+    | RewardForDiscardingItem
+    | RewardForCatchingMob
+    | RewardForSendingMatchingChatMessage
     | RewardForReachingPosition
     | RewardForDamagingEntity
     | RewardForSendingCommand

@@ -1,7 +1,10 @@
-"""The places, blocks and items that handlers refer to."""
+"""The places, blocks, items and mobs that handlers refer to."""
+
+from typing import Annotated
 
 from oresund.mission.element import Element
-from oresund.mission.values import BlockNames, Colours, Coordinate, ItemNames, Variants
+from oresund.mission.layout import Attribute
+from oresund.mission.values import BlockNames, Colours, Coordinate, ItemNames, MobNames, Variants
 
 
 class Pos(Element):
@@ -26,3 +29,11 @@ class ItemSpec(Element):
     variant: Variants = ()
     colour: Colours = ()
     amount: int = 1
+
+
+class CatchSpec(Element):
+    """A mob of these types that has no free cell beside it."""
+
+    type: MobNames
+    description: str = ""
+    anywhere: Annotated[bool, Attribute("global")] = False  # and not only next to the agent

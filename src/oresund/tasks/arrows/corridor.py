@@ -11,7 +11,8 @@ the next through the block between them, and loops that lie side by side do not 
 from oresund import mission as xml
 from oresund.game.block_states import block_state
 from oresund.game.blocks import set_block
-from oresund.game.dispenser import ARROW_ITEM, stock
+from oresund.game.dispenser import stock
+from oresund.game.entities import ARROW_ITEM
 from oresund.game.geometry import Cell
 from oresund.game.item_codes import FULL_STACK
 from oresund.game.power import EAST, NORTH, OPPOSITE, REPEATER_OFF, SOUTH, WEST, next_to

@@ -1,0 +1,255 @@
+"""One mission, from its first tick to its last."""
+
+import random
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from oresund.errors import LackingError, OresundError
+from oresund.game.entity_facts import KIND_NAMES
+from oresund.game.geometry import Cell
+from oresund.kernels import address_of, dtype_of
+from oresund.kernels.storage import Storage
+from oresund.sim import rules
+from oresund.sim.live.briefing import Briefing
+from oresund.sim.live.console import (
+    FINISHED,
+    OVERFLOWED,
+    PAID,
+    STALLED,
+    Console,
+    play,
+    queue_command,
+)
+from oresund.sim.live.readings import Readings
+from oresund.sim.live.slash import Deed, Records, Scope, parse_slash
+from oresund.sim.live.turns import Turns
+from oresund.sim.rulebook import room_for_rules
+from oresund.sim.stage import Stage
+from oresund.sim.state import Outcome
+from oresund.sim.stepping import step_worlds
+from oresund.sim.verbs import verb_number
+
+FIRST_NUMBERS = 512  # of an agent's readings
+MOST_QUEUED = 100_000  # commands for one tick
+CHAT, RECENT_COMMANDS = "Chat", "CommandsSinceLastObservation"
+CHAT_VERB = verb_number("chat")
+_FRESH = ("command_count", "touch_count", "steps", "ticks_left", "sent_at", "last_due")
+_UNSET = ("terminated", "truncated", "success", "restart")
+
+
+class Match:
+    """Commands act before the next tick, and the observation after that tick shows them."""
+
+    def __init__(
+        self,
+        briefing: Briefing,
+        stage: Stage,
+        records: Records,
+        chance: random.Random,
+        tell: Callable[[str, str], None],
+    ) -> None:
+        self.mission, self.terrain, self.episodes = briefing.mission, stage.terrain, stage.episodes
+        self.ticks, self.over = 0, False
+        self._briefing, self._stage, self._records, self._tell = briefing, stage, records, tell
+        self._endings: dict[int, str] = {}
+        self._stops: dict[int, str] = {}  # the descriptions that `quit` has been given
+        self._paid, self._queued = False, 0
+        self._said: list[tuple[int, str]] = []  # roles and their words, until the next tick
+        self._deeds: list[tuple[int, Deed]] = []
+        self._news: dict[tuple[int, str], tuple[int, list[str]]] = {}  # the tick, and the texts
+        self._turns = Turns(briefing.turn_order, chance)
+        self._scope = Scope(stage, records, self.mission, 0, chance, self._announce, tell)
+        self._begin_episode()
+        self._wire_console()
+        self._turns.pass_on(())
+        self._look()
+
+    def _begin_episode(self) -> None:
+        episodes, agents = self.episodes, len(self.mission.agents)
+        room = episodes.room._replace(**room_for_rules(self._briefing.rules, agents))
+        if room != episodes.room:
+            episodes.resize(room)
+        episodes.point("plan", self._briefing.plan)
+        for name in ("memories", "earnings", "touches"):
+            episodes.arrays[name].view(np.uint8).fill(0)
+        episode = episodes.first
+        for name in (*_FRESH, *_UNSET):
+            episode[name] = 0
+        episode["began"] = self._stage.world["tick"]
+        serials = episodes.arrays["living"][0, :agents]["serial"].tolist()
+        self._records.names |= {
+            n: each.name for n, each in zip(serials, self.mission.agents, strict=True)
+        }
+
+    def _wire_console(self) -> None:
+        reporters = self._briefing.reporters
+        lengths = {"cells": max(each.cell_count for each in reporters), "numbers": FIRST_NUMBERS}
+        self._readings = Storage(Readings, len(reporters), lengths)
+        self._senses = np.concatenate(
+            [each.senses.heads for each in reporters], dtype=reporters[0].senses.heads.dtype
+        )
+        self._readings.point("senses", self._senses)
+        self._wiring = Storage.single(
+            Console,
+            step=address_of(step_worlds),
+            scratch=self._stage.scratch,
+            episode=self.episodes.heads,
+            counters=np.zeros(3, np.int64),
+            outcome=np.zeros(1, dtype_of(Outcome)),
+            readings=self._readings.heads,
+        )
+        self._console: Any = self._wiring.first
+
+    def send(self, role: int, text: str, turn_key: str = "") -> None:
+        """Queue a command. A turn's key may also come as the first word of `text`.
+
+        What Malmo would ignore is ignored. What it would do and Oresund cannot is an error.
+        """
+        if self.over or role in self._endings:
+            return
+        try:
+            self._send(role, *self._without_key(role, f"{turn_key} {text}" if turn_key else text))
+        except LackingError:
+            raise
+        except OresundError as error:
+            words = text.split()
+            kind = " ".join(words[: 2 if words[:1] == ["chat"] else 1])
+            self._tell(f"command {kind[:40]}", f"ignored, as Malmo would: {error}")
+
+    def _without_key(self, role: int, text: str) -> tuple[str, bool]:
+        key, _, rest = text.partition(" ")
+        turn = self._turns.of(role)
+        return (rest, True) if turn and key == turn[1] else (text, False)
+
+    def _send(self, role: int, text: str, in_turn: bool) -> None:
+        command = self._briefing.parse(text, role, in_turn)
+        if self._queued >= MOST_QUEUED:
+            raise OresundError(f"more than {MOST_QUEUED:,} commands were sent within one tick.")
+        verb, _, parameter = text.strip().partition(" ")
+        if command.verb == CHAT_VERB:
+            self._said.append((role, parameter))
+        while not queue_command(self._console, *command[:-1]):
+            self.episodes.make_room()
+        self._queued += 1
+        self._note(role, RECENT_COMMANDS, f"{verb.lower()} {parameter}")
+        if in_turn:
+            self._turns.use()
+        if command.verb == CHAT_VERB and parameter.startswith("/"):
+            self._deeds.append((role, parse_slash(parameter)))
+        elif command.verb == CHAT_VERB:
+            self._announce(f"<{self.mission.agents[role].name}> {parameter}")
+
+    def _announce(self, text: str) -> None:
+        for role in range(len(self.mission.agents)):
+            self._note(role, CHAT, text)
+
+    def _note(self, role: int, key: str, text: str) -> None:
+        tick, texts = self._news.get((role, key), (0, []))
+        if tick != self.ticks + 1:
+            self._news[role, key] = self.ticks + 1, (texts := [])
+        texts.append(text)
+
+    def advance(self) -> None:
+        """Run one tick. Slash commands go by way of the server, so they act at its end."""
+        if self.over:
+            return
+        if self._said:
+            self._pay_for_chat()
+        while (status := play(self._console, True, not self._deeds)) == STALLED:
+            self.episodes.make_room()
+        if self._deeds or status & OVERFLOWED:
+            self._do_deeds()
+            self._look()
+        self.ticks, self._queued = self.ticks + 1, 0
+        self._paid = bool(status & PAID)
+        if status & FINISHED:
+            self._note_endings()
+        if self._briefing.turn_order:
+            self._turns.pass_on(self._endings)
+
+    def _pay_for_chat(self) -> None:
+        for speaker, words in self._said:
+            for index, role, pattern in self._briefing.chat_rules:
+                if role == speaker and pattern.fullmatch(words):
+                    rules.fire(self.episodes.first, index, 1)
+        self._said.clear()
+
+    def _do_deeds(self) -> None:
+        deeds, self._deeds = self._deeds, []
+        for role, deed in deeds:
+            deed(self._scope._replace(sender=role))
+
+    def _look(self) -> None:
+        while play(self._console, False, True) & OVERFLOWED:
+            numbers = self._readings.arrays["numbers"]
+            self._readings.replace("numbers", np.concatenate([numbers, numbers], axis=1))
+
+    def _note_endings(self) -> None:
+        ended = np.flatnonzero(self.episodes.arrays["memories"][0]["ended"]).tolist()
+        drafts = [self._briefing.rules.drafts[index] for index in ended]
+        for role in {draft.role for draft in drafts} - self._endings.keys():
+            codes = [draft.description for draft in drafts if draft.role == role]
+            self._endings[role] = ";".join(filter(None, [*codes, self._stops.get(role)]))
+        self.over = len(self._endings) == len(self.mission.agents)
+
+    def quit(self, role: int, description: str) -> None:
+        """End one agent's mission from outside. Any others learn of it in the next tick."""
+        for index, draft in enumerate(self._briefing.rules.drafts):
+            if draft.trigger == rules.OUTSIDE and draft.role == role and role not in self._endings:
+                rules.fire(self.episodes.first, index, 1)
+                self._stops[role] = description
+                self._note_endings()
+
+    def ending(self, role: int) -> str | None:
+        """The descriptions of the quits that have ended an agent's mission, joined by `;`."""
+        return self._endings.get(role)
+
+    def take_reward(self, role: int) -> dict[int, float]:
+        """By dimension, what an agent has earned since this was last asked."""
+        if not self._paid:
+            return {}
+        dimensions = self._briefing.rules.dimensions
+        own = self.episodes.arrays["earnings"][
+            0, role * len(dimensions) : (role + 1) * len(dimensions)
+        ]
+        earned = {
+            each: amount
+            for each, (amount, paid) in zip(dimensions, own.tolist(), strict=True)
+            if paid
+        }
+        own.view(np.uint8).fill(0)
+        self._paid = len(self.mission.agents) > 1
+        return earned
+
+    def observation(self, role: int) -> str:
+        """Malmo's JSON for the last tick at the end of which the agent was still playing."""
+        head, arrays = self._readings.heads[role], self._readings.arrays
+        numbers = arrays["numbers"][role, : head["count"]].tolist()
+        return self._briefing.reporters[role].write(
+            numbers, arrays["cells"][role], int(head["tick"]), self
+        )
+
+    # The rest is a reporter's `Context`.
+
+    def name_of(self, serial: int, kind: int) -> str:
+        """An agent's name, a name that a command has given, or else that of its kind."""
+        return self._records.names.get(serial) or KIND_NAMES[kind]
+
+    def id_of(self, serial: int) -> str:
+        """A UUID."""
+        return self._records.id_of(serial)
+
+    def sign_at(self, cell: Cell) -> Sequence[str]:
+        """The lines that were drawn on it."""
+        return self._stage.signs.get(cell, ())
+
+    def news(self, role: int, key: str, tick: int) -> Sequence[str]:
+        """The chat or the commands of one tick."""
+        noted_at, texts = self._news.get((role, key), (0, []))
+        return texts if noted_at == tick else ()
+
+    def turn_of(self, role: int) -> tuple[int, str] | None:
+        """The number and the key of the turn, if it is this agent's."""
+        return self._turns.of(role)

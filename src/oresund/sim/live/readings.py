@@ -1,0 +1,171 @@
+"""An agent's observation as plain numbers, taken on every tick. `reporting.py` makes it JSON."""
+
+from oresund.game.attack import reaches_of
+from oresund.game.blocks import block_at
+from oresund.game.containers import (
+    ENDER_CHEST,
+    ender_box_of,
+    find_container,
+    slots_of,
+    stack_within,
+)
+from oresund.game.entities import GROUPS, group_of
+from oresund.game.entity_facts import ITEM
+from oresund.game.geometry import eye_of
+from oresund.game.inventory import stack_in
+from oresund.game.sight import gaze
+from oresund.game.state import CHEST_SLOTS, INVENTORY_SLOTS, NOBODY, Entity, World
+from oresund.game.tick import DYING_TICKS
+from oresund.kernels import Float32, Ref, Rows, inlined, kernel, record
+from oresund.sim import sensors
+from oresund.sim.perception import (
+    RAY_LENGTH,
+    discrete_cell,
+    distance_to,
+    is_in_range,
+    line_of_sight,
+    read_grid,
+)
+from oresund.sim.rules import next_subgoal
+from oresund.sim.state import Episode, Senses, Sensor
+from oresund.sim.verbs import CONTAINER_KINDS
+
+ENTITY_NUMBERS = 12
+MISSED, BLOCK, ENTITY = range(3)  # what a ray has met
+MOST_FIXED_NUMBERS = 4 + 2 * (INVENTORY_SLOTS + CHEST_SLOTS)  # of any sensor but a range
+
+
+@record
+class Readings:
+    """Each sensor but a grid adds to `numbers`, in turn."""
+
+    senses: Ref[Senses]
+    cells: Rows[Float32]  # the grids' block ids
+    numbers: Rows[float]
+    count: int  # of those
+    tick: int  # of the mission
+
+
+@kernel
+def take_readings(episode: Episode, readings: Readings) -> bool:
+    """False if `numbers` is too short."""
+    world = episode.world
+    crowd = world.living_count + world.item_count + world.cart_count + world.arrow_count
+    readings.count, readings.tick = 0, world.tick - episode.began
+    for sensor in readings.senses.sensors:
+        most = 1 + ENTITY_NUMBERS * crowd if sensor.kind == sensors.ENTITIES else MOST_FIXED_NUMBERS
+        if readings.count + most > len(readings.numbers):
+            return False
+        _read(episode, readings, sensor)
+    return True
+
+
+@inlined
+def _read(episode: Episode, readings: Readings, sensor: Sensor) -> None:
+    world, role = episode.world, int(sensor.role)
+    if sensor.kind == sensors.STATS:
+        _stats(world, role, readings)
+    elif sensor.kind == sensors.GRID:
+        read_grid(world, readings.senses, sensor, readings.cells)
+    elif sensor.kind == sensors.ENTITIES:
+        _entities(world, sensor, readings)
+    elif sensor.kind == sensors.RAY:
+        _ray(world, role, readings)
+    elif sensor.kind == sensors.INVENTORY:
+        _inventory(world, sensor, readings)
+    elif sensor.kind == sensors.DISTANCE:
+        _put(readings, distance_to(world.living[role], sensor.x0, sensor.y0, sensor.z0))
+    elif sensor.kind == sensors.SUBGOAL:
+        index, turn = next_subgoal(episode, role)
+        _put3(readings, index, turn, 0)
+    else:
+        x, z = discrete_cell(world.living[role])
+        _put3(readings, x, z, 0)
+
+
+@inlined
+def _put(readings: Readings, number: float) -> None:
+    readings.numbers[readings.count] = number
+    readings.count += 1
+
+
+@kernel
+def _put3(readings: Readings, a: float, b: float, c: float) -> None:
+    _put(readings, a)
+    _put(readings, b)
+    _put(readings, c)
+
+
+@kernel
+def _stats(world: World, role: int, readings: Readings) -> None:
+    player, body = world.players[role], world.living[role]
+    _put3(readings, player.travelled, world.tick - player.alive_since, player.mobs_killed)
+    _put3(readings, player.players_killed, player.tenths_taken, player.tenths_dealt)
+    _put3(readings, body.health, player.food, body.dead_ticks < DYING_TICKS)
+    _put3(readings, body.x, body.y, body.z)
+    _put3(readings, body.air, body.pitch, body.yaw)
+    _put3(readings, world.time, world.tick, 0)
+
+
+@kernel
+def _entity(entity: Entity, readings: Readings) -> None:
+    _put3(readings, entity.serial, entity.kind, entity.item)
+    _put3(readings, entity.x, entity.y, entity.z)
+    _put3(readings, entity.vx, entity.vy, entity.vz)
+    _put3(
+        readings, entity.yaw, entity.pitch, entity.count if entity.kind == ITEM else entity.health
+    )
+
+
+@kernel
+def _entities(world: World, sensor: Sensor, readings: Readings) -> None:
+    """How many, and then each."""
+    tally = readings.count
+    _put(readings, 0)
+    for group in range(GROUPS):
+        entities, count = group_of(world, group)
+        for slot in range(count):
+            if is_in_range(world.living[sensor.role], entities[slot], sensor):
+                readings.numbers[tally] += 1
+                _entity(entities[slot], readings)
+
+
+@kernel
+def _ray(world: World, role: int, readings: Readings) -> None:
+    """What it meets, how far off and whether that is in reach; then the entity or the block."""
+    seen, body = line_of_sight(world, role), world.living[role]
+    distance, reaches = seen.share * RAY_LENGTH, reaches_of(world.players[role])
+    if seen.slot != NOBODY:
+        _put3(readings, ENTITY, distance, distance <= reaches[0])
+        _entity(group_of(world, seen.group)[0][seen.slot], readings)
+    elif seen.share <= 1:
+        eye, line = eye_of(body), gaze(body, distance)
+        _put3(readings, BLOCK, distance, distance <= reaches[1])
+        _put3(readings, eye.x + line.x, eye.y + line.y, eye.z + line.z)
+        _put3(readings, seen.cell[0], seen.cell[1], seen.cell[2])
+        _put(readings, block_at(world, *seen.cell))
+    else:
+        _put3(readings, MISSED, 0, 0)
+
+
+@kernel
+def _inventory(world: World, sensor: Sensor, readings: Readings) -> None:
+    """The slot in hand, and the kind and size of a container in view; then each stack."""
+    role, slots, kind, size, container = int(sensor.role), int(sensor.x1), 0, 0, NOBODY
+    if slots == INVENTORY_SLOTS:
+        seen = line_of_sight(world, role)
+        state = block_at(world, *seen.cell)
+        if seen.slot == NOBODY and seen.share * RAY_LENGTH <= reaches_of(world.players[role])[1]:
+            kind = CONTAINER_KINDS[state >> 4]
+            size = slots_of(state) * (kind != 0)
+            container = find_container(
+                world, ender_box_of(role) if state >> 4 == ENDER_CHEST else seen.cell
+            )
+    _put3(readings, world.players[role].held_slot, kind, size)
+    for slot in range(slots + size):
+        empty = slot >= slots and container == NOBODY
+        stack = stack_in(world, role, min(slot, slots - 1))
+        if slot >= slots and not empty:
+            stack = stack_within(world, container, slot - slots)
+        _put(readings, 0 if empty else stack.item)
+        _put(readings, 0 if empty else stack.count)

@@ -1,0 +1,136 @@
+"""The commands that set blocks."""
+
+import math
+from typing import Any
+
+from oresund.errors import LackingError
+from oresund.game.agenda import change_block
+from oresund.game.block_facts import AIR, CONTAINER, TRAITS
+from oresund.game.block_properties import report_state
+from oresund.game.blocks import block_at, traits_of
+from oresund.game.chores import do_chores
+from oresund.game.containers import forget_container, slots_of
+from oresund.game.geometry import Cell
+from oresund.game.harvest import scatter_yield
+from oresund.game.room import reserve
+from oresund.game.state import World
+from oresund.kernels import kernel
+from oresund.mission.flat_world import WORLD_HEIGHT
+from oresund.mission.vocabulary import BLOCK_IDS, BLOCKS
+from oresund.sim.drawing import contents_at
+from oresund.sim.live.slash.nbt import compounds_in, number_in
+from oresund.sim.live.slash.scope import Deed, Scope
+from oresund.sim.live.slash.selectors import KIND_IDS
+from oresund.sim.live.slash.stacks import goods_in
+from oresund.sim.live.slash.words import Words, plain_name
+from oresund.sim.painting import draw_block
+from oresund.sim.support import notes_on_names
+
+MOST_FILLED = 32_768  # blocks
+WAYS = ("replace", "keep", "destroy", "hollow", "outline")
+REPLACE, KEEP, DESTROY, HOLLOW, OUTLINE = range(len(WAYS))
+ANY_BLOCK = 0, 0  # a state, and the bits of it that must match
+SPAWNER = BLOCK_IDS["mob_spawner"] << 4
+
+
+def _read_state(words: Words) -> tuple[int, int]:
+    """A block and its metadata, as a number or as properties; and the bits that were given."""
+    first = BLOCK_IDS[words.choice("block", BLOCKS)] << 4
+    data = words.take("the data", "-1")
+    if data in ("-1", "*", "default"):
+        return first, ~15
+    if data in map(str, range(16)):
+        return first | int(data), -1
+    wanted = {each.replace("color=", "colour=") for each in data.lower().split(",")}
+    for state in range(first, first + 16):
+        if wanted <= {
+            f"{key}={value}".removeprefix("prop_").lower()
+            for key, value in report_state(state).items()
+        }:
+            return state, -1
+    raise words.refusal(
+        f"{data[:40]!r} is not a state of that block. Give its metadata, from 0 to 15."
+    )
+
+
+def setblock(words: Words) -> Deed:
+    """`/setblock <x y z> <block> [data] [replace|keep|destroy] [dataTag]`"""
+    where, (state, _) = words.cell(), _read_state(words)
+    way = WAYS.index(words.choice("way", WAYS[:HOLLOW], "replace"))
+    tag = words.nbt()
+    for key in tag.keys() - {"Items", "SpawnData", "CustomName"}:
+        raise LackingError(f"Oresund does not simulate the block tag {key[:40]!r}. Leave it out.")
+    stacks = {
+        int(number_in(each.get("Slot"), 0)): goods_in(each)
+        for each in compounds_in(tag.get("Items"))
+    }
+
+    def deed(scope: Scope) -> None:
+        cell = where(scope.position())
+        _fill(scope, cell, cell, state, way, ANY_BLOCK)
+        if block_at(scope.world, *cell) != state:
+            return
+        for slot, goods in stacks.items():
+            if TRAITS[state] & CONTAINER and slot < slots_of(state):
+                contents_at(scope.stage.episodes, cell)[slot] = goods
+        if state == SPAWNER:
+            scope.call(draw_block, cell, state, _spawned_by(tag))
+
+    return deed
+
+
+def _spawned_by(tag: dict[str, Any]) -> int:
+    (data,) = compounds_in([tag.get("SpawnData")])
+    kind = KIND_IDS.get(plain_name(data.get("id")), 0)
+    return kind if kind >= KIND_IDS["chicken"] or kind == KIND_IDS["zombie"] else KIND_IDS["pig"]
+
+
+def fill(words: Words) -> Deed:
+    """`/fill <x y z> <x y z> <block> [data] [way]`; `replace` may name a block after it."""
+    one, other, (state, _) = words.cell(), words.cell(), _read_state(words)
+    way = WAYS.index(words.choice("way", WAYS, "replace"))
+    only = _read_state(words) if way == REPLACE and len(words) else ANY_BLOCK
+
+    def deed(scope: Scope) -> None:
+        spans = zip(one(scope.position()), other(scope.position()), strict=True)
+        first, last = zip(*map(sorted, spans), strict=True)
+        _fill(scope, first, last, state, way, only)
+
+    return deed
+
+
+def _fill(scope: Scope, first: Any, last: Any, state: int, way: int, only: tuple[int, int]) -> None:
+    count = math.prod(b - a + 1 for a, b in zip(first, last, strict=True))
+    if count > MOST_FILLED or first[1] < 0 or last[1] >= WORLD_HEIGHT:
+        problem = f"at most {MOST_FILLED:,} blocks can be set at once, all in the world."
+        scope.tell("fill", f"ignored, as Malmo would: {problem}")
+        return
+    done = 0
+    while (done := _fill_from(scope.world, done, first, last, state, way, only)) < count:
+        scope.stage.episodes.make_room()
+    scope.call(do_chores)  # what is round them responds at once, and so before the next command
+    for note in notes_on_names(blocks=[str(report_state(state)["type"])]):
+        scope.tell(note, note)
+
+
+@kernel
+def _fill_from(
+    world: World, done: int, first: Cell, last: Cell, state: int, way: int, only: tuple[int, int]
+) -> int:
+    """Go on from the cell with this number, and give the one at which room ran out."""
+    width, height, depth = last[0] - first[0] + 1, last[1] - first[1] + 1, last[2] - first[2] + 1
+    for number in range(done, width * height * depth):
+        if not reserve(world, 1, 2, 0, 1):
+            return number
+        x, y, z = number % width, number // width % height, number // (width * height)
+        inside = way >= HOLLOW and 0 < x < width - 1 and 0 < y < height - 1 and 0 < z < depth - 1
+        cell = first[0] + x, first[1] + y, first[2] + z
+        old = block_at(world, *cell)
+        if (inside and way == OUTLINE) or (way == KEEP and old != AIR) or old & only[1] != only[0]:
+            continue
+        if way == DESTROY:
+            scatter_yield(world, cell, old)
+        elif traits_of(old) & CONTAINER:
+            forget_container(world, cell)
+        change_block(world, cell, AIR if inside else state)
+    return width * height * depth

@@ -1,0 +1,164 @@
+"""The commands that add, move, change and kill entities."""
+
+from oresund import mission as xml
+from oresund.errors import LackingError
+from oresund.game import effects
+from oresund.game.archery import BOW
+from oresund.game.damage import VOID, hurt
+from oresund.game.entities import place
+from oresund.game.entity_facts import ARCHER, FACTS, FALLING_BLOCK, ITEM, KIND_NAMES, PLAYER
+from oresund.game.geometry import Point
+from oresund.game.item_codes import item_code
+from oresund.game.riding import dismount
+from oresund.game.sky import TICKS_PER_SECOND
+from oresund.sim.arrivals import STILL, array_for, arrive
+from oresund.sim.live.slash.entity_data import edits_in
+from oresund.sim.live.slash.scope import Deed, Scope, Target
+from oresund.sim.live.slash.selectors import KIND_IDS, Selector, read_selector, sender
+from oresund.sim.live.slash.words import Words
+from oresund.sim.painting import tidy_entities
+from oresund.sim.support import notes_on_names
+
+DEADLY = 1e9  # health
+USUAL_SECONDS, MOST_SECONDS = 30, 1_000_000
+INSTANT_EFFECTS = (effects.HEALING, effects.HARMING, effects.SATURATION)  # their time is in ticks
+_UNSUMMONABLE = """
+    area_effect_cloud armor_stand boat chest_minecart commandblock_minecart dragon_fireball
+    ender_crystal ender_pearl evocation_fangs eye_of_ender_signal falling_block fireworks_rocket
+    furnace_minecart hopper_minecart item_frame leash_knot lightning_bolt llama_spit painting potion
+    shulker_bullet small_fireball spawner_minecart spectral_arrow tnt_minecart wither_skull
+    xp_bottle xp_orb
+""".split()
+
+
+def summon(words: Words) -> Deed:
+    """`/summon <entity> [x y z] [dataTag]`"""
+    name = words.choice("entity", [*KIND_IDS.keys() - {"player"}, *_UNSUMMONABLE])
+    kind = KIND_IDS.get(name, FALLING_BLOCK)
+    if kind == FALLING_BLOCK:
+        raise LackingError(f"Oresund does not simulate summoning a {name}. Leave it out.")
+    where = words.point() if len(words) >= 3 else lambda here: here
+    plain, edits = not len(words), edits_in(words.nbt())
+
+    def deed(scope: Scope) -> None:
+        item = item_code("stone") if kind == ITEM else 0
+        slot = scope.call(arrive, kind, where(scope.position()), STILL, 0.0, item)
+        target = Target(array_for(kind), slot)
+        if plain and FACTS["temper"][kind] == ARCHER:  # any data tag stops the game equipping it
+            scope.entity(target)["item"] = BOW
+        for edit in edits:
+            edit(scope, target)
+        for note in notes_on_names(mobs=[KIND_NAMES[kind]]):
+            scope.tell(note, note)
+
+    return deed
+
+
+def entitydata(words: Words) -> Deed:
+    """`/entitydata <entity> <dataTag>`"""
+    select, edits = read_selector(words.take("the entity")), edits_in(words.nbt())
+
+    def deed(scope: Scope) -> None:
+        for target in select(scope):
+            for edit in () if scope.is_player(target) else edits:
+                edit(scope, target)
+
+    return deed
+
+
+def optional_selector(words: Words) -> Selector:
+    """The next word, or else the sender."""
+    return read_selector(words.take("the target")) if len(words) else sender
+
+
+def kill(words: Words) -> Deed:
+    """`/kill [entity]`"""
+    select = optional_selector(words)
+
+    def deed(scope: Scope) -> None:
+        for target in select(scope):
+            if target.array == "living":
+                hurt(scope.world, target.slot, DEADLY, VOID)
+            else:
+                scope.entity(target)["health"] = 0
+        tidy_entities(scope.world)
+
+    return deed
+
+
+def effect(words: Words) -> Deed:
+    """`/effect <entity> <effect> [seconds] [amplifier]`, or `/effect <entity> clear`"""
+    select, names = read_selector(words.take("the entity")), effects.EFFECT_NAMES
+    word = words.choice("effect", [*names[1:], "clear", *map(str, range(1, len(names)))])
+    kind = int(word) if word.isdecimal() else names.index(word) if word in names else 0
+    instant = kind in INSTANT_EFFECTS
+    time = (
+        words.integer("the time", 0, MOST_SECONDS, 1 if instant else USUAL_SECONDS) if kind else 0
+    )
+    level = words.integer("the amplifier", 0, 255, 0) + 1
+
+    def deed(scope: Scope) -> None:
+        for slot in [target.slot for target in select(scope) if target.array == "living"]:
+            if time:
+                scope.call(
+                    effects.add_effect,
+                    slot,
+                    kind,
+                    level,
+                    time * (1 if instant else TICKS_PER_SECOND),
+                )
+            else:
+                effects.end_effects(scope.world, slot, 1 << kind if kind else -1)
+
+    return deed
+
+
+def tp(words: Words) -> Deed:
+    """`/tp [entity] <destination>`, or `/tp [entity] <x y z> [yaw pitch]` with `~` from itself"""
+    select = read_selector(words.take("the entity")) if len(words) % 2 == 0 else sender
+    if len(words) > 1:
+        return _to_place(select, words, from_sender=False)
+    destination = read_selector(words.take("the destination"))
+
+    def deed(scope: Scope) -> None:
+        for host in destination(scope)[:1]:
+            for target in select(scope):
+                _send_to(scope, target, scope.position(host))
+
+    return deed
+
+
+def teleport(words: Words) -> Deed:
+    """`/teleport <entity> <x y z> [yaw pitch]`, with `~` from the sender"""
+    return _to_place(read_selector(words.take("the entity")), words, from_sender=True)
+
+
+def _to_place(select: Selector, words: Words, *, from_sender: bool) -> Deed:
+    where = words.point()
+    angles = {name: words.offset(name) for name in ("yaw", "pitch") if len(words)}
+
+    def deed(scope: Scope) -> None:
+        here = scope.position()
+        for target in select(scope):
+            _send_to(scope, target, where(here if from_sender else scope.position(target)))
+            entity = scope.entity(target)
+            for name, angle in () if _is_steered(scope, target) else angles.items():
+                turned = (angle(float(entity[name])) + 180) % 360 - 180
+                entity[name] = min(max(turned, -90), 90) if name == "pitch" else turned
+
+    return deed
+
+
+def _is_steered(scope: Scope, target: Target) -> bool:
+    """Malmo's continuous handler rewrites both angles all the time, which undoes a turn."""
+    handlers = scope.mission.agents[target.slot].handlers if scope.is_player(target) else ()
+    return any(isinstance(each, xml.ContinuousMovementCommands) for each in handlers)
+
+
+def _send_to(scope: Scope, target: Target, position: Point) -> None:
+    entity = scope.entity(target)
+    if entity["kind"] == PLAYER and entity["riding"]:
+        dismount(scope.world, target.slot)
+    place(entity, position)
+    entity["vy"] = entity["fall_distance"] = 0
+    scope.world["items_due"] = scope.world["tick"]

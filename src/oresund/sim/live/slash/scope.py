@@ -1,0 +1,87 @@
+"""What a slash command acts on."""
+
+import random
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from oresund.game.entity_facts import NOTHING
+from oresund.game.geometry import Point
+from oresund.mission import Mission
+from oresund.sim.stage import Stage
+
+_COUNTS = {
+    "living": "living_count",
+    "items": "item_count",
+    "carts": "cart_count",
+    "arrows": "arrow_count",
+}
+
+
+@dataclass
+class Records:
+    """What a world knows of its entities that no rule reads. Each goes by its serial number."""
+
+    salt: int
+    names: dict[int, str] = field(default_factory=dict)
+    tags: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
+    scores: dict[str, dict[int, int]] = field(default_factory=dict)  # by objective
+
+    def id_of(self, serial: int) -> str:
+        """A UUID."""
+        return f"{self.salt:08x}-0000-4000-8000-{serial:012x}"
+
+
+class Target(NamedTuple):
+    """An entity, by the name of its array and its slot there."""
+
+    array: str
+    slot: int
+
+
+class Scope(NamedTuple):
+    """The world, and who has sent the command."""
+
+    stage: Stage
+    records: Records
+    mission: Mission
+    sender: int  # a role
+    chance: random.Random
+    announce: Callable[[str], None]  # in the chat
+    tell: Callable[[str, str], None]  # the user, once for each kind
+
+    @property
+    def world(self) -> Any:
+        """Its record."""
+        return self.stage.world
+
+    def rows(self, name: str) -> Any:
+        """One of the world's arrays, good until that next grows."""
+        return self.stage.episodes.arrays[name][0]
+
+    def entity(self, target: Target) -> Any:
+        """Its record, likewise."""
+        return self.rows(target.array)[target.slot]
+
+    def position(self, target: Target | None = None) -> Point:
+        """That of an entity, or of the sender."""
+        entity = self.entity(target or Target("living", self.sender))
+        return Point(float(entity["x"]), float(entity["y"]), float(entity["z"]))
+
+    def is_player(self, target: Target) -> bool:
+        """If so, its slot is its role."""
+        return target.array == "living" and target.slot < len(self.mission.agents)
+
+    def everything(self) -> Iterator[Target]:
+        """Every entity."""
+        for array, count in _COUNTS.items():
+            kinds = self.rows(array)["kind"][: self.world[count]].tolist()
+            yield from (Target(array, slot) for slot, kind in enumerate(kinds) if kind != NOTHING)
+
+    def call(self, kernel: Callable[..., Any], *arguments: Any) -> Any:
+        """Call a kernel on the world, making room for it if need be."""
+        return self.stage.episodes.call(kernel, *arguments)
+
+
+Deed = Callable[[Scope], None]

@@ -1,0 +1,91 @@
+"""Scores and tags, which selectors can then pick entities by."""
+
+from typing import Any
+
+from oresund.errors import LackingError
+from oresund.sim.live.slash.nbt import number_in
+from oresund.sim.live.slash.scope import Deed, Scope
+from oresund.sim.live.slash.selectors import Selector, read_selector
+from oresund.sim.live.slash.words import Words
+
+_TESTABLE = {"inGround": "on_ground", "OnGround": "on_ground", "Health": "health"}
+
+
+def scoreboard(words: Words) -> Deed:
+    """`/scoreboard objectives <add|remove> ...`, or `players <set|add|remove|reset|tag> ...`"""
+    section, verb = (
+        words.choice("section", ("objectives", "players", "teams")),
+        words.take("the verb"),
+    )
+    if verb in ("list", "setdisplay"):
+        return lambda _: None
+    if section == "objectives" and verb in ("add", "remove"):
+        return _objective(words, verb == "add")
+    if section == "players" and verb in ("set", "add", "remove", "reset", "tag"):
+        select = read_selector(words.take("the entity"))
+        return _tag(words, select) if verb == "tag" else _score(words, select, verb)
+    raise LackingError(
+        f"Oresund does not simulate /scoreboard {section} {verb[:40]}. Leave it out."
+    )
+
+
+def _objective(words: Words, adding: bool) -> Deed:
+    name = words.take("the objective")
+    if adding and (criterion := words.take("the criterion")) != "dummy":
+        raise LackingError(
+            f"Oresund does not simulate the criterion {criterion[:40]!r}. Use dummy."
+        )
+
+    def deed(scope: Scope) -> None:
+        kept = scope.records.scores.pop(name, {})
+        if adding:
+            scope.records.scores[name] = kept
+
+    return deed
+
+
+def _serials(scope: Scope, select: Selector, wanted: dict[str, float]) -> list[int]:
+    entities = map(scope.entity, select(scope))
+    return [
+        int(each["serial"]) for each in entities if all(each[f] == v for f, v in wanted.items())
+    ]
+
+
+def _conditions(tag: dict[str, Any]) -> dict[str, float]:
+    for key in tag.keys() - _TESTABLE.keys():
+        raise LackingError(
+            f"Oresund's /scoreboard can test {', '.join(_TESTABLE)}, but not {key[:40]!r}."
+        )
+    return {_TESTABLE[key]: number_in(value) for key, value in tag.items()}
+
+
+def _tag(words: Words, select: Selector) -> Deed:
+    verb, name = words.choice("verb", ("add", "remove")), words.take("the tag")
+    wanted = _conditions(words.nbt())
+
+    def deed(scope: Scope) -> None:
+        tagged = scope.records.tags[name]
+        (tagged.update if verb == "add" else tagged.difference_update)(
+            _serials(scope, select, wanted)
+        )
+
+    return deed
+
+
+def _score(words: Words, select: Selector, verb: str) -> Deed:
+    name = words.take("the objective", "" if verb == "reset" else None)
+    number = 0 if verb == "reset" else words.integer("the score")
+    wanted = _conditions(words.nbt())
+
+    def deed(scope: Scope) -> None:
+        for scores in [each for key, each in scope.records.scores.items() if name in ("", key)]:
+            for serial in _serials(scope, select, wanted):
+                before = scores.pop(serial, 0)
+                if verb != "reset":
+                    scores[serial] = {
+                        "set": number,
+                        "add": before + number,
+                        "remove": before - number,
+                    }[verb]
+
+    return deed

@@ -1,0 +1,132 @@
+"""`@p`, `@a`, `@r`, `@e[...]`, a name or a UUID: which entities a command is about."""
+
+import math
+import re
+from collections.abc import Callable
+
+from oresund.errors import LackingError, OresundError
+from oresund.game.entity_facts import KIND_NAMES
+from oresund.game.geometry import Point
+from oresund.sim.live.slash.scope import Scope, Target
+from oresund.sim.live.slash.words import plain_name
+from oresund.sim.stage import MODES
+
+Selector = Callable[[Scope], list[Target]]
+_Test = Callable[[Scope, Target, Point], bool]
+
+_RENAMED = {
+    "MushroomCow": "mooshroom",
+    "Ozelot": "ocelot",
+    "SnowMan": "snowman",
+    "LavaSlime": "magma_cube",
+    "PigZombie": "zombie_pigman",
+    "WitherBoss": "wither",
+    "MinecartRideable": "minecart",
+    "PrimedTnt": "tnt",
+    "FallingSand": "falling_block",
+    "ThrownEgg": "egg",
+}
+KIND_IDS = {  # by the game's id for each
+    _RENAMED.get(name) or re.sub(r"(?<=.)([A-Z])", r"_\1", name).lower(): kind
+    for kind, name in enumerate(KIND_NAMES)
+    if name
+}
+MODE_WORDS = {
+    word: number
+    for number, (name, short) in enumerate(zip(MODES, ("s", "c", "a", "sp"), strict=True))
+    for word in (name.lower(), short, str(number))
+}
+_SELECTOR = re.compile(r"@([pare])(?:\[([^\]]*)\])?")
+_PLACE = ("x", "y", "z")
+
+
+def sender(scope: Scope) -> list[Target]:
+    """What a command that names no one is about."""
+    return [Target("living", scope.sender)]
+
+
+def read_selector(word: str) -> Selector:
+    """A word that starts with no `@` is an agent's name or a UUID."""
+    if not word.startswith("@"):
+        return lambda scope: [each for each in scope.everything() if _goes_by(scope, each, word)]
+    if not (found := _SELECTOR.fullmatch(word)):
+        raise OresundError(f"{word[:80]!r} is not a selector, such as @p or @e[type=zombie].")
+    pairs = [each.partition("=") for each in (found[2] or "").split(",") if each]
+    options = {key: value for key, _, value in pairs}
+    if found[1] in "pa" or (found[1] == "r" and "type" not in options):
+        options["type"] = "player"
+    count = _whole(options.pop("c", "1" if found[1] in "pr" else "0"))
+    origin = {
+        axis: _whole(options.pop(axis)) + 0.5 * (axis != "y") for axis in _PLACE if axis in options
+    }
+    tests = [_test(key, value) for key, value in options.items()]
+
+    def select(scope: Scope) -> list[Target]:
+        here = scope.position()._replace(**origin)
+        chosen = [
+            each for each in scope.everything() if all(test(scope, each, here) for test in tests)
+        ]
+        chosen.sort(key=lambda each: math.dist(scope.position(each), here), reverse=count < 0)
+        if found[1] == "r":
+            scope.chance.shuffle(chosen)
+        return chosen[: abs(count) or None]
+
+    return select
+
+
+def _whole(text: str) -> int:
+    if not re.fullmatch(r"-?[0-9]{1,9}", text):
+        raise OresundError(f"a selector needs a whole number, not {text[:40]!r}.")
+    return int(text)
+
+
+def _serial(scope: Scope, target: Target) -> int:
+    return int(scope.entity(target)["serial"])
+
+
+def _goes_by(scope: Scope, target: Target, word: str) -> bool:
+    serial = _serial(scope, target)
+    is_named = scope.is_player(target) and scope.records.names[serial].lower() == word.lower()
+    return is_named or scope.records.id_of(serial) == word
+
+
+def _test(key: str, value: str) -> _Test:
+    if key in ("type", "name", "tag", "m"):
+        return lambda scope, each, _: (
+            _has(scope, each, key, value.removeprefix("!")) != value.startswith("!")
+        )
+    if key in ("l", "lm", "team", "rx", "rxm", "ry", "rym"):
+        raise LackingError(
+            f"Oresund does not simulate the selector argument {key!r}. Leave it out."
+        )
+    limit = _whole(value)
+    if key in ("r", "rm"):
+        sign = 1 if key == "r" else -1
+        return lambda scope, each, here: (
+            sign * math.dist(scope.position(each), here) <= sign * limit
+        )
+    if key in ("dx", "dy", "dz"):
+        axis, (low, high) = _PLACE.index(key[1]), sorted((0, limit))
+        return lambda scope, each, here: (
+            low <= scope.position(each)[axis] - math.floor(here[axis]) < high + 1
+        )
+    if not key.startswith("score_"):
+        raise OresundError(f"a selector has no argument {key[:40]!r}.")
+    objective, sign = key[6:].removesuffix("_min"), -1 if key.endswith("_min") else 1
+    return lambda scope, each, _: (
+        sign * scope.records.scores.get(objective, {}).get(_serial(scope, each), math.nan)
+        <= sign * limit
+    )
+
+
+def _has(scope: Scope, target: Target, key: str, value: str) -> bool:
+    kind, serial = int(scope.entity(target)["kind"]), _serial(scope, target)
+    if key == "type":
+        return KIND_IDS.get(plain_name(value)) == kind
+    if key == "name":
+        return scope.records.names.get(serial, KIND_NAMES[kind]) == value
+    if key == "tag":
+        return serial in scope.records.tags.get(value, ())
+    return scope.is_player(target) and scope.rows("players")[target.slot]["mode"] == MODE_WORDS.get(
+        value
+    )

@@ -1,0 +1,79 @@
+"""What Malmo's observation handlers perceive. Both the vector and the JSON are made from these."""
+
+import math
+from typing import NamedTuple
+
+from oresund.game.blocks import block_at
+from oresund.game.entities import GROUPS, LIVING, group_of
+from oresund.game.entity_facts import NOTHING
+from oresund.game.geometry import Cell, box_of, entry_into, eye_of
+from oresund.game.sight import VISIBLE, cast_ray, gaze
+from oresund.game.state import NOBODY, Entity, World
+from oresund.kernels import Float32, Rows, f32, inlined, kernel
+from oresund.sim.state import Senses, Sensor
+
+RAY_LENGTH = 50  # blocks
+UNLISTED = -1  # in place of a place in a one-hot code
+
+
+class Sighting(NamedTuple):
+    """What a line of sight meets: an entity, or with NOBODY for a slot, a block."""
+
+    share: float  # of RAY_LENGTH; infinite if it meets nothing
+    cell: Cell
+    group: int
+    slot: int
+
+
+@kernel
+def read_grid(world: World, senses: Senses, sensor: Sensor, out: Rows[Float32]) -> None:
+    """x varies fastest, then z, then y. Each cell gets its block's id, or a one-hot code."""
+    body, at = world.living[sensor.role], int(sensor.start)
+    here_x, here_y, here_z = math.floor(body.x), math.floor(body.y), math.floor(body.z)
+    if sensor.absolute:
+        here_x = here_y = here_z = 0
+    for y in range(int(sensor.y0), int(sensor.y1) + 1):
+        for z in range(int(sensor.z0), int(sensor.z1) + 1):
+            for x in range(int(sensor.x0), int(sensor.x1) + 1):
+                block = block_at(world, here_x + x, here_y + y, here_z + z) >> 4
+                if senses.block_count == 0:
+                    out[at] = block
+                elif senses.block_places[block] != UNLISTED:
+                    out[at + senses.block_places[block]] = 1
+                at += max(senses.block_count, 1)
+
+
+@inlined
+def is_in_range(body: Entity, other: Entity, sensor: Sensor) -> bool:
+    """Strictly, on each axis."""
+    near = abs(other.x - body.x) < sensor.x1 and abs(other.z - body.z) < sensor.z1
+    return near and abs(other.y - body.y) < sensor.y1 and other.kind != NOTHING
+
+
+@kernel
+def line_of_sight(world: World, role: int) -> Sighting:
+    """It meets items and flowers too, and passes through liquids."""
+    eye, line = eye_of(world.living[role]), gaze(world.living[role], RAY_LENGTH)
+    nearest, cell = cast_ray(world, eye, line, VISIBLE)
+    found_in, found = LIVING, NOBODY
+    for group in range(GROUPS):
+        entities, count = group_of(world, group)
+        for slot in range(count):
+            entity = entities[slot]
+            if entity.kind != NOTHING and not entity.ghostly and (group, slot) != (LIVING, role):
+                entry = entry_into(box_of(entity), eye, line)
+                if entry < nearest and entry <= 1:
+                    nearest, found_in, found = entry, group, slot
+    return Sighting(nearest, cell, found_in, found)
+
+
+@kernel
+def distance_to(body: Entity, x: float, y: float, z: float) -> float:
+    """From the feet, as a 32-bit float."""
+    return float(f32(math.sqrt((body.x - x) ** 2 + (body.y - y) ** 2 + (body.z - z) ** 2)))
+
+
+@kernel
+def discrete_cell(body: Entity) -> tuple[int, int]:
+    """Malmo's `cell`. The game's client rounds a player's place to the nearest, not down."""
+    return math.floor(body.x + 0.5), math.floor(body.z + 0.5)
