@@ -31,7 +31,7 @@ def test_it_hits_within_0_3_of_the_box(x, hits):
 
 def test_it_rebounds_from_a_shield():
     game = Scenario()
-    game.rows("inventory")[OFF_HAND] = item_code("shield"), 1, 0
+    game.rows("inventory")[OFF_HAND] = item_code("shield"), 1, 0, 0
     shot(game.send("use 1").tick(5)).tick(3)
     assert (game.body.health, game.arrows[0].vz) == (20, pytest.approx(0.11 * 0.99**3))
 

@@ -22,7 +22,7 @@ def swing(game):
 
 def shielded(draw):
     game = duel(draw)
-    game.rows("inventory")[OFF_HAND] = item_code("shield"), 1, 0
+    game.rows("inventory")[OFF_HAND] = item_code("shield"), 1, 0, 0
     return game
 
 

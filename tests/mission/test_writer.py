@@ -24,7 +24,7 @@ def any_value(kind: values.Value) -> st.SearchStrategy[Any]:
         case values.Words():
             return st.lists(any_value(kind.choice), max_size=MOST_REPEATS)
         case values.Text():
-            awkward = ("a", "floor_3.x-3", "ö", "", " a\t\r\n", "<&'\"]]>")
+            awkward = ("a", "00ff7f", "floor_3.x-3", "ö", "", " a\t\r\n", "<&'\"]]>")
             return st.sampled_from([text for text in awkward if kind.pattern.fullmatch(text)])
     return st.booleans()
 

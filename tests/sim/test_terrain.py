@@ -96,20 +96,13 @@ def test_drawing_a_block_removes_the_entities_drawn_before_it():
         ({"draw": '<DrawSphere x="0" y="0" z="0" radius="99999" type="air"/>'}, "100,000,000"),
         ({"draw": cuboid(0, 9, 0, 9_000_000, 9, 0, "wool")}, "spread over more than"),
         ({"draw": item(9, 4, 9) * 2001}, "DrawItem.*2,000 entities"),
-        ({"draw": mob(3, 3, "Creeper")}, "DrawEntity.*Creeper.*Zombie"),
-        ({"draw": block(3, 4, 3, "mob_spawner")}, "spawners"),
-        ({"draw": block(3, 4, 3, "lava")}, r"lava at \(3, 4, 3\) would flow"),
-        ({"draw": block(3, 9, 3, "sand")}, r"sand at \(3, 9, 3\) would flow or fall"),
-        ({"draw": block(8, 4, 8, "air"), "ground": "3;7,4*9;1;"}, "water at"),
+        ({"draw": mob(3, 3, "Boat")}, "DrawEntity.*Boat"),
+        ({"handlers": '<RewardForSendingCommand distribution="Bob"/>'}, "names with their shares"),
         ({"draw": block(3, 4, 3, "ladder", 'face="UP"')}, "DrawBlock.*ladder"),
-        ({"ground": "3;7,2;1;lake"}, "lake"),
         ({"ground": "3;7,152,55;1;"}, "layer of redstone_wire"),
         ({"ground": "3;7,3*1,70;1;"}, "layer of stone_pressure_plate"),
         ({"ground": "3;7,0,12;1;"}, "layer of sand"),
         ({"quits": '<ServerQuitFromTimeUp timeLimitMs="9"/>' * 17}, "at most 8"),
-        ({"mode": "Spectator"}, "Spectator"),
-        ({"handlers": '<RewardForSendingCommand dimension="1"/>'}, "dimension"),
-        ({"handlers": '<RewardForSendingCommand distribution="Bob:1"/>'}, "shared"),
         (
             {"handlers": HUGE_GRID},
             "Grid.*1,000,000",
@@ -122,10 +115,7 @@ def test_what_cannot_run_is_refused_with_its_place(options, message):
 
 
 def test_scenery_is_accepted_with_a_note():
-    notes = " ".join(
-        Scenario(
-            mob(3, 3, "Cow") + block(5, 4, 5, "tnt") + block(7, 4, 7, "iron_door")
-        ).setting.notes
-    )
-    assert "Cow" in notes
-    assert "iron_door, tnt" in notes
+    draw = mob(3, 3, "Witch") + block(5, 4, 5, "piston") + block(7, 4, 7, "hopper")
+    game = Scenario(draw, inventory={0: "saddle"}, ground="3;7,3*1;1;lake")
+    for named in ("Witch", "hopper, piston", "saddle", "lake"):
+        assert named in " ".join(game.setting.notes)

@@ -7,7 +7,7 @@ from oresund.game.block_facts import CONTAINER, CROP, FALLS, LAVA, LIQUID, SOLID
 from oresund.game.blocks import block_at, set_block, traits_at, traits_of
 from oresund.game.containers import forget_container
 from oresund.game.entities import GROUPS, LIVING, close_gaps, group_of, remove
-from oresund.game.entity_facts import PLAYER
+from oresund.game.entity_facts import NOTHING, PLAYER
 from oresund.game.geometry import Box, Cell, box_of, overlap
 from oresund.game.power import DOWN, UP, next_to
 from oresund.game.riding import dismount
@@ -71,6 +71,10 @@ def clear_entities(world: World, first: Cell, last: Cell) -> None:
 @kernel
 def tidy_entities(world: World) -> None:
     """After some have been removed between ticks."""
+    while world.living_count and world.living[world.living_count - 1].kind == NOTHING:
+        world.living_count -= 1
+    for slot in range(world.living_count):
+        world.living[slot].x_order = slot
     world.item_count = close_gaps(world.items, world.item_count)
     world.arrow_count = close_gaps(world.arrows, world.arrow_count)
     for cart in range(world.cart_count):
