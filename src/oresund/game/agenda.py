@@ -27,9 +27,15 @@ def add_chore_at(world: World, kind: int, at: Point, delay: int, detail: int) ->
     if world.chore_count == len(world.chores):
         world.short_of |= CHORE_ROOM
         return
+    file_chore(world, world.tick + delay << TICK_SHIFT | world.chores_made, kind, at, detail)
+    world.chores_made += 1
+
+
+@inlined
+def file_chore(world: World, order: int, kind: int, at: Point, detail: int) -> None:
+    """Put a chore in its place among the others. There must be room."""
     heap, place = world.chores, int(world.chore_count)
-    order = world.tick + delay << TICK_SHIFT | world.chores_made
-    world.chore_count, world.chores_made = place + 1, world.chores_made + 1
+    world.chore_count = place + 1
     while place > 0 and heap[(place - 1) // 2].order > order:
         copy_values(heap[place], heap[(place - 1) // 2])
         place = (place - 1) // 2

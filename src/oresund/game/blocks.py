@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from oresund.game.block_facts import AIR, CIRCUIT, GLOWING, HINGED, TIMED, TRAITS
 from oresund.game.geometry import Box, Cell, box_of
-from oresund.game.state import CHANGE_ROOM, MOST_LAMPS, Entity, World
+from oresund.game.state import CHANGE_ROOM, MOST_LAMPS, Entity, Plot, World
 from oresund.kernels import inlined, kernel
 from oresund.kernels.hashing import Slot, slot_of
 from oresund.kernels.intrinsics import copy_rows
@@ -93,6 +93,13 @@ def is_in(world: World, x: float, y: float, z: float, traits: int) -> bool:
     if not world.traits & traits:
         return False
     return traits_at(world, math.floor(x), math.floor(y), math.floor(z)) & traits != 0
+
+
+@inlined
+def is_within(plot: Plot, cell: Cell) -> bool:
+    """Whether a cell is one of a plot's."""
+    x, y, z = cell
+    return plot.x0 <= x < plot.x1 and plot.y0 <= y < plot.y1 and plot.z0 <= z < plot.z1
 
 
 @kernel

@@ -5,7 +5,7 @@ import math
 from oresund.game.attack import aim, reaches_of
 from oresund.game.block_facts import WATER
 from oresund.game.block_states import BLOCK_IDS
-from oresund.game.blocks import block_at, cell_key, is_in
+from oresund.game.blocks import block_at, cell_key, is_in, is_within
 from oresund.game.digging_facts import BLOCKS, HAND, SHEARS, SWORD, TOOLS
 from oresund.game.effects import FATIGUE, HASTE, level_of
 from oresund.game.enchantments import EFFICIENCY, charm
@@ -94,7 +94,7 @@ def dig(world: World, role: int, clicked: bool) -> None:
 @inlined
 def may_change(world: World, cell: Cell) -> bool:
     """Whether players are allowed to break or place a block there."""
-    return 0 <= cell[1] < WORLD_HEIGHT
+    return 0 <= cell[1] < WORLD_HEIGHT and not is_within(world.protected, cell)
 
 
 @kernel

@@ -333,6 +333,18 @@ class Laws:
 
 
 @record
+class Plot:
+    """A box of cells. The second corner is just outside it, so that zeros make an empty one."""
+
+    x0: Int32
+    y0: Int32
+    z0: Int32
+    x1: Int32
+    y1: Int32
+    z1: Int32
+
+
+@record
 class World:
     """One world."""
 
@@ -386,6 +398,7 @@ class World:
     chores_made: UInt32
     effect_count: Int32
     laws: Laws
+    protected: Plot  # where players can neither break nor place
 
     mechanics: Ref[Mechanics]
     contents: Rows[Stack]  # CHEST_SLOTS for each container

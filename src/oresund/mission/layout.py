@@ -48,6 +48,16 @@ class Within:
 
 
 @dataclass(frozen=True)
+class Content:
+    """The field is the element's own text."""
+
+
+@dataclass(frozen=True)
+class Always:
+    """The field is written even at its default, since Malmo's schema requires it."""
+
+
+@dataclass(frozen=True)
 class Count:
     """How many children a repeated field takes, and whether a kind may appear only once."""
 
@@ -71,11 +81,13 @@ class Slot:
     is_attribute: bool
     count: Count | None  # None unless repeated
     wrapper: str | None
+    is_content: bool
+    always_written: bool
 
     @property
     def tags(self) -> tuple[str, ...]:
         """The names of the children that fill this field."""
-        return () if self.is_attribute else tuple(self.classes) or (self.name,)
+        return () if self.is_attribute or self.is_content else tuple(self.classes) or (self.name,)
 
     def check(self, value: object) -> object:
         if self.count is None:
@@ -111,6 +123,7 @@ class Layout(NamedTuple):
     attributes: dict[str, Slot]  # by name
     children: dict[str, Slot]  # by the tag of a direct child
     required: tuple[Slot, ...]
+    content: Slot | None
 
 
 def layout_of(cls: type) -> Layout:
@@ -122,6 +135,7 @@ def layout_of(cls: type) -> Layout:
         attributes={slot.name: slot for slot in slots if slot.is_attribute},
         children={slot.wrapper or tag: slot for slot in slots for tag in slot.tags},
         required=tuple(slot for slot in slots if slot.default is MISSING),
+        content=next((slot for slot in slots if slot.is_content), None),
     )
 
 
@@ -144,9 +158,11 @@ def _slot(declared: Field[Any]) -> Slot:
         default=declared.default,
         value=value,
         classes=classes,
-        is_attribute=not (classes or tag),
+        is_attribute=not (classes or tag or Content() in markers),
         count=_find(Count, markers),
         wrapper=within.name if within else None,
+        is_content=Content() in markers,
+        always_written=Always() in markers,
     )
 
 

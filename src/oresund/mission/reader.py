@@ -52,7 +52,9 @@ def _errors_in(source: str) -> Iterator[None]:
 def _read_element(node: Node, cls: type[_E], **values: Any) -> _E:
     """Convert the text; the class checks the values as it is made."""
     _read_attributes(node, cls.layout.attributes, values)
-    if len(node) or node.text:
+    if (content := cls.layout.content) and content.value:
+        values[content.field] = _read_text(node, content.value, content)
+    elif len(node) or node.text:
         _read_children(node, cls.layout.children, values)
     for slot in cls.layout.required:
         if slot.field not in values:
@@ -84,12 +86,12 @@ def _read_child(node: Node, tag: str, slot: Slot) -> object:
         _read_attributes(node, {}, {})
         return [_read_child(*each) for each in _children(node, dict.fromkeys(slot.tags, slot))]
     if slot.value:
+        _read_attributes(node, {}, {})
         return _read_text(node, slot.value, slot)
     return _read_element(node, slot.classes[tag])
 
 
 def _read_text(node: Node, value: Value, slot: Slot) -> object:
-    _read_attributes(node, {}, {})
     if len(node):
         raise _error(node, f"expected text, not <{_name(node[0])}>.")
     if not node.text and not slot.count and slot.default is not MISSING:

@@ -111,6 +111,22 @@ class Text(Value):
         return str(value)
 
 
+class IntegerOr(Integer):
+    """A whole number that is not negative, or one particular word."""
+
+    def __init__(self, word: str, high: int) -> None:
+        super().__init__(0, high)
+        self.word = word
+
+    def parse(self, text: str) -> object:
+        return super().parse(text.strip())
+
+    def check(self, value: object) -> Any:
+        if isinstance(value, str) and value != self.word:
+            raise OresundError(f"expected a whole number or {self.word!r}, not {brief(value)}.")
+        return value if value == self.word else super().check(value)
+
+
 class Choice(Value):
     """One of `names`, each of which is a `kind`."""
 

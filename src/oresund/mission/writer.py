@@ -34,10 +34,13 @@ def write_mission(mission: Mission, *, extensions: bool = True) -> str:
 def _write_element(node: etree._Element, element: Element) -> None:
     for slot in element.layout.slots:
         value = getattr(element, slot.field)
-        if value == slot.default:
+        if value == slot.default and not slot.always_written:
             continue
         if slot.is_attribute and slot.value:
             node.set(slot.name, slot.value.format(value))
+            continue
+        if slot.is_content and slot.value:
+            node.text = slot.value.format(value)
             continue
         parent = etree.SubElement(node, qualified(slot.wrapper)) if slot.wrapper else node
         for member in value if slot.count else (value,):

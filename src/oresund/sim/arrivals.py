@@ -1,44 +1,21 @@
 """Adding entities to a world from outside it."""
 
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
 
 from oresund import mission as xml
-from oresund.game.entities import add_cart, drop_item, launch, spawn
-from oresund.game.entity_facts import ARROW, CHICKEN, ITEM, KIND_NAMES, MINECART, PLAYER
-from oresund.game.geometry import Point
-from oresund.game.item_codes import item_code
-from oresund.game.patrol import PATTERNS
+from oresund.game.collision import is_free
+from oresund.game.entities import add_cart, drop_item, launch, place, spawn
+from oresund.game.entity_facts import ARROW, CHICKEN, ITEM, MINECART, PLAYER
+from oresund.game.geometry import Point, box_of, shifted
 from oresund.game.state import World
+from oresund.game.walking import RESTING_VY
 from oresund.kernels import kernel
 from oresund.sim.room import Episodes
+from oresund.sim.state import Episode
 
 Drawn = xml.DrawItem | xml.DrawEntity
+FOOTHOLD = 0.001  # blocks: an agent placed this near the ground starts on it
 STILL = Point(0.0, 0.0, 0.0)
-
-
-def add_drawn(canvas: Episodes, drawings: Sequence[Drawn]) -> None:
-    """An item starts in the middle of its cell."""
-    for each in drawings:
-        if isinstance(each, xml.DrawEntity):
-            kind, at = KIND_NAMES.index(each.type), Point(each.x, each.y, each.z)
-            velocity = Point(each.x_vel, each.y_vel, each.z_vel)
-            slot = canvas.call(arrive, kind, at, velocity, each.yaw % 360, 0)
-            if each.patrol:
-                _set_patrol(canvas.arrays["minds"][0, slot]["patrol"], each.patrol)
-        elif item := item_code(each.type, each.colour, each.variant):
-            canvas.call(
-                arrive, ITEM, Point(each.x + 0.5, each.y + 0.5, each.z + 0.5), STILL, 0.0, item
-            )
-
-
-def _set_patrol(patrol: Any, given: xml.Patrol) -> None:
-    patrol["pattern"], patrol["pause"] = PATTERNS.index(given.pattern), given.pause_ticks
-    patrol["count"] = len(given.waypoints)
-    for axis in "xyz":
-        patrol[axis][: patrol["count"]] = [getattr(each, axis) for each in given.waypoints]
 
 
 def array_for(kind: int) -> str:
@@ -63,6 +40,17 @@ def arrive(world: World, kind: int, at: Point, velocity: Point, yaw: float, item
     if not world.short_of:
         world.living[slot].vx, world.living[slot].vy, world.living[slot].vz = velocity
     return slot
+
+
+@kernel
+def stand_at_start(episode: Episode, role: int, position: Point) -> None:
+    """Put an agent there, or where a decorator says. Malmo lets it settle before the mission."""
+    world, body, start = episode.world, episode.world.living[role], episode.start
+    place(body, Point(start.x, start.y, start.z) if start.tolerance else position)
+    if not body.ghostly and not is_free(world, shifted(box_of(body), 0, -FOOTHOLD, 0)):
+        body.on_ground, body.vy = True, RESTING_VY
+    else:
+        body.on_ground, body.vy = False, 0
 
 
 def seat_players(canvas: Episodes, count: int, spawn_point: Point) -> None:

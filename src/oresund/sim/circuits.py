@@ -1,6 +1,7 @@
 """Bringing drawn circuits and rails to the state in which a mission finds them."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from oresund import mission as xml
 from oresund.game.block_facts import CIRCUIT, RAIL, TRAITS
@@ -19,6 +20,16 @@ def settle_circuits(canvas: Episodes, blame: xml.Element) -> int:
     world = canvas.first["world"]
     if not world["traits"] & (CIRCUIT | RAIL):
         return 0
+    cells, live_bricks = find_circuits(canvas, blame)
+    while canvas.room.due < world["due_bound"]:
+        world["short_of"] = DUE_ROOM
+        canvas.make_room()
+    settle(world, cells)
+    return live_bricks
+
+
+def find_circuits(canvas: Episodes, blame: xml.Element) -> tuple[NDArray[np.int64], int]:
+    """The cells of a world's own bricks that hold rails or circuits, and how many are live."""
     corners, numbers = brick_corners(canvas.arrays["change_index"][0])
     bricks = canvas.arrays["changes"][0].reshape(-1, BRICK_CELLS)[numbers]
     which, places = np.nonzero((TRAITS & (CIRCUIT | RAIL) != 0)[bricks])
@@ -29,15 +40,13 @@ def settle_circuits(canvas: Episodes, blame: xml.Element) -> int:
         )
     x, z, y = np.unravel_index(places, (BRICK,) * 3)
     cells = np.unique(corners[which] + np.stack([x, y, z], axis=1), axis=0)
-    while canvas.room.due < world["due_bound"]:
-        world["short_of"] = DUE_ROOM
-        canvas.make_room()
-    _settle(world, np.ascontiguousarray(cells))
-    return len(np.unique(which[TRAITS[bricks[which, places]] & CIRCUIT != 0]))
+    live = np.unique(which[TRAITS[bricks[which, places]] & CIRCUIT != 0])
+    return np.ascontiguousarray(cells), len(live)
 
 
 @kernel
-def _settle(world: World, cells: Table[int]) -> None:
+def settle(world: World, cells: Table[int]) -> None:
+    """Shape the rails in these cells, and then let each respond to the power round it."""
     for row in range(len(cells)):
         x, y, z = cells[row]
         if traits_of(block_at(world, x, y, z)) & RAIL and block_at(world, x, y, z) & 15 == UNSHAPED:

@@ -1,8 +1,6 @@
 """Drawing a mission's elements into a world."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
-from itertools import groupby
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,15 +10,17 @@ from oresund import mission as xml
 from oresund.errors import OresundError
 from oresund.game.block_states import block_state
 from oresund.game.containers import open_container, slots_of
-from oresund.game.entity_facts import KIND_NAMES
+from oresund.game.entity_facts import ITEM, KIND_NAMES
 from oresund.game.geometry import Cell
 from oresund.game.item_codes import FULL_STACK, item_code
+from oresund.game.patrol import PATTERNS
 from oresund.game.rails import UNSHAPED
-from oresund.game.state import CHEST_SLOTS
+from oresund.game.state import CHEST_SLOTS, Patrol
 from oresund.kernels import dtype_of
+from oresund.kernels.storage import Storage
 from oresund.mission.flat_world import WORLD_HEIGHT
-from oresund.sim.arrivals import Drawn, add_drawn
-from oresund.sim.painting import CUBOID, LINE, SPHERE, Stroke, paint
+from oresund.sim.arrivals import Drawn
+from oresund.sim.painting import AS_GIVEN, CUBOID, FIGURE, LINE, SPHERE, STACK, Picture, paint
 from oresund.sim.room import Episodes
 
 MOST_DRAWN_BLOCKS = 100_000_000
@@ -30,35 +30,33 @@ DEFAULT_SPAWN = "Pig"
 
 
 class Sketch:
-    """Drawings that have been checked and turned into strokes, to be drawn any number of times."""
+    """Drawings that have been checked and made a `Picture`, to be drawn any number of times."""
 
     def __init__(self, drawings: Sequence[xml.Drawing]) -> None:
-        _refuse_excess(drawings)
-        self._steps: list[Callable[[Episodes], None]] = []
-        for kind, run in groupby(drawings, _kind_of):
-            group: list[Any] = list(run)
-            if kind is Drawn:
-                self._steps.append(partial(add_drawn, drawings=group))
-                continue
-            for batch in [[each] for each in group] if kind else [group]:
-                self._steps.append(partial(_paint, drawings=batch, strokes=strokes_of(batch)))
-                self._steps += [partial(_stock, drawing=batch[0])] if kind else []
+        self.block_count = _count_blocks(drawings)
+        self._sources: list[xml.Drawing] = []  # of each stroke
+        strokes: list[tuple[int, ...]] = []
+        figures: list[tuple[Any, ...]] = []
+        for drawing in drawings:
+            if not isinstance(drawing, Drawn):
+                strokes += _strokes_of(drawing)
+            elif figure := _figure_of(drawing):
+                strokes.append((FIGURE, 0, 0, 0, len(figures), 0, 0, 0, 0, 0))
+                figures.append(figure)
+            self._sources += [drawing] * (len(strokes) - len(self._sources))
+        self.picture = Storage.single(Picture, strokes=strokes, figures=figures)
+        self.strokes, self.figures = (self.picture.arrays[n][0] for n in ("strokes", "figures"))
         signs = [each for each in drawings if isinstance(each, xml.DrawSign)]
         self.signs = {(s.x, s.y, s.z): (s.line1, s.line2, s.line3, s.line4) for s in signs}
 
     def draw(self, canvas: Episodes) -> None:
         """In order: a block that is drawn removes the entities in its cell."""
-        for step in self._steps:
-            step(canvas)
+        world, picture, done = canvas.first["world"], self.picture.first, 0
+        while (done := paint(world, picture, done, AS_GIVEN)) < len(self._sources):
+            make_room_for(self._sources[done], canvas)
 
 
-def _kind_of(drawing: xml.Drawing) -> object:
-    if isinstance(drawing, Drawn):
-        return Drawn
-    return xml.DrawContainer if isinstance(drawing, xml.DrawContainer) else None
-
-
-def _refuse_excess(drawings: Sequence[xml.Drawing]) -> None:
+def _count_blocks(drawings: Sequence[xml.Drawing]) -> int:
     blocks = 0
     for drawing in drawings:
         blocks += 0 if isinstance(drawing, Drawn) else _outline(drawing)[2]
@@ -67,34 +65,53 @@ def _refuse_excess(drawings: Sequence[xml.Drawing]) -> None:
                 f"the mission draws more than the limit of {MOST_DRAWN_BLOCKS:,} blocks. "
                 "Check this element's coordinates, and make ground with the generator's layers."
             )
+    return blocks
 
 
-def _paint(canvas: Episodes, drawings: Sequence[xml.Drawing], strokes: NDArray[Any]) -> None:
-    done = 0
-    while (done := paint(canvas.first["world"], strokes, done)) < len(strokes):
-        if canvas.room.bricks >= MOST_BRICKS:
-            raise drawings[done].error(
-                f"the drawings are spread over more than {MOST_BRICKS:,} cubes of 8x8x8 blocks. "
-                "Make wide floors with the generator's layers, and draw the rest closer together."
-            )
-        if canvas.room.chores >= MOST_DRAWN_CHORES:
-            raise drawings[done].error(
-                f"the mission draws more than the limit of {MOST_DRAWN_CHORES:,} blocks of liquid. "
-                "Make seas with the generator's layers."
-            )
-        canvas.make_room()
+def make_room_for(drawing: xml.Element, canvas: Episodes) -> None:
+    """Grow a world that has run short while it was drawn on, unless it has grown too large."""
+    if canvas.room.bricks >= MOST_BRICKS:
+        raise drawing.error(
+            f"the drawings are spread over more than {MOST_BRICKS:,} cubes of 8x8x8 blocks. "
+            "Make wide floors with the generator's layers, and draw the rest closer together."
+        )
+    if canvas.room.chores >= MOST_DRAWN_CHORES:
+        raise drawing.error(
+            f"the mission draws more than the limit of {MOST_DRAWN_CHORES:,} blocks of liquid. "
+            "Make seas with the generator's layers."
+        )
+    canvas.make_room()
 
 
-def strokes_of(drawings: Iterable[xml.Drawing]) -> NDArray[Any]:
-    """A `Stroke` for each drawing of blocks."""
-    strokes = []
-    for drawing in drawings:
-        shape, corners, _ = _outline(drawing)
-        state = _state(drawing, drawing.type)
-        step_type = getattr(drawing, "steptype", None)
-        step_state = _state(drawing, step_type) if step_type else state
-        strokes.append((shape, *corners, state, step_state, _spawned_by(drawing)))
-    return np.array(strokes, dtype_of(Stroke))
+def _strokes_of(drawing: xml.Drawing) -> Iterator[tuple[int, ...]]:
+    shape, corners, _ = _outline(drawing)
+    state = drawn_state(drawing, drawing.type)
+    step_type = getattr(drawing, "steptype", None)
+    step_state = drawn_state(drawing, step_type) if step_type else state
+    yield shape, *corners, state, step_state, _spawned_by(drawing)
+    for slot, stack in enumerate(getattr(drawing, "objects", ())):
+        if slot == slots_of(state):
+            raise drawing.error(f"a {drawing.type} has only {slot} slots.")
+        if not 0 <= stack.quantity <= FULL_STACK:
+            raise stack.error(f"quantity must be from 0 to {FULL_STACK}.")
+        item, count, _, _ = stack_of(stack)
+        yield STACK, *corners[:3], slot, count, 0, item, 0, 0
+
+
+def _figure_of(drawing: Drawn) -> tuple[Any, ...] | None:
+    """An item starts in the middle of its cell. One of air is nothing."""
+    patrol = np.zeros((), dtype_of(Patrol))
+    if isinstance(drawing, xml.DrawItem):
+        item = item_code(drawing.type, drawing.colour, drawing.variant)
+        at = drawing.x + 0.5, drawing.y + 0.5, drawing.z + 0.5
+        return (ITEM, item, *at, 0, 0, 0, 0, patrol) if item else None
+    if given := drawing.patrol:
+        patrol["pattern"], patrol["pause"] = PATTERNS.index(given.pattern), given.pause_ticks
+        patrol["count"] = count = len(given.waypoints)
+        for axis in "xyz":
+            patrol[axis][:count] = [getattr(each, axis) for each in given.waypoints]
+    motion = drawing.x, drawing.y, drawing.z, drawing.x_vel, drawing.y_vel, drawing.z_vel
+    return KIND_NAMES.index(drawing.type), 0, *motion, drawing.yaw % 360, patrol
 
 
 def _outline(drawing: xml.Drawing) -> tuple[int, tuple[int, ...], int]:
@@ -113,7 +130,8 @@ def _outline(drawing: xml.Drawing) -> tuple[int, tuple[int, ...], int]:
     return CUBOID, (drawing.x, drawing.y, drawing.z) * 2, 1
 
 
-def _state(drawing: Any, name: str) -> int:
+def drawn_state(drawing: Any, name: str) -> int:
+    """That of a block with the looks that an element gives."""
     face = None if isinstance(drawing, xml.DrawSphere) else drawing.face
     try:
         state = block_state(name, drawing.colour, face, drawing.variant)
@@ -128,18 +146,6 @@ def _spawned_by(drawing: Any) -> int:
     if drawing.type != "mob_spawner":
         return 0
     return KIND_NAMES.index(drawing.variant if drawing.variant in KIND_NAMES else DEFAULT_SPAWN)
-
-
-def _stock(canvas: Episodes, drawing: xml.DrawContainer) -> None:
-    size = slots_of(block_state(drawing.type))
-    if len(drawing.objects) > size:
-        raise drawing.error(f"a {drawing.type} has only {size} slots.")
-    stacks = contents_at(canvas, (drawing.x, drawing.y, drawing.z))
-    stacks[:] = 0
-    for slot, stack in enumerate(drawing.objects):
-        if not 0 <= stack.quantity <= FULL_STACK:
-            raise stack.error(f"quantity must be from 0 to {FULL_STACK}.")
-        stacks[slot] = stack_of(stack)
 
 
 def contents_at(canvas: Episodes, cell: Cell) -> NDArray[Any]:

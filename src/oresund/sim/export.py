@@ -1,6 +1,6 @@
 """An episode's start as a mission, with whatever a task's reset hook has added to it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -14,10 +14,10 @@ from oresund.game.frontier import new_scratch
 from oresund.game.item_codes import describe_item
 from oresund.game.patrol import PATTERNS
 from oresund.game.state import CHEST_SLOTS
+from oresund.sim.decorators import merged
 from oresund.sim.restarting import restart
 from oresund.sim.setting import Setting
 from oresund.sim.simulation import Script, Simulation
-from oresund.sim.stage import drawings_of
 
 
 def as_mission(setting: Setting, script: Script, seed: int) -> xml.Mission:
@@ -28,6 +28,8 @@ def as_mission(setting: Setting, script: Script, seed: int) -> xml.Mission:
     world, before = simulation.episodes.first["world"], simulation.start.first["world"]
     mobs = slice(before["living_count"], world["living_count"])
     contents = arrays["contents"][0].reshape(-1, CHEST_SLOTS)
+    if setting.decor.varies:
+        return _with_decorators(mission, setting.decor.pinned(simulation.episodes))
     added: list[xml.Drawing] = [
         *_changed_blocks(simulation),
         *(
@@ -37,13 +39,16 @@ def as_mission(setting: Setting, script: Script, seed: int) -> xml.Mission:
         *map(_mob, arrays["living"][0, mobs], arrays["minds"][0, mobs]),
         *map(_item, arrays["items"][0, before["item_count"] : world["item_count"]]),
     ]
-    drawings = (*drawings_of(mission), *added)
-    decorators = (xml.DrawingDecorator(drawings=drawings),) if drawings else ()
-    server = replace(
-        mission.server, handlers=replace(mission.server.handlers, decorators=decorators)
-    )
     agents = tuple(map(_placed, mission.agents, arrays["living"][0]))
-    return replace(mission, server=server, agents=agents)
+    decorators = mission.server.handlers.decorators
+    if added:
+        decorators += (xml.DrawingDecorator(drawings=tuple(added)),)
+    return _with_decorators(replace(mission, agents=agents), merged(decorators))
+
+
+def _with_decorators(mission: xml.Mission, decorators: Iterable[xml.Decorator]) -> xml.Mission:
+    handlers = replace(mission.server.handlers, decorators=tuple(decorators))
+    return replace(mission, server=replace(mission.server, handlers=handlers))
 
 
 def set_up(simulation: Simulation, seed: int) -> None:

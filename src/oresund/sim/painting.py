@@ -1,55 +1,126 @@
 """The cells that each of Malmo's draw elements covers, and what drawing does to a world."""
 
 import math
+from typing import NamedTuple
 
 from oresund.game import agenda
-from oresund.game.block_facts import CONTAINER, CROP, FALLS, LAVA, LIQUID, SOLID, WATER
+from oresund.game.block_facts import AIR, CONTAINER, CROP, FALLS, LAVA, LIQUID, SOLID, WATER
 from oresund.game.blocks import block_at, set_block, traits_at, traits_of
-from oresund.game.containers import forget_container
+from oresund.game.containers import forget_container, open_container, stack_within
 from oresund.game.entities import GROUPS, LIVING, close_gaps, group_of, remove
 from oresund.game.entity_facts import NOTHING, PLAYER
-from oresund.game.geometry import Box, Cell, box_of, overlap
+from oresund.game.geometry import Box, Cell, Point, box_of, overlap
 from oresund.game.power import DOWN, UP, next_to
 from oresund.game.riding import dismount
 from oresund.game.room import reserve
-from oresund.game.state import NOBODY, World
+from oresund.game.state import CHORES, NOBODY, Patrol, World
 from oresund.game.stirring import STILL, STIRRED_CELLS, can_fall_into, stir_round
 from oresund.kernels import Int32, Rows, f32, inlined, kernel, record
 from oresund.kernels.intrinsics import copy_values
 from oresund.mission.flat_world import WORLD_HEIGHT
+from oresund.sim.arrivals import arrive
 
-CUBOID, SPHERE, LINE = range(3)
+CUBOID, SPHERE, LINE, FIGURE, STACK = range(5)
 FIRST_SPAWN_TICKS = 20
+BRICKS_A_CELL = 4  # that it and its neighbours can lie in
 
 
 @record
 class Stroke:
-    """A drawing of blocks. A sphere's centre is the first corner and its radius is `x2`."""
+    """A drawing of blocks; or an entity, or a stack for the container at the first corner.
+
+    A sphere's centre is the first corner. `x2` is its radius, a figure's number or a stack's slot.
+    """
 
     shape: Int32
     x1: Int32
     y1: Int32
     z1: Int32
     x2: Int32
-    y2: Int32
+    y2: Int32  # of a stack, its size
     z2: Int32
-    state: Int32
+    state: Int32  # of a stack, the item
     step_state: Int32  # where a line changes height
     spawns: Int32  # of a spawner: the kind of mob
 
 
+@record
+class Figure:
+    """An entity that is drawn."""
+
+    kind: Int32
+    item: Int32
+    x: float
+    y: float
+    z: float
+    vx: float
+    vy: float
+    vz: float
+    yaw: float
+    patrol: Patrol
+
+
+@record
+class Picture:
+    """A list of drawings."""
+
+    strokes: Rows[Stroke]
+    figures: Rows[Figure]
+
+
+class Brush(NamedTuple):
+    """Where a picture's origin goes, and whether its blocks are to be turned to air instead."""
+
+    x: float
+    y: float
+    z: float
+    erasing: bool
+
+
+AS_GIVEN = Brush(0.0, 0.0, 0.0, False)
+
+
 @kernel
-def paint(world: World, strokes: Rows[Stroke], first: int) -> int:
+def paint(world: World, picture: Picture, first: int, brush: Brush) -> int:
     """Draw from stroke `first` on, and return the one at which room ran out, or their number."""
-    for index in range(first, len(strokes)):
-        stroke = strokes[index]
+    for index in range(first, len(picture.strokes)):
+        stroke = picture.strokes[index]
         if stroke.shape == LINE:
-            _line(world, stroke)
-        else:
-            _solid(world, stroke)
+            _line(world, stroke, brush)
+        elif stroke.shape < LINE:
+            _solid(world, stroke, brush)
+        elif stroke.shape == FIGURE and not brush.erasing:
+            _add_figure(world, picture.figures[stroke.x2], brush)
+        elif not brush.erasing:
+            _stock(world, _moved(brush, stroke.x1, stroke.y1, stroke.z1), stroke)
         if world.short_of:
             return index
-    return len(strokes)
+    return len(picture.strokes)
+
+
+@inlined
+def _moved(brush: Brush, x: int, y: int, z: int) -> Cell:
+    return x + math.floor(brush.x), y + math.floor(brush.y), z + math.floor(brush.z)
+
+
+@inlined
+def _add_figure(world: World, figure: Figure, brush: Brush) -> None:
+    at = Point(figure.x + brush.x, figure.y + brush.y, figure.z + brush.z)
+    velocity = Point(figure.vx, figure.vy, figure.vz)
+    slot = arrive(world, figure.kind, at, velocity, figure.yaw, figure.item)
+    if figure.patrol.count and not world.short_of:
+        copy_values(world.minds[slot].patrol, figure.patrol)
+
+
+@inlined
+def _stock(world: World, cell: Cell, stroke: Stroke) -> None:
+    """The first stack empties the container."""
+    if stroke.x2 == 0:
+        forget_container(world, cell)
+    container = open_container(world, cell)
+    if container != NOBODY:
+        stack = stack_within(world, container, stroke.x2)
+        stack.item, stack.count = stroke.state, stroke.y2
 
 
 @kernel
@@ -86,11 +157,17 @@ def tidy_entities(world: World) -> None:
             world.players[world.carts[cart].rider].cart = cart
 
 
+@inlined
+def has_room_to_draw(world: World, cells: int) -> bool:
+    """Whether so many would fit, with all that they can set going."""
+    return reserve(world, cells * BRICKS_A_CELL, 0, 0, cells * (STIRRED_CELLS + 1))
+
+
 @kernel
 def draw_block(world: World, cell: Cell, state: int, spawns: int) -> None:
     """Draw one cell, wholly or not at all. Liquids and sand round it are set going."""
     old = block_at(world, *cell)
-    if (old == state and not spawns) or not reserve(world, 4, 0, 0, STIRRED_CELLS + 1):
+    if (old == state and not spawns) or not has_room_to_draw(world, 1):
         return
     if traits_of(old) & CONTAINER:
         forget_container(world, cell)
@@ -119,31 +196,52 @@ def _has_entities(world: World) -> bool:
 
 
 @kernel
-def _dab(world: World, cell: Cell, state: int, stroke: Stroke) -> None:
-    draw_block(world, cell, state, stroke.spawns)
-    if stroke.shape != CUBOID and _has_entities(world):
-        clear_entities(world, cell, cell)
+def draw_box(world: World, first: Cell, last: Cell, state: int, spawns: int) -> None:
+    """Draw every cell from one corner to the other, or until room runs out."""
+    top = min(last[1], world.top if state == AIR else WORLD_HEIGHT - 1)
+    for x in range(first[0], last[0] + 1):
+        for z in range(first[2], last[2] + 1):
+            for y in range(max(first[1], 0), top + 1):
+                if spawns or block_at(world, x, y, z) != state:
+                    draw_block(world, (x, y, z), state, spawns)
+            if world.short_of:
+                return
 
 
 @kernel
-def _solid(world: World, stroke: Stroke) -> None:
-    x1, y1, z1, x2, y2, z2 = stroke.x1, stroke.y1, stroke.z1, stroke.x2, stroke.y2, stroke.z2
-    radius = stroke.x2
-    if stroke.shape == SPHERE:
-        x2, y2, z2 = x1 + radius, y1 + radius, z1 + radius
-        x1, y1, z1 = x1 - radius, y1 - radius, z1 - radius
+def _dab(world: World, cell: Cell, state: int, stroke: Stroke, brush: Brush) -> None:
+    at = _moved(brush, cell[0], cell[1], cell[2])
+    if brush.erasing:
+        draw_block(world, at, AIR, 0)
     else:
-        clear_entities(world, (x1, y1, z1), (x2, y2, z2))
-    for x in range(x1, x2 + 1):
-        for y in range(max(y1, 0), min(y2 + 1, WORLD_HEIGHT)):
-            for z in range(z1, z2 + 1):
-                offset = (x - stroke.x1) ** 2 + (y - stroke.y1) ** 2 + (z - stroke.z1) ** 2
-                if stroke.shape == SPHERE and offset <= radius**2:
-                    _dab(world, (x, y, z), stroke.state, stroke)
-                elif stroke.shape == CUBOID and (
-                    stroke.spawns or block_at(world, x, y, z) != stroke.state
-                ):
-                    draw_block(world, (x, y, z), stroke.state, stroke.spawns)
+        draw_block(world, at, state, stroke.spawns)
+        if _has_entities(world):
+            clear_entities(world, at, at)
+
+
+@kernel
+def _solid(world: World, stroke: Stroke, brush: Brush) -> None:
+    if stroke.shape == SPHERE:
+        _sphere(world, stroke, brush)
+        return
+    first = _moved(brush, stroke.x1, stroke.y1, stroke.z1)
+    last = _moved(brush, stroke.x2, stroke.y2, stroke.z2)
+    if brush.erasing:
+        draw_box(world, first, last, AIR, 0)
+    else:
+        clear_entities(world, first, last)
+        draw_box(world, first, last, stroke.state, stroke.spawns)
+
+
+@inlined
+def _sphere(world: World, stroke: Stroke, brush: Brush) -> None:
+    x, y, z, radius = int(stroke.x1), int(stroke.y1), int(stroke.z1), int(stroke.x2)
+    height = y + math.floor(brush.y)
+    for dx in range(-radius, radius + 1):
+        for dy in range(max(-radius, -height), min(radius + 1, WORLD_HEIGHT - height)):
+            for dz in range(-radius, radius + 1):
+                if dx**2 + dy**2 + dz**2 <= radius**2:
+                    _dab(world, (x + dx, y + dy, z + dz), stroke.state, stroke, brush)
                 if world.short_of:
                     return
 
@@ -154,16 +252,16 @@ def _along(start: int, end: int, steps: int, step: int) -> int:
 
 
 @kernel
-def _line(world: World, stroke: Stroke) -> None:
+def _line(world: World, stroke: Stroke, brush: Brush) -> None:
     x1, y1, z1, x2, y2, z2 = stroke.x1, stroke.y1, stroke.z1, stroke.x2, stroke.y2, stroke.z2
     steps = max(abs(x2 - x1), abs(y2 - y1), abs(z2 - z1), 1)
     last_x, last_y, last_z = int(x1), int(y1), int(z1)
     for step in range(steps + 1):
         x, y = _along(x1, x2, steps, step), _along(y1, y2, steps, step)
         z, state = _along(z1, z2, steps, step), stroke.state if y == last_y else stroke.step_state
-        _dab(world, (x, y, z), state, stroke)
+        _dab(world, (x, y, z), state, stroke, brush)
         if x != last_x and z != last_z:  # Malmo fills corners, so that a line can be walked along
-            _dab(world, (x, y, last_z), state, stroke)
+            _dab(world, (x, y, last_z), state, stroke, brush)
         if world.short_of:
             return
         last_x, last_y, last_z = x, y, z
@@ -188,19 +286,15 @@ def _is_loose(world: World, cell: Cell) -> bool:
 
 @kernel
 def drop_idle_chores(world: World) -> None:
-    """Those that nothing could come of. In Malmo they are over before a mission begins.
-
-    What is left is no longer a heap.
-    """
-    kept = 0
-    for number in range(world.chore_count):
+    """Those that nothing could come of. In Malmo they are over before a mission begins."""
+    count, world.chore_count = world.chore_count, 0
+    world.wants &= ~(1 << CHORES)
+    for number in range(count):
         chore = world.chores[number]
         cell = int(chore.x), int(chore.y), int(chore.z)
         state = block_at(world, *cell)
         if chore.kind not in (agenda.FLOW, agenda.FALL) or _is_loose(world, cell):
-            if kept < number:
-                copy_values(world.chores[kept], chore)
-            kept += 1
+            at = Point(chore.x, chore.y, chore.z)
+            agenda.file_chore(world, chore.order, chore.kind, at, chore.detail)
         elif traits_of(state) & LIQUID:
             set_block(world, cell, state | STILL)
-    world.chore_count = kept

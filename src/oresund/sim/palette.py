@@ -12,6 +12,7 @@ from oresund.game.loot import LOOT_TABLE
 from oresund.game.power import REPEATER_OFF, REPEATER_ON, TORCH_OFF, TORCH_ON
 from oresund.game.state import CHEST_SLOTS
 from oresund.mission.vocabulary import BLOCK_IDS
+from oresund.sim.decorators import Stock
 from oresund.sim.room import Episodes
 from oresund.sim.terrain import Terrain
 from oresund.sim.verbs import command_handlers
@@ -42,17 +43,17 @@ def digs(agent: xml.AgentSection) -> bool:
     return asked or any(name.endswith(_DIGGING_TOOLS) for name in carried)
 
 
-def palette_of(mission: xml.Mission, terrain: Terrain, start: Episodes) -> Palette:
+def palette_of(mission: xml.Mission, terrain: Terrain, start: Episodes, stock: Stock) -> Palette:
     """From what is there at the start, and what can plainly come of it."""
     world, arrays = start.first["world"], {name: rows[0] for name, rows in start.arrays.items()}
     chores = arrays["chores"][: world["chore_count"]]
     blocks = set((terrain.states >> 4).tolist())
-    pairs = _SWITCHED + (_LIQUIDS if agenda.FLOW in chores["kind"] else ())
+    pairs = _SWITCHED + (_LIQUIDS if agenda.FLOW in chores["kind"] or stock.states else ())
     blocks |= {block for pair in pairs if pair & blocks for block in pair}
-    kinds = _kinds(start)
+    kinds = _kinds(start, stock)
     stocked = set(arrays["contents"][: world["container_count"] * CHEST_SLOTS]["item"].tolist())
     carried = set(arrays["inventory"]["item"].tolist())
-    codes = stocked | carried | set(arrays["items"]["item"].tolist())
+    codes = stocked | carried | stock.items | set(arrays["items"]["item"].tolist())
     codes |= set(LOOT_TABLE[list(kinds), :, 0].ravel().tolist())
     if any(map(digs, mission.agents)):
         from oresund.game.digging_facts import DROPS
@@ -71,14 +72,16 @@ def palette_of(mission: xml.Mission, terrain: Terrain, start: Episodes) -> Palet
     )
 
 
-def _kinds(start: Episodes) -> set[int]:
+def _kinds(start: Episodes, stock: Stock) -> set[int]:
     """Those of entities other than items, and of players only if there are several."""
     world, arrays = start.first["world"], start.arrays
     kinds = {
         kind for name in ("living", "carts", "arrows") for kind in arrays[name]["kind"][0].tolist()
     }
     chores = arrays["chores"][0]
+    kinds |= stock.kinds
     spawned = {
+        *stock.spawned,
         *chores["detail"][chores["kind"] == agenda.SPAWNER].tolist(),
         *map(KIND_NAMES.index, _WILD),
     }

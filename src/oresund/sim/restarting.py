@@ -5,7 +5,7 @@ from oresund.game.entities import GROUPS, group_of
 from oresund.game.state import CHEST_SLOTS, World
 from oresund.kernels import inlined, kernel
 from oresund.kernels.hashing import empty
-from oresund.kernels.intrinsics import copy_rows, copy_values
+from oresund.kernels.intrinsics import call, copy_rows, copy_values
 from oresund.sim.hooks import note_sighting, run_hook
 from oresund.sim.state import Episode
 
@@ -27,7 +27,11 @@ def restart(episode: Episode, start: Episode) -> None:
     copy_rows(episode.memories, 0, start.memories, 0, len(start.memories))
     copy_rows(episode.earnings, 0, start.earnings, 0, len(start.earnings))
     copy_rows(episode.task, 0, start.task, 0, len(start.task))
+    copy_rows(episode.subgoals, 0, start.subgoals, 0, len(start.subgoals))
+    copy_rows(episode.props, 0, start.props, 0, len(start.props))
     world.random, episode.in_prelude = random, True
+    if episode.plan.rebuild:
+        call(episode.plan.rebuild, (episode,))
     run_hook(episode, episode.plan.reset)
     if world.short_of:
         world.random, episode.restart = random, True

@@ -44,6 +44,9 @@ class Room(NamedTuple):
     chores: int = 0
     effects: int = 0
     earnings: int = 0
+    subgoals: int = 0
+    props: int = 0
+    workspace: int = 0
 
     def capacities(self) -> dict[str, int]:
         """The length of each array of an `Episode`."""

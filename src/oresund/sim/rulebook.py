@@ -17,6 +17,7 @@ from oresund.kernels.hashing import table_of
 from oresund.mission.vocabulary import VERBS
 from oresund.sim import rules as r
 from oresund.sim.verbs import command_handlers, verb_number
+from oresund.sim.wayfinding import mazes_of
 
 TICK_MS = 50  # time limits count this for a tick, whatever MsPerTick says
 DEATH_CODE = "MALMO_AGENT_DIED"
@@ -126,7 +127,8 @@ def _agent_rules(mission: xml.Mission, role: int) -> Iterator[Draft]:
     for handler in own:
         yield from (replace(draft, role=role) for draft in _rewards(handler))
     others = [handler for handler in own if not isinstance(handler, xml.CommandHandler)]
-    handlers = (*others, *command_handlers(own), *mission.server.handlers.quits)
+    mazes = [maze for maze in mazes_of(mission) if maze.quit][-1:]
+    handlers = (*others, *command_handlers(own), *mazes, *mission.server.handlers.quits)
     quitters = [quits for handler in handlers if (quits := list(_quits(handler)))]
     death = Draft(r.DEATH, description=DEATH_CODE, ending=r.FAILURE)
     for number, quits in enumerate([*quitters, [death]], start=1):
@@ -203,9 +205,11 @@ def _rewards(handler: xml.Element) -> Iterator[Draft]:
             yield from (
                 Draft(r.CHAT, (), _prize(handler, each), each.regex) for each in handler.matches
             )
-        case xml.ObservationFromSubgoalPositionList():
-            for goal in handler.subgoals:
-                yield replace(_at(goal), trigger=r.SUBGOAL, description=goal.description)
+        case xml.RewardForStructureCopying():
+            repeat = r.ALWAYS if handler.density == "PER_BLOCK" else r.ONCE
+            for limit, reward in enumerate((handler.reward_scale, handler.reward_for_completion)):
+                prize = _Prize(reward, handler.dimension, handler.reward_distribution, handler)
+                yield Draft(r.COPYING, (), (prize,), repeat=repeat, limit=limit)
         case xml.RewardForSendingCommand():
             yield Draft(r.COMMAND, EVERY_VERB, _prize(handler, handler))
         case xml.RewardForTimeTaken():
@@ -243,12 +247,16 @@ def _quits(handler: xml.Element) -> Iterator[Draft]:
         case xml.AgentQuitFromTimeUp() | xml.ServerQuitFromTimeUp():
             ticks = math.ceil(handler.time_limit_ms / TICK_MS)
             yield Draft(r.TIME_UP, (), (), handler.description, r.LIMIT, limit=ticks)
+        case xml.MazeDecorator(quit=xml.AddQuitProducer(description=description)):
+            yield Draft(r.MAZE_END, (), (), description, r.GOAL)
+        case xml.RewardForStructureCopying(quit=xml.AddQuitProducer(description=description)):
+            yield Draft(r.COMPLETION, (), (), description, r.GOAL)
         case xml.MissionQuitCommands():
             verbs = [verb_number("quit")]
             yield Draft(r.COMMAND, verbs, (), handler.quit_description, r.FAILURE, limit=1)
 
 
-def _at(marker: xml.RewardMarker | xml.QuitMarker | xml.Subgoal) -> Draft:
+def _at(marker: xml.RewardMarker | xml.QuitMarker) -> Draft:
     return Draft(r.POSITION, limit=marker.tolerance, position=(marker.x, marker.y, marker.z))
 
 

@@ -3,7 +3,7 @@
 import math
 
 from oresund.game.blocks import block_at, cell_key
-from oresund.game.geometry import box_of, grown, wrap_degrees, yaw_towards
+from oresund.game.geometry import Point, box_of, grown
 from oresund.game.player import let_go
 from oresund.game.state import COLLECTED, DAMAGED, DISCARDED
 from oresund.game.tick import DYING_TICKS
@@ -12,14 +12,16 @@ from oresund.kernels.hashing import GOLDEN, slot_of
 from oresund.sim.catching import is_caught
 from oresund.sim.perception import distance_to
 from oresund.sim.state import Episode, Rule
+from oresund.sim.wayfinding import first_unpassed
 
 # Triggers. Rewards for those from COMMAND on are running costs rather than prizes.
 COLLECT, DAMAGE, DISCARD = COLLECTED, DAMAGED, DISCARDED
 TOUCH, POSITION, DEATH, TIME_UP, CATCH = range(3, 8)
 CHAT, OUTSIDE = 8, 10  # fired from Python
-SUBGOAL = 11  # no reward: one of a list of places, which are passed in order
+MAZE_END, COMPLETION = 11, 12  # of what a decorator has built or set to be copied
 OTHER_QUIT = 9  # the rule whose number is the limit has ended another agent's mission
 COMMAND, EACH_TICK, ACCUMULATED, AT_END = range(16, 20)
+COPYING = 20  # no running cost. Its limit counts blocks if 0, and otherwise completion.
 # How often a reward is paid.
 ALWAYS, ONCE, ONCE_PER_BLOCK, ONCE_PER_SPAN = range(4)
 # Endings. A limit truncates an episode; the others terminate it.
@@ -73,7 +75,7 @@ def fire(episode: Episode, index: int, amount: float) -> None:
         reward = (payout.initial + payout.reward * amount) * (not paid.gone)
         earning.amount, earning.paid = earning.amount + reward, earning.paid or not paid.gone
         paid.reward += reward
-        paid.prize += reward * (rule.trigger < COMMAND)
+        paid.prize += reward * (rule.trigger < COMMAND or rule.trigger == COPYING)
 
 
 @inlined
@@ -132,32 +134,8 @@ def _touch(episode: Episode, role: int, state: int, cell: int, quits_only: bool)
 
 
 @inlined
-def _is_at(episode: Episode, rule: Rule) -> bool:
-    return distance_to(episode.world.living[rule.role], rule.x, rule.y, rule.z) <= f32(rule.limit)
-
-
-@kernel
-def is_subgoal_passed(episode: Episode, index: int) -> bool:
-    """Whether it has been, or the agent is there and has passed the one before."""
-    rules, body = episode.plan.rules, episode.world.living[episode.plan.rules[index].role]
-    while index >= 0 and rules[index].trigger == SUBGOAL and not episode.memories[index].count:
-        if abs(rules[index].x - body.x) + abs(rules[index].z - body.z) >= rules[index].limit:
-            return False
-        index -= 1
-    return True
-
-
-@kernel
-def next_subgoal(episode: Episode, role: int) -> tuple[int, float]:
-    """The rule of the first that an agent has yet to pass, or -1; and half turns to face it."""
-    body = episode.world.living[role]
-    for index in range(len(episode.plan.rules)):
-        rule = episode.plan.rules[index]
-        if rule.trigger == SUBGOAL and rule.role == role and not is_subgoal_passed(episode, index):
-            return index, wrap_degrees(
-                yaw_towards(rule.x - body.x, rule.z - body.z) - body.yaw
-            ) / 180
-    return -1, 0.0
+def _is_at(episode: Episode, rule: Rule, at: Point, tolerance: float) -> bool:
+    return distance_to(episode.world.living[rule.role], at.x, at.y, at.z) <= f32(tolerance)
 
 
 @kernel
@@ -181,11 +159,15 @@ def survey(episode: Episode, quits_only: bool) -> None:
     for index in range(len(rules)):
         rule = rules[index]
         if rule.trigger == POSITION:
-            met = _is_at(episode, rule) and (rule.ending != 0 or not quits_only)
+            met = _is_at(episode, rule, Point(rule.x, rule.y, rule.z), rule.limit)
+            met = met and (rule.ending != 0 or not quits_only)
         elif rule.trigger == DEATH:
             met = world.living[rule.role].dead_ticks == DYING_TICKS
-        elif rule.trigger == SUBGOAL:
-            met = not episode.memories[index].count and is_subgoal_passed(episode, index)
+        elif rule.trigger == MAZE_END:
+            goal = episode.goal
+            met = _is_at(episode, rule, Point(goal.x, goal.y, goal.z), goal.tolerance)
+        elif rule.trigger == COMPLETION:
+            met = episode.completed
         elif rule.trigger == CATCH:
             met = False
             _look_for_catches(episode, index, quits_only)
@@ -216,9 +198,13 @@ def judge(episode: Episode) -> None:
     if len(episode.agents) > 1:
         _spread_endings(episode)
     for index in range(len(rules)):
-        if rules[index].trigger >= EACH_TICK:
+        if rules[index].trigger == COPYING:
+            _pay_for_copying(episode, index)
+        elif rules[index].trigger >= EACH_TICK:
             _pay_for_time(episode, index)
     for role in range(len(episode.agents)):
+        if episode.agents[role].subgoal < episode.agents[role].end_subgoal:
+            episode.agents[role].subgoal = first_unpassed(episode, role)
         if episode.agents[role].quit_handlers:
             _retire(episode, role)
 
@@ -240,6 +226,16 @@ def _pay_for_time(episode: Episode, index: int) -> None:
         episode.memories[index].count += 1
     else:
         fire(episode, index, 1 if rule.trigger == EACH_TICK else episode.memories[index].count + 1)
+
+
+@inlined
+def _pay_for_copying(episode: Episode, index: int) -> None:
+    """For what has changed since it last paid. Paid once, it waits for the mission's end."""
+    rule, memory = episode.plan.rules[index], episode.memories[index]
+    total = int(episode.completed) if rule.limit else int(episode.copied)
+    if total != memory.count and (rule.repeat != ONCE or episode.agents[rule.role].quit_handlers):
+        fire(episode, index, total - memory.count)
+        memory.count = total
 
 
 @kernel

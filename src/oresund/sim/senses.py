@@ -17,9 +17,11 @@ from oresund.sim import sensors as s
 from oresund.sim.palette import Palette
 from oresund.sim.perception import UNLISTED
 from oresund.sim.state import Senses
+from oresund.sim.wayfinding import observers_of
 
 MOST_NUMBERS = 1_000_000  # in one observation
 STAT_NAMES = ("XPos", "YPos", "ZPos", "Yaw", "Pitch", "YawSin", "YawCos", "Life", "Food", "Air")
+COMPASS_NAMES = ("set", "relative-x", "relative-y", "relative-z", "normalized-offset", "distance")
 
 _Part = tuple[xml.Element, int, bool, tuple[float, ...], Iterable[str]]
 _STATS = xml.ObservationFromFullStats()
@@ -39,8 +41,9 @@ def lay_out(mission: xml.Mission, palette: Palette) -> Layout:
     """An agent that observes nothing but video gets the full stats."""
     names: list[str] = []
     sensors, ends = [], []
-    for role, agent in enumerate(mission.agents):
-        parts = [part for each in agent.handlers for part in _parts(each, palette) if part[-1]]
+    for role in range(len(mission.agents)):
+        handlers = observers_of(mission, role)
+        parts = [part for each in handlers for part in _parts(each, palette) if part[-1]]
         for element, kind, absolute, corners, part_names in parts or _parts(_STATS, palette):
             sensors.append((kind, absolute, role, len(names), *corners))
             _extend(names, part_names, element)
@@ -100,7 +103,9 @@ def _parts(handler: xml.Element, palette: Palette) -> Iterator[_Part]:
             for marker in handler.markers:
                 corners = (marker.x, marker.y, marker.z, 0, 0, 0)
                 yield marker, s.DISTANCE, False, corners, [f"distanceFrom{marker.name}"]
-        case xml.ObservationFromSubgoalPositionList():
+        case xml.ObservationFromCompass():
+            yield handler, s.COMPASS, False, _NO_CORNERS, [f"compass.{n}" for n in COMPASS_NAMES]
+        case xml.ObservationFromSubgoalPositionList() | xml.AddNavigationObservations():
             yield handler, s.SUBGOAL, False, _NO_CORNERS, ["yawDelta"]
         case xml.ObservationFromDiscreteCell():
             yield handler, s.CELL, False, _NO_CORNERS, ["cell.x", "cell.z"]

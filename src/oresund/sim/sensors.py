@@ -19,10 +19,10 @@ from oresund.sim.perception import (
     line_of_sight,
     read_grid,
 )
-from oresund.sim.rules import next_subgoal
 from oresund.sim.state import Episode, Senses, Sensor, Word
+from oresund.sim.wayfinding import next_subgoal, read_compass
 
-STATS, GRID, ENTITIES, RAY, INVENTORY, DISTANCE, CELL, SUBGOAL = range(8)
+STATS, GRID, ENTITIES, RAY, INVENTORY, DISTANCE, CELL, SUBGOAL, COMPASS = range(9)
 NEAREST = 8  # entities reported for each range
 ENTITY_FIELDS = ("distance", "dx", "dy", "dz", "amount")  # the last is life, or a stack's size
 
@@ -49,6 +49,8 @@ def observe_mission(episode: Episode, _: Word, out: Rows[Float32]) -> None:
             out[at] = distance_to(body, sensor.x0, sensor.y0, sensor.z0)
         elif sensor.kind == SUBGOAL:
             out[at] = next_subgoal(episode, sensor.role)[1]
+        elif sensor.kind == COMPASS:
+            _compass(episode, sensor.role, at, out)
         else:
             out[at], out[at + 1] = discrete_cell(body)
 
@@ -60,6 +62,14 @@ def _stats(world: World, role: int, at: int, out: Rows[Float32]) -> None:
     out[at + 3], out[at + 4] = wrap_degrees(body.yaw), body.pitch
     out[at + 5], out[at + 6] = sin_cos(body.yaw)
     out[at + 7], out[at + 8], out[at + 9] = body.health, world.players[role].food, body.air
+
+
+@kernel
+def _compass(episode: Episode, role: int, at: int, out: Rows[Float32]) -> None:
+    carried, way, offset = read_compass(episode, role)
+    if carried:
+        out[at], out[at + 1], out[at + 2], out[at + 3] = 1, way.x, way.y, way.z
+        out[at + 4], out[at + 5] = offset - 180, math.sqrt(way.x**2 + way.y**2 + way.z**2)
 
 
 @inlined

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from oresund.mission import Mission, MissionError
-from oresund.sim.drawing import Sketch
+from oresund.sim.decorators import Decor
 from oresund.sim.palette import Palette, palette_of
 from oresund.sim.room import Episodes, Room
 from oresund.sim.rulebook import Rulebook, rulebook
 from oresund.sim.senses import Layout, lay_out
-from oresund.sim.stage import Stage, drawings_of
+from oresund.sim.stage import Stage
 from oresund.sim.support import notes_on, refuse_unsupported
 from oresund.sim.terrain import Terrain, shared_terrain
 
@@ -23,6 +23,7 @@ class Setting:
     mission: Mission
     terrain: Terrain
     start: Episodes
+    decor: Decor
     rules: Rulebook
     palette: Palette
     senses: Layout
@@ -37,14 +38,16 @@ def compile_mission(mission: Mission) -> Setting:
     with blamed_on(mission):
         refuse_unsupported(mission)
         stage = Stage(mission.server.handlers.generator)
-        stage.set_up(mission, Sketch(drawings_of(mission)))
+        decor = Decor(mission, for_batch=True)
+        stage.set_up(mission, decor)
         start = stage.episodes
         terrain = shared_terrain(stage.terrain, start, stage.live_bricks)
-        start.resize(_room_in_use(start))
-        palette = palette_of(mission, terrain, start)
+        terrain = replace(terrain, decorated=decor.stock.states)
+        start.resize(_room_in_use(start)._replace(**decor.room))
+        palette = palette_of(mission, terrain, start, decor.stock)
         senses = lay_out(mission, palette)
         notes = tuple(notes_on(mission))
-        return Setting(mission, terrain, start, rulebook(mission), palette, senses, notes)
+        return Setting(mission, terrain, start, decor, rulebook(mission), palette, senses, notes)
 
 
 def _room_in_use(start: Episodes) -> Room:

@@ -105,6 +105,7 @@ class Simulation:
         return Storage.single(
             Plan,
             **self.setting.rules.plan,
+            **self.setting.decor.plan,
             **{name: address_of(getattr(script, name)) for name in hooks},
             menu=menu,
             senses=self.setting.senses.storage,

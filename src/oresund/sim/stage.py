@@ -2,39 +2,31 @@
 
 from typing import Any
 
-import numpy as np
-
 from oresund import mission as xml
 from oresund.game.agenda import WILD_SPAWNS, add_chore
-from oresund.game.collision import is_free
 from oresund.game.containers import ender_box_of
-from oresund.game.entities import place, wake_all
+from oresund.game.entities import wake_all
 from oresund.game.entity_facts import KIND_NAMES
 from oresund.game.frontier import new_scratch
-from oresund.game.geometry import Cell, Point, box_of, shifted
+from oresund.game.geometry import Cell, Point
 from oresund.game.inventory import count_armour
 from oresund.game.player import revive, set_mode
 from oresund.game.sky import TICKS_PER_SECOND, set_time
-from oresund.game.state import CHORES, INVENTORY_SLOTS, NORMAL, World
-from oresund.game.walking import RESTING_VY
+from oresund.game.state import INVENTORY_SLOTS, NORMAL
 from oresund.kernels import kernel
 from oresund.kernels.storage import Storage
-from oresund.sim.arrivals import seat_players
+from oresund.sim.arrivals import seat_players, stand_at_start
 from oresund.sim.circuits import settle_circuits
-from oresund.sim.drawing import Sketch, contents_at, stack_of
+from oresund.sim.decorators import Decor
+from oresund.sim.drawing import contents_at, stack_of
 from oresund.sim.painting import drop_idle_chores
 from oresund.sim.room import Episodes, Room
+from oresund.sim.state import Episode
 from oresund.sim.terrain import Terrain, flat_terrain
 from oresund.sim.verbs import command_handlers
 
 MODES = ("Survival", "Creative", "Adventure", "Spectator")  # in the order of the game's numbers
-FOOTHOLD = 0.001  # blocks: an agent placed this near the ground starts on it
 FIRST_ROOM = Room(bricks=64, chores=64, items=16, living=4, arrows=4, touches=64)
-
-
-def drawings_of(mission: xml.Mission) -> list[xml.Drawing]:
-    """Everything that a mission draws, in order."""
-    return [each for decorator in mission.server.handlers.decorators for each in decorator.drawings]
 
 
 class Stage:
@@ -56,20 +48,22 @@ class Stage:
         self.world["lamp_count"] = self.terrain.lamp_count
         self.world["difficulty"], self.world["natural_healing"] = NORMAL, True
         self.world["time_passes"] = True
+        self.spawn_point = Point(0.5, float(self.terrain.ground), 0.5)
+        self.episodes.first["compass"]["y"] = self.terrain.ground
         self.signs: dict[Cell, tuple[str, ...]] = {}  # their lines, which no rule reads
         self.live_bricks = 0  # those with circuits in them
 
-    def set_up(self, mission: xml.Mission, sketch: Sketch) -> None:
+    def set_up(self, mission: xml.Mission, decor: Decor) -> None:
         """Draw a mission, over whatever is there, and put its agents at their starts."""
-        spawn_point = Point(0.5, float(self.terrain.ground), 0.5)
-        seat_players(self.episodes, len(mission.agents), spawn_point)
-        sketch.draw(self.episodes)
-        self.signs |= sketch.signs
-        self.live_bricks = settle_circuits(self.episodes, mission.server.handlers)
-        self._set_conditions(mission.server.initial_conditions)
-        self._settle_chores()
+        seat_players(self.episodes, len(mission.agents), self.spawn_point)
         for role, agent in enumerate(mission.agents):
             self._equip(role, agent)
+        decor.build(self.episodes)
+        self.signs |= decor.signs
+        self.live_bricks = settle_circuits(self.episodes, mission.server.handlers)
+        self._set_conditions(mission.server.initial_conditions)
+        drop_idle_chores(self.world)
+        for role, agent in enumerate(mission.agents):
             self._place(role, agent)
 
     def _set_conditions(self, conditions: xml.ServerInitialConditions) -> None:
@@ -82,18 +76,9 @@ class Stage:
             world["thundering"] = conditions.weather == "thunder"
         allowed = (conditions.allowed_mobs or KIND_NAMES) if conditions.allow_spawning else ()
         world["laws"]["spawnable"] = sum(1 << KIND_NAMES.index(name) for name in set(allowed))
-        if allowed and WILD_SPAWNS not in self._chores()["kind"]:
+        chores = self.episodes.arrays["chores"][0, : world["chore_count"]]
+        if allowed and WILD_SPAWNS not in chores["kind"]:
             self.episodes.call(add_chore, WILD_SPAWNS, (0, 0, 0), 0, 0)
-
-    def _chores(self) -> Any:
-        return self.episodes.arrays["chores"][0, : self.world["chore_count"]]
-
-    def _settle_chores(self) -> None:
-        drop_idle_chores(self.world)
-        chores = self._chores()
-        chores[:] = chores[np.argsort(chores["order"])]  # which makes them a heap again
-        if not len(chores):
-            self.world["wants"] &= ~np.uint8(1 << CHORES)
 
     def _equip(self, role: int, section: xml.AgentSection) -> None:
         """An agent whose start lists no inventory keeps what it has."""
@@ -118,8 +103,8 @@ class Stage:
         if at := section.start.placement:
             position, body["yaw"], body["pitch"] = Point(at.x, at.y, at.z), at.yaw, at.pitch
         elif body["health"] <= 0:
-            position = Point(0.5, float(self.terrain.ground), 0.5)
-        _ready_player(self.world, role, MODES.index(section.mode), position)
+            position = self.spawn_point
+        _ready_player(self.episodes.first, role, MODES.index(section.mode), position)
 
 
 def _fill(stacks: Any, inventory: xml.Inventory) -> None:
@@ -131,14 +116,11 @@ def _fill(stacks: Any, inventory: xml.Inventory) -> None:
 
 
 @kernel
-def _ready_player(world: World, role: int, mode: int, position: Point) -> None:
-    body = world.living[role]
+def _ready_player(episode: Episode, role: int, mode: int, position: Point) -> None:
+    world = episode.world
     set_time(world, world.time)
     wake_all(world)
     revive(world, role)
     set_mode(world, role, mode)
     count_armour(world, role)
-    place(body, position)
-    # Malmo lets its agents settle before a mission begins.
-    if not body.ghostly and not is_free(world, shifted(box_of(body), 0, -FOOTHOLD, 0)):
-        body.on_ground, body.vy = True, RESTING_VY
+    stand_at_start(episode, role, position)

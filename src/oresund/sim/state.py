@@ -51,6 +51,8 @@ class Agent:
     terminated: bool  # by more than a limit
     reached_goal: bool  # by a quit that is neither a limit nor a hazard
     turns: Int32  # that it has taken
+    subgoal: Int32  # of the episode's, the first that it has yet to pass
+    end_subgoal: Int32
     turn_lead: Float32  # ticks by which jitter has put its turning ahead
     reward: float  # in this step
     prize: float  # the part of it that is not for commands or time
@@ -137,6 +139,28 @@ class Word:
 
 
 @record
+class Marker:
+    """A place that can differ from one episode to the next."""
+
+    x: float
+    y: float
+    z: float
+    tolerance: float  # blocks
+
+
+@record
+class Piece:
+    """A decorator. Its kernels take the episode, its design, its memory and its workspace."""
+
+    design: int  # this and the next two are addresses; `update` may be 0
+    build: int
+    update: int
+    memory: int  # its first place in `Episode.props`
+    first_space: int  # its part of `Episode.workspace`
+    end_space: int
+
+
+@record
 class Plan:
     """A mission's handlers and a task's hooks, as data."""
 
@@ -146,6 +170,10 @@ class Plan:
     watched: Rows[bool]  # for each block state, whether a rule is about touching it
     menu: Rows[MenuEntry]
     senses: Ref[Senses]
+    pieces: Rows[Piece]
+    first_varying: int  # of those: it and the rest are built anew for each episode
+    rebuild: int  # the address of the kernel that does so, or 0
+    update: int  # likewise, of the one that moves them on after each tick
     touch_rules: int  # how many
     most_commands: int  # that one action sends
     ticks_per_step: int
@@ -176,7 +204,17 @@ class Episode:
     task: Rows[Word]
     sightings: Rows[Float32]  # the last few ticks' observations, if they lag
     earnings: Rows[Earning]
+    subgoals: Rows[Marker]
+    props: Rows[Word]  # each decorator's own record
+    workspace: Rows[Int32]  # each one's arrays, which a restart does not copy
 
+    start: Marker  # where a decorator starts every agent, if it has a tolerance
+    goal: Marker  # the end of a maze
+    compass: Marker  # the cell that compasses point to
+    copied: Int32  # blocks of a structure that are right, less those that are wrong
+    completed: bool  # that structure has been
+    decorating: bool  # it ran short of room while its decorators moved, and goes on from there
+    next_piece: Int32
     command_count: Int32
     touch_count: Int32
     steps: Int32

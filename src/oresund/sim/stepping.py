@@ -106,8 +106,10 @@ def _run_tick(episode: Episode) -> None:
         ticking = episode.command_count == 0 or run_commands(episode)
         for role in range(len(episode.agents) if ticking else 0):
             steer(episode, role)
-    if ticking:
+    if ticking and not episode.decorating:
         tick(world)
+    if episode.plan.update and (episode.decorating or not world.mid_tick):
+        call(episode.plan.update, (episode,))
     if not world.mid_tick:
         close_tick(episode)
     if episode.plan.pausing and episode.ticks_left and not is_over(episode) and not world.mid_tick:

@@ -8,7 +8,6 @@ from oresund import mission as xml
 from oresund.game.entity_facts import KIND_NAMES, SCENERY
 from oresund.sim.arrivals import Drawn
 from oresund.sim.discrete import OFF_CENTRE
-from oresund.sim.stage import drawings_of
 from oresund.sim.verbs import command_handlers
 
 MOST_SERVER_QUITS = 8
@@ -33,6 +32,12 @@ IDLE_ITEMS = frozenset(
 )
 
 
+def drawings_of(mission: xml.Mission) -> list[xml.Drawing]:
+    """Everything that a mission draws, still or animated, in order."""
+    pictures = [getattr(each, "picture", each) for each in mission.server.handlers.decorators]
+    return [drawing for each in pictures for drawing in getattr(each, "drawings", ())]
+
+
 def refuse_unsupported(mission: xml.Mission) -> None:
     """Raise an error for the first thing without which the mission would be a different one."""
     for element, problem in _refusals(mission):
@@ -44,6 +49,9 @@ def _refusals(mission: xml.Mission) -> Iterator[tuple[xml.Element, str]]:
         yield extra, f"a mission may have at most {MOST_SERVER_QUITS} server quits. Keep the first."
     for agent in mission.agents[MOST_AGENTS:]:
         yield agent, f"a mission may have at most {MOST_AGENTS} agents. Keep fewer."
+    decorators = mission.server.handlers.decorators
+    for battle in [each for each in decorators if isinstance(each, xml.BuildBattleDecorator)][1:]:
+        yield battle, "a mission may have only one of these. Keep the first."
     yield from _drawing_refusals(drawings_of(mission))
     for handler in (each for agent in mission.agents for each in agent.handlers):
         if abs(getattr(handler, "turn_speed_degs", 0)) > FASTEST_TURN:

@@ -26,12 +26,13 @@ class Terrain:
     top: int
     ground: int  # the height of feet on the flat layers
     lamp_count: int
+    decorated: frozenset[int] = frozenset()  # the states that decorators may add later
 
     @cached_property
     def states(self) -> NDArray[np.intp]:
         """Those that occur."""
         present = np.zeros(STATES, bool)
-        present[self.scene.arrays["bricks"]] = present[0] = True
+        present[self.scene.arrays["bricks"]] = present[[0, *self.decorated]] = True
         return np.flatnonzero(present)
 
     @cached_property

@@ -60,6 +60,10 @@ class ObservationFromChat(Element):
     """What has been said since the last observation."""
 
 
+class ObservationFromCompass(Element):
+    """The way to the spawn point, if the agent carries a compass."""
+
+
 class ObservationFromDiscreteCell(Element):
     """The cell that the agent is in."""
 
@@ -138,6 +142,7 @@ Observation = (
     | ObservationFromGrid
     | ObservationFromNearbyEntities
     | ObservationFromChat
+    | ObservationFromCompass
     | ObservationFromDiscreteCell
     | ObservationFromDistance
     | ObservationFromRecentCommands

@@ -3,8 +3,9 @@
 from typing import Annotated, Literal
 
 from oresund.mission.element import Element
+from oresund.mission.elements.decorating import AddQuitProducer
 from oresund.mission.elements.targets import BlockSpec, CatchSpec, ItemSpec, Pos
-from oresund.mission.layout import ONE_OR_MORE
+from oresund.mission.layout import ONE_OR_MORE, Tag
 from oresund.mission.values import MobNames, Natural
 
 
@@ -84,6 +85,16 @@ class RewardForTimeTaken(RewardHandler):
     reward_distribution: str = ""
 
 
+class RewardForStructureCopying(RewardHandler):
+    """For the right blocks of a `BuildBattleDecorator`, less the wrong ones."""
+
+    density: Annotated[Literal["PER_BLOCK", "MISSION_END"], Tag("RewardDensity")]
+    quit: AddQuitProducer | None = None
+    reward_scale: float = 5.0
+    reward_for_completion: float = 200.0
+    reward_distribution: str = ""
+
+
 class Reward(_Rewarded):
     """Paid when the mission is ended by a quit with this description."""
 
@@ -106,5 +117,6 @@ Rewards = (
     | RewardForDamagingEntity
     | RewardForSendingCommand
     | RewardForTimeTaken
+    | RewardForStructureCopying
     | RewardForMissionEnd
 )

@@ -3,7 +3,15 @@
 from typing import Annotated, Literal
 
 from oresund.mission.element import Element
+from oresund.mission.elements.challenges import BuildBattleDecorator, NavigationDecorator
+from oresund.mission.elements.classroom import ClassroomDecorator
 from oresund.mission.elements.drawing import DrawingDecorator
+from oresund.mission.elements.maze import MazeDecorator
+from oresund.mission.elements.moving import (
+    AnimationDecorator,
+    MovingTargetDecorator,
+    SnakeDecorator,
+)
 from oresund.mission.layout import Tag
 from oresund.mission.values import Integer, MobNames
 
@@ -39,11 +47,21 @@ class ServerQuitWhenAnyAgentFinishes(Element):
 
 
 ServerQuit = ServerQuitFromTimeUp | ServerQuitWhenAnyAgentFinishes
+Decorator = (
+    DrawingDecorator
+    | MazeDecorator
+    | ClassroomDecorator
+    | AnimationDecorator
+    | MovingTargetDecorator
+    | SnakeDecorator
+    | BuildBattleDecorator
+    | NavigationDecorator
+)
 
 
 class ServerHandlers(Element):
     generator: FlatWorldGenerator
-    decorators: tuple[DrawingDecorator, ...] = ()
+    decorators: tuple[Decorator, ...] = ()
     quits: tuple[ServerQuit, ...] = ()
 
 

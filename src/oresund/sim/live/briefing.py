@@ -8,11 +8,10 @@ from oresund import mission as xml
 from oresund.kernels.storage import Storage
 from oresund.sim import rules
 from oresund.sim.actions import turn_order
-from oresund.sim.drawing import Sketch
+from oresund.sim.decorators import Decor
 from oresund.sim.live.reporting import Reporter
 from oresund.sim.rulebook import rulebook
 from oresund.sim.simulation import NO_STEP_LIMIT
-from oresund.sim.stage import drawings_of
 from oresund.sim.state import Plan
 from oresund.sim.support import notes_on, refuse_unsupported
 from oresund.sim.verbs import Parsed, parse_command
@@ -34,11 +33,9 @@ class Briefing:
     def __init__(self, mission: xml.Mission, timing: Timing) -> None:
         refuse_unsupported(mission)
         self.mission, self.notes = mission, tuple(notes_on(mission))
-        self.sketch = Sketch(drawings_of(mission))
+        self.decor = Decor(mission, for_batch=False)
         self.rules = rulebook(mission, stoppable=True)
-        self.reporters = [
-            Reporter(mission, role, self.rules) for role in range(len(mission.agents))
-        ]
+        self.reporters = [Reporter(mission, role) for role in range(len(mission.agents))]
         self.turn_order = turn_order(mission.agents)
         self.chat_rules = [
             (index, draft.role, re.compile(draft.description, re.IGNORECASE))
@@ -46,7 +43,12 @@ class Briefing:
             if draft.trigger == rules.CHAT
         ]
         self.plan = Storage.single(
-            Plan, **self.rules.plan, **timing._asdict(), ticks_per_step=1, max_steps=NO_STEP_LIMIT
+            Plan,
+            **self.rules.plan,
+            **self.decor.plan,
+            **timing._asdict(),
+            ticks_per_step=1,
+            max_steps=NO_STEP_LIMIT,
         )
         self.parse = lru_cache(KEPT_COMMANDS)(partial(_parse, mission))
 

@@ -51,7 +51,7 @@ class Game:
                 del self._briefings[stale]
             stage = self._stage_for(mission.server.handlers.generator)
             self._stage = None  # a world that is half drawn is of no use to the next mission
-            stage.set_up(mission, briefing.sketch)
+            stage.set_up(mission, briefing.decor)
             self._stage = stage
         for note in briefing.notes:
             self._tell(note, note)

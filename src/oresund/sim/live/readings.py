@@ -26,9 +26,9 @@ from oresund.sim.perception import (
     line_of_sight,
     read_grid,
 )
-from oresund.sim.rules import next_subgoal
 from oresund.sim.state import Episode, Senses, Sensor
 from oresund.sim.verbs import CONTAINER_KINDS
+from oresund.sim.wayfinding import NO_SUBGOAL, next_subgoal, read_compass
 
 ENTITY_NUMBERS = 12
 MISSED, BLOCK, ENTITY = range(3)  # what a ray has met
@@ -76,8 +76,12 @@ def _read(episode: Episode, readings: Readings, sensor: Sensor) -> None:
     elif sensor.kind == sensors.DISTANCE:
         _put(readings, distance_to(world.living[role], sensor.x0, sensor.y0, sensor.z0))
     elif sensor.kind == sensors.SUBGOAL:
-        index, turn = next_subgoal(episode, role)
-        _put3(readings, index, turn, 0)
+        _subgoal(episode, role, readings)
+    elif sensor.kind == sensors.COMPASS:
+        carried, way, offset = read_compass(episode, role)
+        _put3(readings, carried, offset, 0)
+        _put3(readings, episode.compass.x, episode.compass.y, episode.compass.z)
+        _put3(readings, way.x, way.y, way.z)
     else:
         x, z = discrete_cell(world.living[role])
         _put3(readings, x, z, 0)
@@ -94,6 +98,17 @@ def _put3(readings: Readings, a: float, b: float, c: float) -> None:
     _put(readings, a)
     _put(readings, b)
     _put(readings, c)
+
+
+@inlined
+def _subgoal(episode: Episode, role: int, readings: Readings) -> None:
+    """Whether one is left; if so its number, the turn to face it, how many are left, and where."""
+    index, turn = next_subgoal(episode, role)
+    _put(readings, 0 if index == NO_SUBGOAL else 1)
+    if index != NO_SUBGOAL:
+        goal = episode.subgoals[index]
+        _put3(readings, index, turn, episode.agents[role].end_subgoal - index)
+        _put3(readings, goal.x, goal.y, goal.z)
 
 
 @kernel

@@ -20,10 +20,10 @@ from oresund.kernels.storage import Storage
 from oresund.mission.vocabulary import BLOCK_IDS
 from oresund.sim import sensors as s
 from oresund.sim.live.readings import BLOCK, ENTITY_NUMBERS, MISSED
-from oresund.sim.rulebook import Rulebook
 from oresund.sim.senses import MOST_NUMBERS, corners_of
 from oresund.sim.state import Senses
 from oresund.sim.verbs import CONTAINER_NAMES
+from oresund.sim.wayfinding import observers_of
 
 POSITION_STEPS, ANGLE_STEP = 4096, 360 / 256  # in which the server tells a client of a mob
 SIGN_LINES = 4
@@ -59,12 +59,12 @@ _Writer = Callable[[_Sheet], str]  # gives some of the members of an object, or 
 class Reporter:
     """One agent's observation handlers: the sensors that they need, and how each is written."""
 
-    def __init__(self, mission: xml.Mission, role: int, rules: Rulebook) -> None:
-        self._mission, self._role, self._rules = mission, role, rules
+    def __init__(self, mission: xml.Mission, role: int) -> None:
+        self._mission, self._role = mission, role
         self._sensors: list[tuple[float, ...]] = []
         self.cell_count = 0
         self._writers = [
-            each for handler in mission.agents[role].handlers for each in self._wire(handler)
+            each for handler in observers_of(mission, role) for each in self._wire(handler)
         ]
         self.senses = Storage.single(Senses, sensors=self._sensors)
 
@@ -79,7 +79,7 @@ class Reporter:
     ) -> None:
         self._sensors.append((kind, absolute, self._role, self.cell_count, *corners))
 
-    def _wire(self, handler: xml.AgentHandler) -> Iterator[_Writer]:
+    def _wire(self, handler: xml.Element) -> Iterator[_Writer]:
         role = self._role
         match handler:
             case xml.ObservationFromFullStats():
@@ -107,9 +107,12 @@ class Reporter:
             case xml.ObservationFromDiscreteCell():
                 self._sense(s.CELL)
                 yield _cell
-            case xml.ObservationFromSubgoalPositionList():
+            case xml.ObservationFromSubgoalPositionList() | xml.AddNavigationObservations():
                 self._sense(s.SUBGOAL)
-                yield partial(_subgoal, self._rules)
+                yield partial(_subgoal, getattr(handler, "subgoals", ()))
+            case xml.ObservationFromCompass():
+                self._sense(s.COMPASS)
+                yield _compass
             case xml.ObservationFromChat():
                 yield partial(_news, role, "Chat")
             case xml.ObservationFromRecentCommands():
@@ -287,13 +290,24 @@ def _cell(sheet: _Sheet) -> str:
     return f'"cell":"({int(x)},{int(z)})"'
 
 
-def _subgoal(rules: Rulebook, sheet: _Sheet) -> str:
-    index, turn, _ = sheet.take(3)
-    if index < 0:
+def _subgoal(listed: Sequence[xml.Subgoal], sheet: _Sheet) -> str:
+    if not next(sheet.numbers):
         return ""
-    draft = rules.drafts[int(index)]
-    place = dict(zip(("XPos", "YPos", "ZPos"), draft.position, strict=True))
-    return _members({"yawDelta": turn, "nextSubgoal": {**place, "description": draft.description}})
+    index, turn, left, x, y, z = sheet.take(6)
+    description = listed[-int(left)].description if listed else f"MazeSubpoint_{int(index) + 1}"
+    place = {"XPos": x, "YPos": y, "ZPos": z, "description": description}
+    return _members({"yawDelta": turn, "nextSubgoal": place})
+
+
+def _compass(sheet: _Sheet) -> str:
+    carried, offset, _, *cells = sheet.take(9)
+    if not carried:
+        return '"set":false'
+    keys = [f"{name}-{axis}" for name in ("compass", "relative") for axis in "xyz"]
+    fields = {"set": True, **dict(zip(keys, map(int, cells), strict=True)), "offset": offset}
+    return _members(
+        {**fields, "normalized-offset": offset - 180, "distance": math.hypot(*cells[3:])}
+    )
 
 
 def _news(role: int, key: str, sheet: _Sheet) -> str:

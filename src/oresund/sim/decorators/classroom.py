@@ -1,0 +1,175 @@
+"""`ClassroomDecorator`: a building from `floor_plan.py`, with a start and a goal block."""
+
+import re
+from typing import Any
+
+from oresund import mission as xml
+from oresund.game.geometry import Point
+from oresund.game.state import World
+from oresund.kernels import Int32, Rows, inlined, kernel, record
+from oresund.kernels.intrinsics import copy_values
+from oresund.kernels.storage import Storage
+from oresund.mission.elements.classroom import LARGEST_BUILDING, SMALLEST_ROOM
+from oresund.sim.decorators import fittings as f
+from oresund.sim.decorators import floor_plan as p
+from oresund.sim.decorators.decoration import Decoration, Stock, mark
+from oresund.sim.decorators.dice import (
+    FRESH,
+    INT_RANGE,
+    Dice,
+    next_gaussians,
+    next_int,
+    seed_dice,
+    seed_of,
+)
+from oresund.sim.decorators.floor_plan import ALONG_X, ALONG_Z, ROOM_HEIGHT, UPWARDS, FloorPlan
+from oresund.sim.decorators.urns import Urn, counted_urn, graded_urn
+from oresund.sim.decorators.walls import Wall, build_wall
+from oresund.sim.painting import clear_entities, draw_block, draw_box
+from oresund.sim.state import Episode
+
+GROUND_FLOOR = 55  # the height of feet; the building's corner is at x=0, z=0
+ANY_STYLE = -1
+GROWTH, SPREAD = 24, 2  # blocks: what full complexity adds to a side, and the deviation of that
+PATH_CUT = 0.25  # the share of the rooms that full path complexity takes off the path
+
+
+@record
+class Classroom:
+    """The design. One by complexity has no size."""
+
+    seed: int
+    style: int
+    width: int
+    height: int
+    length: int
+    path_length: int  # 0 if it follows from `path_complexity`
+    building_complexity: float
+    path_complexity: float
+    hint_likelihood: float
+    divisions: Urn
+    in_walls: Urn
+    in_floors: Urn
+
+
+@record
+class Building:
+    """The memory."""
+
+    dice: Dice
+    style: int
+    plan: FloorPlan
+
+
+def prepare(classroom: xml.ClassroomDecorator, _: xml.Mission) -> Decoration:
+    """Make it data."""
+    number = int(classroom.seed) if re.fullmatch(r"[+-]?[0-9]{1,20}", classroom.seed) else INT_RANGE
+    seed = seed_of(number) if -INT_RANGE <= number < INT_RANGE else FRESH
+    named = classroom.palette.replace("default", f.STYLE_NAMES[0])
+    style = ANY_STYLE if named == "random" else f.STYLE_NAMES.index(named)
+    states = f.STYLES.ravel() if style == ANY_STYLE else f.STYLES[style]
+    return Decoration(
+        element=classroom,
+        design=Storage.single(Classroom, seed=seed, style=style, **_fields_of(classroom.design)),
+        build=_build,
+        memory=Building,
+        varies=seed == FRESH,
+        stock=Stock(frozenset(states.tolist())),
+    )
+
+
+def _fields_of(given: xml.Complexity | xml.Specification) -> dict[str, Any]:
+    if isinstance(given, xml.Complexity):
+        return {
+            "building_complexity": given.building,
+            "path_complexity": given.path,
+            "hint_likelihood": 1 - given.hint,
+            "divisions": graded_urn(3, given.division),
+            "in_walls": graded_urn(5, given.obstacle),
+            "in_floors": graded_urn(3, given.obstacle),
+        }
+    cuts, walls, floors = given.divisions, given.horizontal_obstacles, given.vertical_obstacles
+    plain = ("width", "height", "length", "path_length", "hint_likelihood")
+    return {
+        **{name: getattr(given, name) for name in plain},
+        "divisions": counted_urn((cuts.south_north, cuts.east_west, cuts.above_below)),
+        "in_walls": counted_urn((walls.gap, walls.bridge, walls.door, walls.puzzle, walls.jump)),
+        "in_floors": counted_urn((floors.stairs, floors.ladder, floors.jump)),
+    }
+
+
+@kernel
+def _build(episode: Episode, design: Classroom, building: Building, _: Rows[Int32]) -> None:
+    world, dice, plan = episode.world, building.dice, building.plan
+    seed_dice(dice, design.seed, world)
+    building.style = next_int(dice, len(f.STYLES)) if design.style == ANY_STYLE else design.style
+    width, height, length = _plan(design, dice, plan)
+    clear_entities(
+        world, (-1, GROUND_FLOOR - 1, -1), (width - 1, GROUND_FLOOR + height - 1, length - 1)
+    )
+    draw_box(
+        world, (0, GROUND_FLOOR, 0), (width - 1, GROUND_FLOOR + height - 1, length - 1), f.AIR, 0
+    )
+    for room in range(p.room_count(plan)):
+        for side in (0, 1, 2, 3, 5, 4):
+            if side % 2 == 0 or p.room_beside(plan, room, side) == p.NO_ROOM:
+                _build_divider(world, building, room, side)
+    x, y, z, width, length = _extent(plan, plan.goal_room)
+    goal = x + 2 + next_int(dice, width - 4), y, z + length - 2
+    draw_block(world, goal, f.STYLES[building.style, f.GOAL], 0)
+    x, y, z, _width, _length = _extent(plan, plan.start_room)
+    mark(episode.start, Point(x + next_int(dice, width - 2) + 0.5, y + 1.0, z + 0.5), 1)
+
+
+@inlined
+def _plan(design: Classroom, dice: Dice, plan: FloorPlan) -> tuple[int, int, int]:
+    """Gives the building's width, height and length."""
+    size = design.width, design.height, design.length
+    if not design.width:
+        one, other = next_gaussians(dice)
+        width, length = _side(design, one), _side(design, other)
+        size = width, max(width, length) * ROOM_HEIGHT // SMALLEST_ROOM, length
+    copy_values(plan.divisions, design.divisions)
+    copy_values(plan.in_walls, design.in_walls)
+    copy_values(plan.in_floors, design.in_floors)
+    p.divide(dice, plan, size, design.width != 0)
+    longest = int((1 - PATH_CUT * design.path_complexity) * p.room_count(plan)) - 1
+    p.join_rooms(dice, plan, min(design.path_length or longest, longest), design.hint_likelihood)
+    return size
+
+
+@inlined
+def _side(design: Classroom, deviation: float) -> int:
+    blocks = int(deviation * SPREAD + design.building_complexity * GROWTH + SMALLEST_ROOM)
+    return min(max(blocks, SMALLEST_ROOM), LARGEST_BUILDING)
+
+
+@kernel
+def _extent(plan: FloorPlan, room: int) -> tuple[int, int, int, int, int]:
+    """A room's lowest corner, its width and its length."""
+    across, down = p.place_of(plan, room, ALONG_X), p.place_of(plan, room, ALONG_Z)
+    x, z = int(plan.along_x.starts[across]), int(plan.along_z.starts[down])
+    y = GROUND_FLOOR + p.STOREY * p.place_of(plan, room, UPWARDS)
+    return x, y, z, p.size_in(plan.along_x, across), p.size_in(plan.along_z, down)
+
+
+@kernel
+def _build_divider(world: World, building: Building, room: int, side: int) -> None:
+    plan, style, axis, is_near = building.plan, building.style, side // 2, side % 2 == 1
+    (x, y, z, width, length), divider = _extent(plan, room), p.divider_at(room, axis)
+    outer = p.room_beside(plan, room, side) == p.NO_ROOM
+    obstacle = p.NO_OBSTACLE if outer else int(plan.obstacles[divider])
+    hinted, forwards = bool(plan.hinted[divider]), bool(plan.forwards[divider])
+    if axis == UPWARDS:
+        low = y - p.FLOOR_THICKNESS if is_near else y + ROOM_HEIGHT
+        last = x + width - 1, low + p.FLOOR_THICKNESS - 1, z + length - 1
+        draw_box(world, (x, low, z), last, f.STYLES[style, f.EXTERIOR if outer else f.FLOOR], 0)
+        for way, dx, dy, dz, fitting in f.WAYS_UP:
+            if way == obstacle and (hinted or fitting != f.HINT):
+                cell = x + width // 2 - 1 + dx, y + dy, z + length // 2 - 1 + dz
+                draw_block(world, cell, f.STYLES[style, fitting], 0)
+        return
+    line, depth, first, span = (x, width, z, length) if axis == ALONG_X else (z, length, x, width)
+    line = line - 1 if is_near else line + depth
+    wall = Wall(axis, line, first, span, y, style, outer, hinted, forwards)
+    build_wall(world, building.dice, wall, obstacle)

@@ -1,0 +1,97 @@
+"""`NavigationDecorator`: a block at a random place, to which compasses point."""
+
+import math
+
+from oresund import mission as xml
+from oresund.game.block_facts import OBSTACLE
+from oresund.game.block_states import block_state
+from oresund.game.blocks import traits_at
+from oresund.game.chance import between, uniform
+from oresund.game.geometry import Point
+from oresund.game.state import World
+from oresund.kernels import Int32, Rows, inlined, kernel, record
+from oresund.kernels.storage import Storage
+from oresund.sim.decorators.decoration import Decoration, Stock, mark
+from oresund.sim.painting import draw_block
+from oresund.sim.state import Episode, Word
+
+PLACEMENTS = ("sphere", "circle", "surface")
+SPHERE, CIRCLE, SURFACE = range(3)
+MOST_THROWS = 1000  # for the compass's error, where hardly any will do
+
+
+@record
+class Beacon:
+    """The design."""
+
+    has_origin: bool  # or else it is where compasses point
+    x: float
+    y: float
+    z: float
+    nearest: float
+    farthest: float
+    placement: int
+    state: int
+    least_error: float
+    most_error: float
+
+
+def prepare(navigation: xml.NavigationDecorator, _: xml.Mission) -> Decoration:
+    """Make it data."""
+    target, state = navigation.target, block_state(navigation.target.block)
+    design = Storage.single(
+        Beacon,
+        has_origin=target.origin is not None,
+        **{axis: getattr(target.origin, axis, 0) for axis in "xyz"},
+        nearest=target.min_radius,
+        farthest=target.max_radius,
+        placement=PLACEMENTS.index(target.placement),
+        state=state,
+        least_error=navigation.min_randomized_distance,
+        most_error=navigation.max_randomized_distance * navigation.randomize_compass_location,
+    )
+    stock = Stock(frozenset([state]))
+    return Decoration(element=navigation, design=design, build=_build, varies=True, stock=stock)
+
+
+@kernel
+def _build(episode: Episode, beacon: Beacon, _: Word, _space: Rows[Int32]) -> None:
+    world, spawn = episode.world, episode.compass
+    x, y, z = (beacon.x, beacon.y, beacon.z) if beacon.has_origin else (spawn.x, spawn.y, spawn.z)
+    dx, dy, dz = _offset(world, beacon)
+    cell = math.floor(x + dx), math.floor(y + dy), math.floor(z + dz)
+    if beacon.placement == SURFACE:
+        cell = cell[0], _ground_at(world, cell[0], cell[2]), cell[2]
+    draw_block(world, cell, beacon.state, 0)
+    if not world.short_of:
+        off_x, off_z = _compass_error(world, beacon)
+        mark(spawn, Point((x + dx + off_x) // 1, float(cell[1]), (z + dz + off_z) // 1), 0)
+
+
+@inlined
+def _offset(world: World, beacon: Beacon) -> Point:
+    """Even along x, and not round the circle or the sphere."""
+    radius = int(between(world, beacon.nearest, beacon.farthest))
+    dx = between(world, -radius, radius)
+    span = math.sqrt(max(radius**2 - dx**2, 0))
+    dy = between(world, -span, span) if beacon.placement == SPHERE else 0.0
+    return Point(dx, dy, math.copysign(math.sqrt(max(span**2 - dy**2, 0)), uniform(world) - 0.5))
+
+
+@inlined
+def _ground_at(world: World, x: int, z: int) -> int:
+    y = int(world.top)
+    while y > 0 and not traits_at(world, x, y, z) & OBSTACLE:
+        y -= 1
+    return y
+
+
+@inlined
+def _compass_error(world: World, beacon: Beacon) -> tuple[float, float]:
+    """As in Malmo, it is in the square but *not* between the two distances."""
+    most = beacon.most_error
+    for _ in range(MOST_THROWS if most else 0):
+        dx, dz = between(world, -most, most), between(world, -most, most)
+        if not beacon.least_error <= math.hypot(dx, dz) <= most:
+            return dx, dz
+    return 0.0, 0.0

@@ -1,0 +1,82 @@
+"""Missions with decorators, and one way to play them through either door."""
+
+import json
+
+import numpy as np
+from scenario import ABSOLUTE, CONTINUOUS, mission_xml
+
+from oresund import mission as xml
+from oresund.game.block_states import describe_state
+from oresund.game.blocks import block_at
+from oresund.sim.live import Game
+
+
+def bounds(tag, first, last):
+    low, high = ('x="{}" y="{}" z="{}"'.format(*corner) for corner in (first, last))
+    return f"<{tag}><min {low}/><max {high}/></{tag}>"
+
+
+def maze(seed=1, gaps=0.5, size='width="10" length="10"', more="", edges="true", diagonal="false"):
+    return f"""<MazeDecorator>
+      <SizeAndPosition {size} yOrigin="3" height="5"/>
+      <GapProbability>{gaps}</GapProbability>
+      <Seed>{seed}</Seed>
+      <AllowDiagonalMovement>{diagonal}</AllowDiagonalMovement>
+      <StartBlock type="emerald_block" fixedToEdge="{edges}"/>
+      <EndBlock type="redstone_block" fixedToEdge="{edges}"/>
+      <PathBlock type="stone"/>
+      <OptimalPathBlock type="dirt"/>
+      <SubgoalBlock type="glowstone"/>
+      <FloorBlock type="bedrock"/>
+      <GapBlock type="wool" colour="RED BLUE" height="3"/>
+      {more}
+    </MazeDecorator>"""
+
+
+def decorated(decorators, handlers=CONTINUOUS + ABSOLUTE, **options):
+    return xml.parse_mission(mission_xml(handlers=handlers, quits=decorators, **options))
+
+
+def names_in(world, first, last):
+    """Block names in a box, as `[x, y, z]`."""
+    shape = np.subtract(last, first) + 1
+    cells = (np.argwhere(np.ones(shape)) + first).tolist()
+    return np.array([describe_state(block_at(world, *cell))[0] for cell in cells]).reshape(shape)
+
+
+def cells_of(name, world, first, last):
+    return [tuple(cell) for cell in (np.argwhere(names_in(world, first, last) == name) + first).tolist()]
+
+
+class Live:
+    """A mission in a `Game`, which is a new one unless it is given."""
+
+    def __init__(self, mission, seed=0, game=None, **options):
+        self.notes = []
+        self.game = game or Game(seed, tell=self.notes.append, **options)
+        self.match = self.game.start(mission)
+
+    @property
+    def world(self):
+        return self.match.episodes.first["world"]
+
+    @property
+    def seen(self):
+        return json.loads(self.match.observation(0))
+
+    @property
+    def position(self):
+        body = self.match.episodes.arrays["living"][0, 0]
+        return float(body["x"]), float(body["y"]), float(body["z"])
+
+    def tick(self, count=1):
+        for _ in range(count):
+            self.match.advance()
+        return self
+
+    def do(self, *commands):
+        """A tick for each command."""
+        for text in commands:
+            self.match.send(0, text)
+            self.tick()
+        return self
