@@ -1,11 +1,14 @@
 """A one-agent world that a test sets up in a line and drives with Malmo's commands."""
 
+from collections import Counter
+
 import numpy as np
 
 from oresund import mission as xml
+from oresund.game.block_states import describe_state
 from oresund.game.blocks import block_at, set_block
 from oresund.game.frontier import new_scratch
-from oresund.game.item_codes import item_code
+from oresund.game.item_codes import describe_item, item_code
 from oresund.kernels import dtype_of
 from oresund.sim.actions import Choices
 from oresund.sim.commands import send_parsed
@@ -37,31 +40,41 @@ def mission_xml(
     ground="3;7,3*1;1;",
     quits="",
     mode="Survival",
+    conditions="",
+    generator="",
+    others="",
 ):
-    objects = "".join(
-        f'<InventoryItem slot="{n}" type="{name}"/>' for n, name in dict(inventory).items()
-    )
     return f"""<Mission xmlns="http://ProjectMalmo.microsoft.com" xmlns:oresund="urn:oresund:1">
       <About><Summary/></About>
       <ServerSection>
         <ServerInitialConditions>
           <Time><StartTime>{time}</StartTime><AllowPassageOfTime>false</AllowPassageOfTime></Time>
-          <Weather>{weather}</Weather>
+          <Weather>{weather}</Weather>{conditions}
         </ServerInitialConditions>
         <ServerHandlers>
-          <FlatWorldGenerator generatorString="{ground}"/>
+          <FlatWorldGenerator generatorString="{ground}" {generator}/>
           {draw and f"<DrawingDecorator>{draw}</DrawingDecorator>"}{quits}
         </ServerHandlers>
       </ServerSection>
-      <AgentSection mode="{mode}">
-        <Name>Agent</Name>
+      {agent_xml("Agent", handlers, at, yaw, pitch, inventory, mode)}{others}
+    </Mission>"""
+
+
+def agent_xml(name, handlers, at, yaw=0, pitch=0, inventory=(), mode="Survival"):
+    """An item of the inventory is a name, with its quantity before it or else 1: `3 apple`."""
+    stacks = {slot: f"1 {text}".split()[-2:] for slot, text in dict(inventory).items()}
+    objects = "".join(
+        f'<InventoryItem slot="{slot}" quantity="{count}" type="{item}"/>'
+        for slot, (count, item) in stacks.items()
+    )
+    return f"""<AgentSection mode="{mode}">
+        <Name>{name}</Name>
         <AgentStart>
           <Placement x="{at[0]}" y="{at[1]}" z="{at[2]}" yaw="{yaw}" pitch="{pitch}"/>
           <Inventory>{objects}</Inventory>
         </AgentStart>
         <AgentHandlers>{handlers}</AgentHandlers>
-      </AgentSection>
-    </Mission>"""
+      </AgentSection>"""
 
 
 def block(x, y, z, name, looks=""):
@@ -72,6 +85,11 @@ def cuboid(x1, y1, z1, x2, y2, z2, name):
     return (
         f'<DrawCuboid x1="{x1}" y1="{y1}" z1="{z1}" x2="{x2}" y2="{y2}" z2="{z2}" type="{name}"/>'
     )
+
+
+def chest(x, y, z, name, count):
+    stack = f'<Object type="{name}" quantity="{count}"/>'
+    return f'<DrawContainer x="{x}" y="{y}" z="{z}" type="chest">{stack}</DrawContainer>'
 
 
 def item(x, y, z, name="diamond"):
@@ -173,6 +191,17 @@ class Scenario:
     def carried(self, name):
         stacks = self.rows("inventory")
         return stacks["count"][stacks["item"] == item_code(name)].sum()
+
+    def name_at(self, x, y, z):
+        return describe_state(self.state_at(x, y, z))[0]
+
+    @property
+    def dropped(self):
+        """How many of each item lie about."""
+        found = Counter()
+        for each in self.items:
+            found[describe_item(int(each["item"]))[0]] += int(each["count"])
+        return found
 
     def put(self, x, y, z, state):
         self.call(set_block, (x, y, z), state)

@@ -18,7 +18,7 @@ from oresund.kernels import inlined, kernel
 
 FIREBALL_THRUST, FIREBALL_DRAG, FIREBALL_DAMAGE = 0.1, 0.95, 6
 THROWN_GRAVITY = 0.03  # blocks a tick squared
-SNOWBALL_DAMAGE = 1e-6  # none to speak of, but it knocks back
+SNOWBALL_DAMAGE = 1e-9  # none to speak of, but it knocks back
 TNT_FUSE, TNT_FRICTION = 80, 0.7  # ticks; on the ground
 LONGEST_FLIGHT = 600  # ticks, by when a missile has left the part of the world that the game ticks
 

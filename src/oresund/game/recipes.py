@@ -41,6 +41,10 @@ _CRAFTED = """
     prismarine = 4 prismarine_shard; sea_lantern = 4 prismarine_shard + 5 prismarine_crystals
     2 stone:3 = 2 cobblestone + 2 quartz; stone:1 = stone:3 + quartz
     2 stone:5 = stone:3 + cobblestone; 4 stone:2 = 4 stone:1; 4 stone:4 = 4 stone:3
+    4 end_rod = blaze_rod + chorus_fruit_popped; red_nether_brick = 2 netherbrick + 2 nether_wart
+    nether_wart_block = 9 nether_wart; purpur_pillar = 2 purpur_slab; banner = 6 wool + stick
+    purple_shulker_box = 2 shulker_shell + chest; firework_charge = gunpowder + dye
+    4 dirt:1 = 2 dirt:0 + 2 gravel; 4 sandstone:2 = 4 sandstone:0; stonebrick:1 = stonebrick + vine
     4 stone:6 = 4 stone:5; 6 cobblestone_wall = 6 cobblestone
     6 nether_brick_fence = 6 nether_brick; 16 iron_bars = 6 iron_ingot; 16 glass_pane = 6 glass
     3 glass_bottle = 3 glass; tnt = 5 gunpowder + 4 sand; 16 rail = 6 iron_ingot + stick

@@ -6,12 +6,12 @@ import numpy as np
 
 from oresund import mission as xml
 from oresund.game.agenda import WILD_SPAWNS, add_chore
-from oresund.game.collision import is_free
+from oresund.game.collision import Y, clip
 from oresund.game.containers import ender_box_of
 from oresund.game.entities import place, wake_all
 from oresund.game.entity_facts import KIND_NAMES
 from oresund.game.frontier import new_scratch
-from oresund.game.geometry import Cell, Point, box_of, shifted
+from oresund.game.geometry import Cell, Point, box_of
 from oresund.game.inventory import count_armour
 from oresund.game.player import revive, set_mode
 from oresund.game.sky import TICKS_PER_SECOND, set_time
@@ -140,5 +140,5 @@ def _ready_player(world: World, role: int, mode: int, position: Point) -> None:
     count_armour(world, role)
     place(body, position)
     # Malmo lets its agents settle before a mission begins.
-    if not body.ghostly and not is_free(world, shifted(box_of(body), 0, -FOOTHOLD, 0)):
+    if not body.ghostly and clip(world, box_of(body), Y, -FOOTHOLD) > -FOOTHOLD:
         body.on_ground, body.vy = True, RESTING_VY

@@ -78,6 +78,11 @@ class Match:
         for name in (*_FRESH, *_UNSET):
             episode[name] = 0
         episode["began"] = self._stage.world["tick"]
+        if len(self._records.names) > agents or self._records.tags or self._records.scores:
+            scope = self._scope
+            self._records.keep_only(
+                {int(scope.entity(each)["serial"]) for each in scope.everything()}
+            )
         serials = episodes.arrays["living"][0, :agents]["serial"].tolist()
         self._records.names |= {
             n: each.name for n, each in zip(serials, self.mission.agents, strict=True)

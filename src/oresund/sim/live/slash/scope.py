@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -27,6 +27,14 @@ class Records:
     names: dict[int, str] = field(default_factory=dict)
     tags: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
     scores: dict[str, dict[int, int]] = field(default_factory=dict)  # by objective
+
+    def keep_only(self, serials: Container[int]) -> None:
+        """Forget entities that have gone, so that a world can be reused for ever."""
+        for table in (self.names, *self.scores.values()):
+            for serial in [each for each in table if each not in serials]:
+                del table[serial]
+        for tagged in self.tags.values():
+            tagged -= {each for each in tagged if each not in serials}
 
     def id_of(self, serial: int) -> str:
         """A UUID."""
