@@ -5,7 +5,7 @@ from pathlib import Path
 
 import oresund
 
-TOP_DOWN = "cli experiments learn envs tasks render sim game mission kernels".split()
+TOP_DOWN = "cli experiments learn malmo envs tasks render sim game mission kernels".split()
 
 
 def imported_packages(path):

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from oresund.cli import check, evaluate, export, play, report, tasks, train, watch
+from oresund.cli import check, evaluate, export, play, report, run, serve, tasks, train, watch
 from oresund.cli.output import describe, plain_warnings, warn
 from oresund.cli.parsing import Command, Group
 from oresund.errors import OresundError
@@ -23,6 +23,8 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "play": play.play,
     "check": check.check,
     "export": export.export,
+    "run": run.run,
+    "serve": serve.serve,
 }
 
 app = typer.Typer(
@@ -34,7 +36,8 @@ app = typer.Typer(
     rich_markup_mode=None,  # Rich's help takes longer to import than all the rest
 )
 for _name, _function in COMMANDS.items():
-    app.command(_name, cls=Command)(_function)
+    _settings = {"allow_interspersed_args": _name != "run"}  # its script has options of its own
+    app.command(_name, cls=Command, context_settings=_settings)(_function)
 
 
 def _print_version(wanted: bool) -> None:

@@ -28,6 +28,13 @@ BaselineOption = Annotated[
 RunPresetOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="The task's preset. A run has its own.")
 ]
+MinecraftOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="HOST:PORT",
+        help="Play in a real game. For several, repeat it or give a range of ports.",
+    ),
+]
 CameraOption = Annotated[str, typer.Option(metavar="NAME", help="first, follow or map.")]
 SizeOption = Annotated[str, typer.Option(metavar="WxH", help="Of the picture, in pixels.")]
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from oresund.envs.pixels import Pixels, frame_size, known_camera
 from oresund.render.hud import with_hud
-from oresund.render.renderer import Camera, Overhead, Renderer
+from oresund.render.renderer import VIEWPOINTS, Camera, Overhead, Renderer
 from oresund.sim.simulation import Simulation
 from oresund.tasks import Task
 
@@ -20,7 +20,6 @@ FOLLOW_BY_TASK = {
     "arrows": Camera(distance=5.8, pitch=33, yaw=-90, focus=(452.5, -312.5)),  # all of its room
     "carts": Camera(distance=8, pitch=38, yaw=-15, field_of_view=60),
 }
-VIEWPOINTS = (Camera(), Camera(distance=4), Camera(distance=4, reversed=True))  # Malmo's three
 # Discrete commands move and turn the agent in jumps, so what is shown only closes part of the gap.
 EASING = 0.4  # of it, each tick
 LONGEST_EASED_MOVE = 4.0  # blocks

@@ -1,16 +1,17 @@
 """Frames as an MP4 or a GIF."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from contextlib import closing
 from io import BytesIO
 from itertools import chain
 
-import av
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
 from oresund.errors import OresundError, unknown_name
 from oresund.game.sky import TICKS_PER_SECOND
+from oresund.mp4 import Mp4Writer
 
 FORMATS = ("mp4", "gif")
 QUALITY = 23  # H.264's constant rate factor: 6 more is about half the size
@@ -29,7 +30,9 @@ def encode_video(
         raise OresundError("a video needs at least one frame.")
     file = BytesIO()
     if kind == "mp4":
-        _write_mp4(file, first, rest, fps, quality)
+        with closing(Mp4Writer(file, len(first), first.shape[1], fps, crf=str(quality))) as film:
+            for frame in chain([first], rest):
+                film.add(frame)
     else:
         cover, later = _in_256_colours(first), map(_in_256_colours, rest)
         cover.save(file, "GIF", save_all=True, append_images=later, duration=1000 / fps, loop=0)
@@ -38,15 +41,3 @@ def encode_video(
 
 def _in_256_colours(frame: Frame) -> Image.Image:
     return Image.fromarray(frame).quantize(method=Image.Quantize.FASTOCTREE)
-
-
-def _write_mp4(file: BytesIO, first: Frame, rest: Iterator[Frame], fps: int, quality: int) -> None:
-    with av.open(file, "w", format="mp4") as container:
-        options = {"crf": str(quality), "preset": "veryfast"}
-        stream = container.add_stream("libx264", fps, options)
-        # Browsers want colour at half resolution, and that needs even sides.
-        stream.height, stream.width = (side + side % 2 for side in first.shape[:2])
-        stream.pix_fmt = "yuv420p"
-        for frame in chain([first], rest):
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, "rgb24")))
-        container.mux(stream.encode())

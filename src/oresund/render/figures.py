@@ -15,7 +15,15 @@ from oresund.render.colours import WHITE, WHOLE, mixed, packed, rgb
 from oresund.render.lighting import light_near, shaded
 from oresund.render.models import AGENT_MARK, FLAMES, GUARDING_HANDS, HANDS, MOB_MARK, SHADOW
 from oresund.render.raster import draw_quad
-from oresund.render.state import GLOWS, MAIN_HAND_TILE, OFF_HAND_TILE, Canvas, Facet, Shot
+from oresund.render.state import (
+    BY_TEXTURE,
+    GLOWS,
+    MAIN_HAND_TILE,
+    OFF_HAND_TILE,
+    Canvas,
+    Facet,
+    Shot,
+)
 from oresund.render.vectors import Axes, axes_of, cross, light_evenly, moved, outline_of, point_of
 
 HURT_LIGHT = int(packed(rgb(0xFF8478)))
@@ -62,18 +70,21 @@ def draw_entities(canvas: Canvas, world: World, shot: Shot, camera: Axes) -> Non
         for slot in range(count):
             entity = entities[slot]
             feet = Point(entity.x, entity.y, entity.z)
-            if entity.kind == PLAYER and slot == 0:
+            if entity.kind == PLAYER and slot == shot.role:
                 if canvas.distance == 0:
                     continue
                 feet = Point(shot.body_x, shot.body_y, shot.body_z)
             feet = Point(feet.x - mesh.x, feet.y - mesh.y, feet.z - mesh.z)
             light = _light_on(shot, Point(feet.x, feet.y + entity.height / 2, feet.z))
+            if len(canvas.labels):
+                canvas.label = canvas.labels[entity.kind]
             if entity.kind == ITEM:
                 _draw_item(canvas, world, entity, feet, camera)
             elif entity.kind in (ARROW, MINECART):
                 _draw_model(canvas, entity.kind, _still(feet, _course_of(entity), 1.0, light))
             elif entity.kind != NOTHING:
                 _draw_living(canvas, world, shot, slot, feet, light)
+    canvas.label = BY_TEXTURE
 
 
 @kernel
@@ -98,7 +109,7 @@ def _draw_living(
     canvas: Canvas, world: World, shot: Shot, slot: int, feet: Point, light: int
 ) -> None:
     body = world.living[slot]
-    yaw = shot.body_yaw if slot == 0 else body.yaw
+    yaw = shot.body_yaw if slot == shot.role else body.yaw
     axes = axes_of(yaw, -90 * min(body.dead_ticks / FALLING_TICKS, 1))
     since_hurt = world.tick - body.hurt_until + (0 if body.kind == PLAYER else MOB_HURT_WINDOW)
     if not is_alive(body) or (body.hurt_until > 0 and since_hurt < MOB_HURT_WINDOW // 2):
@@ -118,7 +129,7 @@ def _living_pose(
     world: World, shot: Shot, slot: int, origin: Point, axes: Axes, light: int
 ) -> Pose:
     body = world.living[slot]
-    pace = shot.body_pace if slot == 0 else math.hypot(body.vx, body.vz)
+    pace = shot.body_pace if slot == shot.role else math.hypot(body.vx, body.vz)
     swing = 0.0 if body.riding else min(STRIDE_PER_SPEED * pace, LONGEST_STRIDE)
     stride = swing * math.sin(STRIDE_RATE * world.tick + slot)
     if body.kind != PLAYER:
@@ -137,14 +148,15 @@ def draw_hands(canvas: Canvas, world: World, shot: Shot, camera: Axes) -> None:
     """What the agent holds, as it sees it."""
     eye = point_of(canvas.eye)
     light = _light_on(shot, eye)
-    model = GUARDING_HANDS if world.players[0].shield_ticks else HANDS
-    _draw_model(canvas, model, _living_pose(world, shot, 0, eye, camera, light))
+    model = GUARDING_HANDS if world.players[shot.role].shield_ticks else HANDS
+    _draw_model(canvas, model, _living_pose(world, shot, shot.role, eye, camera, light))
 
 
 @inlined
 def _draw_shadow(canvas: Canvas, entity: Entity, feet: Point, size: float) -> None:
     """It is drawn at the feet, so only for what is standing."""
-    if entity.on_ground and canvas.height > SHADOWLESS_HEIGHT and not canvas.overhead:
+    is_diagram = canvas.overhead or len(canvas.labels) > 0
+    if entity.on_ground and canvas.height > SHADOWLESS_HEIGHT and not is_diagram:
         _draw_model(canvas, SHADOW, _still(feet, axes_of(0, 0), size, WHITE))
 
 

@@ -10,7 +10,7 @@ from oresund.render.colours import BLUE_SHIFT, GREEN_SHIFT, WHOLE, dimmed
 from oresund.render.figures import draw_entities, draw_hands
 from oresund.render.raster import draw_quad
 from oresund.render.sky import draw_sky
-from oresund.render.state import ANIMATION_FRAMES, Canvas, Mesh, Shot
+from oresund.render.state import ANIMATION_FRAMES, BY_TEXTURE, Canvas, Mesh, Shot
 from oresund.render.vectors import Axes, axes_of, moved, scaled, store
 from oresund.sim.state import Episode
 
@@ -64,7 +64,7 @@ def _aim(canvas: Canvas, world: World, shot: Shot, camera: Axes) -> None:
     store(canvas.across, moved(scaled(camera.ahead, middle_column), camera.left, -canvas.focal))
     store(canvas.down, moved(scaled(camera.ahead, middle_row), camera.up, -canvas.focal))
     store(canvas.ahead, camera.ahead)
-    canvas.haze = mesh.horizon
+    canvas.haze, canvas.label = mesh.horizon, BY_TEXTURE
     canvas.frame = world.tick // TICKS_PER_ANIMATION_FRAME % ANIMATION_FRAMES
 
 

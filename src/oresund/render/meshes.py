@@ -1,6 +1,6 @@
 """A mesh for each world of a batch. Worlds that look alike share one, and it is kept while used."""
 
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,7 @@ from oresund.render.lighting import OPEN_SKY, colours_at
 from oresund.render.meshing import MIXER, digest_changes, gather_blocks, make_quads
 from oresund.render.raster import HAZE_END
 from oresund.render.state import BLENDED, GLOWS, TILE, Mesh, Quad
-from oresund.sim.simulation import Simulation
+from oresund.sim.setting import Setting
 
 PATCH = 32  # blocks: a mesh serves while the agent stays in one square of this size
 REACH = int(HAZE_END) + PATCH // 2 + BRICK  # blocks from that square's middle that can be seen
@@ -31,11 +31,21 @@ CORNERS = ("top_left", "top_right", "bottom_left", "bottom_right")
 Corner = NDArray[np.int64]
 
 
+class Worlds(Protocol):
+    """What is drawn: a `Simulation`, or a copy of one world."""
+
+    @property
+    def setting(self) -> Setting: ...
+
+    @property
+    def episodes(self) -> Storage: ...
+
+
 class Meshes:
     """With `cutaway`, blocks above the agent's head are left out and it is always day."""
 
-    def __init__(self, simulation: Simulation, *, cutaway: bool) -> None:
-        self._simulation, self._cutaway = simulation, cutaway
+    def __init__(self, simulation: Worlds, role: int = 0, *, cutaway: bool) -> None:
+        self._simulation, self._role, self._cutaway = simulation, role, cutaway
         self._kept: dict[int, Storage] = {}  # by digest, the longest unused first
         scene = simulation.setting.terrain.scene.arrays
         bricks = scene["bricks"].reshape(-1, BRICK, BRICK, BRICK)  # [brick, x, z, y]
@@ -61,7 +71,7 @@ class Meshes:
     def built_box(self, world: int) -> tuple[Corner, Corner]:
         """The first and last (x, y, z) in sight where it is not flat; or else any cell nearby."""
         arrays = self._simulation.episodes.arrays
-        body = arrays["living"][world, 0]
+        body = arrays["living"][world, self._role]
         middle = (np.array([body["x"], body["z"]]) // PATCH).astype(np.int64) * PATCH + PATCH // 2
         own = arrays["changes"][world].reshape(-1, *self._flat.shape[1:])
         found = []
@@ -80,7 +90,7 @@ class Meshes:
 
     def _outlook(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """For each world, the square that its agent is in and the highest cell that is drawn."""
-        bodies = self._simulation.episodes.arrays["living"][:, 0]
+        bodies = self._simulation.episodes.arrays["living"][:, self._role]
         patches = (np.stack([bodies["x"], bodies["z"]], 1) // PATCH).astype(np.int64)
         heights = (
             bodies["y"] + bodies["eye_height"] if self._cutaway else np.full(len(bodies), np.inf)

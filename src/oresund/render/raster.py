@@ -13,8 +13,17 @@ import numpy as np
 
 from oresund.game.geometry import Point, clamp
 from oresund.kernels import Rows, inlined, kernel
-from oresund.render.colours import ALPHA_SHIFT, WHOLE, lit, mixed
-from oresund.render.state import ANIMATED, BLENDED, MIP_LEVELS, TILE, TWO_SIDED, Canvas, Quad
+from oresund.render.colours import ALPHA_SHIFT, BLUE_SHIFT, GREEN_SHIFT, WHOLE, lit, mixed
+from oresund.render.state import (
+    ANIMATED,
+    BLENDED,
+    BY_TEXTURE,
+    MIP_LEVELS,
+    TILE,
+    TWO_SIDED,
+    Canvas,
+    Quad,
+)
 from oresund.render.vectors import cross, dot, moved, outline_of, point_of, scaled
 
 HAZE_START, HAZE_END = 28.0, 64.0  # blocks
@@ -24,6 +33,7 @@ OVERLAP = 1e-6  # of a quad's size, so that rounding leaves no crack between two
 LEVEL = 1e-14  # the slope given to an edge that runs along a row
 FAR_OFF = 1e30  # pixels
 MAP_OPACITY = 190  # the least that glass has on a map, where it must read as a wall
+LABEL_LEVELS = 11  # of each channel, in the colours that tell textures apart
 # Where in a tile the right level starts, by the number of texels that a pixel spans.
 MIP_OFFSETS = np.repeat(np.arange(MIP_LEVELS), [2, 1, 3, 6, 4]) * TILE**2
 MOST_BLUR = len(MIP_OFFSETS) - 1
@@ -158,6 +168,11 @@ def _columns(edges: tuple[Bound, Bound, Bound, Bound], row: int, width: int) -> 
 @inlined
 def _brush_for(canvas: Canvas, quad: Quad, blur: Blur) -> Brush:
     lights = quad.top_left, quad.top_right, quad.bottom_left, quad.bottom_right
+    haze, haze_start = canvas.haze, FAR_OFF if canvas.overhead else HAZE_START
+    least_opacity = MAP_OPACITY if canvas.overhead else 0
+    if len(canvas.labels):  # a label is a haze that hides everything, so it costs no test
+        haze = _label_of(quad.tile + 0) if canvas.label == BY_TEXTURE else canvas.label
+        haze_start, least_opacity = -HAZE_END, 0xFF
     return Brush(
         canvas.art.texels,
         (quad.tile + (canvas.frame if quad.flags & ANIMATED else 0)) * MIP_LEVELS * TILE**2,
@@ -165,9 +180,18 @@ def _brush_for(canvas: Canvas, quad: Quad, blur: Blur) -> Brush:
         blur,
         lights,
         lights[0] == lights[1] == lights[2] == lights[3],
-        canvas.haze,
-        FAR_OFF if canvas.overhead else HAZE_START,
-        MAP_OPACITY if canvas.overhead and quad.flags & BLENDED else 0,
+        haze,
+        haze_start,
+        least_opacity if quad.flags & BLENDED else 0,
+    )
+
+
+@inlined
+def _label_of(tile: int) -> int:
+    """As in Malmo, the digits of a texture's number are its red, green and blue."""
+    base, step = LABEL_LEVELS, 0xFF // LABEL_LEVELS
+    return step * (
+        tile % base | tile // base % base << GREEN_SHIFT | tile // base**2 % base << BLUE_SHIFT
     )
 
 
@@ -179,7 +203,7 @@ def _shade(brush: Brush, depth: float, sw: float, tw: float) -> tuple[int, int]:
     texel = brush.texels[unsigned(brush.tile + MIP_OFFSETS[blur] + _texel_at(brush.window, s, t))]
     colour = lit(texel, brush.lights[0] if brush.even else _light_at(brush.lights, s, t))
     if depth > brush.haze_start:
-        colour = mixed(colour, brush.haze, _haziness(depth))
+        colour = mixed(colour, brush.haze, _haziness(depth - brush.haze_start))
     return colour, max(texel >> ALPHA_SHIFT, brush.least_opacity)
 
 
@@ -201,5 +225,5 @@ def _light_at(corners: tuple[int, int, int, int], s: int, t: int) -> int:
 
 
 @inlined
-def _haziness(depth: float) -> int:
-    return min(int((depth - HAZE_START) * (WHOLE / (HAZE_END - HAZE_START))), WHOLE)
+def _haziness(depth_in_haze: float) -> int:
+    return min(int(depth_in_haze * (WHOLE / (HAZE_END - HAZE_START))), WHOLE)

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from oresund.kernels.storage import Storage
 from oresund.kernels.threads import share
 from oresund.render.art import art
+from oresund.render.colours import packed, rgb
 from oresund.render.frames import RGB, RGBD, draw_worlds
-from oresund.render.meshes import Meshes
+from oresund.render.meshes import Meshes, Worlds
 from oresund.render.state import Canvas, Shot
-from oresund.sim.simulation import Simulation
 
 MAP_ALTITUDE = 4096.0  # blocks: from so far, walls lean by less than a pixel
 MAP_MARGIN = 1  # blocks
@@ -22,6 +22,14 @@ FEWEST_SHARED_PIXELS = 2**15  # in a batch: for less, waking a thread costs more
 
 Size = tuple[int, int]  # width, height
 Area = tuple[int, int, int, int]  # the x or z of the west, north, east and south edges
+
+
+@dataclass(frozen=True)
+class Labels:
+    """The flat colours of a colour map, as 0xRRGGBB. Blocks have one for each texture."""
+
+    sky: int
+    entities: tuple[int, ...]  # by kind
 
 
 @dataclass(frozen=True)
@@ -36,6 +44,10 @@ class Camera:
     focus: tuple[float, float] | None = None  # a fixed (x, z) to look at, in place of the agent
     reversed: bool = False  # from in front of the agent, looking back
     hands: bool = False  # show what the agent holds
+    labels: Labels | None = None  # make it a colour map
+
+
+VIEWPOINTS = (Camera(), Camera(distance=4), Camera(distance=4, reversed=True))  # Malmo's three
 
 
 @dataclass(frozen=True)
@@ -54,20 +66,21 @@ class Overhead:
 class Renderer:
     """A frame depends only on the state of its world, so snapshots and copies need no care."""
 
-    def __init__(self, simulation: Simulation, threads: int = 1) -> None:
-        self._simulation, self._threads = simulation, threads
-        self._meshes = {cut: Meshes(simulation, cutaway=cut) for cut in (False, True)}
-        self._shots = Storage(Shot, simulation.count, {}).heads
+    def __init__(self, simulation: Worlds, threads: int = 1, role: int = 0) -> None:
+        self._simulation, self._threads, self._role = simulation, threads, role
+        self._meshes = {cut: Meshes(simulation, role, cutaway=cut) for cut in (False, True)}
+        self._shots = Storage(Shot, len(simulation.episodes.heads), {}).heads
+        self._shots["role"] = role
         self._setup: tuple[Camera | Overhead, Size, int] | None = None
         self._canvases: list[Storage] = []
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Renderer, (self._simulation, self._threads)
+        return Renderer, (self._simulation, self._threads, self._role)
 
     @property
     def bodies(self) -> NDArray[Any]:
         """The agent's `Entity` in each world."""
-        return self._simulation.episodes.arrays["living"][:, 0]
+        return self._simulation.episodes.arrays["living"][:, self._role]
 
     def built_area(self) -> Area:
         """What a map of the first world should show: the agent, and all that is built near it."""
@@ -100,8 +113,8 @@ class Renderer:
         """
         if self._setup != (camera, size, samples):
             self._setup = camera, size, samples
-            shared = self._simulation.count * math.prod(size) >= FEWEST_SHARED_PIXELS
-            threads = min(self._threads if shared else 1, self._simulation.count)
+            shared = len(self._shots) * math.prod(size) >= FEWEST_SHARED_PIXELS
+            threads = min(self._threads if shared else 1, len(self._shots))
             self._canvases = [_new_canvas(*self._setup) for _ in range(threads)]
         self._aim(camera, self.bodies if bodies is None else bodies)
         self._shots["wanted"] = True if only is None else only
@@ -111,6 +124,11 @@ class Renderer:
             draw_worlds, [each.first for each in self._canvases], np.zeros(1, np.int64), *arguments
         )
         return frames
+
+    def nearness(self) -> NDArray[np.float32]:
+        """1 / the distance ahead at each pixel, and 0 in the sky: for a batch of one, just drawn."""
+        canvas = self._canvases[0]
+        return canvas.arrays["nearness"].reshape(canvas.first["height"], -1)
 
     def _aim(self, camera: Camera | Overhead, bodies: NDArray[Any]) -> None:
         shots = self._shots
@@ -142,6 +160,9 @@ def _new_canvas(camera: Camera | Overhead, size: Size, samples: int) -> Storage:
     else:
         focal = height / 2 / math.tan(math.radians(camera.field_of_view) / 2)
         lens = {"distance": camera.distance, "hands": camera.hands, "entities": True}
+        if labels := camera.labels:
+            sky, *entities = packed([rgb(code) for code in (labels.sky, *labels.entities)])
+            lens |= {"sky_label": sky, "labels": entities}
     buffers = {name: np.zeros(width * height) for name in ("colours", "nearness")}
     sizes = {"width": width, "height": height, "samples": samples, "focal": focal}
     return Storage.single(Canvas, art=art(), **buffers, **sizes, **lens)

@@ -45,6 +45,9 @@ def draw_sky(canvas: Canvas, world: World, mesh: Mesh, camera: Axes) -> None:
         for column in range(width):
             at = max(row * width + column, 0)
             if nearness[at] == 0:
+                if len(canvas.labels):
+                    colours[at] = canvas.sky_label
+                    continue
                 ray = moved(middle, camera.left, ((width - 1) / 2 - column) * pixel)
                 colours[at] = _sky_colour(world, mesh, ray, sun) if ray.y > 0 else mesh.horizon
 

@@ -7,6 +7,7 @@ MIP_LEVELS = 5  # ever coarser copies of a texture, all stored at its full size
 ANIMATION_FRAMES = 4
 TWO_SIDED, BLENDED, GLOWS, ANIMATED = 1, 2, 4, 8  # the flags of a quad
 NO_SIDE = -1  # in place of one of `power.SIDES`
+BY_TEXTURE = -1  # in place of a label: each texture has a colour of its own
 MAIN_HAND_TILE, OFF_HAND_TILE = -1, -2  # stand for the picture of whatever is held
 
 
@@ -90,6 +91,7 @@ class Shot:
 
     mesh: Ref[Mesh]
     wanted: bool  # if not, its frame is left as it is
+    role: int  # the agent that the camera follows
     x: float  # x, y, z: what the camera is `Canvas.distance` behind
     y: float
     z: float
@@ -126,11 +128,14 @@ class Canvas:
     overhead: bool  # it is a map
     entities: bool
     hands: bool
+    labels: Rows[int]  # for a colour map, one for each kind of entity; otherwise none
+    sky_label: int
 
     eye: Vector  # within the mesh
     across: Vector  # these three turn an offset from the eye into (column, row, 1) times depth
     down: Vector
     ahead: Vector
     haze: int  # the colour that far things fade into
+    label: int  # of the entity that is being drawn, or else BY_TEXTURE
     frame: int  # of animated textures
     quad: Quad  # room for the piece of an entity that is being drawn

@@ -1,0 +1,58 @@
+"""`oresund serve`"""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from oresund.cli.output import warn
+
+MOST_LAG = 200  # ticks
+
+
+def serve(
+    port: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="N",
+            help="A port, or a range of them: one for each agent.",
+            show_default="10000-10003",
+        ),
+    ] = None,
+    host: Annotated[
+        str,
+        typer.Option(metavar="ADDRESS", help="Where to listen. Anyone who can reach it can play."),
+    ] = "127.0.0.1",
+    saves: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", exists=True, file_okay=False, help="Saved worlds that missions may name."
+        ),
+    ] = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", min=0, help="Seeds the games.")] = None,
+    lag: Annotated[
+        int,
+        typer.Option(metavar="TICKS", min=0, max=MOST_LAG, help="Delay commands. Malmo's is 2."),
+    ] = 0,
+    lag_jitter: Annotated[
+        int, typer.Option(metavar="TICKS", min=0, max=MOST_LAG, help="Up to this much more.")
+    ] = 0,
+    turn_jitter: Annotated[
+        bool, typer.Option("--turn-jitter", help="Scatter each tick's turn, as Malmo does.")
+    ] = False,
+) -> None:
+    """Stand in for Minecraft, for Malmo's own clients and for malmoenv."""
+    from oresund.malmo.errors import say
+    from oresund.malmo.wire.addresses import read_ports
+    from oresund.malmo.wire.server import Realism, Server
+    from oresund.malmo.wire.warming import warm_up
+
+    ports = [number for text in port or ["10000-10003"] for number in read_ports(text)]
+    realism = Realism(lag, lag_jitter, turn_jitter)
+    warm_up()
+    server = Server(host, ports, tell=say, seed=seed, saves=saves, realism=realism)
+    print(f"Listening on {', '.join(map(str, server.addresses))}", flush=True)
+    warn("Press Ctrl-C to stop.")
+    with suppress(KeyboardInterrupt):
+        server.serve()

@@ -1,0 +1,180 @@
+"""An agent's end of a mission."""
+
+import weakref
+from typing import Any
+
+from oresund.errors import OresundError
+from oresund.malmo import venue
+from oresund.malmo.api.arguments import ArgumentParser
+from oresund.malmo.api.clients import ClientInfo, ClientPool
+from oresund.malmo.api.log import setLogging
+from oresund.malmo.api.mission_spec import MissionSpec
+from oresund.malmo.api.polling import Pacer
+from oresund.malmo.api.world_state import Inbox, Policies, WorldState
+from oresund.malmo.enums import (
+    FrameType,
+    LoggingSeverityLevel,
+    MissionErrorCode,
+    ObservationsPolicy,
+    RewardsPolicy,
+    VideoPolicy,
+)
+from oresund.malmo.errors import MissionException, say_once
+from oresund.malmo.links import Link
+from oresund.malmo.matchmaking import join
+from oresund.malmo.messages import LOOPBACK, VERSION, Address, MissionInit
+from oresund.malmo.records.spec import MissionRecordSpec
+from oresund.malmo.records.writer import Recorder
+from oresund.malmo.timestamped import FrameFormat, TimestampedString
+
+NOT_RUNNING = "AgentHost::sendCommand : commands connection is not open: no mission is running."
+
+
+class AgentHost(ArgumentParser):
+    """Starts missions, sends their commands and gathers what comes back."""
+
+    def __init__(self) -> None:
+        super().__init__(f"Malmo version: {VERSION} (Oresund)")
+        self.addOptionalFlag("help,h", "show these options")
+        self.addOptionalFlag("test", "run as an integration test")
+        self._venue = venue.current
+        self._policies = Policies()
+        self._inbox = Inbox(self._policies, Recorder(MissionRecordSpec()))
+        self._link: Link | None = None
+        self._leave: weakref.finalize[Any, Any] | None = None
+        self._pacer = Pacer(self._venue)
+
+    def startMission(self, mission: MissionSpec, *arguments: Any) -> None:
+        """Takes `(mission, record)` or `(mission, pool, record, role, experiment_id)`."""
+        match arguments:
+            case (MissionRecordSpec() as record,):
+                self._start(mission, ClientPool([ClientInfo(LOOPBACK)]), record, 0, "")
+            case (ClientPool() as pool, MissionRecordSpec() as record, role, experiment):
+                self._start(mission, pool, record, int(role), _text(experiment))
+            case _:
+                raise TypeError(
+                    "startMission takes (MissionSpec, MissionRecordSpec) or "
+                    "(MissionSpec, ClientPool, MissionRecordSpec, role, experiment_id)."
+                )
+
+    def _start(
+        self,
+        mission: MissionSpec,
+        pool: ClientPool,
+        record: MissionRecordSpec,
+        role: int,
+        experiment: str,
+    ) -> None:
+        formats = _formats_for(mission, role)
+        self._leave_last_mission()
+        init = MissionInit(mission=mission.as_sent(), experiment=experiment, role=role)
+        init.commands_port = pool.clients[role].command_port if role < len(pool.clients) else 0
+        self._venue.clock.note_player()
+        with self._venue.admitting(role):
+            clients = self._venue.clients([_address_of(each) for each in pool.clients])
+            inbox = Inbox(self._policies, Recorder(record))
+            try:
+                link = join(clients, init, mission.getNumberOfAgents(), formats, inbox)
+            except BaseException:
+                inbox.recorder.discard()
+                raise
+        self._inbox, self._link = inbox, link
+        self._leave = weakref.finalize(self, _leave, link, inbox.recorder)
+
+    def _leave_last_mission(self) -> None:
+        if self._link and self._leave:
+            self._link.refresh()
+            if self._inbox.state.is_mission_running:
+                raise MissionException(
+                    "this AgentHost's last mission is still running: wait for it to end.",
+                    MissionErrorCode.MISSION_ALREADY_RUNNING,
+                )
+            self._leave()
+
+    def getWorldState(self) -> WorldState:
+        """What has arrived since the last call."""
+        if self._link:
+            self._link.refresh()
+        if self._inbox.is_empty:
+            self._pacer.found_nothing(self._link, self._inbox.state)
+        return self._inbox.take()
+
+    def peekWorldState(self) -> WorldState:
+        """The same, leaving it all to be found again."""
+        if self._link:
+            self._link.refresh()
+        if not self._inbox.is_unread:
+            self._pacer.found_nothing(self._link, self._inbox.state)
+        return self._inbox.peek()
+
+    def sendCommand(self, command: str | bytes, key: str | bytes = "") -> None:
+        """Send a command, with the turn's key if the mission has turns."""
+        text, clock = _text(command), self._venue.clock
+        clock.note_player()
+        try:
+            sent = self._link and self._link.send(f"{_text(key)} {text}" if key else text)
+        except OresundError as error:
+            say_once(str(error))  # programs often swallow what this call raises
+            raise
+        if sent:
+            self._inbox.recorder.command(clock.now(), text)
+        else:
+            self._inbox.complain(TimestampedString(clock.now(), NOT_RUNNING))
+
+    def killClient(self, client: ClientInfo) -> bool:
+        """Have an idle instance replaced by a fresh one."""
+        found = self._venue.client_at(_address_of(client))
+        return found is not None and found.kill()
+
+    def setObservationsPolicy(self, policy: ObservationsPolicy) -> None:
+        self._policies.observations = ObservationsPolicy(policy)
+
+    def setRewardsPolicy(self, policy: RewardsPolicy) -> None:
+        self._policies.rewards = RewardsPolicy(policy)
+
+    def setVideoPolicy(self, policy: VideoPolicy) -> None:
+        self._policies.video = VideoPolicy(policy)
+
+    def getRecordingTemporaryDirectory(self) -> str:
+        """Files that are put here go into the mission's record. Empty if none is being made."""
+        return str(self._inbox.recorder.folder or "")
+
+    def setDebugOutput(self, debug: bool) -> None:
+        setLogging("", LoggingSeverityLevel.LOG_INFO if debug else LoggingSeverityLevel.LOG_OFF)
+
+    def __str__(self) -> str:
+        state = "active (with mission)" if self._link else "uninitialised (no mission init)"
+        return f"AgentHost: {state}"
+
+
+def _leave(link: Link, recorder: Recorder) -> None:
+    """When a host starts another mission, is dropped, or is still playing as the program ends."""
+    link.close()
+    recorder.close()
+
+
+def _formats_for(mission: MissionSpec, role: int) -> list[FrameFormat]:
+    if not 0 <= role < (agents := mission.getNumberOfAgents()):
+        raise MissionException(
+            f"there is no role {role}: the mission has {agents} <AgentSection>, counted from 0.",
+            MissionErrorCode.MISSION_BAD_ROLE_REQUEST,
+        )
+    formats = mission.frame_formats(role)
+    for kind, width, height, _ in formats:
+        if kind == FrameType.VIDEO and (width % 4 or height % 2):
+            raise MissionException(
+                f"video cannot be {width}x{height}: the width must be a multiple of 4, "
+                "and the height of 2.",
+                MissionErrorCode.MISSION_BAD_VIDEO_REQUEST,
+            )
+    return formats
+
+
+def _address_of(client: ClientInfo) -> Address:
+    return Address(client.ip_address.strip(), client.control_port)
+
+
+def _text(value: str | bytes) -> str:
+    if not isinstance(value, str | bytes):
+        raise TypeError(f"expected text, not {value!r}.")
+    return value.decode(errors="replace") if isinstance(value, bytes) else value

@@ -1,0 +1,76 @@
+"""The three interfaces between an agent and a game, whether that is simulated or real."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from oresund.malmo.messages import Address, MissionEnded, MissionInit
+from oresund.malmo.timestamped import (
+    FrameFormat,
+    TimestampedReward,
+    TimestampedString,
+    TimestampedVideoFrame,
+)
+
+
+class Listener(Protocol):
+    """Receives what a game sends one agent during one mission."""
+
+    @property
+    def wants_every_observation(self) -> bool:
+        """If not, a game may send only the latest, with a count of those that it stands for."""
+
+    @property
+    def wants_every_frame(self) -> bool:
+        """Likewise."""
+
+    def begin(self, init: MissionInit, message: TimestampedString) -> None: ...
+
+    def observe(self, observation: TimestampedString, count: int = 1) -> None: ...
+
+    def see(self, frame: TimestampedVideoFrame, count: int = 1) -> None: ...
+
+    def reward(self, reward: TimestampedReward) -> None: ...
+
+    def complain(self, error: TimestampedString) -> None: ...
+
+    def end(self, ended: MissionEnded, message: TimestampedString) -> None: ...
+
+
+class Link(Protocol):
+    """An agent's hold on a mission that a game has accepted."""
+
+    def refresh(self) -> None:
+        """Bring the listener up to date."""
+
+    def send(self, command: str) -> bool:
+        """Pass on one line. False if the mission is not running."""
+
+    def next_tick(self) -> int | None:
+        """When there will next be news, if that is known."""
+
+    def close(self) -> None:
+        """Walk away."""
+
+
+class Client(Protocol):
+    """One instance of Minecraft: Malmo's word. It plays one role in one mission at a time."""
+
+    @property
+    def address(self) -> Address: ...
+
+    def reserve(self, experiment: str) -> bool:
+        """Have it turn other experiments away for a while. False if it is not to be had."""
+
+    def cancel(self) -> None:
+        """Undo `reserve`."""
+
+    def find_server(self, experiment: str) -> Address | None:
+        """The world that it has opened for this experiment. Raises if that is not ready yet."""
+
+    def start(
+        self, init: MissionInit, formats: Sequence[FrameFormat], listener: Listener
+    ) -> Link | None:
+        """None if it is not to be had. Raises if it will not play this mission."""
+
+    def kill(self) -> bool:
+        """Have it shut down, so that a fresh one takes its place."""

@@ -1,0 +1,215 @@
+"""What an agent and a game tell each other about a mission, and its form as text."""
+
+import math
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
+
+from oresund.malmo import tree
+from oresund.malmo.tree import DECLARATION, MalformedError, Node, escaped
+
+VERSION = "0.37.0"  # of Malmo: the last
+NAMESPACE = "http://ProjectMalmo.microsoft.com"
+NAMESPACES = f'xmlns="{NAMESPACE}" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"'
+LOOPBACK, DEFAULT_PORT = "127.0.0.1", 10_000
+LAST_PORT = 65_535
+DIED, UNRESPONSIVE = "MALMO_AGENT_DIED", "MALMO_AGENT_NOT_RESPONDING"  # Malmo's own quit codes
+ABORTED = "MOD_SERVER_ABORTED_MISSION"  # a status
+FRAME_CHANNELS = ("Video", "Depth", "Luminance", "ColourMap")  # in the order of `FrameType`
+CONTROL, OBSERVATIONS, REWARDS = "MissionControl", "Observations", "Rewards"
+CHANNELS = (CONTROL, *FRAME_CHANNELS[:3], OBSERVATIONS, REWARDS, FRAME_CHANNELS[3])  # as sent
+
+Rewards = dict[int, float]  # by dimension
+
+
+class Address(NamedTuple):
+    """Where a game takes missions."""
+
+    host: str = LOOPBACK
+    port: int = DEFAULT_PORT
+
+    def __str__(self) -> str:
+        return f"{self.host}:{self.port}"
+
+
+@dataclass(kw_only=True)
+class MissionInit:
+    """An agent's request to play. The game sends it back, completed, as the mission begins."""
+
+    mission: str  # see `mission_text`
+    experiment: str = ""
+    role: int = 0
+    server: Address | None = None  # of the world that role 0 has opened
+    client: Address = field(default_factory=Address)
+    commands_port: int = 0
+    agent_host: str = LOOPBACK
+    agent_ports: dict[str, int] = field(default_factory=dict)  # by channel
+    version: str = VERSION
+
+    def to_xml(self) -> str:
+        """On one line, as the protocol needs."""
+        connection = {
+            "ClientIPAddress": escaped(self.client.host),
+            "ClientMissionControlPort": self.client.port,
+            "ClientCommandsPort": self.commands_port,
+            "AgentIPAddress": escaped(self.agent_host),
+            **{f"Agent{channel}Port": self.agent_ports.get(channel, 0) for channel in CHANNELS},
+        }
+        server = self.server and (
+            f'<MinecraftServerConnection address="{escaped(self.server.host)}"'
+            f' port="{self.server.port}"/>'
+        )
+        return (
+            f'{DECLARATION}<MissionInit {NAMESPACES} SchemaVersion=""'
+            f' PlatformVersion="{escaped(self.version)}">{self.mission}'
+            f"{_element('ExperimentUID', escaped(self.experiment))}{server or ''}"
+            f"<ClientRole>{self.role}</ClientRole><ClientAgentConnection>"
+            f"{''.join(_element(*each) for each in connection.items())}"
+            "</ClientAgentConnection></MissionInit>"
+        ).replace("\n", "")
+
+    @classmethod
+    def from_node(cls, root: Node) -> Self:
+        """Read a `<MissionInit>`."""
+        link, server = root.need("ClientAgentConnection"), root.find("MinecraftServerConnection")
+
+        def port(tag: str) -> int:
+            return _port(node.text) if (node := link.find(tag)) else 0
+
+        return cls(
+            mission=mission_text(root.need("Mission")),
+            experiment=root.need("ExperimentUID").text,
+            role=_whole(root.need("ClientRole").text),
+            server=server
+            and Address(_attribute(server, "address").strip(), _port(_attribute(server, "port"))),
+            client=Address(
+                link.need("ClientIPAddress").text.strip(), port("ClientMissionControlPort")
+            ),
+            commands_port=port("ClientCommandsPort"),
+            agent_host=link.need("AgentIPAddress").text.strip(),
+            agent_ports={channel: port(f"Agent{channel}Port") for channel in CHANNELS},
+            version=root.attributes.get("PlatformVersion", ""),
+        )
+
+
+class VideoData(NamedTuple):
+    """How many frames of one kind a game sent."""
+
+    frame_type: str
+    frames: int
+    per_second: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class MissionEnded:
+    """A game's last word to an agent."""
+
+    status: str = "ENDED"
+    description: str = ""
+    rewards: Rewards = field(default_factory=dict)
+    videos: tuple[VideoData, ...] = ()
+
+    @property
+    def is_normal(self) -> bool:
+        """Whether the mission was played to an end, rather than broken off."""
+        return self.status in ("ENDED", "PLAYER_DIED")
+
+    def to_xml(self) -> str:
+        """As Malmo's schema has it."""
+        values = "".join(
+            f'<Value dimension="{dimension}" value="{_decimal(value)}"/>'
+            for dimension, value in sorted(self.rewards.items())
+        )
+        videos = "".join(
+            f'<VideoData frameType="{kind}" framesSent="{frames}" averageFpsSent="{rate:.1f}"/>'
+            for kind, frames, rate in self.videos
+        )
+        return (
+            f'{DECLARATION}<MissionEnded xmlns="{NAMESPACE}"><Status>{self.status}</Status>'
+            f"<HumanReadableStatus>{escaped(self.description)}</HumanReadableStatus>"
+            f"{values and _element('Reward', values)}{_element('MissionDiagnostics', videos)}"
+            "</MissionEnded>"
+        )
+
+    @classmethod
+    def from_node(cls, root: Node) -> Self:
+        """Read a `<MissionEnded>`."""
+        return cls(
+            status=root.need("Status").text.strip(),
+            description=root.need("HumanReadableStatus").text,
+            rewards=rewards_in(root),
+        )
+
+
+def read_control(xml: str) -> MissionInit | MissionEnded | None:
+    """A message of the control channel. A ping is None."""
+    document = tree.read(xml)
+    if root := document.find("MissionInit"):
+        return MissionInit.from_node(root)
+    if root := document.find("MissionEnded"):
+        return MissionEnded.from_node(root)
+    if document.find("ping"):
+        return None
+    raise MalformedError(f"not a message of Malmo's: {xml[:80]!r}.")
+
+
+def mission_text(mission: Node) -> str:
+    """A `<Mission>` as a `MissionInit` holds it: bare of attributes, and on its author's lines."""
+    bare = Node(mission.tag, {}, mission.text, mission.children, mission.line)
+    return tree.write_on_its_lines(bare)
+
+
+def write_rewards(rewards: Rewards) -> str:
+    """Such as `0:-1,2:0.5`."""
+    return ",".join(f"{key}:{_decimal(value)}" for key, value in sorted(rewards.items()))
+
+
+def read_rewards(text: str) -> Rewards:
+    """The reverse of `write_rewards`."""
+    pairs = (each.partition(":") for each in text.split(","))
+    return {_whole(dimension): _finite(value) for dimension, _, value in pairs}
+
+
+def rewards_in(parent: Node) -> Rewards:
+    """Those of its `<Reward>`, which Malmo's client renames as it records it."""
+    reward = parent.find("Reward") or parent.find("Rewards") or Node()
+    return {
+        _whole(_attribute(value, "dimension")): _finite(_attribute(value, "value"))
+        for value in reward.each("Value")
+    }
+
+
+def _element(tag: str, content: object) -> str:
+    return f"<{tag}/>" if content == "" else f"<{tag}>{content}</{tag}>"
+
+
+def _decimal(value: float) -> str:
+    """The schema allows no exponent."""
+    shortest = repr(float(value))
+    return f"{value:.20f}" if "e" in shortest else shortest.removesuffix(".0")
+
+
+def _attribute(node: Node, name: str) -> str:
+    if name not in node.attributes:
+        raise MalformedError(f"<{node.tag}> has no {name}.")
+    return node.attributes[name]
+
+
+def _finite(text: str) -> float:
+    try:
+        if math.isfinite(value := float(text)):
+            return value
+    except ValueError:
+        pass
+    raise MalformedError(f"{text[:40]!r} is not a number.")
+
+
+def _whole(text: str) -> int:
+    if not (value := _finite(text)).is_integer():
+        raise MalformedError(f"{text[:40]!r} is not a whole number.")
+    return int(value)
+
+
+def _port(text: str) -> int:
+    if not 0 <= (port := _whole(text)) <= LAST_PORT:
+        raise MalformedError(f"{text[:40]!r} is not a port.")
+    return port

@@ -1,0 +1,1 @@
+"""Mission records, in the layout of Malmo's archives."""

@@ -1,0 +1,137 @@
+"""Setting up one process of a program, before any of its code runs."""
+
+import atexit
+import os
+import shutil
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from oresund.malmo import venue
+from oresund.malmo.clock import SECOND, Clock
+from oresund.malmo.errors import say
+from oresund.malmo.links import Client
+from oresund.malmo.messages import Address
+from oresund.malmo.running.ending import Ending
+from oresund.malmo.running.imports import supply_malmo, watch_imports
+from oresund.malmo.running.launch import Settings
+from oresund.malmo.running.ledger import Ledger
+from oresund.malmo.running.seeding import Seeder, seed_for, start_time_for
+from oresund.malmo.running.threads import watch_threads
+from oresund.malmo.running.virtual_clock import VirtualClock
+
+MAIN_PROCESS = "ORESUND_RUN_PROCESS"
+
+
+class Run(venue.Venue):
+    """The venue of `oresund run`, which also counts missions and reports on them."""
+
+    def __init__(self, settings: Settings, clock: Clock) -> None:
+        super().__init__(clock)
+        self._settings, self._ledger = settings, Ledger(Path(settings.folder))
+        self._seeder: Seeder | None = None
+        self._has_finished = False
+        if self._enter() == 0:
+            os.environ[MAIN_PROCESS] = str(os.getpid())
+        self._main_process = int(os.environ[MAIN_PROCESS])
+        limited = settings.most_missions is not None
+        self._ending = Ending(self._main_process, self._finish) if limited else None
+
+    def _enter(self) -> int:
+        number = self._ledger.enrol()
+        self._tallied = self.clock.now()
+        if self._settings.seed is not None:
+            self.seed = seed_for(self._settings.seed, number)
+            self._seeder = Seeder(self.seed)
+        return number
+
+    def after_fork(self) -> None:
+        """A child has clients and a clock of its own."""
+        if isinstance(self.clock, VirtualClock):
+            self.clock.forget_other_threads()
+        vars(self).pop("hall", None)
+        self._enter()
+
+    def after_import(self) -> None:
+        if self._seeder:
+            self._seeder.hear_import()
+
+    def clients(self, pool: Sequence[Address]) -> list[Client]:
+        if not self._settings.minecraft:
+            return super().clients(pool)
+        from oresund.malmo.wire.client import RemoteClient
+
+        return [RemoteClient(Address(*each), self.clock) for each in self._settings.minecraft]
+
+    def client_at(self, address: Address) -> Client | None:
+        if not self._settings.minecraft:
+            return super().client_at(address)
+        return next((each for each in self.clients([]) if each.address.port == address.port), None)
+
+    @contextmanager
+    def admitting(self, role: int) -> Iterator[None]:
+        with self._within_the_limit(role), super().admitting(role):
+            yield
+            self._ledger.add_mission(role)
+
+    @contextmanager
+    def _within_the_limit(self, role: int) -> Iterator[None]:
+        if not self._ending:
+            yield
+            return
+        from filelock import FileLock
+
+        with FileLock(self._ledger.folder / "admission"):
+            if self._ledger.missions(role) != self._settings.most_missions:
+                yield
+                return
+        self._ending.begin()
+
+    def tally(self, ticks: int) -> None:
+        before, self._tallied = self._tallied, self.clock.now()
+        self._ledger.add_time(ticks, self._tallied - before)
+
+    def at_exit(self) -> None:
+        """The last thing that the process does."""
+        if self._ending and self._ending.has_begun:
+            self._ending.stop()  # whatever status the program has asked for
+        self._finish()
+
+    def _finish(self) -> None:
+        if self._has_finished:
+            return
+        self._has_finished = True
+        if "hall" in vars(self):
+            self.hall.close()
+            self.tally(0)
+        if os.getpid() == self._main_process:
+            say(self._report())
+            shutil.rmtree(self._ledger.folder, ignore_errors=True)
+
+    def _report(self) -> str:
+        missions, (ticks, lived) = self._ledger.missions(), self._ledger.time()
+        taken = time.time() - self._settings.began
+        played = f"{missions:,} mission{'s' * (missions != 1)}"
+        if self._settings.minecraft or not missions:
+            return f"{played} in {taken:,.1f} s."
+        return (
+            f"{played}, {ticks:,} ticks; {lived / SECOND:,.1f} s of game time in {taken:,.1f} s, "
+            f"{lived / SECOND / taken:,.1f} times real time."
+        )
+
+
+def install() -> None:
+    """Called by `sitecustomize`."""
+    settings = Settings.inherited()
+    clock = Clock()
+    if not settings.realtime:
+        seed = settings.seed
+        clock = VirtualClock(clock.now() if seed is None else start_time_for(seed))
+        watch_threads(clock)
+    venue.current = run = Run(settings, clock)
+    atexit.register(run.at_exit)  # first, so that it is run last
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=run.after_fork)
+    supply_malmo()
+    watch_imports(virtual_time=not settings.realtime, on_import=run.after_import)

@@ -1,0 +1,1 @@
+"""What the program gets when it imports these modules. Libraries get the real ones."""

@@ -1,0 +1,167 @@
+"""XML as Malmo's client reads and writes it, with Boost's property trees.
+
+That reader takes much that XML forbids, such as a bare `&`, `--` in a comment or an end tag with
+the wrong name. The writer then sends the game a well-formed version, so real missions do have
+these faults, and a strict parser cannot stand in here.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from oresund.mission.document import MOST_BYTES, MOST_MEGABYTES
+
+DECLARATION = '<?xml version="1.0" encoding="utf-8"?>'
+COMMENT = "<comment>"  # the tag of a node that stands for one
+DEEPEST = 64  # levels of elements; Malmo's schema has fewer than ten
+
+_VALUE = r"""\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')"""
+_ATTRIBUTE = re.compile(rf"([^\s/<>=?!]++){_VALUE}")
+_TOKEN = re.compile(
+    r"(?P<text>[^<]++)"
+    r"|(?P<end></[^>]*+>)"
+    rf"|<(?P<tag>[^\s/>?!]++)(?P<attributes>(?:\s*+{_ATTRIBUTE.pattern})*+)\s*+(?P<start>/?)>"
+    r"|<!--(?P<comment>.*?)-->"
+    r"|<!\[CDATA\[(?P<data>.*?)]]>"
+    r"|(?P<ignored><\?.*?\?>|<!DOCTYPE(?:[^\[>]++|\[[^]]*+])*+>)",
+    re.DOTALL,
+)
+_NAMED = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;"}
+_ESCAPES = str.maketrans(_NAMED)
+_CHARACTERS = {reference: character for character, reference in _NAMED.items()}
+_REFERENCE = re.compile("|".join(_CHARACTERS) + "|&#([0-9]{1,6});|&#x([0-9a-fA-F]{1,5});")
+
+
+class MalformedError(RuntimeError):
+    """Text that cannot be read. Malmo's programs expect a `RuntimeError`."""
+
+
+@dataclass(slots=True)
+class Node:
+    """An element, a comment or a whole document. A path is tags joined by slashes."""
+
+    tag: str = ""
+    attributes: dict[str, str] = field(default_factory=dict)
+    text: str = ""  # all of it, wherever it stood among the children
+    children: list["Node"] = field(default_factory=list)
+    line: int = 0  # on which its start tag ended, if it was read
+
+    def each(self, tag: str) -> list["Node"]:
+        """The children with this tag."""
+        return [child for child in self.children if child.tag == tag]
+
+    def find(self, path: str) -> "Node | None":
+        """Follow the first child with each tag."""
+        tag, _, rest = path.partition("/")
+        child = next((child for child in self.children if child.tag == tag), None)
+        return child.find(rest) if child and rest else child
+
+    def need(self, path: str) -> "Node":
+        """Like `find`, for what must be there."""
+        if found := self.find(path):
+            return found
+        raise MalformedError(f"the XML has no <{path}>.")
+
+    def make(self, path: str) -> "Node":
+        """Like `find`, adding whatever is missing."""
+        node = self
+        for tag in path.split("/"):
+            node = node.find(tag) or node.add(tag)
+        return node
+
+    def add(self, tag: str, text: str = "", /, **attributes: str) -> "Node":
+        """A new last child."""
+        self.children.append(Node(tag, attributes, text))
+        return self.children[-1]
+
+    def remove(self, *tags: str) -> None:
+        """Drop every child that has one of these tags."""
+        self.children = [child for child in self.children if child.tag not in tags]
+
+
+def read(xml: str) -> Node:
+    """The document, whose children are its top-level elements and comments."""
+    if len(xml) > MOST_BYTES:
+        raise MalformedError(f"the XML is over the limit of {MOST_MEGABYTES} MB.")
+    opened = [Node()]
+    for token, line in _tokens(xml.removeprefix("\ufeff")):
+        kind, parent = token.lastgroup, opened[-1]
+        if kind == "start":
+            node = Node(token["tag"], _attributes(token["attributes"]), line=line)
+            parent.children.append(node)
+            if not token["start"]:
+                opened.append(node)
+            if len(opened) > DEEPEST:
+                raise _malformed(line, f"elements are nested more than {DEEPEST} deep")
+        elif kind == "comment":
+            parent.add(COMMENT, token[kind])
+        elif len(opened) == 1:
+            if kind != "ignored" and not token[0].isspace():
+                raise _malformed(line, f"{token[0].strip()[:40]!r} is outside every element")
+        elif kind == "end":
+            opened.pop()
+        elif kind in ("text", "data"):
+            parent.text += _unescaped(token[kind]) if kind == "text" else token[kind]
+    if len(opened) > 1:
+        raise _malformed(opened[-1].line, f"<{opened[-1].tag}> is never closed")
+    return opened[0]
+
+
+def _tokens(xml: str) -> Iterator[tuple[re.Match[str], int]]:
+    at, line = 0, 1
+    while at < len(xml):
+        if not (token := _TOKEN.match(xml, at)):
+            raise _malformed(line, f"cannot read the tag that begins {xml[at : at + 40]!r}")
+        line += xml.count("\n", at, token.end())
+        at = token.end()
+        yield token, line
+
+
+def _malformed(line: int, problem: str) -> MalformedError:
+    return MalformedError(f"not well-formed XML, on line {line}: {problem}.")
+
+
+def _attributes(text: str) -> dict[str, str]:
+    return {name: _unescaped(one or other) for name, one, other in _ATTRIBUTE.findall(text)}
+
+
+def _unescaped(text: str) -> str:
+    return _REFERENCE.sub(_character, text) if "&" in text else text
+
+
+def _character(reference: re.Match[str]) -> str:
+    decimal, hexadecimal = reference.groups()
+    return _CHARACTERS.get(reference[0]) or chr(int(decimal) if decimal else int(hexadecimal, 16))
+
+
+def escaped(text: str) -> str:
+    """Boost also guards text that is all spaces, which a reader might trim away."""
+    return "&#32;" + text[1:] if text and not text.strip(" ") else text.translate(_ESCAPES)
+
+
+def write(node: Node) -> str:
+    """An element as Boost writes it: its text first, and no layout."""
+    return "".join(piece for piece, _ in _pieces(node))
+
+
+def write_on_its_lines(node: Node) -> str:
+    """The same, but with line breaks only where they put an element back on its own line."""
+    written, reached = [], 1
+    for piece, line in _pieces(node):
+        written.append("\n" * (line - reached) + piece.replace("\n", ""))
+        reached = max(reached, line)
+    return "".join(written)
+
+
+def _pieces(node: Node) -> Iterator[tuple[str, int]]:
+    if node.tag == COMMENT:
+        yield f"<!--{node.text}-->", 0
+        return
+    attributes = "".join(f' {name}="{escaped(value)}"' for name, value in node.attributes.items())
+    if not node.text and not node.children:
+        yield f"<{node.tag}{attributes}/>", node.line
+        return
+    yield f"<{node.tag}{attributes}>{escaped(node.text)}", node.line
+    for child in node.children:
+        yield from _pieces(child)
+    yield f"</{node.tag}>", 0

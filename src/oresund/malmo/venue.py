@@ -1,0 +1,49 @@
+"""Where this process's missions are played, and by which clock. `oresund run` replaces it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from oresund.malmo.clock import Clock
+from oresund.malmo.errors import say_once
+from oresund.malmo.links import Client
+from oresund.malmo.messages import Address
+
+if TYPE_CHECKING:
+    from oresund.malmo.simulated.hall import Hall
+
+
+class Venue:
+    """Simulated clients, at whatever addresses a program names. No socket is opened."""
+
+    def __init__(self, clock: Clock, seed: int | None = None) -> None:
+        self.clock, self.seed = clock, seed
+        self.missions_started = 0  # by any role
+
+    @cached_property
+    def hall(self) -> "Hall":
+        """Made on first use, since the engine takes a second to load."""
+        from oresund.malmo.simulated.hall import Hall
+
+        return Hall(self.clock, self.seed, tell=say_once, tally=self.tally)
+
+    def clients(self, pool: Sequence[Address]) -> list[Client]:
+        """What a program's pool stands for."""
+        return [self.hall.client_at(address) for address in pool]
+
+    def client_at(self, address: Address) -> Client | None:
+        """The one client that a program names."""
+        return self.hall.client_at(address)
+
+    @contextmanager
+    def admitting(self, role: int) -> Iterator[None]:
+        """Surrounds each attempt to start a mission."""
+        yield
+        self.missions_started += 1
+
+    def tally(self, ticks: int) -> None:
+        """Hear how long a mission lasted."""
+
+
+current = Venue(Clock())

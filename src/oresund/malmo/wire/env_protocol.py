@@ -1,0 +1,174 @@
+"""MalmoEnv's protocol: one connection, on which the agent asks and the game answers.
+
+Every message has its length before it. The game runs in real time, and a step lasts one tick.
+"""
+
+import json
+import re
+import socket
+import struct
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import BinaryIO
+
+from oresund.errors import OresundError
+from oresund.malmo import tree
+from oresund.malmo.clock import SECOND
+from oresund.malmo.errors import MissionException
+from oresund.malmo.messages import MissionEnded, MissionInit
+from oresund.malmo.simulated.hall import Hall, StandIn
+from oresund.malmo.simulated.session import Seat
+from oresund.malmo.timestamped import TimestampedReward, TimestampedString, TimestampedVideoFrame
+from oresund.malmo.wire import framing
+from oresund.mission.document import MOST_BYTES
+
+HELLO, LONGEST_TOKEN = b"<MalmoEnv", 1024  # bytes
+NUMBER, OUTCOME = struct.Struct("!I"), struct.Struct("!d??")  # the reward; done; sent
+LONGEST_WAIT, GLANCE = 3.0, 0.02  # seconds
+QUIT_CODE = "Env quit"
+_STEP = re.compile(r"<Step([0-3])>(.*)</Step[0-3] ?>", re.DOTALL)
+_TAG = re.compile(r"<([A-Za-z]+)")
+
+
+class _Latest:
+    """A `Listener` that keeps what the next step will report."""
+
+    wants_every_observation = wants_every_frame = False
+
+    def __init__(self) -> None:
+        self.frame: TimestampedVideoFrame | None = None
+        self.info, self.total, self.is_done = "", 0.0, False
+
+    def begin(self, init: MissionInit, message: TimestampedString) -> None:
+        """The first frame says so."""
+
+    def observe(self, observation: TimestampedString, count: int = 1) -> None:
+        self.info = observation.text
+
+    def see(self, frame: TimestampedVideoFrame, count: int = 1) -> None:
+        if not self.frame or frame.format.kind <= self.frame.format.kind:  # video, if there is any
+            self.frame = frame
+
+    def reward(self, reward: TimestampedReward) -> None:
+        self.total += sum(reward.values.values())
+
+    def complain(self, error: TimestampedString) -> None:
+        """The protocol has no way to say it."""
+
+    def end(self, ended: MissionEnded, message: TimestampedString) -> None:
+        self.total += sum(ended.rewards.values())
+        self.is_done = True
+
+    @property
+    def pixels(self) -> bytes:
+        frame = self.frame
+        return framing.upturned(frame.pixels, frame.format.height) if frame else b""
+
+    @property
+    def turn_key(self) -> str:
+        return str(json.loads(self.info).get("turn_key", "")) if self.info else ""
+
+
+class EnvConnection:
+    """One agent's connection, from its greeting on."""
+
+    def __init__(
+        self, connection: socket.socket, stream: BinaryIO, client: StandIn, hall: Hall
+    ) -> None:
+        self._socket, self._stream, self._client, self._hall = connection, stream, client, hall
+        self._seat: Seat | None = None
+        self._latest = _Latest()
+        self._handlers: dict[str, Callable[[str], list[bytes | str]]] = {
+            "MissionInit": self._start,
+            "Step": self._step,
+            "Peek": self._peek,
+            "Quit": self._quit,
+            "Find": self._find,
+            "Exit": self._exit,
+            "Status": lambda _: ["{}"],
+            "Echo": lambda request: [f"<Echo>{request}</Echo>"],
+            **dict.fromkeys(("Init", "Close"), lambda _: [NUMBER.pack(1)]),  # we keep no tokens
+        }
+
+    def talk(self) -> None:
+        """Until the agent leaves, which ends its mission."""
+        if not framing.read_message(self._stream, LONGEST_TOKEN).startswith(HELLO):
+            raise framing.ProtocolError("it did not begin with MalmoEnv's greeting.")
+        try:
+            while True:
+                request = self._read(MOST_BYTES)
+                if not (tag := _TAG.match(request)) or tag[1] not in self._handlers:
+                    raise framing.ProtocolError(f"unknown request {request[:80]!r}.")
+                self._socket.sendall(framing.framed(*self._handlers[tag[1]](request)))
+        except (MissionException, OresundError) as error:
+            # An error has no reply, and a refusal would have the agent ask again for ever.
+            raise framing.ProtocolError(str(error)) from None
+        finally:
+            if self._seat:
+                self._seat.close(QUIT_CODE)
+
+    def _read(self, limit: int) -> str:
+        return framing.decoded(framing.read_message(self._stream, limit))
+
+    def _start(self, request: str) -> list[bytes | str]:
+        self._read(LONGEST_TOKEN)  # which repeats the experiment and the role
+        init, latest = self._client.localised(tree.read(request).need("MissionInit")), _Latest()
+        if seat := self._client.start(init, (), latest):
+            self._seat, self._latest = seat, latest
+            self._socket.settimeout(None)  # a learner may think for as long as it likes
+        return [NUMBER.pack(seat is not None), ""]
+
+    def _find(self, request: str) -> list[bytes | str]:
+        experiment = request.removeprefix("<Find>").removesuffix("</Find>").rsplit(":", 2)[0]
+        with suppress(MissionException):
+            if server := self._client.find_server(experiment):
+                return [NUMBER.pack(server.port)]
+        return [NUMBER.pack(0)]
+
+    def _peek(self, _: str) -> list[bytes | str]:
+        self._wait(lambda seat: seat.session.is_running)
+        return [self._latest.pixels, bytes([self._latest.is_done])]
+
+    def _step(self, request: str) -> list[bytes | str]:
+        """The digit says whether a turn's key comes and goes, and whether the JSON is wanted."""
+        if not (found := _STEP.fullmatch(request)):
+            raise framing.ProtocolError(f"malformed step {request[:80]!r}.")
+        has_key, has_info, latest = found[1] in "01", found[1] in "02", self._latest
+        key = self._read(LONGEST_TOKEN) if has_key else ""
+        seat = self._wait(lambda seat: seat.session.is_running)
+        turn, reward = latest.turn_key, 0.0
+        sent = key == turn and seat.send(f"{key} {found[2]}" if key else found[2])
+        if sent:
+            ticks = seat.session.match.ticks
+            self._wait(lambda seat: seat.session.match.ticks > ticks)
+        with seat.session.lock:
+            is_done, info = latest.is_done, latest.info
+            if sent or is_done:
+                reward, latest.total = latest.total, 0.0
+        reply: list[bytes | str] = [latest.pixels, OUTCOME.pack(reward, is_done, sent)]
+        return reply + [info] * has_info + [turn or key] * has_key
+
+    def _wait(self, is_ready: Callable[[Seat], bool]) -> Seat:
+        if not (seat := self._seat):
+            raise framing.ProtocolError("it asked for a step before it had a mission.")
+        deadline = time.monotonic() + LONGEST_WAIT
+        seat.refresh()
+        while not (is_ready(seat) or self._latest.is_done) and time.monotonic() < deadline:
+            due = seat.next_tick()
+            seconds = (due - self._hall.clock.now()) / SECOND if due else GLANCE
+            time.sleep(min(max(seconds, 0), LONGEST_WAIT))
+            seat.refresh()
+        return seat
+
+    def _quit(self, _: str) -> list[bytes | str]:
+        if self._seat:
+            self._seat.close(QUIT_CODE)
+        return [NUMBER.pack(not self._seat or self._latest.is_done)]
+
+    def _exit(self, request: str) -> list[bytes | str]:
+        """Minecraft would be restarted. Here it is enough to forget the world."""
+        self._quit(request)
+        with suppress(MissionException):
+            self._client.kill()
+        return [NUMBER.pack(1)]

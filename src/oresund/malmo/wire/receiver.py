@@ -1,0 +1,212 @@
+"""An agent's sockets during a mission in a real game, which connects to each of them."""
+
+import selectors
+import socket
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Self
+
+from oresund.malmo.clock import Clock
+from oresund.malmo.links import Listener
+from oresund.malmo.messages import (
+    CONTROL,
+    FRAME_CHANNELS,
+    OBSERVATIONS,
+    REWARDS,
+    MissionEnded,
+    MissionInit,
+    read_control,
+    read_rewards,
+)
+from oresund.malmo.timestamped import (
+    FrameFormat,
+    TimestampedReward,
+    TimestampedString,
+    TimestampedVideoFrame,
+)
+from oresund.malmo.tree import MalformedError
+from oresund.malmo.wire import framing
+from oresund.mission.document import MOST_BYTES
+
+MOST_CONNECTIONS = 64
+GLANCE = 0.05  # seconds between two looks at the time
+LONGEST_SILENCE = 60.0  # seconds; a game pings every second
+DRAINING_TIME = 0.5  # seconds for which the end waits for data that was sent before it
+
+
+@dataclass
+class _Connection:
+    channel: str
+    splitter: framing.Splitter
+    is_the_game: bool = False  # it has said something that makes sense
+
+
+class Receiver:
+    """A `Link`. It listens on `here`, the one address of ours that reaches the game."""
+
+    def __init__(
+        self,
+        here: str,
+        there: str,
+        formats: Sequence[FrameFormat],
+        listener: Listener,
+        clock: Clock,
+    ) -> None:
+        self._there, self._listener, self._clock = there, listener, clock
+        self._formats = {FRAME_CHANNELS[form.kind]: form for form in formats}
+        self._selector = selectors.DefaultSelector()
+        self._connections: dict[socket.socket, _Connection] = {}
+        self._commands: socket.socket | None = None
+        self._sending = threading.Lock()
+        self._ending: tuple[MissionEnded, str] | None = None
+        self._heard_at = self._ended_at = time.monotonic()
+        self._thread = threading.Thread(target=self._run, name="Malmo receiver", daemon=True)
+        self.ports: dict[str, int] = {}
+        for channel in (CONTROL, OBSERVATIONS, REWARDS, *self._formats):
+            server = socket.create_server((here, 0))
+            server.setblocking(False)
+            self._selector.register(server, selectors.EVENT_READ, channel)
+            self.ports[channel] = server.getsockname()[1]
+
+    def start(self) -> Self:
+        """Begin to receive."""
+        self._thread.start()
+        return self
+
+    def release(self) -> None:
+        """Close every socket."""
+        with self._sending:
+            commands, self._commands = self._commands, None
+        for each in (commands, *(key.fileobj for key in self._selector.get_map().values())):
+            if isinstance(each, socket.socket):
+                each.close()
+        self._selector.close()
+
+    def refresh(self) -> None:
+        time.sleep(0)  # lets our thread in, however hard the program polls
+
+    def next_tick(self) -> None:
+        return None
+
+    def send(self, command: str) -> bool:
+        with self._sending:
+            if not self._commands:
+                return False
+            try:
+                self._commands.sendall(command.removesuffix("\n").encode() + b"\n")
+            except OSError:  # the game has closed it: the reason will come on the control channel
+                self._commands.close()
+                self._commands = None
+            return self._commands is not None
+
+    def close(self) -> None:
+        self._break_off("AGENT_QUIT", "the agent has left.")
+        self._ended_at -= DRAINING_TIME
+        if threading.current_thread() is not self._thread:
+            self._thread.join()
+
+    def _run(self) -> None:
+        try:
+            while not self._is_drained(self._attend()):
+                self._check_silence()
+        finally:
+            self.release()
+            self._break_off("MOD_CRASHED", "the agent could not receive.")
+            assert self._ending
+            self._listener.end(self._ending[0], self._stamped(self._ending[1]))
+
+    def _attend(self) -> bool:
+        """Whether there was anything to attend to."""
+        ready = self._selector.select(0 if self._ending and not self._has_data() else GLANCE)
+        for key, _ in ready:
+            assert isinstance(key.fileobj, socket.socket)
+            if key.data:
+                self._accept(key.fileobj, key.data)
+            else:
+                self._read(key.fileobj)
+        return bool(ready)
+
+    def _has_data(self) -> bool:
+        return any(each.channel != CONTROL for each in self._connections.values())
+
+    def _is_drained(self, was_busy: bool) -> bool:
+        """The end comes on a socket of its own, and must not overtake the last rewards."""
+        if not self._ending:
+            return False
+        is_late = time.monotonic() - self._ended_at > DRAINING_TIME
+        return is_late or not (was_busy or self._has_data())
+
+    def _check_silence(self) -> None:
+        """A game is rightly silent while it builds a world, or waits for other agents to finish."""
+        is_waiting = self._connections and not self._has_data()
+        if not is_waiting and time.monotonic() - self._heard_at > LONGEST_SILENCE:
+            self._lose_game(f"it has been silent for {LONGEST_SILENCE:g} seconds")
+
+    def _accept(self, server: socket.socket, channel: str) -> None:
+        with suppress(OSError):
+            connection, _ = server.accept()
+            if len(self._connections) >= MOST_CONNECTIONS:
+                return connection.close()
+            form = self._formats.get(channel)
+            splitter = framing.Splitter(framing.frame_size(form) if form else MOST_BYTES)
+            self._connections[connection] = _Connection(channel, splitter)
+            self._selector.register(framing.tuned(connection), selectors.EVENT_READ)
+            self._heard_at = time.monotonic()
+        return None
+
+    def _read(self, connection: socket.socket) -> None:
+        state, problem = self._connections[connection], "it has closed the connection"
+        try:
+            if data := connection.recv(framing.CHUNK):
+                for message in state.splitter.messages(data):
+                    self._deliver(state.channel, message)
+                    state.is_the_game, self._heard_at = True, time.monotonic()
+                return
+        except (OSError, MalformedError) as error:
+            problem = str(error).rstrip(".")
+            self._listener.complain(self._stamped(f"Dropped a {state.channel} socket: {problem}."))
+        del self._connections[connection]
+        self._selector.unregister(connection)
+        connection.close()
+        if state.channel == CONTROL and state.is_the_game:
+            self._lose_game(problem)
+
+    def _deliver(self, channel: str, message: bytes) -> None:
+        now = self._clock.now()
+        if form := self._formats.get(channel):
+            self._listener.see(TimestampedVideoFrame(now, form, framing.read_frame(message, form)))
+            return
+        text = framing.decoded(message)
+        if channel == OBSERVATIONS:
+            self._listener.observe(TimestampedString(now, text))
+        elif channel == REWARDS:
+            self._listener.reward(TimestampedReward(now, read_rewards(text)))
+        elif isinstance(control := read_control(text), MissionEnded):
+            self._end(control, text)
+        elif control and not self._commands:
+            self._begin(control, text)
+
+    def _begin(self, init: MissionInit, text: str) -> None:
+        try:
+            self._commands = framing.connect(self._there, init.commands_port)
+        except OSError as error:
+            self._lose_game(f"its port for commands, {init.commands_port}, fails: {error}")
+        else:
+            self._listener.begin(init, self._stamped(text))
+
+    def _lose_game(self, problem: str) -> None:
+        self._break_off("MOD_CONNECTION_FAILED", f"lost the game at {self._there}: {problem}.")
+
+    def _break_off(self, status: str, description: str) -> None:
+        ended = MissionEnded(status=status, description=description)
+        self._end(ended, ended.to_xml())
+
+    def _end(self, ended: MissionEnded, text: str) -> None:
+        if not self._ending:
+            self._ended_at, self._ending = time.monotonic(), (ended, text)
+
+    def _stamped(self, text: str) -> TimestampedString:
+        return TimestampedString(self._clock.now(), text)

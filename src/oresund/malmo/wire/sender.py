@@ -1,0 +1,202 @@
+"""A game's sockets for one agent during a mission, and the thread that keeps that mission going."""
+
+import selectors
+import socket
+import time
+from collections import Counter, deque
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+
+from oresund.errors import OresundError
+from oresund.malmo.clock import SECOND, Clock
+from oresund.malmo.enums import FrameType
+from oresund.malmo.messages import (
+    ABORTED,
+    CONTROL,
+    FRAME_CHANNELS,
+    OBSERVATIONS,
+    REWARDS,
+    MissionEnded,
+    MissionInit,
+    write_rewards,
+)
+from oresund.malmo.simulated.session import Seat
+from oresund.malmo.timestamped import TimestampedReward, TimestampedString, TimestampedVideoFrame
+from oresund.malmo.wire import framing
+
+LONGEST_COMMAND = 2**16  # bytes
+MOST_UNSENT = 2**26  # bytes, on one channel
+LONGEST_STALL = 10.0  # seconds for which an agent may take nothing of what is waiting for it
+MOST_COMMAND_SOCKETS = 8
+PING_PERIOD, GLANCE = 1.0, 0.02  # seconds
+PARTING_PAUSE = 0.05  # seconds: Malmo's client drops whatever it has not read when the end comes
+FIRST_OPEN_PORT = 1024
+
+
+class _Channel:
+    """A socket that is never waited for."""
+
+    def __init__(self, host: str, port: int) -> None:
+        self.socket = framing.connect(host, port)
+        self.socket.setblocking(False)
+        self.unsent = bytearray()
+        self._moved_at = time.monotonic()
+
+    def flush(self) -> None:
+        with suppress(BlockingIOError):
+            if self.unsent:
+                del self.unsent[: self.socket.send(self.unsent)]
+            self._moved_at = time.monotonic()
+        if len(self.unsent) > MOST_UNSENT or time.monotonic() - self._moved_at > LONGEST_STALL:
+            raise TimeoutError("it has stopped reading")
+
+
+class Sender:
+    """A `Listener`. Any thread's tick may call it, so it only takes notes, which `play` sends.
+
+    It connects only to `peer`, whatever address the mission names, and takes commands only from it.
+    """
+
+    wants_every_observation, wants_every_frame = True, False
+
+    def __init__(self, here: str, peer: str, init: MissionInit, clock: Clock) -> None:
+        self._peer, self._ports, self._clock = peer, init.agent_ports, clock
+        self._notes: deque[tuple[str, str]] = deque()  # a channel and its text
+        self._frames: dict[FrameType, TimestampedVideoFrame] = {}  # the latest that are not sent
+        self._frames_sent: Counter[str] = Counter()
+        self._ended: MissionEnded | None = None
+        self._channels: dict[str, _Channel] = {}
+        self._resources = ExitStack()
+        self._selector = self._resources.enter_context(selectors.DefaultSelector())
+        self._server = self._resources.enter_context(_listen(here, init.commands_port))
+        self._selector.register(self._server, selectors.EVENT_READ)
+        self._pinged_at = 0.0
+        init.agent_host, init.commands_port = peer, self._server.getsockname()[1]
+
+    def begin(self, init: MissionInit, message: TimestampedString) -> None:
+        self._notes.append((CONTROL, message.text))
+
+    def observe(self, observation: TimestampedString, count: int = 1) -> None:
+        self._notes.append((OBSERVATIONS, observation.text))
+
+    def see(self, frame: TimestampedVideoFrame, count: int = 1) -> None:
+        self._frames[frame.format.kind] = frame
+
+    def reward(self, reward: TimestampedReward) -> None:
+        self._notes.append((REWARDS, write_rewards(reward.values)))
+
+    def complain(self, error: TimestampedString) -> None:
+        """The protocol has no way to say it."""
+
+    def end(self, ended: MissionEnded, message: TimestampedString) -> None:
+        self._ended = ended
+
+    def close(self) -> None:
+        """Close every socket."""
+        self._resources.close()
+
+    def play(self, seat: Seat, tell: Callable[[str], None]) -> None:
+        """Until the mission ends, or the agent is lost."""
+        try:
+            self._connect()
+            self._say_farewell(self._play(seat, tell))
+        except OSError as error:
+            tell(f"lost the agent at {self._peer}: {error.strerror or error}.")
+        finally:
+            seat.close()
+
+    def _connect(self) -> None:
+        for name, port in self._ports.items():
+            if port or name == CONTROL:
+                self._channels[name] = _Channel(self._peer, port)
+                self._resources.enter_context(self._channels[name].socket)
+        self._selector.register(self._channels[CONTROL].socket, selectors.EVENT_READ)
+
+    def _play(self, seat: Seat, tell: Callable[[str], None]) -> MissionEnded:
+        try:
+            while not self._ended:
+                seat.refresh()
+                self._send_news()
+                self._attend(seat)
+        except OresundError as error:
+            tell(str(error))
+            seat.close()
+            return MissionEnded(status=ABORTED, description=str(error))
+        return self._ended
+
+    def _send_news(self) -> None:
+        if time.monotonic() - self._pinged_at > PING_PERIOD:
+            self._pinged_at = time.monotonic()
+            self._notes.append((CONTROL, framing.PING))
+        while self._notes:
+            name, text = self._notes.popleft()
+            if channel := self._channels.get(name):
+                channel.unsent += framing.framed(text)
+        for channel in self._channels.values():
+            channel.flush()
+        for kind in list(self._frames):
+            frame, channel = self._frames.pop(kind), self._channels.get(FRAME_CHANNELS[kind])
+            if channel and not channel.unsent:  # an agent that is behind misses frames
+                channel.unsent += framing.framed(framing.write_frame(frame.picture, frame.format))
+                channel.flush()
+                self._frames_sent[kind.name] += 1
+
+    def _attend(self, seat: Seat) -> None:
+        """Take commands until the next tick is due."""
+        due = seat.next_tick()
+        seconds = min((due - self._clock.now()) / SECOND, PING_PERIOD) if due else GLANCE
+        for key, _ in self._selector.select(0 if self._ended else seconds):
+            connection = key.fileobj
+            assert isinstance(connection, socket.socket)
+            if connection is self._server:
+                self._accept()
+            elif key.data:
+                seat.send("\n".join(self._commands_from(connection, key.data)))
+            elif not connection.recv(framing.CHUNK):
+                raise ConnectionResetError("it has closed the connection")
+
+    def _accept(self) -> None:
+        with suppress(OSError):
+            connection, (host, _) = self._server.accept()
+            if host == self._peer and len(self._selector.get_map()) < MOST_COMMAND_SOCKETS:
+                splitter = framing.Splitter(LONGEST_COMMAND)
+                self._selector.register(connection, selectors.EVENT_READ, splitter)
+                self._resources.enter_context(connection)
+            else:
+                connection.close()
+
+    def _commands_from(self, connection: socket.socket, splitter: framing.Splitter) -> list[str]:
+        with suppress(OSError):
+            if data := connection.recv(LONGEST_COMMAND):
+                return splitter.lines(data)
+        self._selector.unregister(connection)
+        connection.close()
+        return []
+
+    def _say_farewell(self, ended: MissionEnded) -> None:
+        """As Minecraft does: the data first, then those sockets close, and then the end."""
+        self._send_news()
+        control = self._channels.pop(CONTROL)
+        for channel in self._channels.values():
+            _send_the_rest(channel)
+        time.sleep(PARTING_PAUSE)
+        videos = (each._replace(frames=self._frames_sent[each.frame_type]) for each in ended.videos)
+        control.unsent += framing.framed(replace(ended, videos=tuple(videos)).to_xml())
+        _send_the_rest(control)
+
+
+def _send_the_rest(channel: _Channel) -> None:
+    with channel.socket:
+        channel.socket.settimeout(LONGEST_STALL)
+        channel.socket.sendall(channel.unsent)
+
+
+def _listen(host: str, wanted_port: int) -> socket.socket:
+    """An agent may ask for a port, to get through a firewall. It is told which one it has got."""
+    try:
+        server = socket.create_server((host, wanted_port if wanted_port >= FIRST_OPEN_PORT else 0))
+    except OSError:
+        server = socket.create_server((host, 0))
+    server.setblocking(False)
+    return server
