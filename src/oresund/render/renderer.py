@@ -126,7 +126,7 @@ class Renderer:
         return frames
 
     def nearness(self) -> NDArray[np.float32]:
-        """1 / the distance ahead at each pixel, and 0 in the sky: for a batch of one, just drawn."""
+        """1 / the distance ahead, or 0 in the sky, in the frame that a batch of one just drew."""
         canvas = self._canvases[0]
         return canvas.arrays["nearness"].reshape(canvas.first["height"], -1)
 

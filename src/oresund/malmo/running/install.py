@@ -20,6 +20,7 @@ from oresund.malmo.running.ledger import Ledger
 from oresund.malmo.running.seeding import Seeder, seed_for, start_time_for
 from oresund.malmo.running.threads import watch_threads
 from oresund.malmo.running.virtual_clock import VirtualClock
+from oresund.malmo.wire.client import RemoteVenue
 
 MAIN_PROCESS = "ORESUND_RUN_PROCESS"
 
@@ -31,6 +32,8 @@ class Run(venue.Venue):
         super().__init__(clock)
         self._settings, self._ledger = settings, Ledger(Path(settings.folder))
         self._seeder: Seeder | None = None
+        games = [Address(str(host), int(port)) for host, port in settings.minecraft]
+        self._remote = RemoteVenue(clock, games) if games else None
         self._has_finished = False
         if self._enter() == 0:
             os.environ[MAIN_PROCESS] = str(os.getpid())
@@ -58,16 +61,10 @@ class Run(venue.Venue):
             self._seeder.hear_import()
 
     def clients(self, pool: Sequence[Address]) -> list[Client]:
-        if not self._settings.minecraft:
-            return super().clients(pool)
-        from oresund.malmo.wire.client import RemoteClient
-
-        return [RemoteClient(Address(*each), self.clock) for each in self._settings.minecraft]
+        return (self._remote or super()).clients(pool)
 
     def client_at(self, address: Address) -> Client | None:
-        if not self._settings.minecraft:
-            return super().client_at(address)
-        return next((each for each in self.clients([]) if each.address.port == address.port), None)
+        return (self._remote or super()).client_at(address)
 
     @contextmanager
     def admitting(self, role: int) -> Iterator[None]:

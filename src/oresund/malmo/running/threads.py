@@ -89,7 +89,7 @@ def _start(thread: threading.Thread) -> None:
         finally:
             del vars(thread)["run"]
             ending.release()
-            clock.part_with(get_ident())
+            clock.forget(get_ident())
 
     ending.acquire()
     vars(thread)["run"], _endings[thread] = run, ending

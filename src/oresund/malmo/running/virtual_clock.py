@@ -124,6 +124,11 @@ class VirtualClock(Clock):
             self._busy.pop(thread, None)
             self._jump_if_idle()
 
+    def forget(self, thread: int) -> None:
+        """For one that is ending, since the next may be given its number."""
+        self._players.discard(thread)
+        self.part_with(thread)
+
     def _jump_if_idle(self) -> None:
         if not self._timed or not all(self._busy.values()):
             return

@@ -8,10 +8,11 @@ from contextlib import suppress
 from oresund.malmo.clock import MILLISECOND, Clock
 from oresund.malmo.enums import MissionErrorCode
 from oresund.malmo.errors import MissionException, say_once
-from oresund.malmo.links import Listener
+from oresund.malmo.links import Client, Listener
 from oresund.malmo.matchmaking import RESERVATION, busy, warming_up
 from oresund.malmo.messages import VERSION, Address, MissionInit
 from oresund.malmo.timestamped import FrameFormat
+from oresund.malmo.venue import Venue
 from oresund.malmo.wire import framing
 from oresund.malmo.wire.receiver import Receiver
 
@@ -94,6 +95,20 @@ class RemoteClient:
         if found := _OTHER_VERSION.match(reply):
             self._version = found[1]
         return bool(found)
+
+
+class RemoteVenue(Venue):
+    """Real games: those in `games`, whatever pool a program names; or else those of its pool."""
+
+    def __init__(self, clock: Clock, games: Sequence[Address] = ()) -> None:
+        super().__init__(clock)
+        self._games = games
+
+    def clients(self, pool: Sequence[Address]) -> list[Client]:
+        return [RemoteClient(address, self.clock) for address in self._games or pool]
+
+    def client_at(self, address: Address) -> Client | None:
+        return next((e for e in self.clients([address]) if e.address.port == address.port), None)
 
 
 def _exchange(connection: socket.socket, request: str, seconds: float) -> str:

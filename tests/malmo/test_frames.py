@@ -1,0 +1,104 @@
+import pickle
+
+import numpy as np
+import pytest
+from malmo.support import STEPPER, VIDEO, mission, started, wait_ticks
+
+import MalmoPython as Malmo
+from oresund.malmo.simulated.studio import Studio
+
+SIZE = "<Width>32</Width><Height>24</Height>"
+WALL = '<DrawCuboid x1="-1" y1="4" z1="4" x2="1" y2="6" z2="4" type="gold_block"/>'
+PIG = '<DrawEntity x="0.5" y="4" z="4.5" type="Pig"/>'
+
+
+def frames_of(handlers, drawn=WALL):
+    host = Malmo.AgentHost()
+    host.setVideoPolicy(Malmo.VideoPolicy.KEEP_ALL_FRAMES)
+    return started(mission(handlers, drawn=drawn), host=host).getWorldState().video_frames
+
+
+def array_of(frame):
+    if frame.frametype == Malmo.FrameType.DEPTH_MAP:
+        return np.frombuffer(frame.pixels, np.float32).reshape(frame.height, frame.width)
+    return np.frombuffer(frame.pixels, np.uint8).reshape(frame.height, frame.width, frame.channels)
+
+
+def colours_in(frame):
+    return {bytes(pixel).hex() for pixel in array_of(frame).reshape(-1, 3)}
+
+
+def test_a_frame_is_drawn_only_when_read_and_shows_its_own_moment(monkeypatch):
+    (at_once,) = frames_of(VIDEO)
+    expected, draws = at_once.pixels, []
+    real = Studio.draw
+    monkeypatch.setattr(Studio, "draw", lambda *given: draws.append(1) or real(*given))
+    host = started(mission(STEPPER + VIDEO, drawn=WALL))
+    (held,) = host.getWorldState().video_frames
+    host.sendCommand("move 1")
+    wait_ticks(50)
+    (later,) = host.getWorldState().video_frames
+    started(mission(), host=host)
+    assert (held.zPos, later.zPos, draws) == (0.5, 1.5, [])
+    assert held.pixels == expected != later.pixels
+    assert pickle.loads(pickle.dumps(held)).pixels == expected
+    assert len(draws) == 2
+
+
+def test_video_luminance_and_depth():
+    others = "".join(f"<{kind}Producer>{SIZE}</{kind}Producer>" for kind in ("Luminance", "Depth"))
+    video, luminance, depth = map(array_of, frames_of(VIDEO + others))
+    (red, _, blue), sky = video[12, 16].astype(int), video[0, 0].astype(int)
+    assert red > blue + 50
+    assert sky[2] > sky[0]
+    assert luminance[..., 0] == pytest.approx(video @ [0.2126, 0.7152, 0.0722], abs=0.51)
+    assert depth[12, 16] == pytest.approx(3.5)
+    assert depth[0, 0] == pytest.approx(96 * 2**0.5)
+
+
+@pytest.mark.parametrize(
+    ("scaling", "wall"),
+    [  # OpenGL's depth buffer holds 0.98608 at 3.5 blocks
+        ('min="0" max="1"', 251),
+        ('min="1" max="0.98"', 77),
+        ('min="0.99" max="1"', 0),
+    ],
+)
+def test_depth_as_a_fourth_channel(scaling, wall):
+    scaled = f'{SIZE}<DepthScaling {scaling} autoscale="false"/>'
+    (frame,) = frames_of(f'<VideoProducer want_depth="true">{scaled}</VideoProducer>')
+    assert (array_of(frame)[12, 16, 3], array_of(frame)[0, 0, 3]) == (wall, 255)
+
+
+def test_depth_is_stretched_unless_told_otherwise():
+    (frame,) = frames_of(f'<VideoProducer want_depth="true">{SIZE}</VideoProducer>')
+    assert (array_of(frame)[..., 3].min(), array_of(frame)[..., 3].max()) == (0, 255)
+
+
+def test_a_colour_map_has_one_flat_colour_for_each_thing():
+    spec = '<ColourSpec type="Pig Cow" colour="ff0080"/>'
+    (chosen,) = frames_of(
+        f'<ColourMapProducer skyColour="010203">{SIZE}{spec}</ColourMapProducer>', PIG
+    )
+    (usual,) = frames_of(f"<ColourMapProducer>{SIZE}</ColourMapProducer>", PIG)
+    (grass,) = colours_in(chosen) - {"010203", "ff0080"}
+    assert colours_in(chosen) == {"010203", "ff0080", grass}
+    assert colours_in(usual) == {"fbceb1", f"{80238:06x}", grass}  # Java's hash of "Pig"
+
+
+def test_each_agent_looks_from_its_own_place():
+    eye = f"<DepthProducer>{SIZE}</DepthProducer>"
+    spec = mission(eye, eye, drawn=WALL)
+    hosts = [started(spec, ports=(1, 2), role=role) for role in (0, 1)]
+    first, second = (host.getWorldState().video_frames[0] for host in hosts)
+    assert (first.xPos, second.xPos) == (0.5, 3.5)
+    assert array_of(first)[10, 16] == pytest.approx(3.5)
+    assert array_of(second)[10, 16] > 100
+
+
+def test_a_program_that_keeps_only_the_latest_frame_sees_every_kind():
+    host, kinds = started(mission(f"{VIDEO}<DepthProducer>{SIZE}</DepthProducer>")), set()
+    for _ in range(2):
+        wait_ticks(2)
+        kinds |= {frame.frametype for frame in host.getWorldState().video_frames}
+    assert kinds == {Malmo.FrameType.VIDEO, Malmo.FrameType.DEPTH_MAP}
