@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import math
 import os
+from collections.abc import Callable, Sequence
 from contextlib import closing
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from oresund.errors import OresundError, unknown_name
@@ -46,6 +48,9 @@ class Trial(NamedTuple):
     """After about this long, the episodes played so far have to do."""
     largest_batch: int = LARGEST_BATCH
     """The clock is read only between batches."""
+    minecraft: Sequence[str] = ()
+    """Real games to play in, in place of the simulator."""
+    tell: Callable[[str], None] = lambda progress: None
 
     @property
     def batch_size(self) -> int:
@@ -61,6 +66,8 @@ def evaluate(
     episodes: int = DEFAULT_EPISODES,
     seed: int = 0,
     network: nn.Module | None = None,
+    minecraft: str | Sequence[str] = (),
+    tell: Callable[[str], None] = lambda progress: None,
 ) -> Evaluation:
     """Score a policy on episodes that no training run can have seen. Nothing is written.
 
@@ -73,18 +80,22 @@ def evaluate(
         episodes: How many to play. More episodes with the same seed begin with the same ones.
         seed: Selects the episodes.
         network: The module that the run was trained with, if it was your own.
+        minecraft: The `HOST:PORT` of a real game to play in, in real time; or of several.
+        tell: Hears of each episode that is played there.
     """
     first_evaluation_world(seed, episodes)  # refuses bad numbers before anything slow is done
+    games = [minecraft] if isinstance(minecraft, str) else minecraft
+    trial_of = partial(Trial, episodes=episodes, seed=seed, minecraft=games, tell=tell)
     if is_run(run_or_task):
         run = Run(run_or_task)
-        trial = Trial(task_of_run(run, preset), merge_options(run.record.env, env), episodes, seed)
+        trial = trial_of(task_of_run(run, preset), merge_options(run.record.env, env))
         if policy is None:
             return evaluate_policy(trial, run.policy(network), run.record.learner)
     elif policy is None:
         raise _neither_run_nor_policy(run_or_task)
     else:
         task = find_task(run_or_task, DEFAULT_PRESET if preset is None else preset)
-        trial = Trial(task, merge_options(env), episodes, seed)
+        trial = trial_of(task, merge_options(env))
     if isinstance(policy, str):
         return evaluate_baseline(trial, policy)
     return evaluate_policy(trial, policy, CUSTOM)
@@ -101,10 +112,16 @@ def evaluate_baseline(trial: Trial, name: str) -> Evaluation:
 def _evaluate(trial: Trial, player: Player, name: str) -> Evaluation:
     from oresund.envs import make_vec
 
-    task, env, episodes, seed, seconds, _ = trial
+    task, env, episodes, seed, seconds, *_ = trial
     first_world = first_evaluation_world(seed, episodes)
-    with closing(make_vec(task, trial.batch_size, **env)) as envs:
-        scores = score(envs, player, first_world, episodes, task.metrics, seconds)
+    if trial.minecraft:
+        from oresund.experiments.minecraft import score_in_games
+
+        worlds = range(first_world, first_world + episodes)
+        scores = score_in_games(trial.minecraft, task, env, player, worlds, trial.tell)
+    else:
+        with closing(make_vec(task, trial.batch_size, **env)) as envs:
+            scores = score(envs, player, first_world, episodes, task.metrics, seconds)
     return Evaluation(
         task=task.name,
         preset=task.preset,

@@ -12,28 +12,36 @@ from oresund.malmo.timestamped import (
 )
 
 
-class Listener(Protocol):
-    """Receives what a game sends one agent during one mission."""
+class Listener:
+    """Receives what a game sends one agent during one mission. This one ignores it all."""
 
     @property
     def wants_every_observation(self) -> bool:
         """If not, a game may send only the latest, with a count of those that it stands for."""
+        return False
 
     @property
     def wants_every_frame(self) -> bool:
         """Likewise."""
+        return False
 
-    def begin(self, init: MissionInit, message: TimestampedString) -> None: ...
+    def begin(self, init: MissionInit, message: TimestampedString) -> None:
+        """From now on commands are heard."""
 
-    def observe(self, observation: TimestampedString, count: int = 1) -> None: ...
+    def observe(self, observation: TimestampedString, count: int = 1) -> None:
+        """Malmo's JSON."""
 
-    def see(self, frame: TimestampedVideoFrame, count: int = 1) -> None: ...
+    def see(self, frame: TimestampedVideoFrame, count: int = 1) -> None:
+        """A frame of any kind."""
 
-    def reward(self, reward: TimestampedReward) -> None: ...
+    def reward(self, reward: TimestampedReward) -> None:
+        """One tick's. The last comes with the end."""
 
-    def complain(self, error: TimestampedString) -> None: ...
+    def complain(self, error: TimestampedString) -> None:
+        """Something has gone wrong that does not end the mission."""
 
-    def end(self, ended: MissionEnded, message: TimestampedString) -> None: ...
+    def end(self, ended: MissionEnded, message: TimestampedString) -> None:
+        """Nothing follows this."""
 
 
 class Link(Protocol):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from gymnasium.spaces import Box
 
     from oresund.sim.setting import Setting
-    from oresund.sim.simulation import Hook, Script
+    from oresund.sim.simulation import Hook, Script, Simulation
 
 # Large batches of worlds and samples make the most of a core. Short rollouts mean many updates.
 QUICK_PPO = {
@@ -56,6 +56,8 @@ class Task:
     published_success: float | None = None
     beyond_xml: str = ""
     """What the reset hook sets up that an exported mission lacks."""
+    staging: Callable[[Simulation], Iterator[list[str]]] | None = None
+    """Makes up for that in a real game. It gives each tick's slash commands, and may watch."""
     mission_file: Path | None = None
 
     @property

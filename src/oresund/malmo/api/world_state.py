@@ -11,6 +11,7 @@ from oresund.malmo.enums import (
     RewardsPolicy,
     VideoPolicy,
 )
+from oresund.malmo.links import Listener
 from oresund.malmo.messages import MissionEnded, MissionInit
 from oresund.malmo.records.writer import Recorder
 from oresund.malmo.timestamped import TimestampedReward, TimestampedString, TimestampedVideoFrame
@@ -64,8 +65,8 @@ class Policies:
     video: VideoPolicy = VideoPolicy.LATEST_FRAME_ONLY
 
 
-class Inbox:
-    """The `Listener` of an `AgentHost`: it fills a `WorldState`, and the mission's record."""
+class Inbox(Listener):
+    """Fills an `AgentHost`'s `WorldState`, and the mission's record."""
 
     def __init__(self, policies: Policies, recorder: Recorder) -> None:
         self._policies, self.recorder = policies, recorder

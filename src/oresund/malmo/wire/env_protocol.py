@@ -16,7 +16,8 @@ from oresund.errors import OresundError
 from oresund.malmo import tree
 from oresund.malmo.clock import SECOND
 from oresund.malmo.errors import MissionException
-from oresund.malmo.messages import MissionEnded, MissionInit
+from oresund.malmo.links import Listener
+from oresund.malmo.messages import MissionEnded
 from oresund.malmo.simulated.hall import Hall, StandIn
 from oresund.malmo.simulated.session import Seat
 from oresund.malmo.timestamped import TimestampedReward, TimestampedString, TimestampedVideoFrame
@@ -31,17 +32,12 @@ _STEP = re.compile(r"<Step([0-3])>(.*)</Step[0-3] ?>", re.DOTALL)
 _TAG = re.compile(r"<([A-Za-z]+)")
 
 
-class _Latest:
-    """A `Listener` that keeps what the next step will report."""
-
-    wants_every_observation = wants_every_frame = False
+class _Latest(Listener):
+    """Keeps what the next step will report."""
 
     def __init__(self) -> None:
         self.frame: TimestampedVideoFrame | None = None
         self.info, self.total, self.is_done = "", 0.0, False
-
-    def begin(self, init: MissionInit, message: TimestampedString) -> None:
-        """The first frame says so."""
 
     def observe(self, observation: TimestampedString, count: int = 1) -> None:
         self.info = observation.text
@@ -52,9 +48,6 @@ class _Latest:
 
     def reward(self, reward: TimestampedReward) -> None:
         self.total += sum(reward.values.values())
-
-    def complain(self, error: TimestampedString) -> None:
-        """The protocol has no way to say it."""
 
     def end(self, ended: MissionEnded, message: TimestampedString) -> None:
         self.total += sum(ended.rewards.values())

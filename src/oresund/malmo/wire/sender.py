@@ -11,6 +11,7 @@ from dataclasses import replace
 from oresund.errors import OresundError
 from oresund.malmo.clock import SECOND, Clock
 from oresund.malmo.enums import FrameType
+from oresund.malmo.links import Listener
 from oresund.malmo.messages import (
     ABORTED,
     CONTROL,
@@ -52,13 +53,13 @@ class _Channel:
             raise TimeoutError("it has stopped reading")
 
 
-class Sender:
-    """A `Listener`. Any thread's tick may call it, so it only takes notes, which `play` sends.
+class Sender(Listener):
+    """Any thread's tick may call it, so it only takes notes, which `play` sends.
 
     It connects only to `peer`, whatever address the mission names, and takes commands only from it.
     """
 
-    wants_every_observation, wants_every_frame = True, False
+    wants_every_observation = True
 
     def __init__(self, here: str, peer: str, init: MissionInit, clock: Clock) -> None:
         self._peer, self._ports, self._clock = peer, init.agent_ports, clock
@@ -85,9 +86,6 @@ class Sender:
 
     def reward(self, reward: TimestampedReward) -> None:
         self._notes.append((REWARDS, write_rewards(reward.values)))
-
-    def complain(self, error: TimestampedString) -> None:
-        """The protocol has no way to say it."""
 
     def end(self, ended: MissionEnded, message: TimestampedString) -> None:
         self._ended = ended

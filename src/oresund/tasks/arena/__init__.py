@@ -10,6 +10,7 @@ from oresund.sim.actions import Choices
 from oresund.sim.setting import compile_mission
 from oresund.sim.simulation import Script
 from oresund.tasks.arena import controls, published, rules, view
+from oresund.tasks.arena.staging import stage
 from oresund.tasks.task import QUICK_DQN, QUICK_PPO, Task
 
 VERSION = 1
@@ -64,6 +65,7 @@ def build(variant: str, preset: str) -> Task:
         scripted={"scripted": controls.scripted},
         training=_training(zombies),
         beyond_xml="the shield in the off hand, and natural healing turned off",
+        staging=stage,
         published_success=PUBLISHED_SUCCESS.get(variant),
     )
     return _as_published(task, zombies) if preset == "original" else task

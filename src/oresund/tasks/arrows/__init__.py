@@ -10,6 +10,7 @@ from oresund.sim.actions import Choices
 from oresund.sim.setting import compile_mission
 from oresund.sim.simulation import Script
 from oresund.tasks.arrows import corridor, published, rules, views
+from oresund.tasks.arrows.staging import stage
 from oresund.tasks.task import QUICK_DQN, QUICK_PPO, Task
 
 VERSION = 1
@@ -62,6 +63,7 @@ def build(variant: str, preset: str) -> Task:
         scripted={"scripted": views.scripted, "forward": views.always_forward},
         training=RANDOM_TRAINING,
         beyond_xml="the delays of the repeaters, and the pulses in them",
+        staging=stage,
     )
     if variant in STAGES:
         task = _as_stage(task, *STAGES[variant])

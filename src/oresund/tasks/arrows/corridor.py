@@ -65,6 +65,12 @@ def _repeater(world: World, cell: Cell, towards: int, delay: int) -> None:
 
 
 @kernel
+def corner_of(rank: int, count: int) -> int:
+    """The x at which a loop feeds its dispenser. An inner loop lies beyond an outer one."""
+    return DISPENSERS + (3 if rank == 0 or rank == count - 1 else 7)
+
+
+@kernel
 def install(world: World, z: int, rank: int, count: int, period: int, first_shot: int) -> None:
     """Build the dispenser that is `rank` of `count` from the north, and set its loop going.
 
@@ -72,11 +78,11 @@ def install(world: World, z: int, rank: int, count: int, period: int, first_shot
     """
     set_block(world, (DISPENSERS, HEAD, z), DISPENSER)
     stock(world, (DISPENSERS, HEAD, z), ARROW_ITEM, FULL_STACK)
-    feeders = 1 if rank == 0 or rank == count - 1 else 3  # an inner loop lies beyond an outer one
+    feeders = (corner_of(rank, count) - DISPENSERS) // 2
     for feeder in range(feeders):
         _repeater(world, (DISPENSERS + 2 + 2 * feeder, HEAD, z), WEST, FEED_DELAY)
     outward = NORTH if 2 * rank < count else SOUTH
-    cell = DISPENSERS + 1 + 2 * feeders, HEAD, z
+    cell = corner_of(rank, count), HEAD, z
     due = (first_shot - DISPENSER_DELAY - FEED_DELAY * feeders) % period  # back at this corner
     soonest, kicked = period, cell
     for number, side in enumerate((EAST, outward, WEST, OPPOSITE[outward])):

@@ -1,0 +1,54 @@
+"""Scoring a policy in real games, an episode at a time in each."""
+
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from typing import Any
+
+from oresund.envs import make_vec
+from oresund.envs.vector import VectorEnv
+from oresund.errors import OresundError
+from oresund.experiments.scoring import Outcomes, Player, Scores, play
+from oresund.malmo.mirror.exporting import mission_for
+from oresund.malmo.mirror.simulation import Mirror
+from oresund.malmo.wire.addresses import read_addresses
+from oresund.tasks import Task
+
+
+def score_in_games(
+    addresses: Sequence[str],
+    task: Task,
+    options: dict[str, Any],
+    player: Player,
+    worlds: range,
+    tell: Callable[[str], None],
+) -> Scores:
+    """Play the episode of each of these world seeds, in whichever game is free."""
+    games = read_addresses(addresses)[: len(worlds)]
+    if options.get("pixels"):
+        raise OresundError("a policy that learned from Oresund's pixels cannot read Minecraft's.")
+    mission_for(task, worlds[0])  # refuses what Malmo cannot give, before anything is connected to
+    batches = [make_vec(task, 1, threads=1, **options) for _ in games]
+    for envs, game in zip(batches, games, strict=True):
+        player(envs, worlds[0])(envs.reset(seed=0)[0])  # a game will not wait while it loads
+        envs.simulation = Mirror(envs.task, game)
+    waiting, stopped, played = iter(worlds), threading.Event(), dict[int, Outcomes]()
+
+    def play_in(envs: VectorEnv) -> None:
+        assert isinstance(envs.simulation, Mirror)
+        with closing(envs.simulation), ExitStack() as on_failure:
+            on_failure.callback(stopped.set)
+            while not stopped.is_set() and (world := next(waiting, None)) is not None:
+                (played[world],) = play(envs, player, world, 1, task.metrics)
+                outcome = "won" if played[world].successes[0] else "lost"
+                tell(f"Episode {len(played)} of {len(worlds)}: {outcome}.")
+            on_failure.pop_all()
+
+    with ThreadPoolExecutor(len(batches)) as pool, ExitStack() as at_last:
+        at_last.callback(stopped.set)
+        list(pool.map(play_in, batches))
+    scores = Scores(task.metrics)
+    for world in worlds:
+        scores.add(played[world])
+    return scores

@@ -1,0 +1,167 @@
+"""A `Simulation` of one world, whose ticks are played by a real game."""
+
+from collections import deque
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oresund.errors import OresundError
+from oresund.game.state import NORMAL
+from oresund.kernels import dtype_of
+from oresund.malmo.messages import Address
+from oresund.malmo.mirror import stepping
+from oresund.malmo.mirror.exporting import mission_for
+from oresund.malmo.mirror.feed import Feed, Observation
+from oresund.malmo.mirror.reflection import Reflection
+from oresund.sim import verbs
+from oresund.sim.actions import Choices
+from oresund.sim.export import set_up
+from oresund.sim.simulation import Simulation
+from oresund.sim.state import Outcome
+from oresund.tasks import Task
+
+MALMO_LAG = 2  # ticks: a command first shows in the third observation after it is sent
+SETTLING_TICKS = 100  # for which a game may be late in showing what the mission has drawn
+RESTING_TIME = 30.0  # seconds for which a game may be busy after its last mission
+DIFFICULTIES = ("peaceful", "easy", "normal", "hard")
+CONTROLS = {operation: verb for verb, operation in reversed((verbs.RATES | verbs.SWITCHES).items())}
+
+
+class Mirror(Simulation):
+    """A task that expects more lag than Malmo has gets the rest by holding its commands back."""
+
+    def __init__(self, task: Task, game: Address) -> None:
+        super().__init__(task.setting, task.script, 1)
+        self._task, self._game, self._seed = task, game, 0
+        self._texts = dict(self._menu())
+        self._feed: Feed | None = None
+        self._unsent: deque[tuple[int, str]] = deque()  # each with the tick at which it goes
+        self._in_flight: deque[tuple[int, int, int, float]] = deque()  # and at which it arrives
+        self._rehearse()
+
+    def _menu(self) -> Iterator[tuple[tuple[Any, ...], str]]:
+        """The text of each command that an action can send."""
+        actions, handlers = self.script.actions, self.setting.mission.agents[0].handlers
+        entries = (
+            [e for menu in actions.menus for e in menu] if isinstance(actions, Choices) else []
+        )
+        for text in filter(None, map(str.strip, ";".join(entries).split(";"))):
+            parsed = verbs.parse_command(text, handlers)
+            yield (parsed.verb, *np.array([parsed.a, parsed.b, parsed.c], np.float32)), text
+
+    def _rehearse(self) -> None:
+        """Load every kernel now, since the game will not wait."""
+        set_up(self, 0)
+        stepping.queue_action(self.episodes.first, np.zeros(self.script.actions.size, np.float32))
+        stepping.recall_command(self.episodes.first, verbs.NOTHING, 0, 0.0)
+        stepping.judge_tick(self.episodes.first)
+        self._finish_step()
+
+    def seed(self, worlds: NDArray[np.intp], seeds: NDArray[np.int64]) -> None:
+        super().seed(worlds, seeds)
+        self._seed = int(seeds[0]) if len(seeds) else self._seed + 1
+
+    def restart(self, chosen: NDArray[np.bool_]) -> NDArray[np.float32]:
+        patience = RESTING_TIME if self._feed else 0
+        self.close()
+        self._unsent.clear()
+        self._in_flight.clear()
+        set_up(self, self._seed)
+        agent = self.setting.mission.agents[0]
+        self._reflection = Reflection(self.episodes, agent, bool(self._task.mission_file))
+        self._feed = Feed(self._game, mission_for(self._task, self._seed), patience)
+        self._feed.wait_to_begin()
+        self._set_the_stage(self._feed)
+        return self._run_step()[0]
+
+    def _set_the_stage(self, feed: Feed) -> None:
+        """Give the task's chat commands, then begin the episode from the world as it is."""
+        world = self.episodes.first["world"]
+        for commands in self._stage_directions():
+            feed.send(f"chat {command}" for command in commands)
+            world["tick"] += 1
+            if (seen := feed.receive()) is None:
+                raise OresundError(f"{self._game} ended the mission while it was being set up.")
+            self._fill(seen)
+        self._reflection.rewind(int(world["tick"]))
+        set_up(self, self._seed)
+        self._fill(seen, with_events=False)
+        self.episodes.arrays["players"]["damage_taken"] = 0
+
+    def _stage_directions(self) -> Iterator[list[str]]:
+        """For each tick, commands."""
+        world, difficulty = self.episodes.first["world"], self.script.difficulty
+        drawn = {count: int(world[count]) for count in ("living_count", "cart_count")}
+        yield [f"/difficulty {DIFFICULTIES[difficulty]}"] * (difficulty != NORMAL)
+        if self._task.staging:
+            yield from self._task.staging(self)
+        for _ in range(SETTLING_TICKS):
+            if all(world[count] >= number for count, number in drawn.items()):
+                return
+            yield []
+        raise OresundError(f"{self._game} does not show the mission's entities. Is it on Peaceful?")
+
+    def step(self, actions: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray[Any]]:
+        stepping.queue_action(self.episodes.first, actions[0])
+        return self._run_step()
+
+    def _run_step(self) -> tuple[NDArray[np.float32], NDArray[Any]]:
+        episode = self.episodes.first
+        while episode["ticks_left"] and not (episode["terminated"] or episode["truncated"]):
+            self._tick(episode)
+        return self._finish_step()
+
+    def _finish_step(self) -> tuple[NDArray[np.float32], NDArray[Any]]:
+        outcomes = np.zeros(1, dtype_of(Outcome))
+        stepping.score_step(self.episodes.first, outcomes)
+        return self._run(np.zeros((1, 0), np.float32), np.zeros_like(outcomes)), outcomes
+
+    def _tick(self, episode: Any) -> None:
+        assert self._feed
+        now = int(episode["world"]["tick"])
+        self._take_commands(episode, now)
+        self._feed.send(text for _, text in _due(self._unsent, now))
+        seen = self._feed.receive()
+        episode["world"]["tick"] = now + 1
+        for _, operation, verb, argument in _due(self._in_flight, now):
+            stepping.recall_command(episode, operation, verb, argument)
+        if seen is None:  # only death ends the game's own mission
+            episode["terminated"] = True
+            return
+        self._fill(seen)
+        stepping.judge_tick(episode)
+        self.ticks += 1
+
+    def _take_commands(self, episode: Any, now: int) -> None:
+        lag = self.script.lag
+        for command in self.episodes.arrays["commands"][0, : episode["command_count"]]:
+            operation, verb, a = int(command["operation"]), int(command["verb"]), command["a"]
+            text = self._texts.get((verb, a, command["b"], command["c"]))
+            self._unsent.append((now + lag - MALMO_LAG, text or self._spelt(operation, a)))
+            self._in_flight.append((now + lag, operation, verb, float(a)))
+        episode["command_count"] = 0
+
+    def _spelt(self, operation: int, argument: float) -> str:
+        if operation not in CONTROLS:
+            raise OresundError(f"{self._task.name} sends a command that has no text for Malmo.")
+        return (
+            f"{CONTROLS[operation]} {argument if operation < verbs.JUMP else int(argument > 0):g}"
+        )
+
+    def _fill(self, seen: Observation, with_events: bool = True) -> None:
+        try:
+            self._reflection.fill(seen, with_events)
+        except (KeyError, TypeError, ValueError, OverflowError, AttributeError) as error:
+            raise OresundError(f"{self._game} sent a malformed observation: {error!r}.") from None
+
+    def close(self) -> None:
+        """End the mission, if there is one."""
+        if self._feed:
+            self._feed.close()
+
+
+def _due(waiting: deque[Any], now: int) -> Iterator[Any]:
+    while waiting and waiting[0][0] <= now:
+        yield waiting.popleft()
