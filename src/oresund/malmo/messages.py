@@ -79,8 +79,9 @@ class MissionInit:
             mission=mission_text(root.need("Mission")),
             experiment=root.need("ExperimentUID").text,
             role=_whole(root.need("ClientRole").text),
-            server=server
-            and Address(_attribute(server, "address").strip(), _port(_attribute(server, "port"))),
+            server=Address(_attribute(server, "address").strip(), _port(_attribute(server, "port")))
+            if server
+            else None,
             client=Address(
                 link.need("ClientIPAddress").text.strip(), port("ClientMissionControlPort")
             ),

@@ -7,15 +7,20 @@ import socket
 import subprocess
 import sys
 import threading
+from itertools import product
 
 import pytest
 from lxml import etree
 from malmo.support import STEPPER, VIDEO, mission_xml
 
 import MalmoPython as Malmo
-from oresund.malmo.messages import VERSION, MissionEnded, VideoData, read_control
+from oresund.envs import export_episode
+from oresund.malmo.messages import VERSION, MissionEnded, MissionInit, VideoData, read_control
+from oresund.malmo.mirror.exporting import mission_for
 from oresund.malmo.records.reader import read_record
 from oresund.malmo.wire import framing
+from oresund.mission import write_mission
+from oresund.tasks import FAMILIES, find_task
 
 # Each builder's arguments: i is a whole number, f a fraction, b a truth, s text and v a verb.
 BUILDERS = {
@@ -177,3 +182,17 @@ def test_real_records_are_read(real_records):
     print(len(records), "records,", len(observations), "observations")
     assert all(isinstance(each, dict) for each in observations)
     assert any(record.init and record.rewards and record.observations for record in records)
+
+
+@pytest.mark.filterwarnings("ignore:.*cannot say everything")
+@pytest.mark.parametrize("family", FAMILIES)
+def test_every_tasks_missions_are_valid(malmo_source, family):
+    """Both what `oresund export --plain` writes, and what `oresund eval --minecraft` sends."""
+    valid, requests = schema(malmo_source, "Mission"), schema(malmo_source, "MissionInit")
+    for variant, preset in product(FAMILIES[family].variants, FAMILIES[family].presets):
+        task = find_task(f"{family}:{variant}", preset)
+        plain = write_mission(export_episode(task, seed=1), extensions=False)
+        valid.assertValid(etree.XML(plain.encode()))
+        if task.name not in ("stealth:guards", "stealth:complex"):
+            request = MissionInit(mission=mission_for(task, 1)).to_xml()
+            requests.assertValid(etree.XML(request.encode()))

@@ -1,6 +1,7 @@
 """The mission that a real game is sent for one episode of a task."""
 
 from dataclasses import replace
+from typing import Any
 
 from oresund import mission as xml
 from oresund.errors import OresundError
@@ -24,7 +25,7 @@ def mission_for(task: Task, seed: int) -> str:
     (agent,), server = mission.agents, mission.server
     grids = (each for each in agent.handlers if isinstance(each, xml.ObservationFromGrid))
     own: tuple[xml.AgentHandler, ...] = (xml.ChatCommands(), xml.MissionQuitCommands())
-    handlers = (
+    handlers: tuple[Any, ...] = (
         *(each for each in command_handlers(agent.handlers) if type(each) not in map(type, own)),
         *own,
         xml.ObservationFromFullStats(),

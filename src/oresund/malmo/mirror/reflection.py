@@ -87,7 +87,8 @@ class Reflection:
         for report in sorted(reports, key=lambda each: (round(each["z"], 1), each["x"])):
             if not (kind := ITEM if "quantity" in report else KINDS.get(report["name"])):
                 continue
-            if track := self._tracks.get(report["id"]):
+            if report["id"] in self._tracks:
+                track = self._tracks[report["id"]]
                 if (loss := track.report.get("life", 0) - report.get("life", 0)) > 0:
                     track.was_struck = is_fighting
                     wounds += [(state.DAMAGED, kind, loss)] * is_fighting

@@ -82,13 +82,16 @@ class Mirror(Simulation):
         for commands in self._stage_directions():
             feed.send(f"chat {command}" for command in commands)
             world["tick"] += 1
-            if (seen := feed.receive()) is None:
-                raise OresundError(f"{self._game} ended the mission while it was being set up.")
-            self._fill(seen)
+            self._fill(seen := self._during_set_up(feed))
         self._reflection.rewind(int(world["tick"]))
         set_up(self, self._seed)
         self._fill(seen, with_events=False)
         self.episodes.arrays["players"]["damage_taken"] = 0
+
+    def _during_set_up(self, feed: Feed) -> Observation:
+        if (seen := feed.receive()) is None:
+            raise OresundError(f"{self._game} ended the mission while it was being set up.")
+        return seen
 
     def _stage_directions(self) -> Iterator[list[str]]:
         """For each tick, commands."""

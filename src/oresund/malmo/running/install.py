@@ -61,10 +61,10 @@ class Run(venue.Venue):
             self._seeder.hear_import()
 
     def clients(self, pool: Sequence[Address]) -> list[Client]:
-        return (self._remote or super()).clients(pool)
+        return self._remote.clients(pool) if self._remote else super().clients(pool)
 
     def client_at(self, address: Address) -> Client | None:
-        return (self._remote or super()).client_at(address)
+        return self._remote.client_at(address) if self._remote else super().client_at(address)
 
     @contextmanager
     def admitting(self, role: int) -> Iterator[None]:

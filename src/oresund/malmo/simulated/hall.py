@@ -132,7 +132,7 @@ class StandIn:
                 return None
             if init.role:
                 session = self._hall.session_for(init)
-                return session and self._sit(session, init, listener)
+                return self._sit(session, init, listener) if session else None
             self._building_for = init.experiment
             game = self._game = self._game or self._hall.new_game()
         try:

@@ -51,7 +51,7 @@ def _frame(renderer: Renderer, producer: Producer) -> NDArray[Any]:
     with_depth = kind == FrameType.VIDEO and channels == 4
     frame: NDArray[np.uint8] = renderer.draw(camera, (width, height), depth=with_depth)[0]
     if kind == FrameType.LUMINANCE:
-        return np.rint(frame @ LUMINANCE).astype(np.uint8)
+        return np.asarray(np.rint(frame @ LUMINANCE), np.uint8)
     if kind == FrameType.DEPTH_MAP:
         return 1 / _clipped(renderer.nearness())
     if with_depth:
