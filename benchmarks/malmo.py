@@ -81,9 +81,8 @@ def main() -> None:
     )
 
     for name, numbers in (("a new", range(1000, 1000 + STARTS)), ("the same", [0] * STARTS)):
-        print(
-            f"Starting {name} mission: {statistics.median(play_short_missions(host, numbers)):.2f} ms"
-        )
+        milliseconds = statistics.median(play_short_missions(host, numbers))
+        print(f"Starting {name} mission: {milliseconds:.2f} ms")
 
     before = memory()
     play_short_missions(host, range(missions))

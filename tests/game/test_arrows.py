@@ -1,14 +1,15 @@
 import pytest
 from scenario import IRON, Scenario, cuboid
 
-from oresund.game.entities import launch_arrow
+from oresund.game.entities import launch
+from oresund.game.entity_facts import ARROW
 from oresund.game.geometry import Point
 from oresund.game.item_codes import item_code
 from oresund.game.state import EASY, OFF_HAND
 
 
 def shot(game, start=(0.5, 5.5, 3.5), velocity=(0.0, 0.0, -1.1)):
-    game.call(launch_arrow, Point(*start), Point(*velocity))
+    game.call(launch, ARROW, Point(*start), Point(*velocity))
     return game
 
 
@@ -30,7 +31,7 @@ def test_it_hits_within_0_3_of_the_box(x, hits):
 
 def test_it_rebounds_from_a_shield():
     game = Scenario()
-    game.rows("inventory")[OFF_HAND] = item_code("shield"), 1, 0
+    game.rows("inventory")[OFF_HAND] = item_code("shield"), 1, 0, 0
     shot(game.send("use 1").tick(5)).tick(3)
     assert (game.body.health, game.arrows[0].vz) == (20, pytest.approx(0.11 * 0.99**3))
 

@@ -17,7 +17,7 @@ from oresund.render.lighting import OPEN_SKY, colours_at
 from oresund.render.meshing import MIXER, digest_changes, gather_blocks, make_quads
 from oresund.render.raster import HAZE_END
 from oresund.render.state import BLENDED, GLOWS, TILE, Mesh, Quad
-from oresund.sim.setting import Setting
+from oresund.sim.terrain import Terrain
 
 PATCH = 32  # blocks: a mesh serves while the agent stays in one square of this size
 REACH = int(HAZE_END) + PATCH // 2 + BRICK  # blocks from that square's middle that can be seen
@@ -31,11 +31,18 @@ CORNERS = ("top_left", "top_right", "bottom_left", "bottom_right")
 Corner = NDArray[np.int64]
 
 
+class Grounds(Protocol):
+    """A `Setting`, or a `Match`."""
+
+    @property
+    def terrain(self) -> Terrain: ...
+
+
 class Worlds(Protocol):
     """What is drawn: a `Simulation`, or a copy of one world."""
 
     @property
-    def setting(self) -> Setting: ...
+    def setting(self) -> Grounds: ...
 
     @property
     def episodes(self) -> Storage: ...

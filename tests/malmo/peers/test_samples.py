@@ -118,7 +118,8 @@ host.startMission(spec, pool, M.MissionRecordSpec(), 0, "")
 while not host.peekWorldState().video_frames:
     time.sleep(0.05)
 frame = host.getWorldState().video_frames[0]
-print(frame.xPos, frame.zPos, frame.pixels[2] > frame.pixels[1], frame.pixels[-2] > frame.pixels[-1])
+pixels = frame.pixels
+print(frame.xPos, frame.zPos, pixels[2] > pixels[1], pixels[-2] > pixels[-1])
 """
     assert real_python("-c", source, *serve().ports) == "1.5 2.5 True True\n"
 

@@ -72,7 +72,7 @@ class Projector:
         """Made on first use, since most programs that ask for video never look at it."""
         from oresund.malmo.simulated.studio import Studio
 
-        return Studio(self.match.setting)
+        return Studio(self.match)
 
 
 class Moment:

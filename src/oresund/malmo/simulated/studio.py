@@ -16,7 +16,7 @@ from oresund.malmo.enums import FrameType
 from oresund.malmo.simulated.frames import Producer
 from oresund.mission import ColourMapProducer, DepthScaling
 from oresund.render.renderer import VIEWPOINTS, Labels, Renderer
-from oresund.sim.setting import Setting
+from oresund.sim.live import Match
 from oresund.sim.state import Episode
 
 NEAR, FAR = 0.05, 6 * 16 * math.sqrt(2)  # blocks: the clipping planes, at Malmo's view of 6 chunks
@@ -28,8 +28,8 @@ OTHER_PLAYER = "net.minecraft.client.entity.EntityOtherPlayerMP"  # what Malmo c
 class Studio:
     """It is the `Worlds` of its renderers: each copy is put into `episodes` to be drawn."""
 
-    def __init__(self, setting: Setting) -> None:
-        self.setting, self.episodes = setting, Storage(Episode, 1, {})
+    def __init__(self, match: Match) -> None:
+        self.setting, self.episodes = match, Storage(Episode, 1, {})
         self._renderers: dict[int, Renderer] = {}  # by role
         self._lock = threading.Lock()
 
@@ -73,7 +73,7 @@ def _scaled_depth(nearness: NDArray[np.float32], scaling: DepthScaling) -> NDArr
 
 def _labels_of(producer: ColourMapProducer) -> Labels:
     """If a mission gives any mob a colour, the others are black."""
-    chosen = {name: int(spec.colour, 16) for spec in producer.specs for name in spec.type}
+    chosen = {name: int(spec.colour, 16) for spec in producer.colour_specs for name in spec.type}
     colours = (chosen.get(name, 0) if chosen else _usual_colour(name) for name in KIND_NAMES)
     return Labels(int(producer.sky_colour, 16), tuple(colours))
 

@@ -7,10 +7,12 @@ from oresund.malmo.matchmaking import join
 from oresund.malmo.messages import Address, MissionInit
 from oresund.malmo.records.writer import Recorder
 from oresund.malmo.simulated.hall import Hall
+from oresund.sim.mechanics import EVERY_MECHANIC, load_mechanics
 
 
 def warm_up() -> None:
     """Play one tick of a small mission, and look at a frame."""
+    load_mechanics(EVERY_MECHANIC)
     mission, hall = MissionSpec(), Hall(Clock(), 0, tell=lambda note: None)
     mission.requestVideo(16, 16)
     mission.drawBlock(0, 230, 0, "stone")
