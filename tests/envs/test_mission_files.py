@@ -11,7 +11,7 @@ from oresund import OresundError
 from oresund.envs import check_mission, export_episode
 from oresund.envs.making import MissionNote
 from oresund.game.blocks import block_at
-from oresund.mission import UnsupportedError, write_mission
+from oresund.mission import write_mission
 from oresund.sim.simulation import Simulation
 from oresund.tasks import FAMILIES, find_task
 
@@ -74,9 +74,9 @@ def test_success_is_a_goal_reached_at_no_penalty(saved, name, success):
 
 def test_the_user_hears_of_what_is_left_out(saved):
     with pytest.warns(MissionNote) as notes:
-        oresund.make(saved(mob(3, 3, "Cow"), DISCRETE + "<ChatCommands/>"))
+        oresund.make(saved(mob(3, 3, "Vex"), DISCRETE + "<ChatCommands/>"))
     text = " ".join(str(note.message) for note in notes)
-    assert all(part in text for part in ("Cow", "ChatCommands", "no time limit", "breaks"))
+    assert all(part in text for part in ("Vex", "ChatCommands", "no time limit", "attack, jumpuse"))
 
 
 def test_an_agent_that_cannot_move_is_refused(saved):
@@ -122,16 +122,9 @@ def test_an_export_says_what_xml_cannot_hold():
         export_episode("arrows")
 
 
-def test_real_missions_run_or_are_refused_by_name(reference_dir):
-    ran = 0
-    for path in sorted(reference_dir.glob("missions/*/*.xml")):
-        try:
-            envs = oresund.make_vec(path, 4)
-        except UnsupportedError:
-            continue
-        envs.reset(seed=0)
-        envs.action_space.seed(0)
-        for _ in range(300):
-            assert envs.step(envs.action_space.sample())[0] in envs.observation_space
-        ran += 1
-    assert ran >= 20
+def test_an_agent_with_a_tool_can_dig_and_sees_what_it_gets(saved):
+    handlers = DISCRETE + "<ObservationFromHotBar/>"
+    env = oresund.make(saved(block(0, 5, 2, "coal_ore"), handlers, inventory={0: "iron_pickaxe"}))
+    env.reset()
+    seen = env.step(env.metadata["commands"][0].index("attack 1"))[0]
+    assert dict(zip(env.metadata["observation_names"], seen, strict=True))["Hotbar.coal"] == 1

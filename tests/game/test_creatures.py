@@ -117,7 +117,8 @@ def test_what_burns_to_death_drops_cooked_meat():
 def test_a_chicken_flutters_down_unhurt_and_lays_eggs():
     game = Scenario(mob(30.5, 30.5, "Chicken", y=40))
     assert game.ticks_until(lambda g: g.mobs[0].on_ground) > 300
-    assert game.ticks_until(lambda g: g.dropped["egg"], 12_000) + game.world.tick * 0 + 400 > 6000
+    game.ticks_until(lambda g: g.world.item_count, 12_000)
+    assert (game.dropped, game.world.tick > 6000) == ({"egg": 1}, True)
     assert game.mobs[0].health == 4
 
 

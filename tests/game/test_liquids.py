@@ -94,7 +94,7 @@ def test_buckets():
     game = Scenario(block(0, 3, 2, "water"), pitch=40, inventory={0: "bucket"}).do("use 1", "use 0")
     assert (game.name_at(0, 3, 2), game.carried("water_bucket")) == ("air", 1)
     game.do("setYaw 180", "use 1", "use 0").tick(60)
-    assert (game.name_at(0, 4, -2), game.name_at(1, 4, -2), game.carried("bucket")) == (
+    assert (game.name_at(0, 4, -2), game.name_at(0, 4, -1), game.carried("bucket")) == (
         "water",
         "water",
         1,

@@ -5,13 +5,13 @@ import socket
 
 import numpy as np
 import pytest
-from oresund.sim.live import Game
 
 import oresund
 from oresund import OresundError
 from oresund.malmo.messages import NAMESPACES, Address
 from oresund.malmo.mirror import simulation
 from oresund.mission import parse_mission
+from oresund.sim.live import Game
 
 
 def patient_feed(**realism):

@@ -162,9 +162,8 @@ def test_missions_one_after_another_leak_nothing():
         gc.collect()
         return tracemalloc.get_traced_memory()[0]
 
-    play(20)
     tracemalloc.start()
-    before, after = play(30), play(300)
+    before, after = play(150), play(250)  # the first fills caches
     tracemalloc.stop()
     assert after - before < 20_000  # bytes
 

@@ -30,7 +30,8 @@ class Records:
 
     def keep_only(self, serials: Container[int]) -> None:
         """Forget entities that have gone, so that a world can be reused for ever."""
-        for table in (self.names, *self.scores.values()):
+        tables: list[dict[int, Any]] = [self.names, *self.scores.values()]
+        for table in tables:
             for serial in [each for each in table if each not in serials]:
                 del table[serial]
         for tagged in self.tags.values():

@@ -1,0 +1,76 @@
+"""Random commands for any mission. As a program, it plays every mission for some minutes."""
+
+import json
+import os
+import random
+import sys
+import time
+from itertools import count
+from pathlib import Path
+
+os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+
+from oresund import mission as xml
+from oresund.sim.live import Game
+from oresund.sim.verbs import command_handlers
+
+SLASH = """
+    summon creeper ~2 ~ ~; summon skeleton ~-3 ~ ~; summon spider ~ ~ ~3; summon ghast ~ ~9 ~9
+    summon cow ~1 ~ ~1; summon tnt ~4 ~ ~4; give @p bow; give @p arrow 9; give @p sand 9
+    give @p water_bucket; give @p lava_bucket; give @p golden_apple; give @p wooden_door
+    setblock ~1 ~2 ~1 flowing_water; setblock ~ ~5 ~ gravel; fill ~-2 ~-1 ~-2 ~2 ~-1 ~2 air
+    setblock ~1 ~ ~ redstone_block; effect @e speed 5 3; kill @e[type=!player,c=2]
+    gamemode creative; gamemode survival; time add 6000
+"""
+ARGUMENTS = {
+    "chat": [
+        "hello",
+        *(f"/{each.strip()}" for each in SLASH.strip().replace("\n", ";").split(";")),
+    ],
+    "craft": ["planks", "stick", "torch", "cooked_beef"],
+    "swapInventoryItems": ["0 9", "0 39", "1 chest:0"],
+    "combineInventoryItems": ["0 1", "2 dispenser:0"],
+    "moveMouse": ["90 0", "-20 35 1"],
+    "inventory": ["0"],
+    "pickItem": ["0"],
+    "tp": ["0.5 230 0.5", "4.5 9 4.5"],
+    **dict.fromkeys(("tpx", "tpy", "tpz", "setYaw", "setPitch"), ("0.5", "47", "-20")),
+}
+
+
+def play(game, mission, ticks, chance):
+    """Start the mission as often as it takes to play so many ticks."""
+    verbs = [
+        [verb for each in command_handlers(agent.handlers) for verb in each.allowed_verbs]
+        for agent in mission.agents
+    ]
+    match = game.start(mission)
+    for _ in range(ticks):
+        match = game.start(mission) if match.over else match
+        for role, own in enumerate(verbs):
+            seen = json.loads(match.observation(role) or "{}")
+            verb = chance.choice(own or ["move"])
+            if verb != "quit" or chance.random() < 0.01:
+                argument = chance.choice(ARGUMENTS.get(verb, ["1", "1", "0", "-1"]))
+                match.send(role, f"{verb} {argument}", seen.get("turn_key", ""))
+        match.advance()
+
+
+def playable(folder):
+    """Each mission under a folder that needs neither default terrain nor a missing save."""
+    for path in sorted(folder.glob("missions/*/*.xml")):
+        text = path.read_text(errors="replace")
+        if "<DefaultWorldGenerator" not in text and "<FileWorldGenerator" not in text:
+            yield path
+
+
+if __name__ == "__main__":
+    missions = [xml.read_mission(path) for path in playable(Path(sys.argv[1]))]
+    end = time.monotonic() + 60 * float(sys.argv[2])
+    for seed in count():
+        if time.monotonic() > end:
+            break
+        mission, began = missions[seed % len(missions)], time.process_time()
+        print(seed, mission.source, end=" ", flush=True)
+        play(Game(seed, tell=lambda _: None), mission, 10_000, random.Random(seed))
+        print(f"{time.process_time() - began:.1f} s", flush=True)
