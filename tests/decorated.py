@@ -45,7 +45,9 @@ def names_in(world, first, last):
 
 
 def cells_of(name, world, first, last):
-    return [tuple(cell) for cell in (np.argwhere(names_in(world, first, last) == name) + first).tolist()]
+    return [
+        tuple(cell) for cell in (np.argwhere(names_in(world, first, last) == name) + first).tolist()
+    ]
 
 
 class Live:

@@ -3,10 +3,10 @@
 import numpy as np
 
 from oresund import mission as xml
-from oresund.game.collision import is_free
+from oresund.game.collision import Y, clip
 from oresund.game.entities import add_cart, drop_item, launch, place, spawn
 from oresund.game.entity_facts import ARROW, CHICKEN, ITEM, MINECART, PLAYER
-from oresund.game.geometry import Point, box_of, shifted
+from oresund.game.geometry import Point, box_of
 from oresund.game.state import World
 from oresund.game.walking import RESTING_VY
 from oresund.kernels import kernel
@@ -47,7 +47,7 @@ def stand_at_start(episode: Episode, role: int, position: Point) -> None:
     """Put an agent there, or where a decorator says. Malmo lets it settle before the mission."""
     world, body, start = episode.world, episode.world.living[role], episode.start
     place(body, Point(start.x, start.y, start.z) if start.tolerance else position)
-    if not body.ghostly and not is_free(world, shifted(box_of(body), 0, -FOOTHOLD, 0)):
+    if not body.ghostly and clip(world, box_of(body), Y, -FOOTHOLD) > -FOOTHOLD:
         body.on_ground, body.vy = True, RESTING_VY
     else:
         body.on_ground, body.vy = False, 0

@@ -124,7 +124,9 @@ def test_an_exported_episode_has_the_seed_that_it_was_built_from():
     mission = decorated(maze("random"), CONTINUOUS)
     task = mission_task(mission, "maze")
     exported = xml.parse_mission(xml.write_mission(as_mission(task.setting, task.script, 5)))
-    assert [names_in(Live(exported).world, *PATH_LEVEL).tobytes()] == plans_of(batch_of(mission, 1, 5))
+    assert [names_in(Live(exported).world, *PATH_LEVEL).tobytes()] == plans_of(
+        batch_of(mission, 1, 5)
+    )
 
 
 @pytest.mark.parametrize(
