@@ -1,6 +1,7 @@
 """Missions with decorators, and one way to play them through either door."""
 
 import json
+from collections import deque
 
 import numpy as np
 from scenario import ABSOLUTE, CONTINUOUS, mission_xml
@@ -9,6 +10,10 @@ from oresund import mission as xml
 from oresund.game.block_states import describe_state
 from oresund.game.blocks import block_at
 from oresund.sim.live import Game
+from oresund.sim.simulation import Simulation
+from oresund.tasks.mission_file import mission_task
+
+RECENT = deque(maxlen=8)  # a world's record points into its owner's arrays, but does not keep them
 
 
 def bounds(tag, first, last):
@@ -54,6 +59,7 @@ class Live:
     """A mission in a `Game`, which is a new one unless it is given."""
 
     def __init__(self, mission, seed=0, game=None, **options):
+        RECENT.append(self)
         self.notes = []
         self.game = game or Game(seed, tell=self.notes.append, **options)
         self.match = self.game.start(mission)
@@ -82,3 +88,24 @@ class Live:
             self.match.send(0, text)
             self.tick()
         return self
+
+
+def batch_of(mission, count, seed=0):
+    """A `Simulation` that has been reset."""
+    task = mission_task(mission, "decorated")
+    simulation = Simulation(task.setting, task.script, count)
+    RECENT.append(simulation)
+    simulation.seed(np.arange(count), seed + np.arange(count))
+    simulation.restart(np.ones(count, bool))
+    return simulation
+
+
+def idle(simulation, steps):
+    action = np.zeros((simulation.count, simulation.script.actions.size), np.float32)
+    for _ in range(steps):
+        simulation.step(action)
+    return simulation
+
+
+def worlds_of(simulation):
+    return [head["world"] for head in simulation.episodes.heads]

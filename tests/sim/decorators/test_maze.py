@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from decorated import Live, cells_of, decorated, maze, names_in
+from decorated import Live, batch_of, cells_of, decorated, maze, names_in
 from hypothesis import given
 from hypothesis import strategies as st
 from scenario import CONTINUOUS, Scenario, block, cuboid, mission_xml, mob
@@ -13,20 +13,11 @@ from oresund.game.block_states import block_state
 from oresund.game.blocks import block_at
 from oresund.sim.export import as_mission
 from oresund.sim.setting import compile_mission
-from oresund.sim.simulation import Simulation
 from oresund.tasks.mission_file import mission_task
 
 PATH_LEVEL = (0, 4, 0), (9, 4, 9)
 GUIDED = '<AddQuitProducer description="found"/><AddNavigationObservations/>'
 COOKIES = '<Waypoints quantity="3"><WaypointItem type="cookie"/></Waypoints>'
-
-
-def batch_of(mission, count, seed=0):
-    task = mission_task(mission, "maze")
-    simulation = Simulation(task.setting, task.script, count)
-    simulation.seed(np.arange(count), seed + np.arange(count))
-    simulation.restart(np.ones(count, bool))
-    return simulation
 
 
 def plans_of(simulation):
