@@ -53,19 +53,19 @@ def _frame(renderer: Renderer, producer: Producer) -> NDArray[Any]:
     if kind == FrameType.LUMINANCE:
         return np.asarray(np.rint(frame @ LUMINANCE), np.uint8)
     if kind == FrameType.DEPTH_MAP:
-        return 1 / _clipped(renderer.nearness())
+        return (1 / _clipped(renderer.nearness())).astype(np.float32)
     if with_depth:
         frame[..., 3] = _scaled_depth(renderer.nearness(), producer.element.depth_scaling)
     return frame
 
 
-def _clipped(nearness: NDArray[np.float32]) -> NDArray[np.float32]:
-    return np.clip(nearness, 1 / FAR, 1 / NEAR)
+def _clipped(nearness: NDArray[np.float32]) -> NDArray[np.float64]:
+    return np.clip(nearness.astype(np.float64), 1 / FAR, 1 / NEAR)
 
 
 def _scaled_depth(nearness: NDArray[np.float32], scaling: DepthScaling) -> NDArray[np.floating]:
     """Malmo scales OpenGL's depth buffer, which is linear in nearness rather than in distance."""
-    depth = (1 / NEAR - _clipped(nearness).astype(np.float64)) / (1 / NEAR - 1 / FAR)
+    depth = (1 / NEAR - _clipped(nearness)) / (1 / NEAR - 1 / FAR)
     ends = (depth.min(), depth.max()) if scaling.autoscale else (scaling.min, scaling.max)
     low, high = sorted(map(float, ends))
     return (np.clip(depth, low, high) - low) / max(high - low, LEAST_DEPTH_RANGE) * 0xFF
