@@ -76,6 +76,22 @@ def test_a_published_stage_gets_its_exact_phases_despite_jitter(monkeypatch):
     assert len(set((crossing["last_shot"] - crossing["phases"])[1:] % 32)) == 1
 
 
+def test_arrows_are_known_to_be_in_flight_and_for_how_long(monkeypatch):
+    def ages(episodes):
+        world = episodes.first["world"]
+        arrows = episodes.arrays["arrows"][0, : world["arrow_count"]]
+        return sorted(world["tick"] - arrows["born"][~arrows["on_ground"]])
+
+    monkeypatch.setattr(simulation, "Feed", patient_feed())
+    envs = mirrored("arrows:random", ticks_per_step=1)
+    envs.reset(seed=0)
+    worlds, pairs = (envs.simulation.episodes, envs.simulation._feed.match.episodes), []
+    for _ in range(100):
+        envs.step([1])
+        pairs.append([ages(each) for each in worlds])
+    assert [mirror for mirror, _ in pairs] == [game for _, game in pairs] != [[]] * 100
+
+
 def test_evaluating_over_the_wire(serve):
     games, told = [f"127.0.0.1:{port}" for port in serve(2).ports], []
     result = oresund.evaluate(

@@ -30,6 +30,7 @@ GROUP_OF = {ITEM: "items", ARROW: "arrows", MINECART: "carts"}
 REPORTED = {"x": "x", "y": "y", "z": "z", "yaw": "yaw", "pitch": "pitch"}  # our name, and Malmo's
 REPORTED |= {"vx": "motionX", "vy": "motionY", "vz": "motionZ"}
 SEAT_REACH = (0.05, 1.0)  # blocks, sideways and upright, from a cart to its rider
+SHORTFALL = 0.01  # blocks: more than the rounding of a reported position
 BLOW_DELAY = 6  # ticks after a swing in which a mob's wound is put down to it
 KINDS = {name: kind for kind, name in enumerate(KIND_NAMES)}
 
@@ -39,7 +40,7 @@ class _Track:
     """What is remembered of an entity, by its id."""
 
     kind: int
-    born: int  # the tick in which it was first seen
+    born: int  # the clock, at the start of the tick after which it was first seen
     report: Observation
     is_still: bool = False
     is_present: bool = True
@@ -92,10 +93,10 @@ class Reflection:
                 if (loss := track.report.get("life", 0) - report.get("life", 0)) > 0:
                     track.was_struck = is_fighting
                     wounds += [(state.DAMAGED, kind, loss)] * is_fighting
-                track.is_still = all(track.report[axis] == report[axis] for axis in "xyz")
+                track.is_still = _has_stopped(track.report, report)
                 track.report, track.is_present = report, True
             else:
-                self._tracks[report["id"]] = _Track(kind, tick, report)
+                self._tracks[report["id"]] = _Track(kind, tick - 1, report)
         return wounds
 
     def _fill_group(self, group: str) -> None:
@@ -162,6 +163,12 @@ class Reflection:
                 if not self._world["short_of"]:
                     break
                 self._episodes.make_room()
+
+
+def _has_stopped(before: Observation, now: Observation) -> bool:
+    """Whether it has gone nowhere, or less far than it was going to, as an arrow that sticks."""
+    moved = math.dist(*([each[axis] for axis in "xyz"] for each in (before, now)))
+    return not moved or moved < math.hypot(*(before[f"motion{axis}"] for axis in "XYZ")) - SHORTFALL
 
 
 def _fill_entity(row: Any, track: _Track) -> None:

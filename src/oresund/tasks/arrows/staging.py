@@ -62,4 +62,4 @@ def _start_loop(simulation: Simulation, crossing: Any, lane: int, x: int) -> Ite
 def _has_fired(simulation: Simulation, z: int) -> bool:
     world = simulation.episodes.first["world"]
     arrows = simulation.episodes.arrays["arrows"][0, : world["arrow_count"]]
-    return any(each["born"] == world["tick"] and math.floor(each["z"]) == z for each in arrows)
+    return any(math.floor(each["z"]) == z for each in arrows[arrows["born"] == world["tick"] - 1])
