@@ -1,9 +1,11 @@
 """Where this process's missions are played, and by which clock. `oresund run` replaces it."""
 
+import builtins
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING
+from types import BuiltinFunctionType
+from typing import TYPE_CHECKING, Any
 
 from oresund.malmo.clock import Clock
 from oresund.malmo.errors import say_once
@@ -24,8 +26,12 @@ class Venue:
     @cached_property
     def hall(self) -> "Hall":
         """Made on first use, since the engine takes a second to load."""
-        from oresund.malmo.simulated.hall import Hall
+        with _ordinary_print():
+            from numba.core.registry import cpu_target
 
+            from oresund.malmo.simulated.hall import Hall
+
+            cpu_target.target_context.refresh()  # or Numba would load the rest of itself later
         return Hall(self.clock, self.seed, tell=say_once, tally=self.tally)
 
     def clients(self, pool: Sequence[Address]) -> list[Client]:
@@ -44,6 +50,22 @@ class Venue:
 
     def tally(self, ticks: int) -> None:
         """Hear how long a mission lasted."""
+
+
+@contextmanager
+def _ordinary_print() -> Iterator[None]:
+    """Programs replace `print` to make it flush, and Numba cannot load if it has no name."""
+    theirs: Any = builtins.print
+
+    def named(*arguments: Any, **options: Any) -> None:
+        theirs(*arguments, **options)
+
+    named.__module__, named.__name__ = "builtins", "print"
+    builtins.print = theirs if isinstance(theirs, BuiltinFunctionType) else named
+    try:
+        yield
+    finally:
+        builtins.print = theirs
 
 
 current = Venue(Clock())

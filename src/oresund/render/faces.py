@@ -104,6 +104,16 @@ def shifted(faces: Iterable[Face], dx: float, dy: float, dz: float) -> Model:
     ]
 
 
+def resized(faces: Iterable[Face], factor: float) -> Model:
+    """Larger or smaller, about the origin."""
+    result = []
+    for face in faces:
+        corner, u, v = map(tuple, np.multiply([face.corner, face.u, face.v], factor).tolist())
+        pivot = face.pivot[0] * factor, face.pivot[1] * factor
+        result.append(face._replace(corner=corner, u=u, v=v, pivot=pivot, flush=False))
+    return result
+
+
 def flagged(faces: Iterable[Face], flags: int) -> Model:
     """The same faces with more flags."""
     return [face._replace(flags=face.flags | flags) for face in faces]

@@ -3,9 +3,10 @@
 import math
 from typing import NamedTuple
 
+from oresund.game.block_states import block_state
 from oresund.game.damage import MOB_HURT_WINDOW
 from oresund.game.entities import ARROWS, CARTS, GROUPS, group_of, is_alive
-from oresund.game.entity_facts import ARROW, ITEM, NOTHING, PLAYER
+from oresund.game.entity_facts import ARROW, FALLING_BLOCK, ITEM, NOTHING, PLAYER, PRIMED_TNT
 from oresund.game.geometry import Point, clamp, yaw_towards
 from oresund.game.inventory import held_stack, stack_in
 from oresund.game.state import OFF_HAND, Entity, World
@@ -27,6 +28,7 @@ from oresund.render.state import (
 from oresund.render.vectors import Axes, axes_of, cross, light_evenly, moved, outline_of, point_of
 
 HURT_LIGHT = int(packed(rgb(0xFF8478)))
+TNT = block_state("tnt")
 STRIDE_RATE, STRIDE_PER_SPEED = 0.6, 7.0  # radians a tick; radians of swing for a block a tick
 LONGEST_STRIDE = 0.9  # radians
 STRIKE_TICKS, FALLING_TICKS = 6, 8
@@ -80,9 +82,13 @@ def draw_entities(canvas: Canvas, world: World, shot: Shot, camera: Axes) -> Non
                 canvas.label = canvas.labels[entity.kind]
             if entity.kind == ITEM:
                 _draw_item(canvas, world, entity, feet, camera)
+            elif entity.kind in (FALLING_BLOCK, PRIMED_TNT):
+                _draw_block(
+                    canvas, TNT if entity.kind == PRIMED_TNT else entity.item + 0, feet, light
+                )
             elif group in (ARROWS, CARTS):
                 _draw_model(canvas, entity.kind, _still(feet, _course_of(entity), 1.0, light))
-            elif entity.kind != NOTHING:
+            elif entity.kind != NOTHING and not entity.ghostly:
                 _draw_living(canvas, world, shot, slot, feet, light)
     canvas.label = BY_TEXTURE
 
@@ -95,6 +101,12 @@ def _draw_item(canvas: Canvas, world: World, item: Entity, feet: Point, camera: 
     middle = Point(feet.x, feet.y + ITEM_HEIGHT + bob, feet.z)
     size = MAP_ITEM_SIZE if canvas.overhead else 1.0
     _draw_model(canvas, ITEM, Pose(middle, camera, size, WHITE, 0.0, 0.0, item.item + 0, 0))
+
+
+@inlined
+def _draw_block(canvas: Canvas, state: int, feet: Point, light: int) -> None:
+    pose = _still(Point(feet.x - 0.5, feet.y, feet.z - 0.5), axes_of(0, 0), 1.0, light)
+    _draw_facets(canvas, canvas.art.block_starts[state] + 0, canvas.art.block_ends[state] + 0, pose)
 
 
 @kernel
@@ -160,10 +172,16 @@ def _draw_shadow(canvas: Canvas, entity: Entity, feet: Point, size: float) -> No
         _draw_model(canvas, SHADOW, _still(feet, axes_of(0, 0), size, WHITE))
 
 
-@kernel
+@inlined
 def _draw_model(canvas: Canvas, model: int, pose: Pose) -> None:
+    starts = canvas.art.model_starts
+    _draw_facets(canvas, starts[model] + 0, starts[model + 1] + 0, pose)
+
+
+@kernel
+def _draw_facets(canvas: Canvas, first: int, end: int, pose: Pose) -> None:
     art, quad = canvas.art, canvas.quad
-    for number in range(art.model_starts[model], art.model_starts[model + 1]):
+    for number in range(first, end):
         facet = art.facets[number]
         copy_values(quad, facet.quad)
         if quad.tile in (MAIN_HAND_TILE, OFF_HAND_TILE):

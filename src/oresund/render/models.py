@@ -1,11 +1,12 @@
 """What entities look like. A model stands at the origin facing +z, with +x to its left."""
 
 from collections.abc import Sequence
+from itertools import product
 
-from oresund.game.entity_facts import FACTS, KIND_NAMES
+from oresund.game.entity_facts import FACTS, KIND_NAMES, ZOMBIE
 from oresund.game.power import SOUTH, UP
 from oresund.render import textures as make
-from oresund.render.faces import Model, Skin, box, crossed, flagged, sheet, shifted, turned
+from oresund.render.faces import Model, Skin, box, crossed, flagged, resized, sheet, shifted, turned
 from oresund.render.state import GLOWS, MAIN_HAND_TILE, OFF_HAND_TILE, TILE
 from oresund.render.textures import Texture, tint
 
@@ -24,11 +25,28 @@ _PLAYER |= {"c": 0xF08828, "t": 0x34446C, "b": 0x3C2C20}
 _ZOMBIE = {"h": 0x3C7030, "s": 0x6CB854, "w": 0xE83820, "e": 0x141C10, "m": 0x203818}
 _ZOMBIE |= {"c": 0x6C4C94, "t": 0x5C5448, "b": 0x4C8C3C}
 _VILLAGER = {**_PLAYER, "h": 0xB0A8A0, "c": 0x78543C, "t": 0x60402C, "e": 0x28782C}
+_SKULL = "ssssssss ssssssss ssssssss seessees seessees ssshhsss smsmsmss ssssssss"
+_SCOWL = "........ .ee..ee. ..e..e.. ........ ..eeee.. .eeeeee. .e.ee.e. ........"
+_EYES = "........ .e....e. ..e..e.. .ee..ee. ........ ..m..m.. ..m..m.. ........"
+# Each of these tables gives the main colour of the kinds that have one shape.
 _COATS = {
-    **{"Chicken": 0xF4F0E8, "Cow": 0x5C4430, "MushroomCow": 0xB02C24},
-    **{"Pig": 0xF0A4A4, "Rabbit": 0xA88860, "Sheep": 0xE4E0D8},
+    **{"Chicken": 0xF4F0E8, "Cow": 0x5C4430, "MushroomCow": 0xB02C24, "Pig": 0xF0A4A4},
+    **{"Rabbit": 0xA88860, "Sheep": 0xE4E0D8, "Horse": 0x8C5C30, "Donkey": 0x7C7068},
+    **{"Mule": 0x54341C, "SkeletonHorse": 0xD4D4C8, "ZombieHorse": 0x4C7C44, "Llama": 0xD8C49C},
+    **{"Ozelot": 0xE4C060, "Wolf": 0xC4C0BC, "PolarBear": 0xF0F4F8},
 }
-_PLAIN_COAT = 0x8C8478
+_WALKING_DEAD = {"Husk": 0xB09C6C, "ZombieVillager": 0x5C9C58, "PigZombie": 0xE09890}
+_WALKING_DEAD |= {"Giant": 0x6CB854}
+_BONES = {"Skeleton": 0xD8D8CC, "Stray": 0xA4BCC0, "WitherSkeleton": 0x34343C}
+_BONES |= {"WitherBoss": 0x242430, "Enderman": 0x2C1C3C, "Blaze": 0xF0B030, "Vex": 0x8CA4C4}
+_ROBES = {"Witch": 0x54306C, "VindicationIllager": 0x3C4C54, "EvocationIllager": 0x28242C}
+_ROBES |= {"VillagerGolem": 0xC8C0B4, "SnowMan": 0xF4F8FC}
+_CRAWLERS = {"Spider": 0x3C3028, "CaveSpider": 0x1C4850, "Endermite": 0x5C3C80}
+_CRAWLERS |= {"Silverfish": 0x9098A0}
+_BLOBS = {"Slime": 0x70C060, "LavaSlime": 0x8C2C14, "Shulker": 0x946C98, "Bat": 0x4C3C2C}
+_BLOBS |= {"Guardian": 0x5C9C8C, "ElderGuardian": 0xB8B4A4, "EnderDragon": 0x201828}
+_TRAILING = {"Ghast": 0xF0F0F0, "Squid": 0x2C4460}
+_BALLS = {"Fireball": 0xFF8420, "Snowball": 0xF8FCFF, "ThrownEgg": 0xE8D4A8}
 _MUZZLE = "........ ........ we....ew ........ ..mmmm.. ..emme.. ..mmmm.. ........"
 _POINTER = """
     .......kk....... ......kmmk...... ......kmmk...... .....kmmmmk..... .....kmmmmk.....
@@ -46,19 +64,31 @@ def _part(
     return box(edges, skins, stretch=True)
 
 
+def _post(x: float, z: float, half: float, bottom: float, top: float) -> Sequence[float]:
+    """The edges of an upright part that is square in plan."""
+    return x - half, bottom, z - half, x + half, top, z + half
+
+
+def _size_of(kind: int) -> tuple[float, float]:
+    """Half its width, and its height."""
+    return float(FACTS[kind]["width"]) * TILE / 2, float(FACTS[kind]["height"]) * TILE
+
+
 def _jointed(faces: Model, height: float, stride: float, strike: float = 0, z: float = 0) -> Model:
     return [face._replace(stride=stride, strike=strike, pivot=(height, z)) for face in faces]
 
 
-def _person(inks: dict[str, int], face: str, *, reaching: bool = False) -> Model:
+def _person(inks: dict[str, int], face: str, *, reaching: bool = False, limb: float = 2) -> Model:
+    """`limb` is half the thickness of one."""
+
     def skin(picture: str) -> Texture:
         return make.drawn(picture, inks)
 
     faces = _part((-4, 24, -4, 4, 32, 4), skin("h h h s"), skin(face), skin("h"))
     faces += _part((-4, HIP, -2, 4, 24, 2), skin("c c c c c c b t"), top=skin("c"))
     for left in (1, -1):
-        leg = _part((2 * left - 2, 0, -2, 2 * left + 2, HIP, 2), skin("t t t t t b"), top=skin("t"))
-        arm = _part((6 * left - 2, HIP, -2, 6 * left + 2, 24, 2), skin("c s s"), top=skin("c"))
+        leg = _part(_post(2 * left, 0, limb, 0, HIP), skin("t t t t t b"), top=skin("t"))
+        arm = _part(_post((4 + limb) * left, 0, limb, HIP, 24), skin("c s s"), top=skin("c"))
         faces += _jointed(leg, HIP, left)
         if reaching:
             faces += _jointed(turned(arm, "x", -85, (0, SHOULDER, 0)), SHOULDER, 0.1 * left)
@@ -78,7 +108,7 @@ def _player() -> Model:
 
 def _beast(kind: int, colour: int) -> Model:
     """Four legs, a body and a head, to fit its box."""
-    half, height = float(FACTS[kind]["width"]) * TILE * 0.36, float(FACTS[kind]["height"]) * TILE
+    half, height = 0.72 * _size_of(kind)[0], _size_of(kind)[1]
     coat, belly, head = make.grainy(colour, 0.06), 0.38 * height, 0.75 * half
     muzzle = make.drawn(_MUZZLE, {"w": 0xFFFFFF, "e": 0x201818, "m": tint(colour, 0.8)}, coat)
     faces = _part((-half, belly, -1.5 * half, half, 0.88 * height, 1.3 * half), coat)
@@ -86,6 +116,67 @@ def _beast(kind: int, colour: int) -> Model:
     for x in (-half, 0.3 * half):
         for z in (-1.4 * half, 0.4 * half):
             faces += _part((x, 0, z, x + 0.7 * half, belly, z + 0.7 * half), coat)
+    return faces
+
+
+def _fitted(person: Model, kind: int) -> Model:
+    """A person's two blocks stand for the height of a zombie."""
+    return resized(person, float(FACTS[kind]["height"] / FACTS[ZOMBIE]["height"]))
+
+
+def _walking_dead(kind: int, colour: int) -> Model:
+    inks = _ZOMBIE | {"s": colour, "b": colour, "h": tint(colour, 0.6), "c": 0x6C5840}
+    return _fitted(_person(inks, _DEAD_FACE, reaching=True), kind)
+
+
+def _bones(kind: int, colour: int) -> Model:
+    inks = dict.fromkeys("stb", colour) | dict.fromkeys("hcm", tint(colour, 0.75)) | {"e": 0x141414}
+    return _fitted(_person(inks, _SKULL, limb=1), kind)
+
+
+def _robed(kind: int, colour: int) -> Model:
+    inks = _VILLAGER | dict.fromkeys("hct", colour) | {"s": 0xB8B0A4}
+    return _fitted(_person(inks, _FACE), kind)
+
+
+def _crawler(kind: int, colour: int) -> Model:
+    """A low body, a head, and four legs on each side."""
+    (half, height), coat = _size_of(kind), make.grainy(colour, 0.1)
+    eyes = make.drawn(_EYES, {"e": 0xE82820, "m": 0xD8D0C0}, coat)
+    faces = _part(_post(0, -0.4 * half, 0.45 * half, 0.25 * height, 0.9 * height), coat)
+    faces += _part(_post(0, 0.4 * half, 0.35 * half, 0.25 * height, 0.75 * height), coat, eyes)
+    leg = _part((0, 0.45 * height, -0.06 * half, 1.15 * half, 0.55 * height, 0.06 * half), coat)
+    leg = turned(leg, "z", -22, (0, 0.5 * height, 0))
+    for degrees in (-45, -15, 15, 45, 135, 165, 195, 225):
+        faces += turned(leg, "y", degrees, (0, 0, 0))
+    return faces
+
+
+def _blob(kind: int, colour: int, bottom: float = 0) -> Model:
+    """One box with a face. `bottom` is the share of its height that is left below it."""
+    (half, height), coat = _size_of(kind), make.grainy(colour, 0.05)
+    face = make.drawn(_SCOWL, {"e": tint(colour, 0.3)}, coat)
+    return _part(_post(0, 0, half * (1 - bottom), bottom * height, height), coat, face)
+
+
+def _trailing(kind: int, colour: int) -> Model:
+    (half, height), faces = _size_of(kind), _blob(kind, colour, 0.25)
+    for x, z in product((-0.5 * half, 0, 0.5 * half), repeat=2):
+        faces += _part(_post(x, z, 0.09 * half, 0, 0.25 * height), make.grainy(colour, 0.05))
+    return faces
+
+
+def _ball(kind: int, colour: int) -> Model:
+    half = 0.7 * _size_of(kind)[0]
+    return flagged(_part(_post(0, 0, half, 0, 2 * half), make.grainy(colour, 0.12)), GLOWS)
+
+
+def _creeper() -> Model:
+    coat = make.grainy(0x58B048, 0.2)
+    faces = _part(_post(0, 0, 4, 19, 27), coat, make.drawn(_SCOWL, {"e": 0x102010}, coat))
+    faces += _part((-4, 6, -2, 4, 19, 2), coat)
+    for x, z in product((-2, 2), (-4, 4)):
+        faces += _jointed(_part(_post(x, z, 2, 0, 6), coat), 6, x * z / 16, z=z)
     return faces
 
 
@@ -123,18 +214,25 @@ def _hands(*, guarding: bool) -> Model:
 
 def models() -> list[Model]:
     """Every model, by its number."""
-    named = {
+    named: dict[str, Model] = {
         "Player": _player(),
         "Item": flagged(sheet((5, 5, 0), (-10, 0, 0), (0, -10, 0), MAIN_HAND_TILE), GLOWS),
         "Zombie": _person(_ZOMBIE, _DEAD_FACE, reaching=True),
         "MinecartRideable": _cart(),
         "Arrow": _arrow(),
         "Villager": _person(_VILLAGER, _FACE),
-        **{name: _beast(KIND_NAMES.index(name), colour) for name, colour in _COATS.items()},
+        "Creeper": _creeper(),
+        **{
+            name: [] for name in ("", "FallingSand", "PrimedTnt")
+        },  # the last two are drawn as blocks
     }
+    shapes = _beast, _walking_dead, _bones, _robed, _crawler, _blob, _trailing, _ball
+    tables = _COATS, _WALKING_DEAD, _BONES, _ROBES, _CRAWLERS, _BLOBS, _TRAILING, _BALLS
+    for shape, colours in zip(shapes, tables, strict=True):
+        named |= {name: shape(KIND_NAMES.index(name), ink) for name, ink in colours.items()}
     marks = (make.drawn(_POINTER, {"k": 0x181820, "m": ink}) for ink in (0xFFD828, 0xE8283C))
     return [
-        *(named.get(name) or _beast(kind, _PLAIN_COAT) for kind, name in enumerate(KIND_NAMES)),
+        *(named[name] for name in KIND_NAMES),
         _lying(make.blot(0.3), 8, 0.2),
         flagged(crossed(make.flames(), -4, 4), GLOWS),
         *(_lying(mark, 11) for mark in marks),

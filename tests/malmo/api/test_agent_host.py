@@ -39,6 +39,19 @@ def test_a_mission_from_start_to_end():
     assert "commands connection is not open" in last.errors[0].text
 
 
+def test_an_observation_and_a_frame_follow_even_a_command_that_ends_the_mission():
+    host = started(mission(STEPPER + VIDEO))
+    host.getWorldState()
+    host.sendCommand("quit")
+    wait_ticks(1)
+    state = host.getWorldState()
+    assert (state.is_mission_running, seen(state)["ZPos"], len(state.video_frames)) == (
+        False,
+        0.5,
+        1,
+    )
+
+
 def test_ms_per_tick_is_honoured():
     host = started(mission(ticks=100, ms_per_tick=10))
     host.getWorldState()

@@ -11,7 +11,8 @@ from malmo.support import STEPPER, mission_xml, output_of, run_program
 
 PLAYER = f"""
 import json, random, sys, time
-import MalmoPython
+import MalmoPython, malmoutils
+malmoutils.fix_print()
 
 def play(xml={mission_xml(STEPPER, ticks=1200)!r}):
     host = MalmoPython.AgentHost()

@@ -132,6 +132,7 @@ class Seat:
         self._played = 0  # ticks in which the agent has been sent anything, from tick 0
         self._observed = self._filmed = 0  # how many of those the listener has heard of
         self._time = 0  # of the latest
+        self._commanded = 0  # how many there had been at its last command
 
     def is_taken(self) -> bool:
         """Whether the mission is yet to end."""
@@ -172,6 +173,10 @@ class Seat:
             self._producers.append(self._producers.pop(0))
 
     def end(self, failure: str) -> None:
+        if self._commanded == self._played > 0:
+            # Malmo obeys a command after a tick's observation, so one always follows the sending.
+            self._observed = min(self._observed, self._played - 1)
+            self._filmed, self._time = min(self._filmed, self._played - 1), self.session.time
         self._send_observation()
         self._send_frames()
         description, rate = self._match.ending(self.role) or "", SECOND / self.session.period
@@ -197,7 +202,7 @@ class Seat:
         with self.session.lock:
             self.session.catch_up()
             if self.session.is_running:
-                self.session.projector.keep_what_is_held()
+                self._commanded = self._played
                 for line in filter(None, command.split("\n")):
                     self._match.send(self.role, line)
             return self.session.is_running
