@@ -3,10 +3,9 @@
 import math
 from typing import NamedTuple
 
-from oresund.game.block_states import block_state
 from oresund.game.damage import MOB_HURT_WINDOW
 from oresund.game.entities import ARROWS, CARTS, GROUPS, group_of, is_alive
-from oresund.game.entity_facts import ARROW, FALLING_BLOCK, ITEM, NOTHING, PLAYER, PRIMED_TNT
+from oresund.game.entity_facts import ARROW, FALLING_BLOCK, ITEM, NOTHING, PLAYER
 from oresund.game.geometry import Point, clamp, yaw_towards
 from oresund.game.inventory import held_stack, stack_in
 from oresund.game.state import OFF_HAND, Entity, World
@@ -28,7 +27,6 @@ from oresund.render.state import (
 from oresund.render.vectors import Axes, axes_of, cross, light_evenly, moved, outline_of, point_of
 
 HURT_LIGHT = int(packed(rgb(0xFF8478)))
-TNT = block_state("tnt")
 STRIDE_RATE, STRIDE_PER_SPEED = 0.6, 7.0  # radians a tick; radians of swing for a block a tick
 LONGEST_STRIDE = 0.9  # radians
 STRIKE_TICKS, FALLING_TICKS = 6, 8
@@ -82,10 +80,8 @@ def draw_entities(canvas: Canvas, world: World, shot: Shot, camera: Axes) -> Non
                 canvas.label = canvas.labels[entity.kind]
             if entity.kind == ITEM:
                 _draw_item(canvas, world, entity, feet, camera)
-            elif entity.kind in (FALLING_BLOCK, PRIMED_TNT):
-                _draw_block(
-                    canvas, TNT if entity.kind == PRIMED_TNT else entity.item + 0, feet, light
-                )
+            elif entity.kind == FALLING_BLOCK and entity.item:
+                _draw_block(canvas, entity.item + 0, feet, light)
             elif group in (ARROWS, CARTS):
                 _draw_model(canvas, entity.kind, _still(feet, _course_of(entity), 1.0, light))
             elif entity.kind != NOTHING and not entity.ghostly:

@@ -6,6 +6,7 @@ from itertools import product
 from oresund.game.entity_facts import FACTS, KIND_NAMES, ZOMBIE
 from oresund.game.power import SOUTH, UP
 from oresund.render import textures as make
+from oresund.render.block_models import model_of
 from oresund.render.faces import Model, Skin, box, crossed, flagged, resized, sheet, shifted, turned
 from oresund.render.state import GLOWS, MAIN_HAND_TILE, OFF_HAND_TILE, TILE
 from oresund.render.textures import Texture, tint
@@ -222,9 +223,9 @@ def models() -> list[Model]:
         "Arrow": _arrow(),
         "Villager": _person(_VILLAGER, _FACE),
         "Creeper": _creeper(),
-        **{
-            name: [] for name in ("", "FallingSand", "PrimedTnt")
-        },  # the last two are drawn as blocks
+        "": [],
+        "FallingSand": shifted(model_of("sand", 0)[0], -8, 0, -8),  # unless it says what it is
+        "PrimedTnt": shifted(model_of("tnt", 0)[0], -8, 0, -8),
     }
     shapes = _beast, _walking_dead, _bones, _robed, _crawler, _blob, _trailing, _ball
     tables = _COATS, _WALKING_DEAD, _BONES, _ROBES, _CRAWLERS, _BLOBS, _TRAILING, _BALLS
