@@ -273,3 +273,9 @@ def test_by_day_only_animals_spawn_and_only_on_grass():
     assert 10 <= len(found) <= 14
     assert set(found) <= {"Cow", "Pig", "Sheep", "Chicken"}
     assert not names(Scenario(conditions=SPAWNING, time=NOON).tick(900))
+
+
+def test_a_squid_does_not_drown():
+    tank = cuboid(2, 4, 2, 6, 9, 6, "glass") + cuboid(3, 5, 3, 5, 8, 5, "water")
+    game = Scenario(tank + mob(4.5, 4.5, "Squid", y=5) + mob(3.5, 3.5, "Witch", y=5)).tick(330)
+    assert [each.health for each in game.mobs] == [10, 24]

@@ -81,6 +81,31 @@ def test_it_takes_a_curve_at_the_same_speed():
     assert game.position == (3.5, pytest.approx(GROUND + 0.0625 - 0.35), game.cart.z)
 
 
+def shapes(game, *cells):
+    return [describe_state(game.state_at(x, 4, z))[3] for x, z in cells]
+
+
+def test_a_rail_that_is_joined_at_both_ends_ignores_a_later_neighbour():
+    lines = cuboid(0, 4, 0, 4, 4, 0, "rail") + cuboid(1, 4, 1, 3, 4, 1, "rail")
+    game = Scenario(lines, at=AWAY)
+    assert shapes(game, (1, 0), (2, 0), (3, 0), (1, 1), (2, 1), (3, 1)) == ["east_west"] * 6
+
+
+def test_a_loose_end_turns_to_meet_a_new_rail_unless_its_shape_was_given():
+    def end(looks):
+        rails = block(0, 4, 0, "rail") + block(1, 4, 0, "rail", looks) + block(1, 4, 1, "rail")
+        return shapes(Scenario(rails, at=AWAY), (1, 0))
+
+    assert (end(""), end('variant="east_west"')) == (["south_west"], ["east_west"])
+
+
+@pytest.mark.parametrize(("speed", "scooped"), [(0.4, True), (0.09, False)])
+def test_a_cart_faster_than_a_tenth_of_a_block_a_tick_scoops_up_a_mob(speed, scooped):
+    game = rolling(cuboid(0, 4, 0, 40, 4, 0, "rail") + mob(1.3, 0.5, "Pig"), speed).tick(20)
+    pig = game.mobs[0]
+    assert (pig.riding, pig.x == game.cart.x) == (scooped, scooped)
+
+
 HILL = (
     cuboid(3, 4, 0, 30, 4, 0, "stone")
     + cuboid(-30, 4, 0, 2, 4, 0, "rail")

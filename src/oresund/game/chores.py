@@ -3,7 +3,7 @@
 import math
 
 from oresund.game import agenda as a
-from oresund.game.block_facts import AIR, CIRCUIT, CONTAINER, CROP, FALLS, LIQUID, RAIL, SOLID
+from oresund.game.block_facts import AIR, CIRCUIT, CONTAINER, CROP, FALLS, LIQUID, SOLID
 from oresund.game.blocks import block_at, traits_at, traits_of
 from oresund.game.chance import between
 from oresund.game.containers import find_container, forget_container, stack_within
@@ -17,13 +17,13 @@ from oresund.game.geometry import Cell, Point
 from oresund.game.harvest import break_block, scatter_yield
 from oresund.game.inventory import count_armour, stack_in
 from oresund.game.power import DOWN, next_to
-from oresund.game.rails import UNSHAPED, rail_beside, take_shape
 from oresund.game.redstone import EVERY_SIDE, switch, wake
 from oresund.game.room import reserve
 from oresund.game.spawning import MOST_ANIMALS, MOST_MONSTERS, PACK, run_spawner, run_wave
 from oresund.game.state import ARROW_ROOM, CHEST_SLOTS, INVENTORY_SLOTS, NOBODY, Stack, World
 from oresund.game.stirring import STIRRED_CELLS, can_fall_into, stir_round
 from oresund.game.support import is_supported
+from oresund.game.track_laying import is_unshaped, lay_rail
 from oresund.kernels import inlined, kernel
 
 BRICKS_A_CHORE = 4  # that a cell and its neighbours can lie in
@@ -98,8 +98,8 @@ def _respond(world: World, cell: Cell) -> None:
         _spill_container(world, cell)
     if traits & CROP:
         a.add_chore(world, a.GROW, cell, GROWTH_PERIOD, 0)
-    if traits & RAIL and block_at(world, *cell) & 15 == UNSHAPED:
-        _lay_rail(world, cell)
+    if is_unshaped(block_at(world, *cell)):
+        lay_rail(world, cell)
     stir_round(world, cell)
     for side in range(STIRRED_CELLS):
         other = next_to(cell, side)  # the last is the cell itself
@@ -111,16 +111,6 @@ def _respond(world: World, cell: Cell) -> None:
     if world.traits & CIRCUIT:
         switch(world, cell, block_at(world, *cell), EVERY_SIDE)
         wake(world, cell)
-
-
-@inlined
-def _lay_rail(world: World, cell: Cell) -> None:
-    """It joins its neighbours, and those that are level with it turn to meet it."""
-    take_shape(world, cell)
-    for side in range(4):
-        other, found = rail_beside(world, cell, side)
-        if found and other[1] == cell[1]:
-            take_shape(world, other)
 
 
 @kernel

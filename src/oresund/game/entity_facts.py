@@ -7,7 +7,7 @@ import numpy as np
 # Tempers: which mind a mob has. Those from BRAWLER on are hostile.
 INERT, GRAZER, VILLAGER, BRAWLER, SPIDER, ARCHER, CREEPER, GHAST = range(8)
 # Natures, as bits.
-UNDEAD, BURNS_BY_DAY, FIREPROOF, FLUTTERS, FLIES = 1, 2, 4, 8, 16
+UNDEAD, BURNS_BY_DAY, FIREPROOF, FLUTTERS, FLIES, GILLED = 1, 2, 4, 8, 16, 32
 
 
 class Facts(NamedTuple):
@@ -86,17 +86,17 @@ _OTHERS = {
 SCENERY = {
     "Bat": _scenery(0.5, 0.9, 6, FLIES),
     "Blaze": _scenery(0.6, 1.8, 20, FIREPROOF | FLUTTERS),
-    "ElderGuardian": _scenery(2, 2, 80),
+    "ElderGuardian": _scenery(2, 2, 80, GILLED),
     "EnderDragon": _scenery(4, 4, 200, FIREPROOF | FLIES),
     "Enderman": _scenery(0.6, 2.9, 40),
     "EvocationIllager": _scenery(0.6, 1.95, 24),
     "Giant": _scenery(3.6, 11.7, 100),
-    "Guardian": _scenery(0.85, 0.85, 30),
+    "Guardian": _scenery(0.85, 0.85, 30, GILLED),
     "LavaSlime": _scenery(0.51, 0.51, 1, FIREPROOF),
     "PigZombie": _scenery(0.6, 1.95, 20, UNDEAD | FIREPROOF),
     "Shulker": _scenery(1, 1, 30, FIREPROOF),
     "Slime": _scenery(0.51, 0.51, 1),
-    "Squid": _scenery(0.8, 0.8, 10),
+    "Squid": _scenery(0.8, 0.8, 10, GILLED),
     "Vex": _scenery(0.4, 0.8, 14, FIREPROOF | FLIES),
     "Witch": _scenery(0.6, 1.95, 26),
     "WitherBoss": _scenery(0.9, 3.5, 300, UNDEAD | FIREPROOF | FLIES),

@@ -17,7 +17,7 @@ from oresund.game.damage import (
 )
 from oresund.game.effects import JUMP_BOOST, WATER_BREATHING, has_effect, level_of
 from oresund.game.entities import FULL_BREATH, fire_grace
-from oresund.game.entity_facts import FACTS, FLUTTERS
+from oresund.game.entity_facts import FACTS, FLUTTERS, GILLED
 from oresund.game.geometry import Box, box_of, eye_of, grown
 from oresund.game.movement import CONTACT_TRIM, stands_on
 from oresund.game.sky import is_outdoors
@@ -100,7 +100,7 @@ def _suffocate(world: World, slot: int) -> None:
 def _breathe(world: World, slot: int) -> None:
     entity = world.living[slot]
     x, y, z = eye_of(entity)
-    if not is_in(world, x, y, z, WATER):
+    if not is_in(world, x, y, z, WATER) or FACTS[entity.kind].nature & GILLED:
         entity.air = FULL_BREATH
     elif not entity.invulnerable and not has_effect(entity, WATER_BREATHING):
         entity.air -= 1

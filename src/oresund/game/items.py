@@ -16,7 +16,7 @@ GRAVITY = float(f32(0.04))  # blocks a tick squared
 STOPPED = 1e-7  # blocks a tick: the game lets speed dwindle for ever, to no visible effect
 LIFETIME = 6000  # ticks
 PICKUP_DELAY = 10  # ticks
-PICKUP_REACH, PICKUP_RISE = 1.0, 0.5  # blocks beyond the player's box
+PICKUP_REACH, PICKUP_RISE = 1.0, 0.5  # blocks beyond the player's box; a rider has no rise
 MERGE_REACH = 0.5  # blocks
 
 
@@ -90,7 +90,8 @@ def _merge(world: World, own_slot: int) -> None:
 
 @kernel
 def _pick_up(world: World, role: int) -> None:
-    reach, any_gone = grown(box_of(world.living[role]), PICKUP_REACH, PICKUP_RISE), False
+    body, any_gone = world.living[role], False
+    reach = grown(box_of(body), PICKUP_REACH, 0 if body.riding else PICKUP_RISE)
     for slot in range(world.item_count):
         item = world.items[slot]
         if overlap(reach, box_of(item)) and world.tick >= item.born + PICKUP_DELAY - 1:

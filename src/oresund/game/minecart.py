@@ -5,7 +5,7 @@ import math
 from oresund.game.block_facts import RAIL
 from oresund.game.blocks import block_at, traits_at, traits_of
 from oresund.game.entities import is_alive, remove
-from oresund.game.geometry import Cell, box_of, clamp, grown, overlap, sin_cos
+from oresund.game.geometry import Box, Cell, box_of, clamp, grown, overlap, sin_cos
 from oresund.game.hazards import VOID_HEIGHT
 from oresund.game.movement import move
 from oresund.game.power import ON, SIDES, conducts, next_to
@@ -37,6 +37,14 @@ def move_cart(world: World, cart: Entity) -> None:
         _derail(world, cart)
     if cart.y < VOID_HEIGHT and cart.rider == NOBODY:
         remove(cart)
+
+
+@kernel
+def centre_on_rail(world: World, cart: Entity) -> None:
+    """If it stands on one. Its first tick would do the same."""
+    cell, state = _rail_under(world, cart)
+    if traits_of(state) & RAIL:
+        cart.x, _, cart.z = _on_line(cart, cell, shape_of(state))
 
 
 @inlined
@@ -146,11 +154,17 @@ def _boost(world: World, cart: Entity, cell: Cell, shape: int) -> None:
                 return
 
 
+@inlined
+def bumper_of(cart: Entity) -> Box:
+    """The space in which it meets others."""
+    return grown(box_of(cart), BUMPER, 0)
+
+
 @kernel
 def bump(world: World, index: int) -> None:
     """A cart and the walkers beside it push one another; two carts also share their velocity."""
     cart = world.carts[index]
-    near = grown(box_of(cart), BUMPER, 0)
+    near = bumper_of(cart)
     for slot in range(world.living_count):
         other = world.living[slot]
         if overlap(near, box_of(other)) and is_alive(other) and not other.riding:

@@ -1,9 +1,9 @@
 """The shapes of rails, and the power in golden ones."""
 
 from oresund.game.block_facts import RAIL
-from oresund.game.blocks import block_at, set_block, traits_at
+from oresund.game.blocks import block_at, set_block, traits_of
 from oresund.game.geometry import Cell
-from oresund.game.power import EAST, NORTH, ON, SOUTH, UP, WEST, next_to, power_at
+from oresund.game.power import EAST, NORTH, ON, SOUTH, WEST, next_to, power_at
 from oresund.game.state import World
 from oresund.kernels import inlined, kernel
 from oresund.mission.vocabulary import BLOCK_IDS
@@ -34,28 +34,21 @@ def is_slope(shape: int) -> bool:
     return FIRST_SLOPE <= shape < FIRST_CURVE
 
 
+@inlined
+def is_laid(world: World, cell: Cell) -> bool:
+    """Whether a cell holds a rail that has taken a shape."""
+    state = block_at(world, *cell)
+    return traits_of(state) & RAIL != 0 and state & 15 != UNSHAPED
+
+
 @kernel
 def rail_beside(world: World, cell: Cell, side: int) -> tuple[Cell, bool]:
     """The rail on one side, level or a block up or down, and whether there is one."""
     x, y, z = next_to(cell, side)
     for dy in (0, 1, -1):
-        if traits_at(world, x, y + dy, z) & RAIL:
+        if is_laid(world, (x, y + dy, z)):
             return (x, y + dy, z), True
     return cell, False
-
-
-@kernel
-def take_shape(world: World, cell: Cell) -> None:
-    """Join a rail to its neighbours: straight on, round a corner, or up to a higher one."""
-    block, best, most = block_at(world, *cell) >> 4, 0, 0
-    for shape in range(len(ENDS) if block == PLAIN_RAIL else FIRST_CURVE):
-        first, second = ENDS[shape]
-        joins = 2 * (rail_beside(world, cell, first)[1] + rail_beside(world, cell, second)[1])
-        if is_slope(shape):
-            joins += 1 if traits_at(world, *next_to(next_to(cell, second), UP)) & RAIL else -1
-        if joins > most:
-            best, most = shape, joins
-    set_block(world, cell, block << 4 | best)
 
 
 @kernel

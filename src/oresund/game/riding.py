@@ -6,12 +6,14 @@ from oresund.game.block_facts import SHAPED, SOLID
 from oresund.game.blocks import traits_at
 from oresund.game.collision import is_free
 from oresund.game.entities import is_alive, place
-from oresund.game.geometry import Box, Point, box_of, entry_into, grown
-from oresund.game.minecart import bump, move_cart
+from oresund.game.entity_facts import PLAYER
+from oresund.game.geometry import Box, Point, box_of, entry_into, grown, overlap
+from oresund.game.minecart import bump, bumper_of, move_cart
 from oresund.game.state import NOBODY, Entity, World
 from oresund.kernels import inlined, kernel
 
-SEAT_DEPTH = 0.35  # blocks from the cart's floor down to the rider's feet
+SEAT_DEPTH = 0.35  # blocks from the cart's floor down to a riding player's feet
+SLOWEST_SCOOP = 0.1  # blocks a tick
 REMOUNT_WAIT = 60  # ticks
 # Where to get out, as (ahead, right) of the way that the cart is going, in order of preference.
 EXITS = ((0, 1), (0, -1), (-1, 1), (-1, -1), (1, 1), (1, -1), (-1, 0), (1, 0))
@@ -24,6 +26,8 @@ def update_carts(world: World) -> None:
         cart = world.carts[index]
         if is_alive(cart):
             move_cart(world, cart)
+            if cart.rider == NOBODY and world.living_count > len(world.players):
+                _scoop_up(world, cart)
             bump(world, index)
         if cart.rider != NOBODY:
             body = world.living[cart.rider]
@@ -32,9 +36,27 @@ def update_carts(world: World) -> None:
                 dismount(world, cart.rider)
 
 
+@kernel
+def _scoop_up(world: World, cart: Entity) -> None:
+    """A moving cart takes in the first mob that it meets."""
+    if cart.vx**2 + cart.vz**2 > SLOWEST_SCOOP**2:
+        for slot in range(len(world.players), world.living_count):
+            mob = world.living[slot]
+            if is_alive(mob) and not mob.riding and overlap(bumper_of(cart), box_of(mob)):
+                _get_in(world, slot, cart)
+                return
+
+
+@inlined
+def _get_in(world: World, slot: int, cart: Entity) -> None:
+    body, cart.rider = world.living[slot], slot
+    body.riding, body.on_ground, body.resting, body.embedded = True, False, False, False
+    _seat(body, cart)
+
+
 @inlined
 def _seat(body: Entity, cart: Entity) -> None:
-    body.x, body.y, body.z = cart.x, cart.y - SEAT_DEPTH, cart.z
+    body.x, body.y, body.z = cart.x, cart.y - SEAT_DEPTH * (body.kind == PLAYER), cart.z
     body.vx = body.vy = body.vz = body.fall_distance = 0
 
 
@@ -58,18 +80,25 @@ def mount(world: World, role: int, index: int) -> None:
     if body.sneaking or world.tick < player.remount_at:
         return
     if body.riding:
-        world.carts[player.cart].rider = NOBODY
-    player.cart, world.carts[index].rider = index, role
-    body.riding, body.on_ground, body.resting, body.embedded = True, False, False, False
-    _seat(body, world.carts[index])
+        _cart_of(world, role).rider = NOBODY
+    _get_in(world, role, world.carts[index])
+
+
+@inlined
+def _cart_of(world: World, slot: int) -> Entity:
+    index = 0
+    while index + 1 < world.cart_count and world.carts[index].rider != slot:
+        index += 1
+    return world.carts[index]
 
 
 @kernel
-def dismount(world: World, role: int) -> None:
+def dismount(world: World, slot: int) -> None:
     """Get out, onto the first cell round about that has room and a floor. Fire is no objection."""
-    player, body = world.players[role], world.living[role]
-    cart = world.carts[player.cart]
-    cart.rider, body.riding, player.remount_at = NOBODY, False, world.tick + REMOUNT_WAIT
+    body, cart = world.living[slot], _cart_of(world, slot)
+    cart.rider, body.riding = NOBODY, False
+    if slot < len(world.players):
+        world.players[slot].remount_at = world.tick + REMOUNT_WAIT
     along_x = abs(cart.vx) > abs(cart.vz)
     ahead_x, ahead_z = (1 if cart.vx > 0 else -1, 0) if along_x else (0, 1 if cart.vz >= 0 else -1)
     for rise in (0, -1, 1):

@@ -180,8 +180,7 @@ class Player:
     use_clicked: bool
     use_held: bool
     use_again_at: Int32  # the tick at which a held button clicks again
-    cart: Int32  # the one that it is riding
-    remount_at: Int32  # the first tick at which it may get into one again
+    remount_at: Int32  # the first tick at which it may get into a cart again
     shield_ticks: Int32  # for how long the shield has been up
     damage_taken: Float32
     searched_x: float  # where it last looked for items to pick up

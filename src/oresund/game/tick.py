@@ -113,7 +113,7 @@ def _live(world: World, slot: int) -> None:
         _die(world, slot)
     elif is_mob and not world.minds[slot].mindless:
         _think(world, slot)
-    if is_mob and not world.minds[slot].mindless:
+    if is_mob and not world.minds[slot].mindless and not entity.riding:
         stride(world, entity)
     suffer_contact(world, slot)
 

@@ -32,6 +32,8 @@ def _use(world: World, role: int) -> bool:
     reach, block_reach = reaches_of(world.players[role])
     eye, line = eye_of(world.living[role]), gaze(world.living[role], block_reach)
     to_cart, cart = cart_in_view(world, eye, line)
+    if to_cart * block_reach > reach and not world.traits & SWITCH:
+        return False
     someone, to_other = aim(world, role, block_reach)
     if to_cart * block_reach <= min(to_other, reach):
         mount(world, role, cart)

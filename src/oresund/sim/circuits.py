@@ -4,11 +4,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oresund import mission as xml
+from oresund.game import agenda
 from oresund.game.block_facts import CIRCUIT, RAIL, TRAITS
-from oresund.game.blocks import BRICK, BRICK_CELLS, block_at, brick_corners, traits_of
-from oresund.game.rails import UNSHAPED, take_shape
+from oresund.game.blocks import BRICK, BRICK_CELLS, block_at, brick_corners, set_block, traits_of
+from oresund.game.minecart import centre_on_rail
 from oresund.game.redstone import wake
 from oresund.game.state import DUE_ROOM, World
+from oresund.game.track_laying import is_unshaped, lay_rail
 from oresund.kernels import Table, kernel
 from oresund.sim.room import Episodes
 
@@ -29,7 +31,7 @@ def settle_circuits(canvas: Episodes, blame: xml.Element) -> int:
 
 
 def find_circuits(canvas: Episodes, blame: xml.Element) -> tuple[NDArray[np.int64], int]:
-    """The cells of a world's own bricks that hold rails or circuits, and how many are live."""
+    """Rows of x, y, z and state for a world's own rails and circuits, and its live bricks."""
     corners, numbers = brick_corners(canvas.arrays["change_index"][0])
     bricks = canvas.arrays["changes"][0].reshape(-1, BRICK_CELLS)[numbers]
     which, places = np.nonzero((TRAITS & (CIRCUIT | RAIL) != 0)[bricks])
@@ -39,18 +41,30 @@ def find_circuits(canvas: Episodes, blame: xml.Element) -> tuple[NDArray[np.int6
             "redstone parts. Draw fewer."
         )
     x, z, y = np.unravel_index(places, (BRICK,) * 3)
-    cells = np.unique(corners[which] + np.stack([x, y, z], axis=1), axis=0)
+    cells = corners[which] + np.stack([x, y, z], axis=1)
+    cells = np.unique(np.column_stack([cells, bricks[which, places]]), axis=0)
     live = np.unique(which[TRAITS[bricks[which, places]] & CIRCUIT != 0])
     return np.ascontiguousarray(cells), len(live)
 
 
 @kernel
 def settle(world: World, cells: Table[int]) -> None:
-    """Shape the rails in these cells, and then let each respond to the power round it."""
+    """Lay the rails in the order of their drawing, and let each cell respond to the power round it.
+
+    As in Malmo, a rail that was drawn with a shape is given it back at the end.
+    """
+    while agenda.is_chore_due(world) and world.chores[0].kind == agenda.CHANGED:
+        cell = int(world.chores[0].x), int(world.chores[0].y), int(world.chores[0].z)
+        if is_unshaped(block_at(world, *cell)):
+            lay_rail(world, cell)
+        agenda.strike_off(world)
     for row in range(len(cells)):
-        x, y, z = cells[row]
-        if traits_of(block_at(world, x, y, z)) & RAIL and block_at(world, x, y, z) & 15 == UNSHAPED:
-            take_shape(world, (x, y, z))
+        x, y, z, drawn = cells[row]
+        is_same_block = block_at(world, x, y, z) >> 4 == drawn >> 4
+        if is_same_block and traits_of(drawn) & RAIL and not is_unshaped(drawn):
+            set_block(world, (x, y, z), drawn)
     for row in range(len(cells)):
-        x, y, z = cells[row]
+        x, y, z, _ = cells[row]
         wake(world, (x, y, z))
+    for cart in range(world.cart_count):  # Malmo's world ticks before a mission begins
+        centre_on_rail(world, world.carts[cart])

@@ -15,6 +15,7 @@ from oresund.game.riding import dismount
 from oresund.game.room import reserve
 from oresund.game.state import CHORES, NOBODY, Patrol, World
 from oresund.game.stirring import STILL, STIRRED_CELLS, can_fall_into, stir_round
+from oresund.game.track_laying import is_unshaped
 from oresund.kernels import Int32, Rows, f32, inlined, kernel, record
 from oresund.kernels.intrinsics import copy_values
 from oresund.mission.flat_world import WORLD_HEIGHT
@@ -149,12 +150,10 @@ def tidy_entities(world: World) -> None:
     world.item_count = close_gaps(world.items, world.item_count)
     world.arrow_count = close_gaps(world.arrows, world.arrow_count)
     for cart in range(world.cart_count):
-        if not world.carts[cart].health and world.carts[cart].rider != NOBODY:
-            dismount(world, world.carts[cart].rider)
+        rider = world.carts[cart].rider
+        if rider != NOBODY and not (world.carts[cart].health and world.living[rider].health):
+            dismount(world, rider)
     world.cart_count = close_gaps(world.carts, world.cart_count)
-    for cart in range(world.cart_count):
-        if world.carts[cart].rider != NOBODY:
-            world.players[world.carts[cart].rider].cart = cart
 
 
 @inlined
@@ -175,6 +174,8 @@ def draw_block(world: World, cell: Cell, state: int, spawns: int) -> None:
     stir_round(world, cell)
     if traits_of(state) & CROP:
         agenda.add_chore(world, agenda.GROW, cell, 1, 0)
+    if is_unshaped(state):
+        agenda.add_chore(world, agenda.CHANGED, cell, 0, 0)
     if spawns:
         _start_spawner(world, cell, spawns)
 

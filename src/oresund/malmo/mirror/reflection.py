@@ -131,7 +131,7 @@ class Reflection:
         carts, (sideways, upright) = arrays["carts"][0, : self._world["cart_count"]], SEAT_REACH
         is_beside = np.hypot(carts["x"] - own["x"], carts["z"] - own["z"]) < sideways
         seats = np.flatnonzero(is_beside & (abs(carts["y"] - own["y"]) < upright))
-        body["riding"], player["cart"] = len(seats) > 0, seats[0] if len(seats) else 0
+        body["riding"], carts["rider"][seats[:1]] = len(seats) > 0, 0
 
     def _fill_inventory(self, seen: Observation) -> list[tuple[int, int, float]]:
         """Gives the events of what has come and gone."""

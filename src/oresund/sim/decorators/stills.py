@@ -25,7 +25,7 @@ VOID = xml.FlatWorldGenerator(generator_string="3;minecraft:air;1;")
 class Wiring:
     """The cells in which drawings have put rails or circuits."""
 
-    cells: Rows[int]  # x, y and z of each
+    cells: Rows[int]  # x, y, z and the state of each
 
 
 def stock_of(sketch: Sketch) -> Stock:
@@ -71,4 +71,4 @@ def _draw(episode: Episode, picture: Picture, _: Word, _space: Rows[Int32]) -> N
 @kernel
 def _settle(episode: Episode, wiring: Wiring, _: Word, _space: Rows[Int32]) -> None:
     if reserve(episode.world, 0, 0, 0, 0):
-        settle(episode.world, wiring.cells.reshape(-1, 3))  # type: ignore[attr-defined]
+        settle(episode.world, wiring.cells.reshape(-1, 4))  # type: ignore[attr-defined]

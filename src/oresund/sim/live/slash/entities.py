@@ -6,7 +6,7 @@ from oresund.game import effects
 from oresund.game.archery import BOW
 from oresund.game.damage import VOID, hurt
 from oresund.game.entities import place
-from oresund.game.entity_facts import ARCHER, FACTS, FALLING_BLOCK, ITEM, KIND_NAMES, PLAYER
+from oresund.game.entity_facts import ARCHER, FACTS, FALLING_BLOCK, ITEM, KIND_NAMES
 from oresund.game.geometry import Point
 from oresund.game.item_codes import item_code
 from oresund.game.riding import dismount
@@ -157,7 +157,7 @@ def _is_steered(scope: Scope, target: Target) -> bool:
 
 def _send_to(scope: Scope, target: Target, position: Point) -> None:
     entity = scope.entity(target)
-    if entity["kind"] == PLAYER and entity["riding"]:
+    if entity["riding"]:
         dismount(scope.world, target.slot)
     place(entity, position)
     entity["vy"] = entity["fall_distance"] = 0

@@ -1,0 +1,85 @@
+"""Writes the tables at the top of support.md from the code: python docs/make_support.py"""
+
+from pathlib import Path
+from typing import get_args
+
+from oresund import mission as xml
+from oresund.game.effects import EFFECT_NAMES
+from oresund.game.enchantments import ENCHANTMENT_IDS
+from oresund.game.entity_facts import BRAWLER, FACTS, INERT, KIND_NAMES, SCENERY
+from oresund.game.recipes import FIRST_SMELTED, RECIPES
+from oresund.mission.layout import layout_of
+from oresund.mission.unsupported import UNSUPPORTED
+from oresund.sim.live import slash
+from oresund.sim.live.slash.entity_data import ENTITY_KEYS
+from oresund.sim.live.slash.laws import SWITCHED_RULES
+from oresund.sim.support import IDLE_ITEMS, MACHINERY
+
+PAGE = Path(__file__).with_name("support.md")
+BEGIN, END = "<!-- make_support.py writes from here -->\n", "<!-- to here -->\n"
+FAMILIES = ("ObservationFrom", "RewardFor", "AgentQuitFrom")
+
+
+def listed(names, prefix=""):
+    return ", ".join(f"`{prefix}{name}`" for name in sorted(names))
+
+
+def table(title, heads, rows):
+    lines = (" | ".join(row) for row in (heads, ["---"] * len(heads), *rows))
+    return f"## {title}\n\n" + "".join(f"| {line} |\n" for line in lines)
+
+
+def children(element):
+    return {tag for slot in layout_of(element).slots for tag in slot.classes}
+
+
+def elements():
+    yield "`ServerHandlers`", listed(children(xml.ServerHandlers)), refused("ServerHandlers")
+    yield "`DrawingDecorator`", listed(children(xml.DrawingDecorator)), refused("DrawingDecorator")
+    have, lack = {each.tag for each in get_args(xml.AgentHandler)}, {*UNSUPPORTED["AgentHandlers"]}
+    for family in FAMILIES:
+        parts = [{name for name in names if name.startswith(family)} for names in (have, lack)]
+        yield f"`{family}...`", *(listed(n.removeprefix(family) for n in part) for part in parts)
+        have, lack = have - parts[0], lack - parts[1]
+    yield "Other `AgentHandlers`", listed(have), listed(lack)
+
+
+def refused(parent):
+    return listed(UNSUPPORTED[parent])
+
+
+def commands():
+    for handler in get_args(xml.Commands):
+        if verbs := getattr(handler, "verbs", ()):
+            yield f"`{handler.tag}`", listed(verbs)
+    yield "Slash commands, by `chat`", listed(slash.COMMANDS, "/")
+    yield "Slash commands that raise an error", listed(slash.LACKING, "/")
+    yield "Game rules with an effect", listed([*SWITCHED_RULES, "randomTickSpeed"])
+    yield "Keys of an entity's data tag", listed(ENTITY_KEYS)
+
+
+def contents():
+    tempers = dict(zip(KIND_NAMES, FACTS["temper"], strict=True))
+    yield "Peaceful mobs", listed(name for name in tempers if INERT < tempers[name] < BRAWLER)
+    yield "Hostile mobs", listed(name for name in tempers if tempers[name] >= BRAWLER)
+    yield "Mobs with a body and no mind", listed(SCENERY)
+    yield "Blocks that do nothing", listed(MACHINERY)
+    yield "Items that do nothing when used", listed(IDLE_ITEMS)
+    yield "Enchantments with an effect", listed(ENCHANTMENT_IDS)
+    yield "Status effects", listed(EFFECT_NAMES[1:])
+    yield "Recipes", f"{FIRST_SMELTED} crafted, {len(RECIPES) - FIRST_SMELTED} smelted"
+
+
+def page():
+    """The page as it should be."""
+    before, _, rest = PAGE.read_text(encoding="utf-8").partition(BEGIN)
+    tables = (
+        table("Elements", ("In", "Simulated", "Refused by name"), elements()),
+        table("Commands", ("Of", "Words"), commands()),
+        table("Mobs, blocks and items", ("Kind", "Names"), contents()),
+    )
+    return before + BEGIN + "\n" + "\n".join(tables) + "\n" + END + rest.partition(END)[2]
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")
