@@ -68,22 +68,17 @@ class Run(venue.Venue):
 
     @contextmanager
     def admitting(self, role: int) -> Iterator[None]:
-        with self._within_the_limit(role), super().admitting(role):
-            yield
-            self._ledger.add_mission(role)
-
-    @contextmanager
-    def _within_the_limit(self, role: int) -> Iterator[None]:
-        if not self._ending:
-            yield
-            return
-        from filelock import FileLock
-
-        with FileLock(self._ledger.folder / "admission"):
-            if self._ledger.missions(role) != self._settings.most_missions:
+        number = self._ledger.claim_mission(role)
+        if self._ending and number > (self._settings.most_missions or 0):
+            if role == self._ledger.leading_role():  # the others only join what it starts
+                self._ledger.return_mission(role)
+                self._ending.begin()
+        try:
+            with super().admitting(role):
                 yield
-                return
-        self._ending.begin()
+        except BaseException:
+            self._ledger.return_mission(role)
+            raise
 
     def tally(self, ticks: int) -> None:
         before, self._tallied = self._tallied, self.clock.now()

@@ -19,16 +19,23 @@ class Ledger:
         """This process's number. The program's own is 0."""
         return abs(self._append("processes", b".") - 1)
 
-    def add_mission(self, role: int) -> None:
-        self._append(f"role-{role}", b".")
+    def claim_mission(self, role: int) -> int:
+        """The number, from 1, of the mission that this role is about to start."""
+        return self._append(f"claimed-{role}", b".") - self._length(f"returned-{role}")
 
-    def missions(self, role: int | None = None) -> int:
-        """How many the lowest role has started; but none, for a `role` that only follows it."""
-        names = os.listdir(self.folder) if self.folder.is_dir() else []
-        roles = [int(name.removeprefix("role-")) for name in names if name.startswith("role-")]
-        if not roles or role not in (None, min(roles)):
-            return 0
-        return (self.folder / f"role-{min(roles)}").stat().st_size
+    def return_mission(self, role: int) -> None:
+        """It did not start after all."""
+        self._append(f"returned-{role}", b".")
+
+    def leading_role(self) -> int:
+        """The lowest that has asked to play."""
+        claims = self.folder.glob("claimed-*")
+        return min((int(path.name.removeprefix("claimed-")) for path in claims), default=0)
+
+    def missions(self) -> int:
+        """How many that role has started."""
+        role = self.leading_role()
+        return self._length(f"claimed-{role}") - self._length(f"returned-{role}")
 
     def add_time(self, ticks: int, nanoseconds: int) -> None:
         self._append("time", ENTRY.pack(ticks, nanoseconds))
@@ -38,6 +45,11 @@ class Ledger:
         path = self.folder / "time"
         entries = list(ENTRY.iter_unpack(path.read_bytes() if path.exists() else b""))
         return sum(entry[0] for entry in entries), sum(entry[1] for entry in entries)
+
+    def _length(self, name: str) -> int:
+        with suppress(FileNotFoundError):
+            return os.path.getsize(os.path.join(self.folder, name))
+        return 0
 
     def _append(self, name: str, data: bytes) -> int:
         """The file's length up to the end of this data."""

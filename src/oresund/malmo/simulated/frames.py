@@ -2,14 +2,16 @@
 
 import threading
 import weakref
-from collections.abc import Callable
+from array import array
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property
+from struct import Struct
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
+from oresund.game.blocks import BRICK_CELLS
+from oresund.game.state import Entity
+from oresund.kernels import dtype_of
 from oresund.malmo.enums import FrameType
 from oresund.malmo.timestamped import FrameFormat, Pose
 from oresund.mission import AgentSection
@@ -25,6 +27,18 @@ KINDS = {
     "ColourMapProducer": FrameType.COLOUR_MAP,
 }
 HEADS = ""  # stands for the episode's own record among the names of its arrays
+VISIBLE = ("living", "items", "arrows", "carts", "players", "inventory", "change_index")
+
+
+def _reader(dtype: Any, names: Sequence[str]) -> Struct:
+    """Reads these fields, which must be in order, from a record's bytes. NumPy is far slower."""
+    layout, end = "=", 0
+    for kind, offset in (dtype.fields[name] for name in names):
+        layout, end = f"{layout}{offset - end}x{kind.char}", offset + kind.itemsize
+    return Struct(layout)
+
+
+_POSE = _reader(dtype_of(Entity), Pose._fields)
 
 
 class Producer(NamedTuple):
@@ -76,32 +90,40 @@ class Projector:
 
 
 class Moment:
-    """The world at one tick."""
+    """What can be seen of the world at one tick."""
+
+    __slots__ = ("__weakref__", "_kept", "_projector")
 
     def __init__(self, projector: Projector) -> None:
-        self.projector = projector
-        self._kept: dict[str, tuple[bytes, np.dtype[Any]]] = {}
+        self._projector = projector
+        self._kept: dict[str, bytes] = {}
 
     def keep(self) -> None:
         """As bytes, which is many times faster than copying records field by field."""
         if not self._kept:
-            episodes = self.projector.match.episodes
-            self._kept = {
-                name: (array.tobytes(), array.dtype)
-                for name, array in (*episodes.arrays.items(), (HEADS, episodes.heads))
+            episodes = self._projector.match.episodes
+            arrays, bricks = episodes.arrays, episodes.heads["world"]["changed_bricks"].item()
+            self._kept = {name: arrays[name].tobytes() for name in VISIBLE} | {
+                HEADS: episodes.heads.tobytes(),
+                "changes": arrays["changes"][0, : bricks * BRICK_CELLS].tobytes(),
             }
 
-    def array(self, name: str) -> NDArray[Any]:
-        """One of the arrays of `Episodes`."""
-        with self.projector.lock:
-            self.keep()
-        return np.frombuffer(*self._kept[name])[None]
+    def pose(self, role: int) -> Pose:
+        """Rounded to 32 bits, as Malmo sends it."""
+        with self._projector.lock:
+            living = (
+                self._kept.get("living")
+                or self._projector.match.episodes.arrays["living"].tobytes()
+            )
+        exact = _POSE.unpack_from(living, role * dtype_of(Entity).itemsize)
+        return Pose(*array("f", exact))
 
     def draw(self, role: int, producer: Producer) -> bytearray:
         """The pixels of one frame."""
-        heads = self.array(HEADS)[0]
-        arrays = {name: self.array(name) for name in self._kept if name != HEADS}
-        return self.projector.studio.draw(heads, arrays, role, producer)
+        with self._projector.lock:
+            self.keep()
+        arrays = dict(self._kept)
+        return self._projector.studio.draw(arrays.pop(HEADS), arrays, role, producer)
 
 
 class Shot:
@@ -124,8 +146,7 @@ class Shot:
     @property
     def pose(self) -> Pose:
         if (moment := self._moment) and not self._pose:
-            body = moment.array("living")[0, self._role]
-            self._pose = Pose(*np.array([body[name] for name in Pose._fields], np.float32).tolist())
+            self._pose = moment.pose(self._role)
         assert self._pose
         return self._pose
 

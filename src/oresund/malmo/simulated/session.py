@@ -195,8 +195,10 @@ class Seat:
     def refresh(self) -> None:
         with self.session.lock:
             self.session.catch_up()
-            self._send_observation()
-            self._send_frames()
+            if self._observed != self._played:
+                self._send_observation()
+            if self._filmed != self._played:
+                self._send_frames()
 
     def send(self, command: str) -> bool:
         with self.session.lock:

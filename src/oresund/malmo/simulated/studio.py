@@ -34,11 +34,15 @@ class Studio:
         self._lock = threading.Lock()
 
     def draw(
-        self, heads: NDArray[Any], arrays: Mapping[str, NDArray[Any]], role: int, producer: Producer
+        self, heads: bytes, kept: Mapping[str, bytes], role: int, producer: Producer
     ) -> bytearray:
-        """Row by row from the top."""
+        """Row by row from the top. An array that has not been kept is empty."""
         with self._lock:
-            self.episodes.overwrite(heads, arrays)
+            arrays = {
+                name: np.frombuffer(kept.get(name, b""), old.dtype)[None]
+                for name, old in self.episodes.arrays.items()
+            }
+            self.episodes.overwrite(np.frombuffer(heads, self.episodes.heads.dtype), arrays)
             if role not in self._renderers:
                 self._renderers[role] = Renderer(self, role=role)
             return bytearray(np.ascontiguousarray(_frame(self._renderers[role], producer)).data)
