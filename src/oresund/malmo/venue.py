@@ -1,9 +1,9 @@
 """Where this process's missions are played, and by which clock. `oresund run` replaces it."""
 
 import builtins
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
 from types import BuiltinFunctionType
 from typing import TYPE_CHECKING, Any
 
@@ -22,17 +22,16 @@ class Venue:
     def __init__(self, clock: Clock, seed: int | None = None) -> None:
         self.clock, self.seed = clock, seed
         self.missions_started = 0  # by any role
+        self._hall: Hall | None = None
+        self._making = threading.RLock()
 
-    @cached_property
+    @property
     def hall(self) -> "Hall":
         """Made on first use, since the engine takes a second to load."""
-        with _ordinary_print():
-            from numba.core.registry import cpu_target
-
-            from oresund.malmo.simulated.hall import Hall
-
-            cpu_target.target_context.refresh()  # or Numba would load the rest of itself later
-        return Hall(self.clock, self.seed, tell=say_once, tally=self.tally)
+        with self._making:
+            if not self._hall:
+                self._hall = _hall_class()(self.clock, self.seed, tell=say_once, tally=self.tally)
+            return self._hall
 
     def clients(self, pool: Sequence[Address]) -> list[Client]:
         """What a program's pool stands for."""
@@ -52,8 +51,7 @@ class Venue:
         """Hear how long a mission lasted."""
 
 
-@contextmanager
-def _ordinary_print() -> Iterator[None]:
+def _hall_class() -> type["Hall"]:
     """Programs replace `print` to make it flush, and Numba cannot load if it has no name."""
     theirs: Any = builtins.print
 
@@ -63,7 +61,12 @@ def _ordinary_print() -> Iterator[None]:
     named.__module__, named.__name__ = "builtins", "print"
     builtins.print = theirs if isinstance(theirs, BuiltinFunctionType) else named
     try:
-        yield
+        from numba.core.registry import cpu_target
+
+        from oresund.malmo.simulated.hall import Hall
+
+        cpu_target.target_context.refresh()  # or Numba would load the rest of itself later
+        return Hall
     finally:
         builtins.print = theirs
 

@@ -80,6 +80,12 @@ def test_a_tutorial(simulate, name, ending):
     assert endings(simulate(f"tutorial_{name}.py", "--test"))[0].startswith(ending)
 
 
+@pytest.mark.parametrize("name", ["4", "5"])
+def test_a_solution_reaches_the_goal_before_time_is_up(simulate, name):
+    dots = [simulate(f"tutorial_{name}{end}.py").count(".") for end in ("", "_solved")]
+    assert dots[1] < dots[0] / 2  # it prints ten a second
+
+
 def test_the_q_learner_finds_the_way_along_the_cliff(simulate):
     printed = simulate("tabular_q_learning.py", missions=150)
     scores = returns(printed)

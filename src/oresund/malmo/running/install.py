@@ -3,6 +3,7 @@
 import atexit
 import os
 import shutil
+import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -53,7 +54,7 @@ class Run(venue.Venue):
         """A child has clients and a clock of its own."""
         if isinstance(self.clock, VirtualClock):
             self.clock.forget_other_threads()
-        vars(self).pop("hall", None)
+        self._hall, self._making = None, threading.RLock()
         self._enter()
 
     def after_import(self) -> None:
@@ -94,8 +95,8 @@ class Run(venue.Venue):
         if self._has_finished:
             return
         self._has_finished = True
-        if "hall" in vars(self):
-            self.hall.close()
+        if self._hall:
+            self._hall.close()
             self.tally(0)
         if os.getpid() == self._main_process:
             say(self._report())
