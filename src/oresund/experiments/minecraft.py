@@ -30,24 +30,30 @@ def score_in_games(
         raise OresundError("a policy that learned from Oresund's pixels cannot read Minecraft's.")
     mission_for(task, worlds[0])  # refuses what Malmo cannot give, before anything is connected to
     batches = [make_vec(task, 1, threads=1, **options) for _ in games]
-    for envs, game in zip(batches, games, strict=True):
+    mirrors = [Mirror(envs.task, game) for envs, game in zip(batches, games, strict=True)]
+    for envs, mirror in zip(batches, mirrors, strict=True):
         player(envs, worlds[0])(envs.reset(seed=0)[0])  # a game will not wait while it loads
-        envs.simulation = Mirror(envs.task, game)
+        envs.simulation = mirror
     waiting, stopped, played = iter(worlds), threading.Event(), dict[int, Outcomes]()
 
-    def play_in(envs: VectorEnv) -> None:
-        assert isinstance(envs.simulation, Mirror)
-        with closing(envs.simulation), ExitStack() as on_failure:
-            on_failure.callback(stopped.set)
+    def stop() -> None:
+        stopped.set()
+        for mirror in mirrors:
+            mirror.interrupt()
+
+    def play_in(envs: VectorEnv, mirror: Mirror) -> None:
+        with closing(mirror), ExitStack() as on_failure:
+            on_failure.callback(stop)
             while not stopped.is_set() and (world := next(waiting, None)) is not None:
                 (played[world],) = play(envs, player, world, 1, task.metrics)
                 outcome = "won" if played[world].successes[0] else "lost"
-                tell(f"Episode {len(played)} of {len(worlds)}: {outcome}.")
+                if not stopped.is_set():
+                    tell(f"Episode {len(played)} of {len(worlds)}: {outcome}.")
             on_failure.pop_all()
 
     with ThreadPoolExecutor(len(batches)) as pool, ExitStack() as at_last:
-        at_last.callback(stopped.set)
-        list(pool.map(play_in, batches))
+        at_last.callback(stop)
+        list(pool.map(play_in, batches, mirrors))
     scores = Scores(task.metrics)
     for world in worlds:
         scores.add(played[world])

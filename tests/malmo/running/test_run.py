@@ -105,6 +105,11 @@ finally:
     assert "oresund: 2 missions, 2,400 ticks" in result.stderr
 
 
+def test_a_program_that_sleeps_on_after_its_mission_is_told_so(tmp_path):
+    result = run_program(tmp_path, f"{PLAYER}\nplay()\nfor _ in range(100_000): time.sleep(0.1)")
+    assert result.stderr.count("goes on sleeping, though its last mission has ended") == 1
+
+
 def test_two_agents_in_two_threads(tmp_path):
     source = f"""
 import json, threading, time

@@ -15,7 +15,7 @@ ENDED = (
     "It may be waiting for an observation without checking `is_mission_running`."
 )
 NOT_STARTED = "the program keeps polling, but no mission has been started on this AgentHost."
-NOT_BEGUN = "the program is waiting for a mission to begin, which needs every role to be started."
+NOT_BEGUN = "the program is still waiting for its mission to begin. Has every role been started?"
 
 
 class Pacer:

@@ -159,6 +159,11 @@ class Mirror(Simulation):
         except (KeyError, TypeError, ValueError, OverflowError, AttributeError) as error:
             raise OresundError(f"{self._game} sent a malformed observation: {error!r}.") from None
 
+    def interrupt(self) -> None:
+        """From another thread, cut the episode short."""
+        if self._feed:
+            self._feed.send(["quit"])
+
     def close(self) -> None:
         """End the mission, if there is one."""
         if self._feed:

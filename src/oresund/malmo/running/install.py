@@ -3,6 +3,7 @@
 import atexit
 import os
 import shutil
+import sys
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -11,7 +12,7 @@ from pathlib import Path
 
 from oresund.malmo import venue
 from oresund.malmo.clock import SECOND, Clock
-from oresund.malmo.errors import say
+from oresund.malmo.errors import say, say_once
 from oresund.malmo.links import Client
 from oresund.malmo.messages import Address
 from oresund.malmo.running.ending import Ending
@@ -24,6 +25,7 @@ from oresund.malmo.running.virtual_clock import VirtualClock
 from oresund.malmo.wire.client import RemoteVenue
 
 MAIN_PROCESS = "ORESUND_RUN_PROCESS"
+VAIN_SLEEPS = 50_000  # with no mission started, and none running
 
 
 class Run(venue.Venue):
@@ -36,6 +38,7 @@ class Run(venue.Venue):
         games = [Address(str(host), int(port)) for host, port in settings.minecraft]
         self._remote = RemoteVenue(clock, games) if games else None
         self._has_finished = False
+        self._sleeps = self._started_then = 0
         if self._enter() == 0:
             os.environ[MAIN_PROCESS] = str(os.getpid())
         self._main_process = int(os.environ[MAIN_PROCESS])
@@ -70,6 +73,8 @@ class Run(venue.Venue):
     @contextmanager
     def admitting(self, role: int) -> Iterator[None]:
         number = self._ledger.claim_mission(role)
+        if self._ending and number <= 0:  # this child has outlived the program, and its count
+            sys.exit(0)
         if self._ending and number > (self._settings.most_missions or 0):
             if role == self._ledger.leading_role():  # the others only join what it starts
                 self._ledger.return_mission(role)
@@ -80,6 +85,14 @@ class Run(venue.Venue):
         except BaseException:
             self._ledger.return_mission(role)
             raise
+
+    def note_sleep(self) -> None:
+        """A loop that tests an old `WorldState` never polls, so `Pacer` cannot see it spin."""
+        self._sleeps += 1
+        if self._sleeps % VAIN_SLEEPS == 0 and self._hall:
+            if self._started_then == self.missions_started and self._hall.is_idle():
+                say_once("the program goes on sleeping, though its last mission has ended.")
+            self._started_then = self.missions_started
 
     def tally(self, ticks: int) -> None:
         before, self._tallied = self._tallied, self.clock.now()

@@ -10,6 +10,9 @@ from types import FrameType
 from typing import Any
 
 GO_BETWEENS = frozenset({"threading", "queue", "oresund.malmo.running.threads"})
+# Worked out now, because asking for them imports things, and every import asks whose it is.
+_FOLDERS = *map(sysconfig.get_path, ("stdlib", "purelib", "platlib")), site.getusersitepackages()
+LIBRARY_FOLDERS = [Path(folder).resolve() for folder in _FOLDERS]
 
 adopted: set[str] = set()  # installed packages that import `MalmoPython`
 
@@ -37,10 +40,4 @@ def is_program_calling() -> bool:
 def _is_installed(file: str) -> bool:
     path = Path(file).resolve()
     in_any_site = {"site-packages", "dist-packages"} & set(path.parts)
-    return bool(in_any_site) or any(map(path.is_relative_to, _library_folders()))
-
-
-@cache
-def _library_folders() -> list[Path]:
-    folders = [sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")]
-    return [Path(folder).resolve() for folder in (*folders, site.getusersitepackages())]
+    return bool(in_any_site) or any(map(path.is_relative_to, LIBRARY_FOLDERS))

@@ -74,6 +74,10 @@ class Hall:
                     return session
         return None
 
+    def is_idle(self) -> bool:
+        """Whether no mission is under way."""
+        return all(client.is_idle() for client in list(self._clients.values()))
+
     def close(self) -> None:
         """End every mission."""
         for client in list(self._clients.values()):
@@ -98,7 +102,8 @@ class StandIn:
         init.server = init.server and init.server._replace(host=self.address.host)
         return init
 
-    def _is_idle(self) -> bool:
+    def is_idle(self) -> bool:
+        """It may be reserved all the same."""
         return self._building_for is None and not (self.seat and self.seat.is_taken())
 
     def _is_reserved(self) -> bool:
@@ -106,7 +111,7 @@ class StandIn:
 
     def reserve(self, experiment: str, period: int = RESERVATION) -> bool:
         with self._hall.lock:
-            if not self._is_idle() or self._is_reserved():
+            if not self.is_idle() or self._is_reserved():
                 return False
             self._reserved_for, self._reserved_until = experiment, self._hall.clock.now() + period
             return True
@@ -126,7 +131,7 @@ class StandIn:
         self, init: MissionInit, formats: Sequence[FrameFormat], listener: Listener
     ) -> Seat | None:
         with self._hall.lock:
-            if not self._is_idle() or (
+            if not self.is_idle() or (
                 self._is_reserved() and self._reserved_for != init.experiment
             ):
                 return None
@@ -158,7 +163,7 @@ class StandIn:
 
     def kill(self) -> bool:
         with self._hall.lock:
-            if not self._is_idle() or self._is_reserved():
+            if not self.is_idle() or self._is_reserved():
                 raise busy(self.address)
             self._game = self.seat = None
             return True

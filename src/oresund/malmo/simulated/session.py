@@ -43,7 +43,7 @@ class Session:
         self.time = 0  # of the latest tick
         self.is_running = self.is_over = False
         self.projector = Projector(match, self.lock)
-        self._clock, self._tally = clock, tally
+        self.clock, self._tally = clock, tally
         self._seats: list[Seat] = []
         self._is_ticking = False  # the garbage collector can close a seat in the middle of a tick
 
@@ -57,14 +57,14 @@ class Session:
         with self.lock:
             self._seats.append(seat := Seat(self, replace(init, server=self.server), listener))
             if len(self._seats) == len(self.mission.agents):
-                self.is_running, self.time = True, self._clock.now()
+                self.is_running, self.time = True, self.clock.now()
                 for each in self._seats:
                     each.begin()
             return seat
 
     def catch_up(self) -> None:
         """Run the ticks that are due. The caller holds the lock."""
-        now = self._clock.now()
+        now = self.clock.now()
         if not self.is_running or self.time + self.period > now or self._is_ticking:
             return
         self._is_ticking = True
@@ -76,7 +76,7 @@ class Session:
             raise
         finally:
             self._is_ticking = False
-        self._excuse(now)
+        self.excuse(now)
 
     def _tick(self) -> None:
         self.projector.keep_what_is_held()
@@ -88,19 +88,19 @@ class Session:
             for seat in self._seats:
                 seat.hear_tick()
 
-    def _excuse(self, since: int) -> None:
+    def excuse(self, since: int) -> None:
         """In real time, keep a long stall of our own from costing the agent its mission."""
-        if (stall := self._clock.now() - since) > LONGEST_STALL:
+        if (stall := self.clock.now() - since) > LONGEST_STALL:
             self.time += stall
 
     @contextmanager
     def excused(self) -> Iterator[None]:
         """Surrounds work that might be such a stall."""
-        since = self._clock.now()
+        since = self.clock.now()
         yield
         with self.lock:
             if not self._is_ticking:
-                self._excuse(since)
+                self.excuse(since)
 
     def part_with(self, seat: "Seat", description: str) -> None:
         """The agent quits. With nobody left to play, the mission ends at once."""
@@ -205,8 +205,10 @@ class Seat:
             self.session.catch_up()
             if self.session.is_running:
                 self._commanded = self._played
+                since = self.session.clock.now()
                 for line in filter(None, command.split("\n")):
                     self._match.send(self.role, line)
+                self.session.excuse(since)
             return self.session.is_running
 
     def next_tick(self) -> int | None:

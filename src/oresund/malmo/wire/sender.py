@@ -150,7 +150,8 @@ class Sender(Listener):
             if connection is self._server:
                 self._accept()
             elif key.data:
-                seat.send("\n".join(self._commands_from(connection, key.data)))
+                if commands := self._commands_from(connection, key.data):
+                    seat.send("\n".join(commands))
             elif not connection.recv(framing.CHUNK):
                 raise ConnectionResetError("it has closed the connection")
 

@@ -9,13 +9,15 @@ from typing import Any as _Any
 from oresund.malmo import venue as _venue
 from oresund.malmo.clock import SECOND as _SECOND
 
-_clock: _Any = _venue.current.clock
+_run: _Any = _venue.current
+_clock = _run.clock
 _UPTIME = 1000 * _SECOND  # what `monotonic` reads at the start
 
 
 def sleep(seconds: float) -> None:
     if not 0 <= seconds < _math.inf:
         raise ValueError("sleep length must be non-negative and finite")
+    _run.note_sleep()
     if seconds:
         _clock.idle_until(_clock.now() + round(float(seconds) * _SECOND))
     else:
