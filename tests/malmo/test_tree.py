@@ -42,6 +42,10 @@ def test_says_where_it_cannot_read(xml, message):
         tree.read(xml)
 
 
+def test_what_is_read_can_be_sent():
+    assert rewritten("<a>&#xD800;&#233;</a>").encode() == "<a>?é</a>".encode()
+
+
 def test_elements_go_back_on_their_lines():
     root = tree.read('<?xml?>\n<a>\n<b c="1\n2"/>\n\n<d/></a>').need("a")
     root.add("new")

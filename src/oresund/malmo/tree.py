@@ -83,7 +83,7 @@ def read(xml: str) -> Node:
     """The document, whose children are its top-level elements and comments."""
     if len(xml) > MOST_BYTES:
         raise MalformedError(f"the XML is over the limit of {MOST_MEGABYTES} MB.")
-    opened = [Node()]
+    opened, texts = [Node()], [list[str]()]  # adding to a string would take quadratic time
     for token, line in _tokens(xml.removeprefix("\ufeff")):
         kind, parent = token.lastgroup, opened[-1]
         if kind == "start":
@@ -91,6 +91,7 @@ def read(xml: str) -> Node:
             parent.children.append(node)
             if not token["start"]:
                 opened.append(node)
+                texts.append([])
             if len(opened) > DEEPEST:
                 raise _malformed(line, f"elements are nested more than {DEEPEST} deep")
         elif kind == "comment":
@@ -99,9 +100,9 @@ def read(xml: str) -> Node:
             if kind != "ignored" and not token[0].isspace():
                 raise _malformed(line, f"{token[0].strip()[:40]!r} is outside every element")
         elif kind == "end":
-            opened.pop()
+            opened.pop().text = "".join(texts.pop())
         elif kind in ("text", "data"):
-            parent.text += _unescaped(token[kind]) if kind == "text" else token[kind]
+            texts[-1].append(_unescaped(token[kind]) if kind == "text" else token[kind])
     if len(opened) > 1:
         raise _malformed(opened[-1].line, f"<{opened[-1].tag}> is never closed")
     return opened[0]
@@ -131,7 +132,8 @@ def _unescaped(text: str) -> str:
 
 def _character(reference: re.Match[str]) -> str:
     decimal, hexadecimal = reference.groups()
-    return _CHARACTERS.get(reference[0]) or chr(int(decimal) if decimal else int(hexadecimal, 16))
+    found = _CHARACTERS.get(reference[0]) or chr(int(decimal) if decimal else int(hexadecimal, 16))
+    return found.encode(errors="replace").decode()  # half of a surrogate pair is no character
 
 
 def escaped(text: str) -> str:
