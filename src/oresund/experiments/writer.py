@@ -1,6 +1,7 @@
 """Writing a run's folder as its learner trains."""
 
 import platform
+from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -15,6 +16,7 @@ from oresund.experiments.scoring import Evaluation
 from oresund.experiments.tables import TableWriter
 from oresund.experiments.tensorboard import Board
 from oresund.learn import Learner, Report, Settings
+from oresund.mission import FileWorldGenerator, Mission, write_mission
 from oresund.tasks import Task
 
 RECORDED_LIBRARIES = ("oresund", "gymnasium", "numba", "numpy", "safetensors", "torch")
@@ -50,7 +52,9 @@ class RunWriter:
     def start(self, record: Record) -> None:
         """Make the folder a run. The record comes last: a folder that has one always opens."""
         if self._task.mission_file is not None:
-            self._write(storage.MISSION_FILE, self._task.mission_file.read_bytes())
+            self._write(
+                storage.MISSION_FILE, _portable(self._task.setting.mission, self._task.mission_file)
+            )
         self.checkpoint(seconds=0.0)
         self._write(storage.RECORD_FILE, storage.to_json(record).encode())
 
@@ -98,3 +102,14 @@ class RunWriter:
 
     def _write(self, name: str, content: bytes) -> None:
         storage.write_atomically(self.folder / name, content)
+
+
+def _portable(mission: Mission, path: Path) -> bytes:
+    """A mission's file, with the full path of any saved world, so that its copy finds that too."""
+    server, generator = mission.server, mission.server.handlers.generator
+    if not isinstance(generator, FileWorldGenerator):
+        return path.read_bytes()
+    from oresund.sim.saves import find_save
+
+    handlers = replace(server.handlers, generator=replace(generator, src=str(find_save(mission))))
+    return write_mission(replace(mission, server=replace(server, handlers=handlers))).encode()

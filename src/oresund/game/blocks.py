@@ -1,8 +1,8 @@
 """Reading and changing blocks.
 
 Blocks are kept in bricks of 8x8x8. A brick is looked for in the world's own changes, then among
-the scene's drawn ones, and is otherwise flat ground. The first change to a brick copies it into
-the world.
+the scene's drawn ones, and is otherwise a saved world's or flat ground. The first change to a
+brick copies it into the world.
 """
 
 import math
@@ -13,16 +13,17 @@ from numpy.typing import NDArray
 
 from oresund.game.block_facts import AIR, CIRCUIT, GLOWING, HINGED, TIMED, TRAITS
 from oresund.game.geometry import Box, Cell, box_of
-from oresund.game.state import CHANGE_ROOM, MOST_LAMPS, Entity, Plot, World
+from oresund.game.state import CHANGE_ROOM, MOST_LAMPS, UNEXPLORED, Entity, Plot, World
 from oresund.kernels import inlined, kernel
 from oresund.kernels.hashing import Slot, slot_of
-from oresund.kernels.intrinsics import copy_rows
+from oresund.kernels.intrinsics import call_back, copy_rows
 from oresund.mission.flat_world import WORLD_HEIGHT
 
 BRICK_BITS = 3
 BRICK = 1 << BRICK_BITS  # cells along each edge
 BRICK_CELLS, LAST = BRICK**3, BRICK - 1
 FLAT_BRICKS = WORLD_HEIGHT // BRICK
+CHUNK_BITS = 4  # a save keeps its blocks in columns of two bricks by two
 KEY_BITS = 26  # for each of x and z, which holds the whole world of 60 million blocks
 KEY_ORIGIN = 1 << KEY_BITS - 1
 HEIGHT_BITS = 10
@@ -53,7 +54,24 @@ def _look_up(world: World, x: int, y: int, z: int) -> None:
     key, scene, at = brick_key(x, y, z), world.scene, _recent_place(x, y, z)
     own, drawn = slot_of(world.change_index, key), slot_of(scene.brick_index, key)
     found = ~own.value if own.key else FLAT_BRICKS + drawn.value if drawn.key else y >> BRICK_BITS
+    if scene.read_chunk and not own.key and not drawn.key:
+        found = _saved_brick(world, x, y, z)
     world.recent_keys[at], world.recent_bricks[at] = key, found
+
+
+@inlined
+def _saved_brick(world: World, x: int, y: int, z: int) -> int:
+    """Have its chunk read, if no world has yet. If that fails, Python knows why."""
+    scene, key = world.scene, cell_key(x >> CHUNK_BITS, 0, z >> CHUNK_BITS)
+    slot = slot_of(scene.chunk_index, key)
+    if slot.key != key or not slot.value:  # another thread may be half way through filling it
+        call_back(scene.read_chunk, x >> CHUNK_BITS, z >> CHUNK_BITS)
+        slot = slot_of(scene.chunk_index, key)
+    if slot.key != key:
+        world.short_of |= UNEXPLORED
+        return y >> BRICK_BITS
+    quarter = (x >> BRICK_BITS & 1) << 1 | z >> BRICK_BITS & 1
+    return scene.chunk_bricks[slot.value - 1 + quarter * FLAT_BRICKS + (y >> BRICK_BITS)]
 
 
 @inlined

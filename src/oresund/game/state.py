@@ -25,6 +25,7 @@ HANDS, CHORES, CREATURES, MISSILES, EFFECTS, HANDLING = range(MECHANICS)
 # What a world can be short of.
 LIVING_ROOM, ITEM_ROOM, CHANGE_ROOM, ARROW_ROOM, CONTAINER_ROOM, DUE_ROOM = 1, 2, 4, 8, 16, 32
 CHORE_ROOM, EFFECT_ROOM, CART_ROOM, MECHANIC = 512, 1024, 2048, 4096
+UNEXPLORED = 8192  # what lives in a part of its save
 
 
 @record
@@ -309,6 +310,9 @@ class Scene:
     brick_index: Rows[Slot]  # drawn blocks come in cubes, called bricks
     bricks: Rows[UInt16]  # those of the endless flat ground, and then the drawn ones
     live_bricks: int  # those with circuits in them, which a tick may change
+    read_chunk: int  # of a saved world, the address of what reads one of its chunks; or 0
+    chunk_index: Rows[Slot]  # for each that has been read, one more than its first place below
+    chunk_bricks: Rows[Int32]
 
 
 @record

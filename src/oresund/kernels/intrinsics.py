@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from llvmlite import ir
 from numba import from_dtype, types
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -22,6 +23,15 @@ def _call(_typing: Any, address: Any, arguments: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(types.int64, arguments), generate
+
+
+def _call_back(_typing: Any, address: Any, one: Any, other: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        function_type = ir.FunctionType(ir.VoidType(), [each.type for each in values[1:]])
+        builder.call(builder.inttoptr(values[0], function_type.as_pointer()), values[1:])
+        return context.get_dummy_value()
+
+    return types.void(types.int64, types.int64, types.int64), generate
 
 
 def _claim(_typing: Any, counters: Any, index: Any, amount: Any) -> Any:
@@ -99,6 +109,9 @@ def _between_links(holder: Any) -> list[tuple[int, int]]:
 
 call: Callable[[int, tuple[Any, ...]], None] = intrinsic(_call)
 """Call the kernel at an address, so that the caller compiles once whoever the callee is."""
+
+call_back: Callable[[int, int, int], None] = intrinsic(_call_back)
+"""Call a C function of two whole numbers, such as one that `ctypes` has made of Python."""
 
 claim: Callable[[Any, int, int], int] = intrinsic(_claim)
 """Add to one number of an array, atomically, and return what it was."""

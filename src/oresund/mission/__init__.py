@@ -149,6 +149,7 @@ from oresund.mission.elements.rewards import (
 from oresund.mission.elements.root import About, Mission, ModSettings
 from oresund.mission.elements.server import (
     Decorator,
+    FileWorldGenerator,
     FlatWorldGenerator,
     ServerHandlers,
     ServerInitialConditions,
@@ -214,6 +215,7 @@ __all__ = [
     "DrawingDecorator",
     "Element",
     "EnderBoxInventory",
+    "FileWorldGenerator",
     "FlatWorldGenerator",
     "FrameProducer",
     "Grid",

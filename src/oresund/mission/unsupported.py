@@ -12,7 +12,6 @@ UNSUPPORTED: dict[str, dict[str, str]] = {
     "ServerHandlers": {
         "BiomeGenerator": _TERRAIN,
         "DefaultWorldGenerator": _TERRAIN,
-        "FileWorldGenerator": _REMOVE,
     },
     "DrawingDecorator": {"DrawObjectType": "Use the element of that type, such as <DrawBlock>."},
     "AgentHandlers": {

@@ -81,11 +81,15 @@ class Meshes:
         body = arrays["living"][world, self._role]
         middle = (np.array([body["x"], body["z"]]) // PATCH).astype(np.int64) * PATCH + PATCH // 2
         own = arrays["changes"][world].reshape(-1, *self._flat.shape[1:])
-        found = []
-        for bricks, (corners, numbers) in (
+        sources: list[tuple[Any, Any]] = [
             (self._drawn, self._drawn_corners),
             (own, brick_corners(arrays["change_index"][world])),
-        ):
+        ]
+        if archive := self._simulation.setting.terrain.archive:
+            saved = archive.bricks_near(int(middle[0]), int(middle[1]), reach=REACH)
+            sources.append((archive.bricks.reshape(-1, *own.shape[1:]), saved))
+        found = []
+        for bricks, (corners, numbers) in sources:
             near = (abs(corners[:, ::2] - middle) <= REACH).all(1)
             corners, built = corners[near], bricks[numbers[near]]
             brick, x, z, y = np.nonzero(built != self._flat[corners[:, 1] // BRICK])

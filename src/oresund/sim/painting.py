@@ -176,11 +176,12 @@ def draw_block(world: World, cell: Cell, state: int, spawns: int) -> None:
     if traits_of(state) & CROP:
         agenda.add_chore(world, agenda.GROW, cell, 1, 0)
     if spawns:
-        _start_spawner(world, cell, spawns)
+        start_spawner(world, cell, spawns)
 
 
 @kernel
-def _start_spawner(world: World, cell: Cell, kind: int) -> None:
+def start_spawner(world: World, cell: Cell, kind: int) -> None:
+    """Have the spawner in a cell make this kind of mob."""
     for number in range(world.chore_count):
         chore = world.chores[number]
         if chore.kind == agenda.SPAWNER and (int(chore.x), int(chore.y), int(chore.z)) == cell:

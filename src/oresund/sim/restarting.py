@@ -28,6 +28,7 @@ def restart(episode: Episode, start: Episode) -> None:
     copy_rows(episode.earnings, 0, start.earnings, 0, len(start.earnings))
     copy_rows(episode.task, 0, start.task, 0, len(start.task))
     copy_rows(episode.subgoals, 0, start.subgoals, 0, len(start.subgoals))
+    copy_rows(episode.visits, 0, start.visits, 0, start.visit_count)
     copy_rows(episode.props, 0, start.props, 0, len(start.props))
     world.random, episode.in_prelude = random, True
     if episode.plan.rebuild:

@@ -1,5 +1,6 @@
 """The arrays of a batch of episodes: how large they start, and how they grow."""
 
+import math
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
@@ -8,15 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oresund.game import state as game
-from oresund.game.blocks import BRICK_CELLS
+from oresund.game.blocks import BRICK_CELLS, CHUNK_BITS
 from oresund.game.room import has_room_to_tick
-from oresund.kernels import dtype_of, inlined
+from oresund.kernels import dtype_of, inlined, kernel
 from oresund.kernels.hashing import Slot, rehash, slots_for
 from oresund.kernels.storage import Storage, bytes_each
 from oresund.memory import Need, require_room
 from oresund.sim.mechanics import LOADED, load_mechanics
 from oresund.sim.rules import MOST_TOUCHED
-from oresund.sim.state import COMMAND_ROOM, TOUCH_ROOM, Episode
+from oresund.sim.state import COMMAND_ROOM, ROAMING, TOUCH_ROOM, Episode
 
 HOOK_COMMANDS = 16  # that a task's hooks may send between two ticks
 EVENTS_A_DEED = 8  # the most is crafting's: five ingredients and a product
@@ -47,6 +48,7 @@ class Room(NamedTuple):
     subgoals: int = 0
     props: int = 0
     workspace: int = 0
+    visits: int = 0
 
     def capacities(self) -> dict[str, int]:
         """The length of each array of an `Episode`."""
@@ -95,6 +97,7 @@ class Episodes(Storage):
         _require_memory(count, room)
         super().__init__(Episode, count, room.capacities())
         self.room = room
+        self.explore: Callable[[Episodes, int], None] | None = None  # brings a save into a world
         self.point("mechanics", LOADED)
 
     def make_room(self) -> None:
@@ -104,7 +107,11 @@ class Episodes(Storage):
         if short_of & game.MECHANIC:
             load_mechanics(int(np.bitwise_or.reduce(worlds["wants"])))
         self.resize(self.room.grown(short_of))
+        strayed = np.flatnonzero(worlds["short_of"] & game.UNEXPLORED).tolist()
         worlds["short_of"] = 0
+        for index in strayed:
+            assert self.explore
+            self.explore(self, index)
 
     def resize(self, room: Room) -> None:
         """Make each array as long as `room` says. What is in use must fit."""
@@ -117,13 +124,13 @@ class Episodes(Storage):
     def copy(self) -> "Episodes":
         """Another batch just like this one, which refers to the same scene and plan."""
         other = Episodes(len(self.heads), self.room)
-        other._targets = dict(self._targets)
+        other._targets, other.explore = dict(self._targets), self.explore
         other.overwrite(self.heads, self.arrays)
         return other
 
-    def call(self, kernel: Callable[..., T], *arguments: Any) -> T:
-        """Call a kernel on the first world, and again for as long as it runs short of room."""
-        world = self.first["world"]
+    def call(self, kernel: Callable[..., T], *arguments: Any, index: int = 0) -> T:
+        """Call a kernel on one world, and again for as long as it runs short of room."""
+        world = self.heads[index]["world"]
         result = kernel(world, *arguments)
         while world["short_of"]:
             self.make_room()
@@ -160,7 +167,23 @@ def has_room(episode: Episode) -> bool:
         world.short_of |= TOUCH_ROOM
     if episode.command_count + plan.most_commands + HOOK_COMMANDS > len(episode.commands):
         world.short_of |= COMMAND_ROOM
+    if episode.visit_count and not world.mid_tick and first_stray(episode) != game.NOBODY:
+        world.short_of |= game.UNEXPLORED
     return has_room_to_tick(world, episode.command_count)
+
+
+@kernel
+def first_stray(episode: Episode) -> int:
+    """The role of a player who is too far from every visit, or NOBODY."""
+    for role in range(len(episode.agents)):
+        body, visited = episode.world.living[role], False
+        x, z = math.floor(body.x) >> CHUNK_BITS, math.floor(body.z) >> CHUNK_BITS
+        for number in range(episode.visit_count):
+            visit = episode.visits[number]
+            visited |= max(abs(visit.x - x), abs(visit.z - z)) <= ROAMING
+        if not visited:
+            return role
+    return game.NOBODY
 
 
 @inlined

@@ -7,11 +7,11 @@ from typing import Any
 
 from oresund.mission import Mission, MissionError
 from oresund.sim.decorators import Decor
+from oresund.sim.origins import Origins
 from oresund.sim.palette import Palette, palette_of
 from oresund.sim.room import Episodes, Room
 from oresund.sim.rulebook import Rulebook, rulebook
 from oresund.sim.senses import Layout, lay_out
-from oresund.sim.stage import Stage
 from oresund.sim.support import notes_on, refuse_unsupported
 from oresund.sim.terrain import Terrain, shared_terrain
 
@@ -37,7 +37,8 @@ def compile_mission(mission: Mission) -> Setting:
     """Check that a mission can run here, and draw it into a new world for a batch to share."""
     with blamed_on(mission):
         refuse_unsupported(mission)
-        stage = Stage(mission.server.handlers.generator)
+        notes = dict.fromkeys(notes_on(mission))
+        stage = Origins(notes.setdefault).new_stage(mission)
         decor = Decor(mission, for_batch=True)
         stage.set_up(mission, decor)
         start = stage.episodes
@@ -46,8 +47,9 @@ def compile_mission(mission: Mission) -> Setting:
         start.resize(_room_in_use(start)._replace(**decor.room))
         palette = palette_of(mission, terrain, start, decor.stock)
         senses = lay_out(mission, palette)
-        notes = tuple(notes_on(mission))
-        return Setting(mission, terrain, start, decor, rulebook(mission), palette, senses, notes)
+        return Setting(
+            mission, terrain, start, decor, rulebook(mission), palette, senses, tuple(notes)
+        )
 
 
 def _room_in_use(start: Episodes) -> Room:
@@ -55,7 +57,7 @@ def _room_in_use(start: Episodes) -> Room:
     counted = {"living": "living", "due": "due", "effects": "effect", "chores": "chore"}
     counted |= {f"{name}s": name for name in ("item", "cart", "arrow", "container")}
     used = {name: int(world[f"{count}_count"]) for name, count in counted.items()}
-    return Room(agents=start.room.agents, **used)
+    return Room(agents=start.room.agents, visits=int(start.first["visit_count"]), **used)
 
 
 @contextmanager

@@ -91,6 +91,7 @@ class Simulation:
         self.episodes = Episodes(count, self.start.room)
         self.episodes.point("scene", setting.terrain.scene)
         self.episodes.point("plan", plan)
+        self.episodes.explore = self.start.explore
         shared = count * script.ticks_per_step >= FEWEST_SHARED_TICKS
         self._scratches = [new_scratch() for _ in range(threads if shared else 1)]
         self._shares = [scratch.first for scratch in self._scratches]

@@ -22,7 +22,7 @@ from oresund.sim.drawing import contents_at, stack_of
 from oresund.sim.painting import drop_idle_chores
 from oresund.sim.room import Episodes, Room
 from oresund.sim.state import Episode
-from oresund.sim.terrain import Terrain, flat_terrain
+from oresund.sim.terrain import Terrain
 from oresund.sim.verbs import command_handlers
 
 MODES = ("Survival", "Creative", "Adventure", "Spectator")  # in the order of the game's numbers
@@ -30,15 +30,15 @@ FIRST_ROOM = Room(bricks=64, chores=64, items=16, living=4, arrows=4, touches=64
 
 
 class Stage:
-    """A world that starts as its generator makes it. Missions may follow one another in it."""
+    """A world that starts as its terrain is. Missions may follow one another in it."""
 
     def __init__(
         self,
-        generator: xml.FlatWorldGenerator,
+        terrain: Terrain,
         room: Room = FIRST_ROOM,
         scratch: Storage | None = None,
     ) -> None:
-        self.terrain: Terrain = flat_terrain(generator)
+        self.terrain = terrain
         self.episodes = Episodes(1, room)
         self.episodes.point("scene", self.terrain.scene)
         self.scratch = scratch or new_scratch()
@@ -56,6 +56,7 @@ class Stage:
     def set_up(self, mission: xml.Mission, decor: Decor) -> None:
         """Draw a mission, over whatever is there, and put its agents at their starts."""
         seat_players(self.episodes, len(mission.agents), self.spawn_point)
+        self._populate(mission)
         for role, agent in enumerate(mission.agents):
             self._equip(role, agent)
         decor.build(self.episodes)
@@ -65,6 +66,9 @@ class Stage:
         drop_idle_chores(self.world)
         for role, agent in enumerate(mission.agents):
             self._place(role, agent)
+
+    def _populate(self, mission: xml.Mission) -> None:
+        """Bring in what lives where the agents are about to start. Flat ground has nothing."""
 
     def _set_conditions(self, conditions: xml.ServerInitialConditions) -> None:
         world = self.world

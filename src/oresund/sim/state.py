@@ -6,6 +6,7 @@ from oresund.kernels.hashing import Slot
 
 TOUCH_ROOM, COMMAND_ROOM = 64, 128  # more things that a world can be short of
 PAUSED = 256  # stops a world as a shortage does, so that Python can look at it between ticks
+ROAMING = 1  # chunks that an agent can go from a `Visit` before there is a new one
 DIAL = -1  # in place of a choice: the action's number is the command's argument
 
 
@@ -149,6 +150,14 @@ class Marker:
 
 
 @record
+class Visit:
+    """A chunk of a saved world. What lives for some way round it has been brought in."""
+
+    x: Int32
+    z: Int32
+
+
+@record
 class Piece:
     """A decorator. Its kernels take the episode, its design, its memory and its workspace."""
 
@@ -207,6 +216,7 @@ class Episode:
     subgoals: Rows[Marker]
     props: Rows[Word]  # each decorator's own record
     workspace: Rows[Int32]  # each one's arrays, which a restart does not copy
+    visits: Rows[Visit]
 
     start: Marker  # where a decorator starts every agent, if it has a tolerance
     goal: Marker  # the end of a maze
@@ -217,6 +227,7 @@ class Episode:
     next_piece: Int32
     command_count: Int32
     touch_count: Int32
+    visit_count: Int32  # 0 unless the world is a saved one
     steps: Int32
     ticks_left: Int32  # of the step in progress; a hook may lengthen or shorten it
     in_prelude: bool  # ticks that the reset hook has asked for are running

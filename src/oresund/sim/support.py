@@ -88,7 +88,7 @@ def notes_on(mission: xml.Mission) -> Iterator[str]:
     items = {each.type for each in drawings if isinstance(each, xml.DrawItem)}
     for agent in mission.agents:
         items |= {each.type for each in (agent.start.inventory or xml.Inventory()).objects}
-    if features := xml.flat_features(generator.generator_string):
+    if features := xml.flat_features(getattr(generator, "generator_string", "")):
         yield f"the ground is bare of what these would scatter over it: {', '.join(features)}."
     if "fire" in blocks and not blocks & {"netherrack", "magma"}:
         yield "fire neither spreads nor burns out."

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,9 @@ from oresund.mission.flat_world import WORLD_HEIGHT
 from oresund.mission.vocabulary import BLOCK_IDS
 from oresund.sim.room import Episodes
 
+if TYPE_CHECKING:
+    from oresund.sim.saves.archive import Archive
+
 
 @dataclass(frozen=True)
 class Terrain:
@@ -26,19 +30,24 @@ class Terrain:
     top: int
     ground: int  # the height of feet on the flat layers
     lamp_count: int
+    archive: "Archive | None" = None  # of a saved world, which fills the scene as it is read
     decorated: frozenset[int] = frozenset()  # the states that decorators may add later
 
     @cached_property
     def states(self) -> NDArray[np.intp]:
-        """Those that occur."""
+        """Those that occur; in a saved world, in as much as has been read."""
         present = np.zeros(STATES, bool)
-        present[self.scene.arrays["bricks"]] = present[[0, *self.decorated]] = True
+        bricks = self.archive.bricks if self.archive else self.scene.arrays["bricks"]
+        present[bricks] = present[[0, *self.decorated]] = True
         return np.flatnonzero(present)
 
     @cached_property
     def traits(self) -> int:
         """Those of all its blocks together."""
         return int(np.bitwise_or.reduce(TRAITS[self.states]))
+
+
+VOID = xml.FlatWorldGenerator(generator_string="3;minecraft:air;1;")
 
 
 def flat_terrain(generator: xml.FlatWorldGenerator) -> Terrain:
@@ -68,20 +77,16 @@ def _flat_terrain(generator_string: str) -> Terrain:
 
 
 def shared_terrain(terrain: Terrain, canvas: Episodes, live_bricks: int) -> Terrain:
-    """Move a world's own changes into a new scene, which it and its copies can then share."""
-    world, scene = canvas.first["world"], terrain.scene.arrays
+    """Move a world's own changes into a scene that it and its copies can then share."""
+    world, shared = canvas.first["world"], terrain.scene
     drawn = canvas.arrays["changes"][0, : world["changed_bricks"] * BRICK_CELLS]
-    before = scene["bricks"].size // BRICK_CELLS - FLAT_BRICKS
-    numbers = {key: value for key, value in scene["brick_index"][0].tolist() if key}
-    numbers |= {
-        key: before + value for key, value in canvas.arrays["change_index"][0].tolist() if key
-    }
-    shared = Storage.single(
-        Scene,
-        brick_index=table_of(numbers),
-        bricks=np.concatenate([scene["bricks"][0], drawn]),
-        live_bricks=terrain.scene.first["live_bricks"] + live_bricks,
-    )
+    if terrain.archive:
+        first = terrain.archive.add_bricks(drawn) - FLAT_BRICKS
+    else:
+        first, shared = 0, Storage.single(Scene, bricks=np.append(shared.arrays["bricks"], drawn))
+    own = canvas.arrays["change_index"][0].tolist()
+    shared.replace("brick_index", table_of({key: first + value for key, value in own if key})[None])
+    shared.heads["live_bricks"] += live_bricks
     canvas.point("scene", shared)
     world["changed_bricks"] = world["recent_keys"] = canvas.arrays["change_index"]["key"] = 0
     return replace(terrain, scene=shared, top=int(world["top"]))

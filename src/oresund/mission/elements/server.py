@@ -37,6 +37,12 @@ class FlatWorldGenerator(Element):
     destroy_after_use: bool = True
 
 
+class FileWorldGenerator(Element):
+    src: str  # the folder of a saved world, as a path or a file: URI
+    force_reset: bool = False
+    destroy_after_use: bool = True  # of Malmo's working copy; Oresund makes none
+
+
 class ServerQuitFromTimeUp(Element):
     time_limit_ms: float
     description: str = ""
@@ -60,7 +66,7 @@ Decorator = (
 
 
 class ServerHandlers(Element):
-    generator: FlatWorldGenerator
+    generator: FlatWorldGenerator | FileWorldGenerator
     decorators: tuple[Decorator, ...] = ()
     quits: tuple[ServerQuit, ...] = ()
 

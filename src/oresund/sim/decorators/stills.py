@@ -16,9 +16,7 @@ from oresund.sim.drawing import Sketch
 from oresund.sim.painting import FIGURE, STACK, Brush, Picture, paint
 from oresund.sim.room import Episodes, Room
 from oresund.sim.state import Episode, Word
-from oresund.sim.terrain import flat_terrain
-
-VOID = xml.FlatWorldGenerator(generator_string="3;minecraft:air;1;")
+from oresund.sim.terrain import VOID, flat_terrain
 
 
 @record

@@ -10,6 +10,7 @@ from oresund.game.frontier import new_scratch
 from oresund.sim.live.briefing import Briefing, Timing
 from oresund.sim.live.match import Match
 from oresund.sim.live.slash import Records
+from oresund.sim.origins import Origins
 from oresund.sim.setting import blamed_on
 from oresund.sim.stage import FIRST_ROOM, Stage
 
@@ -33,13 +34,13 @@ class Game:
         lag_jitter: int = 0,
         turn_jitter: bool = False,
     ) -> None:
-        self._random, self._listener, self._saves = random.Random(seed), tell, saves
+        self._random, self._listener = random.Random(seed), tell
         self._timing = Timing(lag, lag_jitter, turn_jitter)
         self._told: set[str] = set()
         self._briefings: dict[int, Briefing] = {}  # by the mission's id, the latest last
         self._scratch = new_scratch()
         self._stage: Stage | None = None
-        self._origin: object = None  # what the stage was generated from
+        self._origins = Origins(lambda note: self._tell(note, note), saves)
         self._records = Records(0)
 
     def start(self, mission: xml.Mission) -> Match:
@@ -49,7 +50,7 @@ class Game:
             self._briefings[id(mission)] = briefing
             for stale in list(self._briefings)[:-KEPT_BRIEFINGS]:
                 del self._briefings[stale]
-            stage = self._stage_for(mission.server.handlers.generator)
+            stage = self._stage_for(mission)
             self._stage = None  # a world that is half drawn is of no use to the next mission
             stage.set_up(mission, briefing.decor)
             self._stage = stage
@@ -57,15 +58,14 @@ class Game:
             self._tell(note, note)
         return Match(briefing, stage, self._records, self._random, self._tell)
 
-    def _stage_for(self, generator: xml.FlatWorldGenerator) -> Stage:
-        origin = generator.generator_string, generator.seed
-        if self._stage and origin == self._origin and not generator.force_reset:
+    def _stage_for(self, mission: xml.Mission) -> Stage:
+        if self._stage and self._origins.can_reuse(mission):
             return self._stage
         room = self._stage.episodes.room if self._stage else FIRST_ROOM
-        stage = Stage(generator, room, self._scratch)
-        stage.world["sandbox"] = True
-        seed_world(stage.world, self._random.getrandbits(62))
-        self._origin, self._records = origin, Records(self._random.getrandbits(32))
+        seed, records = self._random.getrandbits(62), Records(self._random.getrandbits(32))
+        stage = self._origins.new_stage(mission, room, self._scratch, records)
+        stage.world["sandbox"], self._records = True, records
+        seed_world(stage.world, seed)
         return stage
 
     def _tell(self, kind: str, message: str) -> None:

@@ -13,11 +13,11 @@ from oresund.game.item_facts import ITEM_FACTS
 from oresund.game.tick import DYING_TICKS
 from oresund.mission.values import WORLD_RADIUS
 from oresund.sim.live.slash.nbt import compounds_in, number_in
-from oresund.sim.live.slash.scope import Scope, Target
+from oresund.sim.live.slash.scope import Target, Venue
 from oresund.sim.live.slash.stacks import Goods, goods_in
 from oresund.sim.support import FASTEST_DRAWN
 
-Edit = Callable[[Scope, Target], None]
+Edit = Callable[[Venue, Target], None]
 
 BABY_SIZE, BABY_PACE = 0.5, 1.5
 _FIELDS = {  # the array, the field, and its limits
@@ -80,20 +80,20 @@ def _edits(key: str, value: Any) -> Iterator[Edit]:
         raise LackingError(f"Oresund does not simulate the entity tag {key[:40]!r}. Leave it out.")
 
 
-def _set(array: str, field: str, number: float, scope: Scope, target: Target) -> None:
+def _set(array: str, field: str, number: float, scope: Venue, target: Target) -> None:
     if target.array == "living":
         scope.rows(array)[target.slot][field] = number
         scope.entity(target)["speed"] = scope.rows("minds")[target.slot]["speed"]
         scope.world["blocks_changed"] = True  # which wakes it
 
 
-def _move(fields: dict[str, float], scope: Scope, target: Target) -> None:
+def _move(fields: dict[str, float], scope: Venue, target: Target) -> None:
     for field, number in fields.items():
         scope.entity(target)[field] = number
     scope.world["blocks_changed"] = True
 
 
-def _afflict(tag: dict[str, Any], scope: Scope, target: Target) -> None:
+def _afflict(tag: dict[str, Any], scope: Venue, target: Target) -> None:
     kind, ticks = int(number_in(tag.get("Id"))), int(number_in(tag.get("Duration"), 0, 1e8))
     if target.array == "living" and 0 < kind < len(EFFECT_NAMES):
         scope.call(
@@ -101,7 +101,7 @@ def _afflict(tag: dict[str, Any], scope: Scope, target: Target) -> None:
         )
 
 
-def equip(key: str, place: int, goods: Goods, scope: Scope, target: Target) -> None:
+def equip(key: str, place: int, goods: Goods, scope: Venue, target: Target) -> None:
     """Give a mob a weapon or a piece of armour, or say what a dropped item is."""
     entity, facts = scope.entity(target), ITEM_FACTS[goods.item >> SUBTYPE_BITS]
     if key == "Item" and target.array == "items":
@@ -118,7 +118,7 @@ def equip(key: str, place: int, goods: Goods, scope: Scope, target: Target) -> N
         scope.rows("minds")[target.slot]["shaded"] |= place == 3 and goods.item != 0
 
 
-def _set_other(key: str, value: Any, scope: Scope, target: Target) -> None:
+def _set_other(key: str, value: Any, scope: Venue, target: Target) -> None:
     entity = scope.entity(target)
     if key == "CustomName":
         scope.records.names[int(entity["serial"])] = str(value)

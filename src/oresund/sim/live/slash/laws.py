@@ -1,5 +1,7 @@
 """The commands that set the time, the weather and the rules of play."""
 
+from typing import Any
+
 from oresund.errors import LackingError, unknown_name
 from oresund.game.farming import USUAL_TICK_SPEED
 from oresund.game.player import set_mode
@@ -53,10 +55,12 @@ def gamerule(words: Words) -> Deed:
     else:
         return lambda _: None
 
-    def deed(scope: Scope) -> None:
-        (scope.world if field in scope.world.dtype.names else scope.world["laws"])[field] = value
+    return lambda scope: set_rule(scope.world, field, value)
 
-    return deed
+
+def set_rule(world: Any, field: str, value: int) -> None:
+    """A field of a world, or of its laws."""
+    (world if field in world.dtype.names else world["laws"])[field] = value
 
 
 def difficulty(words: Words) -> Deed:

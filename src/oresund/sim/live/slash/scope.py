@@ -4,7 +4,7 @@ import random
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from oresund.game.entity_facts import NOTHING
 from oresund.game.geometry import Point
@@ -47,6 +47,18 @@ class Target(NamedTuple):
 
     array: str
     slot: int
+
+
+class Venue(Protocol):
+    """As much of a `Scope` as an entity's data tag acts on."""
+
+    @property
+    def records(self) -> Records: ...
+    @property
+    def world(self) -> Any: ...
+    def rows(self, name: str) -> Any: ...
+    def entity(self, target: Target) -> Any: ...
+    def call(self, kernel: Callable[..., Any], *arguments: Any) -> Any: ...
 
 
 class Scope(NamedTuple):

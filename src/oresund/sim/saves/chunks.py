@@ -1,0 +1,139 @@
+"""What one chunk of a save holds: a column of blocks 16 wide, and all that is in it."""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oresund.game.block_facts import AIR, CIRCUIT, CROP, LIQUID, STATES, TIMED, TRAITS
+from oresund.game.blocks import BRICK, BRICK_CELLS, CHUNK_BITS
+from oresund.game.entity_facts import CHICKEN, KIND_NAMES, ZOMBIE
+from oresund.game.geometry import Cell
+from oresund.game.state import CHEST_SLOTS
+from oresund.game.stirring import STILL
+from oresund.mission.flat_world import WORLD_HEIGHT
+from oresund.mission.vocabulary import BLOCK_IDS
+from oresund.sim.drawing import DEFAULT_SPAWN
+from oresund.sim.live.slash.nbt import number_in
+from oresund.sim.live.slash.stacks import Goods
+from oresund.sim.saves.belongings import Resident, kind_named, residents_in, stacks_in
+from oresund.sim.saves.files import Tag
+from oresund.sim.saves.level import version_of
+
+CHUNK = 1 << CHUNK_BITS
+SIGN_KEYS = ("Text1", "Text2", "Text3", "Text4")
+HIGHEST_PRIORITY, LONGEST_WAIT = -3, 1_000_000  # of a block tick; ticks
+
+# What each saved state becomes. A liquid is set flowing again by its block tick.
+_STATES = np.arange(STATES, dtype=np.uint16)
+_STATES[TRAITS & LIQUID != 0] |= STILL
+_STATES[~np.isin(_STATES >> 4, list(BLOCK_IDS.values())) | (_STATES >> 4 == AIR)] = AIR
+
+
+@dataclass
+class Chunk:
+    """All of it but its bricks."""
+
+    blocks: set[int] = field(default_factory=set)  # their ids
+    traits: int = 0
+    timed_blocks: int = 0
+    live_bricks: int = 0
+    crops: list[Cell] = field(default_factory=list)
+    ticks: list[tuple[Cell, int, int]] = field(default_factory=list)  # with delay and priority
+    containers: dict[Cell, dict[int, Goods]] = field(default_factory=dict)
+    signs: dict[Cell, tuple[str, ...]] = field(default_factory=dict)
+    spawners: dict[Cell, int] = field(default_factory=dict)  # the kind of mob
+    residents: list[Resident] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def decode_chunk(tag: Tag, x: int, z: int) -> tuple[Chunk, NDArray[np.uint16]]:
+    """And its bricks, in the order of `Scene.chunk_bricks`."""
+    version_of(tag)
+    level, chunk = tag["Level"], Chunk()
+    if (level["xPos"], level["zPos"]) != (x, z):
+        raise ValueError(f"it says that it is chunk {level['xPos']}, {level['zPos']}")
+    states = _states_in(level.get("Sections", ()))
+    halves = states.reshape(2, BRICK, 2, BRICK, -1, BRICK)
+    bricks = halves.transpose(0, 2, 4, 1, 3, 5).reshape(-1, BRICK_CELLS)
+    _survey(chunk, states, bricks, (x * CHUNK, 0, z * CHUNK))
+    for each in level.get("TileTicks", ()):
+        # The game counts the tick that it is about to run as the first.
+        delay = int(number_in(each["t"], 1, LONGEST_WAIT)) - 1
+        chunk.ticks.append(
+            (_cell_of(each, x, z), delay, int(number_in(each.get("p"), HIGHEST_PRIORITY, 0)))
+        )
+    for each in level.get("TileEntities", ()):
+        _add_fixture(chunk, _cell_of(each, x, z), each)
+    chunk.residents += residents_in(level.get("Entities", ()), chunk.notes)
+    return chunk, bricks
+
+
+def _states_in(sections: list[Tag]) -> NDArray[np.uint16]:
+    """As `[x, z, y]`."""
+    saved = np.zeros((WORLD_HEIGHT // CHUNK, CHUNK**3), np.uint16)
+    for section in sections:
+        states = section["Blocks"].view(np.uint8).astype(np.uint16) << 4 | _nibbles(section["Data"])
+        if "Add" in section:  # the ids of blocks from mods
+            states[_nibbles(section["Add"]) != 0] = AIR
+        saved[section["Y"]] = _STATES[states]
+    return np.ascontiguousarray(saved.reshape(WORLD_HEIGHT, CHUNK, CHUNK).transpose())
+
+
+def _nibbles(packed: NDArray[np.int8]) -> NDArray[np.uint8]:
+    pairs = packed.view(np.uint8)
+    return np.stack([pairs & 15, pairs >> 4], 1).ravel()
+
+
+def _survey(
+    chunk: Chunk, states: NDArray[np.uint16], bricks: NDArray[np.uint16], corner: Cell
+) -> None:
+    counts = np.bincount(states.ravel(), minlength=STATES)
+    present = np.flatnonzero(counts)
+    chunk.blocks, chunk.traits = (
+        set((present >> 4).tolist()),
+        int(np.bitwise_or.reduce(TRAITS[present])),
+    )
+    chunk.timed_blocks = int(counts[TRAITS & TIMED != 0].sum())
+    if chunk.traits & CIRCUIT:
+        chunk.live_bricks = int((TRAITS & CIRCUIT != 0)[bricks].any(1).sum())
+    if chunk.traits & CROP:
+        cells = np.argwhere((TRAITS & CROP != 0)[states])[:, [0, 2, 1]] + corner
+        chunk.crops = list(map(tuple, cells.tolist()))
+
+
+def _cell_of(tag: Tag, chunk_x: int, chunk_z: int) -> Cell:
+    x, y, z = (int(tag[axis]) for axis in "xyz")
+    if (x >> CHUNK_BITS, z >> CHUNK_BITS) != (chunk_x, chunk_z) or abs(y) > WORLD_HEIGHT:
+        raise ValueError(f"it tells of the block at {x}, {y}, {z}, which is not one of its own")
+    return x, y, z
+
+
+def _add_fixture(chunk: Chunk, cell: Cell, tag: Tag) -> None:
+    """These are told by their keys, since their ids changed in 1.11."""
+    if tag.get("Items"):
+        stacks = stacks_in(tag["Items"], chunk.notes).items()
+        chunk.containers[cell] = {slot: each for slot, each in stacks if 0 <= slot < CHEST_SLOTS}
+    elif "LootTable" in tag:
+        chunk.notes.append("the save's chests that have never been opened are empty.")
+    elif SIGN_KEYS[0] in tag:
+        chunk.signs[cell] = tuple(_line_of(str(tag.get(key, ""))) for key in SIGN_KEYS)
+    elif "SpawnData" in tag or "EntityId" in tag:
+        kind = kind_named(tag.get("EntityId") or tag["SpawnData"].get("id"))
+        is_mob = kind == ZOMBIE or kind >= CHICKEN
+        chunk.spawners[cell] = kind if is_mob else KIND_NAMES.index(DEFAULT_SPAWN)
+
+
+def _line_of(text: str) -> str:
+    with suppress(ValueError):  # before 1.8 it was plain text, and some of that survives
+        return _words_in(json.loads(text))
+    return text
+
+
+def _words_in(part: Any) -> str:
+    if isinstance(part, dict):
+        return _words_in([part.get("text"), part.get("extra")])
+    return "".join(map(_words_in, part)) if isinstance(part, list) else str(part or "")

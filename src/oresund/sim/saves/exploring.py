@@ -1,0 +1,207 @@
+"""Bringing a save's entities, containers and block ticks into a world, as its agents come near."""
+
+import math
+from collections.abc import Callable, Iterable
+from itertools import product
+from typing import Any, NamedTuple
+
+from oresund import mission as xml
+from oresund.game import agenda
+from oresund.game.block_facts import CONTAINER, CROP, FALLS, LIQUID, TIMED
+from oresund.game.blocks import CHUNK_BITS, DUE_PER_BLOCK, block_at, set_block, traits_at, traits_of
+from oresund.game.containers import find_container, open_container
+from oresund.game.entity_facts import KIND_NAMES
+from oresund.game.farming import GROWTH_PERIOD
+from oresund.game.geometry import Cell, Point
+from oresund.game.room import reserve
+from oresund.game.schedule import schedule
+from oresund.game.state import CHEST_SLOTS, NOBODY, World
+from oresund.game.stirring import STILL
+from oresund.kernels import kernel
+from oresund.kernels.storage import Storage
+from oresund.mission.vocabulary import BLOCK_IDS
+from oresund.sim import arrivals
+from oresund.sim.live.slash.laws import set_rule
+from oresund.sim.live.slash.scope import Records, Target
+from oresund.sim.painting import start_spawner
+from oresund.sim.room import Episodes, Room, first_stray
+from oresund.sim.saves.archive import Archive
+from oresund.sim.saves.belongings import Resident
+from oresund.sim.saves.chunks import Chunk
+from oresund.sim.saves.files import SaveError
+from oresund.sim.stage import Stage
+from oresund.sim.state import ROAMING
+from oresund.sim.support import notes_on_names
+
+REACH = ROAMING + 4  # chunks round a visit: all within 64 blocks of an agent has been brought in
+MOST_RESIDENTS = 10_000  # of one visit
+
+
+class _Site(NamedTuple):
+    """One world of a batch, as a `Venue`."""
+
+    episodes: Episodes
+    number: int
+    records: Records
+
+    @property
+    def episode(self) -> Any:
+        return self.episodes.heads[self.number]
+
+    @property
+    def world(self) -> Any:
+        return self.episode["world"]
+
+    def rows(self, name: str) -> Any:
+        return self.episodes.arrays[name][self.number]
+
+    def entity(self, target: Target) -> Any:
+        return self.rows(target.array)[target.slot]
+
+    def call(self, kernel: Callable[..., Any], *arguments: Any) -> Any:
+        return self.episodes.call(kernel, *arguments, index=self.number)
+
+
+class SavedStage(Stage):
+    """A world that starts as a save has it. Copies of its episodes go on exploring that save."""
+
+    def __init__(
+        self,
+        archive: Archive,
+        room: Room,
+        scratch: Storage | None,
+        records: Records | None,
+        tell: Callable[[str], object],
+    ) -> None:
+        super().__init__(archive.terrain, room, scratch)
+        self._archive, self._records, self._tell = archive, records or Records(0), tell
+        level = archive.level
+        self.episodes.explore = self._explore
+        self.episodes.first["compass"] = (*level.spawn, 0)
+        self.spawn_point = Point(level.spawn.x + 0.5, level.spawn.y, level.spawn.z + 0.5)
+        for field, value in level.fields.items():
+            set_rule(self.world, field, value)
+        for note in level.notes:
+            tell(note)
+
+    def _populate(self, mission: xml.Mission) -> None:
+        """The first agent is the save's own player, until the mission says otherwise."""
+        site, level = _Site(self.episodes, 0, self._records), self._archive.level
+        if not site.episode["visit_count"] and level.player_at:
+            body = site.rows("living")[0]
+            body["x"], body["y"], body["z"] = level.player_at
+            body["yaw"], body["pitch"] = level.player_angles
+            for slot, goods in level.inventory.items():
+                site.rows("inventory")[slot] = goods
+        for role, agent in enumerate(mission.agents):
+            if at := agent.start.placement:
+                site.rows("living")[role]["x"], site.rows("living")[role]["z"] = at.x, at.z
+        self._explore(self.episodes, 0)
+
+    def _explore(self, episodes: Episodes, number: int) -> None:
+        self._archive.raise_any_failure()
+        site = _Site(episodes, number, self._records)
+        while (role := first_stray(site.episode)) != NOBODY:
+            x, z = (math.floor(site.rows("living")[role][axis]) >> CHUNK_BITS for axis in "xz")
+            chunks = [self._archive.chunk(*place) for place in _new_places(site, x, z)]
+            if sum(len(chunk.residents) for chunk in chunks) > MOST_RESIDENTS:
+                raise SaveError(
+                    f"the save has more than the limit of {MOST_RESIDENTS:,} entities round chunk "
+                    f"{x}, {z}. Remove some of them in Minecraft."
+                )
+            _note_visit(site, x, z)
+            self._bring_in(site, chunks)
+
+    def _bring_in(self, site: _Site, chunks: list[Chunk]) -> None:
+        traits = 0
+        for chunk in chunks:
+            traits |= chunk.traits
+        site.world["traits"] |= traits
+        site.world["due_bound"] += DUE_PER_BLOCK * sum(chunk.timed_blocks for chunk in chunks)
+        site.world["blocks_changed"] = True  # so that what is round each body is looked at again
+        for chunk in chunks:
+            _start_blocks(site, chunk)
+            for resident in chunk.residents:
+                _move_in(site, resident)
+            for cell, lines in chunk.signs.items():
+                self.signs.setdefault(cell, lines)
+        for note in _notes_on(chunks):
+            self._tell(note)
+
+
+def _new_places(site: _Site, x: int, z: int) -> list[tuple[int, int]]:
+    """The chunks round this one that no earlier visit has reached."""
+    places = set(_square(x, z))
+    for other_x, other_z in site.rows("visits")[: site.episode["visit_count"]].tolist():
+        if max(abs(other_x - x), abs(other_z - z)) <= 2 * REACH:
+            places.difference_update(_square(other_x, other_z))
+    return sorted(places)
+
+
+def _square(x: int, z: int) -> Iterable[tuple[int, int]]:
+    return product(range(x - REACH, x + REACH + 1), range(z - REACH, z + REACH + 1))
+
+
+def _note_visit(site: _Site, x: int, z: int) -> None:
+    count, room = int(site.episode["visit_count"]), site.episodes.room
+    if count == room.visits:
+        site.episodes.resize(room._replace(visits=2 * count + 1))
+    site.rows("visits")[count], site.episode["visit_count"] = (x, z), count + 1
+
+
+def _start_blocks(site: _Site, chunk: Chunk) -> None:
+    """A mission may have drawn over any of them by now."""
+    for cell, delay, priority in chunk.ticks:
+        site.call(_resume_tick, cell, delay, priority)
+    for cell in chunk.crops:
+        site.call(_resume_growth, cell)
+    for cell, kind in chunk.spawners.items():
+        site.call(start_spawner, cell, kind)
+    for cell, stacks in chunk.containers.items():
+        if (container := site.call(_new_container, cell)) != NOBODY:
+            for slot, goods in stacks.items():
+                site.rows("contents")[container * CHEST_SLOTS + slot] = goods
+
+
+def _move_in(site: _Site, resident: Resident) -> None:
+    slot = site.call(arrivals.arrive, resident.kind, resident.at, arrivals.STILL, 0.0, 0)
+    target = Target(arrivals.array_for(resident.kind), slot)
+    if resident.wild:
+        site.rows("minds")[slot]["wild"] = True
+    for edit in resident.edits:
+        edit(site, target)
+
+
+def _notes_on(chunks: list[Chunk]) -> Iterable[str]:
+    ids = set[int]().union(*(chunk.blocks for chunk in chunks))
+    mobs = {KIND_NAMES[each.kind] for chunk in chunks for each in chunk.residents}
+    yield from notes_on_names([name for name, block in BLOCK_IDS.items() if block in ids], mobs)
+    yield from dict.fromkeys(note for chunk in chunks for note in chunk.notes)
+
+
+@kernel
+def _resume_tick(world: World, cell: Cell, delay: int, priority: int) -> None:
+    state = block_at(world, *cell)
+    if not reserve(world, 1, 0, 0, 1):
+        return
+    if traits_of(state) & TIMED:
+        schedule(world, cell, delay, priority)
+    elif traits_of(state) & LIQUID and state & STILL:
+        set_block(world, cell, state & ~STILL)
+        agenda.add_chore(world, agenda.FLOW, cell, delay, 0)
+    elif traits_of(state) & FALLS:
+        agenda.add_chore(world, agenda.FALL, cell, delay, 0)
+
+
+@kernel
+def _resume_growth(world: World, cell: Cell) -> None:
+    if traits_at(world, *cell) & CROP:
+        agenda.add_chore(world, agenda.GROW, cell, GROWTH_PERIOD, 0)
+
+
+@kernel
+def _new_container(world: World, cell: Cell) -> int:
+    """NOBODY if the block has gone, or has been given contents already."""
+    if not traits_at(world, *cell) & CONTAINER or find_container(world, cell) != NOBODY:
+        return NOBODY
+    return open_container(world, cell)

@@ -1,0 +1,122 @@
+"""Reading a save's files: `level.dat`, and chunks out of Anvil's regions. Nothing is trusted."""
+
+import io
+import os
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import nbtlib
+
+from oresund.errors import OresundError
+from oresund.sim.saves.locating import real_path
+
+SECTOR, REGION_BITS = 4096, 5  # bytes; a region is 32 chunks square
+MOST_UNPACKED = 8 << 20  # bytes of one chunk, which is rarely a fiftieth of that
+MOST_VALUES = 500_000  # likewise
+GZIP, ZLIB, ANY_HEADER = 1, 2, 47  # ways to pack a chunk; what lets zlib unpack both
+
+Tag = dict[str, Any]
+
+
+class SaveError(OresundError):
+    """A save that cannot be read."""
+
+
+class _WaryReader(io.BytesIO):
+    """nbtlib takes missing bytes for zeros, and so would count to any length that a list claims."""
+
+    def __init__(self, data: bytes) -> None:
+        super().__init__(data)
+        self._reads, self._last = 0, b""
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        data, self._reads = super().read(size), self._reads + 1
+        if len(data) != size:
+            raise ValueError("its data stops short")
+        # Only a list's length follows a lone zero, which says that its members take no bytes.
+        if self._reads > MOST_VALUES or (self._last == b"\0" and size == 4 and any(data)):
+            raise ValueError("it claims more values than any world has")
+        self._last = data
+        return data
+
+
+@contextmanager
+def blamed_on_file(name: str) -> Iterator[None]:
+    """Turn what goes wrong with a file, or with what it holds, into an error that names it."""
+    try:
+        yield
+    except SaveError as error:
+        raise SaveError(f"{name}: {error}") from None
+    except OSError as error:
+        raise SaveError(f"{name} cannot be read: {error.strerror}.") from None
+    except (
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        ArithmeticError,
+        RecursionError,
+        zlib.error,
+    ) as error:
+        cause = f"it has no {error}" if isinstance(error, KeyError) else str(error)[:200]
+        raise SaveError(
+            f"{name} is damaged: {cause.rstrip('.')}. Copy the save again, with Minecraft closed."
+        ) from None
+
+
+def read_tag(path: Path, fence: Path | None) -> Tag:
+    """A file that is one packed tag."""
+    with _open(path, fence) as file:
+        return _unpack(file.read(MOST_UNPACKED))
+
+
+def region_of(folder: Path, x: int, z: int) -> Path:
+    """The file in which a chunk would be."""
+    return folder / "region" / f"r.{x >> REGION_BITS}.{z >> REGION_BITS}.mca"
+
+
+def read_chunk(path: Path, fence: Path | None, x: int, z: int) -> Tag | None:
+    """None if it was never saved."""
+    if not os.path.lexists(path):
+        return None
+    last = (1 << REGION_BITS) - 1
+    with _open(path, fence) as file:
+        size = file.seek(0, os.SEEK_END)
+        if 0 < size < 2 * SECTOR:
+            raise ValueError("the file is shorter than its header")
+        file.seek(4 * ((z & last) << REGION_BITS | x & last))
+        if not (sector := int.from_bytes(file.read(3), "big")):
+            return None
+        file.seek(sector * SECTOR)
+        length = int.from_bytes(file.read(4), "big")
+        if not 1 < length <= min(size - sector * SECTOR - 4, MOST_UNPACKED):
+            raise ValueError("the file stops short of it")
+        data = file.read(length)
+    if data[0] not in (GZIP, ZLIB):
+        raise ValueError(
+            f"it is packed in way number {data[0]}, which Minecraft 1.11 does not know"
+        )
+    return _unpack(data[1:])
+
+
+def _open(path: Path, fence: Path | None) -> BinaryIO:
+    real = real_path(path, fence)
+    if real is None:
+        raise SaveError(
+            "it is a link that leads out of the folder of saves. Copy the file instead."
+        )
+    if real.exists() and not real.is_file():  # reading a pipe could wait for ever
+        raise SaveError("it is not an ordinary file.")
+    return real.open("rb")
+
+
+def _unpack(packed: bytes) -> Tag:
+    unpacker = zlib.decompressobj(ANY_HEADER)
+    data = unpacker.decompress(packed, MOST_UNPACKED)
+    if len(data) == MOST_UNPACKED:
+        raise ValueError(f"it unpacks to more than the limit of {MOST_UNPACKED >> 20} MB")
+    tag: Tag = nbtlib.File.parse(_WaryReader(data)).unpack()
+    return tag

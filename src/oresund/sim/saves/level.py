@@ -1,0 +1,110 @@
+"""What `level.dat` says of a world as a whole."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from oresund import mission as xml
+from oresund.game.farming import USUAL_TICK_SPEED
+from oresund.game.geometry import Point
+from oresund.game.state import ARMOUR_SLOTS, HARD, MAIN_SLOTS, NORMAL, OFF_HAND
+from oresund.mission.values import WORLD_RADIUS
+from oresund.sim.live.slash.laws import FASTEST_GROWTH, SWITCHED_RULES
+from oresund.sim.live.slash.nbt import number_in
+from oresund.sim.live.slash.stacks import Goods
+from oresund.sim.saves.belongings import point_in, stacks_in
+from oresund.sim.saves.files import SaveError, Tag, blamed_on_file, read_tag
+from oresund.sim.saves.locating import LEVEL_FILE
+from oresund.sim.terrain import VOID, Terrain, flat_terrain
+
+ANVIL = 19133  # the version of the format, from Minecraft 1.2 on
+OWN_VERSION, LAST_VERSION = 922, 1343  # of the data: 1.11.2; and 1.12.2, the last to number blocks
+_SLOTS = {  # by the numbers that a save gives them
+    **{slot: slot for slot in range(MAIN_SLOTS)},
+    **dict(enumerate(ARMOUR_SLOTS, start=100)),
+    -106: OFF_HAND,
+}
+
+
+@dataclass(frozen=True)
+class Level:
+    """Its player is the one who last played it alone."""
+
+    name: str
+    surroundings: Terrain  # beyond the chunks that were saved
+    fields: dict[str, int]  # of a `World`, or of its `Laws`
+    spawn: Point  # a cell
+    player_at: Point | None
+    player_angles: tuple[float, float]  # yaw and pitch
+    inventory: dict[int, Goods]
+    notes: tuple[str, ...]
+
+
+def read_level(folder: Path, fence: Path | None) -> Level:
+    """Raises `SaveError`."""
+    path, notes = folder / LEVEL_FILE, list[str]()
+    with blamed_on_file(str(path)):
+        if not path.is_symlink() and not path.exists():
+            raise SaveError("it is missing. Give the save's own folder, which holds that file.")
+        data = read_tag(path, fence)["Data"]
+        if data.get("version", ANVIL) != ANVIL:
+            raise SaveError(
+                "it is in a format from before 1.2. Open and save it in Minecraft 1.11."
+            )
+        if version_of(data) > OWN_VERSION:
+            notes.append(
+                "the save is of Minecraft 1.12. As in Malmo, that version's new blocks are air."
+            )
+        player = data.get("Player", {})
+        yaw, pitch = map(number_in, player.get("Rotation", (0, 0)))
+        stacks = stacks_in(player.get("Inventory", ()), notes)
+        return Level(
+            str(data.get("LevelName", "")),
+            _surroundings(data, notes),
+            dict(_fields_in(data)),
+            Point(
+                *(
+                    number_in(data.get(f"Spawn{axis}"), -WORLD_RADIUS, WORLD_RADIUS)
+                    for axis in "XYZ"
+                )
+            ),
+            point_in(player["Pos"]) if "Pos" in player and not player.get("Dimension") else None,
+            (yaw % 360, min(max(pitch, -90), 90)),
+            {_SLOTS[slot]: goods for slot, goods in stacks.items() if slot in _SLOTS},
+            tuple(notes),
+        )
+
+
+def version_of(tag: Tag) -> int:
+    """That of the data of a level or a chunk. One that is too new is refused."""
+    version = int(tag.get("DataVersion", 0))
+    if version > LAST_VERSION:
+        name = str(tag.get("Version", {}).get("Name", "1.13 or later"))[:40]
+        raise SaveError(
+            f"it was saved by Minecraft {name}, and is too new: Malmo and Oresund read the saves "
+            "of 1.8 to 1.11. Use a copy that no later version has opened."
+        )
+    return version
+
+
+def _surroundings(data: Tag, notes: list[str]) -> Terrain:
+    if str(data.get("generatorName")).lower() == "flat":
+        options = str(data.get("generatorOptions", ""))
+        with suppress(xml.MissionError):
+            return flat_terrain(xml.FlatWorldGenerator(generator_string=options))
+    notes.append("beyond the chunks that were saved there is no ground: no terrain is generated.")
+    return flat_terrain(VOID)
+
+
+def _fields_in(data: Tag) -> Iterator[tuple[str, Any]]:
+    yield "time", int(number_in(data.get("DayTime", data.get("Time")), 0, 2**53))
+    yield "difficulty", int(number_in(data.get("Difficulty", NORMAL), 0, HARD))
+    yield from ((name, bool(data.get(name))) for name in ("raining", "thundering"))
+    for rule, value in data.get("GameRules", {}).items():
+        if rule in SWITCHED_RULES:
+            field, inverted = SWITCHED_RULES[rule]
+            yield field, (value == "true") != inverted
+        elif rule == "randomTickSpeed" and value.isdecimal():
+            yield "extra_growth", min(int(value), FASTEST_GROWTH) - USUAL_TICK_SPEED
