@@ -16,6 +16,10 @@ from oresund.tasks.mission_file import mission_task
 RECENT = deque(maxlen=8)  # a world's record points into its owner's arrays, but does not keep them
 
 
+def tags(**values):
+    return "".join(f"<{name}>{value}</{name}>" for name, value in values.items())
+
+
 def bounds(tag, first, last):
     low, high = ('x="{}" y="{}" z="{}"'.format(*corner) for corner in (first, last))
     return f"<{tag}><min {low}/><max {high}/></{tag}>"

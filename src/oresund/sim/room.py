@@ -189,5 +189,5 @@ def first_stray(episode: Episode) -> int:
 @inlined
 def insist_on_room(world: game.World) -> None:
     """After a hook that cannot be run again, a shortage would mean that something was lost."""
-    if world.short_of:
+    if world.short_of & ~game.UNEXPLORED:  # that one leads to an error of its own
         raise RuntimeError("only a task's reset hook may draw blocks or add entities")

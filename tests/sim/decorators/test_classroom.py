@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from decorated import Live, batch_of, cells_of, decorated, names_in, worlds_of
+from decorated import Live, batch_of, cells_of, decorated, names_in, tags, worlds_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scenario import Scenario
@@ -12,10 +12,6 @@ from scenario import Scenario
 from oresund.sim.setting import compile_mission
 
 TWO_ROOMS = (-1, 53, -1), (7, 60, 15)
-
-
-def tags(**values):
-    return "".join(f"<{name}>{value}</{name}>" for name, value in values.items())
 
 
 def specified(seed=1, palette="dungeon", size=(7, 7, 15), divisions=(1, 0, 0), way="gap", hints=0):

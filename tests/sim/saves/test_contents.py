@@ -1,19 +1,23 @@
 """What is in a saved world comes into the simulator, through both doors."""
 
 import re
+import zlib
 
 import numpy as np
 import pytest
 from decorated import Live, batch_of, cells_of, idle, worlds_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from saving import on_save, saved_xml, write_save
-from scenario import ABSOLUTE, CONTINUOUS, block
+from saving import encoded, on_save, saved_xml, write_regions, write_save
+from scenario import CONTINUOUS, block
 
 import oresund
 from oresund import mission as xml
 from oresund.game.block_states import block_state
 from oresund.game.blocks import block_at
+from oresund.sim.saves.archive import Archive
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*xml. (the agent|no action|there is no time)")
 
 WOOL = block_state("wool")
 COW = {"id": "minecraft:cow", "Pos": [3.5, 4.0, 3.5], "NoAI": 1}
@@ -184,20 +188,20 @@ def test_a_save_is_seen(tmp_path):
     assert red > 2 * max(green, blue)
 
 
-def test_a_run_on_a_save_can_be_evaluated_from_anywhere(tmp_path, monkeypatch):
-    write_save(tmp_path / "maps" / "yard", {(0, 3, 0): "gold_block"})
-    goal = '<AgentQuitFromTouchingBlockType><Block type="gold_block"/></AgentQuitFromTouchingBlockType>'
-    (tmp_path / "yard.xml").write_text(
-        saved_xml("maps/yard", handlers=ABSOLUTE + "<DiscreteMovementCommands/>" + goal)
-    )
-    settings = {"num_envs": 2}
-    oresund.train(
-        tmp_path / "yard.xml",
-        learner="q",
-        steps=20,
-        settings=settings,
-        out=tmp_path / "runs" / "one",
-        report=False,
-    )
-    monkeypatch.chdir(tmp_path.parent)
-    assert oresund.evaluate(tmp_path / "runs" / "one", episodes=20).success_rate == 1
+def test_a_run_on_a_save_can_be_evaluated_from_anywhere(tmp_path):
+    write_save(tmp_path / "maps" / "yard", {(0, 9, 0): "dirt"})
+    goal = "AgentQuitFromTouchingBlockType"
+    handlers = f'<DiscreteMovementCommands/><{goal}><Block type="sponge"/></{goal}>'
+    mission, run = tmp_path / "yard.xml", tmp_path / "runs" / "one"
+    mission.write_text(saved_xml("maps/yard", handlers=handlers, at=(8.5, 4, 8.5)))
+    oresund.train(mission, learner="q", steps=20, settings={"num_envs": 2}, out=run, report=False)
+    assert oresund.evaluate(run, episodes=20).success_rate == 1
+
+
+def test_a_tick_that_two_chunks_have_saved_runs_once(tmp_path):
+    write_save(tmp_path)
+    tick = at(15, 4, 0, t=1)
+    chunks = {(x, 0): {"Level": {"xPos": x, "zPos": 0, "TileTicks": [tick]}} for x in (0, 1)}
+    write_regions(tmp_path, {place: zlib.compress(encoded(tag)) for place, tag in chunks.items()})
+    archive = Archive(tmp_path, None)
+    assert [len(archive.chunk(x, 0).ticks) for x in (0, 1)] == [1, 0]

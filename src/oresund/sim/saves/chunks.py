@@ -1,6 +1,7 @@
 """What one chunk of a save holds: a column of blocks 16 wide, and all that is in it."""
 
 import json
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -60,14 +61,11 @@ def decode_chunk(tag: Tag, x: int, z: int) -> tuple[Chunk, NDArray[np.uint16]]:
     halves = states.reshape(2, BRICK, 2, BRICK, -1, BRICK)
     bricks = halves.transpose(0, 2, 4, 1, 3, 5).reshape(-1, BRICK_CELLS)
     _survey(chunk, states, bricks, (x * CHUNK, 0, z * CHUNK))
-    for each in level.get("TileTicks", ()):
-        # The game counts the tick that it is about to run as the first.
-        delay = int(number_in(each["t"], 1, LONGEST_WAIT)) - 1
-        chunk.ticks.append(
-            (_cell_of(each, x, z), delay, int(number_in(each.get("p"), HIGHEST_PRIORITY, 0)))
-        )
-    for each in level.get("TileEntities", ()):
-        _add_fixture(chunk, _cell_of(each, x, z), each)
+    for cell, each in _own(level.get("TileTicks", ()), x, z):
+        delay = int(number_in(each["t"], 1, LONGEST_WAIT)) - 1  # the game counts the next tick as 1
+        chunk.ticks.append((cell, delay, int(number_in(each.get("p"), HIGHEST_PRIORITY, 0))))
+    for cell, each in _own(level.get("TileEntities", ()), x, z):
+        _add_fixture(chunk, cell, each)
     chunk.residents += residents_in(level.get("Entities", ()), chunk.notes)
     return chunk, bricks
 
@@ -105,11 +103,12 @@ def _survey(
         chunk.crops = list(map(tuple, cells.tolist()))
 
 
-def _cell_of(tag: Tag, chunk_x: int, chunk_z: int) -> Cell:
-    x, y, z = (int(tag[axis]) for axis in "xyz")
-    if (x >> CHUNK_BITS, z >> CHUNK_BITS) != (chunk_x, chunk_z) or abs(y) > WORLD_HEIGHT:
-        raise ValueError(f"it tells of the block at {x}, {y}, {z}, which is not one of its own")
-    return x, y, z
+def _own(tags: list[Tag], chunk_x: int, chunk_z: int) -> Iterator[tuple[Cell, Tag]]:
+    """With their cells. The game also saves with a chunk the ticks of its neighbours' edges."""
+    for tag in tags:
+        x, y, z = (int(tag[axis]) for axis in "xyz")
+        if (x >> CHUNK_BITS, z >> CHUNK_BITS) == (chunk_x, chunk_z) and 0 <= y < WORLD_HEIGHT:
+            yield (x, y, z), tag
 
 
 def _add_fixture(chunk: Chunk, cell: Cell, tag: Tag) -> None:
