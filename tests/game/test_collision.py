@@ -38,6 +38,18 @@ def test_block_heights(name, height):
     assert game.body.y == GROUND + height
 
 
+@pytest.mark.parametrize(
+    ("neighbour_x", "heights"),
+    [(9, [0.5, 0.5, 1, 1]), (1, [0.5, 0.5, 0.5, 1]), (-1, [0.5, 1, 1, 1])],
+    ids=["straight", "outer", "inner"],
+)
+def test_stairs_turn_a_corner_with_those_behind_or_in_front(neighbour_x, heights):
+    stairs = block(0, 4, 0, "oak_stairs", 'face="EAST"')
+    game = Scenario(stairs + block(neighbour_x, 4, 0, "stone_stairs", 'face="SOUTH"'), at=(5, 4, 5))
+    quarters = [Box(x, 4.6, z, x + 0.4, 4.9, z + 0.4) for x in (0.05, 0.55) for z in (0.05, 0.55)]
+    assert [0.5 if game.call(is_free, each) else 1 for each in quarters] == heights
+
+
 def test_a_door_blocks_with_both_halves_on_the_lower_ones_side():
     lower = block(0, 4, 2, "iron_door", 'face="SOUTH" variant="lower"')
     game = Scenario(lower + block(0, 5, 2, "iron_door", 'variant="upper"'))

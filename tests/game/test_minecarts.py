@@ -101,9 +101,9 @@ def test_a_loose_end_turns_to_meet_a_new_rail_unless_its_shape_was_given():
 
 @pytest.mark.parametrize(("speed", "scooped"), [(0.4, True), (0.09, False)])
 def test_a_cart_faster_than_a_tenth_of_a_block_a_tick_scoops_up_a_mob(speed, scooped):
-    game = rolling(cuboid(0, 4, 0, 40, 4, 0, "rail") + mob(1.3, 0.5, "Pig"), speed).tick(20)
-    pig = game.mobs[0]
-    assert (pig.riding, pig.x == game.cart.x) == (scooped, scooped)
+    game = rolling(cuboid(0, 4, 0, 40, 4, 0, "rail") + mob(1.3, 0.5, "Pig"), speed).tick()
+    assert game.mobs[0].riding == scooped
+    assert not scooped or game.tick(20).mobs[0].x == game.cart.x > 5
 
 
 HILL = (

@@ -43,6 +43,11 @@ def test_links_lead_to_each_records_own_row_and_are_bounds_checked():
         number_of(holders.first, 2)
 
 
+def test_a_kernel_from_outside_oresund_can_index_from_the_end():
+    holder = Storage.single(Holder, numbers=[1, 2], shared=Storage.single(Shared, bonus=0))
+    assert number_of(holder.first, -1) == 2
+
+
 keys = st.integers(-(2**63), 2**63 - 1).filter(bool)
 
 

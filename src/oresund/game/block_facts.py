@@ -1,11 +1,12 @@
 """What the rules need to know about each block state, as tables that kernels index."""
 
+from itertools import product
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from oresund.game.block_shapes import CUBE, TOP_HALF, Shape, outline_of, shape_of
+from oresund.game.block_shapes import CUBE, TOP_HALF, Shape, corner_stairs, outline_of, shape_of
 from oresund.mission.vocabulary import BLOCK_IDS, CONTAINERS
 
 AIR = 0
@@ -48,6 +49,7 @@ DOOR = 1 << 32  # either half
 HINGED = 1 << 33  # a door, a trapdoor or a gate
 CONTAINER = 1 << 34
 CROP = 1 << 35
+STAIRS = 1 << 36
 GLOW_SHIFT = 56  # the top four bits are the light that it gives
 GLOWING = 15 << GLOW_SHIFT
 LIQUID = WATER | LAVA
@@ -115,6 +117,7 @@ def _traits(name: str, meta: int, shape: Shape) -> int:
         FENCE: name.endswith("fence"),
         FENCE | WALL: name.endswith("fence_gate"),
         DOOR_TOP: name.endswith("_door") and meta >= TOP_HALF,
+        STAIRS: name.endswith("_stairs"),
         DOOR: name.endswith("_door"),
         HINGED | CIRCUIT: name.endswith(("door", "fence_gate")),
         OUTLINED: not shape and outline_of(name, meta) is not None,
@@ -127,21 +130,20 @@ def _traits(name: str, meta: int, shape: Shape) -> int:
 
 
 def _tables() -> tuple[NDArray[np.int64], NDArray[np.uint16], NDArray[Any]]:
-    traits, spans = np.zeros(STATES, np.int64), np.zeros((STATES, 2), np.uint16)
-    first_part: dict[Shape, int] = {}
+    traits, shapes = np.zeros(STATES, np.int64), [Shape()] * STATES
+    for (name, block), meta in product(BLOCK_IDS.items(), range(16)):
+        shape = shape_of(name, meta)
+        traits[block << 4 | meta] = _traits(name, meta, shape)
+        shapes[block << 4 | meta] = shape or outline_of(name, meta) or ()
+    shapes += [corner_stairs(*each) for each in product(range(8), range(2), range(2))]
     parts: list[tuple[float, ...]] = []
-    for name, block in BLOCK_IDS.items():
-        for meta in range(16):
-            shape = shape_of(name, meta)
-            traits[block << 4 | meta] = _traits(name, meta, shape)
-            boxes = shape or outline_of(name, meta) or ()
-            if boxes not in first_part:
-                first_part[boxes] = len(parts)
-                parts += [(*(edge / 16 for edge in part[:6]), *part[6:]) for part in boxes]
-            spans[block << 4 | meta] = first_part[boxes], first_part[boxes] + len(boxes)
-    return traits, spans, np.array(parts)
+    spans = {}
+    for shape in dict.fromkeys(shapes):
+        spans[shape] = len(parts), len(parts) + len(shape)
+        parts += [(*(edge / 16 for edge in part[:6]), *part[6:]) for part in shape]
+    return traits, np.array([spans[shape] for shape in shapes], np.uint16), np.array(parts)
 
 
 # A state's boxes are PARTS[first:end] for its row of PART_SPANS. Each is a `Part`, in blocks.
-# Those of an OUTLINED block are its outline.
+# Those of an OUTLINED block are its outline. The rows past STATES are of `corner_stairs`.
 TRAITS, PART_SPANS, PARTS = _tables()

@@ -138,6 +138,14 @@ def _stairs(meta: int) -> Shape:
     return (*_layer(8, upside_down), step)
 
 
+def corner_stairs(meta: int, turn: int, inner: int) -> Shape:
+    """Stairs that meet others at a right angle. `turn` is the last bit of the others' metadata."""
+    base, step = _stairs(meta)
+    other = _stairs(meta & 6 ^ 2 | turn)[1]
+    shared = Part(*map(max, step[:3], other[:3]), *map(min, step[3:6], other[3:6]))  # type: ignore[arg-type]
+    return (base, step, other) if inner else (base, shared)
+
+
 def _post_with_arms(post_margin: float, arm_margin: float, height: float) -> Shape:
     near, far = arm_margin, 16 - arm_margin
     return (

@@ -11,6 +11,8 @@ from oresund.game.block_facts import (
     PARTS,
     SHAPED,
     SOLID,
+    STAIRS,
+    STATES,
     TALL,
 )
 from oresund.game.block_shapes import TOP_HALF
@@ -33,6 +35,8 @@ def boxes_at(world: World, x: int, y: int, z: int, traits: int) -> tuple[int, in
         return 0, 0
     if found & DOOR:
         state = _whole_door(world, x, y - (found & DOOR_TOP != 0), z)
+    elif found & STAIRS:
+        state = _stairs_row(world, x, y, z)
     return int(PART_SPANS[state, 0]), int(PART_SPANS[state, 1])
 
 
@@ -43,6 +47,27 @@ def _whole_door(world: World, x: int, y: int, z: int) -> int:
     if not traits_of(lower) & DOOR:
         return upper & ~15
     return lower | TOP_HALF if traits_of(upper) & DOOR_TOP and upper & 1 else lower
+
+
+@kernel
+def _stairs_towards(world: World, x: int, y: int, z: int, facing: int) -> int:
+    """The metadata of the stairs next door, or -1. Facings are east, west, south and north."""
+    step = 1 - 2 * (facing & 1)
+    state = block_at(world, x + step * (facing & 2 == 0), y, z + step * (facing & 2 != 0))
+    return state & 7 if traits_of(state) & STAIRS else -1
+
+
+@kernel
+def _stairs_row(world: World, x: int, y: int, z: int) -> int:
+    """Crosswise stairs behind make an outer corner, and in front an inner; but not in a row."""
+    state = block_at(world, x, y, z)
+    own = state & 7
+    for inner in range(2):
+        other = _stairs_towards(world, x, y, z, own ^ inner)
+        crosswise = other >= 0 and (other ^ own) & 6 == 2
+        if crosswise and _stairs_towards(world, x, y, z, other ^ 1 ^ inner) != own:
+            return STATES + (own << 2 | (other & 1) << 1 | inner)
+    return state
 
 
 @kernel

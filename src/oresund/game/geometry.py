@@ -9,6 +9,7 @@ from oresund.game.state import Entity
 from oresund.kernels import Float32, f32, inlined, kernel
 
 SINE_STEPS = 65536
+LAST_STEP = SINE_STEPS - 1
 SINES = np.sin(np.arange(SINE_STEPS) * math.tau / SINE_STEPS).astype(np.float32)
 RADIANS_PER_DEGREE = f32(0.017453292)
 STEPS_PER_RADIAN = f32(10430.378)
@@ -41,7 +42,7 @@ class Point(NamedTuple):
 def sin_cos(degrees: Float32) -> tuple[Float32, Float32]:
     """From the game's table. Exact values would drift from its paths by 1e-3 in 170 ticks."""
     steps = degrees * RADIANS_PER_DEGREE * STEPS_PER_RADIAN
-    return SINES[int(steps) % SINE_STEPS], SINES[int(steps + QUARTER_TURN_STEPS) % SINE_STEPS]
+    return SINES[int(steps) & LAST_STEP], SINES[int(steps + QUARTER_TURN_STEPS) & LAST_STEP]
 
 
 @kernel

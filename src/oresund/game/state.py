@@ -2,7 +2,19 @@
 
 from typing import Annotated
 
-from oresund.kernels import Float32, Int8, Int16, Int32, Ref, Rows, UInt8, UInt16, UInt32, record
+from oresund.kernels import (
+    Float32,
+    Int8,
+    Int16,
+    Int32,
+    Lent,
+    Ref,
+    Rows,
+    UInt8,
+    UInt16,
+    UInt32,
+    record,
+)
 from oresund.kernels.hashing import Slot
 from oresund.mission.elements.drawing import MOST_WAYPOINTS
 
@@ -25,6 +37,7 @@ HANDS, CHORES, CREATURES, MISSILES, EFFECTS, HANDLING = range(MECHANICS)
 # What a world can be short of.
 LIVING_ROOM, ITEM_ROOM, CHANGE_ROOM, ARROW_ROOM, CONTAINER_ROOM, DUE_ROOM = 1, 2, 4, 8, 16, 32
 CHORE_ROOM, EFFECT_ROOM, CART_ROOM, MECHANIC = 512, 1024, 2048, 4096
+UNEXPLORED = 8192  # what lives in a part of its save
 
 
 @record
@@ -308,6 +321,9 @@ class Scene:
     brick_index: Rows[Slot]  # drawn blocks come in cubes, called bricks
     bricks: Rows[UInt16]  # those of the endless flat ground, and then the drawn ones
     live_bricks: int  # those with circuits in them, which a tick may change
+    read_chunk: int  # of a saved world, the address of what reads one of its chunks; or 0
+    chunk_index: Rows[Slot]  # for each that has been read, one more than its first place below
+    chunk_bricks: Rows[Int32]
 
 
 @record
@@ -348,7 +364,7 @@ class World:
     """One world."""
 
     scene: Ref[Scene]
-    scratch: Ref[Scratch]
+    scratch: Lent[Scratch]
     change_index: Rows[Slot]  # this world's own copies of the bricks that it has changed
     changes: Rows[UInt16]
     living: Rows[Entity]  # players, then mobs

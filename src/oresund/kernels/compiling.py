@@ -13,7 +13,7 @@ from numba import njit
 from numba.core.compiler_lock import global_compiler_lock
 
 from oresund.kernels.cache import KernelCache, cache_folder
-from oresund.kernels.linking import callable_type
+from oresund.kernels.linking import KernelCompiler, callable_type
 from oresund.kernels.records import numba_type
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -52,7 +52,7 @@ class Kernel:
 
     @cached_property
     def _entry(self) -> Any:
-        entry = njit(nogil=True, **_OPTIONS)(self._function)
+        entry = njit(nogil=True, pipeline_class=KernelCompiler, **_OPTIONS)(self._function)
         # Processes that start together wait for the first one's result rather than repeat its work.
         with global_compiler_lock, FileLock(cache_folder() / "lock"):
             entry._cache = KernelCache(self._function)

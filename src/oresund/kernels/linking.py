@@ -12,7 +12,10 @@ from numba.core import compiler
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
+from numba.core.typed_passes import NativeLowering
 from numba.core.typing.templates import make_concrete_template
+
+from oresund.kernels.lowering import KernelLowering
 
 
 class _Unlinked(JITCodeLibrary):  # type: ignore[misc]
@@ -25,6 +28,36 @@ class _Unlinked(JITCodeLibrary):  # type: ignore[misc]
         return list(dict.fromkeys([self, *self._linking_libraries]))
 
 
+class _Linked(JITCodeLibrary):  # type: ignore[misc]
+    """An entry point with all that it calls."""
+
+    def _optimize_final_module(self) -> None:
+        """Only the entry point is public, so LLVM may inline or reshape any other function."""
+        module = self._final_module
+        for each in (*module.functions, *module.global_variables):
+            if each.linkage.name == "linkonce_odr":
+                each.linkage = "internal"
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(module, builder)
+
+
+class KernelCompiler(compiler.Compiler):  # type: ignore[misc]
+    """Numba's compiler, with our lowering and linking."""
+
+    def define_pipelines(self) -> list[Any]:
+        state = self.state
+        if state.library is None:
+            state.library = _Linked(state.targetctx.codegen(), state.func_id.func_qualname)
+            state.library.enable_object_caching()
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes[:] = [
+            (KernelLowering if each is NativeLowering else each, purpose)
+            for each, purpose in pipeline.passes
+        ]
+        pipeline.finalize()
+        return [pipeline]
+
+
 @global_compiler_lock  # type: ignore[untyped-decorator]
 def callable_type(function: Callable[..., Any], signature: Any, options: dict[str, Any]) -> Any:
     """Compile `function` part of the way, and give the Numba type through which it is called."""
@@ -34,7 +67,15 @@ def callable_type(function: Callable[..., Any], signature: Any, options: dict[st
     flags.no_compile = flags.no_cpython_wrapper = True
     library = _Unlinked(target.codegen(), function.__qualname__)
     compiled = compiler.compile_extra(
-        typing, target, function, signature.args, signature.return_type, flags, {}, library
+        typing,
+        target,
+        function,
+        signature.args,
+        signature.return_type,
+        flags,
+        {},
+        library,
+        KernelCompiler,
     )
     target.insert_user_function(function, compiled.fndesc, library.with_callees())
     return types.Function(make_concrete_template(function.__name__, function, [signature]))

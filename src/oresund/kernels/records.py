@@ -26,6 +26,7 @@ UInt8 = Annotated[int, np.uint8]
 UInt16 = Annotated[int, np.uint16]
 UInt32 = Annotated[int, np.uint32]
 Ref = Annotated[T, "ref"]
+Lent = Annotated[T, "lent", "ref"]  # a `Ref` that a kernel may point elsewhere
 
 f32 = cast(Callable[[float], float], np.float32)
 """Round to a 32-bit float, as the game does. Arithmetic on two such values stays in 32 bits."""
@@ -59,7 +60,7 @@ def record(declaration: type[T]) -> type[T]:
     _DTYPES[declaration] = dtype
     links = {name: hint for name, hint in hints.items() if dtype[name] == LINK}
     if links:
-        _follow_links(from_dtype(dtype), {name: numba_type(hint) for name, hint in links.items()})
+        _follow_links(from_dtype(dtype), links)
     return declaration
 
 
@@ -106,24 +107,28 @@ def numba_type(hint: Any) -> Any:
     return from_dtype(dtype_of(hint))
 
 
-def _follow_links(holder: Any, targets: dict[str, Any]) -> None:
+def _follow_links(holder: Any, hints: dict[str, Any]) -> None:
     """Teach Numba that reading one of these fields gives what the link points to."""
+    targets = {name: numba_type(hint) for name, hint in hints.items()}
 
     def resolve(_template: Any, _holder: Any, name: str) -> Any:
         return targets[name] if name in targets else holder.typeof(name)
 
     infer_getattr(type("Links", (AttributeTemplate,), {"key": holder, "generic_resolve": resolve}))
     for name, target in targets.items():
-        lower_getattr(holder, name)(_link_reader(holder.offset(name), target))
+        fixed = "lent" not in get_args(hints[name])
+        lower_getattr(holder, name)(_link_reader(holder.offset(name), target, fixed))
 
 
-def _link_reader(offset: int, target: Any) -> Callable[..., Any]:
+def _link_reader(offset: int, target: Any, fixed: bool) -> Callable[..., Any]:
     def read(context: Any, builder: Any, _holder: Any, pointer: Any) -> Any:
         word = context.get_value_type(types.int64)
         words = builder.bitcast(pointer, word.as_pointer())
         address, length = (
             builder.load(builder.gep(words, [word(offset // 8 + index)])) for index in (0, 1)
         )
+        for each in (address, length) if fixed else ():  # only Python changes it, between calls
+            each.set_metadata("invariant.load", builder.module.add_metadata([]))
         if not isinstance(target, types.Array):
             return builder.inttoptr(address, context.get_value_type(target))
         array = context.make_array(target)(context, builder)

@@ -30,7 +30,7 @@ TUTORIALS = {
     "3": "ENDED",
     "4": "ENDED",
     "4_solved": "ENDED Goal_found",
-    "5": "PLAYER_DIED MALMO_AGENT_DIED",  # it walks into the lava, which is the exercise
+    "5": "ENDED",
     "5_solved": "ENDED",
     "6": "ENDED",
     "7": "ENDED",
@@ -78,6 +78,12 @@ def returns(printed):
 @pytest.mark.parametrize(("name", "ending"), TUTORIALS.items())
 def test_a_tutorial(simulate, name, ending):
     assert endings(simulate(f"tutorial_{name}.py", "--test"))[0].startswith(ending)
+
+
+@pytest.mark.parametrize("name", ["4", "5"])
+def test_a_solution_reaches_the_goal_before_time_is_up(simulate, name):
+    dots = [simulate(f"tutorial_{name}{end}.py").count(".") for end in ("", "_solved")]
+    assert dots[1] < dots[0] / 2  # it prints ten a second
 
 
 def test_the_q_learner_finds_the_way_along_the_cliff(simulate):

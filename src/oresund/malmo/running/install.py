@@ -3,6 +3,8 @@
 import atexit
 import os
 import shutil
+import sys
+import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,7 +12,7 @@ from pathlib import Path
 
 from oresund.malmo import venue
 from oresund.malmo.clock import SECOND, Clock
-from oresund.malmo.errors import say
+from oresund.malmo.errors import say, say_once
 from oresund.malmo.links import Client
 from oresund.malmo.messages import Address
 from oresund.malmo.running.ending import Ending
@@ -23,6 +25,7 @@ from oresund.malmo.running.virtual_clock import VirtualClock
 from oresund.malmo.wire.client import RemoteVenue
 
 MAIN_PROCESS = "ORESUND_RUN_PROCESS"
+VAIN_SLEEPS = 50_000  # with no mission started, and none running
 
 
 class Run(venue.Venue):
@@ -35,6 +38,7 @@ class Run(venue.Venue):
         games = [Address(str(host), int(port)) for host, port in settings.minecraft]
         self._remote = RemoteVenue(clock, games) if games else None
         self._has_finished = False
+        self._sleeps = self._started_then = 0
         if self._enter() == 0:
             os.environ[MAIN_PROCESS] = str(os.getpid())
         self._main_process = int(os.environ[MAIN_PROCESS])
@@ -53,7 +57,7 @@ class Run(venue.Venue):
         """A child has clients and a clock of its own."""
         if isinstance(self.clock, VirtualClock):
             self.clock.forget_other_threads()
-        vars(self).pop("hall", None)
+        self._hall, self._making = None, threading.RLock()
         self._enter()
 
     def after_import(self) -> None:
@@ -68,22 +72,27 @@ class Run(venue.Venue):
 
     @contextmanager
     def admitting(self, role: int) -> Iterator[None]:
-        with self._within_the_limit(role), super().admitting(role):
-            yield
-            self._ledger.add_mission(role)
-
-    @contextmanager
-    def _within_the_limit(self, role: int) -> Iterator[None]:
-        if not self._ending:
-            yield
-            return
-        from filelock import FileLock
-
-        with FileLock(self._ledger.folder / "admission"):
-            if self._ledger.missions(role) != self._settings.most_missions:
+        number = self._ledger.claim_mission(role)
+        if self._ending and number <= 0:  # this child has outlived the program, and its count
+            sys.exit(0)
+        if self._ending and number > (self._settings.most_missions or 0):
+            if role == self._ledger.leading_role():  # the others only join what it starts
+                self._ledger.return_mission(role)
+                self._ending.begin()
+        try:
+            with super().admitting(role):
                 yield
-                return
-        self._ending.begin()
+        except BaseException:
+            self._ledger.return_mission(role)
+            raise
+
+    def note_sleep(self) -> None:
+        """A loop that tests an old `WorldState` never polls, so `Pacer` cannot see it spin."""
+        self._sleeps += 1
+        if self._sleeps % VAIN_SLEEPS == 0 and self._hall:
+            if self._started_then == self.missions_started and self._hall.is_idle():
+                say_once("the program goes on sleeping, though its last mission has ended.")
+            self._started_then = self.missions_started
 
     def tally(self, ticks: int) -> None:
         before, self._tallied = self._tallied, self.clock.now()
@@ -99,8 +108,8 @@ class Run(venue.Venue):
         if self._has_finished:
             return
         self._has_finished = True
-        if "hall" in vars(self):
-            self.hall.close()
+        if self._hall:
+            self._hall.close()
             self.tally(0)
         if os.getpid() == self._main_process:
             say(self._report())
