@@ -14,6 +14,7 @@ from oresund.sim.live import slash
 from oresund.sim.live.slash.entity_data import ENTITY_KEYS
 from oresund.sim.live.slash.laws import SWITCHED_RULES
 from oresund.sim.support import IDLE_ITEMS, MACHINERY
+from oresund.sim.verbs import LACKING_KEYS
 
 PAGE = Path(__file__).with_name("support.md")
 BEGIN, END = "<!-- make_support.py writes from here -->\n", "<!-- to here -->\n"
@@ -51,7 +52,7 @@ def refused(parent):
 def commands():
     for handler in get_args(xml.Commands):
         if verbs := getattr(handler, "verbs", ()):
-            yield f"`{handler.tag}`", listed(verbs)
+            yield f"`{handler.tag}`", listed({*verbs} - {*LACKING_KEYS})
     yield "Slash commands, by `chat`", listed(slash.COMMANDS, "/")
     yield "Slash commands that raise an error", listed(slash.LACKING, "/")
     yield "Game rules with an effect", listed([*SWITCHED_RULES, "randomTickSpeed"])

@@ -85,11 +85,22 @@ def test_agents_that_take_turns_each_take_one_in_their_order(tmp_path):
     assert (seen["Agent"][place], seen["Bo"][place]) == (0, 1)
 
 
+def test_one_agents_time_limit_is_no_limit_on_another(tmp_path):
+    path, limit = tmp_path / "pair.xml", '<AgentQuitFromTimeUp timeLimitMs="500"/>'
+    path.write_text(
+        mission_xml("", DISCRETE + limit, others=agent_xml("Bo", DISCRETE, (3.5, 4, 0.5)))
+    )
+    with pytest.warns(UserWarning, match="cut off after 6,000 steps"):
+        oresund.make_parallel(path)
+
+
 def test_mistakes_are_named(mission):
     with pytest.raises(OresundError, match=r"2 agents.*make_parallel"):
         oresund.make_vec(mission)
     env = oresund.make_parallel(mission)
     env.reset()
+    with pytest.raises(OresundError, match="must be a dict"):
+        env.step([0, 0])
     with pytest.raises(OresundError, match="no action for Bo"):
         env.step({"Agent": 0})
     with pytest.raises(OresundError, match="Did you mean 'Agent'"):

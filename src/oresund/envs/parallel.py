@@ -101,6 +101,8 @@ class ParallelEnv(Worlds, pettingzoo.ParallelEnv):  # type: ignore[misc]
         return seen, rewards, terminated, truncated, infos
 
     def _row_of(self, actions: Mapping[str, Any]) -> NDArray[np.float32]:
+        if not isinstance(actions, Mapping):
+            raise OresundError("the actions must be a dict, with one for each of env.agents.")
         for name in actions.keys() - self._readers.keys():
             raise OresundError(unknown_name("agent", name, self.possible_agents))
         if missing := [name for name in self.agents if name not in actions]:

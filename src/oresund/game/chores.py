@@ -18,15 +18,14 @@ from oresund.game.harvest import break_block, scatter_yield
 from oresund.game.inventory import count_armour, stack_in
 from oresund.game.power import DOWN, next_to
 from oresund.game.redstone import EVERY_SIDE, switch, wake
-from oresund.game.room import reserve
+from oresund.game.room import BRICKS_A_CELL, reserve
 from oresund.game.spawning import MOST_ANIMALS, MOST_MONSTERS, PACK, run_spawner, run_wave
 from oresund.game.state import ARROW_ROOM, CHEST_SLOTS, INVENTORY_SLOTS, NOBODY, Stack, World
 from oresund.game.stirring import STIRRED_CELLS, can_fall_into, stir_round
-from oresund.game.support import is_supported
+from oresund.game.support import has_lost_support
 from oresund.game.track_laying import is_unshaped, lay_rail
 from oresund.kernels import inlined, kernel
 
-BRICKS_A_CHORE = 4  # that a cell and its neighbours can lie in
 ITEMS_A_CHORE = 2 * STIRRED_CELLS
 CHORES_A_CHORE = 3 * STIRRED_CELLS
 MOBS_A_WAVE = MOST_MONSTERS + MOST_ANIMALS + 2 * PACK
@@ -61,7 +60,7 @@ def _has_room(world: World, kind: int, at: Point) -> bool:
         kind == a.CHANGED and find_container(world, _cell_of(at)) != NOBODY
     )
     mobs = MOBS_A_WAVE if kind == a.WILD_SPAWNS else PACK if kind == a.SPAWNER else 0
-    bricks = 0 if kind >= a.SPILL else BRICKS_A_CHORE + world.scene.live_bricks
+    bricks = 0 if kind >= a.SPILL else BRICKS_A_CELL + world.scene.live_bricks
     if kind == a.FALL and world.arrow_count == len(world.arrows):
         world.short_of |= ARROW_ROOM
     return reserve(world, bricks, ITEMS_A_CHORE + INVENTORY_SLOTS * spills, mobs, CHORES_A_CHORE)
@@ -106,7 +105,7 @@ def _respond(world: World, cell: Cell) -> None:
         state = block_at(world, *other)
         if traits_of(state) & LIQUID:
             quench(world, other)
-        elif side < 6 and not traits & SOLID and not is_supported(world, other, state):
+        elif side < 6 and not traits & SOLID and has_lost_support(world, other, state, side):
             break_block(world, other, True)
     if world.traits & CIRCUIT:
         switch(world, cell, block_at(world, *cell), EVERY_SIDE)

@@ -21,6 +21,7 @@ MOB_HURT_WINDOW = 10  # ticks
 PLAYER_HURT_WINDOW = 1  # Malmo cuts it short, so its agent can be hurt on every tick
 MOST_ARMOUR = 20
 KNOCKBACK, SHIELD_KNOCKBACK = float(f32(0.4)), 0.5  # blocks a tick
+DEADLY = 1e9  # health: what /kill deals, which no statistic counts
 HIT_EXHAUSTION = 0.1
 RESISTED_A_LEVEL, PROTECTED_A_LEVEL, MOST_PROTECTION = 0.2, 0.04, 20  # shares of damage; levels
 
@@ -87,7 +88,7 @@ def _cost_player(world: World, role: int, dealt: float, lost: float, cause: int)
     absorbed = min(lost, player.absorption)
     player.absorption, lost = player.absorption - absorbed, lost - absorbed
     player.damage_taken += lost
-    player.tenths_taken += int(10 * min(lost, 1e6) + 0.5)
+    player.tenths_taken += int(10 * lost + 0.5) if lost < DEADLY / 2 else 0
     return lost
 
 

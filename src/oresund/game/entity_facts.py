@@ -8,6 +8,7 @@ import numpy as np
 INERT, GRAZER, VILLAGER, BRAWLER, SPIDER, ARCHER, CREEPER, GHAST = range(8)
 # Natures, as bits.
 UNDEAD, BURNS_BY_DAY, FIREPROOF, FLUTTERS, FLIES, GILLED = 1, 2, 4, 8, 16, 32
+HUNGRY = 64  # it hunts villagers too
 
 
 class Facts(NamedTuple):
@@ -35,7 +36,9 @@ def _scenery(width: float, height: float, health: float, nature: int = 0) -> Fac
     return Facts(width, height, 0.85 * height, health, nature=nature)
 
 
-_ZOMBIE = Facts(0.6, 1.95, 1.74, 20, 0.23, 2, BRAWLER, 3, UNDEAD | BURNS_BY_DAY, follow_range=35)
+_ZOMBIE = Facts(
+    0.6, 1.95, 1.74, 20, 0.23, 2, BRAWLER, 3, UNDEAD | BURNS_BY_DAY | HUNGRY, follow_range=35
+)
 _SKELETON = Facts(0.6, 1.99, 1.74, 20, 0.25, 0, ARCHER, 2, UNDEAD | BURNS_BY_DAY)
 _COW = _animal(0.9, 1.4, 10, 0.2, eye_height=1.3, panic=2)
 _HORSE = _animal(1.4, 1.6, 22, 0.225, stroll=0.7, panic=1.2)
@@ -69,14 +72,14 @@ _OTHERS = {
     "SnowMan": _animal(0.7, 1.9, 4, 0.2, panic=0),
     "VillagerGolem": _animal(1.4, 2.7, 100, 0.25, stroll=0.6, panic=0),
     "Villager": Facts(0.6, 1.95, 1.62, 20, 0.5, 0, VILLAGER, stroll=0.6, panic=0),
-    "Husk": _ZOMBIE._replace(nature=UNDEAD),
+    "Husk": _ZOMBIE._replace(nature=UNDEAD | HUNGRY),
     "ZombieVillager": _ZOMBIE,
     "Endermite": _MITE,
     "Silverfish": _MITE._replace(strength=1),
     "VindicationIllager": Facts(0.6, 1.95, 1.66, 24, 0.35, 0, BRAWLER, 5, follow_range=12),
     "Skeleton": _SKELETON,
     "Stray": _SKELETON,
-    "WitherSkeleton": Facts(0.7, 2.4, 2.1, 20, 0.25, 0, ARCHER, 2, UNDEAD | FIREPROOF),
+    "WitherSkeleton": Facts(0.7, 2.4, 2.1, 20, 0.25, 0, BRAWLER, 4, UNDEAD | FIREPROOF),
     "Spider": Facts(1.4, 0.9, 0.65, 16, 0.3, 0, SPIDER, 2, stroll=0.8),
     "CaveSpider": Facts(0.7, 0.5, 0.45, 12, 0.3, 0, SPIDER, 2, stroll=0.8),
     "Creeper": Facts(0.6, 1.7, 1.445, 20, 0.25, 0, CREEPER, 3, stroll=0.8),
@@ -117,3 +120,8 @@ FACTS = np.array(
 )
 # Between feet, squared: from its own width and that of a player.
 STRIKING_REACH = np.array([(2 * each.width) ** 2 + 0.6 for each in _KINDS.values()])
+# What spawns in the wild.
+MONSTERS = np.array(
+    [KIND_NAMES.index(name) for name in ("Zombie", "Skeleton", "Spider", "Creeper")]
+)
+ANIMALS = np.array([KIND_NAMES.index(name) for name in ("Sheep", "Pig", "Chicken", "Cow")])

@@ -51,7 +51,8 @@ def explode(world: World, centre: Point, power: int, breaks_blocks: bool) -> boo
     if not reserve(world, min(count, MOST_BLAST_BRICKS), 2 * count, 0, count):
         world.random = random
         return False
-    _shake(world, centre, power)
+    if power:
+        _shake(world, centre, power)
     for index in range(count):
         node = scratch.nodes[index]
         cell = int(node.x), int(node.y), int(node.z)

@@ -12,7 +12,7 @@ from oresund.game.state import NOBODY, Entity, Mind, World
 from oresund.kernels import kernel
 
 DRIFT_RANGE, THRUST = 16, 0.1  # blocks; blocks a tick, given every few ticks
-FIRING_RANGE, MUZZLE = 64, 4  # blocks
+FIRING_RANGE, MUZZLE, FARTHEST_GOAL = 64, 4, 60  # blocks
 CHARGE_TICKS, REST_TICKS = 20, 40
 
 
@@ -41,7 +41,7 @@ def haunt(world: World, slot: int) -> None:
 def _drift(world: World, ghast: Entity, mind: Mind) -> None:
     dx, dy, dz = mind.planned_x - ghast.x, mind.planned_y - ghast.y, mind.planned_z - ghast.z
     gap = math.sqrt(dx * dx + dy * dy + dz * dz)
-    clear = mind.chasing and gap >= 1
+    clear = mind.chasing and 1 <= gap <= FARTHEST_GOAL
     for step in range(1, math.ceil(gap) if clear else 0):
         share = step / gap
         clear = clear and is_free(world, shifted(box_of(ghast), dx * share, dy * share, dz * share))

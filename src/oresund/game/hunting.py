@@ -9,11 +9,10 @@ from oresund.game.damage import BLOW, strike
 from oresund.game.effects import INVISIBILITY, has_effect
 from oresund.game.entities import is_alive
 from oresund.game.entity_facts import (
-    BRAWLER,
     BURNS_BY_DAY,
     FACTS,
+    HUNGRY,
     STRIKING_REACH,
-    UNDEAD,
     VILLAGER,
     ZOMBIE,
 )
@@ -70,7 +69,7 @@ def is_prey(body: Entity) -> bool:
 def _nearest_prey_in_sight(world: World, mob: Entity, mind: Mind) -> int:
     """A player, or for a zombie, failing that, a villager."""
     facts, players, nearest, least = FACTS[mob.kind], len(world.players), NOBODY, math.inf
-    hungry = facts.temper == BRAWLER and facts.nature & UNDEAD and has_wanted(world, CREATURES)
+    hungry = facts.nature & HUNGRY and has_wanted(world, CREATURES)
     for slot in range(world.living_count if hungry else players):
         body = world.living[slot]
         if slot >= players and (0 <= nearest < players or FACTS[body.kind].temper != VILLAGER):

@@ -3,7 +3,7 @@
 import math
 
 from oresund.game.agenda import BLAST, add_chore_at
-from oresund.game.archery import BOW, shoot
+from oresund.game.archery import BELOW_EYE, BOW, shoot
 from oresund.game.chance import below, normal, uniform
 from oresund.game.effects import set_pace
 from oresund.game.entities import remove
@@ -143,7 +143,7 @@ def _circle(world: World, slot: int, prey: Entity) -> None:
 def _loose(world: World, slot: int, prey: Entity) -> None:
     archer = world.living[slot]
     dx, dz = prey.x - archer.x, prey.z - archer.z
-    dy = prey.y + prey.height / 3 - (archer.y + archer.eye_height - 0.1)
+    dy = prey.y + prey.height / 3 - (archer.y + archer.eye_height - BELOW_EYE)
     course = Point(dx, dy + ARROW_LOFT * math.hypot(dx, dz), dz)
     arrow = shoot(world, slot, ARROW, course, ARROW_SPEED, 14 - 4 * world.difficulty)
     arrow.strength += 0.25 * normal(world) + 0.11 * world.difficulty

@@ -21,6 +21,8 @@ from oresund.game.support import is_supported
 from oresund.kernels import inlined, kernel
 
 FARMLAND = BLOCK_IDS["farmland"]
+TORCHES = tuple(number for name, number in BLOCK_IDS.items() if name.endswith("torch"))
+UPRIGHT = 5  # a torch's metadata
 
 
 @kernel
@@ -39,6 +41,14 @@ def is_occupied(world: World, cell: Cell, spared: int) -> bool:
         if slot != spared and is_alive(other) and not other.ghostly and overlap(box, box_of(other)):
             return True
     return False
+
+
+@kernel
+def as_set_down(state: int) -> int:
+    """A state that is put down with no side to go by: a torch stands, and a rail is laid."""
+    if traits_of(state) & RAIL and not state & 15:
+        return state | UNSHAPED
+    return state | UPRIGHT if state >> 4 in TORCHES and not state & 15 else state
 
 
 @inlined

@@ -32,6 +32,9 @@ _OTHER_NAMES = {
     "carrot": "carrots",
     "potato": "potatoes",
     "beetroot_seeds": "beetroots",
+    "string": "tripwire",
+    "comparator": "unpowered_comparator",
+    "banner": "standing_banner",
     "wheat": "air",
     "bed": "air",
 }
@@ -64,3 +67,4 @@ def _placed() -> NDArray[Any]:
 
 TURNS, TURNED = _turns()  # by id: what turns it; and the metadata for facing each side
 PLACED = _placed()  # by item code: a state, or AIR
+IS_BLOCK = np.array([name in BLOCK_IDS and not name.endswith("_door") for name in ITEM_NAMES])

@@ -39,6 +39,7 @@ def revive(world: World, role: int) -> None:
     body.vx = body.vy = body.vz = 0
     body.on_ground = body.flying = body.sprinting = False
     player.food, player.saturation, player.swung_at = FULL_FOOD, FULL_FOOD, world.tick + LONG_AGO
+    player.using_ticks = player.shield_ticks = player.dug_share = player.fuel = 0
     let_go(world, role)
 
 

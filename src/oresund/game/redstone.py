@@ -95,6 +95,8 @@ def _prime(world: World, cell: Cell, state: int) -> None:
 
 @inlined
 def _queue_dust(world: World, cell: Cell) -> None:
+    if world.scratch.node_count == len(world.scratch.nodes):
+        return  # only /fill can lay so much, and each piece that it lays is woken in its turn
     index, new = reach(world.scratch, cell)
     node = world.scratch.nodes[index]
     if new or node.closed:

@@ -19,6 +19,7 @@ from oresund.game.state import (
 from oresund.kernels import inlined, kernel
 
 MOST_LOOT = 3  # stacks that a mob leaves, or that a deed sets loose
+BRICKS_A_CELL = 4  # that it and its neighbours can lie in
 BRICKS_A_DEED, CHORES_A_DEED, EFFECTS_A_DEED = 2, 4, 4
 
 

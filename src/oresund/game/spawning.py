@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from oresund.game.agenda import SPAWNER, WILD_SPAWNS, add_chore
 from oresund.game.archery import BOW
 from oresund.game.block_facts import LIQUID, OPAQUE
@@ -12,7 +10,16 @@ from oresund.game.blocks import block_at, meets, traits_at
 from oresund.game.chance import below, between, uniform
 from oresund.game.collision import is_free
 from oresund.game.entities import is_alive, remove, spawn
-from oresund.game.entity_facts import ARCHER, BRAWLER, FACTS, GRAZER, KIND_NAMES, NOTHING, UNDEAD
+from oresund.game.entity_facts import (
+    ANIMALS,
+    ARCHER,
+    BRAWLER,
+    FACTS,
+    GRAZER,
+    MONSTERS,
+    NOTHING,
+    UNDEAD,
+)
 from oresund.game.geometry import Box, Cell, Point, box_of, grown, overlap
 from oresund.game.light import light_at, light_by_day
 from oresund.game.state import NOBODY, PEACEFUL, World
@@ -20,17 +27,13 @@ from oresund.kernels import inlined, kernel
 
 MOB_SPAWNER, GRASS, BEDROCK = BLOCK_IDS["mob_spawner"], BLOCK_IDS["grass"], BLOCK_IDS["bedrock"]
 SPAWNER_RANGE, SPAWNER_SPREAD, SPAWNER_TRIES, SPAWNER_CROWD = 16, 4, 4, 6  # blocks; blocks; ...
-FIRST_DELAY, SHORTEST_DELAY, LONGEST_DELAY, RETRY_DELAY = 20, 200, 800, 5  # ticks
+SHORTEST_DELAY, LONGEST_DELAY, RETRY_DELAY = 200, 800, 5  # ticks
 MONSTER_LIGHT, ANIMAL_LIGHT = 7, 9  # the most, and the least
 WAVE_TICKS, ANIMAL_WAVE_TICKS = 20, 400
 CHUNK, CHUNKS_OUT = 16, 7  # blocks; chunks each way from a player's in which mobs spawn
 MOST_MONSTERS, MOST_ANIMALS, PACK = 70, 10, 4
 NEAREST_SPAWN, LONELY, FORSAKEN = 24, 32, 128  # blocks from a player
 LONELY_TICKS, DESPAWN_ODDS = 600, 800
-MONSTERS = np.array(
-    [KIND_NAMES.index(name) for name in ("Zombie", "Skeleton", "Spider", "Creeper")]
-)
-ANIMALS = np.array([KIND_NAMES.index(name) for name in ("Sheep", "Pig", "Chicken", "Cow")])
 
 
 @inlined

@@ -6,12 +6,20 @@ from oresund.game.blocks import block_at, traits_at, traits_of
 from oresund.game.digging_facts import BLOCKS
 from oresund.game.geometry import Cell
 from oresund.game.placing_facts import FROM_SUPPORT, TURNS
-from oresund.game.power import DOWN, EAST, FIXINGS, NORTH, SOUTH, UP, WEST, next_to
-from oresund.game.state import World
+from oresund.game.power import DOWN, EAST, FIXINGS, NORTH, OPPOSITE, SOUTH, UP, WEST, next_to
+from oresund.game.state import NOBODY, World
 from oresund.kernels import kernel
 
 LADDER, WALL_SIGN = BLOCK_IDS["ladder"], BLOCK_IDS["wall_sign"]
 BACKINGS = (SOUTH, SOUTH, SOUTH, NORTH, EAST, WEST, SOUTH, SOUTH)  # of a ladder, by metadata
+
+
+@kernel
+def _backing(state: int) -> int:
+    """The side that a block is fixed to, or NOBODY."""
+    if state >> 4 in (LADDER, WALL_SIGN):
+        return BACKINGS[state & 7]
+    return FIXINGS[state & 7] if TURNS[state >> 4] == FROM_SUPPORT else NOBODY
 
 
 @kernel
@@ -22,8 +30,14 @@ def is_supported(world: World, cell: Cell, state: int) -> bool:
         return below >> 4 == block
     if traits_of(state) & DOOR and block_at(world, *next_to(cell, UP)) >> 4 != block:
         return False
-    if block in (LADDER, WALL_SIGN):
-        return traits_at(world, *next_to(cell, BACKINGS[state & 7])) & SOLID != 0
-    if TURNS[block] == FROM_SUPPORT:
-        return traits_at(world, *next_to(cell, FIXINGS[state & 7])) & SOLID != 0
+    if _backing(state) != NOBODY:
+        return traits_at(world, *next_to(cell, _backing(state))) & SOLID != 0
     return not BLOCKS[block].needs_floor or (below != AIR and not traits_of(below) & LIQUID)
+
+
+@kernel
+def has_lost_support(world: World, cell: Cell, state: int, side: int) -> bool:
+    """Whether the block on this side of a cell that has changed needed what was there."""
+    holder = DOWN if _backing(state) == NOBODY else _backing(state)
+    relied = OPPOSITE[side] == holder or traits_of(state) & DOOR != 0
+    return relied and not is_supported(world, cell, state)

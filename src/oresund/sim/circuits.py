@@ -5,8 +5,16 @@ from numpy.typing import NDArray
 
 from oresund import mission as xml
 from oresund.game import agenda
-from oresund.game.block_facts import CIRCUIT, RAIL, TRAITS
-from oresund.game.blocks import BRICK, BRICK_CELLS, block_at, brick_corners, set_block, traits_of
+from oresund.game.block_facts import CIRCUIT, RAIL, TIMED, TRAITS
+from oresund.game.blocks import (
+    BRICK,
+    BRICK_CELLS,
+    DUE_PER_BLOCK,
+    block_at,
+    brick_corners,
+    set_block,
+    traits_of,
+)
 from oresund.game.minecart import centre_on_rail
 from oresund.game.redstone import wake
 from oresund.game.state import DUE_ROOM, World
@@ -23,6 +31,9 @@ def settle_circuits(canvas: Episodes, blame: xml.Element) -> int:
     if not world["traits"] & (CIRCUIT | RAIL):
         return 0
     cells, live_bricks = find_circuits(canvas, blame)
+    if not canvas.explore:  # or else it would count every block that earlier missions drew
+        timed = np.count_nonzero(TRAITS[cells[:, 3]] & TIMED)
+        world["due_bound"] = world["due_count"] + DUE_PER_BLOCK * timed
     while canvas.room.due < world["due_bound"]:
         world["short_of"] = DUE_ROOM
         canvas.make_room()

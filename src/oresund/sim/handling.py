@@ -19,9 +19,10 @@ from oresund.game.entities import drop_stack, log_event, place
 from oresund.game.geometry import Point, eye_of
 from oresund.game.harvest import break_block, scatter_item, yield_of
 from oresund.game.inventory import count_armour, give, held_stack, stack_in, stack_limit_of
+from oresund.game.item_codes import SUBTYPE_BITS
 from oresund.game.items import PICKUP_DELAY
-from oresund.game.placing import is_occupied, put_down
-from oresund.game.placing_facts import PLACED
+from oresund.game.placing import as_set_down, is_occupied, put_down
+from oresund.game.placing_facts import IS_BLOCK, PLACED
 from oresund.game.power import next_to
 from oresund.game.sight import VISIBLE, cast_ray, gaze, side_hit
 from oresund.game.state import COLLECTED, DISCARDED, INVENTORY_SLOTS, NOBODY, OFF_HAND, Stack, World
@@ -70,7 +71,8 @@ def _break(world: World, role: int) -> None:
 @inlined
 def _build(world: World, role: int, jumping: bool) -> None:
     """Against the block in view. With a jump, the aim is a block higher, and may be underfoot."""
-    body, state = world.living[role], PLACED[held_stack(world, role).item]
+    body, item = world.living[role], held_stack(world, role).item
+    state = as_set_down(PLACED[item]) if IS_BLOCK[item >> SUBTYPE_BITS] else AIR
     clicked, side = block_in_reach(world, role)
     if jumping:
         ahead = gaze(body, BLOCK_REACH)

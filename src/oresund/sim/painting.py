@@ -4,17 +4,16 @@ import math
 from typing import NamedTuple
 
 from oresund.game import agenda
-from oresund.game.block_facts import AIR, CONTAINER, CROP, FALLS, LAVA, LIQUID, SOLID, WATER
-from oresund.game.blocks import block_at, set_block, traits_at, traits_of
+from oresund.game.block_facts import AIR, CONTAINER, CROP
+from oresund.game.blocks import block_at, set_block, traits_of
 from oresund.game.containers import forget_container, open_container, stack_within
 from oresund.game.entities import GROUPS, LIVING, close_gaps, group_of, remove
 from oresund.game.entity_facts import NOTHING, PLAYER
 from oresund.game.geometry import Box, Cell, Point, box_of, overlap
-from oresund.game.power import DOWN, UP, next_to
 from oresund.game.riding import dismount
-from oresund.game.room import reserve
-from oresund.game.state import CHORES, NOBODY, Patrol, World
-from oresund.game.stirring import STILL, STIRRED_CELLS, can_fall_into, stir_round
+from oresund.game.room import BRICKS_A_CELL, reserve
+from oresund.game.state import NOBODY, Patrol, World
+from oresund.game.stirring import STIRRED_CELLS, stir_round
 from oresund.game.track_laying import is_unshaped
 from oresund.kernels import Int32, Rows, f32, inlined, kernel, record
 from oresund.kernels.intrinsics import copy_values
@@ -23,7 +22,6 @@ from oresund.sim.arrivals import arrive
 
 CUBOID, SPHERE, LINE, FIGURE, STACK = range(5)
 FIRST_SPAWN_TICKS = 20
-BRICKS_A_CELL = 4  # that it and its neighbours can lie in
 
 
 @record
@@ -183,11 +181,6 @@ def draw_block(world: World, cell: Cell, state: int, spawns: int) -> None:
 @kernel
 def start_spawner(world: World, cell: Cell, kind: int) -> None:
     """Have the spawner in a cell make this kind of mob."""
-    for number in range(world.chore_count):
-        chore = world.chores[number]
-        if chore.kind == agenda.SPAWNER and (int(chore.x), int(chore.y), int(chore.z)) == cell:
-            chore.detail = kind
-            return
     agenda.add_chore(world, agenda.SPAWNER, cell, FIRST_SPAWN_TICKS, kind)
 
 
@@ -267,36 +260,3 @@ def _line(world: World, stroke: Stroke, brush: Brush) -> None:
         if world.short_of:
             return
         last_x, last_y, last_z = x, y, z
-
-
-@kernel
-def _is_loose(world: World, cell: Cell) -> bool:
-    """Whether anything could come of a liquid's or a falling block's chore."""
-    state = block_at(world, *cell)
-    traits = traits_of(state)
-    if not traits & LIQUID:
-        return traits & FALLS != 0 and can_fall_into(world, next_to(cell, DOWN))
-    for side in range(6):
-        other = next_to(cell, side)
-        beside = traits_at(world, *other)
-        if traits & LAVA and beside & WATER:
-            return True
-        if side != UP and other[1] >= 0 and not beside & (SOLID | LIQUID):
-            return True
-    return state & 15 != 0
-
-
-@kernel
-def drop_idle_chores(world: World) -> None:
-    """Those that nothing could come of. In Malmo they are over before a mission begins."""
-    count, world.chore_count = world.chore_count, 0
-    world.wants &= ~(1 << CHORES)
-    for number in range(count):
-        chore = world.chores[number]
-        cell = int(chore.x), int(chore.y), int(chore.z)
-        state = block_at(world, *cell)
-        if chore.kind not in (agenda.FLOW, agenda.FALL) or _is_loose(world, cell):
-            at = Point(chore.x, chore.y, chore.z)
-            agenda.file_chore(world, chore.order, chore.kind, at, chore.detail)
-        elif traits_of(state) & LIQUID:
-            set_block(world, cell, state | STILL)

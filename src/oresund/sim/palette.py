@@ -6,7 +6,16 @@ import numpy as np
 
 from oresund import mission as xml
 from oresund.game import agenda
-from oresund.game.entity_facts import ARCHER, FACTS, FIREBALL, GHAST, KIND_NAMES, PLAYER
+from oresund.game.entity_facts import (
+    ANIMALS,
+    ARCHER,
+    FACTS,
+    FIREBALL,
+    GHAST,
+    KIND_NAMES,
+    MONSTERS,
+    PLAYER,
+)
 from oresund.game.item_codes import ITEM_NAMES, SUBTYPE_BITS
 from oresund.game.loot import LOOT_TABLE
 from oresund.game.power import REPEATER_OFF, REPEATER_ON, TORCH_OFF, TORCH_ON
@@ -19,7 +28,6 @@ from oresund.sim.verbs import command_handlers
 
 _SWITCHED = ({REPEATER_OFF, REPEATER_ON}, {TORCH_OFF, TORCH_ON})
 _LIQUIDS = tuple({BLOCK_IDS[name], BLOCK_IDS[f"flowing_{name}"]} for name in ("water", "lava"))
-_WILD = ("Zombie", "Skeleton", "Spider", "Creeper", "Sheep", "Pig", "Chicken", "Cow")
 _DIGGING_TOOLS = ("_pickaxe", "_axe", "_shovel")
 
 
@@ -83,7 +91,8 @@ def _kinds(start: Episodes, stock: Stock) -> set[int]:
     spawned = {
         *stock.spawned,
         *chores["detail"][chores["kind"] == agenda.SPAWNER].tolist(),
-        *map(KIND_NAMES.index, _WILD),
+        *MONSTERS.tolist(),
+        *ANIMALS.tolist(),
     }
     kinds |= {kind for kind in spawned if int(world["laws"]["spawnable"]) >> kind & 1}
     kinds |= {FIREBALL} if np.isin(GHAST, FACTS["temper"][list(kinds)]) else set()

@@ -3,7 +3,7 @@
 from typing import Any
 
 from oresund import mission as xml
-from oresund.game.agenda import WILD_SPAWNS, add_chore
+from oresund.game.agenda import WILD_SPAWNS, add_chore, is_chore_due
 from oresund.game.containers import ender_box_of
 from oresund.game.entities import wake_all
 from oresund.game.entity_facts import KIND_NAMES
@@ -19,10 +19,10 @@ from oresund.sim.arrivals import seat_players, stand_at_start
 from oresund.sim.circuits import settle_circuits
 from oresund.sim.decorators import Decor
 from oresund.sim.drawing import contents_at, stack_of
-from oresund.sim.painting import drop_idle_chores
 from oresund.sim.room import Episodes, Room
 from oresund.sim.state import Episode
 from oresund.sim.terrain import Terrain
+from oresund.sim.tidying import tidy_chores
 from oresund.sim.verbs import command_handlers
 
 MODES = ("Survival", "Creative", "Adventure", "Spectator")  # in the order of the game's numbers
@@ -55,6 +55,7 @@ class Stage:
 
     def set_up(self, mission: xml.Mission, decor: Decor) -> None:
         """Draw a mission, over whatever is there, and put its agents at their starts."""
+        self._finish_chores()
         seat_players(self.episodes, len(mission.agents), self.spawn_point)
         self._populate(mission)
         for role, agent in enumerate(mission.agents):
@@ -63,9 +64,16 @@ class Stage:
         self.signs |= decor.signs
         self.live_bricks = settle_circuits(self.episodes, mission.server.handlers)
         self._set_conditions(mission.server.initial_conditions)
-        drop_idle_chores(self.world)
+        tidy_chores(self.episodes)
         for role, agent in enumerate(mission.agents):
             self._place(role, agent)
+
+    def _finish_chores(self) -> None:
+        """What the last mission left due, such as spilling a dead player's things, comes first."""
+        if self.world["chore_count"] and is_chore_due(self.world):
+            from oresund.game.chores import do_chores
+
+            self.episodes.call(do_chores)
 
     def _populate(self, mission: xml.Mission) -> None:
         """Bring in what lives where the agents are about to start. Flat ground has nothing."""

@@ -65,10 +65,11 @@ def _flat_terrain(generator_string: str) -> Terrain:
     for y, (name, metadata) in enumerate(xml.flat_layers(generator_string)):
         layers[y] = BLOCK_IDS[name] << 4 | metadata
         traits, unsupported = TRAITS[layers[y]], y and not TRAITS[layers[y - 1]] & (SOLID | LIQUID)
-        if (traits & CIRCUIT) or (traits & (LIQUID | FALLS) and unsupported):
+        hangs = name in ("ladder", "wall_sign") or (name == "torch" and 1 <= metadata <= 4)
+        if hangs or traits & CIRCUIT or (traits & (LIQUID | FALLS) and unsupported):
             raise xml.UnsupportedError(
-                f"Oresund does not simulate an endless layer of {name} that switches, flows or "
-                "falls. Draw as much of it as is needed, on solid ground."
+                f"Oresund does not simulate an endless layer of {name} that hangs, switches, "
+                "flows or falls. Draw as much of it as is needed, on solid ground."
             )
     layers[TRAITS[layers] & LIQUID != 0] |= STILL  # or nothing would ever set them flowing
     top = int(np.flatnonzero(layers).max(initial=0))

@@ -32,6 +32,7 @@ SWAP, COMBINE = 28, 29  # slots a and b; one that is inverted is of a container 
 RATES = {"move": MOVE, "strafe": STRAFE, "turn": TURN, "pitch": PITCH}
 SWITCHES = {"jump": JUMP, "crouch": CROUCH, "sneak": CROUCH, "attack": ATTACK, "use": USE}
 FORWARD_KEY, BACK_KEY, LEFT_KEY, RIGHT_KEY, SPRINT_KEY = 1, 2, 4, 8, 16
+LACKING_KEYS = ("inventory", "pickItem")
 KEYS = dict(zip(("forward", "back", "left", "right", "sprint"), (1, 2, 4, 8, 16), strict=True))
 PLACINGS = {"tpx": TP_X, "tpy": TP_Y, "tpz": TP_Z, "setyaw": SET_YAW, "setpitch": SET_PITCH}
 COMPASS = {"north": (0, -1), "south": (0, 1), "east": (1, 0), "west": (-1, 0)}
@@ -145,7 +146,7 @@ def _key(verb: str, parameter: str, text: str) -> Arguments | None:
         return KEY, down, KEYS[verb], 0
     if verb.startswith("hotbar"):
         return HOLD, down, int(verb[-1]) - 1, 0
-    if down and verb not in ("drop", "swaphands"):
+    if down and verb in map(str.lower, LACKING_KEYS):
         raise LackingError(f"Oresund does not simulate the {verb!r} key. Leave it out.")
     return (DISCARD if verb == "drop" else SWAP_HANDS) if down else NOTHING, 0, 0, 0
 

@@ -84,11 +84,16 @@ def has_succeeded(episode: Episode, role: int) -> bool:
 
 
 def _has_limit(mission: xml.Mission) -> bool:
-    return any(
-        isinstance(each, xml.ServerQuitFromTimeUp | xml.AgentQuitFromTimeUp)
-        or (isinstance(each, xml.AgentQuitFromReachingCommandQuota) and (each.total or 0) > 0)
-        for each in (*mission.server.handlers.quits, *mission.agents[0].handlers)
-    )
+    quits = mission.server.handlers.quits
+    limited = [any(map(_is_limit, (*quits, *agent.handlers))) for agent in mission.agents]
+    end_together = any(isinstance(each, xml.ServerQuitWhenAnyAgentFinishes) for each in quits)
+    return any(limited) if end_together else all(limited)
+
+
+def _is_limit(handler: xml.Element) -> bool:
+    if isinstance(handler, xml.AgentQuitFromReachingCommandQuota):
+        return (handler.total or 0) > 0
+    return isinstance(handler, xml.ServerQuitFromTimeUp | xml.AgentQuitFromTimeUp)
 
 
 def _notes(setting: Setting) -> Iterator[str]:

@@ -5,8 +5,8 @@ from oresund.game.geometry import Point
 from oresund.kernels import inlined, kernel
 from oresund.kernels.intrinsics import call
 from oresund.sim.arrivals import stand_at_start
-from oresund.sim.painting import drop_idle_chores
 from oresund.sim.state import Episode, Piece
+from oresund.sim.tidying import drop_idle_chores
 
 
 @inlined

@@ -15,6 +15,8 @@ from oresund.sim.setting import blamed_on
 from oresund.sim.stage import FIRST_ROOM, Stage
 
 KEPT_BRIEFINGS = 8  # for programs that start the same few missions over and over
+# A new world starts with the room of the last, but not with what one flood of commands took.
+FLOODED, MOST_KEPT = ("items", "arrows", "commands", "effects", "carts", "containers"), 1024
 MOST_KINDS_TOLD = 200  # so that a program that makes up commands cannot fill the memory
 
 
@@ -62,6 +64,7 @@ class Game:
         if self._stage and self._origins.can_reuse(mission):
             return self._stage
         room = self._stage.episodes.room if self._stage else FIRST_ROOM
+        room = room._replace(**{name: min(getattr(room, name), MOST_KEPT) for name in FLOODED})
         seed, records = self._random.getrandbits(62), Records(self._random.getrandbits(32))
         stage = self._origins.new_stage(mission, room, self._scratch, records)
         stage.world["sandbox"], self._records = True, records

@@ -7,17 +7,20 @@ from oresund.errors import LackingError
 from oresund.game.agenda import change_block
 from oresund.game.block_facts import AIR, CONTAINER, TRAITS
 from oresund.game.block_properties import report_state
+from oresund.game.block_states import block_state
 from oresund.game.blocks import block_at, traits_of
 from oresund.game.chores import do_chores
 from oresund.game.containers import forget_container, slots_of
+from oresund.game.entity_facts import KIND_NAMES
 from oresund.game.geometry import Cell
 from oresund.game.harvest import scatter_yield
+from oresund.game.placing import as_set_down
 from oresund.game.room import reserve
 from oresund.game.state import World
 from oresund.kernels import kernel
 from oresund.mission.flat_world import WORLD_HEIGHT
-from oresund.mission.vocabulary import BLOCK_IDS, BLOCKS
-from oresund.sim.drawing import contents_at
+from oresund.mission.vocabulary import BLOCK_IDS, BLOCKS, MOBS
+from oresund.sim.drawing import DEFAULT_SPAWN, contents_at
 from oresund.sim.live.slash.nbt import compounds_in, number_in
 from oresund.sim.live.slash.scope import Deed, Scope
 from oresund.sim.live.slash.selectors import KIND_IDS
@@ -25,6 +28,7 @@ from oresund.sim.live.slash.stacks import goods_in
 from oresund.sim.live.slash.words import Words, plain_name
 from oresund.sim.painting import draw_block
 from oresund.sim.support import notes_on_names
+from oresund.sim.tidying import tidy_chores
 
 MOST_FILLED = 32_768  # blocks
 WAYS = ("replace", "keep", "destroy", "hollow", "outline")
@@ -35,10 +39,10 @@ SPAWNER = BLOCK_IDS["mob_spawner"] << 4
 
 def _read_state(words: Words) -> tuple[int, int]:
     """A block and its metadata, as a number or as properties; and the bits that were given."""
-    first = BLOCK_IDS[words.choice("block", BLOCKS)] << 4
-    data = words.take("the data", "-1")
+    name = words.choice("block", BLOCKS)
+    first, data = BLOCK_IDS[name] << 4, words.take("the data", "-1")
     if data in ("-1", "*", "default"):
-        return first, ~15
+        return block_state(name), ~15
     if data in map(str, range(16)):
         return first | int(data), -1
     wanted = {each.replace("color=", "colour=") for each in data.lower().split(",")}
@@ -75,6 +79,7 @@ def setblock(words: Words) -> Deed:
                 contents_at(scope.stage.episodes, cell)[slot] = goods
         if state == SPAWNER:
             scope.call(draw_block, cell, state, _spawned_by(tag))
+            tidy_chores(scope.stage.episodes)
 
     return deed
 
@@ -82,7 +87,8 @@ def setblock(words: Words) -> Deed:
 def _spawned_by(tag: dict[str, Any]) -> int:
     (data,) = compounds_in([tag.get("SpawnData")])
     kind = KIND_IDS.get(plain_name(data.get("id")), 0)
-    return kind if kind >= KIND_IDS["chicken"] or kind == KIND_IDS["zombie"] else KIND_IDS["pig"]
+    is_mob = KIND_NAMES[kind] in MOBS
+    return kind if is_mob else KIND_NAMES.index(DEFAULT_SPAWN)
 
 
 def fill(words: Words) -> Deed:
@@ -126,11 +132,11 @@ def _fill_from(
         inside = way >= HOLLOW and 0 < x < width - 1 and 0 < y < height - 1 and 0 < z < depth - 1
         cell = first[0] + x, first[1] + y, first[2] + z
         old = block_at(world, *cell)
-        if (inside and way == OUTLINE) or (way == KEEP and old != AIR) or old & only[1] != only[0]:
+        if (inside and way == OUTLINE) or (way == KEEP and old != AIR) or (old ^ only[0]) & only[1]:
             continue
         if way == DESTROY:
             scatter_yield(world, cell, old)
         elif traits_of(old) & CONTAINER:
             forget_container(world, cell)
-        change_block(world, cell, AIR if inside else state)
+        change_block(world, cell, AIR if inside else as_set_down(state))
     return width * height * depth

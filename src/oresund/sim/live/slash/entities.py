@@ -4,7 +4,7 @@ from oresund import mission as xml
 from oresund.errors import LackingError
 from oresund.game import effects
 from oresund.game.archery import BOW
-from oresund.game.damage import VOID, hurt
+from oresund.game.damage import DEADLY, VOID, hurt
 from oresund.game.entities import place
 from oresund.game.entity_facts import ARCHER, FACTS, FALLING_BLOCK, ITEM, KIND_NAMES
 from oresund.game.geometry import Point
@@ -19,7 +19,6 @@ from oresund.sim.live.slash.words import Words
 from oresund.sim.painting import tidy_entities
 from oresund.sim.support import notes_on_names
 
-DEADLY = 1e9  # health
 USUAL_SECONDS, MOST_SECONDS = 30, 1_000_000
 INSTANT_EFFECTS = (effects.HEALING, effects.HARMING, effects.SATURATION)  # their time is in ticks
 _UNSUMMONABLE = """

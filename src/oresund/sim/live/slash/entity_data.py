@@ -8,6 +8,7 @@ from oresund.errors import LackingError
 from oresund.game.effects import EFFECT_NAMES, add_effect
 from oresund.game.entities import WHITE_WOOL
 from oresund.game.entity_facts import CREEPER, FACTS, SHEEP
+from oresund.game.explosion import MOST_POWER
 from oresund.game.item_codes import SUBTYPE_BITS, SUBTYPE_MASK
 from oresund.game.item_facts import ITEM_FACTS
 from oresund.game.tick import DYING_TICKS
@@ -57,6 +58,8 @@ def edits_in(tag: dict[str, Any]) -> list[Edit]:
 
 
 def _edits(key: str, value: Any) -> Iterator[Edit]:
+    if key.startswith("Explosion") and number_in(value, 0, 127) > MOST_POWER:
+        raise LackingError(f"Oresund does not simulate an {key} above {MOST_POWER}. Lower it.")
     if key in _FIELDS:
         array, field, low, high = _FIELDS[key]
         yield partial(_set, array, field, number_in(value, low, high))

@@ -1,0 +1,37 @@
+"""What one mission must not leave to the next in the same world."""
+
+from live import CHAT, INVENTORY, NEARBY, Live
+from scenario import CONTINUOUS, agent_xml, block
+
+HANDLERS = CHAT + INVENTORY + NEARBY + CONTINUOUS + "<SimpleCraftCommands/><MissionQuitCommands/>"
+
+
+def test_a_death_in_the_last_tick_does_not_spill_the_next_missions_inventory():
+    other = agent_xml("Bo", HANDLERS, (5.5, 4, 0.5), inventory={0: "apple"})
+    game = Live("", HANDLERS, quits="<ServerQuitWhenAnyAgentFinishes/>", others=other)
+    game.slash("kill @a").do("quit")
+    game.start("", HANDLERS, at=(100.5, 4, 0.5), inventory={0: "5 bread"}).tick(2)
+    assert game.carried() == {0: "5 bread"}
+
+
+def test_a_bow_that_was_left_drawn_is_not_loosed():
+    quiver = {0: "bow", 1: "5 arrow"}
+    game = Live("", HANDLERS, inventory=quiver).do("use 1").tick(25).do("quit")
+    assert game.start("", HANDLERS, inventory=quiver).tick(2).carried()[1] == "5 arrow"
+
+
+def test_fuel_is_not_left_over():
+    game = Live("", HANDLERS, inventory={0: "beef", 1: "coal"}).do("craft cooked_beef", "quit")
+    game.start("", HANDLERS, inventory={0: "beef"}).do("craft cooked_beef")
+    assert game.carried() == {0: "1 beef"}
+
+
+def test_drawing_again_and_again_adds_no_chores_and_needs_no_more_room():
+    names = ("wheat", "mob_spawner", "lever")
+    draw = "".join(block(x, 4, 5, "air") + block(x, 4, 5, name) for x, name in enumerate(names))
+    game = Live(draw, HANDLERS)
+    room = game.tick(2).match.episodes.room
+    for _ in range(30):
+        game.do("quit").start(draw, HANDLERS).tick(2)
+    assert game.match.episodes.first["world"]["chore_count"] == 2
+    assert game.match.episodes.room.due == room.due
