@@ -1,5 +1,5 @@
 import pytest
-from scenario import ABSOLUTE, CONTINUOUS, DISCRETE, GROUND, Scenario, block, cuboid
+from scenario import ABSOLUTE, CONTINUOUS, DISCRETE, GROUND, Scenario, block, cuboid, mob
 
 from oresund import OresundError
 
@@ -118,3 +118,11 @@ def test_absolute_commands_use_32_bit_floats_and_ignore_walls():
 def test_a_bad_command_is_named(text, message):
     with pytest.raises(OresundError, match=message):
         Scenario().send(text)
+
+
+def test_knock_back_comes_after_the_discrete_move_that_follows_a_hit():
+    world = Scenario(mob(3.5, 0.5), DISCRETE)
+    world.ticks_until(lambda now: now.body.health < 20)
+    push = world.body.vx
+    assert world.do("move 1").position == pytest.approx((0.5 + push, 4.3608, 1.5), abs=0.03)
+    assert push == pytest.approx(-0.4, abs=0.03)

@@ -7,6 +7,7 @@ from oresund.game.geometry import box_of, shifted
 from oresund.game.movement import move
 from oresund.game.player import count_travel, move_player
 from oresund.game.state import Entity
+from oresund.game.walking import RESTING_VY
 from oresund.kernels import inlined, kernel
 from oresund.sim.rules import feel_blocks
 from oresund.sim.state import Episode
@@ -43,7 +44,20 @@ def turn_or_look(episode: Episode, role: int, turning: bool, sign: int) -> None:
 
 @kernel
 def step(episode: Episode, role: int, dx: int, dy: int, dz: int) -> None:
-    """Move by a cell. A move that ends off a cell's centre touches what it met, and is undone."""
+    """Move by a cell. Knock-back from the last tick reaches Malmo's client only after this."""
+    body = episode.world.living[role]
+    knocked = body.hurt_until == episode.world.tick and body.on_ground and body.vy > 0
+    velocity = body.vx, body.vy, body.vz
+    if knocked:
+        body.vx, body.vy, body.vz = 0, RESTING_VY, 0
+    _try_step(episode, role, dx, dy, dz)
+    if knocked:
+        body.vx, body.vy, body.vz = velocity
+
+
+@inlined
+def _try_step(episode: Episode, role: int, dx: int, dy: int, dz: int) -> None:
+    """A move that ends off a cell's centre touches what it met, and is undone."""
     world, agent = episode.world, episode.agents[role]
     body = world.living[role]
     if agent.auto_jump and dy == 0 and not is_free(world, shifted(box_of(body), dx, 0, dz)):

@@ -176,12 +176,13 @@ def has_room(episode: Episode) -> bool:
 def first_stray(episode: Episode) -> int:
     """The role of a player who is too far from every visit, or NOBODY."""
     for role in range(len(episode.agents)):
-        body, visited = episode.world.living[role], False
+        body = episode.world.living[role]
         x, z = math.floor(body.x) >> CHUNK_BITS, math.floor(body.z) >> CHUNK_BITS
-        for number in range(episode.visit_count):
+        for number in range(episode.visit_count - 1, -1, -1):
             visit = episode.visits[number]
-            visited |= max(abs(visit.x - x), abs(visit.z - z)) <= ROAMING
-        if not visited:
+            if max(abs(visit.x - x), abs(visit.z - z)) <= ROAMING:
+                break
+        else:
             return role
     return game.NOBODY
 

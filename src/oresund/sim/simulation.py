@@ -182,6 +182,8 @@ class Simulation:
             )
         self.episodes.overwrite(snapshot.heads, snapshot.arrays)
         self.episodes.room = snapshot.room
+        if archive := self.setting.terrain.archive:
+            archive.catch_up(self.episodes)
 
     @cached_property
     def _origin(self) -> str:

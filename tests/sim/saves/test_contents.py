@@ -2,10 +2,11 @@
 
 import re
 import zlib
+from copy import deepcopy
 
 import numpy as np
 import pytest
-from decorated import Live, batch_of, cells_of, idle, worlds_of
+from decorated import Live, batch_of, cells_of, idle, names_in, worlds_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from saving import encoded, on_save, saved_xml, write_regions, write_save
@@ -152,6 +153,15 @@ def test_each_world_of_a_batch_explores_for_itself(tmp_path):
     )
     many.restart(np.ones(3, bool))
     assert idle(many, 1).episodes.heads["world"]["living_count"].tolist() == [6, 6, 6]
+
+
+def test_a_copy_of_a_batch_finds_the_same_blocks(tmp_path):
+    far = {(500, 4, 0): "dirt", (-500, 4, 0): "glass"}
+    original = batch_of(on_save(write_save(tmp_path, far)), 1)
+    names = [names_in(*worlds_of(original), cell, cell).item() for cell in far]
+    copy = deepcopy(original)
+    assert names == ["dirt", "glass"]
+    assert block_at(*worlds_of(copy), -500, 4, 0) == block_state("glass")
 
 
 def test_drawings_go_over_a_save(tmp_path):

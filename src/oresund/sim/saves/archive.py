@@ -7,6 +7,9 @@ scene's arrays never move: they start as large as they may get, and take memory 
 
 import ctypes
 import threading
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -24,13 +27,21 @@ from oresund.sim.saves.chunks import Chunk, decode_chunk
 from oresund.sim.saves.files import SaveError, blamed_on_file, read_chunk, region_of
 from oresund.sim.saves.level import read_level
 from oresund.sim.saves.locating import LEVEL_FILE
+from oresund.sim.room import Episodes
+from oresund.sim.state import ROAMING
 from oresund.sim.terrain import Terrain
 
 MOST_CHUNKS = 65_536  # that are looked for: a square of 4 km
+REACH = ROAMING + 4  # chunks round a visit: all within 64 blocks of an agent has been brought in
 CHUNK_BRICKS = 4 * FLAT_BRICKS
 _CALLBACK = ctypes.CFUNCTYPE(None, ctypes.c_int64, ctypes.c_int64)
 _CORNERS = np.argwhere(np.ones((2, 2, FLAT_BRICKS)))[:, [0, 2, 1]] * BRICK  # of a chunk's bricks
 _UNSAVED = Chunk()
+
+
+def reached_from(x: int, z: int) -> Iterable[tuple[int, int]]:
+    """The chunks that a visit to this one brings in."""
+    return product(range(x - REACH, x + REACH + 1), range(z - REACH, z + REACH + 1))
 
 
 def open_save(folder: Path, fence: Path | None, blame: xml.Element) -> "Archive":
@@ -66,7 +77,7 @@ class Archive:
             [self._numbers.setdefault(b.tobytes(), n) for n, b in enumerate(flat)], 4
         )
 
-    @property
+    @cached_property
     def terrain(self) -> Terrain:
         """Nothing is known of what has yet to be read: it may be high, and hold lamps."""
         ground = self.level.surroundings.ground
@@ -110,6 +121,15 @@ class Archive:
                 corners.append(_CORNERS[own != self._flat] + corner)
                 numbers.append(own[own != self._flat])
         return np.concatenate(corners), np.concatenate(numbers)
+
+    def catch_up(self, episodes: Episodes) -> None:
+        """With worlds that another archive has served, which may have read more, in any order."""
+        episodes.heads["world"]["recent_keys"] = 0
+        visits = episodes.arrays["visits"]
+        made = np.arange(visits.shape[1]) < episodes.heads["visit_count"][:, None]
+        for visit in set(visits[made].tolist()):
+            for place in reached_from(*visit):
+                self.chunk(*place)
 
     def raise_any_failure(self) -> None:
         """That of reading for a kernel, through which nothing can be raised."""

@@ -25,7 +25,7 @@ from oresund.sim.live.slash.laws import set_rule
 from oresund.sim.live.slash.scope import Records, Target
 from oresund.sim.painting import start_spawner
 from oresund.sim.room import Episodes, Room, first_stray
-from oresund.sim.saves.archive import Archive
+from oresund.sim.saves.archive import REACH, Archive, reached_from
 from oresund.sim.saves.belongings import Resident
 from oresund.sim.saves.chunks import Chunk
 from oresund.sim.saves.files import SaveError
@@ -33,7 +33,6 @@ from oresund.sim.stage import Stage
 from oresund.sim.state import ROAMING
 from oresund.sim.support import notes_on_names
 
-REACH = ROAMING + 4  # chunks round a visit: all within 64 blocks of an agent has been brought in
 MOST_RESIDENTS = 10_000  # of one visit
 
 
@@ -131,15 +130,11 @@ class SavedStage(Stage):
 
 def _new_places(site: _Site, x: int, z: int) -> list[tuple[int, int]]:
     """The chunks round this one that no earlier visit has reached."""
-    places = set(_square(x, z))
+    places = set(reached_from(x, z))
     for other_x, other_z in site.rows("visits")[: site.episode["visit_count"]].tolist():
         if max(abs(other_x - x), abs(other_z - z)) <= 2 * REACH:
-            places.difference_update(_square(other_x, other_z))
+            places.difference_update(reached_from(other_x, other_z))
     return sorted(places)
-
-
-def _square(x: int, z: int) -> Iterable[tuple[int, int]]:
-    return product(range(x - REACH, x + REACH + 1), range(z - REACH, z + REACH + 1))
 
 
 def _note_visit(site: _Site, x: int, z: int) -> None:
