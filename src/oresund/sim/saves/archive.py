@@ -23,11 +23,11 @@ from oresund.kernels.hashing import Slot, slot_of, slots_for, table_of
 from oresund.kernels.storage import Storage
 from oresund.mission.flat_world import WORLD_HEIGHT
 from oresund.sim.drawing import MOST_BRICKS
+from oresund.sim.room import Episodes
 from oresund.sim.saves.chunks import Chunk, decode_chunk
 from oresund.sim.saves.files import SaveError, blamed_on_file, read_chunk, region_of
 from oresund.sim.saves.level import read_level
 from oresund.sim.saves.locating import LEVEL_FILE
-from oresund.sim.room import Episodes
 from oresund.sim.state import ROAMING
 from oresund.sim.terrain import Terrain
 

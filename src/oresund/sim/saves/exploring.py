@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterable
-from itertools import product
 from typing import Any, NamedTuple
 
 from oresund import mission as xml
@@ -30,7 +29,6 @@ from oresund.sim.saves.belongings import Resident
 from oresund.sim.saves.chunks import Chunk
 from oresund.sim.saves.files import SaveError
 from oresund.sim.stage import Stage
-from oresund.sim.state import ROAMING
 from oresund.sim.support import notes_on_names
 
 MOST_RESIDENTS = 10_000  # of one visit
