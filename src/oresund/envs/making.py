@@ -1,7 +1,7 @@
 """Envs by name."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -12,7 +12,7 @@ from gymnasium.vector import AutoresetMode
 
 from oresund.envs.pixels import SIGHT_OPTIONS, read_sight
 from oresund.envs.single import Env
-from oresund.envs.spaces import LARGEST_SEED, whole_number
+from oresund.envs.spaces import LARGEST_SEED, real_number, whole_number
 from oresund.envs.vector import VectorEnv
 from oresund.errors import OresundError, unknown_name
 from oresund.game.state import EASY, HARD, NORMAL
@@ -27,13 +27,14 @@ MOST_ENVS = 2**20
 MOST_THREADS = 1024
 MOST_TICKS_PER_STEP = 1200
 MOST_LAG = 200  # ticks
+LARGEST_PARAMETER = 10**9
 DIFFICULTIES = {"easy": EASY, "normal": NORMAL, "hard": HARD}
 RANGES = {
     "ticks_per_step": (1, MOST_TICKS_PER_STEP),
     "max_steps": (1, NO_STEP_LIMIT),
     **dict.fromkeys(("lag", "lag_jitter", "observation_lag"), (0, MOST_LAG)),
 }
-OPTIONS = ("preset", "commands", "difficulty", *RANGES, *SIGHT_OPTIONS)
+OPTIONS = ("preset", "commands", "difficulty", "parameters", *RANGES, *SIGHT_OPTIONS)
 VECTOR_OPTIONS = (*OPTIONS, "num_envs", "threads", "autoreset_mode")
 
 TaskName = str | PathLike[str] | Task
@@ -50,6 +51,7 @@ def make(task: TaskName, **options: Any) -> Env:
         preset: `"default"`, or `"original"` for the published observation, actions and reward.
         commands: for a mission file, the command that each action sends, such as `"movenorth 1"`.
         difficulty: `"easy"`, `"normal"` or `"hard"`.
+        parameters: new values for the numbers that the task lets you change, by name.
         ticks_per_step: game ticks between actions.
         max_steps: a limit on an episode, besides the mission's own.
         lag: ticks by which every command is late.
@@ -135,7 +137,25 @@ def _configured(name: TaskName, options: dict[str, Any], valid: Sequence[str]) -
         changes["actions"] = _menu(task, options["commands"])
     for note in task.setting.notes:
         warnings.warn(f"{task.name}: {note}", MissionNote, stacklevel=3)
-    return replace(task, script=replace(task.script, **changes))
+    return _with_parameters(
+        replace(task, script=replace(task.script, **changes)), options.get("parameters")
+    )
+
+
+def _with_parameters(task: Task, given: Any) -> Task:
+    if given is None:
+        return task
+    if not isinstance(given, Mapping):
+        raise OresundError('parameters must map names to numbers, as in {"wait_factor": 0.75}.')
+    values = dict(task.parameters)
+    for name, value in given.items():
+        if name not in values:
+            hint = "" if values else " It has none."
+            raise OresundError(unknown_name(f"parameter of {task.name}", name, values) + hint)
+        check = whole_number if isinstance(values[name], int) else real_number
+        values[name] = check(name, value, -LARGEST_PARAMETER, LARGEST_PARAMETER)
+    settings = {name: values.get(name, value) for name, value in task.script.settings.items()}
+    return replace(task, parameters=values, script=replace(task.script, settings=settings))
 
 
 def _menu(task: Task, commands: Any) -> Choices:

@@ -27,7 +27,7 @@ class Family:
 FAMILIES = {
     "pacman": Family(
         "Collect every diamond in a maze before the zombie catches you.",
-        ("map1", "map2", "empty"),
+        ("map1", "map2", "empty", "empty2", "ring", "ring-continuous"),
         "map1",
         ("default", "original", "original-tabular"),
     ),
@@ -45,7 +45,7 @@ FAMILIES = {
     ),
     "arrows": Family(
         "Cross a corridor without being shot by its dispensers.",
-        ("1", "2", "3-apart", "3-adjacent", "4", "4-shifted", "random"),
+        ("1", "2", "3-apart", "3-adjacent", "4", "4-shifted", "interim", "random"),
         "random",
     ),
     "carts": Family(

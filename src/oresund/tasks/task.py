@@ -50,6 +50,8 @@ class Task:
     """Fields of the task's own record that an episode's last step reports in `info`."""
     scripted: Mapping[str, Hook] = field(default_factory=dict)
     """Policies as code. Each is a hook that fills in an action, and may see the whole world."""
+    parameters: Mapping[str, float] = field(default_factory=dict)
+    """Numbers that a user can change. One that the script's settings have is changed there too."""
     learner: str = "ppo"
     training: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """For each learner, the settings that differ from its defaults."""

@@ -91,7 +91,7 @@ def _as_published(task: Task, zombies: int) -> Task:
         task,
         script=script,
         observation_space=Box(-100, 320, (published.INPUTS,), np.float32),
-        scripted={"scripted": controls.scripted_as_published},
+        scripted={"scripted": controls.scripted_as_published, "strike": published.keep_striking},
         learner="dqn",
         training=PUBLISHED_TRAINING,
     )

@@ -5,6 +5,7 @@ import math
 from oresund.game.sky import TICKS_PER_SECOND
 from oresund.game.state import NOBODY
 from oresund.kernels import Float32, Rows, kernel
+from oresund.kernels.hashing import scatter
 from oresund.sim import verbs
 from oresund.sim.commands import send
 from oresund.sim.state import Episode
@@ -22,6 +23,7 @@ EYE, AIMING_POINT = 1.625, 1.125  # blocks above the feet
 IDEAL_GAP = 3  # blocks
 KILL_REWARD, CLEAR_REWARD, DEATH_COST = 5000, 5000, 50_000
 INPUTS = 7
+NOISE_ODDS = 10  # one action in so many was random
 
 
 @kernel
@@ -73,3 +75,11 @@ def score(episode: Episode, fight: Fight) -> None:
     reward += KILL_REWARD * (kills - fight.kills_paid) + CLEAR_REWARD * episode.success
     episode.agents[0].reward += reward - DEATH_COST * (body.health == 0)
     fight.kills_paid = kills
+
+
+@kernel
+def keep_striking(episode: Episode, _: Fight, action: Rows[Float32]) -> None:
+    """What most of the published networks do: strike whatever they see, bar their exploration."""
+    key = episode.world.random + episode.steps  # a script may not draw on the world's stream
+    draw = scatter(key * key, NOISE_ODDS * len(ACTIONS))
+    action[0] = draw if draw < len(ACTIONS) else STRIKE

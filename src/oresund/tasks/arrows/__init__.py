@@ -24,6 +24,7 @@ STAGES = {
     "4": ({-314: 23, -313: 16, -312: 14, -311: 19}, 0.692),
     "4-shifted": ({-315: 25, -314: 1, -313: 15, -312: 23}, 0.686),
 }
+INTERIM_SHOTS, INTERIM_PERIOD = {-313: 0}, 16  # the world of the project's first experiments
 
 _TABLE = {"num_envs": 1024, "steps": 4_000_000, "gamma": 0.99}
 STAGE_TRAINING: dict[str, dict[str, Any]] = {
@@ -39,7 +40,7 @@ RANDOM_TRAINING: dict[str, dict[str, Any]] = {
 
 
 def build(variant: str, preset: str) -> Task:
-    """A published stage, or `random`."""
+    """A published stage, `interim` or `random`."""
     script = Script(
         state=rules.Crossing,
         settings={"random": True},
@@ -64,14 +65,17 @@ def build(variant: str, preset: str) -> Task:
         beyond_xml="the delays of the repeaters, and the pulses in them",
     )
     if variant in STAGES:
-        task = _as_stage(task, *STAGES[variant])
+        shots, success = STAGES[variant]
+        task = replace(_as_stage(task, shots, rules.STAGE_PERIOD), published_success=success)
+    elif variant == "interim":
+        task = _as_stage(task, INTERIM_SHOTS, INTERIM_PERIOD)
     return _as_published(task) if preset == "original" else task
 
 
-def _as_stage(task: Task, shots: dict[int, int], success: float) -> Task:
+def _as_stage(task: Task, shots: dict[int, int], period: int) -> Task:
     rows = range(corridor.FIRST_LANE, corridor.FIRST_LANE + corridor.LANES)
     settings = {
-        "periods": [rules.STAGE_PERIOD * (z in shots) for z in rows],
+        "periods": [period * (z in shots) for z in rows],
         "phases": [shots.get(z, 0) for z in rows],
     }
     script = replace(
@@ -87,13 +91,13 @@ def _as_stage(task: Task, shots: dict[int, int], success: float) -> Task:
         observation_space=Box(-1, rules.STAGE_PERIOD, (views.STATE_SIZE,), np.float32),
         learner="q",
         training=STAGE_TRAINING,
-        published_success=success,
     )
 
 
 def _as_published(task: Task) -> Task:
     script = replace(
         task.script,
+        settings={**task.script.settings, **published.FACTORS},
         observation_size=published.STATE_SIZE,
         act=published.note_action,
         score=published.score,
@@ -105,6 +109,7 @@ def _as_published(task: Task) -> Task:
         observation_space=Box(
             corridor.START - 1, corridor.DISPENSERS, (published.STATE_SIZE,), np.float32
         ),
+        parameters=published.FACTORS,
         learner="sarsa",
         training={"sarsa": published.SARSA, "q": published.SARSA},
     )

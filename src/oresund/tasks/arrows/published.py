@@ -11,7 +11,7 @@ from oresund.tasks.arrows.views import LEAD_IN, WAIT
 STATE_SIZE = 1 + LANES
 SEEN_WITHIN = 4.2  # blocks, on x
 SLOWEST_SEEN = -0.1  # blocks a tick
-HIT_FACTOR, GOAL_FACTOR, WAIT_FACTOR, PAST_LANE_FACTOR = -10, 10, 0.9, 3
+FACTORS = {"hit_factor": -10.0, "goal_factor": 10.0, "wait_factor": 0.9, "past_lane_factor": 3.0}
 
 SARSA = {
     "num_envs": 1,
@@ -48,7 +48,8 @@ def note_action(_: Episode, crossing: Crossing, action: Rows[Float32]) -> None:
 def score(episode: Episode, crossing: Crossing) -> None:
     """The distance from the start, times each factor that applies. It pays for loitering."""
     behind = crossing.cells - LEAD_IN - 1
-    reward = crossing.cells * (WAIT_FACTOR if crossing.waited else 1.0)
-    reward *= (HIT_FACTOR if crossing.hit else 1) * (GOAL_FACTOR if episode.success else 1)
-    reward *= PAST_LANE_FACTOR if 0 <= behind < LANES and crossing.periods[behind] else 1
+    reward = crossing.cells * (crossing.wait_factor if crossing.waited else 1.0)
+    reward *= crossing.hit_factor if crossing.hit else 1
+    reward *= crossing.goal_factor if episode.success else 1
+    reward *= crossing.past_lane_factor if 0 <= behind < LANES and crossing.periods[behind] else 1
     episode.agents[0].reward += reward

@@ -29,6 +29,10 @@ class Crossing:
     waited: bool  # in this step
     hit: bool
     cells: Int32  # from the start
+    hit_factor: float  # this and the rest multiply the published reward
+    goal_factor: float
+    wait_factor: float
+    past_lane_factor: float
 
 
 @kernel

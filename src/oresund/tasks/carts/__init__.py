@@ -36,7 +36,7 @@ def build(variant: str, preset: str) -> Task:
     original = preset == "original"
     script = Script(
         state=rules.Journey,
-        settings={"length": int(variant)},
+        settings={"length": int(variant), "layout": 0},
         actions=Choices((rules.ACTIONS,)),
         ticks_per_step=1,
         lag=LAG,
@@ -57,6 +57,7 @@ def build(variant: str, preset: str) -> Task:
         observation_space=Box(-limits, limits),
         metrics=("tracks",),
         scripted={"scripted": views.scripted},
+        parameters={"layout": 0},
         learner="score" if original else "q",
         training=PUBLISHED_TRAINING if original else TRAINING,
     )

@@ -7,7 +7,9 @@ from oresund.game.block_facts import AIR
 from oresund.game.block_states import block_state
 from oresund.game.blocks import set_block
 from oresund.game.chance import below
+from oresund.game.state import World
 from oresund.kernels import Float32, Int8, Int32, Rows, inlined, kernel, record
+from oresund.kernels.hashing import scatter
 from oresund.sim import verbs
 from oresund.sim.commands import send
 from oresund.sim.state import Episode
@@ -28,6 +30,7 @@ class Journey:
     """The crossing's own record."""
 
     length: Int32  # tracks
+    layout: Int32  # selects goals that never change; with 0 they are new in every episode
     tracks: Int32  # crossed
     stage: Int32
     landing: Int32  # in this step: 1 on the goal, -1 in the fire, or 0
@@ -40,11 +43,19 @@ def reset(episode: Episode, journey: Journey) -> None:
     """Put a gap in each line of fire, and board the first cart before the first step."""
     world = episode.world
     for track in range(journey.length):
-        x, z = WEST_END + 1 + below(world, EAST_END - WEST_END - 1), SPACING * track + 2
+        x, z = WEST_END + 1 + _goal_place(world, journey, track), SPACING * track + 2
         journey.goals[track] = x
         set_block(world, (x, GROUND, z), LAST_GOAL if track == journey.length - 1 else GOAL)
         set_block(world, (x, RAILS, z), AIR)
     episode.ticks_left = UNTIL_TOLD
+
+
+@inlined
+def _goal_place(world: World, journey: Journey, track: int) -> int:
+    places = EAST_END - WEST_END - 1
+    if journey.layout:
+        return scatter((journey.layout * MOST_TRACKS + track + 1) ** 2, places)
+    return below(world, places)
 
 
 @kernel

@@ -3,16 +3,16 @@
 import numpy as np
 from gymnasium.spaces import Box
 
+from oresund.errors import OresundError, unknown_name
 from oresund.sim.actions import Choices
 from oresund.sim.setting import compile_mission
 from oresund.sim.simulation import Script
-from oresund.tasks.pacman import maze, published, rules, views
+from oresund.tasks.pacman import maze, published, ring, rules, views
 from oresund.tasks.pacman.baseline import scripted
 from oresund.tasks.task import QUICK_DQN, QUICK_PPO, Task
 
 VERSION = 1
 TICKS_PER_STEP = 6
-MOVES = ("move 1", "turn 1", "turn -1")
 
 TRAINING = {
     "ppo": {**QUICK_PPO, "steps": 8_000_000, "gae_lambda": 0.9},
@@ -21,13 +21,17 @@ TRAINING = {
 
 
 def build(variant: str, preset: str) -> Task:
-    """`empty` is the first maze without its zombie."""
-    number = int(variant == "map2")
+    """`empty` and `empty2` are the two mazes without their zombie."""
+    if variant.startswith("ring"):
+        if preset not in ring.PRESETS:
+            raise OresundError(unknown_name("preset of the ring", preset, ring.PRESETS))
+        return ring.build(variant, preset)
+    number = int(variant.endswith("2"))
     diamonds = len(maze.cells(number, "o"))
     script = Script(
         state=rules.Game,
-        settings={"maze": number, "haunted": variant != "empty", "total": diamonds},
-        actions=Choices((MOVES,)),
+        settings={"maze": number, "haunted": variant.startswith("map"), "total": diamonds},
+        actions=Choices((maze.MOVES,)),
         ticks_per_step=TICKS_PER_STEP,
         observation_size=views.VIEW_SIZE,
         reset=rules.reset,

@@ -10,6 +10,7 @@ from oresund.tasks.building import cuboid, nearby_entities, solo_mission
 EDGE = 10  # the outer wall is this far from the middle
 FEET = 2  # the height at which the agent walks
 MAX_STEPS = 500
+MOVES = ("move 1", "turn 1", "turn -1")
 START = xml.Placement(x=0.5, y=FEET, z=7.5, yaw=0, pitch=25)
 ZOMBIE_SPAWNS = ((-8.5, 0.5), (0.5, -8.5), (8.5, 0.5))  # (x, z)
 DUSK = 13000  # too dark for the zombie to burn

@@ -31,13 +31,14 @@ VIEW_SIZE = AROUND + BANDS**2
 
 
 @inlined
-def _turned(facing: tuple[int, int], dx: float, dz: float) -> tuple[float, float]:
+def turned(facing: tuple[int, int], dx: float, dz: float) -> tuple[float, float]:
     """An offset as (ahead, right)."""
     return dx * facing[0] + dz * facing[1], dz * facing[0] - dx * facing[1]
 
 
 @inlined
-def _is_wall(world: World, facing: tuple[int, int], ahead: int, right: int) -> bool:
+def is_wall(world: World, facing: tuple[int, int], ahead: int, right: int) -> bool:
+    """Whether the cell that far from the agent is solid."""
     x = math.floor(world.living[0].x) + ahead * facing[0] - right * facing[1]
     z = math.floor(world.living[0].z) + ahead * facing[1] + right * facing[0]
     return traits_at(world, x, FEET, z) & SOLID != 0
@@ -63,10 +64,10 @@ def observe(episode: Episode, game: Game, view: Rows[Float32]) -> None:
     facing = FACINGS[heading_of(body)]
     for at in range(ZOMBIE, VIEW_SIZE):
         view[at] = 0
-    view[PLACE], view[PLACE + 1] = _turned(facing, (body.x - 0.5) / EDGE, (body.z - 0.5) / EDGE)
+    view[PLACE], view[PLACE + 1] = turned(facing, (body.x - 0.5) / EDGE, (body.z - 0.5) / EDGE)
     view[PLACE + 2], view[PLACE + 3] = abs(facing[0]), game.diamonds / game.total
     for probe in range(len(PROBES)):
-        view[WALLS + probe] = _is_wall(world, facing, *PROBES[probe])
+        view[WALLS + probe] = is_wall(world, facing, *PROBES[probe])
     if game.haunted:
         _see_zombie(world, game, facing, view)
     _see_diamonds(world, facing, view)
@@ -75,12 +76,12 @@ def observe(episode: Episode, game: Game, view: Rows[Float32]) -> None:
 @inlined
 def _see_zombie(world: World, game: Game, facing: tuple[int, int], view: Rows[Float32]) -> None:
     body, zombie = world.living[0], world.living[1]
-    ahead, right = _turned(facing, zombie.x - body.x, zombie.z - body.z)
+    ahead, right = turned(facing, zombie.x - body.x, zombie.z - body.z)
     _put_offset(view, ZOMBIE, ahead, right)
     view[ZOMBIE + 4] = 2 / max(abs(ahead), abs(right), 1)
-    moved = _turned(facing, zombie.x - game.zombie_x, zombie.z - game.zombie_z)
+    moved = turned(facing, zombie.x - game.zombie_x, zombie.z - game.zombie_z)
     view[ZOMBIE + 5], view[ZOMBIE + 6] = clamp(moved[0], -2, 2), clamp(moved[1], -2, 2)
-    view[ZOMBIE + 7], view[ZOMBIE + 8] = _turned(
+    view[ZOMBIE + 7], view[ZOMBIE + 8] = turned(
         facing, (zombie.x - 0.5) / EDGE, (zombie.z - 0.5) / EDGE
     )
 
@@ -89,7 +90,7 @@ def _see_zombie(world: World, game: Game, facing: tuple[int, int], view: Rows[Fl
 def _see_diamonds(world: World, facing: tuple[int, int], view: Rows[Float32]) -> None:
     body, least, nearest = world.living[0], math.inf, (0.0, 0.0)
     for slot in range(world.item_count):
-        ahead, right = _turned(facing, world.items[slot].x - body.x, world.items[slot].z - body.z)
+        ahead, right = turned(facing, world.items[slot].x - body.x, world.items[slot].z - body.z)
         at = AROUND + _band(ahead) * BANDS + _band(right)
         view[at] += 0.125 if view[at] else 0.5  # the first counts most
         if abs(ahead) + abs(right) < least:
@@ -124,7 +125,7 @@ def observe_as_published(episode: Episode, game: Game, picture: Rows[Float32]) -
     if game.haunted:
         _mark(world, facing, world.living[1].x, world.living[1].z, 1, -1, picture)
     for cell in range(SIDE**2):
-        if _is_wall(world, facing, RADIUS - cell // SIDE, cell % SIDE - RADIUS):
+        if is_wall(world, facing, RADIUS - cell // SIDE, cell % SIDE - RADIUS):
             picture[2 * SIDE**2 + cell] = -2
 
 
@@ -140,5 +141,5 @@ def _mark(
 ) -> None:
     dx, dz = x - world.living[0].x, z - world.living[0].z
     if abs(dx) < RADIUS and abs(dz) < RADIUS:  # Malmo's range leaves out its edge
-        ahead, right = _turned(facing, math.floor(dx + 0.5), math.floor(dz + 0.5))
+        ahead, right = turned(facing, math.floor(dx + 0.5), math.floor(dz + 0.5))
         picture[(plane * SIDE + RADIUS - int(ahead)) * SIDE + RADIUS + int(right)] = value
