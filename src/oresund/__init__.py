@@ -11,9 +11,9 @@ from oresund.tasks import FAMILIES
 
 if TYPE_CHECKING:
     from oresund.envs import make, make_vec
-    from oresund.experiments import evaluate, load, train
+    from oresund.experiments import evaluate, load, resume, sweep, train
 
-__all__ = ["OresundError", "evaluate", "load", "make", "make_vec", "train"]
+__all__ = ["OresundError", "evaluate", "load", "make", "make_vec", "resume", "sweep", "train"]
 
 # Loaded on first use, so that `import oresund` brings in neither Numba nor PyTorch.
 _HOMES = {
@@ -21,6 +21,8 @@ _HOMES = {
     "make_vec": "envs",
     "evaluate": "experiments",
     "load": "experiments",
+    "resume": "experiments",
+    "sweep": "experiments",
     "train": "experiments",
 }
 

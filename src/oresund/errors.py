@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from numbers import Integral, Real
+from typing import Any
 
 MOST_NAMES_LISTED = 24
 LONGEST_NAME_SHOWN = 80  # characters
@@ -24,3 +26,19 @@ def unknown_name(kind: str, name: object, valid: Iterable[str]) -> str:
     if names and listed:
         message += f" Choose from: {', '.join(names)}."
     return message
+
+
+def whole_number(name: str, value: Any, low: int, high: int) -> int:
+    """`value`, if it is a whole number in the range."""
+    if not isinstance(value, Integral) or isinstance(value, bool) or not low <= int(value) <= high:
+        raise OresundError(
+            f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}."
+        )
+    return int(value)
+
+
+def real_number(name: str, value: Any, low: int, high: int) -> float:
+    """`value`, if it is a number in the range."""
+    if not isinstance(value, Real) or isinstance(value, bool) or not low <= float(value) <= high:
+        raise OresundError(f"{name} must be a number from {low:,} to {high:,}, not {value!r}.")
+    return float(value)

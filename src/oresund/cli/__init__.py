@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from oresund.cli import check, evaluate, export, play, report, tasks, train, watch
+from oresund.cli import check, evaluate, export, play, report, reproduce, sweep, tasks, train, watch
 from oresund.cli.output import describe, plain_warnings, warn
 from oresund.cli.parsing import Command, Group
 from oresund.errors import OresundError
@@ -17,6 +17,8 @@ from oresund.errors import OresundError
 COMMANDS: dict[str, Callable[..., None]] = {
     "tasks": tasks.tasks,
     "train": train.train,
+    "sweep": sweep.sweep,
+    "reproduce": reproduce.reproduce,
     "eval": evaluate.evaluate,
     "report": report.report,
     "watch": watch.watch,

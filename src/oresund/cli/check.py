@@ -10,7 +10,9 @@ from oresund.errors import OresundError
 
 
 def check(
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Mission XML files.")],
+    files: Annotated[
+        list[str], typer.Argument(metavar="FILE...", help="Mission XML files, or tasks in Python.")
+    ],
 ) -> None:
     """Say whether missions run here, and why not.
 

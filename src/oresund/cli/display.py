@@ -19,11 +19,13 @@ class TrainingDisplay:
     def __init__(self, console: Console) -> None:
         self._is_live = console.is_interactive
         self._live = Live(console=console, refresh_per_second=REFRESHES_PER_SECOND, transient=True)
-        self._last_line_seconds = 0.0
+        self._last_line_seconds: float | None = None
 
     def __call__(self, progress: Progress) -> None:
-        if progress.steps == 0:
-            warn(f"Training for {progress.total_steps:,} steps, into {progress.folder}")
+        if self._last_line_seconds is None:
+            self._last_line_seconds = progress.seconds
+            start = f", from step {progress.steps:,}" if progress.steps else ""
+            warn(f"Training for {progress.total_steps:,} steps{start}, into {progress.folder}")
         if progress.finished:
             self.close()
             warn(f"{_status(progress)}\nTrained in {_duration(progress.seconds)}. Evaluating...")

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from oresund.experiments import Evaluation
 
 UNKNOWN = "-"
+SIGNAL_EXIT_BASE = 128  # as in shells: the status is this plus the signal's number
 
 
 def warn(message: str) -> None:
@@ -40,6 +41,12 @@ def describe(error: Exception) -> str:
 
 def number(value: float | None, style: str) -> str:
     return UNKNOWN if value is None else format(value, style)
+
+
+def print_table(rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(cell.rjust(width) for cell, width in zip(row, widths, strict=True)))
 
 
 def describe_outcome(success: bool, reward: float, ticks: int) -> str:

@@ -7,14 +7,20 @@ from typer.core import TyperCommand, TyperGroup
 
 from oresund.errors import unknown_name
 
-TaskArgument = Annotated[
-    str,
-    typer.Argument(
-        metavar="TASK", help="A task, such as pacman or pacman:map2, or a mission file."
-    ),
-]
+TASK_HELP = "A task, such as pacman or pacman:map2; or a .xml or .py file."
+TaskArgument = Annotated[str, typer.Argument(metavar="TASK", help=TASK_HELP)]
 PresetOption = Annotated[
     str, typer.Option(metavar="NAME", help="'original' is the task as it was published.")
+]
+LearnerOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Unless given, the task's own.")
+]
+StepsOption = Annotated[
+    str | None, typer.Option(metavar="N", help="Steps to train for, such as 500000 or 2e6.")
+]
+SetOption = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="Change a setting. It can be repeated."),
 ]
 EnvOption = Annotated[
     list[str] | None,

@@ -17,8 +17,9 @@ def play(
 ) -> None:
     """Play a task or a mission with the keyboard and mouse."""
     from oresund.envs.playing import Game
-    from oresund.envs.spaces import LARGEST_SEED, whole_number
+    from oresund.envs.spaces import LARGEST_SEED
     from oresund.envs.window import NoDisplayError
+    from oresund.errors import whole_number
     from oresund.tasks import find_task
 
     whole_number("--seed", seed, 0, LARGEST_SEED)

@@ -6,7 +6,7 @@ def tasks() -> None:
     from oresund.learn import LEARNERS
     from oresund.tasks import FAMILIES
 
-    print("Tasks (NAME or NAME:VARIANT; a mission file is a task too)")
+    print("Tasks (NAME or NAME:VARIANT; a mission file or a Python file is a task too)")
     for name, family in FAMILIES.items():
         counted = all(variant.isdigit() for variant in family.variants)
         variants = (

@@ -5,31 +5,37 @@ from __future__ import annotations
 import shlex
 import signal
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from oresund.cli.output import print_evaluation, warn
-from oresund.cli.parsing import EnvOption, PresetOption, TaskArgument
+from oresund.cli.output import SIGNAL_EXIT_BASE, print_evaluation, warn
+from oresund.cli.parsing import (
+    TASK_HELP,
+    EnvOption,
+    LearnerOption,
+    PresetOption,
+    SetOption,
+    StepsOption,
+)
 from oresund.cli.settings import gather_settings, parse_value
 
 if TYPE_CHECKING:
     from oresund.experiments import Run
 
-SIGNAL_EXIT_BASE = 128  # as in shells: the status is this plus the signal's number
+# The only options that go with --resume. A run has recorded the others.
+RESUME_OPTIONS = ("resume", "report", "checkpoint_seconds")
 
 
 def train(
-    task: TaskArgument,
-    learner: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Unless given, the task's own.")
-    ] = None,
+    context: typer.Context,
+    task: Annotated[str | None, typer.Argument(metavar="TASK", help=TASK_HELP)] = None,
+    learner: LearnerOption = None,
     preset: PresetOption = "default",
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same run.")] = 0,
-    steps: Annotated[
-        str | None, typer.Option(metavar="N", help="Steps to train for, such as 500000 or 2e6.")
-    ] = None,
+    steps: StepsOption = None,
     out: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="A new or empty folder. Unless given, one under runs/."),
@@ -37,15 +43,18 @@ def train(
     config: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A TOML file of the learner's settings.")
     ] = None,
-    assignments: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="NAME=VALUE", help="Change a setting. It can be repeated."),
-    ] = None,
+    assignments: SetOption = None,
     env: EnvOption = None,
     report: Annotated[bool, typer.Option(help="Write report.html at the end.")] = True,
     tensorboard: Annotated[
         bool, typer.Option("--tensorboard", help="Also log to the run's tensorboard folder.")
     ] = False,
+    resume: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Go on with this run, in place of a TASK.")
+    ] = None,
+    checkpoint_seconds: Annotated[
+        float, typer.Option(metavar="N", help="The most training that a crash can cost.")
+    ] = 30,
 ) -> None:
     """Train an agent, evaluate it, and save the run with a report."""
     from rich.console import Console
@@ -53,23 +62,33 @@ def train(
     from oresund import experiments
     from oresund.cli.display import TrainingDisplay
 
+    if resume is not None:
+        _refuse_others(context)
+        carry_out = partial(experiments.resume, resume)
+    elif task is not None:
+        carry_out = partial(
+            experiments.train,
+            task,
+            learner=learner,
+            preset=preset,
+            seed=seed,
+            steps=None if steps is None else parse_value(steps),
+            out=out,
+            settings=gather_settings(config, assignments or []),
+            env=gather_settings(None, env or []),
+            tensorboard=tensorboard,
+        )
+    else:
+        context.fail("Missing argument 'TASK'. Name a task, or a run with --resume DIR.")
     try:
         with closing(TrainingDisplay(Console(stderr=True))) as display:
-            run = experiments.train(
-                task,
-                learner=learner,
-                preset=preset,
-                seed=seed,
-                steps=None if steps is None else parse_value(steps),
-                out=out,
-                settings=gather_settings(config, assignments or []),
-                env=gather_settings(None, env or []),
-                on_progress=display,
-                report=False,  # it comes after the score, which need not wait for it
-                tensorboard=tensorboard,
+            # The report comes after the score, which need not wait for it.
+            run = carry_out(
+                on_progress=display, report=False, checkpoint_seconds=checkpoint_seconds
             )
     except experiments.Interrupted as stop:
         warn(f"{stop}, at step {stop.run.checkpoint().steps:,}.")
+        warn(f"To go on: oresund train --resume {_quoted(stop.run)}")
         warn(f"To score it: oresund eval {_quoted(stop.run)}")
         raise typer.Exit(SIGNAL_EXIT_BASE + stop.signal_number) from None
     if evaluation := run.evaluation():
@@ -78,6 +97,15 @@ def train(
     if report:
         _report(run)
     _suggest(run)
+
+
+def _refuse_others(context: typer.Context) -> None:
+    for parameter in context.command.params:
+        source = context.get_parameter_source(parameter.name or "")
+        if source and source.name == "COMMANDLINE" and parameter.name not in RESUME_OPTIONS:
+            context.fail(
+                f"--resume goes on with the run's own settings: leave out {parameter.opts[0]}."
+            )
 
 
 def _report(run: Run) -> None:

@@ -1,8 +1,7 @@
 """Envs by name."""
 
 import warnings
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,29 +11,19 @@ from gymnasium.vector import AutoresetMode
 
 from oresund.envs.pixels import SIGHT_OPTIONS, read_sight
 from oresund.envs.single import Env
-from oresund.envs.spaces import LARGEST_SEED, real_number, whole_number
+from oresund.envs.spaces import LARGEST_SEED
 from oresund.envs.vector import VectorEnv
-from oresund.errors import OresundError, unknown_name
-from oresund.game.state import EASY, HARD, NORMAL
+from oresund.errors import OresundError, unknown_name, whole_number
 from oresund.kernels.threads import available_cores
 from oresund.mission import Mission
-from oresund.sim.actions import Choices
 from oresund.sim.export import as_mission
-from oresund.sim.simulation import NO_STEP_LIMIT, Simulation
+from oresund.sim.simulation import Simulation
 from oresund.tasks import Task, find_task
+from oresund.tasks.options import TASK_OPTIONS, configured
 
 MOST_ENVS = 2**20
 MOST_THREADS = 1024
-MOST_TICKS_PER_STEP = 1200
-MOST_LAG = 200  # ticks
-LARGEST_PARAMETER = 10**9
-DIFFICULTIES = {"easy": EASY, "normal": NORMAL, "hard": HARD}
-RANGES = {
-    "ticks_per_step": (1, MOST_TICKS_PER_STEP),
-    "max_steps": (1, NO_STEP_LIMIT),
-    **dict.fromkeys(("lag", "lag_jitter", "observation_lag"), (0, MOST_LAG)),
-}
-OPTIONS = ("preset", "commands", "difficulty", "parameters", *RANGES, *SIGHT_OPTIONS)
+OPTIONS = ("preset", *TASK_OPTIONS, *SIGHT_OPTIONS)
 VECTOR_OPTIONS = (*OPTIONS, "num_envs", "threads", "autoreset_mode")
 
 TaskName = str | PathLike[str] | Task
@@ -45,7 +34,7 @@ class MissionNote(UserWarning):
 
 
 def make(task: TaskName, **options: Any) -> Env:
-    """One env for a task (`"pacman"`, `"pacman:map2"`) or a mission file.
+    """One env for a task (`"pacman"`, `"pacman:map2"`), a mission file or a task's Python file.
 
     Options:
         preset: `"default"`, or `"original"` for the published observation, actions and reward.
@@ -125,42 +114,7 @@ def _configured(name: TaskName, options: dict[str, Any], valid: Sequence[str]) -
     task = name if isinstance(name, Task) else find_task(name, options.get("preset", "default"))
     if options.get("preset", task.preset) != task.preset:
         raise OresundError(f"this Task has the preset {task.preset!r}: give its name instead.")
-    changes: dict[str, Any] = {}
-    for option, limits in RANGES.items():
-        if options.get(option) is not None:
-            changes[option] = whole_number(option, options[option], *limits)
-    if (difficulty := options.get("difficulty")) is not None:
-        if str(difficulty) not in DIFFICULTIES:
-            raise OresundError(unknown_name("difficulty", difficulty, DIFFICULTIES))
-        changes["difficulty"] = DIFFICULTIES[difficulty]
-    if options.get("commands") is not None:
-        changes["actions"] = _menu(task, options["commands"])
+    task = configured(task, options)
     for note in task.setting.notes:
         warnings.warn(f"{task.name}: {note}", MissionNote, stacklevel=3)
-    return _with_parameters(
-        replace(task, script=replace(task.script, **changes)), options.get("parameters")
-    )
-
-
-def _with_parameters(task: Task, given: Any) -> Task:
-    if given is None:
-        return task
-    if not isinstance(given, Mapping):
-        raise OresundError('parameters must map names to numbers, as in {"wait_factor": 0.75}.')
-    values = dict(task.parameters)
-    for name, value in given.items():
-        if name not in values:
-            hint = "" if values else " It has none."
-            raise OresundError(unknown_name(f"parameter of {task.name}", name, values) + hint)
-        check = whole_number if isinstance(values[name], int) else real_number
-        values[name] = check(name, value, -LARGEST_PARAMETER, LARGEST_PARAMETER)
-    settings = {name: values.get(name, value) for name, value in task.script.settings.items()}
-    return replace(task, parameters=values, script=replace(task.script, settings=settings))
-
-
-def _menu(task: Task, commands: Any) -> Choices:
-    if task.mission_file is None:
-        raise OresundError(f"{task.name} has its own actions: commands is for mission files.")
-    if not isinstance(commands, list | tuple) or {type(each) for each in commands} != {str}:
-        raise OresundError('commands must be a list of strings, such as ["move 1", "turn 1"].')
-    return Choices((tuple(commands),))
+    return task

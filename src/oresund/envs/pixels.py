@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box
 
-from oresund.envs.spaces import whole_number
-from oresund.errors import OresundError, unknown_name
+from oresund.errors import OresundError, unknown_name, whole_number
 from oresund.mission import VideoProducer
 from oresund.tasks import Task
 

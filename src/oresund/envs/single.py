@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oresund.envs.pixels import Sight
-from oresund.envs.spaces import LARGEST_SEED, ActionReader, whole_number
+from oresund.envs.spaces import LARGEST_SEED, ActionReader
 from oresund.envs.worlds import Worlds
-from oresund.errors import OresundError
+from oresund.errors import OresundError, whole_number
 from oresund.tasks import Task
 
 Observation = NDArray[Any]  # float32, or for pixels uint8

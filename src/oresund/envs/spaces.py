@@ -1,6 +1,5 @@
-"""Action spaces, and the check that keeps a bad action or seed away from the kernels."""
+"""Action spaces, and the check that keeps a bad action away from the kernels."""
 
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -50,19 +49,3 @@ class ActionReader:
                 f"the action{where}, {rows[world].squeeze()}, is not in {self.space}."
             )
         return rows.astype(np.float32, order="C")
-
-
-def whole_number(name: str, value: Any, low: int, high: int) -> int:
-    """`value`, if it is a whole number in the range."""
-    if not isinstance(value, Integral) or isinstance(value, bool) or not low <= int(value) <= high:
-        raise OresundError(
-            f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}."
-        )
-    return int(value)
-
-
-def real_number(name: str, value: Any, low: int, high: int) -> float:
-    """`value`, if it is a number in the range."""
-    if not isinstance(value, Real) or isinstance(value, bool) or not low <= float(value) <= high:
-        raise OresundError(f"{name} must be a number from {low:,} to {high:,}, not {value!r}.")
-    return float(value)

@@ -10,9 +10,9 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from oresund.envs.pixels import Sight
-from oresund.envs.spaces import LARGEST_SEED, ActionReader, whole_number
+from oresund.envs.spaces import LARGEST_SEED, ActionReader
 from oresund.envs.worlds import Worlds
-from oresund.errors import OresundError, unknown_name
+from oresund.errors import OresundError, unknown_name, whole_number
 from oresund.tasks import Task
 
 Observations = NDArray[Any]  # float32, or for pixels uint8

@@ -13,9 +13,11 @@ from oresund.envs.pixels import RENDER_MODES, Sight
 from oresund.envs.spaces import LARGEST_SEED
 from oresund.errors import OresundError, unknown_name
 from oresund.game.sky import TICKS_PER_SECOND
+from oresund.kernels.compiling import Kernel
 from oresund.sim.actions import Choices
 from oresund.sim.simulation import Simulation, Snapshot
 from oresund.tasks import Task
+from oresund.tasks.own.referee import Referee
 
 if TYPE_CHECKING:
     from oresund.envs.screen import Screen
@@ -28,6 +30,7 @@ class Worlds:
     def __init__(self, task: Task, count: int, threads: int, sight: Sight) -> None:
         self.task = task
         self.simulation = Simulation(task.setting, task.script, count, threads)
+        self._referee = Referee(task, self.simulation) if task.source else None
         self._shape = count, *task.observation_space.shape
         self._started = False
         seeds = np.random.default_rng().integers(LARGEST_SEED, size=count)  # until reset has any
@@ -75,7 +78,7 @@ class Worlds:
             self._insist_on_start()
         self.simulation.seed(np.fromiter(seeds, np.intp), np.fromiter(seeds.values(), np.int64))
         self._started = True
-        observations = self.simulation.restart(chosen)
+        observations = (self._referee or self.simulation).restart(chosen)
         if self._eyes and seen is not None:
             return np.where(chosen[:, None, None, None], self._eyes.look(chosen), seen)
         return self._eyes.look() if self._eyes else observations.reshape(self._shape)
@@ -83,7 +86,7 @@ class Worlds:
     def advance(self, actions: NDArray[np.float32]) -> tuple[NDArray[Any], NDArray[Any]]:
         """One step: the observations and the outcomes."""
         self._insist_on_start()
-        observations, outcomes = self.simulation.step(actions)
+        observations, outcomes = (self._referee or self.simulation).step(actions)
         return self._eyes.look() if self._eyes else observations.reshape(self._shape), outcomes
 
     def pictures(self) -> NDArray[np.uint8] | None:
@@ -117,7 +120,11 @@ class Worlds:
                 unknown_name(f"baseline of {self.task.name}", name, self.task.scripted)
             )
         self._insist_on_start()
-        actions = self.simulation.ask(self.task.scripted[name], self.task.script.actions.size)
+        script = self.task.scripted[name]
+        if self._referee and not isinstance(script, Kernel):
+            actions = self._referee.scripted()
+        else:
+            actions = self.simulation.ask(script, self.task.script.actions.size)
         return actions.astype(space.dtype).reshape(space.shape or ())
 
     def snapshot(self) -> Snapshot:
@@ -128,6 +135,8 @@ class Worlds:
     def restore(self, snapshot: Snapshot) -> None:
         """Go back to a snapshot of this env, or of one made in the same way."""
         self.simulation.restore(snapshot)
+        if self._referee:
+            self._referee.forget()
         self._started = True
 
     def _insist_on_start(self) -> None:

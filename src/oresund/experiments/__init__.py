@@ -12,14 +12,17 @@ for a report.
 from oresund.experiments.evaluation import RANDOM, evaluate
 from oresund.experiments.progress import Progress
 from oresund.experiments.report import ReportFailed, write_report
+from oresund.experiments.resuming import InexactResume
 from oresund.experiments.run import Run, TaskChanged, load
 from oresund.experiments.scoring import Evaluation
 from oresund.experiments.stopping import Interrupted
-from oresund.experiments.training import train
+from oresund.experiments.sweeping import sweep
+from oresund.experiments.training import resume, train
 
 __all__ = [
     "RANDOM",
     "Evaluation",
+    "InexactResume",
     "Interrupted",
     "Progress",
     "ReportFailed",
@@ -27,6 +30,8 @@ __all__ = [
     "TaskChanged",
     "evaluate",
     "load",
+    "resume",
+    "sweep",
     "train",
     "write_report",
 ]

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 HEADER_KEY = "oresund"
 WEIGHTS = "weights"  # the group that the policy needs
 STATE = "state"  # the group that only further training needs
+WORLDS = "worlds"  # the episodes under way, in a run that is unfinished
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,14 @@ class Checkpoint:
     """The learner's description of the policy that the weights fit."""
     checksums: dict[str, int]
     """The `checksum` of each group of tensors."""
+    processor_seconds: float | None = None
+    """Over all threads. Unlike `seconds`, it does not grow on a busy machine."""
+    engine: str | None = None
+    """The `engine_version` that can read the worlds."""
+    room: dict[str, int] | None = None
+    """How many of each thing those worlds can hold."""
+    threads: int | None = None
+    """PyTorch's, on which its rounding depends."""
 
 
 def checksum(tensors: Mapping[str, Tensor]) -> int:
@@ -74,13 +83,24 @@ def read_header(path: Path) -> Checkpoint:
 
 def read_group(path: Path, group: str) -> tuple[Checkpoint, dict[str, Tensor]]:
     """Read a group of tensors, with the header that was stored beside them."""
-    prefix = f"{group}/"
     with _opened(path, "pt") as (header, file):
-        names = [name for name in file.offset_keys() if name.startswith(prefix)]
-        tensors = {name.removeprefix(prefix): file.get_tensor(name).clone() for name in names}
+        return header, _checked_group(path, header, file, group)
+
+
+def read_groups(path: Path) -> tuple[Checkpoint, dict[str, dict[str, Tensor]]]:
+    """Read all that further training needs."""
+    with _opened(path, "pt") as (header, file):
+        groups = {WEIGHTS, STATE} | {WORLDS} & header.checksums.keys()
+        return header, {group: _checked_group(path, header, file, group) for group in groups}
+
+
+def _checked_group(path: Path, header: Checkpoint, file: Any, group: str) -> dict[str, Tensor]:
+    prefix = f"{group}/"
+    names = [name for name in file.offset_keys() if name.startswith(prefix)]
+    tensors = {name.removeprefix(prefix): file.get_tensor(name).clone() for name in names}
     if checksum(tensors) != header.checksums.get(group):
         raise damaged(path, f"the checksum of its {group} is wrong")
-    return header, tensors
+    return tensors
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from oresund.errors import OresundError, unknown_name
+from oresund.learn.settings import merged_tables
 
 NOT_OF_THE_TASK = ("preset", "render_mode", "camera")  # the first has an argument of its own
 
@@ -21,7 +22,7 @@ def merge_options(*layers: EnvOptions | None) -> dict[str, Any]:
     for layer in layers:
         if not isinstance(layer, Mapping | None):
             raise OresundError('env must be a mapping, such as {"ticks_per_step": 2}.')
-        merged.update(layer or {})
+        merged = merged_tables(merged, layer or {})
     for name in merged:
         if name not in valid:
             raise OresundError(unknown_name("env option", name, valid))
@@ -32,4 +33,6 @@ def _plain(value: Any) -> Any:
     """As it will be read back from JSON."""
     if isinstance(value, np.generic):
         return value.item()
+    if isinstance(value, Mapping):
+        return {name: _plain(each) for name, each in value.items() if each is not None}
     return list(value) if isinstance(value, tuple) else value

@@ -11,6 +11,7 @@ from oresund.errors import OresundError, unknown_name
 from oresund.experiments.env_options import EnvOptions, merge_options
 from oresund.experiments.run import Run, is_run
 from oresund.experiments.scoring import (
+    DEFAULT_EPISODES,
     Act,
     Evaluation,
     Player,
@@ -30,7 +31,6 @@ if TYPE_CHECKING:
 RANDOM = "random"
 CUSTOM = "custom"
 DEFAULT_PRESET = "default"
-DEFAULT_EPISODES = 1000
 EVALUATION_SEED = 0  # the same for every run, so that all are scored on the same episodes
 LARGEST_BATCH = 1000  # worlds
 

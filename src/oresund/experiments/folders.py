@@ -1,54 +1,96 @@
-"""Choosing a folder for a new run, so that no two runs ever share one."""
+"""Taking a folder to write in, so that no two processes ever write in one."""
 
 import re
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
 from oresund.errors import OresundError
-from oresund.experiments.storage import EPISODES_FILE
+from oresund.experiments import storage
 
 DEFAULT_PARENT = Path("runs")
 LONGEST_STEM = 60  # characters
 
+_TABLES = {storage.EPISODES_FILE, storage.LOSSES_FILE}
+_WRITTEN_FIRST = {storage.MISSION_FILE, storage.CODE_FILE, storage.CHECKPOINT_FILE}
+_WRITTEN_FIRST |= {storage.partial_name(name) for name in (*_WRITTEN_FIRST, storage.RECORD_FILE)}
+
+
+class InUseError(OresundError):
+    """Another process is writing in the folder."""
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[Path]:
+    """Be the folder's one writer. The system lifts the lock if this process dies."""
+    lock = FileLock(folder / storage.LOCK_FILE)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise in_use(folder) from None
+    try:
+        yield folder
+    finally:
+        lock.release()
+
+
+def in_use(folder: Path) -> InUseError:
+    return InUseError(
+        f"another process is writing in {folder}, and a run never overwrites anything. "
+        "Wait for that process, or stop it."
+    )
+
 
 def require_free(folder: Path) -> None:
-    """Refuse a folder that is in use, without touching the disk."""
+    """Refuse a folder that holds something, without touching the disk."""
     if not _is_free(folder):
-        raise _taken(folder)
+        raise OresundError(
+            f"{folder} already exists and is not an empty folder. A run never overwrites anything: "
+            "choose another folder, name none to get a fresh one, or continue a run with --resume."
+        )
 
 
-def claim(folder: Path) -> Path:
-    """Take `folder`, which must be new or empty."""
-    if not _try_to_claim(folder):
-        raise _taken(folder)
-    return folder
+@contextmanager
+def claim(folder: Path) -> Iterator[Path]:
+    """Take and lock `folder`, which must be new or empty."""
+    require_free(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    with locked(folder):
+        require_free(folder)  # a rival may have come and gone
+        for name in _WRITTEN_FIRST:
+            (folder / name).unlink(missing_ok=True)
+        yield folder
 
 
-def claim_fresh(label: str) -> Path:
+@contextmanager
+def claim_fresh(label: str) -> Iterator[Path]:
     """Take the first free folder among runs/LABEL-1, runs/LABEL-2 and so on."""
-    stem = "-".join(re.findall(r"\w+", label))[:LONGEST_STEM]
-    candidates = (DEFAULT_PARENT / f"{stem}-{number}" for number in count(1))
-    return next(folder for folder in candidates if _try_to_claim(folder))
+    with ExitStack() as stack:
+        for number in count(1):
+            try:
+                folder = stack.enter_context(claim(DEFAULT_PARENT / f"{slug(label)}-{number}"))
+            except OresundError:
+                continue
+            yield folder
+            return
+
+
+def slug(label: str) -> str:
+    """As part of a folder's name."""
+    return "-".join(re.findall(r"\w+", label))[:LONGEST_STEM]
 
 
 def _is_free(folder: Path) -> bool:
-    return not any(folder.iterdir()) if folder.is_dir() else not folder.exists()
-
-
-def _try_to_claim(folder: Path) -> bool:
-    if not _is_free(folder):
-        return False
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        # Several processes can find the folder empty, but only one can create this file.
-        (folder / EPISODES_FILE).touch(exist_ok=False)
-    except FileExistsError:
-        return False
-    return True
-
-
-def _taken(folder: Path) -> OresundError:
-    return OresundError(
-        f"{folder} already exists and is not an empty folder. A run never overwrites anything: "
-        "choose another folder, or name none to get a fresh one."
+    """Empty; or left by a run that died before it had a record, and so before its first step."""
+    if not folder.is_dir():
+        return not folder.exists()
+    names = {path.name for path in folder.iterdir()} - {storage.LOCK_FILE}
+    stillborn = (
+        storage.EPISODES_FILE in names
+        and names <= _TABLES | _WRITTEN_FIRST
+        and not any((folder / name).stat().st_size for name in names & _TABLES)
     )
+    return not names or stillborn

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, process_time
 
 import numpy as np
 
+from oresund.experiments.checkpoint import Checkpoint
 from oresund.learn import Report
 
 RECENT_EPISODES = 1000
@@ -38,12 +39,17 @@ class Progress:
 
 
 class ProgressMeter:
-    """Follows a learner's reports. Its clock starts when it is made."""
+    """Follows a learner's reports. Its clocks go on from the checkpoint's when it is made."""
 
-    def __init__(self, folder: Path, total_steps: int) -> None:
-        self.latest = Progress(folder, 0, total_steps, 0.0, None, None)
-        self._start = perf_counter()
+    def __init__(self, folder: Path, total_steps: int, saved: Checkpoint) -> None:
+        self.latest = Progress(folder, saved.steps, total_steps, saved.seconds, None, None)
+        self._start = perf_counter() - saved.seconds
+        self._processor_start = process_time() - (saved.processor_seconds or 0)
         self._recent = np.empty((2, 0))  # success and return of each episode
+
+    @property
+    def processor_seconds(self) -> float:
+        return process_time() - self._processor_start
 
     def update(self, report: Report) -> None:
         ended = np.stack([report.episodes.successes, report.episodes.returns])

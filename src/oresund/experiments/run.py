@@ -1,4 +1,4 @@
-"""Reading a stored run. Nothing here writes to its folder or runs anything found in it."""
+"""Reading a stored run. Nothing here writes to its folder or runs a stranger's code."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from oresund.errors import OresundError, unknown_name
 from oresund.experiments import storage
 from oresund.experiments.checkpoint import WEIGHTS, Checkpoint, read_group, read_header
-from oresund.experiments.scoring import Evaluation
+from oresund.experiments.scoring import DEFAULT_EPISODES, Evaluation
 from oresund.experiments.tables import Table, read_table
 from oresund.tasks import FAMILIES, find_task
 
@@ -31,7 +31,7 @@ class Record:
     """What a run was asked to do. Written once, when it starts."""
 
     task: str
-    """A built-in task's full name, or the name that its mission file had."""
+    """A built-in task's full name, or the name that its file had."""
     task_version: int
     preset: str
     env: dict[str, Any]
@@ -46,6 +46,13 @@ class Record:
     """ISO 8601, in UTC."""
     versions: dict[str, str]
     """Of Python, Oresund and the libraries that results depend on."""
+    from_code: bool = False
+    """The task is the copy of the Python file in the run's folder."""
+    evaluation_episodes: int = DEFAULT_EPISODES
+
+    @property
+    def from_file(self) -> bool:
+        return self.from_mission or self.from_code
 
 
 class Run:
@@ -91,7 +98,11 @@ class Run:
     def task(self) -> Task:
         """The run's task as it is today. Warns if it has changed since."""
         record = self.record
-        if record.from_mission:
+        if record.from_code:
+            from oresund.tasks.own import read_stored_task
+
+            task = replace(read_stored_task(self.folder / storage.CODE_FILE), name=record.task)
+        elif record.from_mission:
             copy = self.folder / storage.MISSION_FILE
             task = replace(find_task(copy, record.preset), name=record.task)
         elif record.task.partition(":")[0] in FAMILIES:

@@ -17,6 +17,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 CONFIDENCE = 0.95
+DEFAULT_EPISODES = 1000
 RANDOM_STEPS_PER_DRAW = 64
 WORLD_SEED_BITS = 64
 

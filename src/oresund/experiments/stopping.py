@@ -29,6 +29,14 @@ class Interrupted(KeyboardInterrupt):
         return f"Stopped early. The run is saved in {self.run.folder}"
 
 
+class Signalled(KeyboardInterrupt):
+    """What a stop signal raises, so that the exit status can tell which it was."""
+
+    def __init__(self, signal_number: int) -> None:
+        super().__init__(signal_number)
+        self.signal_number = signal_number
+
+
 class StopRequest:
     """Turns stop signals into KeyboardInterrupt, but lets the first wait for a safe moment."""
 
@@ -68,4 +76,4 @@ class StopRequest:
             self.signal_number, self._first_heard = number, monotonic()
             can_wait = self._deferring
         if not can_wait:
-            raise KeyboardInterrupt
+            raise Signalled(number)

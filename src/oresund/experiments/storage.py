@@ -2,19 +2,21 @@
 
 import json
 import os
-from dataclasses import asdict
+from dataclasses import MISSING, asdict, fields
 from pathlib import Path
-from types import GenericAlias
-from typing import Any, TypeVar, get_type_hints
+from types import UnionType
+from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 from oresund.errors import OresundError
+from oresund.tasks import task
 
 # Raise this when a field or file changes meaning or becomes required, and go on reading the
 # older formats. tests/experiments/stored keeps a run in each.
 FORMAT = 1
 
-RECORD_FILE = "run.json"
-MISSION_FILE = "mission.xml"
+RECORD_FILE = task.RECORD_FILE
+MISSION_FILE, CODE_FILE = task.MISSION_FILE, task.CODE_FILE
+LOCK_FILE = ".lock"
 CHECKPOINT_FILE = "checkpoint.safetensors"
 EPISODES_FILE = "episodes.csv"
 LOSSES_FILE = "losses.csv"
@@ -30,9 +32,14 @@ def damaged(path: Path, reason: object) -> OresundError:
     return OresundError(f"{path} is damaged or was not written by Oresund: {reason}")
 
 
+def partial_name(name: str) -> str:
+    """What a file is called while it is being written."""
+    return f".{name}.partial"
+
+
 def write_atomically(path: Path, content: bytes) -> None:
     """Whenever the process dies, `path` holds all of its old content or all of the new."""
-    partial = path.with_name(f".{path.name}.partial")
+    partial = path.with_name(partial_name(path.name))
     try:
         with partial.open("wb") as file:
             file.write(content)
@@ -56,7 +63,12 @@ def from_json(kind: type[Document], text: str | bytes, path: Path) -> Document:
         raise damaged(path, error) from error
     _require_known_format(values, path)
     hints = get_type_hints(kind)
-    return kind(**{name: _field(values, name, hint, path) for name, hint in hints.items()})
+    names = [
+        each.name
+        for each in fields(kind)  # type: ignore[arg-type]
+        if each.name in values or each.default is MISSING  # one with a default was added later
+    ]
+    return kind(**{name: _field(values, name, hints[name], path) for name in names})
 
 
 def _require_known_format(values: object, path: Path) -> None:
@@ -74,7 +86,7 @@ def _field(values: dict[str, Any], name: str, hint: Any, path: Path) -> object:
     value = values.get(name)
     if isinstance(value, list):
         value = tuple(value)
-    outer_type: Any = hint.__origin__ if isinstance(hint, GenericAlias) else hint
-    if not isinstance(value, outer_type):
+    choices = get_args(hint) if isinstance(hint, UnionType) else (hint,)
+    if not isinstance(value, tuple(get_origin(each) or each for each in choices)):
         raise damaged(path, f"{name!r} is missing or has the wrong type")
     return value

@@ -25,9 +25,13 @@ Table = dict[str, NDArray[np.float64]]
 class TableWriter:
     """Appends to a CSV file. The first call of `append` fixes the columns."""
 
-    def __init__(self, path: Path) -> None:
-        self.rows = 0
-        self._names: list[str] = []
+    def __init__(self, path: Path, rows: int = 0) -> None:
+        """Keep the file's first `rows` rows, which it must have, and drop any others."""
+        self.rows = rows
+        self._names = list(read_table(path, 0)) if rows else []
+        with path.open("a+b") as file:
+            file.seek(0)
+            file.truncate(sum(map(len, islice(file, rows + 1))) if rows else 0)
         self._file = path.open("a", encoding="utf-8", newline="")
 
     def append(self, columns: Mapping[str, ArrayLike]) -> None:

@@ -22,10 +22,11 @@ def require_tensorboard() -> None:
 class Board:
     """Writes one point an iteration for each figure, by step."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, steps: int = 0) -> None:
+        """Points beyond `steps`, from before a crash, are withdrawn."""
         from torch.utils.tensorboard import SummaryWriter
 
-        self._writer = SummaryWriter(folder)
+        self._writer = SummaryWriter(folder, purge_step=steps + 1 if folder.exists() else None)
 
     def log(self, report: Report, metrics: Iterable[str]) -> None:
         episodes = report.episodes

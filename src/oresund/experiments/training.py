@@ -1,4 +1,4 @@
-"""Training a learner on a task, into a run folder."""
+"""Training a learner on a task, into a run folder: from the start, or from where it stopped."""
 
 from __future__ import annotations
 
@@ -6,29 +6,56 @@ import os
 import signal
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from oresund.errors import OresundError
 from oresund.experiments import folders
-from oresund.experiments.env_options import EnvOptions, merge_options
-from oresund.experiments.evaluation import DEFAULT_PRESET, Trial, evaluate_policy
+from oresund.experiments.env_options import EnvOptions
+from oresund.experiments.evaluation import DEFAULT_PRESET, evaluate_policy
 from oresund.experiments.progress import Progress, ProgressMeter
+from oresund.experiments.recipe import Recipe
 from oresund.experiments.report import try_to_report
-from oresund.experiments.run import Record, Run, is_run
+from oresund.experiments.resuming import Saved
+from oresund.experiments.run import Run, is_run
 from oresund.experiments.seeds import first_training_world
 from oresund.experiments.stopping import Interrupted, StopRequest
+from oresund.experiments.storage import REPORT_FILE, TENSORBOARD_FOLDER
 from oresund.experiments.tensorboard import require_tensorboard
-from oresund.experiments.writer import RunWriter, new_record
-from oresund.learn import LEARNERS, Learner, make_settings
-from oresund.tasks import find_task
-from oresund.tasks.pixels import pixel_training
+from oresund.experiments.writer import RunWriter
+from oresund.learn import LEARNERS, Learner
 
 if TYPE_CHECKING:
     from torch import nn
 
+    from oresund.envs import VectorEnv
+
 CHECKPOINT_SECONDS = 30.0
 
 Watcher = Callable[[Progress], object]
+
+
+def _unwatched(_progress: Progress) -> None:
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conduct:
+    """How a run is carried out. None of it is recorded."""
+
+    network: nn.Module | None = None
+    on_progress: Watcher = _unwatched
+    report: bool = False
+    tensorboard: bool = False
+    checkpoint_seconds: float = CHECKPOINT_SECONDS
+
+    def __post_init__(self) -> None:
+        seconds = self.checkpoint_seconds
+        if not (isinstance(seconds, int | float) and seconds >= 0):
+            raise OresundError(f"checkpoint_seconds must be a number, at least 0; got {seconds!r}.")
+        if self.tensorboard:
+            require_tensorboard()
 
 
 def train(
@@ -42,14 +69,15 @@ def train(
     settings: Mapping[str, Any] | None = None,
     env: EnvOptions | None = None,
     network: nn.Module | None = None,
-    on_progress: Watcher = lambda _progress: None,
+    on_progress: Watcher = _unwatched,
     report: bool = True,
     tensorboard: bool = False,
+    checkpoint_seconds: float = CHECKPOINT_SECONDS,
 ) -> Run:
     """Train, evaluate, and store both in a new run folder.
 
     Args:
-        task: A task's name, such as `"pacman:map2"`, or a mission file.
+        task: A task's name, such as `"pacman:map2"`, a mission file or a task's Python file.
         learner: Unless given, the task's own.
         preset: The task's observation, actions, reward and learner settings.
         seed: The same seed and settings give the same run.
@@ -61,44 +89,103 @@ def train(
         on_progress: Called before the first iteration and after each.
         report: Write `report.html` at the end. If that fails, there is only a warning.
         tensorboard: Also log to the run's `tensorboard` folder. It needs the extra of that name.
+        checkpoint_seconds: The most training that a crash can cost.
 
     Raises:
         OresundError: The input is bad. Nothing has been created.
         Interrupted: Ctrl-C or SIGTERM stopped the run, and it has been saved.
     """
-    chosen = find_task(task, preset)
-    name = chosen.learner if learner is None else learner
-    length = {} if steps is None else {"steps": steps}
-    options = merge_options(env)
-    own = pixel_training(chosen) if options.get("pixels") else chosen.training
-    resolved = make_settings(name, own.get(name, {}), settings or {}, length)
-    first_world = first_training_world(seed, resolved.num_envs)
-    if out is not None:
-        folders.require_free(Path(out))
-    if tensorboard:
-        require_tensorboard()
+    layers = settings or {}, {} if steps is None else {"steps": steps}
+    recipe = Recipe.of(task, *layers, learner=learner, preset=preset, seed=seed, env=env)
+    conduct = Conduct(
+        network=network,
+        on_progress=on_progress,
+        report=report,
+        tensorboard=tensorboard,
+        checkpoint_seconds=checkpoint_seconds,
+    )
+    return start(recipe, None if out is None else Path(out), conduct)
 
+
+def start(recipe: Recipe, out: Path | None, conduct: Conduct) -> Run:
+    """`train`, for input that has been checked."""
+    if out is not None:
+        folders.require_free(out)
+    with (
+        learner_for(recipe, conduct.network) as (learner, envs),
+        folders.claim_fresh(_label(recipe)) if out is None else folders.claim(out) as folder,
+    ):
+        return _carry_out(RunWriter(folder, recipe, learner, envs), conduct)
+
+
+def resume(
+    run: str | os.PathLike[str],
+    *,
+    network: nn.Module | None = None,
+    on_progress: Watcher = _unwatched,
+    report: bool = True,
+    checkpoint_seconds: float = CHECKPOINT_SECONDS,
+) -> Run:
+    """Go on from a run's last checkpoint, as if it had never stopped. See `train`.
+
+    A finished run is left as it is, except that it gets its report if it lacks one.
+
+    Raises:
+        OresundError: The run is damaged, in a newer format or in use. It has not been changed.
+    """
+    stored = Run(run)
+    conduct = Conduct(
+        network=network,
+        on_progress=on_progress,
+        report=report and not (stored.folder / REPORT_FILE).exists(),
+        tensorboard=(stored.folder / TENSORBOARD_FOLDER).is_dir(),
+        checkpoint_seconds=checkpoint_seconds,
+    )
+    saved = Saved(stored)
+    if stored.evaluation():
+        if conduct.report:
+            try_to_report(stored, network)
+        return stored
+    recipe = Recipe.of_run(stored)
+    with learner_for(recipe, network) as (learner, envs):
+        saved.restore(learner, envs, recipe.settings.steps)
+        with folders.locked(stored.folder):
+            if stored.checkpoint() != saved.header:
+                raise folders.in_use(stored.folder)
+            writer = RunWriter(stored.folder, recipe, learner, envs, saved.header)
+            return _carry_out(writer, replace(conduct, report=report))
+
+
+@contextmanager
+def learner_for(
+    recipe: Recipe, network: nn.Module | None = None
+) -> Iterator[tuple[Learner, VectorEnv]]:
+    """An untrained learner, and its envs."""
     from oresund.envs import make_vec  # slow to import, so it waits until the input is checked
 
-    with closing(make_vec(chosen, resolved.num_envs, **options)) as envs:
-        agent = LEARNERS[name].learner(envs, resolved, first_world, network)
-        record = new_record(chosen, options, name, resolved, seed)
-        folder = folders.claim_fresh(_label(record)) if out is None else folders.claim(Path(out))
-        with _stoppable(folder) as stop:
-            with closing(RunWriter(folder, chosen, agent, tensorboard)) as writer:
-                with stop.deferred():
-                    writer.start(record)
-                    _learn(agent, resolved.steps, writer, stop, on_progress)
-                writer.finish(evaluate_policy(Trial(chosen, record.env), agent.policy(), name))
-            if report:
-                try_to_report(Run(folder), network)
-    return Run(folder)
+    count = recipe.settings.num_envs
+    with closing(make_vec(recipe.task, count, **recipe.env)) as envs:
+        first_world = first_training_world(recipe.seed, count)
+        yield LEARNERS[recipe.learner].learner(envs, recipe.settings, first_world, network), envs
 
 
-def _label(record: Record) -> str:
-    task = Path(record.task).stem if record.from_mission else record.task
-    preset = "" if record.preset == DEFAULT_PRESET else record.preset
-    return f"{task} {preset} {record.learner}"
+def _label(recipe: Recipe) -> str:
+    task = recipe.task
+    name = Path(task.name).stem if task.files else task.name
+    return f"{name} {'' if task.preset == DEFAULT_PRESET else task.preset} {recipe.learner}"
+
+
+def _carry_out(writer: RunWriter, conduct: Conduct) -> Run:
+    recipe = writer.recipe
+    with _stoppable(writer.folder) as stop:
+        with closing(writer):
+            with stop.deferred():
+                writer.start(conduct.tensorboard)
+                _learn(writer, stop, conduct)
+            writer.finish(evaluate_policy(recipe.trial, writer.learner.policy(), recipe.learner))
+        if conduct.report:
+            try_to_report(Run(writer.folder), conduct.network)
+    return Run(writer.folder)
 
 
 @contextmanager
@@ -114,18 +201,14 @@ def _stoppable(folder: Path) -> Iterator[StopRequest]:
         raise Interrupted(Run(folder), stop.signal_number or signal.SIGINT) from None
 
 
-def _learn(
-    learner: Learner, steps: int, writer: RunWriter, stop: StopRequest, watcher: Watcher
-) -> None:
-    meter = ProgressMeter(writer.folder, steps)
-    watcher(meter.latest)
-    last_saved = 0.0
+def _learn(writer: RunWriter, stop: StopRequest, conduct: Conduct) -> None:
+    meter = ProgressMeter(writer.folder, writer.recipe.settings.steps, writer.saved)
+    conduct.on_progress(meter.latest)
     while not (meter.latest.finished or stop.pending):
-        if meter.latest.seconds - last_saved >= CHECKPOINT_SECONDS:
-            last_saved = meter.latest.seconds
-            writer.checkpoint(last_saved)
-        report = learner.advance()
+        if meter.latest.seconds - writer.saved.seconds >= conduct.checkpoint_seconds:
+            writer.checkpoint(meter.latest.seconds, meter.processor_seconds)
+        report = writer.learner.advance()
         meter.update(report)
         writer.log(report, meter.latest.seconds)
-        watcher(meter.latest)
-    writer.checkpoint(meter.latest.seconds)
+        conduct.on_progress(meter.latest)
+    writer.checkpoint(meter.latest.seconds, meter.processor_seconds)

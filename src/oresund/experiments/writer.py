@@ -1,100 +1,139 @@
 """Writing a run's folder as its learner trains."""
 
+from __future__ import annotations
+
 import platform
+from contextlib import ExitStack, closing
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from oresund.experiments import storage
-from oresund.experiments.checkpoint import STATE, WEIGHTS, Checkpoint, checksum, write_checkpoint
-from oresund.experiments.env_options import EnvOptions
+from oresund.experiments.checkpoint import (
+    STATE,
+    WEIGHTS,
+    WORLDS,
+    Checkpoint,
+    checksum,
+    write_checkpoint,
+)
+from oresund.experiments.recipe import Recipe
 from oresund.experiments.run import Record
 from oresund.experiments.scoring import Evaluation
 from oresund.experiments.tables import TableWriter
 from oresund.experiments.tensorboard import Board
-from oresund.learn import Learner, Report, Settings
-from oresund.tasks import Task
+from oresund.experiments.worlds import engine_version, save_worlds
+from oresund.learn import Learner, Report
+
+if TYPE_CHECKING:
+    from oresund.envs import VectorEnv
 
 RECORDED_LIBRARIES = ("oresund", "gymnasium", "numba", "numpy", "safetensors", "torch")
+UNSTARTED = Checkpoint(0, 0.0, episode_rows=0, loss_rows=0, policy={}, checksums={})
 
 
-def new_record(task: Task, env: EnvOptions, learner: str, settings: Settings, seed: int) -> Record:
-    libraries = {name: version(name) for name in RECORDED_LIBRARIES}
+def new_record(recipe: Recipe) -> Record:
+    task, libraries = recipe.task, {name: version(name) for name in RECORDED_LIBRARIES}
+    from_code = storage.CODE_FILE in task.files
     return Record(
         task=task.name,
         task_version=task.version,
         preset=task.preset,
-        env=dict(env),
-        from_mission=task.mission_file is not None,
-        learner=learner,
-        settings=settings.to_mapping(),
-        seed=int(seed),
+        env=dict(recipe.env),
+        from_mission=bool(task.files) and not from_code,
+        from_code=from_code,
+        learner=recipe.learner,
+        settings=recipe.settings.to_mapping(),
+        seed=int(recipe.seed),
+        evaluation_episodes=recipe.episodes,
         started=datetime.now(UTC).isoformat(timespec="seconds"),
         versions={"python": platform.python_version(), **libraries},
     )
 
 
 class RunWriter:
-    """The one writer of a folder that has been claimed for a run."""
+    """The one writer of a locked folder. `saved` is the checkpoint that it holds, if any."""
 
-    def __init__(self, folder: Path, task: Task, learner: Learner, tensorboard: bool) -> None:
-        self.folder = folder
-        self._task = task
-        self._learner = learner
-        self._episodes = TableWriter(folder / storage.EPISODES_FILE)
-        self._losses = TableWriter(folder / storage.LOSSES_FILE)
-        self._board = Board(folder / storage.TENSORBOARD_FOLDER) if tensorboard else None
+    def __init__(
+        self,
+        folder: Path,
+        recipe: Recipe,
+        learner: Learner,
+        envs: VectorEnv,
+        saved: Checkpoint = UNSTARTED,
+    ) -> None:
+        self.folder, self.recipe, self.learner, self.saved = folder, recipe, learner, saved
+        self._envs = envs
+        self._board: Board | None = None
+        self._open = ExitStack()
 
-    def start(self, record: Record) -> None:
+    def start(self, tensorboard: bool) -> None:
         """Make the folder a run. The record comes last: a folder that has one always opens."""
-        if self._task.mission_file is not None:
-            self._write(storage.MISSION_FILE, self._task.mission_file.read_bytes())
-        self.checkpoint(seconds=0.0)
-        self._write(storage.RECORD_FILE, storage.to_json(record).encode())
+        self._episodes = self._table(storage.EPISODES_FILE, self.saved.episode_rows)
+        self._losses = self._table(storage.LOSSES_FILE, self.saved.loss_rows)
+        if self.saved is UNSTARTED:
+            for name, content in self.recipe.task.files.items():
+                self._write(name, content)
+            self.checkpoint(0.0, 0.0)
+            self._write(storage.RECORD_FILE, storage.to_json(new_record(self.recipe)).encode())
+        if tensorboard:
+            board = Board(self.folder / storage.TENSORBOARD_FOLDER, self.saved.steps)
+            self._board = self._open.enter_context(closing(board))
 
     def log(self, report: Report, seconds: float) -> None:
-        episodes = report.episodes
+        episodes, metrics = report.episodes, self.recipe.task.metrics
         self._episodes.append(
             {
                 "step": episodes.end_steps,
                 "return": episodes.returns,
                 "length": episodes.lengths,
                 "success": episodes.successes,
-                **{name: episodes.extras.get(name, np.nan) for name in self._task.metrics},
+                **{name: episodes.extras.get(name, np.nan) for name in metrics},
             }
         )
         if report.losses:
             self._losses.append({"step": report.steps, "seconds": seconds, **report.losses})
         if self._board:
-            self._board.log(report, self._task.metrics)
+            self._board.log(report, metrics)
 
-    def checkpoint(self, seconds: float) -> None:
+    def checkpoint(self, seconds: float, processor_seconds: float) -> None:
+        import torch
+
         # Rows must be on the disk before a checkpoint counts them.
         self._episodes.sync()
         self._losses.sync()
-        groups = {WEIGHTS: self._learner.weights(), STATE: self._learner.state()}
+        learner, room = self.learner, None
+        groups = {WEIGHTS: learner.weights(), STATE: learner.state()}
+        if 0 < learner.steps < self.recipe.settings.steps:  # at either end, no episode matters
+            room, groups[WORLDS] = save_worlds(self._envs)
         header = Checkpoint(
-            steps=self._learner.steps,
+            steps=learner.steps,
             seconds=seconds,
+            processor_seconds=processor_seconds,
             episode_rows=self._episodes.rows,
             loss_rows=self._losses.rows,
-            policy=self._learner.description(),
+            policy=learner.description(),
             checksums={name: checksum(tensors) for name, tensors in groups.items()},
+            engine=engine_version(),
+            room=room,
+            threads=torch.get_num_threads(),
         )
         write_checkpoint(self.folder / storage.CHECKPOINT_FILE, header, groups)
+        self.saved = header
 
     def finish(self, evaluation: Evaluation) -> None:
         self._write(storage.EVALUATION_FILE, storage.to_json(evaluation).encode())
         if self._board:
-            self._board.log_evaluation(evaluation, self._learner.steps)
+            self._board.log_evaluation(evaluation, self.learner.steps)
 
     def close(self) -> None:
-        self._episodes.close()
-        self._losses.close()
-        if self._board:
-            self._board.close()
+        self._open.close()
+
+    def _table(self, name: str, rows: int) -> TableWriter:
+        return self._open.enter_context(closing(TableWriter(self.folder / name, rows)))
 
     def _write(self, name: str, content: bytes) -> None:
         storage.write_atomically(self.folder / name, content)

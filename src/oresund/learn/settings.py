@@ -21,6 +21,16 @@ Course = Literal["constant", "linear", "exponential"]
 DEVICES = ("auto", "cpu", "cuda", "mps")
 
 
+def merged_tables(*layers: Mapping[str, Any]) -> dict[str, Any]:
+    """Later layers win, and tables inside them are merged in the same way."""
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        for name, value in layer.items():
+            both_tables = isinstance(value, Mapping) and isinstance(merged.get(name), Mapping)
+            merged[name] = merged_tables(merged[name], value) if both_tables else value
+    return merged
+
+
 @dataclass(frozen=True, kw_only=True)
 class NetworkSettings(Checked):
     """The trunk that turns observations into features. The learner adds a linear head."""
@@ -56,12 +66,7 @@ class Settings(Checked):
     @classmethod
     def from_layers(cls, *layers: Mapping[str, Any]) -> Self:
         """Build from mappings, such as a preset and then a user's changes. Later ones win."""
-        merged: dict[str, Any] = {}
-        for layer in layers:
-            for name, value in layer.items():
-                both_tables = isinstance(value, Mapping) and isinstance(merged.get(name), Mapping)
-                merged[name] = {**merged[name], **value} if both_tables else value
-        return cls.from_mapping(merged)
+        return cls.from_mapping(merged_tables(*layers))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -57,7 +57,7 @@ FAMILIES = {
 
 
 def find_task(name: str | PathLike[str], preset: str = "default") -> Task:
-    """The task called `name` or `name:variant`, or the mission in a file."""
+    """The task called `name` or `name:variant`, or the one in a mission file or a Python file."""
     if not isinstance(name, str | PathLike):
         raise OresundError(f"a task is a name or the path of a mission file, not {name!r}.")
     family, has_variant, variant = str(name).partition(":")
@@ -66,13 +66,13 @@ def find_task(name: str | PathLike[str], preset: str = "default") -> Task:
             family, variant if has_variant else FAMILIES[family].default_variant, str(preset)
         )
     path = Path(name)
-    if isinstance(name, str) and path.suffix.lower() != ".xml" and not path.is_file():
-        raise OresundError(f"{unknown_name('task', family, FAMILIES)} Or give a mission file.")
+    if isinstance(name, str) and path.suffix.lower() not in (".xml", ".py") and not path.is_file():
+        hint = "Or give a mission file or a Python file."
+        raise OresundError(f"{unknown_name('task', family, FAMILIES)} {hint}")
     if preset != "default":
         raise OresundError(unknown_name("preset for a mission file", preset, ["default"]))
-    from oresund.tasks.mission_file import read_task
-
-    return read_task(path)
+    reader = "own" if path.suffix.lower() == ".py" else "mission_file"
+    return cast(Task, import_module(f"oresund.tasks.{reader}").read_task(path))
 
 
 @cache

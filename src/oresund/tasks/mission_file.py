@@ -18,7 +18,7 @@ from oresund.sim.setting import Setting, compile_mission
 from oresund.sim.simulation import NO_STEP_LIMIT, Script
 from oresund.sim.state import Episode, Word
 from oresund.sim.verbs import BLOCK_VERBS, COMPASS, RATES, command_handlers
-from oresund.tasks.task import Task
+from oresund.tasks.task import MISSION_FILE, Task
 
 VERSION = 1
 UNLIMITED_STEPS = 6000  # five minutes of game time, for a mission that sets no limit of its own
@@ -44,7 +44,8 @@ TRAINING: dict[str, dict[str, Any]] = {
 
 def read_task(path: Path) -> Task:
     """The task in a mission file."""
-    return replace(mission_task(xml.read_mission(path), path.name), mission_file=path)
+    task = mission_task(xml.read_mission(path), path.name)
+    return replace(task, mission_file=path, files={MISSION_FILE: path.read_bytes()})
 
 
 def mission_task(mission: xml.Mission, name: str) -> Task:

@@ -12,6 +12,10 @@ if TYPE_CHECKING:
 
     from oresund.sim.setting import Setting
     from oresund.sim.simulation import Hook, Script
+    from oresund.tasks.own.source import Source
+
+# A run keeps copies of its task's files under the first two names, beside its record.
+MISSION_FILE, CODE_FILE, RECORD_FILE = "mission.xml", "task.py", "run.json"
 
 # Large batches of worlds and samples make the most of a core. Short rollouts mean many updates.
 QUICK_PPO = {
@@ -41,6 +45,8 @@ class Task:
     preset: str
     version: int
     """Rises whenever the same seed and actions would give another episode."""
+    source: Source | None = None
+    """A user's Python file. It comes before the script, whose kernels a copy looks up in it."""
     setting: Setting
     script: Script
     observation_space: Box
@@ -59,6 +65,8 @@ class Task:
     beyond_xml: str = ""
     """What the reset hook sets up that an exported mission lacks."""
     mission_file: Path | None = None
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    """What a user's task was read from, by the names that a run gives its copies."""
 
     @property
     def baselines(self) -> tuple[str, ...]:

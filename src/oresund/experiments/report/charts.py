@@ -1,6 +1,5 @@
 """What every plot shares: its look, and its form as PNG and CSV."""
 
-import csv
 import io
 import math
 import warnings
@@ -15,7 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from oresund.experiments.tables import REAL_FORMAT
+from oresund.experiments.spreadsheets import Row, to_csv
 
 # Okabe and Ito's colours, which people with any common colour blindness can tell apart.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#6a51a3", "#555555")
@@ -26,7 +25,6 @@ SCORES = "RdYlGn"  # the write-ups' red to green
 WIDTH, HEIGHT = 5.0, 3.2  # inches: the labels can still be read on a phone
 LEGEND_ROW_HEIGHT = 0.2  # inches
 LONGEST_LABEL, LEGEND_WIDTH, LEGEND_KEY_WIDTH = 56, 68, 7  # characters
-FORMULA_STARTS = ("=", "+", "-", "@")
 
 STYLE: dict[str, Any] = {
     "figure.constrained_layout.use": True,
@@ -54,8 +52,6 @@ STYLE: dict[str, Any] = {
     **{f"{axis}tick.color": FAINT for axis in "xy"},
     **{f"{axis}tick.labelcolor": MUTED for axis in "xy"},
 }
-
-Row = Sequence[object]
 
 
 @dataclass(frozen=True)
@@ -121,19 +117,3 @@ def shorten(label: str) -> str:
 def count_along_x(axes: Axes) -> None:
     """Label the x axis as 500k, 1M, 1.5M."""
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-
-
-def to_csv(rows: Iterable[Row]) -> bytes:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerows([_cell(value) for value in row] for row in rows)
-    return text.getvalue().encode()
-
-
-def _cell(value: Any) -> object:
-    """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
-    if isinstance(value, str):
-        return f"'{value}" if value.lstrip().startswith(FORMULA_STARTS) else value
-    if value is None or not math.isfinite(value):
-        return None
-    return int(value) if value == int(value) else float(REAL_FORMAT % value)

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from oresund.experiments.evaluation import DEFAULT_PRESET
 from oresund.experiments.run import Record, Run
-from oresund.experiments.storage import MISSION_FILE
+from oresund.experiments.storage import CODE_FILE, MISSION_FILE
 from oresund.experiments.tables import Table
 
 DIGEST_LENGTH = 8  # hexadecimal digits
@@ -42,8 +42,9 @@ class Member:
         """All that decides what the run was asked to solve, as text."""
         record = self.record
         facts = {"task": record.task, "preset": record.preset, "task version": record.task_version}
-        if record.from_mission and (mission := self.run.folder / MISSION_FILE).is_file():
-            facts["mission"] = sha256(mission.read_bytes()).hexdigest()[:DIGEST_LENGTH]
+        for fact, name in (("mission", MISSION_FILE), ("code", CODE_FILE)):
+            if record.from_file and (copy := self.run.folder / name).is_file():
+                facts[fact] = sha256(copy.read_bytes()).hexdigest()[:DIGEST_LENGTH]
         return dict(flatten({**facts, **record.env}))
 
     @cached_property
@@ -71,8 +72,8 @@ class Group:
 
     @property
     def family(self) -> str | None:
-        """Such as `pacman`. A mission file has none, whatever it is called."""
-        return None if self.record.from_mission else self.record.task.partition(":")[0]
+        """Such as `pacman`. A user's file has none, whatever it is called."""
+        return None if self.record.from_file else self.record.task.partition(":")[0]
 
 
 def open_runs(folders: Iterable[str | os.PathLike[str]]) -> list[Member]:

@@ -11,9 +11,10 @@ from matplotlib.ticker import PercentFormatter
 
 from oresund.experiments.evaluation import RANDOM, Trial, evaluate_baseline
 from oresund.experiments.report.agents import without_pixels
-from oresund.experiments.report.charts import INK, Canvas, Chart, Row, colour_of, shorten
+from oresund.experiments.report.charts import INK, Canvas, Chart, colour_of, shorten
 from oresund.experiments.report.groups import Group, Member, split
 from oresund.experiments.scoring import Evaluation
+from oresund.experiments.spreadsheets import Row
 
 BASELINE_SECONDS = 2.0  # for all of a task's baselines
 BATCH = 100  # worlds

@@ -12,10 +12,11 @@ from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
 from oresund.experiments.report.agents import Agent, Played
-from oresund.experiments.report.charts import COLOURS, INK, LOSS, WALL, WIN, Canvas, Chart, Row
+from oresund.experiments.report.charts import COLOURS, INK, LOSS, WALL, WIN, Canvas, Chart
 from oresund.experiments.report.groups import Group
 from oresund.experiments.report.learning import Plot, draw
 from oresund.experiments.report.tasks import plans
+from oresund.experiments.spreadsheets import Row
 from oresund.tasks.stealth.maze import PITCH
 from oresund.tasks.stealth.rules import PIT, WIDTH
 

@@ -1,0 +1,43 @@
+"""`oresund reproduce`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from oresund.cli.many import RayOption, WorkersOption, tallied
+from oresund.cli.output import warn
+from oresund.errors import OresundError
+
+
+def reproduce(
+    tasks: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[TASK]...", help="Such as pacman. Unless given, all five."),
+    ] = None,
+    quick: Annotated[
+        bool, typer.Option("--quick", help="Two seeds and a tenth of the steps: a few minutes.")
+    ] = False,
+    uncut: Annotated[bool, typer.Option("--uncut", help="Cut no budget: many hours.")] = False,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Unless given, one under reproductions/.")
+    ] = None,
+    workers: WorkersOption = None,
+    ray: RayOption = None,
+) -> None:
+    """Rerun the published experiments, and say which conclusions hold."""
+    from oresund.experiments import reproduction
+
+    if quick and uncut:
+        raise OresundError("choose one of --quick and --uncut.")
+    size = "quick" if quick else "uncut" if uncut else "full"
+    with tallied() as tally:
+        outcome = reproduction.reproduce(
+            *tasks or (), size=size, out=out, workers=workers, ray=ray, on_result=tally
+        )
+        warn(tally.summary())
+        for chapter in outcome.chapters:
+            print(f"\n{chapter.title}")
+            for claim in chapter.claims:
+                print(f"  {claim.verdict.value:<13}  {claim.statement}")
+        print(f"\nThe report is {outcome.page}, and as Markdown {outcome.markdown}")

@@ -1,0 +1,142 @@
+"""`oresund sweep`"""
+
+from __future__ import annotations
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from oresund.cli.many import RayOption, WorkersOption, tallied
+from oresund.cli.output import UNKNOWN, number, print_table, warn
+from oresund.cli.parsing import EnvOption, LearnerOption, SetOption, StepsOption
+from oresund.cli.settings import gather_settings, parse_axes, parse_value
+from oresund.errors import OresundError, unknown_name
+
+if TYPE_CHECKING:
+    from oresund.experiments.sweeping import Entry, Ranking
+
+FILE_KEYS = "task learner preset steps seeds search metric minimise episodes".split()
+FILE_TABLES = ("vary", "settings", "env")
+MOST_ROWS = 30
+REPORTED = 4  # of the best points: more would crowd the plots
+
+
+def sweep(
+    task_or_file: Annotated[
+        str, typer.Argument(metavar="TASK|FILE", help="A task, or a .toml file about a sweep.")
+    ],
+    vary: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=VALUES",
+            help="Such as gamma=0.9,0.99 or learner=ppo,dqn or env.lag=0,2; in a search, also "
+            "gamma=0.9..1 or learning_rate=log:1e-4..1e-2. It can be repeated.",
+        ),
+    ] = None,
+    seeds: Annotated[
+        str | None, typer.Option(metavar="N", help="How many (3), or a list such as [5,6].")
+    ] = None,
+    search: Annotated[
+        int | None, typer.Option(metavar="N", help="Have Optuna choose N points, not a grid.")
+    ] = None,
+    metric: Annotated[
+        str | None, typer.Option(metavar="NAME", help="success, return, steps or a task's own.")
+    ] = None,
+    minimise: Annotated[bool, typer.Option("--minimise", help="Lower is better.")] = False,
+    learner: LearnerOption = None,
+    preset: Annotated[str | None, typer.Option(metavar="NAME", help="The task's preset.")] = None,
+    steps: StepsOption = None,
+    assignments: SetOption = None,
+    env: EnvOption = None,
+    episodes: Annotated[int | None, typer.Option(metavar="N", help="Of each evaluation.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Unless given, one under sweeps/.")
+    ] = None,
+    workers: WorkersOption = None,
+    ray: RayOption = None,
+    report: Annotated[bool, typer.Option(help="Write report.html about the best four.")] = True,
+) -> None:
+    """Train over a grid or a search of settings and seeds, and rank them."""
+    from oresund import experiments
+    from oresund.learn.settings import merged_tables
+
+    flags = {
+        "seeds": seeds and parse_value(seeds),
+        "steps": steps and parse_value(steps),
+        "minimise": minimise or None,
+        "vary": parse_axes(vary or []),
+        "settings": gather_settings(None, assignments or []),
+        "env": gather_settings(None, env or []),
+    } | {"search": search, "metric": metric, "learner": learner, "preset": preset}
+    flags |= {"episodes": episodes, "out": out}
+    given = {name: value for name, value in flags.items() if value not in (None, {})}
+    arguments = merged_tables(_described(task_or_file), given)
+    with tallied() as tally:
+        ranking = experiments.sweep(**arguments, workers=workers, ray=ray, on_result=tally)
+        warn(tally.summary())
+        _print_ranking(ranking)
+        if report and ranking[0].runs:
+            _report(ranking)
+
+
+def _described(task_or_file: str) -> dict[str, Any]:
+    from oresund.experiments.sweeping import DEFAULT_PARENT
+
+    path = Path(task_or_file)
+    if path.suffix.lower() != ".toml":
+        return {"task": task_or_file}
+    given, valid = gather_settings(path, []), (*FILE_KEYS, *FILE_TABLES)
+    for name in given.keys() - set(valid):
+        hint = "A learner's settings go under [settings] or [vary]."
+        raise OresundError(f"{path}: {unknown_name('key', name, valid)} {hint}")
+    if not isinstance(task := given.get("task"), str):
+        raise OresundError(f'{path} must name a task on its first lines, as in task = "pacman".')
+    is_file = Path(task).suffix.lower() in (".xml", ".py")
+    return given | {
+        "task": path.parent / task if is_file else task,
+        "out": DEFAULT_PARENT / path.stem,
+    }
+
+
+def _print_ranking(ranking: Ranking) -> None:
+    from oresund.experiments.sweeping.ranking import RANKING_FILE, SUCCESS
+
+    other = "return" if ranking.metric == SUCCESS else SUCCESS
+    header = ["rank", *ranking[0].point, ranking.metric, "95% interval", other, "seeds", "cpu s"]
+    rows = [[str(rank), *_cells(each, other)] for rank, each in enumerate(ranking.entries, 1)]
+    print_table([header, *rows[:MOST_ROWS]])
+    for error in dict.fromkeys(each.refusal for each in ranking.entries if each.refusal):
+        warn(f"A point was refused: {error}")
+    print(f"\nThe whole table is {ranking.folder / RANKING_FILE}")
+    if ranking[0].runs and len(ranking) > 1:
+        best = shlex.quote(str(ranking[0].runs[0].folder))
+        print(f"The winner was picked on these episodes. For others: oresund eval {best} --seed 1")
+
+
+def _cells(entry: Entry, other: str) -> list[str]:
+    from oresund.experiments.sweeping.ranking import SUCCESS, as_text
+
+    styles, score = {SUCCESS: ".1%"}, entry.score
+    style, interval = styles.get(entry.metric, ",.2f"), UNKNOWN
+    if score and score.low > float("-inf"):
+        interval = f"{score.low:{style}} to {score.high:{style}}"
+    return [
+        *map(as_text, entry.point.values()),
+        number(score.mean if score else None, style),
+        interval,
+        number(entry.mean(other), styles.get(other, ",.2f")),
+        f"{len(entry.runs)}" + (f" ({len(entry.errors)} failed)" if entry.errors else ""),
+        number(entry.processor_seconds, ",.1f"),
+    ]
+
+
+def _report(ranking: Ranking) -> None:
+    from oresund.experiments import write_report
+    from oresund.experiments.storage import REPORT_FILE
+
+    warn("Writing the report...")
+    runs = [run for entry in ranking.entries[:REPORTED] for run in entry.runs]
+    written = write_report(*runs, out=ranking.folder / REPORT_FILE, overwrite=True)
+    print(f"The report is {written.page}")

@@ -1,0 +1,102 @@
+"""Jobs on a Ray cluster. Tasks go out and runs come back as messages, so no disk is shared."""
+
+import logging
+import shutil
+import socket
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from urllib.parse import urlsplit
+
+from oresund.errors import OresundError
+from oresund.experiments import folders, storage
+from oresund.experiments.jobs.job import ONE_THREAD, STOPPED, Job
+from oresund.experiments.worlds import engine_version
+
+RETRIES = 5  # of a job whose worker or node dies; each starts it again, on any node
+CONNECTING_SECONDS, POLL_SECONDS = 10, 0.5
+
+
+class Cluster:
+    """Ray gives one result for each job, however often it has had to start it."""
+
+    def __init__(self, address: str, capacity: int | None) -> None:
+        if find_spec("ray") is None:
+            raise OresundError('a cluster needs Ray. Install it with: pip install "oresund[ray]"')
+        import ray
+
+        try:
+            _knock(address)
+            ray.init(address, runtime_env={"env_vars": ONE_THREAD}, logging_level=logging.ERROR)
+        except (OSError, ValueError, RuntimeError) as error:
+            raise OresundError(
+                f"cannot join a Ray cluster at {address}: {error}. Give the HOST:PORT that "
+                "`ray start --head` printed, or auto."
+            ) from error
+        self.capacity = capacity or max(int(ray.cluster_resources().get("CPU", 0)), 1)
+        self._remote: Any = ray.remote(num_cpus=1, max_retries=RETRIES)(perform_remotely)
+        self._closed = False
+
+    def perform(self, job: Job, folder: Path) -> str | None:
+        import ray
+
+        if self._closed:
+            return STOPPED
+        reference = self._remote.remote(job, engine_version())
+        try:
+            outcome: str | dict[str, bytes] = self._awaited(reference)
+        except ray.exceptions.RayError as error:
+            return f"{type(error).__name__}: {str(error).strip().splitlines()[-1]}"
+        if isinstance(outcome, str):
+            return outcome
+        _install(outcome, folder)
+        return None
+
+    def _awaited(self, reference: Any) -> Any:
+        import ray
+
+        while not ray.wait([reference], timeout=POLL_SECONDS)[0]:
+            if self._closed:
+                ray.cancel(reference, force=True)
+                return STOPPED
+        return ray.get(reference)
+
+    def interrupt(self) -> None:
+        self._closed = True
+
+    def close(self) -> None:
+        import ray
+
+        ray.shutdown()
+
+
+def perform_remotely(job: Job, engine: str) -> str | dict[str, bytes]:
+    """The files of the job's folder, or why it failed."""
+    if engine != engine_version():
+        return f"{socket.gethostname()} has another version of Oresund. Install the same on all."
+    with TemporaryDirectory(prefix="oresund-") as scratch:
+        folder = Path(scratch, job.name)
+        return job.perform(folder) or {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def _knock(address: str) -> None:
+    """Ray itself tries a wrong address for minutes before it gives up."""
+    if address != "auto":
+        parts = urlsplit(address if "://" in address else f"//{address}")
+        if not (parts.hostname and parts.port):
+            raise ValueError("it has no port")
+        socket.create_connection((parts.hostname, parts.port), CONNECTING_SECONDS).close()
+
+
+def _install(files: dict[str, bytes], folder: Path) -> None:
+    """All at once, in place of whatever an unfinished attempt on this machine has left."""
+    staging = folder.with_name(storage.partial_name(folder.name))
+    shutil.rmtree(staging, ignore_errors=True)
+    staging.mkdir()
+    for name, content in files.items():
+        storage.write_atomically(staging / Path(name).name, content)
+    if folder.exists():
+        with folders.locked(folder):
+            shutil.rmtree(folder)
+    staging.rename(folder)

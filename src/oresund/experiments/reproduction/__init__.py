@@ -1,0 +1,108 @@
+"""Every experiment of the five write-ups, rerun over seeds, with a verdict on each conclusion.
+
+    chapters' arms -> jobs -> samples -> chapters' findings -> pages
+
+A chapter is a module with `TITLE`, `ARMS` (arms, in any nest of dicts and tuples) and `findings`.
+"""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from oresund.errors import OresundError, unknown_name
+from oresund.experiments import storage
+from oresund.experiments.jobs import Listener, Result, open_runner, unheard
+from oresund.experiments.recipe import Recipe
+from oresund.experiments.report.charts import styled
+from oresund.experiments.reproduction.arms import Arm, Size
+from oresund.experiments.reproduction.budgets import cut_tables, cuts_of
+from oresund.experiments.reproduction.findings import Chapter
+from oresund.experiments.reproduction.pages import as_html, as_markdown
+from oresund.experiments.reproduction.samples import Sample
+from oresund.tasks import FAMILIES
+
+DEFAULT_PARENT = Path("reproductions")
+MARKDOWN_FILE = "results.md"
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    """What was found, and where it is written."""
+
+    chapters: Sequence[Chapter]
+    page: Path
+    markdown: Path
+
+
+def reproduce(
+    *tasks: str,
+    size: str = "full",
+    out: str | os.PathLike[str] | None = None,
+    workers: int | None = None,
+    ray: str | None = None,
+    on_result: Listener = unheard,
+) -> Reproduction:
+    """Rerun the experiments of these tasks, or of all. What is finished in `out` is not redone.
+
+    Args:
+        size: `"quick"`, `"full"` or `"uncut"`.
+        out: Unless given, `reproductions/SIZE`.
+        workers: With `ray` and `on_result`, as for `sweep`.
+    """
+    for task in set(tasks) - FAMILIES.keys():
+        raise OresundError(unknown_name("task to reproduce", task, FAMILIES))
+    if size not in (sizes := [each.value for each in Size]):
+        raise OresundError(unknown_name("size", size, sizes))
+    modules = [chapter_of(name) for name in dict.fromkeys(tasks or FAMILIES)]
+    jobs = {arm: arm.jobs(Size(size)) for module in modules for arm in arms_in(module.ARMS)}
+    folder = DEFAULT_PARENT / size if out is None else Path(out)
+    with open_runner(folder, workers, ray) as runner:
+        # Arms with one seed are the longest, and must not be left to run alone at the end.
+        queue = sorted(jobs.values(), key=len)
+        by_name = runner.run((job for each in queue for job in each), on_result)
+        results = {arm: [by_name[job.name] for job in each] for arm, each in jobs.items() if each}
+        with styled():
+            chapters = [_chapter(module, results, Size(size)) for module in modules]
+        method = _method(tasks, Size(size), list(by_name.values()))
+        found = Reproduction(chapters, folder / storage.REPORT_FILE, folder / MARKDOWN_FILE)
+        storage.write_atomically(found.page, as_html(chapters, method).encode())
+        storage.write_atomically(found.markdown, as_markdown(chapters, method).encode())
+    return found
+
+
+def chapter_of(task: str) -> ModuleType:
+    return import_module(f"{__name__}.chapters.{task}")
+
+
+def arms_in(nest: Any) -> Iterator[Arm]:
+    if isinstance(nest, Arm):
+        yield nest
+    else:
+        for part in nest.values() if isinstance(nest, Mapping) else nest:
+            yield from arms_in(part)
+
+
+def _chapter(module: ModuleType, results: Mapping[Arm, Sequence[Result]], size: Size) -> Chapter:
+    """With a run missing there is no verdict: the seeds that are left could be the lucky ones."""
+    arms = list(arms_in(module.ARMS))
+    own = {arm: results[arm] for arm in arms if arm in results}
+    if failed := [result for each in own.values() for result in each if result.error]:
+        first = f"{failed[0].job.name}: {failed[0].error}"
+        return Chapter(module.TITLE, f"No findings, as {len(failed)} of its runs failed. {first}")
+    samples = {arm: Sample(each, bool(cuts_of(arm, size))) for arm, each in own.items()}
+    chapter: Chapter = module.findings(samples)
+    return replace(chapter, tables=[*chapter.tables, *cut_tables(arms, size)])
+
+
+def _method(tasks: Sequence[str], size: Size, results: Sequence[Result]) -> str:
+    runs = [each.run for each in results if isinstance(each.job.work, Recipe) and not each.error]
+    minutes = sum(run.checkpoint().processor_seconds or 0 for run in runs) / 60
+    command = " ".join(["oresund reproduce", *tasks, *[f"--{size.value}"] * (size != Size.FULL)])
+    return (
+        f"From `{command}`: {len(runs):,} runs and {len(results) - len(runs):,} baselines. "
+        f"Training took {minutes:,.0f} processor minutes, on one thread a run."
+    )

@@ -1,0 +1,212 @@
+"""pac-mAIn: PPO against tabular Q-learning, and the ring that came first."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oresund.experiments.estimates import Estimate
+from oresund.experiments.evaluation import RANDOM
+from oresund.experiments.report.tasks.pacman import DIAMONDS
+from oresund.experiments.reproduction.arms import ORIGINAL, Arm
+from oresund.experiments.reproduction.findings import (
+    Cell,
+    Chapter,
+    Claim,
+    Samples,
+    Table,
+    amount,
+    curves,
+    listed,
+    rate,
+)
+from oresund.experiments.reproduction.samples import LAST, mean_of
+from oresund.experiments.reproduction.verdicts import (
+    all_of,
+    between,
+    more,
+    near,
+)
+from oresund.experiments.tables import Table as Episodes
+from oresund.tasks.pacman import published
+
+TITLE = "Pac-Man"
+SUMMARY = (
+    "The two published learners play different games: the table has compass moves, dies at walls "
+    "and sees only its cell. So it cannot tell which diamonds are left, and its greedy policy "
+    "walks in a circle. It wins only while it trains, when each move's cost pushes it on to other "
+    "cells. Without the zombie, the agent starts anywhere in the maze."
+)
+PUBLISHED_WINS = published.SUCCESS["map1"]
+PUBLISHED_STEPS = {"map1": 101, "map2": 198}  # of a win, on average
+PUBLISHED_RING_DIAMONDS = 45  # at least
+RING_EPISODES = 5  # the last of some 30
+COMPARED_WINS = 20  # the first and the last, to see whether they get shorter
+
+MAZES = {
+    "map1": "Map 1",
+    "map2": "Map 2",
+    "empty": "Map 1, no zombie",
+    "empty2": "Map 2, no zombie",
+}
+# The published 30 epochs take over ten minutes a run. A tenth of them, at ten times the step
+# size, can move the weights about as far.
+PPO_CUT = {"num_envs": 20, "rollout_steps": 200, "epochs": 3, "learning_rate": 5e-4}
+FEW_EPISODES = 100  # for networks that are slow to play
+
+
+def _maze(variant: str) -> dict[str, Arm]:
+    task, haunted = f"pacman:{variant}", variant.startswith("map")
+    cut = {**PPO_CUT, "steps": 100_000 if haunted else 60_000}
+    return {
+        "PPO": Arm(task, ORIGINAL, cut=cut, episodes=FEW_EPISODES, quick_share=0.07),
+        "Tabular Q": Arm(task, "original-tabular"),
+        "Default": Arm(task, cut={"steps": 4_000_000 if haunted else 1_000_000}),
+        "Script": Arm(task, policy="scripted"),
+        "Random": Arm(task, policy=RANDOM),
+    }
+
+
+def _ring(task: str) -> dict[str, Arm]:
+    return {
+        "PPO": Arm(task, ORIGINAL, episodes=FEW_EPISODES, quick_share=0.2),
+        "Default": Arm(task, episodes=FEW_EPISODES),
+        "Random": Arm(task, policy=RANDOM, episodes=FEW_EPISODES),
+    }
+
+
+MAZE = {variant: _maze(variant) for variant in MAZES}
+EXACT = Arm("pacman:map1", ORIGINAL, seeds=1, episodes=FEW_EPISODES, quick_share=0)
+RING = {"Discrete": _ring("pacman:ring"), "Continuous": _ring("pacman:ring-continuous")}
+LONGER_RING = replace(RING["Discrete"]["PPO"], settings={"steps": 60_000}, quick_share=0)
+ARMS = (MAZE, EXACT, RING, LONGER_RING)
+
+
+def findings(samples: Samples) -> Chapter:
+    first = {name: samples[MAZE["map1"][name]] for name in ("PPO", "Tabular Q")}
+    first |= {"PPO, uncut": samples[EXACT]} if EXACT in samples else {}
+    second = {name: samples[MAZE["empty"][name]] for name in ("PPO", "Tabular Q")}
+    charts = [
+        *curves(replace(DIAMONDS, title="Diamonds on Map 1"), first),
+        *curves(replace(DIAMONDS, title="Diamonds on Map 1, with no zombie"), second),
+    ]
+    claims = [*_on_ppo(samples), *_on_the_table(samples), *_on_the_ring(samples)]
+    return Chapter(TITLE, SUMMARY, claims, [_mazes(samples), _rings(samples)], charts)
+
+
+def _on_ppo(samples: Samples) -> Iterator[Claim]:
+    best, second = samples.get(EXACT, samples[MAZE["map1"]["PPO"]]), samples[MAZE["map2"]["PPO"]]
+    yield Claim(
+        f"PPO learns to win {PUBLISHED_WINS:.0%} of its games on Map 1 (within 15 points).",
+        near(best.wins(), PUBLISHED_WINS, 0.15),
+        f"It wins {rate(best.wins())} of its last {LAST}, and {rate(best.greedy())} greedily.",
+        best.is_cut,
+    )
+    yield Claim(
+        "PPO learns to clear Map 2 as well (in over 1% of its games).",
+        between(second.wins(), low=0.01),
+        f"It wins {rate(second.wins())} of its last {LAST}.",
+        second.is_cut,
+    )
+    lengths = _win_lengths(best.members[0].episodes)
+    early, late = lengths[:COMPARED_WINS], lengths[-COMPARED_WINS:]
+    ends = [
+        Estimate.of(each) if len(lengths) >= 2 * COMPARED_WINS else None for each in (early, late)
+    ]
+    yield Claim(
+        "PPO's wins get shorter as it trains.",
+        more(*ends),
+        f"Its first and last {COMPARED_WINS} take {listed(ends, amount)} steps."
+        if ends[0]
+        else f"It has too few wins to tell: {len(lengths)}.",
+        best.is_cut,
+    )
+
+
+def _on_the_table(samples: Samples) -> Iterator[Claim]:
+    ppo, table = (
+        [samples[MAZE[v][name]] for v in PUBLISHED_STEPS] for name in ("PPO", "Tabular Q")
+    )
+    alone = samples[MAZE["empty"]["Tabular Q"]]
+    yield Claim(
+        "With a zombie, tabular Q-learning gets nowhere (under 5% of its games won).",
+        all_of(between(each.wins(), high=0.05) for each in table),
+        f"It wins {listed(each.wins() for each in table)} on the two maps.",
+        alone.is_cut,
+    )
+    yield Claim(
+        "With none, it clears Map 1 within 500 steps (in over 1% of its games).",
+        between(alone.wins(), low=0.01),
+        f"It does in {rate(alone.wins())} of its last {LAST}, and {rate(alone.greedy())} greedily.",
+        alone.is_cut,
+    )
+    by_ppo, by_table = ([each.final("diamonds") for each in side] for side in (ppo, table))
+    yield Claim(
+        "PPO does better than tabular Q-learning.",
+        all_of(map(more, by_ppo, by_table)),
+        f"It ends on {listed(by_ppo, amount)} diamonds, against {listed(by_table, amount)}.",
+        ppo[0].is_cut,
+    )
+
+
+def _on_the_ring(samples: Samples) -> Iterator[Claim]:
+    discrete, continuous = (samples[arms["PPO"]] for arms in RING.values())
+    found = [each.final("diamonds", RING_EPISODES) for each in (discrete, continuous)]
+    yield Claim(
+        f"On the ring, PPO collects {PUBLISHED_RING_DIAMONDS} to 52 diamonds after 15,000 steps.",
+        between(found[0], low=PUBLISHED_RING_DIAMONDS),
+        f"It collects {amount(found[0])}. The network and the start's heading are our guesses.",
+        discrete.is_cut,
+    )
+    yield Claim(
+        "With continuous moves, it never gets near them all.",
+        between(found[1], high=PUBLISHED_RING_DIAMONDS),
+        f"It collects {amount(found[1])}.",
+        continuous.is_cut,
+    )
+
+
+def _mazes(samples: Samples) -> Table:
+    rows: list[list[Cell | str]] = []
+    for variant, name in MAZES.items():
+        arms = {"PPO, uncut": EXACT} if variant == "map1" and EXACT in samples else {}
+        for agent, arm in (arms | MAZE[variant]).items():
+            sample, is_ppo = samples[arm], agent.startswith("PPO")
+            said = rate(PUBLISHED_WINS if is_ppo and variant == "map1" else None)
+            steps = str(PUBLISHED_STEPS.get(variant, "")) if is_ppo else ""
+            wins, lengths = (
+                (None, None) if arm.policy else (sample.wins(), sample.each(_win_length))
+            )
+            diamonds = amount(sample.evaluated("diamonds"))
+            figures = said, rate(wins), rate(sample.greedy()), diamonds, steps, amount(lengths)
+            rows.append([name, agent, *figures])
+    header = ("Maze", "Agent", "Published", f"Last {LAST} in training", "Greedy", "Diamonds")
+    caption = (
+        "Win rates, and the diamonds of the greedy policy, of 31 or 38. Steps are the mean over "
+        "the wins in training. The uncut run has one seed, as the published one had."
+    )
+    return Table("The mazes", caption, (*header, "Published steps", "Steps"), rows)
+
+
+def _rings(samples: Samples) -> Table:
+    rows: list[list[Cell | str]] = []
+    for moves, arms in RING.items():
+        longer = {"PPO, four times as long": LONGER_RING} if moves == "Discrete" else {}
+        for agent, arm in (arms | longer).items():
+            if sample := samples.get(arm):
+                said = ("45 to 52" if moves == "Discrete" else "erratic") if agent == "PPO" else ""
+                last = None if arm.policy else sample.final("diamonds", RING_EPISODES)
+                greedy = amount(sample.evaluated("diamonds"))
+                rows.append([moves, agent, said, amount(last), greedy])
+    header = ("Moves", "Agent", "Published", f"Last {RING_EPISODES} in training", "Greedy")
+    return Table("The ring", "Diamonds collected, of 52.", header, rows)
+
+
+def _win_lengths(table: Episodes) -> NDArray[np.float64]:
+    lengths: NDArray[np.float64] = table["length"][table["success"] > 0]
+    return lengths
+
+
+def _win_length(table: Episodes) -> float | None:
+    return mean_of(_win_lengths(table))

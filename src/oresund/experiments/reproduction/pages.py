@@ -1,0 +1,64 @@
+"""A reproduction's chapters as one HTML page, and as Markdown."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from importlib.metadata import version
+
+from oresund.experiments.report.contents import Exhibit
+from oresund.experiments.report.templating import render
+from oresund.experiments.reproduction.findings import Chapter, Claim, Table
+from oresund.experiments.reproduction.verdicts import Verdict
+
+CUT = "on a cut budget"
+READING = (
+    "The published rates count training episodes, exploration included, so each has ours of the "
+    "same kind beside it. A greedy rate is over episodes that training never saw. In brackets, a "
+    "rate has its 95% interval over seeds and episodes, and any other figure its lowest and "
+    "highest seed. A conclusion holds, or does not, only if a whole interval says so; else it is "
+    "undecided. These are verdicts on this simulator, with the originals' bugs mended, and not on "
+    "the real game."
+)
+
+
+def as_html(chapters: Sequence[Chapter], method: str) -> str:
+    return render(
+        "reproduction.html",
+        chapters=chapters,
+        exhibits=lambda chapter: [Exhibit(chart.name, chart) for chart in chapter.charts],
+        tally=_tally(chapters),
+        method=method,
+        reading=READING,
+        cut=CUT,
+        version=version("oresund"),
+    )
+
+
+def as_markdown(chapters: Sequence[Chapter], method: str) -> str:
+    counts = ", ".join(f"{verdict.value}: {count}" for verdict, count in _tally(chapters).items())
+    blocks = ["# Results", method, READING, f"Of the published conclusions, {counts}."]
+    for chapter in chapters:
+        blocks += f"## {chapter.title}", chapter.summary
+        if chapter.claims:
+            rows = [(each.statement, _verdict(each), each.evidence) for each in chapter.claims]
+            blocks.append(_grid(("Published conclusion", "Verdict", "Here"), rows))
+        for table in chapter.tables:
+            blocks += _section(table)
+    return "\n\n".join(blocks) + "\n"
+
+
+def _tally(chapters: Sequence[Chapter]) -> dict[Verdict, int]:
+    counts = Counter(claim.verdict for chapter in chapters for claim in chapter.claims)
+    return {verdict: counts[verdict] for verdict in Verdict}
+
+
+def _verdict(claim: Claim) -> str:
+    return f"**{claim.verdict.value.capitalize()}**" + f", {CUT}" * claim.is_cut
+
+
+def _section(table: Table) -> Iterator[str]:
+    yield from (f"### {table.title}", table.caption, _grid(table.header, table.rows))
+
+
+def _grid(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+    lines = [f"| {' | '.join(map(str, row))} |" for row in (header, *rows)]
+    return "\n".join([lines[0], "|---" * len(header) + "|", *lines[1:]])

@@ -1,0 +1,62 @@
+"""Changing a task by a user's options, which are checked here because kernels check nothing."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from oresund.errors import OresundError, real_number, unknown_name, whole_number
+from oresund.game.state import EASY, HARD, NORMAL
+from oresund.sim.actions import Choices
+from oresund.sim.simulation import NO_STEP_LIMIT
+from oresund.tasks.task import Task
+
+MOST_TICKS_PER_STEP = 1200
+MOST_LAG = 200  # ticks
+LARGEST_PARAMETER = 10**9
+DIFFICULTIES = {"easy": EASY, "normal": NORMAL, "hard": HARD}
+RANGES = {
+    "ticks_per_step": (1, MOST_TICKS_PER_STEP),
+    "max_steps": (1, NO_STEP_LIMIT),
+    **dict.fromkeys(("lag", "lag_jitter", "observation_lag"), (0, MOST_LAG)),
+}
+TASK_OPTIONS = ("commands", "difficulty", "parameters", *RANGES)
+
+
+def configured(task: Task, options: Mapping[str, Any]) -> Task:
+    """The task with those of `TASK_OPTIONS` that are given and not None."""
+    changes: dict[str, Any] = {}
+    for option, limits in RANGES.items():
+        if options.get(option) is not None:
+            changes[option] = whole_number(option, options[option], *limits)
+    if (difficulty := options.get("difficulty")) is not None:
+        if str(difficulty) not in DIFFICULTIES:
+            raise OresundError(unknown_name("difficulty", difficulty, DIFFICULTIES))
+        changes["difficulty"] = DIFFICULTIES[difficulty]
+    if options.get("commands") is not None:
+        changes["actions"] = _menu(task, options["commands"])
+    if options.get("parameters") is not None:
+        task = replace(task, parameters=_parameters(task, options["parameters"]))
+        settings = task.script.settings.items()
+        changes["settings"] = {name: task.parameters.get(name, own) for name, own in settings}
+    return replace(task, script=replace(task.script, **changes))
+
+
+def _menu(task: Task, commands: Any) -> Choices:
+    if task.mission_file is None and task.source is None:
+        raise OresundError(f"{task.name} has its own actions: commands is for mission files.")
+    if not isinstance(commands, list | tuple) or {type(each) for each in commands} != {str}:
+        raise OresundError('commands must be a list of strings, such as ["move 1", "turn 1"].')
+    return Choices((tuple(commands),))
+
+
+def _parameters(task: Task, given: Any) -> dict[str, float]:
+    if not isinstance(given, Mapping):
+        raise OresundError('parameters must map names to numbers, as in {"wait_factor": 0.75}.')
+    values = dict(task.parameters)
+    for name, value in given.items():
+        if name not in values:
+            hint = "" if values else " It has none."
+            raise OresundError(unknown_name(f"parameter of {task.name}", name, values) + hint)
+        check = whole_number if isinstance(values[name], int) else real_number
+        values[name] = check(name, value, -LARGEST_PARAMETER, LARGEST_PARAMETER)
+    return values

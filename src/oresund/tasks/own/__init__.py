@@ -1,0 +1,168 @@
+"""A user's own task: one Python file that names a mission and adds NumPy functions or kernels."""
+
+import shlex
+from collections.abc import Mapping
+from dataclasses import replace
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Box
+
+from oresund import mission as xml
+from oresund.errors import OresundError, unknown_name, whole_number
+from oresund.kernels import address_of, dtype_of
+from oresund.kernels.compiling import Kernel
+from oresund.kernels.records import is_record
+from oresund.mission.document import read_bounded
+from oresund.sim.senses import MOST_NUMBERS
+from oresund.sim.simulation import Simulation
+from oresund.tasks.mission_file import mission_task
+from oresund.tasks.options import configured
+from oresund.tasks.own.referee import FUNCTIONS, Referee, plain_functions
+from oresund.tasks.own.scatter import Scattering, scatter, scattering
+from oresund.tasks.own.source import Source, is_trusted
+from oresund.tasks.task import CODE_FILE, MISSION_FILE, RECORD_FILE, Task
+
+HOOKS = ("reset", "act", "watch", "score", "observe")
+OPTIONS = ("COMMANDS", "TICKS_PER_STEP", "MAX_STEPS", "LAG", "DIFFICULTY")
+CONSTANTS = ("MISSION", "SCATTER", "PARAMETERS", "TRAINING", "OBSERVATION_SIZE", "METRICS")
+NAMES = (*CONSTANTS, *OPTIONS, *FUNCTIONS, *HOOKS, "State")
+# How the notes on a mission begin that each constant makes needless.
+ANSWERED_NOTES = {"COMMANDS": "no action", "MAX_STEPS": "there is no time limit"}
+LIKENESS = 0.85  # above which a name is taken for a misspelling of one of those
+PROBED_WORLDS = 3  # unlikely to be an observation's width too
+LARGEST = float(np.finfo(np.float32).max)
+
+
+def read_task(path: Path) -> Task:
+    """Run the file, and try its functions for a step, so that their faults show at once."""
+    source = Source(_content(path), str(path))
+    _refuse_misspellings(source)
+    mission, text = _mission(source, path)
+    task = replace(
+        mission_task(mission, path.name),
+        source=source,
+        files={CODE_FILE: source.content, MISSION_FILE: text},
+    )
+    with source.blamed():
+        task = _with_constants(_with_kernels(task, source), source)
+    return _tried(task, source)
+
+
+def read_stored_task(path: Path) -> Task:
+    """Like `read_task`, for a file that the user did not name."""
+    if not is_trusted(_content(path)):
+        raise OresundError(
+            f"the run's task is Python code that you have not run here before. Read {path}, and "
+            f"if you trust it, say so with: oresund check {shlex.quote(str(path))}"
+        )
+    return read_task(path)
+
+
+def _content(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise OresundError(f"{path}: cannot read the task: {error.strerror}.") from None
+
+
+def _refuse_misspellings(source: Source) -> None:
+    """Nearly every name is optional, so a misspelt one would be passed over in silence."""
+    missing = [name for name in NAMES if source.get(name) is None]
+    for name in vars(source.module).keys() - set(NAMES):
+        if not name.startswith("_") and (meant := get_close_matches(name, missing, 1, LIKENESS)):
+            raise source.error(
+                f"{name} means nothing to Oresund. Did you mean {meant[0]}? "
+                f"If not, rename it to _{name}."
+            )
+
+
+def _mission(source: Source, path: Path) -> tuple[xml.Mission, bytes]:
+    given = source.get("MISSION")
+    if path.name == CODE_FILE and path.with_name(RECORD_FILE).is_file():
+        given = MISSION_FILE  # a run has its own copy, wherever the original was
+    if isinstance(given, xml.Mission):
+        return given, xml.write_mission(given).encode()
+    if isinstance(given, str) and "<" in given:
+        # Line numbers in errors are then the Python file's.
+        lines_before = source.content.partition(b"<Mission")[0].count(b"\n")
+        shift = lines_before - given.partition("<Mission")[0].count("\n")
+        padded = "\n" * max(shift, 0) + given
+        return xml.parse_mission(padded, source.path), given.encode()
+    if isinstance(given, str | Path):
+        return xml.read_mission(path.parent / given), read_bounded(path.parent / given)
+    raise source.error("it must set MISSION to Mission XML, or to the name of a mission file.")
+
+
+def _with_kernels(task: Task, source: Source) -> Task:
+    hooks = {name: source.get(name) for name in HOOKS if isinstance(source.get(name), Kernel)}
+    for name in set(HOOKS) - set(FUNCTIONS) - hooks.keys():
+        if source.get(name) is not None:
+            raise OresundError(f"{name} is a hook, and needs @kernel. Else rename it to _{name}.")
+    changes: dict[str, Any] = dict(hooks)
+    if (state := source.get("State")) is not None:
+        if not is_record(state):
+            raise OresundError("State needs @record. Else rename it to _State.")
+        changes["state"] = state
+    if "observe" in hooks:
+        size = whole_number("OBSERVATION_SIZE", source.get("OBSERVATION_SIZE"), 1, MOST_NUMBERS)
+        changes["observation_size"] = size
+    if (areas := source.get("SCATTER")) is not None:
+        if changes.keys() & {"state", "reset"}:
+            raise OresundError("SCATTER is a reset and a State of its own. Use it, or yours.")
+        changes |= {"state": Scattering, "reset": scatter}
+        changes["settings"] = scattering(areas, task.setting)
+    for hook in hooks.values():
+        address_of(hook)
+    return replace(task, script=replace(task.script, **changes))
+
+
+def _with_constants(task: Task, source: Source) -> Task:
+    fields = dtype_of(source.get("State")).names or () if source.get("State") else ()
+    metrics, parameters = tuple(source.get("METRICS", ())), _table(source, "PARAMETERS")
+    for name in set(metrics) - set(fields):
+        raise OresundError(unknown_name("field of State in METRICS", name, fields))
+    # Any but a whole-number field of State can be set to a fraction, however it is written here.
+    whole = [name for name in fields if dtype_of(source.get("State"))[name].kind in "iu"]
+    kinds = {name: 0 if name in whole else 0.0 for name in parameters}
+    settings = {**task.script.settings, **{name: 0 for name in parameters if name in fields}}
+    training = _table(source, "TRAINING")
+    for learner, changes in training.items():
+        if learner not in task.training or not isinstance(changes, Mapping):
+            raise OresundError(unknown_name("learner in TRAINING", learner, task.training))
+    task = replace(
+        task,
+        script=replace(task.script, settings=settings),
+        parameters=kinds,
+        metrics=metrics,
+        scripted={"scripted": source.get("scripted")} if source.get("scripted") else {},
+        training={name: {**own, **training.get(name, {})} for name, own in task.training.items()},
+    )
+    options = {name.lower(): source.get(name) for name in OPTIONS}
+    answered = tuple(start for name, start in ANSWERED_NOTES.items() if source.get(name))
+    notes = tuple(note for note in task.setting.notes if not note.startswith(answered))
+    task = replace(task, setting=replace(task.setting, notes=notes))
+    return configured(task, {**options, "parameters": parameters})
+
+
+def _table(source: Source, name: str) -> Mapping[str, Any]:
+    table = source.get(name, {})
+    if not isinstance(table, Mapping):
+        raise OresundError(f"{name} must be a dict, not {type(table).__name__}.")
+    return table
+
+
+def _tried(task: Task, source: Source) -> Task:
+    """With the observation space that its first observation shows."""
+    referee = Referee(task, Simulation(task.setting, task.script, PROBED_WORLDS))
+    shape = referee.restart(np.ones(PROBED_WORLDS, bool)).shape[1:]
+    low = getattr(task.script.actions, "low", np.zeros(task.script.actions.size))
+    referee.step(np.tile(np.array(low, np.float32), (PROBED_WORLDS, 1)))
+    if "scripted" in plain_functions(source):
+        referee.scripted()
+    if source.get("observe") is None:
+        return task
+    space = Box(-LARGEST, LARGEST, shape, np.float32)
+    return replace(task, observation_space=space, observation_names=())

@@ -1,0 +1,82 @@
+"""Running a user's Python file, and remembering that they asked for it to be run.
+
+A run keeps a copy of its task's file, and opening a stranger's run must execute nothing. So, as
+Jupyter does with notebooks, a copy is run only if this user has named the same file before.
+"""
+
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from types import ModuleType
+from typing import Any
+
+from oresund.errors import OresundError
+from oresund.kernels.cache import cache_folder
+
+DIGEST_LENGTH = 32  # hexadecimal digits
+
+
+class Source:
+    """A file that has been run. A pickled one carries its text, and runs it again."""
+
+    def __init__(self, content: bytes, path: str) -> None:
+        self.content, self.path = content, path
+        self._kept = _kept_copy(content)
+        with self.blamed():
+            self.module = _executed(content)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Source, (self.content, self.path)
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return getattr(self.module, name, default)
+
+    def error(self, problem: str) -> OresundError:
+        return OresundError(f"{self.path}: {problem}")
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Report a fault in the file's code by its line, as a compiler would."""
+        try:
+            yield
+        except (Exception, SystemExit) as error:
+            raise OresundError(self._describe(error)) from error
+
+    def _describe(self, error: BaseException) -> str:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == str(self._kept)]
+        message = str(error).replace(str(self._kept), self.path)
+        if isinstance(error, SyntaxError) and not lines:
+            lines, message = [error.lineno], error.msg
+        place = f"{self.path}:{lines[-1]}" if lines and lines[-1] else self.path
+        kind = "" if isinstance(error, OresundError) else f"{type(error).__name__}: "
+        return f"{place}: {kind}{message}"
+
+
+def is_trusted(content: bytes) -> bool:
+    """Whether this user has run a file with exactly this content."""
+    return _kept_copy(content).is_file()
+
+
+def _kept_copy(content: bytes) -> Path:
+    digest = sha256(content).hexdigest()[:DIGEST_LENGTH]
+    return cache_folder().parent / "tasks" / f"oresund_task_{digest}.py"
+
+
+@cache
+def _executed(content: bytes) -> ModuleType:
+    """It runs from the kept copy: Numba needs a file, and the original may move or change."""
+    kept = _kept_copy(content)
+    if not kept.is_file():
+        kept.parent.mkdir(exist_ok=True)
+        with NamedTemporaryFile(dir=kept.parent, delete=False) as file:
+            file.write(content)
+        Path(file.name).replace(kept)
+    module = sys.modules[kept.stem] = ModuleType(kept.stem)
+    exec(compile(content, kept, "exec", dont_inherit=True), vars(module))
+    return module
