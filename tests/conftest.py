@@ -1,4 +1,5 @@
 import os
+import secrets
 from pathlib import Path
 
 # Before Numba loads: a wild index must fail a test rather than read a neighbour's memory.
@@ -25,3 +26,33 @@ def reference_dir():
     if not folder:
         pytest.skip("needs the reference data: set ORESUND_REFERENCE_DIR")
     return Path(folder)
+
+
+@pytest.fixture
+def workers(monkeypatch):
+    """Sweeps and reproductions run their jobs in this process, and list them here."""
+    from experiments.support import InThisProcess
+
+    from oresund.experiments.jobs import running
+
+    here = InThisProcess()
+    monkeypatch.setattr(running, "_workers", lambda *_: here)
+    return here
+
+
+@pytest.fixture
+def offline_ray(tmp_path):
+    """An environment in which Ray talks to nothing but itself, on loopback."""
+    from oresund.kernels.cache import cache_folder
+
+    home = tmp_path / "home"
+    home.mkdir()
+    (home / "ray_bootstrap_config.yaml").write_text("{}")  # else it asks clouds which one this is
+    return os.environ | {
+        "HOME": str(home),
+        "ORESUND_CACHE_DIR": str(cache_folder().parent),
+        "RAY_AUTH_TOKEN": secrets.token_hex(32),  # for this test's own cluster
+        "RAY_USAGE_STATS_ENABLED": "0",
+        "RAY_USAGE_STATS_REPORT_URL": "nowhere",  # it reports even that reporting is off
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system, this makes its address loopback
+    }

@@ -12,6 +12,7 @@ from oresund.experiments.report.agents import Agent
 from oresund.experiments.report.groups import open_runs
 
 CORRIDOR = Path(__file__).with_name("corridor.xml")
+ISLAND = Path(__file__).parents[2] / "examples" / "island.py"
 STORED = Path(__file__).with_name("stored")
 TINY = {"num_envs": 8, "rollout_steps": 16, "batch_size": 64, "network": {"hidden": [8]}}
 STEPS = 512
@@ -41,3 +42,20 @@ def read_csv(content: bytes) -> list[dict[str, str]]:
 
 def contents(folder: Path) -> dict[str, bytes]:
     return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+class InThisProcess:
+    """Workers that spare a test the seconds that a process takes to start."""
+
+    capacity = 1
+
+    def __init__(self) -> None:
+        self.performed: list[str] = []
+
+    def perform(self, job: Any, folder: Path) -> str | None:
+        self.performed.append(job.name)
+        return job.perform(folder)
+
+    def interrupt(self) -> None: ...
+
+    def close(self) -> None: ...

@@ -23,6 +23,7 @@ def test_a_run_holds_its_settings_tables_checkpoint_and_evaluation():
     run = train_tiny("pacman", seed=7, steps=2048)
     assert run.folder == Path("runs/pacman-map1-ppo-1")
     assert sorted(contents(run.folder)) == [
+        ".lock",
         "checkpoint.safetensors",
         "episodes.csv",
         "evaluation.json",
@@ -124,7 +125,7 @@ def test_progress_counts_up_and_agrees_with_the_table():
     assert seen[1].seconds_left > last.seconds_left == 0
 
 
-def test_a_run_opens_at_every_moment_and_is_saved_periodically(monkeypatch):
+def test_a_run_opens_at_every_moment_and_is_saved_periodically():
     def look(progress):
         run = Run(progress.folder)
         load(run)
@@ -133,8 +134,7 @@ def test_a_run_opens_at_every_moment_and_is_saved_periodically(monkeypatch):
         reached.append(progress.steps)
 
     saved, reached = [], []
-    monkeypatch.setattr(training, "CHECKPOINT_SECONDS", 0)
-    train_tiny(on_progress=look)
+    train_tiny(on_progress=look, checkpoint_seconds=0)
     assert saved[1:] == reached[:-1]
 
 

@@ -211,4 +211,5 @@ def _learn(writer: RunWriter, stop: StopRequest, conduct: Conduct) -> None:
         meter.update(report)
         writer.log(report, meter.latest.seconds)
         conduct.on_progress(meter.latest)
-    writer.checkpoint(meter.latest.seconds, meter.processor_seconds)
+    if meter.latest.steps > writer.saved.steps:
+        writer.checkpoint(meter.latest.seconds, meter.processor_seconds)

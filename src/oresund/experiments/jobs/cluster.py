@@ -29,7 +29,7 @@ class Cluster:
         try:
             _knock(address)
             ray.init(address, runtime_env={"env_vars": ONE_THREAD}, logging_level=logging.ERROR)
-        except (OSError, ValueError, RuntimeError) as error:
+        except (OSError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
             raise OresundError(
                 f"cannot join a Ray cluster at {address}: {error}. Give the HOST:PORT that "
                 "`ray start --head` printed, or auto."

@@ -61,7 +61,7 @@ class Arm:
         layers = [self.settings] if size is Size.UNCUT else [self.settings, self.cut]
         if size is Size.QUICK:
             steps = self.recipe(Size.FULL).settings.steps
-            layers.append({"steps": round(steps * self.quick_share)})
+            layers.append({"steps": max(round(steps * self.quick_share), 1)})
         own = {"parameters": {self.seed_parameter: seed}} if self.seed_parameter else {}
         env = merged_tables(self.env, own)
         return Recipe.of(

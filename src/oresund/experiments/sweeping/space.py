@@ -1,7 +1,6 @@
 """What a sweep varies, and the runs that each point in that space stands for."""
 
 import math
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, reduce
@@ -83,10 +82,12 @@ class Space:
 
         settings = merged_tables(self.base, *(_nested(*entry) for entry in point.items()))
         name, preset = settings.pop("task"), settings.pop("preset")
-        if not (isinstance(name, str | os.PathLike) and isinstance(preset, str)):
-            raise OresundError(f"task and preset must be names; got {name!r} and {preset!r}.")
-        task: Task = self._find_task(name, preset)
         learner, env = settings.pop("learner"), settings.pop(ENV)
+        if any(isinstance(each, list | Mapping) for each in (name, preset, learner)):
+            raise OresundError("task, preset and learner must be names. Lists go in [vary].")
+        if "seed" in settings:
+            raise OresundError("a seed is not a setting. Use seeds, as in --seeds 5.")
+        task: Task = self._find_task(name, preset)
         recipe = Recipe.of(task, settings, learner=learner, env=env)
         configured(task, recipe.env)
         return recipe

@@ -1,5 +1,6 @@
 """A user's own task: one Python file that names a mission and adds NumPy functions or kernels."""
 
+import inspect
 import shlex
 from collections.abc import Mapping
 from dataclasses import replace
@@ -40,6 +41,7 @@ def read_task(path: Path) -> Task:
     """Run the file, and try its functions for a step, so that their faults show at once."""
     source = Source(_content(path), str(path))
     _refuse_misspellings(source)
+    _check_signatures(source)
     mission, text = _mission(source, path)
     task = replace(
         mission_task(mission, path.name),
@@ -77,6 +79,17 @@ def _refuse_misspellings(source: Source) -> None:
                 f"{name} means nothing to Oresund. Did you mean {meant[0]}? "
                 f"If not, rename it to _{name}."
             )
+
+
+def _check_signatures(source: Source) -> None:
+    for name, arguments in FUNCTIONS.items():
+        if name in plain_functions(source):
+            try:
+                inspect.signature(source.get(name)).bind(*arguments)
+            except (TypeError, ValueError):
+                raise source.error(f"{name} must take ({', '.join(arguments)}).") from None
+        elif isinstance(source.get(name), Kernel) and name not in (*HOOKS, "scripted"):
+            raise source.error(f"{name} cannot be a kernel. Compiled rules go in watch or score.")
 
 
 def _mission(source: Source, path: Path) -> tuple[xml.Mission, bytes]:

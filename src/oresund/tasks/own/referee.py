@@ -12,7 +12,10 @@ from oresund.tasks.own.source import Source
 from oresund.tasks.own.view import Legend, View
 from oresund.tasks.task import Task
 
-FUNCTIONS = ("observe", "reward", "won", "lost", "scripted")
+FUNCTIONS = {  # and their arguments
+    **dict.fromkeys(("observe", "won", "lost", "scripted"), ("now",)),
+    "reward": ("before", "now"),
+}
 
 
 def plain_functions(source: Source) -> set[str]:

@@ -19,6 +19,10 @@ from oresund.errors import OresundError
 from oresund.kernels.cache import cache_folder
 
 DIGEST_LENGTH = 32  # hexadecimal digits
+VECTOR_HINT = (
+    "this is about every world at once, so `if`, `and`, `or` and `not` do not apply. "
+    "Use np.where, &, | and ~."
+)
 
 
 class Source:
@@ -53,6 +57,8 @@ class Source:
         message = str(error).replace(str(self._kept), self.path)
         if isinstance(error, SyntaxError) and not lines:
             lines, message = [error.lineno], error.msg
+        if message.startswith("The truth value of an array"):  # every newcomer's first fault
+            message = VECTOR_HINT
         place = f"{self.path}:{lines[-1]}" if lines and lines[-1] else self.path
         kind = "" if isinstance(error, OresundError) else f"{type(error).__name__}: "
         return f"{place}: {kind}{message}"

@@ -1,0 +1,53 @@
+"""Train a run in `whole`, and again in `killed` under twenty SIGKILLs. Print the steps at each.
+
+Each victim is a fork, so that none spends its short life importing.
+"""
+
+import json
+import os
+import random
+import signal
+import time
+from pathlib import Path
+
+import oresund
+from oresund.experiments import Run
+from oresund.experiments.run import is_run
+
+KILLS = 20
+SETTINGS = {"num_envs": 16, "rollout_steps": 8, "batch_size": 64, "network": {"hidden": [16]}}
+CONDUCT = {"report": False, "checkpoint_seconds": 0}  # so most kills land in a write
+
+
+def carry_on(folder, **conduct):
+    if is_run(folder):
+        return oresund.resume(folder, **CONDUCT, **conduct)
+    return oresund.train(
+        "arena:1", out=folder, steps=20_000, settings=SETTINGS, **CONDUCT, **conduct
+    )
+
+
+def kill_one(seconds):
+    """So long after it has begun to train."""
+    reader, writer = os.pipe()
+    if (victim := os.fork()) == 0:
+        try:
+            carry_on("killed", on_progress=lambda _: os.write(writer, b"."))
+        finally:
+            os._exit(1)
+    os.close(writer)
+    os.read(reader, 1)
+    time.sleep(seconds)
+    os.kill(victim, signal.SIGKILL)
+    assert os.waitpid(victim, 0)[1] == signal.SIGKILL
+    os.close(reader)
+
+
+whole, moments, steps = carry_on(Path("whole")).checkpoint(), random.Random(0), []
+for _ in range(KILLS):
+    kill_one(moments.uniform(0, whole.processor_seconds / KILLS))
+    run = Run("killed")
+    run.episodes(), run.losses(), run.policy()
+    steps.append(run.checkpoint().steps)
+carry_on("killed")
+print(json.dumps(steps))

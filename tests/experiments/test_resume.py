@@ -1,0 +1,160 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from experiments.support import CORRIDOR, ISLAND, TINY, contents, copy_stored, train_tiny
+
+from oresund.errors import OresundError
+from oresund.experiments import InexactResume, Run, folders, resume, resuming
+
+DQN = {"num_envs": 8, "steps_per_update": 4, "batch_size": 16, "warmup_steps": 32}
+DQN |= {"buffer_size": 300, "prioritised": True, "network": {"hidden": [8]}}
+LATE = {"lag": 2, "lag_jitter": 2, "observation_lag": 1}
+
+
+class CrashError(Exception):
+    pass
+
+
+def crashed(task=CORRIDOR, at=0.5, **changes):
+    """A run that died with rows in its tables beyond its last checkpoint."""
+
+    def crash(progress):
+        if progress.steps >= at * progress.total_steps:
+            raise CrashError
+
+    with pytest.raises(CrashError):
+        train_tiny(task, out="cut", on_progress=crash, checkpoint_seconds=0, **changes)
+    return Run("cut")
+
+
+def outcome(run):
+    """All of a run that is not a time."""
+    losses = {name: column.tolist() for name, column in run.losses().items() if name != "seconds"}
+    files = contents(run.folder)
+    return run.checkpoint().checksums, losses, files["episodes.csv"], files["evaluation.json"]
+
+
+@pytest.mark.parametrize(
+    ("task", "changes"),
+    [
+        ("stealth:guards", {"steps": 1024, "env": {"max_steps": 30}}),
+        (ISLAND, {"steps": 1024, "env": LATE}),
+        ("arena:1", {"learner": "dqn", "steps": 1024, "settings": DQN, "env": {"max_steps": 30}}),
+        ("arrows:2", {"learner": "sarsa", "steps": 4096, "settings": {"num_envs": 8}}),
+        ("carts:1", {"preset": "original", "learner": "score", "steps": 4096, "settings": {}}),
+    ],
+)
+def test_a_resumed_run_ends_as_one_that_never_stopped(task, changes):
+    whole, cut = train_tiny(task, **changes), crashed(task, **changes)
+    assert 0 < cut.checkpoint().steps < whole.checkpoint().steps
+    assert outcome(resume(cut, report=False)) == outcome(whole)
+    assert (cut.losses()["seconds"][1:] > cut.losses()["seconds"][:-1]).all()
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_twenty_kills_at_random_moments_change_nothing():
+    script, env = Path(__file__).with_name("killing.py"), os.environ | {"OMP_NUM_THREADS": "1"}
+    result = subprocess.run([sys.executable, script], env=env, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    steps = json.loads(result.stdout)
+    assert len(steps) == 20
+    assert len(set(steps)) > 5
+    assert outcome(Run("killed")) == outcome(Run("whole"))
+
+
+def test_a_run_goes_on_after_the_disk_refused_a_write():
+    resource = pytest.importorskip("resource")
+    whole, limits = train_tiny(), resource.getrlimit(resource.RLIMIT_FSIZE)
+
+    def fill_disk(progress):
+        if progress.steps > 200:
+            resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
+
+    try:
+        with pytest.raises(OSError, match="too large"):
+            train_tiny(out="cut", on_progress=fill_disk, checkpoint_seconds=0)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert 0 < Run("cut").checkpoint().steps < whole.checkpoint().steps
+    assert outcome(resume("cut", report=False)) == outcome(whole)
+
+
+def test_a_run_that_lacks_only_its_evaluation_gets_it_and_a_finished_one_is_left_alone():
+    run = train_tiny()
+    before = outcome(run)
+    (run.folder / "evaluation.json").unlink()
+    assert outcome(resume(run, report=False)) == before
+    files = contents(run.folder)
+    resume(run, report=False)
+    assert contents(run.folder) == files
+
+
+def test_under_another_engine_a_run_keeps_its_learning_and_says_so(monkeypatch):
+    cut = crashed()
+    saved, rows = cut.checkpoint().steps, cut.episodes()["return"].tolist()
+    monkeypatch.setattr(resuming, "engine_version", lambda: "another")
+    seen = []
+    with pytest.warns(InexactResume, match="starts new episodes"):
+        resume(cut, report=False, on_progress=seen.append)
+    assert seen[0].steps == saved
+    assert cut.episodes()["return"][: len(rows)].tolist() == rows
+    assert cut.evaluation()
+
+
+def test_an_unfinished_run_of_the_first_release_goes_on():
+    folder = copy_stored("old", settings={"steps": 3000})
+    (folder / "evaluation.json").unlink()
+    rows = (folder / "episodes.csv").read_bytes()
+    with pytest.warns(InexactResume):
+        run = resume(folder, report=False)
+    assert run.checkpoint().steps >= 3000
+    assert len(rows) < len(longer := (folder / "episodes.csv").read_bytes())
+    assert longer.startswith(rows)
+
+
+def test_a_run_that_is_training_cannot_be_resumed_beside_it():
+    def rival(progress):
+        before = contents(progress.folder)
+        with pytest.raises(OresundError, match="another process is writing"):
+            resume(progress.folder)
+        assert contents(progress.folder) == before
+        refusals.append(progress.steps)
+
+    refusals = []
+    train_tiny(on_progress=rival, checkpoint_seconds=0)
+    assert len(refusals) > 2
+
+
+@pytest.mark.parametrize(
+    ("name", "spoil", "message"),
+    [
+        ("checkpoint.safetensors", lambda data: data[:-50], "damaged"),
+        ("checkpoint.safetensors", lambda data: data[:-1] + bytes([data[-1] ^ 1]), "checksum"),
+        ("episodes.csv", lambda data: data[:60], "ends early"),
+        ("run.json", lambda data: data.replace(b'"format": 1', b'"format": 2'), "Upgrade"),
+        ("run.json", lambda data: data.replace(b'"num_envs": 8', b'"num_envs": 4'), "do not fit"),
+    ],
+)
+def test_a_damaged_or_newer_run_is_refused_and_left_as_it_is(name, spoil, message):
+    folder = crashed().folder
+    (folder / name).write_bytes(spoil((folder / name).read_bytes()))
+    before = contents(folder)
+    with pytest.raises(OresundError, match=message):
+        resume(folder)
+    assert contents(folder) == before
+
+
+def test_a_folder_whose_run_died_before_it_began_can_be_used_again():
+    folder = crashed(at=0).folder
+    (folder / "run.json").unlink()
+    assert train_tiny(out=folder, settings=TINY).evaluation()
+
+
+def test_a_trained_run_that_has_lost_its_record_is_not_taken_for_free(folder):
+    (folder / "run.json").unlink()
+    with pytest.raises(OresundError, match="never overwrites"):
+        folders.require_free(folder)
