@@ -22,7 +22,12 @@ def test_version(oresund):
 def test_tasks_lists_variants_presets_and_learners(oresund):
     status, out, _ = oresund("tasks")
     assert status == 0
-    for word in ("pacman", "map1, map2, empty (default: map1)", "original", "ppo"):
+    for word in (
+        "pacman",
+        "map1, map2, empty, empty2, ring, ring-continuous (default: map1)",
+        "original",
+        "ppo",
+    ):
         assert word in out
 
 

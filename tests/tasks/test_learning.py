@@ -1,4 +1,4 @@
-"""Each task's own learner and settings learn it. `benchmarks/results.py` has the full runs."""
+"""Each task's own learner and settings learn it. `benchmarks/defaults.py` has the full runs."""
 
 import pytest
 

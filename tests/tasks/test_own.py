@@ -191,3 +191,20 @@ def test_a_fault_in_the_inline_mission_has_the_files_line():
     line = GAME[: GAME.index("sandstone")].count("\n") + 1
     with pytest.raises(OresundError, match=rf"game\.py:{line}: .*sandstone"):
         oresund.make(write("", GAME.replace("sandstone", "sandstoen")))
+
+
+def test_a_compiled_state_takes_parameters_and_reports_metrics():
+    task = write("""
+from oresund.kernels import kernel, record
+from oresund.sim.state import Episode
+PARAMETERS, METRICS = {"pay": 2}, ["paid"]
+@record
+class State:
+    pay: float
+    paid: float
+@kernel
+def score(episode: Episode, state: State) -> None:
+    state.paid += state.pay
+""")
+    result = oresund.evaluate(task, policy="random", episodes=20, env={"parameters": {"pay": 0.5}})
+    assert result.metrics["paid"] == pytest.approx(result.mean_steps / 2)

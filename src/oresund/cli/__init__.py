@@ -17,10 +17,10 @@ from oresund.errors import OresundError
 COMMANDS: dict[str, Callable[..., None]] = {
     "tasks": tasks.tasks,
     "train": train.train,
-    "sweep": sweep.sweep,
-    "reproduce": reproduce.reproduce,
     "eval": evaluate.evaluate,
     "report": report.report,
+    "sweep": sweep.sweep,
+    "reproduce": reproduce.reproduce,
     "watch": watch.watch,
     "play": play.play,
     "check": check.check,

@@ -1,5 +1,7 @@
 """Showing a run's progress on standard error: live in a terminal, a line now and then elsewhere."""
 
+from pathlib import Path
+
 from rich.console import Console, Group
 from rich.live import Live
 from rich.progress_bar import ProgressBar
@@ -19,11 +21,13 @@ class TrainingDisplay:
     def __init__(self, console: Console) -> None:
         self._is_live = console.is_interactive
         self._live = Live(console=console, refresh_per_second=REFRESHES_PER_SECOND, transient=True)
+        self.folder: Path | None = None
         self._last_line_seconds: float | None = None
 
     def __call__(self, progress: Progress) -> None:
         if self._last_line_seconds is None:
             self._last_line_seconds = progress.seconds
+            self.folder = progress.folder
             start = f", from step {progress.steps:,}" if progress.steps else ""
             warn(f"Training for {progress.total_steps:,} steps{start}, into {progress.folder}")
         if progress.finished:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from oresund.cli.output import SIGNAL_EXIT_BASE, print_evaluation, warn
+from oresund.cli.output import SIGNAL_EXIT_BASE, describe, print_evaluation, warn
 from oresund.cli.parsing import (
     TASK_HELP,
     EnvOption,
@@ -21,6 +21,7 @@ from oresund.cli.parsing import (
     StepsOption,
 )
 from oresund.cli.settings import gather_settings, parse_value
+from oresund.errors import OresundError
 
 if TYPE_CHECKING:
     from oresund.experiments import Run
@@ -91,6 +92,13 @@ def train(
         warn(f"To go on: oresund train --resume {_quoted(stop.run)}")
         warn(f"To score it: oresund eval {_quoted(stop.run)}")
         raise typer.Exit(SIGNAL_EXIT_BASE + stop.signal_number) from None
+    except OSError as error:
+        if display.folder is None:
+            raise
+        again = f"oresund train --resume {shlex.quote(str(display.folder))}"
+        raise OresundError(
+            f"{describe(error)}. Once that is mended, go on with: {again}"
+        ) from error
     if evaluation := run.evaluation():
         print_evaluation(evaluation)
     print(f"\nThe run is saved in {run.folder}", flush=True)

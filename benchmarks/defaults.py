@@ -1,6 +1,6 @@
-"""Train each task from three seeds, and print a row of docs/results.md for the worst of them.
+"""Train each task from three seeds, and print a row of docs/defaults.md for the worst of them.
 
-python benchmarks/results.py [TASK[/LEARNER] ...]
+python benchmarks/defaults.py [TASK[/LEARNER] ...]
 """
 
 import sys
@@ -9,6 +9,7 @@ import time
 
 import oresund
 from oresund.tasks import FAMILIES
+from oresund.tasks.arrows import STAGES
 
 SEEDS = (1, 2, 3)
 CASES = (
@@ -16,7 +17,7 @@ CASES = (
     *("arena:1", "arena:2", "arena:3", "arena:8", "arena:3/dqn"),
     *(f"stealth:{variant}" for variant in FAMILIES["stealth"].variants),
     "stealth:lava/dqn",
-    *(f"arrows:{variant}" for variant in FAMILIES["arrows"].variants),
+    *(f"arrows:{variant}" for variant in (*STAGES, "random")),
     "carts:4",
 )
 TRANSFERS = {"carts:4": "carts:20"}  # a policy is also scored on a task that it never saw
