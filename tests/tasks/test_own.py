@@ -135,6 +135,11 @@ def test_a_parameter_can_be_changed_and_is_checked():
         oresund.make(task, parameters={"pai": 2})
 
 
+def test_a_report_names_the_parameters_that_were_changed():
+    run = train_tiny(write('PARAMETERS = {"pay": 1}'), env={"parameters": {"pay": 2}}, report=True)
+    assert "parameters.pay=2" in (run.folder / "report.html").read_text()
+
+
 def test_a_run_outlives_its_files():
     run = train_tiny(write("def reward(before, now): return now.z"))
     Path("game.py").unlink(), Path("corridor.xml").unlink()

@@ -17,7 +17,7 @@ from oresund.kernels.compiling import Kernel
 from oresund.sim.actions import Choices
 from oresund.sim.simulation import Simulation, Snapshot
 from oresund.tasks import Task
-from oresund.tasks.own.referee import Referee
+from oresund.tasks.own.referee import Referee, plain_functions
 
 if TYPE_CHECKING:
     from oresund.envs.screen import Screen
@@ -30,7 +30,8 @@ class Worlds:
     def __init__(self, task: Task, count: int, threads: int, sight: Sight) -> None:
         self.task = task
         self.simulation = Simulation(task.setting, task.script, count, threads)
-        self._referee = Referee(task, self.simulation) if task.source else None
+        in_numpy = task.source and plain_functions(task.source)
+        self._referee = Referee(task, self.simulation) if in_numpy else None
         self._shape = count, *task.observation_space.shape
         self._started = False
         seeds = np.random.default_rng().integers(LARGEST_SEED, size=count)  # until reset has any

@@ -14,6 +14,7 @@ from oresund.experiments.scoring import Evaluation
 from oresund.experiments.stopping import StopRequest
 
 RUNS_FOLDER = "runs"
+MARK_FILE = ".oresund"  # says that the summaries beside it are ours to replace
 MOST_WORKERS = 4096
 
 Listener = Callable[[Result, int], object]
@@ -87,6 +88,7 @@ def open_runner(folder: Path, workers: int | None, ray: str | None) -> Iterator[
     with closing(_workers(workers, ray)) as chosen, StopRequest().listening():
         folder.mkdir(parents=True, exist_ok=True)
         with folders.locked(folder):
+            (folder / MARK_FILE).touch()
             (folder / RUNS_FOLDER).mkdir(exist_ok=True)
             yield Runner(folder / RUNS_FOLDER, chosen)
 
@@ -94,7 +96,7 @@ def open_runner(folder: Path, workers: int | None, ray: str | None) -> Iterator[
 def _require_own(folder: Path) -> None:
     """Summaries are replaced each time, so the folder must hold nothing of the user's."""
     names = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
-    is_ours = names <= {storage.LOCK_FILE} or names >= {storage.LOCK_FILE, RUNS_FOLDER}
+    is_ours = names <= {storage.LOCK_FILE} or MARK_FILE in names
     if folder.is_file() or not is_ours:
         raise OresundError(
             f"{folder} holds other things. Choose a new or empty folder, or one that this "

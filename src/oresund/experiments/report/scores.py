@@ -12,7 +12,7 @@ from matplotlib.ticker import PercentFormatter
 from oresund.experiments.evaluation import RANDOM, Trial, evaluate_baseline
 from oresund.experiments.report.agents import without_pixels
 from oresund.experiments.report.charts import INK, Canvas, Chart, colour_of, shorten
-from oresund.experiments.report.groups import Group, Member, split
+from oresund.experiments.report.groups import Group, Member, flatten, split
 from oresund.experiments.scoring import Evaluation
 from oresund.experiments.spreadsheets import Row
 
@@ -73,7 +73,7 @@ def scoreboards(
 def describe_problem(member: Member) -> str:
     """Such as `arena:3 (original, lag=2)`."""
     facts = member.problem
-    options = [f"{name}={facts[name]}" for name in member.record.env]
+    options = [f"{name}={value}" for name, value in flatten(member.record.env)]
     return f"{facts['task']} ({', '.join([facts['preset'], *options])})"
 
 

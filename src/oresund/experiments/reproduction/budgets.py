@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from oresund.experiments.report.groups import flatten, split
 from oresund.experiments.reproduction.arms import Arm, Size
 from oresund.experiments.reproduction.findings import Table
+from oresund.experiments.scoring import DEFAULT_EPISODES
 
 
 def cuts_of(arm: Arm, size: Size) -> str:
@@ -32,7 +33,12 @@ def cut_tables(arms: Iterable[Arm], size: Size) -> list[Table]:
 
 def _described(arm: Arm, size: Size) -> tuple[str, str]:
     agent = f"{arm.preset.partition('-')[0]}, {arm.recipe(size).learner}"
-    return agent, cuts_of(arm, size) if arm.jobs(size) else "its longest run is left out"
+    if not (jobs := arm.jobs(size)):
+        return agent, "its longest run is left out"
+    episodes = jobs[0].work.trial.episodes
+    fewer = f"evaluation episodes {episodes:,} for {DEFAULT_EPISODES:,}"
+    cuts = cuts_of(arm, size), fewer if episodes < DEFAULT_EPISODES else ""
+    return agent, "; ".join(filter(None, cuts))
 
 
 def _tidy(value: str) -> str:

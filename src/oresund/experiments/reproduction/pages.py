@@ -11,9 +11,10 @@ from oresund.experiments.reproduction.verdicts import Verdict
 
 CUT = "on a cut budget"
 READING = (
-    "The published rates count training episodes, exploration included, so each has ours of the "
-    "same kind beside it. A greedy rate is over episodes that training never saw. In brackets, a "
-    "rate has its 95% interval over seeds and episodes, and any other figure its lowest and "
+    "The conclusions are read off each write-up's text and plots; the thresholds in brackets are "
+    "ours. The published rates count training episodes, exploration included, so each has ours of "
+    "the same kind beside it. A greedy rate is over episodes that training never saw. In brackets, "
+    "a rate has its 95% interval over seeds and episodes, and any other figure its lowest and "
     "highest seed. A conclusion holds, or does not, only if a whole interval says so; else it is "
     "undecided. These are verdicts on this simulator, with the originals' bugs mended, and not on "
     "the real game."
@@ -34,8 +35,9 @@ def as_html(chapters: Sequence[Chapter], method: str) -> str:
 
 
 def as_markdown(chapters: Sequence[Chapter], method: str) -> str:
-    counts = ", ".join(f"{verdict.value}: {count}" for verdict, count in _tally(chapters).items())
-    blocks = ["# Results", method, READING, f"Of the published conclusions, {counts}."]
+    holds, fails, undecided = _tally(chapters).values()
+    tally = f"Conclusions that hold: {holds}. That do not: {fails}. Undecided: {undecided}."
+    blocks = ["# Results", method, READING, tally]
     for chapter in chapters:
         blocks += f"## {chapter.title}", chapter.summary
         if chapter.claims:

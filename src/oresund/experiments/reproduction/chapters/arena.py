@@ -77,9 +77,9 @@ def _claims(samples: Samples) -> Iterator[Claim]:
         [samples[arms[agent]].wins_of(_from_first_win) for arms in ARENA.values()]
         for agent in ("DQN", "DQN, slow steps")
     )
-    striking, slow_striking = (
+    striking, random = (
         [samples[arms[agent]].greedy() for arms in ARENA.values()]
-        for agent in ("Always strike", "Always strike, slow steps")
+        for agent in ("Always strike", "Random")
     )
     said, cut = PUBLISHED_SUCCESS.values(), samples[ARENA[1]["DQN"]].is_cut
     yield Claim(
@@ -91,13 +91,13 @@ def _claims(samples: Samples) -> Iterator[Claim]:
     yield Claim(
         "Each further zombie makes the fight harder.",
         all_of(more(*pair) for pair in pairwise(nominal)),
-        f"The rates above. Always striking wins {listed(striking)}.",
+        f"It wins {listed(nominal)}.",
         cut,
     )
     yield Claim(
-        "The network learns to fight: it does better than always striking.",
-        all_of(map(more, nominal, striking)),
-        f"The rates above. With slow steps, always striking wins {listed(slow_striking)}.",
+        "The network learns to fight: it beats both always striking and random actions.",
+        all_of(map(more, nominal * 2, striking + random)),
+        f"Always striking wins {listed(striking)}; random actions, {listed(random)}.",
         cut,
     )
 

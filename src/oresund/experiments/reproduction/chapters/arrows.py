@@ -31,7 +31,8 @@ from oresund.tasks import arrows
 TITLE = "Arrow corridor"
 SUMMARY = (
     "A rate in training is over the first 500 episodes, as the published ones are. The published "
-    "program acted on the observation before the last, and so a step late. These runs do not."
+    "program acted on the observation before the last, and so a step late. Only the runs marked so "
+    "do."
 )
 EPISODES = slice(500)
 
@@ -39,6 +40,7 @@ STAGES = ("1", "2", "3-apart", "3-adjacent", "4", "4-shifted")
 SWEPT_STAGE, INTERIM = "arrows:3-apart", "arrows:interim"
 STEPS = 16_000  # enough for the published 500 episodes, even of an agent that loiters
 SEEDS = 5
+LATE = "SARSA, a step late"
 
 # The published win rate after 500 episodes, for each value of each setting.
 SWEEPS = {
@@ -61,6 +63,7 @@ def _sarsa(task: str, env: Mapping[str, Any] | None = None, **settings: float) -
 def _stage(task: str) -> dict[str, Arm]:
     return {
         "SARSA": _sarsa(task),
+        LATE: _sarsa(task, {"observation_lag": 1}),
         "Default": Arm(task, cut={"steps": 2_000_000}),
         "Always forward": Arm(task, policy="forward"),
         "Random": Arm(task, policy=RANDOM),
@@ -99,10 +102,11 @@ def findings(samples: Samples) -> Chapter:
 def _on_stages(samples: Samples) -> Iterator[Claim]:
     sarsa = {stage: samples[arms["SARSA"]] for stage, arms in STAGE.items()}
     wins, cut = {stage: each.wins(EPISODES) for stage, each in sarsa.items()}, sarsa["1"].is_cut
+    late = [samples[arms[LATE]].wins(EPISODES) for arms in STAGE.values()]
     yield Claim(
         "SARSA wins from 89% down to 69% of its games on the six stages (within 10 points).",
         all_of(near(wins[stage], arrows.STAGES[stage][1], 0.1) for stage in STAGES),
-        f"It wins {listed(wins.values())}.",
+        f"It wins {listed(wins.values())}. A step late, it wins {listed(late)}.",
         cut,
     )
     counts = [
@@ -179,12 +183,19 @@ def _stages(samples: Samples) -> Table:
         [
             stage,
             rate(arrows.STAGES[stage][1]),
-            rate(samples[arms["SARSA"]].wins(EPISODES)),
-            *(rate(samples[arm].greedy()) for arm in arms.values()),
+            *(rate(samples[arms[name]].wins(EPISODES)) for name in ("SARSA", LATE)),
+            *(rate(samples[arm].greedy()) for name, arm in arms.items() if name != LATE),
         ]
         for stage, arms in STAGE.items()
     ]
-    header = ("Stage", "Published", "SARSA in training", "SARSA, greedy", *list(STAGE["1"])[1:])
+    header = (
+        "Stage",
+        "Published",
+        "SARSA in training",
+        "A step late",
+        "SARSA, greedy",
+        *list(STAGE["1"])[2:],
+    )
     return Table("The six stages", "Win rates. A stage is named by its dispensers.", header, rows)
 
 

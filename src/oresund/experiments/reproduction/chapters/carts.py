@@ -72,7 +72,7 @@ def findings(samples: Samples) -> Chapter:
 def _claims(samples: Samples) -> Iterator[Claim]:
     fixed = [samples[arms[FIXED]] for arms in CROSSING.values()]
     yield Claim(
-        "The rule finds a way over two, three and four tracks.",
+        "The rule finds a way over two, three and four tracks (in any run).",
         fact(all(each.each(first_win) for each in fixed)),
         f"{', '.join(map(_crossed, fixed))} seeds do, after "
         f"{listed((each.each(first_win) for each in fixed), amount)} attempts.",
