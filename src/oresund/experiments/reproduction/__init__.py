@@ -61,9 +61,7 @@ def reproduce(
     jobs = {arm: arm.jobs(Size(size)) for module in modules for arm in arms_in(module.ARMS)}
     folder = DEFAULT_PARENT / size if out is None else Path(out)
     with open_runner(folder, workers, ray) as runner:
-        # Arms with one seed are the longest, and must not be left to run alone at the end.
-        queue = sorted(jobs.values(), key=len)
-        by_name = runner.run((job for each in queue for job in each), on_result)
+        by_name = runner.run((job for each in jobs.values() for job in each), on_result)
         results = {arm: [by_name[job.name] for job in each] for arm, each in jobs.items() if each}
         with styled():
             chapters = [_chapter(module, results, Size(size)) for module in modules]

@@ -34,7 +34,7 @@ def cut_tables(arms: Iterable[Arm], size: Size) -> list[Table]:
 def _described(arm: Arm, size: Size) -> tuple[str, str]:
     agent = f"{arm.preset.partition('-')[0]}, {arm.recipe(size).learner}"
     if not (jobs := arm.jobs(size)):
-        return agent, "its longest run is left out"
+        return agent, "a longer run is left out"
     episodes = jobs[0].work.trial.episodes
     fewer = f"evaluation episodes {episodes:,} for {DEFAULT_EPISODES:,}"
     cuts = cuts_of(arm, size), fewer if episodes < DEFAULT_EPISODES else ""

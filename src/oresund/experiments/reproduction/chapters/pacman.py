@@ -51,7 +51,7 @@ MAZES = {
     "empty2": "Map 2, no zombie",
 }
 # The published 30 epochs take over ten minutes a run. A tenth of them, at ten times the step
-# size, can move the weights about as far.
+# size, stand in for them.
 PPO_CUT = {"num_envs": 20, "rollout_steps": 200, "epochs": 3, "learning_rate": 5e-4}
 FEW_EPISODES = 100  # for networks that are slow to play
 
@@ -77,15 +77,13 @@ def _ring(task: str) -> dict[str, Arm]:
 
 
 MAZE = {variant: _maze(variant) for variant in MAZES}
-EXACT = Arm("pacman:map1", ORIGINAL, seeds=1, episodes=FEW_EPISODES, quick_share=0)
 RING = {"Discrete": _ring("pacman:ring"), "Continuous": _ring("pacman:ring-continuous")}
 LONGER_RING = replace(RING["Discrete"]["PPO"], settings={"steps": 60_000}, quick_share=0)
-ARMS = (MAZE, EXACT, RING, LONGER_RING)
+ARMS = (MAZE, RING, LONGER_RING)
 
 
 def findings(samples: Samples) -> Chapter:
     first = {name: samples[MAZE["map1"][name]] for name in ("PPO", "Tabular Q")}
-    first |= {"PPO, uncut": samples[EXACT]} if EXACT in samples else {}
     second = {name: samples[MAZE["empty"][name]] for name in ("PPO", "Tabular Q")}
     charts = [
         *curves(replace(DIAMONDS, title="Diamonds on Map 1"), first),
@@ -96,12 +94,12 @@ def findings(samples: Samples) -> Chapter:
 
 
 def _on_ppo(samples: Samples) -> Iterator[Claim]:
-    best, second = samples.get(EXACT, samples[MAZE["map1"]["PPO"]]), samples[MAZE["map2"]["PPO"]]
+    first, second = (samples[MAZE[variant]["PPO"]] for variant in PUBLISHED_STEPS)
     yield Claim(
         f"PPO learns to win {PUBLISHED_WINS:.0%} of its games on Map 1 (within 15 points).",
-        near(best.wins(), PUBLISHED_WINS, 0.15),
-        f"It wins {rate(best.wins())} of its last {LAST}, and {rate(best.greedy())} greedily.",
-        best.is_cut,
+        near(first.wins(), PUBLISHED_WINS, 0.15),
+        f"It wins {rate(first.wins())} of its last {LAST}, and {rate(first.greedy())} greedily.",
+        first.is_cut,
     )
     yield Claim(
         "PPO learns to clear Map 2 as well (in over 1% of its games).",
@@ -109,18 +107,19 @@ def _on_ppo(samples: Samples) -> Iterator[Claim]:
         f"It wins {rate(second.wins())} of its last {LAST}.",
         second.is_cut,
     )
-    lengths = _win_lengths(best.members[0].episodes)
-    early, late = lengths[:COMPARED_WINS], lengths[-COMPARED_WINS:]
+    lengths = [_win_lengths(member.episodes) for member in first.members]
+    enough = [each for each in lengths if len(each) >= 2 * COMPARED_WINS]
     ends = [
-        Estimate.of(each) if len(lengths) >= 2 * COMPARED_WINS else None for each in (early, late)
+        Estimate.of(each[part].mean() for each in enough) if enough else None
+        for part in (slice(COMPARED_WINS), slice(-COMPARED_WINS, None))
     ]
     yield Claim(
-        "PPO's wins get shorter as it trains.",
+        "PPO's wins on Map 1 get shorter as it trains.",
         more(*ends),
         f"Its first and last {COMPARED_WINS} take {listed(ends, amount)} steps."
-        if ends[0]
-        else f"It has too few wins to tell: {len(lengths)}.",
-        best.is_cut,
+        if enough
+        else f"It has too few wins to tell: at most {max(map(len, lengths))} in a run.",
+        first.is_cut,
     )
 
 
@@ -170,9 +169,8 @@ def _on_the_ring(samples: Samples) -> Iterator[Claim]:
 def _mazes(samples: Samples) -> Table:
     rows: list[list[Cell | str]] = []
     for variant, name in MAZES.items():
-        arms = {"PPO, uncut": EXACT} if variant == "map1" and EXACT in samples else {}
-        for agent, arm in (arms | MAZE[variant]).items():
-            sample, is_ppo = samples[arm], agent.startswith("PPO")
+        for agent, arm in MAZE[variant].items():
+            sample, is_ppo = samples[arm], agent == "PPO"
             said = rate(PUBLISHED_WINS if is_ppo and variant == "map1" else None)
             steps = str(PUBLISHED_STEPS.get(variant, "")) if is_ppo else ""
             wins, lengths = (
@@ -184,7 +182,7 @@ def _mazes(samples: Samples) -> Table:
     header = ("Maze", "Agent", "Published", f"Last {LAST} in training", "Greedy", "Diamonds")
     caption = (
         "Win rates, and the diamonds of the greedy policy, of 31 or 38. Steps are the mean over "
-        "the wins in training. The uncut run has one seed, as the published one had."
+        "the wins in training."
     )
     return Table("The mazes", caption, (*header, "Published steps", "Steps"), rows)
 

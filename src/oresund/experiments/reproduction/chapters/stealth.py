@@ -1,11 +1,10 @@
 """StealthEscape: the baseline against the enhanced agent, and what each enhancement is worth."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cache, partial
-from pathlib import Path
+from functools import partial
 from time import process_time
-from timeit import repeat
+from timeit import timeit
 
 import numpy as np
 
@@ -45,7 +44,8 @@ SUMMARY = (
 )
 WINDOW, CONVERGED_SHARE, LEAST_FINAL_RATE = 50, 0.9, 0.2
 PUBLISHED_FIRST_GOAL = 18
-TIMED_CALLS, TIMINGS = 100, 3
+TIMED_CALLS, TIMED_ROUNDS = 30, 8
+Times = dict[str, Estimate]  # microseconds for one action, by agent
 
 DEFAULT_STEPS = {"simple": 2_000_000, "lava": 2_000_000, "guards": 3_000_000, "complex": 4_000_000}
 ENHANCEMENTS = FAMILIES["stealth"].switches
@@ -82,11 +82,12 @@ def findings(samples: Samples) -> Chapter:
             {agent: samples[LAYOUT[layout][agent]] for agent in (BASELINE, ENHANCED)},
         )
     ]
-    claims = [*_on_the_two_agents(samples), *_on_speed(samples), *_on_enhancements(samples)]
+    times = _action_times(samples)
+    claims = [*_on_the_two_agents(samples), *_on_speed(samples, times), *_on_enhancements(samples)]
     tables = [
         _rates(samples, in_training=True),
         _rates(samples, in_training=False),
-        _costs(samples),
+        _costs(samples, times),
     ]
     return Chapter(TITLE, SUMMARY, claims, tables, charts)
 
@@ -103,7 +104,7 @@ def _on_the_two_agents(samples: Samples) -> Iterator[Claim]:
     yield Claim(
         "The baseline never reaches the goal.",
         fact(runs.each(first_win) is None),
-        f"It does in {counted(runs, runs.each(first_win))} runs, if seldom.",
+        f"It does in {counted(runs, runs.each(first_win))} runs.",
         runs.is_cut,
     )
     gain = _gain(samples, BASELINE)
@@ -121,7 +122,7 @@ def _on_the_two_agents(samples: Samples) -> Iterator[Claim]:
     )
 
 
-def _on_speed(samples: Samples) -> Iterator[Claim]:
+def _on_speed(samples: Samples, times: Times) -> Iterator[Claim]:
     plain, enhanced = (pooled(*_across(samples, agent)) for agent in (BASELINE, ENHANCED))
     first = enhanced.each(first_win)
     yield Claim(
@@ -138,11 +139,11 @@ def _on_speed(samples: Samples) -> Iterator[Claim]:
         f"Of the baseline's, {counted(plain, slow)} do.",
         enhanced.is_cut,
     )
-    times = [_microseconds_to_act(each) for each in (enhanced, plain)]
+    pair = times[ENHANCED], times[BASELINE]
     yield Claim(
         "It takes a little longer to choose an action.",
-        more(*times),
-        f"The two take {listed(times, amount)} microseconds.",
+        more(*pair),
+        f"The two take {listed(pair, amount)} microseconds.",
     )
 
 
@@ -177,12 +178,12 @@ def _rates(samples: Samples, in_training: bool) -> Table:
     caption = (
         "The write-up gives no win rates. Each ablation is the enhanced agent less one enhancement."
         if in_training
-        else "The published agents have no memory, so without random actions they often stick."
+        else "The published agents have no memory, so without random actions they can stick."
     )
     return Table(title, caption, ("Agent", *LAYOUT), rows)
 
 
-def _costs(samples: Samples) -> Table:
+def _costs(samples: Samples, times: Times) -> Table:
     rows: list[list[Cell | str]] = [
         ["Published baseline", "never", "", "500", "", "", ""],
         ["Published enhanced", str(PUBLISHED_FIRST_GOAL), "", "300", "", "", ""],
@@ -191,7 +192,7 @@ def _costs(samples: Samples) -> Table:
         runs = pooled(*_across(samples, agent))
         first, converged = runs.each(first_win), runs.each(episodes_to_converge)
         learning = amount(first), counted(runs, first), amount(converged), counted(runs, converged)
-        costs = amount(runs.processor_seconds(), ".1f"), amount(_microseconds_to_act(runs)).text
+        costs = amount(runs.processor_seconds(), ".1f"), amount(times[agent]).text
         rows.append([agent, *learning, *costs])
     header = ("Agent", "First goal", "Runs", "Converged", "Runs", "Training, s", "An action, µs")
     caption = (
@@ -210,13 +211,23 @@ def episodes_to_converge(table: Episodes) -> float | None:
     return float(np.argmax(moving >= CONVERGED_SHARE * final) + WINDOW)
 
 
-def _microseconds_to_act(sample: Sample) -> Estimate:
-    return Estimate.of(_time_to_act(member.run.folder) * 1e6 for member in sample.members)
+def _action_times(samples: Samples) -> Times:
+    """The best of several rounds, each of which times every run: a machine's speed drifts."""
+    acts = {
+        agent: [_one_action(member.run) for member in pooled(*_across(samples, agent)).members]
+        for agent in PRESETS
+    }
+    rounds = [
+        [
+            [timeit(act, timer=process_time, number=TIMED_CALLS) for act in each]
+            for each in acts.values()
+        ]
+        for _ in range(TIMED_ROUNDS)
+    ]
+    best = np.min(rounds, axis=0) / TIMED_CALLS * 1e6
+    return {agent: Estimate.of(times) for agent, times in zip(acts, best, strict=True)}
 
 
-@cache
-def _time_to_act(folder: Path) -> float:
-    run = Run(folder)
+def _one_action(run: Run) -> Callable[[], object]:
     observation = np.zeros((1, *run.task().observation_space.shape), np.float32)
-    act = partial(run.policy(), observation)
-    return min(repeat(act, timer=process_time, number=TIMED_CALLS, repeat=TIMINGS)) / TIMED_CALLS
+    return partial(run.policy(), observation)
