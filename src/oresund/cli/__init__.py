@@ -9,7 +9,20 @@ from typing import Annotated
 
 import typer
 
-from oresund.cli import check, evaluate, export, play, report, run, serve, tasks, train, watch
+from oresund.cli import (
+    check,
+    evaluate,
+    export,
+    play,
+    report,
+    reproduce,
+    run,
+    serve,
+    sweep,
+    tasks,
+    train,
+    watch,
+)
 from oresund.cli.output import describe, plain_warnings, warn
 from oresund.cli.parsing import Command, Group
 from oresund.errors import OresundError
@@ -19,6 +32,8 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "train": train.train,
     "eval": evaluate.evaluate,
     "report": report.report,
+    "sweep": sweep.sweep,
+    "reproduce": reproduce.reproduce,
     "watch": watch.watch,
     "play": play.play,
     "check": check.check,

@@ -11,9 +11,9 @@ from gymnasium.spaces import Box, Space
 from numpy.typing import NDArray
 
 from oresund.envs.pixels import Sight
-from oresund.envs.spaces import LARGEST_SEED, ActionReader, whole_number
+from oresund.envs.spaces import LARGEST_SEED, ActionReader
 from oresund.envs.worlds import Worlds
-from oresund.errors import OresundError, unknown_name
+from oresund.errors import OresundError, unknown_name, whole_number
 from oresund.sim.actions import Choices
 from oresund.sim.simulation import Snapshot
 from oresund.tasks import Task

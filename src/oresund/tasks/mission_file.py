@@ -16,7 +16,7 @@ from oresund.sim.setting import Setting, compile_mission
 from oresund.sim.simulation import NO_STEP_LIMIT, Script
 from oresund.sim.state import Episode, Word
 from oresund.tasks.mission_actions import actions_of, notes_on_actions
-from oresund.tasks.task import Task
+from oresund.tasks.task import MISSION_FILE, Task
 
 VERSION = 2
 UNLIMITED_STEPS = 6000  # five minutes of game time, for a mission that sets no limit of its own
@@ -40,7 +40,20 @@ TRAINING: dict[str, dict[str, Any]] = {
 
 def read_task(path: Path) -> Task:
     """The task in a mission file."""
-    return replace(mission_task(xml.read_mission(path), path.name), mission_file=path)
+    task = mission_task(xml.read_mission(path), path.name)
+    copy = portable(task.setting.mission, path.read_bytes())
+    return replace(task, mission_file=path, files={MISSION_FILE: copy})
+
+
+def portable(mission: xml.Mission, text: bytes) -> bytes:
+    """A mission's text, with the full path of any saved world, so that a copy finds that too."""
+    server, generator = mission.server, mission.server.handlers.generator
+    if not isinstance(generator, xml.FileWorldGenerator):
+        return text
+    from oresund.sim.saves import find_save
+
+    handlers = replace(server.handlers, generator=replace(generator, src=str(find_save(mission))))
+    return xml.write_mission(replace(mission, server=replace(server, handlers=handlers))).encode()
 
 
 def mission_task(mission: xml.Mission, name: str) -> Task:

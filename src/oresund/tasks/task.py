@@ -12,6 +12,10 @@ if TYPE_CHECKING:
 
     from oresund.sim.setting import Setting
     from oresund.sim.simulation import Hook, Script, Simulation
+    from oresund.tasks.own.source import Source
+
+# A run keeps copies of its task's files under the first two names, beside its record.
+MISSION_FILE, CODE_FILE, RECORD_FILE = "mission.xml", "task.py", "run.json"
 
 # Large batches of worlds and samples make the most of a core. Short rollouts mean many updates.
 QUICK_PPO = {
@@ -41,6 +45,8 @@ class Task:
     preset: str
     version: int
     """Rises whenever the same seed and actions would give another episode."""
+    source: Source | None = None
+    """A user's Python file. It comes before the script, whose kernels a copy looks up in it."""
     setting: Setting
     script: Script
     observation_space: Box
@@ -50,6 +56,8 @@ class Task:
     """Fields of the task's own record that an episode's last step reports in `info`."""
     scripted: Mapping[str, Hook] = field(default_factory=dict)
     """Policies as code. Each is a hook that fills in an action, and may see the whole world."""
+    parameters: Mapping[str, float] = field(default_factory=dict)
+    """Numbers that a user can change. One that the script's settings have is changed there too."""
     learner: str = "ppo"
     training: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """For each learner, the settings that differ from its defaults."""
@@ -59,6 +67,8 @@ class Task:
     staging: Callable[[Simulation], Iterator[list[str]]] | None = None
     """Makes up for that in a real game. It gives each tick's slash commands, and may watch."""
     mission_file: Path | None = None
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    """What a user's task was read from, by the names that a run gives its copies."""
 
     @property
     def baselines(self) -> tuple[str, ...]:
