@@ -34,7 +34,7 @@ def read_everything(folder):
 
 
 def test_there_is_a_stored_run_for_every_format():
-    assert set(os.listdir(STORED)) == {f"format-{number + 1}" for number in range(FORMAT)}
+    assert set(os.listdir(STORED)) >= {f"format-{number + 1}" for number in range(FORMAT)}
 
 
 def test_a_run_in_format_1_still_opens():
@@ -51,6 +51,18 @@ def test_a_run_in_format_1_still_opens():
     assert evaluation.ci95 == pytest.approx((0.9962, 1), abs=1e-4)
     np.testing.assert_allclose(policy.scores(OBSERVATIONS), [[-0.6725, 0.6744]], atol=1e-4)
     assert policy(OBSERVATIONS).tolist() == [1]
+
+
+def test_a_run_on_version_1_of_a_mission_file_keeps_its_spaces_and_still_wins():
+    """Written by release 0.1.0, whose agents could not dig, and whose pigs left no pork."""
+    run = Run(STORED / "mission-task-1")
+    today = find_task(run.folder / "mission.xml", "default")
+    with pytest.warns(TaskChanged):
+        task, evaluation = pickle.loads(pickle.dumps(run.task())), evaluate(run, episodes=5)
+    assert task.setting.senses.names[10:] == task.observation_names[10:] == ("Hotbar.iron_pickaxe",)
+    assert "Hotbar.porkchop" in today.observation_names
+    assert set(today.script.actions.menus[0]) - set(task.script.actions.menus[0]) == {"attack 1"}
+    assert evaluation.success_rate == run.evaluation().success_rate == 1
 
 
 def test_keys_added_by_a_later_release_are_ignored(folder):

@@ -1,6 +1,6 @@
 """The actions that a mission's command handlers give an agent."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from oresund import mission as xml
 from oresund.game.block_facts import HINGED, SWITCH
@@ -17,10 +17,13 @@ _MOVEMENT = xml.ContinuousMovementCommands | xml.DiscreteMovementCommands | xml.
 _USABLE = ("shield", "bow", "bucket", "water_bucket", "lava_bucket", "flint_and_steel", "shears")
 _OTHER_KEYS = ("moveMouse", "inventory", "pickItem", "swapHands", "drop", "hotbar")
 
+Need = Callable[[Setting, xml.AgentSection, str, xml.CommandHandler], bool]
+"""Whether an agent is to be offered `attack` or `use` through a handler."""
 
-def actions_of(setting: Setting, agent: xml.AgentSection) -> Actions:
+
+def actions_of(setting: Setting, agent: xml.AgentSection, need: Need | None = None) -> Actions:
     """A real number for each continuous verb; or where that will not do, one command a step."""
-    verbs = _usable_verbs(setting, agent)
+    verbs = _usable_verbs(setting, agent, need or _has_a_use)
     if not verbs:
         return _teleports(agent, setting)
     continuous = all(isinstance(each, xml.ContinuousMovementCommands) for each in verbs.values())
@@ -30,7 +33,9 @@ def actions_of(setting: Setting, agent: xml.AgentSection) -> Actions:
     return Choices((tuple(menu),))
 
 
-def _usable_verbs(setting: Setting, agent: xml.AgentSection) -> dict[str, xml.CommandHandler]:
+def _usable_verbs(
+    setting: Setting, agent: xml.AgentSection, need: Need
+) -> dict[str, xml.CommandHandler]:
     """The movement verbs that do something here, each with the first handler that takes it."""
     verbs: dict[str, xml.CommandHandler] = {}
     for handler in command_handlers(agent.handlers):
@@ -40,7 +45,7 @@ def _usable_verbs(setting: Setting, agent: xml.AgentSection) -> dict[str, xml.Co
     return {
         verb: handler
         for verb, handler in verbs.items()
-        if verb not in BLOCK_VERBS or _has_a_use(setting, agent, verb, handler)
+        if verb not in BLOCK_VERBS or need(setting, agent, verb, handler)
     }
 
 
@@ -90,7 +95,7 @@ def notes_on_actions(setting: Setting, agent: xml.AgentSection) -> Iterator[str]
     """Which of an agent's commands no action sends."""
     handlers = command_handlers(agent.handlers)
     allowed = {verb for each in handlers for verb in each.allowed_verbs}
-    if unused := sorted(allowed & BLOCK_VERBS - _usable_verbs(setting, agent).keys()):
+    if unused := sorted(allowed & BLOCK_VERBS - _usable_verbs(setting, agent, _has_a_use).keys()):
         yield f"the agent has no plain need of these, so no action sends them: {', '.join(unused)}."
     for handler in handlers:
         if isinstance(handler, xml.InventoryCommands | xml.ChatCommands | xml.SimpleCraftCommands):

@@ -11,6 +11,7 @@ from gymnasium.spaces import Box
 from oresund import mission as xml
 from oresund.kernels import kernel
 from oresund.mission.values import WORLD_RADIUS
+from oresund.sim.actions import Actions
 from oresund.sim.sensors import observe_mission
 from oresund.sim.setting import Setting, compile_mission
 from oresund.sim.simulation import NO_STEP_LIMIT, Script
@@ -60,13 +61,17 @@ def mission_task(mission: xml.Mission, name: str) -> Task:
     """A mission as a task, at one tick a step."""
     setting = compile_mission(mission)
     setting = replace(setting, notes=(*setting.notes, *dict.fromkeys(_notes(setting))))
+    return task_of(setting, name, tuple(actions_of(setting, agent) for agent in mission.agents))
+
+
+def task_of(setting: Setting, name: str, actions: tuple[Actions, ...]) -> Task:
+    """The same, given each agent's actions."""
     names = setting.senses.names
-    actions = tuple(actions_of(setting, agent) for agent in mission.agents)
     script = Script(
         actions=actions[0],
         others=actions[1:],
         ticks_per_step=1,
-        max_steps=NO_STEP_LIMIT if _has_limit(mission) else UNLIMITED_STEPS,
+        max_steps=NO_STEP_LIMIT if _has_limit(setting.mission) else UNLIMITED_STEPS,
         sandbox=True,
         observation_size=len(names),
         observe=observe_mission,
