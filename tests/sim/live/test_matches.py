@@ -1,4 +1,5 @@
 import gc
+import sys
 import tracemalloc
 from itertools import pairwise
 
@@ -160,6 +161,7 @@ def test_missions_one_after_another_leak_nothing():
             match.send(0, "chat /summon pig ~1 ~ ~ {CustomName:Babe}")
             match.advance()
         gc.collect()
+        sys._clear_type_cache()  # it holds on to up to 4,096 names
         return tracemalloc.get_traced_memory()[0]
 
     tracemalloc.start()
