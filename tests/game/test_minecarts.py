@@ -168,6 +168,13 @@ def test_it_cannot_be_mounted_again_for_sixty_ticks_and_a_teleport_dismounts():
     assert game.ticks_until(lambda game: game.send("use 1").body.riding) == 60
 
 
+@pytest.mark.parametrize(("z", "collides"), [(0.5, True), (1.5, False)])
+def test_it_shunts_a_cart_on_its_own_track_and_passes_one_on_the_next(z, collides):
+    tracks = cuboid(0, 4, 0, 20, 4, 0, "rail") + cuboid(2, 4, 1, 18, 4, 1, "rail")
+    game = rolling(tracks, 0.3, start=cart() + cart(4.5, z)).tick(30)
+    assert (game.rows("carts")[1].x > 4.5) == collides
+
+
 def test_a_walker_pushes_it():
     game = Scenario(cuboid(0, 4, -1, 0, 4, 30, "rail") + cart(0.5, 2.5)).send("move 0.3").tick(60)
     assert game.cart.z > 3.5

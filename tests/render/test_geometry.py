@@ -124,6 +124,7 @@ def test_the_agent_is_seen_from_behind_but_a_wall_keeps_the_camera_near():
 
     assert gap("") == pytest.approx(4 - 0.25, abs=0.1)  # the back of its head
     assert gap(cuboid(-2, 4, -2, 2, 8, -2, "stone")) < 1.5
+    assert gap(cuboid(-2, 4, -1, 2, 8, -1, "stone") + cuboid(-2, 4, 3, 2, 8, 3, "stone")) > 2
 
 
 def test_a_map_has_north_up_and_its_transform_finds_a_block():

@@ -24,6 +24,7 @@ RIDER_PUSH = 0.1  # which works only below that speed
 SPEED_PER_DROP = 0.05
 RAIL_RISE = 0.0625  # blocks from a cell's floor to the cart
 BUMPER, BUMP = 0.2, 0.05  # blocks round the cart; the push
+LEAST_ALIGNMENT = 0.8  # the cosine between a cart's course and another that it collides with
 
 
 @kernel
@@ -171,10 +172,19 @@ def bump(world: World, index: int) -> None:
             _push(cart, other, 0.25)
     for later in range(index + 1, world.cart_count):
         other = world.carts[later]
-        if overlap(near, box_of(other)) and is_alive(other):
+        if overlap(near, box_of(other)) and is_alive(other) and _is_in_line(cart, other):
             cart.vx = other.vx = (cart.vx + other.vx) / 2
             cart.vz = other.vz = (cart.vz + other.vz) / 2
             _push(cart, other, 1)
+
+
+@inlined
+def _is_in_line(cart: Entity, other: Entity) -> bool:
+    """Carts on tracks that lie side by side pass one another."""
+    faster = cart if _speed(cart) > _speed(other) else other
+    dx, dz = other.x - cart.x, other.z - cart.z
+    along = abs(dx * faster.vx + dz * faster.vz)
+    return along >= LEAST_ALIGNMENT * _speed(faster) * math.sqrt(dx * dx + dz * dz)
 
 
 @inlined

@@ -71,7 +71,7 @@ def draw_entities(canvas: Canvas, world: World, shot: Shot, camera: Axes) -> Non
             entity = entities[slot]
             feet = Point(entity.x, entity.y, entity.z)
             if entity.kind == PLAYER and slot == shot.role:
-                if canvas.distance == 0:
+                if canvas.drawn_back < HEAD_ROOM:
                     continue
                 feet = Point(shot.body_x, shot.body_y, shot.body_z)
             feet = Point(feet.x - mesh.x, feet.y - mesh.y, feet.z - mesh.z)

@@ -55,10 +55,10 @@ def _draw_world(canvas: Canvas, world: World, shot: Shot) -> None:
 @inlined
 def _aim(canvas: Canvas, world: World, shot: Shot, camera: Axes) -> None:
     target, mesh = Point(shot.x, shot.y, shot.z), shot.mesh
-    back = (
+    canvas.drawn_back = (
         canvas.distance if canvas.overhead else _room_behind(world, target, camera, canvas.distance)
     )
-    eye = moved(target, camera.ahead, -back)
+    eye = moved(target, camera.ahead, -canvas.drawn_back)
     store(canvas.eye, Point(eye.x - mesh.x, eye.y - mesh.y, eye.z - mesh.z))
     middle_column, middle_row = (canvas.width - 1) / 2, (canvas.height - 1) / 2
     store(canvas.across, moved(scaled(camera.ahead, middle_column), camera.left, -canvas.focal))

@@ -125,6 +125,7 @@ class Canvas:
     samples: int  # pixels of the canvas along each side of a pixel of the frame
     focal: float  # pixels that one block spans at a depth of one block
     distance: float  # blocks; 0 is the first person
+    drawn_back: float  # as much of that as there is room for, in this frame
     overhead: bool  # it is a map
     entities: bool
     hands: bool
