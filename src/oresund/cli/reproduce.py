@@ -16,7 +16,7 @@ def reproduce(
         typer.Argument(metavar="[TASK]...", help="Such as pacman. Unless given, all five."),
     ] = None,
     quick: Annotated[
-        bool, typer.Option("--quick", help="Two seeds and a tenth of the steps: a few minutes.")
+        bool, typer.Option("--quick", help="Two seeds and a tenth of the steps: under ten minutes.")
     ] = False,
     uncut: Annotated[bool, typer.Option("--uncut", help="Cut no budget: many hours.")] = False,
     out: Annotated[
