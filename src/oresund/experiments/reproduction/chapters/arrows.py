@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
 from oresund.experiments.evaluation import RANDOM
+from oresund.experiments.report.curves import whole_blocks
 from oresund.experiments.report.learning import SUCCESS
 from oresund.experiments.reproduction.arms import ORIGINAL, Arm
 from oresund.experiments.reproduction.findings import (
@@ -35,6 +37,7 @@ SUMMARY = (
     "do."
 )
 EPISODES = slice(500)
+BLOCK = 100  # episodes to a point of the curves
 
 STAGES = ("1", "2", "3-apart", "3-adjacent", "4", "4-shifted")
 SWEPT_STAGE, INTERIM = "arrows:3-apart", "arrows:interim"
@@ -93,7 +96,13 @@ ARMS = (STAGE, SWEEP, STEP_TIME, FACTOR)
 
 def findings(samples: Samples) -> Chapter:
     learners = {f"Stage {stage}": samples[arms["SARSA"]] for stage, arms in STAGE.items()}
-    plot = replace(SUCCESS, title="SARSA's wins", by="episode", is_close_up=True)
+    plot = replace(
+        SUCCESS,
+        title="SARSA's wins",
+        by="episode",
+        is_close_up=True,
+        spans=partial(whole_blocks, unit=BLOCK),
+    )
     claims = [*_on_stages(samples), *_on_settings(samples), *_on_the_interim(samples)]
     tables = [_stages(samples), _settings(samples), _interim(samples)]
     return Chapter(TITLE, SUMMARY, claims, tables, curves(plot, learners))

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from oresund.experiments.estimates import Estimate
 from oresund.experiments.evaluation import RANDOM
+from oresund.experiments.report.curves import whole_blocks
 from oresund.experiments.report.tasks.pacman import DIAMONDS
 from oresund.experiments.reproduction.arms import ORIGINAL, Arm
 from oresund.experiments.reproduction.findings import (
@@ -41,6 +43,7 @@ SUMMARY = (
 PUBLISHED_WINS = published.SUCCESS["map1"]
 PUBLISHED_STEPS = {"map1": 101, "map2": 198}  # of a win, on average
 PUBLISHED_RING_DIAMONDS = 45  # at least
+BLOCK = 10_000  # steps to a point of the curves: PPO's envs run out of time together so often
 RING_EPISODES = 5  # the last of some 30
 COMPARED_WINS = 20  # the first and the last, to see whether they get shorter
 
@@ -85,9 +88,10 @@ ARMS = (MAZE, RING, LONGER_RING)
 def findings(samples: Samples) -> Chapter:
     first = {name: samples[MAZE["map1"][name]] for name in ("PPO", "Tabular Q")}
     second = {name: samples[MAZE["empty"][name]] for name in ("PPO", "Tabular Q")}
+    plot = replace(DIAMONDS, by="step", spans=partial(whole_blocks, unit=BLOCK))
     charts = [
-        *curves(replace(DIAMONDS, title="Diamonds on Map 1"), first),
-        *curves(replace(DIAMONDS, title="Diamonds on Map 1, with no zombie"), second),
+        *curves(replace(plot, title="Diamonds on Map 1"), first),
+        *curves(replace(plot, title="Diamonds on Map 1, with no zombie"), second),
     ]
     claims = [*_on_ppo(samples), *_on_the_table(samples), *_on_the_ring(samples)]
     return Chapter(TITLE, SUMMARY, claims, [_mazes(samples), _rings(samples)], charts)

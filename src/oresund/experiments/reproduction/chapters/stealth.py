@@ -151,7 +151,7 @@ def _on_enhancements(samples: Samples) -> Iterator[Claim]:
     for name in ENHANCEMENTS:
         gain = _gain(samples, f"Without {name}")
         yield Claim(
-            f"The enhancement `{name}` helps.",
+            f'The enhancement "{name}" helps.',
             between(gain, low=0),
             f"Over all layouts, it is worth {_points(gain)}.",
             samples[LAYOUT["simple"][ENHANCED]].is_cut,
