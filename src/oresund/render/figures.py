@@ -26,6 +26,7 @@ from oresund.render.state import (
 )
 from oresund.render.vectors import Axes, axes_of, cross, light_evenly, moved, outline_of, point_of
 
+HEAD_ROOM = 0.6  # blocks: a camera that is nearer to the agent would show only its head
 HURT_LIGHT = int(packed(rgb(0xFF8478)))
 STRIDE_RATE, STRIDE_PER_SPEED = 0.6, 7.0  # radians a tick; radians of swing for a block a tick
 LONGEST_STRIDE = 0.9  # radians
