@@ -1,7 +1,11 @@
 """Our client against our server, on loopback."""
 
+import re
+import signal
 import socket
 import struct
+import subprocess
+import sys
 
 import pytest
 from malmo.support import (
@@ -137,7 +141,7 @@ def test_a_mission_cannot_name_a_world_outside_the_servers_folder(serve, tmp_pat
     flat = '<FlatWorldGenerator generatorString="3;7,2*3,2;1;"'
     for path in (tmp_path / "private", "../private"):
         xml = mission_xml().replace(flat, f'<FileWorldGenerator src="{path}"')
-        with pytest.raises(Malmo.MissionException, match="inside" if has_folder else "--saves"):
+        with pytest.raises(Malmo.MissionException, match="outside" if has_folder else "--saves"):
             started(Malmo.MissionSpec(xml, True), ports=ports)
 
 
@@ -225,6 +229,28 @@ print(host.getWorldState().mission_control_messages[0].text)"""
     result = run_program(tmp_path, source, "--minecraft", f"127.0.0.1:{port}")
     assert read_control(result.stdout).client.port == port
     assert result.stderr.startswith("oresund: 1 mission in")
+
+
+def test_the_command_serves_roles_in_separate_processes(over_the_wire, tmp_path):
+    xml = mission_xml(STEPPER, STEPPER, ticks=LONG)
+    source = f"""
+import json, time, MalmoPython as M
+host = M.AgentHost()
+host.startMission(M.MissionSpec({xml!r}, True), M.ClientPool(), M.MissionRecordSpec(), 1, "test")
+while not ((state := host.getWorldState()).is_mission_running and state.observations):
+    time.sleep(0.01)
+print(json.loads(state.observations[-1].text)["Name"])"""
+    command = [sys.executable, "-m", "oresund", "serve", "--port", "0", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            ports = list(map(int, re.findall(r"127\.0\.0\.1:(\d+)", server.stdout.readline())))
+            first = started(Malmo.MissionSpec(xml, True), ports=ports)
+            games = [f"--minecraft=127.0.0.1:{port}" for port in ports]
+            assert run_program(tmp_path, source, *games).stdout == "A1\n"
+            eventually(lambda: has_ended(first))
+        finally:
+            server.send_signal(signal.SIGINT)
+    assert server.returncode == 0
 
 
 def test_a_port_that_is_taken(serve):

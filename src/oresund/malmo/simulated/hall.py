@@ -16,7 +16,7 @@ from oresund.malmo.simulated.frames import producers_of
 from oresund.malmo.simulated.session import Seat, Session
 from oresund.malmo.timestamped import FrameFormat
 from oresund.malmo.tree import Node
-from oresund.mission import Mission, parse_mission
+from oresund.mission import FileWorldGenerator, Mission, parse_mission
 from oresund.sim.live import Game
 
 MISSIONS_KEPT = 8
@@ -60,7 +60,7 @@ class Hall:
     def read(self, init: MissionInit) -> Mission:
         """The mission, if it asks for nothing that it may not have."""
         mission = _parsed(init.mission)
-        if mission.server.handlers.generator.tag == "FileWorldGenerator":
+        if isinstance(mission.server.handlers.generator, FileWorldGenerator):
             if not self._opens_saves:
                 raise OresundError("this server opens no saved worlds: start it with --saves DIR.")
         return mission
