@@ -47,6 +47,8 @@ def score_in_games(
             while not stopped.is_set() and (world := next(waiting, None)) is not None:
                 (played[world],) = play(envs, player, world, 1, task.metrics)
                 outcome = "won" if played[world].successes[0] else "lost"
+                if mirror.ticks_behind:
+                    outcome += f", having fallen {mirror.ticks_behind} ticks behind the game"
                 if not stopped.is_set():
                     tell(f"Episode {len(played)} of {len(worlds)}: {outcome}.")
             on_failure.pop_all()

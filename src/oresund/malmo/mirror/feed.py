@@ -30,6 +30,7 @@ class Feed(Listener):
         self._game = game
         self._arrivals: queue.Queue[str | MissionEnded] = queue.Queue()
         self._ended: MissionEnded | None = None
+        self.most_behind = 0  # observations that have been waiting as commands went out
         self._begun = queue.Queue[None]()
         self._link = self._join(MissionInit(mission=mission), time.monotonic() + patience)
 
@@ -63,6 +64,7 @@ class Feed(Listener):
         """In one packet, so that they are obeyed in one tick."""
         if lines := "\n".join(commands):
             self._link.send(lines)
+            self.most_behind = max(self.most_behind, self._arrivals.qsize())
 
     def receive(self, seconds: float = LONGEST_WAIT) -> Observation | None:
         """The next tick's observation, or None once the mission has ended."""

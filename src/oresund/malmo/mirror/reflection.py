@@ -4,7 +4,9 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -32,6 +34,13 @@ REPORTED |= {"vx": "motionX", "vy": "motionY", "vz": "motionZ"}
 SEAT_REACH = (0.05, 1.0)  # blocks, sideways and upright, from a cart to its rider
 SHORTFALL = 0.01  # blocks: more than the rounding of a reported position
 BLOW_DELAY = 6  # ticks after a swing in which a mob's wound is put down to it
+FILLED = [*REPORTED, "half_width", "height", "eye_height", "health", "kind", "born"]
+FILLED += ["on_ground", "rider", "item", "count", "last_harm"]
+BODIES = [
+    (w / 2, *rest) for w, *rest in FACTS[["width", "height", "eye_height", "health"]].tolist()
+]
+_pose_in, _place_in = itemgetter(*REPORTED.values()), itemgetter(*"xyz")
+_motion_in = itemgetter("motionX", "motionY", "motionZ")
 KINDS = {name: kind for kind, name in enumerate(KIND_NAMES)}
 
 
@@ -46,20 +55,31 @@ class _Track:
     is_present: bool = True
     was_struck: bool = False
 
+    def as_row(self) -> tuple[float, ...]:
+        """The fields in FILLED. Of what has gone, only the cause is left."""
+        cause, report = BLOW if self.was_struck else LAVA_BURN, self.report
+        if not self.is_present:
+            return (*[0] * (len(FILLED) - 1), cause)
+        half_width, height, eye_height, health = BODIES[self.kind]
+        item = self.kind == ITEM and _item(
+            report["name"], report.get("colour"), report.get("variation")
+        )
+        return (
+            *_pose_in(report),
+            *(half_width, height, eye_height, report.get("life", health), self.kind, self.born),
+            *(self.is_still, state.NOBODY, item, report.get("quantity", 0), cause),
+        )
+
 
 class Reflection:
     """Mobs keep their slots when they die, and each group is in the order of first sight."""
 
     def __init__(self, episodes: Episodes, agent: xml.AgentSection, watches_blocks: bool) -> None:
-        self._episodes, self._name = episodes, agent.name
+        self._episodes, self._name, self._world = episodes, agent.name, episodes.first["world"]
         seers = (each for each in agent.handlers if isinstance(each, xml.ObservationFromGrid))
         self._grids = [grid for each in seers for grid in each.grids] * watches_blocks
         self._tracks: dict[object, _Track] = {}
         self._carried: Counter[int] | None = None
-
-    @property
-    def _world(self) -> Any:
-        return self._episodes.first["world"]
 
     def rewind(self, ticks: int) -> None:
         """The world's clock has been put back to 0."""
@@ -70,8 +90,12 @@ class Reflection:
         """Make the world show what this observation does."""
         entities = seen.get("entities", [])
         events = self._follow([each for each in entities if each["name"] != self._name])
-        for group in GROUPS:
-            self._fill_group(group)
+        groups: dict[str, list[_Track]] = {name: [] for name in GROUPS}
+        for track in self._tracks.values():
+            if track.is_present or track.kind not in GROUP_OF:
+                groups[GROUP_OF.get(track.kind, "living")].append(track)
+        for group, tracks in groups.items():
+            self._fill_group(group, tracks)
         for own in (each for each in entities if each["name"] == self._name):
             self._fill_player(own, seen)
         events += self._fill_inventory(seen)
@@ -99,18 +123,13 @@ class Reflection:
                 self._tracks[report["id"]] = _Track(kind, tick - 1, report)
         return wounds
 
-    def _fill_group(self, group: str) -> None:
-        tracks = [t for t in self._tracks.values() if GROUP_OF.get(t.kind, "living") == group]
+    def _fill_group(self, group: str, tracks: list[_Track]) -> None:
         first = int(group == "living")  # the agent has slot 0
-        tracks = [track for track in tracks if track.is_present or first]
         count, shortage = GROUPS[group]
         rows = self._with_room(group, first + len(tracks), shortage)[first : first + len(tracks)]
         self._world[count] = first + len(tracks)
-        rows.view(np.uint8)[:] = 0
-        for row, track in zip(rows, tracks, strict=True):
-            row["last_harm"] = BLOW if track.was_struck else LAVA_BURN
-            if track.is_present:
-                _fill_entity(row, track)
+        if tracks:
+            rows[FILLED] = [track.as_row() for track in tracks]
 
     def _with_room(self, name: str, length: int, shortage: int) -> Any:
         while self._episodes.arrays[name].shape[1] < length:
@@ -167,23 +186,11 @@ class Reflection:
 
 def _has_stopped(before: Observation, now: Observation) -> bool:
     """Whether it has gone nowhere, or less far than it was going to, as an arrow that sticks."""
-    moved = math.dist(*([each[axis] for axis in "xyz"] for each in (before, now)))
-    return not moved or moved < math.hypot(*(before[f"motion{axis}"] for axis in "XYZ")) - SHORTFALL
+    moved = math.dist(_place_in(before), _place_in(now))
+    return not moved or moved < math.hypot(*_motion_in(before)) - SHORTFALL
 
 
-def _fill_entity(row: Any, track: _Track) -> None:
-    report, facts = track.report, FACTS[track.kind]
-    for field, key in REPORTED.items():
-        row[field] = report[key]
-    row["kind"], row["born"], row["on_ground"] = track.kind, track.born, track.is_still
-    row["half_width"], row["height"] = facts["width"] / 2, facts["height"]
-    row["eye_height"], row["rider"] = facts["eye_height"], state.NOBODY
-    row["health"] = report.get("life", facts["health"])
-    if track.kind == ITEM:
-        row["item"] = _item(report["name"], report.get("colour"), report.get("variation"))
-        row["count"] = report["quantity"]
-
-
+@lru_cache
 def _item(name: str, colour: str | None, variant: str | None) -> int:
     return item_code(name, colour, variant) if name in ITEM_NAMES else 0
 

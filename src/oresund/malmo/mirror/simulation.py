@@ -83,6 +83,7 @@ class Mirror(Simulation):
             feed.send(f"chat {command}" for command in commands)
             world["tick"] += 1
             self._fill(seen := self._during_set_up(feed))
+        feed.most_behind = 0
         self._reflection.rewind(int(world["tick"]))
         set_up(self, self._seed)
         self._fill(seen, with_events=False)
@@ -158,6 +159,11 @@ class Mirror(Simulation):
             self._reflection.fill(seen, with_events)
         except (KeyError, TypeError, ValueError, OverflowError, AttributeError) as error:
             raise OresundError(f"{self._game} sent a malformed observation: {error!r}.") from None
+
+    @property
+    def ticks_behind(self) -> int:
+        """The most by which a command of this episode has been late, for want of processor time."""
+        return self._feed.most_behind if self._feed else 0
 
     def interrupt(self) -> None:
         """From another thread, cut the episode short."""

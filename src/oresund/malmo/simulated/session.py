@@ -23,6 +23,7 @@ from oresund.mission import Mission
 from oresund.sim.live import Match
 
 LONGEST_STALL = 250 * MILLISECOND  # work of ours that takes longer, as compiling does, is no time
+LONGEST_BURST = 20 * MILLISECOND
 
 
 class Session:
@@ -42,6 +43,7 @@ class Session:
         self.period = mission.mod_settings.ms_per_tick * MILLISECOND
         self.time = 0  # of the latest tick
         self.is_running = self.is_over = False
+        self.is_driven = False  # a thread means to wake for every tick
         self.projector = Projector(match, self.lock)
         self.clock, self._tally = clock, tally
         self._seats: list[Seat] = []
@@ -67,6 +69,8 @@ class Session:
         now = self.clock.now()
         if not self.is_running or self.time + self.period > now or self._is_ticking:
             return
+        if self.is_driven:  # so it is we who are late, and a burst of ticks would be unanswerable
+            self.time = max(self.time, now - self.period - LONGEST_BURST)
         self._is_ticking = True
         try:
             while self.is_running and self.time + self.period <= now:

@@ -96,6 +96,7 @@ class Sender(Listener):
 
     def play(self, seat: Seat, tell: Callable[[str], None]) -> None:
         """Until the mission ends, or the agent is lost."""
+        seat.session.is_driven = True
         try:
             self._connect()
             self._say_farewell(self._play(seat, tell))

@@ -15,10 +15,11 @@ def warm_up() -> None:
     load_mechanics(EVERY_MECHANIC)
     mission, hall = MissionSpec(), Hall(Clock(), 0, tell=lambda note: None)
     mission.requestVideo(16, 16)
+    mission.allowAllChatCommands()
     mission.drawBlock(0, 230, 0, "stone")
     inbox, client = Inbox(Policies(), Recorder(MissionRecordSpec())), hall.client_at(Address())
     link = join([client], MissionInit(mission=mission.as_sent()), 1, (), inbox)
-    link.send("move 1")
+    link.send("move 1\nchat /setblock 0 231 0 stone")
     assert client.seat
     client.seat.session.match.advance()
     link.close()
