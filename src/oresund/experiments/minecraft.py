@@ -48,7 +48,7 @@ def score_in_games(
                 (played[world],) = play(envs, player, world, 1, task.metrics)
                 outcome = "won" if played[world].successes[0] else "lost"
                 if mirror.ticks_behind:
-                    outcome += f", having fallen {mirror.ticks_behind} ticks behind the game"
+                    outcome += f" (most ticks behind the game: {mirror.ticks_behind})"
                 if not stopped.is_set():
                     tell(f"Episode {len(played)} of {len(worlds)}: {outcome}.")
             on_failure.pop_all()
