@@ -54,7 +54,7 @@ class Kernel:
     def _entry(self) -> Any:
         entry = njit(nogil=True, pipeline_class=KernelCompiler, **_OPTIONS)(self._function)
         # Processes that start together wait for the first one's result rather than repeat its work.
-        with global_compiler_lock, FileLock(cache_folder() / "lock"):
+        with global_compiler_lock, FileLock(cache_folder() / f"{self._function.__name__}.lock"):
             entry._cache = KernelCache(self._function)
             entry.compile(self._signature)
         entry.disable_compile()
