@@ -2,7 +2,7 @@
 
     oresund run --max-missions 150 benchmarks/malmo_program.py SCRIPT [ARG...]
 
-It counts the processor time inside `MalmoPython` and `time.sleep`, from the second mission on.
+It counts the processor time inside `MalmoPython` and `time.sleep`, after the first few missions.
 """
 
 import runpy
@@ -13,6 +13,7 @@ from typing import Any
 
 import MalmoPython
 
+WARM_UP = 10  # missions, in which kernels are loaded
 CLASSES = ("AgentHost", "MissionSpec", "MissionRecordSpec")
 READ_LAZILY = ("xPos", "yPos", "zPos", "yaw", "pitch", "pixels")
 
@@ -24,7 +25,7 @@ class Meter:
     def timed(self, function: Callable[..., Any]) -> Callable[..., Any]:
         def call(*arguments: Any, **options: Any) -> Any:
             self.missions += function.__name__ == "startMission"
-            if function.__name__ == "startMission" and self.missions == 2:
+            if function.__name__ == "startMission" and self.missions == WARM_UP + 1:
                 self.spent, self.began = 0, time.monotonic()
             self.depth, since = self.depth + 1, time.thread_time()
             try:
