@@ -5,6 +5,7 @@ earliest wake-up. A thread that waits for something outside, such as a socket, `
 window's events, cannot say so. It is noticed when the process stops using the processor.
 """
 
+import math
 import sys
 import time
 from _thread import LockType, RLock, allocate_lock, get_ident
@@ -19,6 +20,7 @@ READING = MICROSECOND  # each takes this long, so that no program divides by an 
 SPINNING = 256  # readings with no wait between them are a loop that is watching the clock
 SPIN_STEP = MILLISECOND  # that each further one then waits
 PATIENCE = 0.05  # real seconds between two looks for threads that wait for something outside
+SIGNAL_CHECK = 0.25  # real seconds: a signal that comes just before a wait does not interrupt it
 IDLE_SHARE = 0.04  # of one processor: a process that uses less is not computing
 
 Site = tuple[CodeType, int]  # an instruction
@@ -81,11 +83,12 @@ class VirtualClock(Clock):
         try:
             if not self._begin(waiter):
                 return
-            if waiter.deadline is None:
-                waiter.gate.acquire(timeout=-1 if real_limit is None else real_limit)
-                return
-            while not waiter.is_over:
-                self._watch(waiter)
+            end = time.monotonic() + (math.inf if real_limit is None else real_limit)
+            while not waiter.is_over and (left := end - time.monotonic()) > 0:
+                if waiter.deadline is None:
+                    waiter.gate.acquire(timeout=min(left, SIGNAL_CHECK))
+                else:
+                    self._watch(waiter)
         finally:
             self.wake(waiter)
 
