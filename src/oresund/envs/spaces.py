@@ -1,5 +1,6 @@
 """Action spaces, and the check that keeps a bad action away from the kernels."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ from gymnasium.spaces import Box, Discrete, MultiDiscrete, Space
 from numpy.typing import NDArray
 
 from oresund.errors import OresundError
+from oresund.kernels import Float32, Table, kernel
 from oresund.sim.actions import Actions, Dials
 
 LARGEST_SEED = 2**63 - 1
@@ -19,16 +21,17 @@ class ActionReader:
         self._size, self._whole = actions.size, not isinstance(actions, Dials)
         self.space: Space[Any]
         if isinstance(actions, Dials):
-            self._low, self._high = np.array([actions.low, actions.high], np.float32)
-            self.space = Box(self._low, self._high)
+            low, high = np.array([actions.low, actions.high], np.float32)
+            self.space = Box(low, high)
         else:
             sizes = np.array([len(menu) for menu in actions.menus])
-            self._low, self._high = np.zeros_like(sizes), sizes - 1
+            low, high = np.zeros_like(sizes), sizes - 1
             self.space = Discrete(sizes[0]) if len(sizes) == 1 else MultiDiscrete(sizes)
+        self._limits, self._shape = np.array([low, high], np.float64), self.space.shape or ()
 
     def read(self, actions: Any, batch: tuple[int, ...]) -> NDArray[np.float32]:
         """`batch` is `(num_envs,)`, or `()` for a single env."""
-        shape = (*batch, *(self.space.shape or ()))
+        shape = batch + self._shape
         try:
             given = np.asarray(actions)
         except (ValueError, TypeError, RuntimeError) as error:
@@ -38,14 +41,27 @@ class ActionReader:
                 f"actions must be numbers in the shape {shape}, "
                 f"but these are {given.dtype} in the shape {given.shape}."
             )
-        rows = given.reshape(-1, self._size)
-        valid = (rows >= self._low) & (rows <= self._high)  # NaN is neither
-        if self._whole and given.dtype.kind == "f":
-            valid &= rows == np.floor(rows)
-        if not valid.all():
-            world = int(np.argwhere(~valid)[0, 0])
+        numbers = given.astype(np.float64, order="C").reshape(-1, self._size)
+        rows = np.empty(numbers.shape, np.float32)
+        world = _copy_valid(numbers, self._limits, self._whole, rows)
+        if world < len(rows):
             where = f" of env {world}" if batch else ""
-            raise OresundError(
-                f"the action{where}, {rows[world].squeeze()}, is not in {self.space}."
-            )
-        return rows.astype(np.float32, order="C")
+            action = given.reshape(rows.shape)[world].squeeze()
+            raise OresundError(f"the action{where}, {action}, is not in {self.space}.")
+        return rows
+
+
+@kernel
+def _copy_valid(
+    numbers: Table[float], limits: Table[float], whole: bool, rows: Table[Float32]
+) -> int:
+    """Copy actions up to the first that is not allowed, and say how many that is."""
+    for world in range(len(numbers)):
+        for place in range(len(numbers[world])):
+            number = numbers[world][place]
+            if not limits[0][place] <= number <= limits[1][place]:  # nor is NaN
+                return world
+            if whole and number != math.floor(number):
+                return world
+            rows[world][place] = number
+    return len(numbers)

@@ -52,7 +52,7 @@ class VectorEnv(Worlds, gymnasium.vector.VectorEnv[Observations, Any, Any]):
         observations, outcomes = self.advance(rows)
         terminated, truncated = outcomes["terminated"].copy(), outcomes["truncated"].copy()
         ended, info = terminated | truncated, {}
-        if ended.any():
+        if np.count_nonzero(ended):
             for name, values in self.results(outcomes).items():
                 info[name], info[f"_{name}"] = (
                     np.where(ended, values, values.dtype.type(0)),

@@ -75,9 +75,10 @@ class Worlds:
 
         `seen` is the latest observations, which saves drawing the other worlds again.
         """
-        if not chosen.all():
+        if not self._started and not chosen.all():
             self._insist_on_start()
-        self.simulation.seed(np.fromiter(seeds, np.intp), np.fromiter(seeds.values(), np.int64))
+        if seeds:
+            self.simulation.seed(np.fromiter(seeds, np.intp), np.fromiter(seeds.values(), np.int64))
         self._started = True
         observations = (self._referee or self.simulation).restart(chosen)
         if self._eyes and seen is not None:
@@ -104,7 +105,7 @@ class Worlds:
 
     def any_over(self) -> bool:
         """Whether some world's last step ended its episode."""
-        return bool(self.simulation.episodes.heads["restart"].any())
+        return bool(np.count_nonzero(self.simulation.over))
 
     def results(self, outcomes: NDArray[Any]) -> dict[str, NDArray[Any]]:
         """What `info` says at the end of an episode, for every world."""

@@ -53,6 +53,7 @@ STAIRS = 1 << 36
 GLOW_SHIFT = 56  # the top four bits are the light that it gives
 GLOWING = 15 << GLOW_SHIFT
 LIQUID = WATER | LAVA
+HAZARD = LIQUID | FIRE | CACTUS | WEB | SOUL_SAND  # acts on whatever is in its cell
 JOINING = FENCE | WALL | PANE
 
 LOWEST_OBSTACLE = 3  # sixteenths: mobs walk over carpets and repeaters without planning to climb

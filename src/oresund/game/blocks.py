@@ -6,17 +6,17 @@ brick copies it into the world.
 """
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from oresund.game.block_facts import AIR, CIRCUIT, GLOWING, HINGED, TIMED, TRAITS
+from oresund.game.block_facts import AIR, CIRCUIT, GLOWING, HAZARD, HINGED, TIMED, TRAITS
 from oresund.game.geometry import Box, Cell, box_of
 from oresund.game.state import CHANGE_ROOM, MOST_LAMPS, UNEXPLORED, Entity, Plot, World
 from oresund.kernels import inlined, kernel
-from oresund.kernels.hashing import Slot, slot_of
-from oresund.kernels.intrinsics import call_back, copy_rows
+from oresund.kernels.hashing import slot_of
+from oresund.kernels.intrinsics import call_back, copy_rows, seldom
 from oresund.mission.flat_world import WORLD_HEIGHT
 
 BRICK_BITS = 3
@@ -30,10 +30,40 @@ HEIGHT_BITS = 10
 DUE_PER_BLOCK = 9  # a block tick, and a torch's notes of its last eight turn-offs
 
 
+X_SHIFT, Z_SHIFT = KEY_BITS + HEIGHT_BITS, HEIGHT_BITS
+ORIGIN_KEY = (KEY_ORIGIN << X_SHIFT) + (KEY_ORIGIN << Z_SHIFT) + WORLD_HEIGHT
+
+
+class _Bits(NamedTuple):
+    """A few bits from each coordinate of a key, which one multiplication brings together."""
+
+    mask: int
+    factor: int
+    number: int
+
+    @classmethod
+    def of(cls, lowest: int, sideways: int, upright: int) -> "_Bits":
+        mask = factor = number = 0
+        for shift, bits in ((X_SHIFT, sideways), (Z_SHIFT, sideways), (0, upright)):
+            number += bits
+            mask |= (1 << bits) - 1 << shift + lowest
+            factor |= 1 << 64 - number - shift - lowest
+        return cls(mask, factor, number)
+
+
+IN_BRICK = _Bits.of(0, BRICK_BITS, BRICK_BITS)  # where a cell is stored; columns are contiguous
+IN_RECENT = _Bits.of(BRICK_BITS, 2, 1)  # where its brick is remembered
+
+
+@inlined
+def _gather(key: int, bits: _Bits) -> int:
+    return (key & bits.mask) * bits.factor >> 64 - bits.number & (1 << bits.number) - 1
+
+
 @inlined
 def cell_key(x: int, y: int, z: int) -> int:
     """One non-zero number for a cell, or for a brick."""
-    return ((x + KEY_ORIGIN << KEY_BITS) + z + KEY_ORIGIN << HEIGHT_BITS) + y + WORLD_HEIGHT
+    return x * (1 << X_SHIFT) + z * (1 << Z_SHIFT) + y + ORIGIN_KEY
 
 
 @inlined
@@ -42,21 +72,16 @@ def brick_key(x: int, y: int, z: int) -> int:
     return cell_key(x >> BRICK_BITS, y >> BRICK_BITS, z >> BRICK_BITS)
 
 
-@inlined
-def place_in_brick(brick: int, x: int, y: int, z: int) -> int:
-    """Where a cell is stored, given the number of its brick. Columns are contiguous."""
-    return brick * BRICK_CELLS + ((x & LAST) * BRICK + (z & LAST)) * BRICK + (y & LAST)
-
-
 @kernel
 def _look_up(world: World, x: int, y: int, z: int) -> None:
     """Find where a cell's brick is kept, and remember that for the next few cells."""
-    key, scene, at = brick_key(x, y, z), world.scene, _recent_place(x, y, z)
+    key, scene = brick_key(x, y, z), world.scene
     own, drawn = slot_of(world.change_index, key), slot_of(scene.brick_index, key)
     found = ~own.value if own.key else FLAT_BRICKS + drawn.value if drawn.key else y >> BRICK_BITS
     if scene.read_chunk and not own.key and not drawn.key:
         found = _saved_brick(world, x, y, z)
-    world.recent_keys[at], world.recent_bricks[at] = key, found
+    at = _gather(cell_key(x, y, z), IN_RECENT)
+    world.recent_keys[at], world.recent_bricks[at] = cell_key(x, y, z) & ~IN_BRICK.mask, found
 
 
 @inlined
@@ -75,22 +100,24 @@ def _saved_brick(world: World, x: int, y: int, z: int) -> int:
 
 
 @inlined
-def _recent_place(x: int, y: int, z: int) -> int:
-    return (x >> BRICK_BITS & 1) << 2 | (z >> BRICK_BITS & 1) << 1 | y >> BRICK_BITS & 1
+def _brick_at(world: World, x: int, y: int, z: int) -> int:
+    """The number of a cell's brick in the scene; or inverted, among the world's changes."""
+    key = cell_key(x, y, z)
+    at = _gather(key, IN_RECENT)
+    if seldom(world.recent_keys[at] != key & ~IN_BRICK.mask):
+        _look_up(world, x, y, z)
+    return world.recent_bricks[at]
 
 
 @inlined
 def block_at(world: World, x: int, y: int, z: int) -> int:
     """The state of the block in a cell."""
-    if not 0 <= y <= world.top:
+    if np.uint64(y) > np.uint64(world.top):  # or below 0
         return AIR
-    at = _recent_place(x, y, z)
-    if world.recent_keys[at] != brick_key(x, y, z):
-        _look_up(world, x, y, z)
-    brick = world.recent_bricks[at]
+    brick, place = _brick_at(world, x, y, z), _gather(cell_key(x, y, z), IN_BRICK)
     if brick < 0:
-        return world.changes[place_in_brick(~brick, x, y, z)]
-    return world.scene.bricks[place_in_brick(brick, x, y, z)]
+        return world.changes[~brick * BRICK_CELLS + place]
+    return world.scene.bricks[brick * BRICK_CELLS + place]
 
 
 @inlined
@@ -139,8 +166,8 @@ def meets(world: World, box: Box, traits: int) -> bool:
 
 @inlined
 def is_near(world: World, entity: Entity, traits: int) -> bool:
-    """Whether an entity's box meets a cell with any of these traits. Most ticks, it is known."""
-    if not world.traits & traits:
+    """Whether an entity's box meets a cell with any of these hazards. Most ticks, it is known."""
+    if not world.traits & traits or entity.y >= world.hazard_top + 1:
         return False
     box = box_of(entity)
     x, y, z = math.floor(box.x0), math.floor(box.y0), math.floor(box.z0)
@@ -158,21 +185,23 @@ def set_block(world: World, cell: Cell, state: int) -> None:
     old = block_at(world, x, y, z)
     if not 0 <= y < WORLD_HEIGHT or old == state:
         return
-    slot = slot_of(world.change_index, brick_key(x, y, z))
-    if not slot.key:
+    if _brick_at(world, x, y, z) >= 0:
         if (world.changed_bricks + 1) * BRICK_CELLS > len(world.changes):
             world.short_of |= CHANGE_ROOM
             return
-        _copy_brick(world, slot, x, y, z)
-    world.changes[place_in_brick(slot.value, x, y, z)] = state
+        _copy_brick(world, x, y, z)
+    place = _gather(cell_key(x, y, z), IN_BRICK)
+    world.changes[~_brick_at(world, x, y, z) * BRICK_CELLS + place] = state
     world.top = max(world.top, y)
     _note_change(world, x, y, z, traits_of(old), traits_of(state))
 
 
 @inlined
 def _note_change(world: World, x: int, y: int, z: int, old: int, new: int) -> None:
-    world.traits |= new
+    world.traits, world.lit_cell = world.traits | new, 0
     world.blocks_changed |= not old & new & CIRCUIT or new & HINGED != 0  # power disturbs nothing
+    if new & HAZARD:
+        world.hazard_top = max(world.hazard_top, y)
     if new & ~old & TIMED:
         world.due_bound += DUE_PER_BLOCK
     if new & ~old & GLOWING and world.lamp_count <= MOST_LAMPS:
@@ -192,11 +221,11 @@ def fill(world: World, first: Cell, last: Cell, state: int) -> None:
 
 
 @kernel
-def _copy_brick(world: World, slot: Slot, x: int, y: int, z: int) -> None:
-    _look_up(world, x, y, z)
-    at, brick = _recent_place(x, y, z), world.changed_bricks
+def _copy_brick(world: World, x: int, y: int, z: int) -> None:
+    shared, brick = _brick_at(world, x, y, z), world.changed_bricks
+    slot = slot_of(world.change_index, brick_key(x, y, z))
     slot.key, slot.value, world.changed_bricks = brick_key(x, y, z), brick, brick + 1
-    shared, world.recent_bricks[at] = world.recent_bricks[at], ~brick
+    world.recent_bricks[_gather(cell_key(x, y, z), IN_RECENT)] = ~brick
     copy_rows(
         world.changes, brick * BRICK_CELLS, world.scene.bricks, shared * BRICK_CELLS, BRICK_CELLS
     )

@@ -129,9 +129,11 @@ def _room_among_shapes(world: World, box: Box, axis: int, distance: float) -> fl
 def _room_among_cubes(world: World, box: Box, axis: int, distance: float) -> float:
     """Only cells that the box is about to enter can stop it: most ticks there are none."""
     swept, room = _swept(box, axis, distance), abs(distance)
+    behind, ahead = (1, 0) if distance > 0 else (0, 1)
+    if math.floor(swept[axis]) + behind >= math.ceil(swept[axis + 3]) - ahead:
+        return room
     x0, y0, z0 = math.floor(swept.x0), math.floor(swept.y0), math.floor(swept.z0)
     x1, y1, z1 = math.ceil(swept.x1), math.ceil(swept.y1), math.ceil(swept.z1)
-    behind, ahead = (1, 0) if distance > 0 else (0, 1)
     for x in range(x0 + behind * (axis == X), x1 - ahead * (axis == X)):
         for z in range(z0 + behind * (axis == Z), z1 - ahead * (axis == Z)):
             for y in range(y0 + behind * (axis == Y), y1 - ahead * (axis == Y)):
@@ -150,6 +152,8 @@ def clip(world: World, box: Box, axis: int, distance: float) -> float:
         return 0.0
     if world.traits & SHAPED:
         room = _room_among_shapes(world, box, axis, distance)
+    elif axis != Y and box.y0 >= world.top + 1:  # over every block
+        return distance
     else:
         room = _room_among_cubes(world, box, axis, distance)
     return room if distance > 0 else -room

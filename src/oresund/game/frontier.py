@@ -9,7 +9,7 @@ from oresund.kernels.storage import Storage
 
 MOST_NODES = 30_000  # the cells that a change in redstone power can reach; light reaches fewer
 PATH_SEARCH, WIDE_SEARCH = 4096, slots_for(MOST_NODES)  # slots that a search may need
-KNOWN_PATHS = 1 << 15
+KNOWN_PATHS = 1 << 17  # 18 MB, once used
 FIELD_BITS = 16  # of each number packed into a queue entry or a visit; the last is the node
 FIELD_MASK = (1 << FIELD_BITS) - 1
 

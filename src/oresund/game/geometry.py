@@ -14,6 +14,7 @@ SINES = np.sin(np.arange(SINE_STEPS) * math.tau / SINE_STEPS).astype(np.float32)
 RADIANS_PER_DEGREE = f32(0.017453292)
 STEPS_PER_RADIAN = f32(10430.378)
 QUARTER_TURN_STEPS = f32(SINE_STEPS / 4)
+NEARLY_HALF_TURN = 179.9  # degrees
 FACINGS = ((0, 1), (-1, 0), (0, -1), (1, 0))  # (dx, dz) at yaws of 0, 90, 180 and 270
 
 Cell = tuple[int, int, int]
@@ -48,6 +49,8 @@ def sin_cos(degrees: Float32) -> tuple[Float32, Float32]:
 @kernel
 def wrap_degrees(angle: float) -> float:
     """The same direction, from -180 up to 180."""
+    if -180 <= angle < NEARLY_HALF_TURN:  # most are, and dividing is slow
+        return angle
     return angle - 360 * math.floor((angle + 180) / 360)
 
 

@@ -1,10 +1,10 @@
 """Light from blocks and the sky, worked out for a cell when it is asked for.
 
-Nothing is stored, so a world pays nothing for light when its blocks change.
+Only the last answer is stored, so a world pays nothing for light when its blocks change.
 """
 
 from oresund.game.block_facts import GLOW_SHIFT, LIGHTPROOF, MURKY
-from oresund.game.blocks import traits_at
+from oresund.game.blocks import cell_key, traits_at
 from oresund.game.frontier import (
     FIELD_BITS,
     FIELD_MASK,
@@ -25,10 +25,16 @@ MURKY_LOSS = 3  # levels
 
 @kernel
 def light_at(world: World, cell: Cell) -> int:
-    """The level, from 0 to 15: the brighter of block light and what is left of the sky's.
+    """The level, from 0 to 15: the brighter of block light and what is left of the sky's."""
+    if world.lit_cell != cell_key(*cell) or world.lit_darkness != world.darkness:
+        world.lit_level = _work_out_light(world, cell)
+        world.lit_cell, world.lit_darkness = cell_key(*cell), world.darkness
+    return world.lit_level
 
-    Outdoors, with a clear way to the lamp that promises most, no search is needed.
-    """
+
+@kernel
+def _work_out_light(world: World, cell: Cell) -> int:
+    """Outdoors, with a clear way to the lamp that promises most, no search is needed."""
     if world.lamp_count > MOST_LAMPS or not is_under_sky(world, *cell):
         return searched_light(world, cell)
     best, brightest = FULL_LIGHT - world.darkness, cell

@@ -9,9 +9,10 @@ from oresund.game.geometry import Box, Cell, box_of, clamp, grown, overlap, sin_
 from oresund.game.hazards import VOID_HEIGHT
 from oresund.game.movement import move
 from oresund.game.power import ON, SIDES, conducts, next_to
-from oresund.game.rails import ENDS, GOLDEN_RAIL, is_slope, shape_of
+from oresund.game.rails import ENDS, GOLDEN_RAIL, LINES, is_curve, is_slope, shape_of
 from oresund.game.state import NOBODY, Entity, World
 from oresund.kernels import f32, inlined, kernel
+from oresund.kernels.intrinsics import seldom
 
 # Speeds are in blocks a tick.
 GRAVITY, SLOPE_PULL = float(f32(0.04)), 1 / 128
@@ -51,7 +52,8 @@ def centre_on_rail(world: World, cart: Entity) -> None:
 @inlined
 def _rail_under(world: World, cart: Entity) -> tuple[Cell, int]:
     x, y, z = math.floor(cart.x), math.floor(cart.y), math.floor(cart.z)
-    y -= traits_at(world, x, y - 1, z) & RAIL != 0
+    if seldom(traits_at(world, x, y - 1, z) & RAIL != 0):
+        return (x, y - 1, z), block_at(world, x, y - 1, z)
     return (x, y, z), block_at(world, x, y, z)
 
 
@@ -71,16 +73,19 @@ def _capped(distance: float) -> float:
 
 @inlined
 def _speed(cart: Entity) -> float:
+    if cart.vx == 0 or cart.vz == 0:  # as on any straight rail; a root is slow
+        return abs(cart.vx + cart.vz)
     return math.sqrt(cart.vx**2 + cart.vz**2)
 
 
-@kernel
+@inlined
 def _on_line(cart: Entity, cell: Cell, shape: int) -> tuple[float, float, float]:
     """The nearest point of the line between a rail's ends, with the cart's height there."""
-    (x0, _, z0), (x1, _, z1) = SIDES[ENDS[shape][0]], SIDES[ENDS[shape][1]]
-    x, z, dx, dz = cell[0] + 0.5 + x0 / 2, cell[2] + 0.5 + z0 / 2, (x1 - x0) / 2, (z1 - z0) / 2
-    along = ((cart.x - x) * dx + (cart.z - z) * dz) / (dx * dx + dz * dz)
-    return x + dx * along, cell[1] + RAIL_RISE + along * is_slope(shape), z + dz * along
+    x0, z0, dx, dz = LINES[shape]
+    x, z = cell[0] + 0.5 + x0, cell[2] + 0.5 + z0
+    along = ((cart.x - x) * dx + (cart.z - z) * dz) * (2 if is_curve(shape) else 1)
+    height = cell[1] + RAIL_RISE
+    return x + dx * along, height + along if is_slope(shape) else height, z + dz * along
 
 
 @inlined
@@ -108,11 +113,12 @@ def _scale(cart: Entity, factor: float) -> None:
 @inlined
 def _align(cart: Entity, shape: int) -> None:
     """Pull it down a slope, and turn its velocity along the rail."""
-    (x0, _, z0), (x1, _, z1) = SIDES[ENDS[shape][0]], SIDES[ENDS[shape][1]]
+    _, _, dx, dz = LINES[shape]
     if is_slope(shape):
-        cart.vx, cart.vz = cart.vx + SLOPE_PULL * x0, cart.vz + SLOPE_PULL * z0
-    dx, dz = x1 - x0, z1 - z0
-    speed = min(_speed(cart), FASTEST_STORED) / math.sqrt(dx * dx + dz * dz)
+        cart.vx, cart.vz = cart.vx - SLOPE_PULL * dx, cart.vz - SLOPE_PULL * dz
+    speed = min(_speed(cart), FASTEST_STORED)
+    if seldom(is_curve(shape)):
+        speed /= math.sqrt(0.5)
     speed = -speed if cart.vx * dx + cart.vz * dz < 0 else speed
     cart.vx, cart.vz = dx * speed, dz * speed
 

@@ -5,6 +5,7 @@ from oresund.game.blocks import block_at, traits_of
 from oresund.game.geometry import Cell
 from oresund.game.state import World
 from oresund.kernels import inlined, kernel
+from oresund.kernels.intrinsics import lowest_bit
 from oresund.mission.vocabulary import BLOCK_IDS
 
 FULL_POWER = 15
@@ -25,12 +26,17 @@ FIXINGS = (UP, WEST, EAST, NORTH, SOUTH, DOWN, DOWN, UP)  # by metadata: where t
 @inlined
 def next_to(cell: Cell, side: int) -> Cell:
     """The neighbouring cell on one side."""
-    x, y, z = cell  # without a table, so that no branch is mispredicted
-    return (
-        x + (side == EAST) - (side == WEST),
-        y + (side == UP) - (side == DOWN),
-        z + (side == SOUTH) - (side == NORTH),
-    )
+    dx, dy, dz = SIDES[side]
+    return cell[0] + dx, cell[1] + dy, cell[2] + dz
+
+
+@kernel
+def sides_with(world: World, cell: Cell, traits: int) -> int:
+    """A bit for each side on which the neighbour has any of these traits."""
+    found = 0
+    for side in range(6):
+        found |= (traits_of(block_at(world, *next_to(cell, side))) & traits != 0) << side
+    return found
 
 
 @inlined
@@ -99,14 +105,12 @@ def power_from(world: World, cell: Cell, side: int, dust: bool) -> int:
     state = block_at(world, *other)
     if traits_of(state) & SOURCE:
         return _given(world, other, state, OPPOSITE[side], False, dust)
-    power = 0
-    for each in range(6 if traits_of(state) & CONDUCTS else 0):
+    power, feeding = 0, sides_with(world, other, SOURCE) if traits_of(state) & CONDUCTS else 0
+    while feeding:
+        each, feeding = lowest_bit(feeding), feeding & feeding - 1
         feeder = next_to(other, each)
         state = block_at(world, *feeder)
-        if traits_of(state) & SOURCE:
-            power = max(power, _given(world, feeder, state, OPPOSITE[each], True, dust))
-            if power == FULL_POWER:
-                break
+        power = max(power, _given(world, feeder, state, OPPOSITE[each], True, dust))
     return power
 
 

@@ -3,7 +3,7 @@
 from oresund.game.block_facts import RAIL
 from oresund.game.blocks import block_at, set_block, traits_of
 from oresund.game.geometry import Cell
-from oresund.game.power import EAST, NORTH, ON, SOUTH, WEST, next_to, power_at
+from oresund.game.power import EAST, NORTH, ON, SIDES, SOUTH, WEST, next_to, power_at
 from oresund.game.state import World
 from oresund.kernels import inlined, kernel
 from oresund.mission.vocabulary import BLOCK_IDS
@@ -16,6 +16,11 @@ ENDS = (
     *((NORTH, SOUTH), (WEST, EAST)),
     *((WEST, EAST), (EAST, WEST), (SOUTH, NORTH), (NORTH, SOUTH)),
     *((SOUTH, EAST), (SOUTH, WEST), (NORTH, WEST), (NORTH, EAST)),
+)
+# By shape: x and z of the first end, from the middle of the cell; and of the way to the second.
+LINES = tuple(
+    (x0 / 2, z0 / 2, (x1 - x0) / 2, (z1 - z0) / 2)
+    for (x0, _, z0), (x1, _, z1) in ((SIDES[one], SIDES[other]) for one, other in ENDS)
 )
 FIRST_SLOPE, FIRST_CURVE = 2, 6
 UNSHAPED = 15  # metadata of a drawn rail that is to take its shape from its neighbours
@@ -32,6 +37,12 @@ def shape_of(state: int) -> int:
 def is_slope(shape: int) -> bool:
     """Whether a rail of this shape rises by a block."""
     return FIRST_SLOPE <= shape < FIRST_CURVE
+
+
+@inlined
+def is_curve(shape: int) -> bool:
+    """Whether it joins two sides that meet at a corner."""
+    return shape >= FIRST_CURVE
 
 
 @inlined

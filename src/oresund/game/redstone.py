@@ -22,11 +22,13 @@ from oresund.game.power import (
     next_to,
     power_at,
     power_from,
+    sides_with,
 )
 from oresund.game.rails import GOLDEN_RAIL, power_rails
 from oresund.game.schedule import RECORD, count_due, schedule
 from oresund.game.state import World
 from oresund.kernels import inlined, kernel
+from oresund.kernels.intrinsics import lowest_bit
 
 DISPENSER_DELAY, TORCH_DELAY = 4, 2  # ticks
 FEEDING_REPEATER, TURNING_OFF, TURNING_ON, ORDINARY = -3, -2, -1, 0  # priorities
@@ -60,13 +62,14 @@ def wake(world: World, cell: Cell) -> None:
 @kernel
 def _notify(world: World, cell: Cell, sides: int) -> None:
     """Power reaches the next block and, through it, that block's neighbours."""
-    for side in range(6):
-        if sides >> side & 1:
-            other = next_to(cell, side)
-            _respond(world, other)
-            for onward in range(6):
-                if onward != OPPOSITE[side]:
-                    _respond(world, next_to(other, onward))
+    while sides:
+        side, sides = lowest_bit(sides), sides & sides - 1
+        other = next_to(cell, side)
+        _respond(world, other)
+        beyond = sides_with(world, other, CIRCUIT) & ~(1 << OPPOSITE[side])
+        while beyond:
+            _respond(world, next_to(other, lowest_bit(beyond)))
+            beyond &= beyond - 1
 
 
 @inlined

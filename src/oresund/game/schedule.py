@@ -10,7 +10,7 @@ RECORD = 127  # in place of a priority: no block tick, but a note that lapses wh
 
 @inlined
 def _is_at(due: Due, cell: Cell) -> bool:
-    return due.x == cell[0] and due.z == cell[2] and due.y == cell[1]
+    return (due.x == cell[0]) & (due.z == cell[2]) & (due.y == cell[1])
 
 
 @kernel
@@ -19,7 +19,7 @@ def count_due(world: World, cell: Cell, records: bool) -> int:
     count = 0
     for index in range(world.due_count):
         due = world.due[index]
-        count += _is_at(due, cell) and (due.priority == RECORD) == records
+        count += _is_at(due, cell) & ((due.priority == RECORD) == records)
     return count
 
 

@@ -4,7 +4,7 @@ import math
 
 from oresund.game.block_facts import LIQUID, OUTLINED, SHAPED, SOLID
 from oresund.game.blocks import block_at, traits_of
-from oresund.game.collision import boxes_at, part_box
+from oresund.game.collision import SLACK, boxes_at, part_box
 from oresund.game.geometry import Box, Cell, Point, entry_into, eye_of, sin_cos
 from oresund.game.power import DOWN, EAST, NORTH, SOUTH, UP, WEST
 from oresund.game.state import Entity, World
@@ -20,7 +20,8 @@ def first_crossing(start: float, reach: float) -> tuple[int, float, float]:
     if reach == 0:
         return 0, math.inf, math.inf
     within, each = start - math.floor(start), 1 / abs(reach)
-    return (1, (1 - within) * each, each) if reach > 0 else (-1, within * each, each)
+    forwards = reach > 0  # in arithmetic, since a branch on it is mispredicted half the time
+    return 2 * forwards - 1, abs(forwards - within) * each, each
 
 
 @kernel
@@ -44,6 +45,8 @@ def cast_ray(world: World, start: Point, reach: Point, stops: int) -> tuple[floa
     The fraction is infinite if there is none. Of a liquid, only a source is hit.
     """
     x, y, z = math.floor(start.x), math.floor(start.y), math.floor(start.z)
+    if start.y + min(reach.y, 0) > world.top + 1 + SLACK:
+        return math.inf, (x, y, z)
     step_x, next_x, each_x = first_crossing(start.x, reach.x)
     step_y, next_y, each_y = first_crossing(start.y, reach.y)
     step_z, next_z, each_z = first_crossing(start.z, reach.z)

@@ -21,6 +21,7 @@ from oresund.mission.elements.drawing import MOST_WAYPOINTS
 NOBODY = -1  # in place of a slot of `World.living`
 LONGEST_PATH = 36  # cells: a search never looks beyond the follow range of 35
 MOST_LAMPS = 64  # that a world keeps a list of
+RECENT_BRICKS = 32  # that a world remembers the whereabouts of: four by four, and two high
 CHEST_SLOTS = 27  # every container has room for this many, and some use fewer
 HOTBAR_SLOTS = 9
 MAIN_SLOTS = 36
@@ -379,8 +380,11 @@ class World:
     events: Rows[Event]
     lamps: Rows[Lamp]
 
-    recent_keys: Annotated[Rows[int], 8]  # bricks lately read, one for each parity of x, y and z
-    recent_bricks: Annotated[Rows[Int32], 8]  # their numbers in the scene; inverted, in `changes`
+    recent_keys: Annotated[Rows[int], RECENT_BRICKS]  # of the first cells of bricks lately read
+    recent_bricks: Annotated[Rows[Int32], RECENT_BRICKS]  # in the scene; or inverted, in `changes`
+    lit_cell: int  # the key of the cell whose light was last asked for; 0 once blocks change
+    lit_level: UInt8
+    lit_darkness: UInt8  # what `darkness` was then
     random: int  # the state of this world's random stream
     tick: int
     time: int  # of day: 0 is dawn and 24,000 a whole day
@@ -392,6 +396,7 @@ class World:
     natural_healing: bool
     traits: int  # those of every block in the world, so that absent rules cost nothing
     top: Int32  # there is only air above this y
+    hazard_top: Int32  # and no `block_facts.HAZARD` above this
     blocks_changed: bool  # since entities were last woken
     changed_bricks: Int32
     lamp_count: Int32  # more than MOST_LAMPS means that the list is not complete

@@ -10,6 +10,8 @@ from numba.extending import intrinsic
 
 from oresund.kernels.records import LINK
 
+CACHE_LINE = 64  # bytes
+
 
 def _call(_typing: Any, address: Any, arguments: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
@@ -80,6 +82,35 @@ def _clear(_typing: Any, target: Any) -> Any:
     return types.void(target), generate
 
 
+def _prefetch(_typing: Any, rows: Any, first: Any, end: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        data, flag = context.make_array(rows)(context, builder, values[0]).data, cgutils.int32_t
+        start, stop = (builder.ptrtoint(builder.gep(data, [at]), at.type) for at in values[1:])
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, flag, flag, flag])
+        fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        with cgutils.for_range_slice(builder, start, stop, start.type(CACHE_LINE)) as (at, _):
+            builder.call(fetch, [builder.inttoptr(at, cgutils.voidptr_t), *map(flag, (0, 3, 1))])
+        return context.get_dummy_value()
+
+    return types.void(rows, types.int64, types.int64), generate
+
+
+def _lowest_bit(_typing: Any, bits: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        return builder.cttz(values[0], cgutils.false_bit)
+
+    return types.int64(types.int64), generate
+
+
+def _seldom(_typing: Any, condition: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        kind = ir.FunctionType(cgutils.bool_t, [cgutils.bool_t] * 2)
+        expect = cgutils.get_or_insert_function(builder.module, kind, "llvm.expect.i1")
+        return builder.call(expect, [values[0], cgutils.false_bit])
+
+    return types.boolean(types.boolean), generate
+
+
 def _point(_typing: Any, holder: Any, name: Any, target: Any) -> Any:
     if not isinstance(name, types.StringLiteral):
         return None
@@ -124,6 +155,15 @@ copy_rows: Callable[[Any, int, Any, int, int], None] = intrinsic(_copy_rows)
 
 clear: Callable[[Any], None] = intrinsic(_clear)
 """Zero a record that has no links."""
+
+prefetch: Callable[[Any, int, int], None] = intrinsic(_prefetch)
+"""Start `rows[first:end]` on its way into the processor's cache. Any range is harmless."""
+
+lowest_bit: Callable[[int], int] = intrinsic(_lowest_bit)
+"""The place of the lowest bit that is set."""
+
+seldom: Callable[[bool], bool] = intrinsic(_seldom)
+"""The same condition, marked so that the code for it is kept out of the way."""
 
 point: Callable[[Any, str, Any], None] = intrinsic(prefer_literal=True)(_point)
 """Point the named `Lent` link of a record at another record."""

@@ -1,25 +1,51 @@
-"""Indexing with no test of the index's sign."""
+"""Indexing with no branches: no test of the index's sign, and constant tuples as tables."""
 
 from typing import Any
 
 from numba import types
+from numba.core import cgutils
 from numba.core.compiler_machinery import register_pass
+from numba.core.ir import Global
+from numba.core.ir_utils import get_definition, guard
 from numba.core.lowering import Lower
 from numba.core.typed_passes import NativeLowering
+
+
+def _holds_numbers(kind: Any) -> bool:
+    return isinstance(kind, types.UniTuple) and (
+        isinstance(kind.dtype, types.Number) or _holds_numbers(kind.dtype)
+    )
 
 
 class _Lower(Lower):  # type: ignore[misc]
     """Oresund's own kernels never index from the end. With bounds checks on, that is an error."""
 
     def lower_getitem(self, result: Any, expr: Any, array: Any, index: Any, signature: Any) -> Any:
+        source = guard(get_definition, self.func_ir, array)
+        if self._is_ours() and isinstance(source, Global) and _holds_numbers(signature.args[0]):
+            return self._look_up(source.value, index, signature)
         return super().lower_getitem(result, expr, array, index, self._unsigned(signature))
 
     def lower_setitem(self, array: Any, index: Any, value: Any, signature: Any) -> Any:
         return super().lower_setitem(array, index, value, self._unsigned(signature))
 
+    def _is_ours(self) -> bool:
+        return bool(self.fndesc.modname.startswith("oresund."))
+
+    def _look_up(self, entries: tuple[Any, ...], index: Any, signature: Any) -> Any:
+        """Numba would make a jump for each entry, which the processor often mispredicts."""
+        context, builder = self.context, self.builder
+        constant = context.get_value_type(signature.args[0])(entries)
+        name = builder.module.get_unique_name("table")
+        table = cgutils.global_constant(builder, name, constant)
+        at = context.cast(builder, self.loadvar(index.name), self.typeof(index.name), types.intp)
+        if context.enable_boundscheck:
+            cgutils.do_boundscheck(context, builder, at, at.type(len(entries)))
+        return builder.load(builder.gep(table, [at.type(0), at]))
+
     def _unsigned(self, signature: Any) -> Any:
         array, index, *rest = signature.args
-        if not isinstance(array, types.Array) or not self.fndesc.modname.startswith("oresund."):
+        if not isinstance(array, types.Array) or not self._is_ours():
             return signature
         if isinstance(index, types.Integer):
             index = types.uintp

@@ -32,6 +32,9 @@ def share(work: Callable[..., None], shares: Sequence[Any], *arguments: Any) -> 
 
     The calls must draw on a common queue: one that has not begun when ours ends is dropped.
     """
+    if len(shares) == 1:
+        work(shares[0], *arguments)
+        return
     helpers = [_pool().submit(work, each, *arguments) for each in shares[1:]]
     try:
         work(shares[0], *arguments)

@@ -10,6 +10,7 @@ from oresund.game.inventory import stack_in
 from oresund.game.item_codes import SUBTYPE_BITS
 from oresund.game.state import NOBODY, Entity, World
 from oresund.kernels import Float32, Rows, inlined, kernel
+from oresund.kernels.intrinsics import copy_rows
 from oresund.sim.perception import (
     RAY_LENGTH,
     UNLISTED,
@@ -101,12 +102,15 @@ def _rank_entity(
     distance = math.sqrt(squared_distance(body, other))
     width = 1 + len(ENTITY_FIELDS) + senses.kind_count + senses.item_count
     at, end = int(sensor.start), sensor.start + NEAREST * width
+    if out[end - width] and out[end - width + 1] <= distance:
+        return
     while at < end and out[at] and out[at + 1] <= distance:
         at += width
-    if at == end:
-        return
-    for place in range(end - 1, at - 1, -1):
-        out[place] = out[place - width] if place - width >= at else 0
+    for later in range(end - width, at, -width):
+        if out[later - width]:
+            copy_rows(out, later, out, later - width, width)
+    for place in range(at, at + width):
+        out[place] = 0
     out[at], out[at + 1], out[at + 5] = (
         1,
         distance,

@@ -27,6 +27,7 @@ from oresund.sim.stepping import ask_worlds, step_worlds
 
 FEWEST_SHARED_TICKS = 512  # in a batch's step: for less, waking a thread costs more than it saves
 NO_STEP_LIMIT = 2**31 - 1
+OUTCOME = dtype_of(Outcome)
 TIMINGS = ("ticks_per_step", "max_steps", "lag", "lag_jitter", "observation_lag")
 
 Hook = Callable[..., None]
@@ -76,7 +77,8 @@ class Simulation:
         self.ticks = 0  # so far, over all worlds
         self._onlooker: Callable[[], None] | None = None
         plan = self._shared_plan = self._plan()
-        words = math.ceil(dtype_of(script.state).itemsize / dtype_of(Word).itemsize)
+        self._state_dtype = dtype_of(script.state)
+        words = math.ceil(self._state_dtype.itemsize / dtype_of(Word).itemsize)
         sightings = (
             (script.observation_lag + 1) * script.observation_size * bool(script.observation_lag)
         )
@@ -92,11 +94,13 @@ class Simulation:
         self.episodes.point("scene", setting.terrain.scene)
         self.episodes.point("plan", plan)
         self.episodes.explore = self.start.explore
+        self.over = self.episodes.heads["restart"]  # whether each world's episode has ended
         shared = count * script.ticks_per_step >= FEWEST_SHARED_TICKS
         self._scratches = [new_scratch() for _ in range(threads if shared else 1)]
         self._shares = [scratch.first for scratch in self._scratches]
-        self._blank = np.zeros(count, dtype_of(Outcome))
-        self._blank["pending"] = True
+        pending = np.zeros(count, OUTCOME)
+        pending["pending"] = True
+        self._pending = pending.tobytes()  # which is copied far faster than records are
 
     def _plan(self) -> Storage:
         script, mission = self.script, self.setting.mission
@@ -116,8 +120,8 @@ class Simulation:
         )
 
     def _task_states(self, episodes: Episodes) -> NDArray[Any]:
-        dtype = dtype_of(self.script.state)
-        return episodes.arrays["task"].view(np.uint8)[:, : dtype.itemsize].view(dtype)[:, 0]
+        words = episodes.arrays["task"]
+        return np.ndarray(len(words), self._state_dtype, words, 0, words.strides[:1])
 
     @property
     def task_states(self) -> NDArray[Any]:
@@ -131,14 +135,14 @@ class Simulation:
 
     def restart(self, chosen: NDArray[np.bool_]) -> NDArray[np.float32]:
         """Begin a new episode in each chosen world, and observe every world."""
-        self.episodes.heads["restart"] |= chosen
-        outcomes = np.zeros_like(self._blank)
+        self.over |= chosen
+        outcomes = np.zeros(self.count, OUTCOME)
         outcomes["pending"] = chosen
         return self._run(np.zeros((self.count, 0), np.float32), outcomes)
 
     def step(self, actions: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray[Any]]:
         """Observations and `Outcome`s after one step. A world whose episode was over restarts."""
-        outcomes = self._blank.view(np.int64).copy().view(self._blank.dtype)  # faster than by field
+        outcomes = np.frombuffer(bytearray(self._pending), OUTCOME)
         return self._run(actions, outcomes), outcomes
 
     def _run(self, actions: NDArray[np.float32], outcomes: NDArray[Any]) -> NDArray[np.float32]:

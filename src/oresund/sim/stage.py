@@ -45,6 +45,7 @@ class Stage:
         self.episodes.point("scratch", self.scratch)
         self.world: Any = self.episodes.first["world"]
         self.world["top"], self.world["traits"] = self.terrain.top, self.terrain.traits
+        self.world["hazard_top"] = self.terrain.top
         self.world["lamp_count"] = self.terrain.lamp_count
         self.world["difficulty"], self.world["natural_healing"] = NORMAL, True
         self.world["time_passes"] = True

@@ -8,6 +8,7 @@ from oresund.game.tick import tick
 from oresund.kernels import Float32, Rows, Table, inlined, kernel
 from oresund.kernels.intrinsics import call, claim, point
 from oresund.sim.commands import run_commands, send_parsed
+from oresund.sim.fetching import fetch_ahead
 from oresund.sim.hooks import note_sighting, observe, run_hook
 from oresund.sim.restarting import restart
 from oresund.sim.room import has_room, insist_on_room
@@ -39,6 +40,7 @@ def step_worlds(
         for index in range(first, min(first + CHUNK, len(episodes))):
             episode, outcome = episodes[index], outcomes[index]
             point(episode.world, "scratch", scratch)
+            fetch_ahead(episodes, index)
             if outcome.pending:
                 ticks += _advance(episode, start[0], actions[index], outcome)
             if outcome.pending:

@@ -45,7 +45,7 @@ class Referee:
         before = self._present() if self._latest is None else self._latest
         # As it would be if it had been rebuilt from a snapshot.
         before.action, before.reward = np.zeros_like(actions), np.zeros(len(actions))
-        stepping = ~self._simulation.episodes.heads["restart"]
+        stepping = ~self._simulation.over
         seen, outcomes = self._simulation.step(actions)
         now = self._latest = self._present(seen)
         observations = self._observe(seen, now)
@@ -103,7 +103,7 @@ class Referee:
             outcomes["success"] &= ~lost
             outcomes["terminated"] |= lost
         outcomes["truncated"] &= ~outcomes["terminated"]
-        self._simulation.episodes.heads["restart"] |= outcomes["terminated"]
+        self._simulation.over |= outcomes["terminated"]
 
     def _column(self, name: str, *views: View) -> NDArray[Any]:
         values = self._call(name, *views)

@@ -61,9 +61,9 @@ def _probe(escape: Escape, body: Entity, degrees: float, now: int) -> tuple[floa
 def _exits_beyond(escape: Escape, body: Entity, degrees: float) -> float:
     """Seen through the glass: -1 if the next room that way is a dead end, else by its exits."""
     sin, cos = sin_cos(body.yaw + degrees)
-    x, z = int(body.x // PITCH) * PITCH + PITCH // 2, int(body.z // PITCH) * PITCH + PITCH // 2
-    dx, dz = (0, 1 if cos > 0 else -1) if abs(cos) > abs(sin) else (-1 if sin > 0 else 1, 0)
-    room, onward = x * WIDTH + z, (dx * WIDTH + dz) * (PITCH // 2)
+    x, z = math.floor(body.x / PITCH), math.floor(body.z / PITCH)
+    way = 2 * (cos > 0) - 1 if abs(cos) > abs(sin) else WIDTH * (1 - 2 * (sin > 0))
+    room, onward = (x * WIDTH + z) * PITCH + (WIDTH + 1) * (PITCH // 2), way * (PITCH // 2)
     if escape.ground[room + onward] == WALL:
         return 0
     exits = 0
