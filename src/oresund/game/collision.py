@@ -17,7 +17,7 @@ from oresund.game.block_facts import (
 )
 from oresund.game.block_shapes import TOP_HALF
 from oresund.game.blocks import block_at, traits_at, traits_of
-from oresund.game.geometry import Box, grown, overlap
+from oresund.game.geometry import Box, Cell, grown, overlap
 from oresund.game.state import World
 from oresund.kernels import inlined, kernel
 
@@ -76,16 +76,26 @@ def parts_at(world: World, x: int, y: int, z: int) -> tuple[int, int]:
     return boxes_at(world, x, y, z, SOLID)
 
 
+@inlined
+def _placed(part: int, x: int, y: int, z: int) -> Box:
+    edge = PARTS[part]
+    return Box(x + edge[0], y + edge[1], z + edge[2], x + edge[3], y + edge[4], z + edge[5])
+
+
+@inlined
+def _is_there(world: World, part: int, x: int, y: int, z: int) -> bool:
+    """An arm is only if it has something to join."""
+    side_x, side_z = int(PARTS[part, 6]), int(PARTS[part, 7])
+    if not side_x and not side_z:
+        return True
+    joins = OPAQUE | traits_at(world, x, y, z) & JOINING
+    return traits_at(world, x + side_x, y, z + side_z) & joins != 0
+
+
 @kernel
 def part_box(world: World, part: int, x: int, y: int, z: int) -> Box:
     """One box of the block in a cell; `NOWHERE` if it is an arm with nothing to join."""
-    side_x, side_z = int(PARTS[part, 6]), int(PARTS[part, 7])
-    if side_x or side_z:
-        joins = OPAQUE | traits_at(world, x, y, z) & JOINING
-        if not traits_at(world, x + side_x, y, z + side_z) & joins:
-            return NOWHERE
-    edge = PARTS[part]
-    return Box(x + edge[0], y + edge[1], z + edge[2], x + edge[3], y + edge[4], z + edge[5])
+    return _placed(part, x, y, z) if _is_there(world, part, x, y, z) else NOWHERE
 
 
 @inlined
@@ -109,19 +119,45 @@ def _gap(box: Box, obstacle: Box, axis: int, forwards: bool) -> float:
     return ahead.y0 - behind.y1 if axis == Y else ahead.z0 - behind.z1
 
 
+@inlined
+def _cube(x: int, y: int, z: int) -> Box:
+    return Box(float(x), float(y), float(z), x + 1.0, y + 1.0, z + 1.0)
+
+
+@inlined
+def _room_before(obstacle: Box, box: Box, axis: int, distance: float) -> float:
+    """Infinite if it is not in the way."""
+    gap = _gap(box, obstacle, axis, distance > 0)
+    return gap if gap >= -SLACK and overlap(_swept(box, axis, distance), obstacle) else math.inf
+
+
 @kernel
+def _room_before_shape(world: World, cell: Cell, box: Box, axis: int, distance: float) -> float:
+    x, y, z = cell
+    room = math.inf
+    first, end = parts_at(world, x, y, z)
+    for part in range(first, end):
+        gap = _room_before(_placed(part, x, y, z), box, axis, distance)
+        if gap < room and _is_there(world, part, x, y, z):
+            room = gap
+    return room
+
+
+@inlined
 def _room_among_shapes(world: World, box: Box, axis: int, distance: float) -> float:
+    """Any cell may hold something in the way, and so may those below, if blocks can be tall."""
     swept, room = _swept(box, axis, distance), abs(distance)
-    lowest = math.floor(swept.y0) - (1 if world.traits & TALL else 0)
+    y0, y1 = math.floor(swept.y0), math.ceil(swept.y1)
     for x in range(math.floor(swept.x0), math.ceil(swept.x1)):
         for z in range(math.floor(swept.z0), math.ceil(swept.z1)):
-            for y in range(lowest, math.ceil(swept.y1)):
-                first, end = parts_at(world, x, y, z)
-                for part in range(first, end):
-                    obstacle = part_box(world, part, x, y, z)
-                    gap = _gap(box, obstacle, axis, distance > 0)
-                    if -SLACK <= gap < room and overlap(swept, obstacle):
-                        room = gap
+            for y in range(y0 - (world.traits & TALL != 0), y1):
+                traits = traits_at(world, x, y, z)
+                if traits & (SHAPED if y >= y0 else TALL):
+                    room = min(room, _room_before_shape(world, (x, y, z), box, axis, distance))
+                elif traits & SOLID and y >= y0:
+                    room = min(room, _room_before(_cube(x, y, z), box, axis, distance))
+                if room <= 0:
+                    return room
     return room
 
 
@@ -138,8 +174,7 @@ def _room_among_cubes(world: World, box: Box, axis: int, distance: float) -> flo
         for z in range(z0 + behind * (axis == Z), z1 - ahead * (axis == Z)):
             for y in range(y0 + behind * (axis == Y), y1 - ahead * (axis == Y)):
                 if traits_at(world, x, y, z) & SOLID:
-                    cube = Box(float(x), float(y), float(z), x + 1.0, y + 1.0, z + 1.0)
-                    room = min(room, _gap(box, cube, axis, distance > 0))
+                    room = min(room, _gap(box, _cube(x, y, z), axis, distance > 0))
                     if room <= 0:
                         return room
     return room

@@ -77,12 +77,13 @@ def _is_clear_way(world: World, start: Cell, end: Cell) -> bool:
 def searched_light(world: World, cell: Cell) -> int:
     """Spread out from the cell until nothing farther off could be brighter."""
     scratch, best, sky = world.scratch, 0, FULL_LIGHT - world.darkness
+    brightest = max(sky, world.traits >> GLOW_SHIFT)  # no lamp of this world's gives more
     begin_search(scratch, WIDE_SEARCH)
     push(scratch, reach(scratch, cell)[0])
     while scratch.heap_size:
         entry = pop(scratch)
         loss, node = entry >> FIELD_BITS, scratch.nodes[entry & FIELD_MASK]
-        if FULL_LIGHT - loss <= best:
+        if brightest - loss <= best:
             break
         traits = traits_at(world, node.x, node.y, node.z)
         best = max(best, (traits >> GLOW_SHIFT) - loss)
