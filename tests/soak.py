@@ -1,4 +1,7 @@
-"""Random commands for any mission. As a program, it plays every mission for some minutes."""
+"""Random commands for any mission. As a program, it plays every mission for some minutes:
+
+python tests/soak.py "$ORESUND_REFERENCE_DIR" 60
+"""
 
 import json
 import os
@@ -65,6 +68,8 @@ def playable(folder):
 
 
 if __name__ == "__main__":
+    import resource  # which Windows lacks
+
     missions = [xml.read_mission(path) for path in playable(Path(sys.argv[1]))]
     end = time.monotonic() + 60 * float(sys.argv[2])
     for seed in count():
@@ -73,4 +78,5 @@ if __name__ == "__main__":
         mission, began = missions[seed % len(missions)], time.process_time()
         print(seed, mission.source, end=" ", flush=True)
         play(Game(seed, tell=lambda _: None), mission, 10_000, random.Random(seed))
-        print(f"{time.process_time() - began:.1f} s", flush=True)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+        print(f"{time.process_time() - began:.1f} s, peak {peak} MB", flush=True)

@@ -128,3 +128,13 @@ def test_an_agent_with_a_tool_can_dig_and_sees_what_it_gets(saved):
     env.reset()
     seen = env.step(env.metadata["commands"][0].index("attack 1"))[0]
     assert dict(zip(env.metadata["observation_names"], seen, strict=True))["Hotbar.coal"] == 1
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_note_that_an_option_answers_is_not_given(tmp_path):
+    path = tmp_path / "endless.xml"
+    path.write_text(mission_xml(inventory={0: "diamond"}))
+    with pytest.warns(UserWarning, match="no action sends|no time limit") as notes:
+        oresund.make(path)
+    assert len(notes) == 2
+    oresund.make(path, commands=["move 1"], max_steps=9)

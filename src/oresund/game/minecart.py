@@ -4,8 +4,8 @@ import math
 
 from oresund.game.block_facts import RAIL
 from oresund.game.blocks import block_at, traits_at, traits_of
-from oresund.game.entities import is_alive, remove
-from oresund.game.geometry import Box, Cell, box_of, clamp, grown, overlap, sin_cos
+from oresund.game.entities import remove
+from oresund.game.geometry import Cell, clamp, sin_cos
 from oresund.game.hazards import VOID_HEIGHT
 from oresund.game.movement import move
 from oresund.game.power import ON, SIDES, conducts, next_to
@@ -24,8 +24,6 @@ BOOST, LAUNCH, SLOWEST_BOOSTED, BRAKED_TO_REST = 0.06, 0.02, 0.01, 0.03
 RIDER_PUSH = 0.1  # which works only below that speed
 SPEED_PER_DROP = 0.05
 RAIL_RISE = 0.0625  # blocks from a cell's floor to the cart
-BUMPER, BUMP = 0.2, 0.05  # blocks round the cart; the push
-LEAST_ALIGNMENT = 0.8  # the cosine between a cart's course and another that it collides with
 
 
 @kernel
@@ -72,7 +70,8 @@ def _capped(distance: float) -> float:
 
 
 @inlined
-def _speed(cart: Entity) -> float:
+def speed_of(cart: Entity) -> float:
+    """Along the ground."""
     if cart.vx == 0 or cart.vz == 0:  # as on any straight rail; a root is slow
         return abs(cart.vx + cart.vz)
     return math.sqrt(cart.vx**2 + cart.vz**2)
@@ -94,7 +93,7 @@ def _follow_rail(world: World, cart: Entity, cell: Cell, state: int) -> None:
     _align(cart, shape)
     pushed = ridden and _obey_rider(cart, world.living[cart.rider])
     if golden and not state & ON and not pushed:
-        _scale(cart, 0 if _speed(cart) < BRAKED_TO_REST else 0.5)
+        _scale(cart, 0 if speed_of(cart) < BRAKED_TO_REST else 0.5)
     cart.x, height, cart.z = _on_line(cart, cell, shape)
     cart.y, cart.vy = cell[1] + is_slope(shape), 0  # on a slope, high enough to clear its top
     share = RIDDEN_SHARE if ridden else 1.0
@@ -116,7 +115,7 @@ def _align(cart: Entity, shape: int) -> None:
     _, _, dx, dz = LINES[shape]
     if is_slope(shape):
         cart.vx, cart.vz = cart.vx - SLOPE_PULL * dx, cart.vz - SLOPE_PULL * dz
-    speed = min(_speed(cart), FASTEST_STORED)
+    speed = min(speed_of(cart), FASTEST_STORED)
     if seldom(is_curve(shape)):
         speed /= math.sqrt(0.5)
     speed = -speed if cart.vx * dx + cart.vz * dz < 0 else speed
@@ -125,7 +124,7 @@ def _align(cart: Entity, shape: int) -> None:
 
 @inlined
 def _obey_rider(cart: Entity, rider: Entity) -> bool:
-    if rider.forward <= 0 or _speed(cart) >= RIDER_PUSH:
+    if rider.forward <= 0 or speed_of(cart) >= RIDER_PUSH:
         return False
     sin, cos = sin_cos(rider.yaw)
     cart.vx, cart.vz = cart.vx - RIDER_PUSH * sin, cart.vz + RIDER_PUSH * cos
@@ -139,19 +138,19 @@ def _settle(world: World, cart: Entity, cell: Cell, shape: int, height: float) -
     if is_slope(shape) and (dx, 0, dz) == SIDES[ENDS[shape][0]]:
         cart.y -= 1
     reached, state = _rail_under(world, cart)
-    speed = _speed(cart)
+    speed = speed_of(cart)
     if traits_of(state) & RAIL:
         cart.y = _on_line(cart, reached, shape_of(state))[1]
         if speed > 0 and cart.y != height:
             _scale(cart, 1 + SPEED_PER_DROP * (height - cart.y) / speed)
     if dx or dz:
-        speed = _speed(cart)
+        speed = speed_of(cart)
         cart.vx, cart.vz = speed * dx, speed * dz
 
 
 @inlined
 def _boost(world: World, cart: Entity, cell: Cell, shape: int) -> None:
-    speed = _speed(cart)
+    speed = speed_of(cart)
     if speed > SLOWEST_BOOSTED:
         _scale(cart, 1 + BOOST / speed)
     elif not is_slope(shape):
@@ -159,45 +158,3 @@ def _boost(world: World, cart: Entity, cell: Cell, shape: int) -> None:
             if conducts(world, next_to(cell, end)):
                 cart.vx, cart.vz = -LAUNCH * SIDES[end][0], -LAUNCH * SIDES[end][2]
                 return
-
-
-@inlined
-def bumper_of(cart: Entity) -> Box:
-    """The space in which it meets others."""
-    return grown(box_of(cart), BUMPER, 0)
-
-
-@kernel
-def bump(world: World, index: int) -> None:
-    """A cart and the walkers beside it push one another; two carts also share their velocity."""
-    cart = world.carts[index]
-    near = bumper_of(cart)
-    for slot in range(world.living_count):
-        other = world.living[slot]
-        if overlap(near, box_of(other)) and is_alive(other) and not other.riding:
-            _push(cart, other, 0.25)
-    for later in range(index + 1, world.cart_count):
-        other = world.carts[later]
-        if overlap(near, box_of(other)) and is_alive(other) and _is_in_line(cart, other):
-            cart.vx = other.vx = (cart.vx + other.vx) / 2
-            cart.vz = other.vz = (cart.vz + other.vz) / 2
-            _push(cart, other, 1)
-
-
-@inlined
-def _is_in_line(cart: Entity, other: Entity) -> bool:
-    """Carts on tracks that lie side by side pass one another."""
-    faster = cart if _speed(cart) > _speed(other) else other
-    dx, dz = other.x - cart.x, other.z - cart.z
-    along = abs(dx * faster.vx + dz * faster.vz)
-    return along >= LEAST_ALIGNMENT * _speed(faster) * math.sqrt(dx * dx + dz * dz)
-
-
-@inlined
-def _push(cart: Entity, other: Entity, share: float) -> None:
-    dx, dz = other.x - cart.x, other.z - cart.z
-    distance = math.sqrt(dx * dx + dz * dz)
-    if distance >= 0.01:
-        strength = BUMP * min(1, 1 / distance) / distance
-        cart.vx, cart.vz = cart.vx - dx * strength, cart.vz - dz * strength
-        other.vx, other.vz = other.vx + dx * strength * share, other.vz + dz * strength * share

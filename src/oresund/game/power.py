@@ -25,9 +25,13 @@ FIXINGS = (UP, WEST, EAST, NORTH, SOUTH, DOWN, DOWN, UP)  # by metadata: where t
 
 @inlined
 def next_to(cell: Cell, side: int) -> Cell:
-    """The neighbouring cell on one side."""
-    dx, dy, dz = SIDES[side]
-    return cell[0] + dx, cell[1] + dy, cell[2] + dz
+    """The neighbouring cell on one side. For a number that is no side, the cell itself."""
+    x, y, z = cell
+    return (
+        x + (side == EAST) - (side == WEST),
+        y + (side == UP) - (side == DOWN),
+        z + (side == SOUTH) - (side == NORTH),
+    )
 
 
 @kernel

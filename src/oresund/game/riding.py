@@ -4,11 +4,12 @@ import math
 
 from oresund.game.block_facts import SHAPED, SOLID
 from oresund.game.blocks import traits_at
+from oresund.game.bumping import bump, bumper_of, list_carts
 from oresund.game.collision import is_free
 from oresund.game.entities import is_alive, place
 from oresund.game.entity_facts import PLAYER
 from oresund.game.geometry import Box, Point, box_of, entry_into, grown, overlap
-from oresund.game.minecart import bump, bumper_of, move_cart
+from oresund.game.minecart import move_cart
 from oresund.game.state import NOBODY, Entity, World
 from oresund.kernels import inlined, kernel
 
@@ -22,6 +23,7 @@ EXITS = ((0, 1), (0, -1), (-1, 1), (-1, -1), (1, 1), (1, -1), (-1, 0), (1, 0))
 @kernel
 def update_carts(world: World) -> None:
     """Move each cart, and its rider with it."""
+    list_carts(world)
     for index in range(world.cart_count):
         cart = world.carts[index]
         if is_alive(cart):

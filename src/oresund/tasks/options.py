@@ -20,6 +20,8 @@ RANGES = {
     **dict.fromkeys(("lag", "lag_jitter", "observation_lag"), (0, MOST_LAG)),
 }
 TASK_OPTIONS = ("commands", "difficulty", "parameters", *RANGES)
+# Words in the notes on a mission that each option makes needless.
+ANSWERED_NOTES = {"commands": "no action sends", "max_steps": "there is no time limit"}
 
 
 def configured(task: Task, options: Mapping[str, Any]) -> Task:
@@ -39,7 +41,15 @@ def configured(task: Task, options: Mapping[str, Any]) -> Task:
         task = replace(task, parameters=_parameters(task, options["parameters"]))
         settings = task.script.settings.items()
         changes["settings"] = {name: task.parameters.get(name, own) for name, own in settings}
-    return replace(task, script=replace(task.script, **changes))
+    return replace(_answered(task, options), script=replace(task.script, **changes))
+
+
+def _answered(task: Task, options: Mapping[str, Any]) -> Task:
+    answered = [words for option, words in ANSWERED_NOTES.items() if options.get(option)]
+    notes = tuple(note for note in task.setting.notes if not any(each in note for each in answered))
+    if notes == task.setting.notes:
+        return task
+    return replace(task, setting=replace(task.setting, notes=notes))
 
 
 def _menu(task: Task, commands: Any) -> Choices:

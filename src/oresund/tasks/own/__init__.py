@@ -30,8 +30,6 @@ HOOKS = ("reset", "act", "watch", "score", "observe")
 OPTIONS = ("COMMANDS", "TICKS_PER_STEP", "MAX_STEPS", "LAG", "DIFFICULTY")
 CONSTANTS = ("MISSION", "SCATTER", "PARAMETERS", "TRAINING", "OBSERVATION_SIZE", "METRICS")
 NAMES = (*CONSTANTS, *OPTIONS, *FUNCTIONS, *HOOKS, "State")
-# How the notes on a mission begin that each constant makes needless.
-ANSWERED_NOTES = {"COMMANDS": "no action", "MAX_STEPS": "there is no time limit"}
 LIKENESS = 0.85  # above which a name is taken for a misspelling of one of those
 PROBED_WORLDS = 3  # unlikely to be an observation's width too
 LARGEST = float(np.finfo(np.float32).max)
@@ -154,9 +152,6 @@ def _with_constants(task: Task, source: Source) -> Task:
         training={name: {**own, **training.get(name, {})} for name, own in task.training.items()},
     )
     options = {name.lower(): source.get(name) for name in OPTIONS}
-    answered = tuple(start for name, start in ANSWERED_NOTES.items() if source.get(name))
-    notes = tuple(note for note in task.setting.notes if not note.startswith(answered))
-    task = replace(task, setting=replace(task.setting, notes=notes))
     return configured(task, {**options, "parameters": parameters})
 
 
