@@ -1,111 +1,140 @@
-"""The simulator's speed through `make_vec` and `make`, against EnvPool in the same run.
+"""The simulator through `make_vec` and `make`, against EnvPool and Minigrid in the same run.
 
-    pip install ".[benchmarks]" && python benchmarks/simulator.py
+    python benchmarks/simulator.py
 
-Actions are random; observations and resets are included. Each figure is a median of five.
+Observations and resets are included. The first run trains a policy for each task, into `RUNS`.
 """
 
-import os
-import subprocess
-import sys
 import tempfile
 import time
 import warnings
-from itertools import cycle
+from itertools import pairwise
 from pathlib import Path
 from statistics import median
 
 import envpool
-import numpy as np
+import gymnasium
+import minigrid
+from gymnasium.vector.utils import batch_space
+from timing import REPEATS, heading, random_actions, rates, rounded, row
 
 import oresund
 from oresund.envs import export_episode
 from oresund.mission import write_mission
 
-TASKS = ("pacman", "arena:3", "stealth:complex", "arrows:4", "arrows:random", "carts:4")
-WORLDS = 1024
-SECONDS, REPEATS = 0.6, 5
-FIRST_STEP = "import oresund; env = oresund.make('pacman'); env.reset(); env.step(0)"
-
-
-def rates(step, count_ticks=lambda: 0):
-    """Calls and ticks a second."""
-    samples = []
-    for _ in range(REPEATS + 1):  # the first warms up
-        start, ticks, calls = time.perf_counter(), count_ticks(), 0
-        while (elapsed := time.perf_counter() - start) < SECONDS:
-            step()
-            calls += 1
-        samples.append((calls / elapsed, (count_ticks() - ticks) / elapsed))
-    return [median(column) for column in zip(*samples[1:], strict=True)]
-
-
-def random_actions(space):
-    space.seed(0)
-    return cycle([space.sample() for _ in range(997)])
+TICKS_PER_STEP = {"pacman": 6, "arena:3": 2, "stealth:complex": 2, "arrows:4": 1, "carts:4": 1}
+OTHER_VARIANTS = ("pacman:map2", "arena:8", "stealth:lava", "arrows:random", "carts:20")
+WORLDS, FEW_WORLDS, MANY_WORLDS = 1024, 32, 8192
+WARM_UP_STEPS, TIMED_STEPS = 300, 120  # the second for each repeat
+SECONDS = 0.3
+RUNS = Path("runs", "benchmarks")
+PEER = "MiniGrid-DoorKey-8x8-v0"
 
 
 def envpool_steps():
-    envs = envpool.make_gymnasium("MiniGrid-DoorKey-8x8-v0", num_envs=WORLDS)
+    envs = envpool.make_gymnasium(PEER, num_envs=WORLDS)
     envs.reset()
-    actions = cycle(np.random.default_rng(0).integers(7, size=(997, WORLDS), dtype=np.int32))
+    actions = random_actions(batch_space(envs.action_space, WORLDS))
     return rates(lambda: envs.step(next(actions)))[0] * WORLDS
 
 
-def batch(task, threads=None):
-    envs = oresund.make_vec(task, WORLDS, threads=threads)
+def batch(task, count=WORLDS, **options):
+    """Steps and ticks a second, with random actions."""
+    envs = oresund.make_vec(task, count, **options)
     envs.reset(seed=0)
-    actions = random_actions(envs.action_space)
-    calls, ticks = rates(lambda: envs.step(next(actions)), lambda: envs.simulation.ticks)
-    return calls * WORLDS, ticks
+    actions = random_actions(envs.action_space, 211)
+    for _ in range(WARM_UP_STEPS * WORLDS // max(count, WORLDS)):
+        envs.step(next(actions))
+    calls, ticks = rates(lambda: envs.step(next(actions)), lambda: envs.simulation.ticks, SECONDS)
+    return calls * count, ticks
 
 
-def single(task):
-    env = oresund.make(task)
+def policy_of(task):
+    folder = RUNS / task.replace(":", "-")
+    if not folder.exists():
+        oresund.train(task, seed=1, out=folder, report=False)
+    return oresund.load(folder)
+
+
+def trained_batch(task):
+    """The same with a policy's actions. They are recorded first, so that it is not timed."""
+    policy, envs, actions = policy_of(task), oresund.make_vec(task, WORLDS), []
+    observations = envs.reset(seed=0)[0]
+    for _ in range(WARM_UP_STEPS + REPEATS * TIMED_STEPS):
+        actions.append(policy(observations))
+        observations = envs.step(actions[-1])[0]
+    envs, marks = oresund.make_vec(task, WORLDS), []  # a new one, which remembers no paths
+    envs.reset(seed=0)
+    for step, action in enumerate(actions, 1):
+        envs.step(action)
+        if step >= WARM_UP_STEPS and (step - WARM_UP_STEPS) % TIMED_STEPS == 0:
+            marks.append((time.perf_counter(), envs.simulation.ticks))
+    spans = [(b[0] - a[0], b[1] - a[1]) for a, b in pairwise(marks)]
+    steps = median(WORLDS * TIMED_STEPS / seconds for seconds, _ in spans)
+    return steps, median(ticks / seconds for seconds, ticks in spans)
+
+
+def single(env):
     env.reset(seed=0)
     actions = random_actions(env.action_space)
-    return rates(lambda: any(env.step(next(actions))[2:4]) and env.reset())[0]
+    return rates(lambda: any(env.step(next(actions))[2:4]) and env.reset(), seconds=SECONDS)[0]
 
 
-def tabular(task, steps=4_000_000):
-    """Steps a second of Q-learning, with the env and the run's files included."""
-    seen = []
+def times(ratio):
+    return f"{rounded(ratio)}x"
+
+
+def against_envpool():
+    peer, results = envpool_steps(), {}
+    for task, ticks in TICKS_PER_STEP.items():
+        assert oresund.make(task).metadata["ticks_per_step"] == ticks
+        results[f"`{task}`", "Random"] = batch(task)
+        results[f"`{task}`", "Trained"] = trained_batch(task)
+    peer = max(peer, envpool_steps())
+    results |= {(f"`{task}`", "Random"): batch(task) for task in OTHER_VARIANTS}
+    peer = max(peer, envpool_steps())  # its best, should the machine be noisy
+    heading(f"{WORLDS:,} worlds", "Actions", "Steps a second", "Ticks a second", "Against EnvPool")
+    row("EnvPool DoorKey-8x8", "Random", peer, "", "")
+    for names, (steps, ticks) in results.items():
+        row(*names, steps, ticks, times(ticks / peer))
+
+
+def by_size():
+    sizes = (FEW_WORLDS, WORLDS, MANY_WORLDS)
+    shared = (f"Two threads against one, {count:,}" for count in sizes[1:])
+    heading("Ticks a second", *(f"{count:,} worlds" for count in sizes), *shared)
+    for task in TICKS_PER_STEP:
+        pairs = [[batch(task, count, threads=n)[1] for n in (2, 1)] for count in sizes[1:]]
+        ratios = (times(two / one) for two, one in pairs)
+        row(f"`{task}`", batch(task, FEW_WORLDS)[1], *(two for two, _ in pairs), *ratios)
+
+
+def against_minigrid():
+    gymnasium.register_envs(minigrid)
+    peer = single(gymnasium.make(PEER))
+    results = {task: single(oresund.make(task)) for task in TICKS_PER_STEP}
+    peer = max(peer, single(gymnasium.make(PEER)))
+    heading("One env", "Steps a second", "Against Minigrid")
+    row("Minigrid DoorKey-8x8", peer, "")
+    for task, steps in results.items():
+        row(f"`{task}`", steps, times(steps / peer))
+
+
+def mission_files():
+    """Each task's exported mission, at the task's pace, with the mission's own observation."""
+    heading("Exported mission", "Numbers observed", "By the task", "Ticks a second", "Task's lead")
     with tempfile.TemporaryDirectory() as folder:
-        oresund.train(
-            task, learner="q", steps=steps, out=folder, report=False, on_progress=seen.append
-        )
-    return seen[-1].steps_per_second
-
-
-def start_up():
-    """Seconds from starting Python to the first step: with an empty cache, and then again."""
-    with tempfile.TemporaryDirectory() as cache:
-        for _ in range(2):
-            start, environment = time.perf_counter(), {**os.environ, "ORESUND_CACHE_DIR": cache}
-            subprocess.run([sys.executable, "-c", FIRST_STEP], env=environment, check=True)
-            yield time.perf_counter() - start
-
-
-def main():
-    warnings.simplefilter("ignore")
-    peer = max(envpool_steps() for _ in range(3))  # its best, should the machine be noisy
-    print(f"EnvPool DoorKey-8x8, {WORLDS} envs: {peer:,.0f} steps a second\n")
-    print("| Task | Ticks/s | Against EnvPool | Steps/s | Threads against one | `make`, steps/s |")
-    print("|---|---|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as folder:
-        mission = Path(folder, "pacman.xml")
-        mission.write_text(write_mission(export_episode("pacman")), encoding="utf-8")
-        for task in (*TASKS, mission):
-            (steps, ticks), (_, alone) = batch(task), batch(task, threads=1)
-            figures = f"{ticks:,.0f} | {ticks / peer:.1f}x | {steps:,.0f} | {ticks / alone:.1f}x"
-            print(f"| `{Path(task).name}` | {figures} | {single(task):,.0f} |", flush=True)
-    for task in ("arrows:1", "arrows:4"):
-        print(
-            f"Q-learning on {task}: {median(tabular(task) for _ in range(3)):,.0f} steps a second",
-            flush=True,
-        )
-    print("First step: {:.1f} s with the first compile, {:.1f} s afterwards".format(*start_up()))
+        for task, pace in TICKS_PER_STEP.items():
+            path = Path(folder, "mission.xml")
+            path.write_text(write_mission(export_episode(task)), encoding="utf-8")
+            sizes = (oresund.make(each).observation_space.shape[0] for each in (path, task))
+            ticks = batch(path, ticks_per_step=pace)[1]
+            row(f"`{task}`", *sizes, ticks, times(batch(task)[1] / ticks))
 
 
 if __name__ == "__main__":
-    main()
+    warnings.simplefilter("ignore")
+    against_envpool()
+    by_size()
+    against_minigrid()
+    mission_files()

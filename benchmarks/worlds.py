@@ -1,78 +1,82 @@
-"""What mission files cost through each door: for decorators and saved worlds.
+"""What missions that the engine was not tuned to cost, as envs and in Malmo programs.
 
-    python benchmarks/worlds.py [--seconds 1] MISSION...
+    python benchmarks/worlds.py [MISSION...]
 
-It measures processor time, on one thread, with agents that stand still.
+With no files, it takes the missions under ORESUND_REFERENCE_DIR that run here, and gives
+percentiles. It measures processor time on one thread. Envs get random actions.
 """
 
-import argparse
+import os
+import sys
 import time
-from collections.abc import Callable
+import warnings
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-from rich.console import Console
-from rich.table import Table
+from timing import heading, random_actions, row
 
-from oresund.mission import Mission, read_mission
+import oresund
+from oresund.mission import read_mission
 from oresund.sim.live import Game
-from oresund.sim.simulation import Simulation
-from oresund.tasks.mission_file import mission_task
 
-WORLDS, WARM_UP = 64, 3
+WORLDS, WARM_UP_STEPS = 64, 100
+SECONDS = 0.05  # for each figure
 LIVE_TICKS = 100  # at most, of each mission that is started
-COLUMNS = ("Mission", "Env: reset, µs", "Env: tick, µs", "Program: start, µs", "Program: tick, µs")
+COLUMNS = ("Env: reset, µs", "Env: tick, µs", "Program: start, µs", "Program: tick, µs")
+PERCENTILES = {"Fastest": 0, "Median": 50, "90th percentile": 90, "Slowest": 100}
 
 
-def cost_of(work: Callable[[], int], seconds: float) -> float:
-    """Microseconds for each of what `work` counts, once it has compiled and made room."""
-    for _ in range(WARM_UP):
-        work()
-    began, count = time.process_time(), 0
-    while time.process_time() < began + seconds:
-        count += work()
-    return (time.process_time() - began) / count * 1e6
+def microseconds(work):
+    """The least of three, since a mechanic may be loaded during one."""
+    costs = []
+    for _ in range(3):
+        began, calls = time.process_time(), 0
+        while (spent := time.process_time() - began) < SECONDS / 3:
+            work()
+            calls += 1
+        costs.append(spent / calls * 1e6)
+    return min(costs)
 
 
-def env_costs(mission: Mission, seconds: float) -> tuple[float, float]:
-    task = mission_task(mission, "timed")
-    simulation = Simulation(task.setting, task.script, WORLDS)
-    simulation.seed(np.arange(WORLDS), np.arange(WORLDS))
-    numbers = sum(each.size for each in (task.script.actions, *task.script.others))
-    actions = np.zeros((WORLDS, numbers), np.float32)
-    return (
-        cost_of(lambda: len(simulation.restart(np.ones(WORLDS, bool))), seconds),
-        cost_of(lambda: len(simulation.step(actions)[0]), seconds),
-    )
+def env_costs(path):
+    envs = oresund.make_vec(path, WORLDS, threads=1)
+    envs.reset(seed=0)
+    reset, actions = microseconds(envs.reset), random_actions(envs.action_space, 97)
+    for _ in range(WARM_UP_STEPS):
+        envs.step(next(actions))
+    return reset / WORLDS, microseconds(lambda: envs.step(next(actions))) / WORLDS
 
 
-def program_costs(mission: Mission, seconds: float) -> tuple[float, float]:
-    game = Game(0, tell=lambda _: None)
-    starting = ticking = 0.0
-    starts = ticks = 0
-    for _ in range(WARM_UP):
-        game.start(mission).advance()
-    while starting + ticking < 2 * seconds:
+def program_costs(path):
+    game, mission, starts, ticks = Game(0, tell=lambda _: None), read_mission(path), [], []
+    for _ in range(3):
         began = time.process_time()
         match, started = game.start(mission), time.process_time()
         while match.ticks < LIVE_TICKS and not match.over:
             match.advance()
-        starting, ticking = starting + started - began, ticking + time.process_time() - started
-        starts, ticks = starts + 1, ticks + match.ticks
-    return starting / starts * 1e6, ticking / ticks * 1e6
+        starts.append(started - began)
+        ticks.append((time.process_time() - started) / match.ticks)
+    return min(starts) * 1e6, min(ticks) * 1e6
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=1)
-    parser.add_argument("missions", type=Path, nargs="+")
-    options, table = parser.parse_args(), Table(*COLUMNS)
-    for path in options.missions:
-        mission = read_mission(path)
-        costs = *env_costs(mission, options.seconds), *program_costs(mission, options.seconds)
-        table.add_row(path.name, *(f"{cost:,.1f}" for cost in costs))
-    Console().print(table)
+def survey(folder):
+    costs = []
+    for path in sorted(folder.glob("missions/*/*.xml")):
+        with suppress(oresund.OresundError):  # several agents, default terrain or a missing save
+            costs.append((*env_costs(path), *program_costs(path)))
+    heading(f"Of {len(costs)} missions", *COLUMNS)
+    for name, percentile in PERCENTILES.items():
+        row(name, *np.percentile(costs, percentile, axis=0))
 
 
 if __name__ == "__main__":
-    main()
+    warnings.simplefilter("ignore")
+    if sys.argv[1:]:
+        heading("Mission", *COLUMNS)
+        for path in map(Path, sys.argv[1:]):
+            row(path.name, *env_costs(path), *program_costs(path))
+    elif folder := os.environ.get("ORESUND_REFERENCE_DIR"):
+        survey(Path(folder))
+    else:
+        print("Skipped: give it mission files, or set ORESUND_REFERENCE_DIR.")

@@ -1,0 +1,27 @@
+"""Time every feature beside its peers, and print the tables of docs/performance.md.
+
+    pip install ".[benchmarks]" && python benchmarks [PART ...]
+
+Each part has a process of its own, so that no peer's threads disturb another part.
+"""
+
+import argparse
+import subprocess
+import sys
+from pathlib import Path
+
+HERE = Path(__file__).parent
+PARTS = "simulator start growth worlds pixels reports learners winning doors malmo".split()
+LAUNCHERS = {"malmo": ["-m", "oresund", "run"]}
+
+parser = argparse.ArgumentParser("python benchmarks", description=__doc__.splitlines()[0])
+parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+chosen = parser.parse_args().parts or PARTS
+for part in set(chosen) - set(PARTS):
+    parser.error(f"there is no part {part!r}. Choose from {', '.join(PARTS)}.")
+failed = []
+for part in chosen:
+    print(f"\n## {part}", flush=True)
+    if subprocess.run([sys.executable, *LAUNCHERS.get(part, ()), HERE / f"{part}.py"]).returncode:
+        failed.append(part)
+sys.exit(f"These parts failed: {', '.join(failed)}." if failed else 0)
