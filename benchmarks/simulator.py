@@ -5,6 +5,7 @@
 Observations and resets are included. The first run trains a policy for each task, into `RUNS`.
 """
 
+import math
 import tempfile
 import time
 import warnings
@@ -122,14 +123,16 @@ def against_minigrid():
 
 def mission_files():
     """Each task's exported mission, at the task's pace, with the mission's own observation."""
-    heading("Exported mission", "Numbers observed", "By the task", "Ticks a second", "Task's lead")
+    heading("Mission of", "Numbers it observes", "The task does", "Ticks a second", "Task's lead")
+    cases = [("pacman", "original"), *((task, "default") for task in TICKS_PER_STEP)]
     with tempfile.TemporaryDirectory() as folder:
-        for task, pace in TICKS_PER_STEP.items():
+        for task, preset in cases:
             path = Path(folder, "mission.xml")
             path.write_text(write_mission(export_episode(task)), encoding="utf-8")
-            sizes = (oresund.make(each).observation_space.shape[0] for each in (path, task))
-            ticks = batch(path, ticks_per_step=pace)[1]
-            row(f"`{task}`", *sizes, ticks, times(batch(task)[1] / ticks))
+            envs = oresund.make(path), oresund.make(task, preset=preset)
+            sizes = (f"{math.prod(env.observation_space.shape):,}" for env in envs)
+            ticks = batch(path, ticks_per_step=TICKS_PER_STEP[task])[1]
+            row(f"`{task}`, {preset}", *sizes, ticks, times(batch(task, preset=preset)[1] / ticks))
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ brick copies it into the world.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,50 +14,26 @@ from numpy.typing import NDArray
 from oresund.game.block_facts import AIR, CIRCUIT, GLOWING, HAZARD, HINGED, TIMED, TRAITS
 from oresund.game.geometry import Box, Cell, box_of
 from oresund.game.state import CHANGE_ROOM, MOST_LAMPS, UNEXPLORED, Entity, Plot, World
-from oresund.kernels import inlined, kernel
+from oresund.kernels import Rows, UInt16, inlined, kernel
+from oresund.kernels.bits import gather, runs_of_bits
 from oresund.kernels.hashing import slot_of
 from oresund.kernels.intrinsics import call_back, copy_rows, seldom
 from oresund.mission.flat_world import WORLD_HEIGHT
 
 BRICK_BITS = 3
 BRICK = 1 << BRICK_BITS  # cells along each edge
-BRICK_CELLS, LAST = BRICK**3, BRICK - 1
+BRICK_CELLS, X_STRIDE, LAST = BRICK**3, BRICK**2, BRICK - 1
 FLAT_BRICKS = WORLD_HEIGHT // BRICK
 CHUNK_BITS = 4  # a save keeps its blocks in columns of two bricks by two
 KEY_BITS = 26  # for each of x and z, which holds the whole world of 60 million blocks
 KEY_ORIGIN = 1 << KEY_BITS - 1
 HEIGHT_BITS = 10
 DUE_PER_BLOCK = 9  # a block tick, and a torch's notes of its last eight turn-offs
-
-
 X_SHIFT, Z_SHIFT = KEY_BITS + HEIGHT_BITS, HEIGHT_BITS
 ORIGIN_KEY = (KEY_ORIGIN << X_SHIFT) + (KEY_ORIGIN << Z_SHIFT) + WORLD_HEIGHT
-
-
-class _Bits(NamedTuple):
-    """A few bits from each coordinate of a key, which one multiplication brings together."""
-
-    mask: int
-    factor: int
-    number: int
-
-    @classmethod
-    def of(cls, lowest: int, sideways: int, upright: int) -> "_Bits":
-        mask = factor = number = 0
-        for shift, bits in ((X_SHIFT, sideways), (Z_SHIFT, sideways), (0, upright)):
-            number += bits
-            mask |= (1 << bits) - 1 << shift + lowest
-            factor |= 1 << 64 - number - shift - lowest
-        return cls(mask, factor, number)
-
-
-IN_BRICK = _Bits.of(0, BRICK_BITS, BRICK_BITS)  # where a cell is stored; columns are contiguous
-IN_RECENT = _Bits.of(BRICK_BITS, 2, 1)  # where its brick is remembered
-
-
-@inlined
-def _gather(key: int, bits: _Bits) -> int:
-    return (key & bits.mask) * bits.factor >> 64 - bits.number & (1 << bits.number) - 1
+# The bits of a cell's key that say where in its brick it is, and where that brick is remembered.
+IN_BRICK = runs_of_bits((X_SHIFT, BRICK_BITS), (Z_SHIFT, BRICK_BITS), (0, BRICK_BITS))
+IN_RECENT = runs_of_bits((X_SHIFT + BRICK_BITS, 2), (Z_SHIFT + BRICK_BITS, 2), (BRICK_BITS, 1))
 
 
 @inlined
@@ -80,7 +56,7 @@ def _look_up(world: World, x: int, y: int, z: int) -> None:
     found = ~own.value if own.key else FLAT_BRICKS + drawn.value if drawn.key else y >> BRICK_BITS
     if scene.read_chunk and not own.key and not drawn.key:
         found = _saved_brick(world, x, y, z)
-    at = _gather(cell_key(x, y, z), IN_RECENT)
+    at = gather(cell_key(x, y, z), IN_RECENT)
     world.recent_keys[at], world.recent_bricks[at] = cell_key(x, y, z) & ~IN_BRICK.mask, found
 
 
@@ -103,10 +79,22 @@ def _saved_brick(world: World, x: int, y: int, z: int) -> int:
 def _brick_at(world: World, x: int, y: int, z: int) -> int:
     """The number of a cell's brick in the scene; or inverted, among the world's changes."""
     key = cell_key(x, y, z)
-    at = _gather(key, IN_RECENT)
+    at = gather(key, IN_RECENT)
     if seldom(world.recent_keys[at] != key & ~IN_BRICK.mask):
         _look_up(world, x, y, z)
     return world.recent_bricks[at]
+
+
+@inlined
+def stored_at(world: World, x: int, y: int, z: int) -> tuple[Rows[UInt16], int]:
+    """The array that holds a cell of the world's height, and its place there.
+
+    Within a brick, a column is contiguous, and the next cell along x is `X_STRIDE` places on.
+    """
+    brick, place = _brick_at(world, x, y, z), gather(cell_key(x, y, z), IN_BRICK)
+    if brick < 0:
+        return world.changes, ~brick * BRICK_CELLS + place
+    return world.scene.bricks, brick * BRICK_CELLS + place
 
 
 @inlined
@@ -114,10 +102,8 @@ def block_at(world: World, x: int, y: int, z: int) -> int:
     """The state of the block in a cell."""
     if np.uint64(y) > np.uint64(world.top):  # or below 0
         return AIR
-    brick, place = _brick_at(world, x, y, z), _gather(cell_key(x, y, z), IN_BRICK)
-    if brick < 0:
-        return world.changes[~brick * BRICK_CELLS + place]
-    return world.scene.bricks[brick * BRICK_CELLS + place]
+    states, place = stored_at(world, x, y, z)
+    return states[place]
 
 
 @inlined
@@ -190,8 +176,8 @@ def set_block(world: World, cell: Cell, state: int) -> None:
             world.short_of |= CHANGE_ROOM
             return
         _copy_brick(world, x, y, z)
-    place = _gather(cell_key(x, y, z), IN_BRICK)
-    world.changes[~_brick_at(world, x, y, z) * BRICK_CELLS + place] = state
+    states, place = stored_at(world, x, y, z)
+    states[place] = state
     world.top = max(world.top, y)
     _note_change(world, x, y, z, traits_of(old), traits_of(state))
 
@@ -225,7 +211,7 @@ def _copy_brick(world: World, x: int, y: int, z: int) -> None:
     shared, brick = _brick_at(world, x, y, z), world.changed_bricks
     slot = slot_of(world.change_index, brick_key(x, y, z))
     slot.key, slot.value, world.changed_bricks = brick_key(x, y, z), brick, brick + 1
-    world.recent_bricks[_gather(cell_key(x, y, z), IN_RECENT)] = ~brick
+    world.recent_bricks[gather(cell_key(x, y, z), IN_RECENT)] = ~brick
     copy_rows(
         world.changes, brick * BRICK_CELLS, world.scene.bricks, shared * BRICK_CELLS, BRICK_CELLS
     )

@@ -19,19 +19,16 @@ STONE_PLATE, WOODEN_PLATE = BLOCK_IDS["stone_pressure_plate"], BLOCK_IDS["wooden
 # The first four are in the order of `FACINGS`, and of a repeater's metadata.
 SIDES = ((0, 0, 1), (-1, 0, 0), (0, 0, -1), (1, 0, 0), (0, 1, 0), (0, -1, 0))
 SOUTH, WEST, NORTH, EAST, UP, DOWN = range(6)
+_STEPS = (*SIDES, (0, 0, 0), (0, 0, 0))
 OPPOSITE = (NORTH, EAST, SOUTH, WEST, DOWN, UP)
 FIXINGS = (UP, WEST, EAST, NORTH, SOUTH, DOWN, DOWN, UP)  # by metadata: where the support is
 
 
 @inlined
 def next_to(cell: Cell, side: int) -> Cell:
-    """The neighbouring cell on one side. For a number that is no side, the cell itself."""
-    x, y, z = cell
-    return (
-        x + (side == EAST) - (side == WEST),
-        y + (side == UP) - (side == DOWN),
-        z + (side == SOUTH) - (side == NORTH),
-    )
+    """The neighbouring cell on one side. For side 6, or NOBODY, the cell itself."""
+    dx, dy, dz = _STEPS[side & 7]
+    return cell[0] + dx, cell[1] + dy, cell[2] + dz
 
 
 @kernel

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from oresund.game.blocks import block_at
+from oresund.game.blocks import BRICK, LAST, X_STRIDE, stored_at
 from oresund.game.entities import GROUPS, LIVING, group_of
 from oresund.game.entity_facts import NOTHING
 from oresund.game.geometry import Cell, box_of, entry_into, eye_of
@@ -32,15 +32,31 @@ def read_grid(world: World, senses: Senses, sensor: Sensor, out: Rows[Float32]) 
     here_x, here_y, here_z = math.floor(body.x), math.floor(body.y), math.floor(body.z)
     if sensor.absolute:
         here_x = here_y = here_z = 0
-    for y in range(int(sensor.y0), int(sensor.y1) + 1):
-        for z in range(int(sensor.z0), int(sensor.z1) + 1):
-            for x in range(int(sensor.x0), int(sensor.x1) + 1):
-                block = block_at(world, here_x + x, here_y + y, here_z + z) >> 4
-                if senses.block_count == 0:
-                    out[at] = block
-                elif senses.block_places[block] != UNLISTED:
-                    out[at + senses.block_places[block]] = 1
-                at += max(senses.block_count, 1)
+    x, length = here_x + int(sensor.x0), int(sensor.x1) - int(sensor.x0) + 1
+    for y in range(here_y + int(sensor.y0), here_y + int(sensor.y1) + 1):
+        for z in range(here_z + int(sensor.z0), here_z + int(sensor.z1) + 1):
+            _read_row(world, senses, (x, y, z), length, at, out)
+            at += length * max(senses.block_count, 1)
+
+
+@inlined
+def _read_row(
+    world: World, senses: Senses, first: Cell, length: int, at: int, out: Rows[Float32]
+) -> None:
+    """Brick by brick, which is far quicker than finding each cell."""
+    (x, y, z), end, width = first, first[0] + length, senses.block_count
+    in_world = 0 <= y <= world.top
+    while x < end:
+        states, place = stored_at(world, x, y * in_world, z)
+        run = min(BRICK - (x & LAST), end - x)
+        for step in range(run):
+            block = (states[place + step * X_STRIDE] >> 4) * in_world  # air is 0
+            if width == 0:
+                out[at] = block
+            elif senses.block_places[block] != UNLISTED:
+                out[at + senses.block_places[block]] = 1
+            at += max(width, 1)
+        x += run
 
 
 @inlined
