@@ -21,6 +21,7 @@ from oresund.malmo.records.reader import read_record
 from oresund.malmo.wire import framing
 from oresund.mission import write_mission
 from oresund.tasks import FAMILIES, find_task
+from oresund.tasks.pacman import ring
 
 # Each builder's arguments: i is a whole number, f a fraction, b a truth, s text and v a verb.
 BUILDERS = {
@@ -190,6 +191,8 @@ def test_every_tasks_missions_are_valid(malmo_source, family):
     """Both what `oresund export --plain` writes, and what `oresund eval --minecraft` sends."""
     valid, requests = schema(malmo_source, "Mission"), schema(malmo_source, "MissionInit")
     for variant, preset in product(FAMILIES[family].variants, FAMILIES[family].presets):
+        if variant.startswith("ring") and preset not in ring.PRESETS:
+            continue
         task = find_task(f"{family}:{variant}", preset)
         plain = write_mission(export_episode(task, seed=1), extensions=False)
         valid.assertValid(etree.XML(plain.encode()))
