@@ -1,61 +1,93 @@
 """The speed-up that a Malmo program would have if its own work took no time.
 
-    oresund run --max-missions 150 benchmarks/malmo_program.py SCRIPT [ARG...]
+    oresund run --seed 1 --max-missions 150 benchmarks/malmo_program.py SCRIPT [ARG...]
 
 It counts the processor time inside `MalmoPython` and `time.sleep`, after the first few missions.
+A program that ends before its missions are used up is run again. There are two speed-ups: against
+the time that passed on the program's own clock, sleeps and `MsPerTick` included, and against the
+same number of ticks at the game's usual rate.
 """
 
+import os
 import runpy
 import sys
 import time
-from collections.abc import Callable
-from typing import Any
+from contextlib import redirect_stdout
+from pathlib import Path
+
+from timing import heading, row
 
 import MalmoPython
+from oresund.malmo import venue
 
 WARM_UP = 10  # missions, in which kernels are loaded
+TICKS_PER_SECOND = 20
 CLASSES = ("AgentHost", "MissionSpec", "MissionRecordSpec")
 READ_LAZILY = ("xPos", "yPos", "zPos", "yaw", "pitch", "pixels")
 
 
 class Meter:
-    def __init__(self) -> None:
-        self.missions, self.depth, self.spent, self.began = 0, 0, 0.0, 0.0
+    def __init__(self):
+        self.missions, self.ticks, self.spent, self.began = -WARM_UP, 0, 0.0, 0.0
+        self._is_timing = False
 
-    def timed(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        def call(*arguments: Any, **options: Any) -> Any:
-            self.missions += function.__name__ == "startMission"
-            if function.__name__ == "startMission" and self.missions == WARM_UP + 1:
-                self.spent, self.began = 0, time.monotonic()
-            self.depth, since = self.depth + 1, time.thread_time()
+    def timed(self, function):
+        def call(*arguments, **options):
+            if self._is_timing:
+                return function(*arguments, **options)
+            self._is_timing, since = True, time.thread_time()
             try:
                 return function(*arguments, **options)
             finally:
-                self.depth -= 1
-                self.spent += 0 if self.depth else time.thread_time() - since
+                self.spent += time.thread_time() - since
+                self._is_timing = False
 
         return call
 
+    def counting(self, tally):
+        """Hears of each mission as it ends."""
 
-def main() -> None:
-    meter, frame = Meter(), MalmoPython.TimestampedVideoFrame
-    time.sleep = meter.timed(time.sleep)
+        def call(ticks):
+            self.missions, self.ticks = self.missions + 1, self.ticks + ticks
+            if self.missions == 0:
+                self.ticks, self.spent, self.began = 0, 0.0, time.monotonic()
+            tally(ticks)
+
+        return call
+
+    def report(self, name):
+        if self.missions <= 0:
+            sys.exit(f"{name} ended within the first {WARM_UP} missions, which are not counted.")
+        lived, missions, spent = time.monotonic() - self.began, self.missions, self.spent
+        heading("Program", "Ticks a mission", "Our ms a mission", "Against its clock", "At 20 Hz")
+        speed_ups = lived / spent, self.ticks / TICKS_PER_SECOND / spent
+        row(f"`{name}`", self.ticks / missions, 1000 * spent / missions, *speed_ups)
+
+
+def attach(meter):
+    time.sleep, frame = meter.timed(time.sleep), MalmoPython.TimestampedVideoFrame
+    venue.current.tally = meter.counting(venue.current.tally)
     for owner in (getattr(MalmoPython, name) for name in CLASSES):
         for name, method in list(vars(owner).items()):
             if callable(method) and (name == "__init__" or not name.startswith("_")):
                 setattr(owner, name, meter.timed(method))
     for name in READ_LAZILY:
         setattr(frame, name, property(meter.timed(getattr(frame, name).fget)))
+
+
+def main():
+    attach(meter := Meter())
     del sys.argv[0]
+    script = Path(sys.argv[0])
+    sys.path[0] = str(script.parent)
     try:
-        runpy.run_path(sys.argv[0], run_name="__main__")
+        with open(os.devnull, "w") as nowhere, redirect_stdout(nowhere):
+            played = None
+            while played != meter.missions:
+                played = meter.missions
+                runpy.run_path(str(script), run_name="__main__")
     finally:
-        lived = time.monotonic() - meter.began
-        print(
-            f"{lived:,.1f} s of game time for {meter.spent:.3f} s in Oresund: "
-            f"{lived / meter.spent:,.0f} times real time",
-            file=sys.stderr,
-        )
+        meter.report(script.name)
 
 
 if __name__ == "__main__":

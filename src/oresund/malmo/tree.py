@@ -53,8 +53,10 @@ class Node:
     def find(self, path: str) -> "Node | None":
         """Follow the first child with each tag."""
         tag, _, rest = path.partition("/")
-        child = next((child for child in self.children if child.tag == tag), None)
-        return child.find(rest) if child and rest else child
+        for child in self.children:
+            if child.tag == tag:
+                return child.find(rest) if rest else child
+        return None
 
     def need(self, path: str) -> "Node":
         """Like `find`, for what must be there."""

@@ -42,7 +42,8 @@ class MissionSpec:
 
     def __init__(self, xml: str | bytes = DEFAULT, validate: bool = False) -> None:
         self._document = tree.read(xml.decode() if isinstance(xml, bytes) else xml)
-        self._text: str | None = None  # kept until the next change
+        self._text: str | None = None  # kept until the next change, as are the formats
+        self._formats: dict[int, list[FrameFormat]] = {}  # by role
         root = self._document.find("Mission")
         if validate and (not root or root.attributes.get("xmlns") != NAMESPACE):
             raise RuntimeError(f'a mission must begin <Mission xmlns="{NAMESPACE}">.')
@@ -60,7 +61,7 @@ class MissionSpec:
         return self._text
 
     def _edit(self, path: str) -> Node:
-        self._text = None
+        self._text, self._formats = None, {}
         return self._document.make(f"Mission/{path}")
 
     def _edit_existing(self, parent: str, *tags: str) -> list[Node]:
@@ -250,9 +251,11 @@ class MissionSpec:
 
     def frame_formats(self, role: int) -> list[FrameFormat]:
         """What the agent's producers will send."""
-        handlers = self._handlers_of(role)
-        producers = ((kind, handlers.find(f"{FRAME_CHANNELS[kind]}Producer")) for kind in FrameType)
-        return [_format_of(kind, producer) for kind, producer in producers if producer]
+        if role not in self._formats:
+            handlers = self._handlers_of(role)
+            found = ((kind, handlers.find(f"{FRAME_CHANNELS[kind]}Producer")) for kind in FrameType)
+            self._formats[role] = [_format_of(kind, each) for kind, each in found if each]
+        return self._formats[role]
 
     def _first_format(self, role: int) -> FrameFormat:
         if formats := self.frame_formats(role):

@@ -6,8 +6,11 @@ from array import array
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property
+from operator import itemgetter
 from struct import Struct
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 from oresund.game.blocks import BRICK_CELLS
 from oresund.game.state import Entity
@@ -26,8 +29,8 @@ KINDS = {
     "LuminanceProducer": FrameType.LUMINANCE,
     "ColourMapProducer": FrameType.COLOUR_MAP,
 }
-HEADS = ""  # stands for the episode's own record among the names of its arrays
 VISIBLE = ("living", "items", "arrows", "carts", "players", "inventory", "change_index")
+_visible_in = itemgetter(*VISIBLE)
 
 
 def _reader(dtype: Any, names: Sequence[str]) -> Struct:
@@ -38,7 +41,7 @@ def _reader(dtype: Any, names: Sequence[str]) -> Struct:
     return Struct(layout)
 
 
-_POSE = _reader(dtype_of(Entity), Pose._fields)
+_POSE, _ENTITY_BYTES = _reader(dtype_of(Entity), Pose._fields), dtype_of(Entity).itemsize
 
 
 class Producer(NamedTuple):
@@ -67,19 +70,33 @@ class Projector:
     def __init__(self, match: Match, lock: threading.RLock) -> None:
         self.match, self.lock = match, lock
         self._present: weakref.ref[Moment] | None = None
+        self._changed_bricks = match.episodes.heads["world"]["changed_bricks"]
+        self._changes = b""  # the last copy of those
 
     def moment(self) -> "Moment":
         """The world as it is now."""
-        moment = (self._present and self._present()) or Moment(self)
-        self._present = weakref.ref(moment)
+        if not (moment := self._present and self._present()):
+            self._present = weakref.ref(moment := Moment(self))
         return moment
 
     def keep_what_is_held(self) -> None:
         """Call this before the world changes."""
         if self._present:
             if moment := self._present():
-                moment.keep()
+                moment.kept = moment.kept or self.copy()
             self._present = None
+
+    def copy(self) -> list[bytes]:
+        """The `VISIBLE` arrays, the changed bricks and the episode's own record.
+
+        Bytes are many times faster to copy than records. Bricks are shared until one changes.
+        """
+        episodes = self.match.episodes
+        changes = episodes.arrays["changes"][0, : self._changed_bricks.item() * BRICK_CELLS].data
+        if changes.nbytes != len(self._changes) or not self._changes.startswith(changes):
+            self._changes = changes.tobytes()
+        visible = map(np.ndarray.tobytes, _visible_in(episodes.arrays))
+        return [*visible, self._changes, episodes.heads.tobytes()]
 
     @cached_property
     def studio(self) -> "Studio":
@@ -92,38 +109,24 @@ class Projector:
 class Moment:
     """What can be seen of the world at one tick."""
 
-    __slots__ = ("__weakref__", "_kept", "_projector")
+    __slots__ = ("__weakref__", "_projector", "kept")
 
     def __init__(self, projector: Projector) -> None:
         self._projector = projector
-        self._kept: dict[str, bytes] = {}
-
-    def keep(self) -> None:
-        """As bytes, which is many times faster than copying records field by field."""
-        if not self._kept:
-            episodes = self._projector.match.episodes
-            arrays, bricks = episodes.arrays, episodes.heads["world"]["changed_bricks"].item()
-            self._kept = {name: arrays[name].tobytes() for name in VISIBLE} | {
-                HEADS: episodes.heads.tobytes(),
-                "changes": arrays["changes"][0, : bricks * BRICK_CELLS].tobytes(),
-            }
+        self.kept: list[bytes] | None = None  # the projector's copy, once there has to be one
 
     def pose(self, role: int) -> Pose:
         """Rounded to 32 bits, as Malmo sends it."""
         with self._projector.lock:
-            living = (
-                self._kept.get("living")
-                or self._projector.match.episodes.arrays["living"].tobytes()
-            )
-        exact = _POSE.unpack_from(living, role * dtype_of(Entity).itemsize)
-        return Pose(*array("f", exact))
+            arrays: Any = self.kept or _visible_in(self._projector.match.episodes.arrays)
+            return Pose._make(array("f", _POSE.unpack_from(arrays[0], role * _ENTITY_BYTES)))
 
     def draw(self, role: int, producer: Producer) -> bytearray:
         """The pixels of one frame."""
         with self._projector.lock:
-            self.keep()
-        arrays = dict(self._kept)
-        return self._projector.studio.draw(arrays.pop(HEADS), arrays, role, producer)
+            *arrays, heads = self.kept = self.kept or self._projector.copy()
+        named = dict(zip((*VISIBLE, "changes"), arrays, strict=True))
+        return self._projector.studio.draw(heads, named, role, producer)
 
 
 class Shot:
@@ -141,7 +144,7 @@ class Shot:
         self._moment: Moment | None = moment
         self._role, self._producer, self._excused = role, producer, excused
         self._pose: Pose | None = None
-        self._pixels = bytearray()
+        self._pixels: bytearray | None = None
 
     @property
     def pose(self) -> Pose:
@@ -156,4 +159,5 @@ class Shot:
             with self._excused():
                 self._pose, self._pixels = self.pose, moment.draw(self._role, self._producer)
             self._moment = None
+        assert self._pixels is not None
         return self._pixels

@@ -172,7 +172,7 @@ class Seat:
         for producer in self._producers:
             shot = Shot(moment, self.role, producer, self.session.excused)
             self._listener.see(TimestampedVideoFrame(self._time, producer.format, shot), count)
-        if not self._listener.wants_every_frame:
+        if len(self._producers) > 1 and not self._listener.wants_every_frame:
             # It keeps only the last, and may be waiting for one of any kind.
             self._producers.append(self._producers.pop(0))
 

@@ -10,6 +10,7 @@ from oresund.game.frontier import new_scratch
 from oresund.sim.live.briefing import Briefing, Timing
 from oresund.sim.live.match import Match
 from oresund.sim.live.slash import Records
+from oresund.sim.live.wiring import Wiring
 from oresund.sim.origins import Origins
 from oresund.sim.setting import blamed_on
 from oresund.sim.stage import FIRST_ROOM, Stage
@@ -42,6 +43,7 @@ class Game:
         self._briefings: dict[int, Briefing] = {}  # by the mission's id, the latest last
         self._scratch = new_scratch()
         self._stage: Stage | None = None
+        self._wiring: Wiring | None = None
         self._origins = Origins(lambda note: self._tell(note, note), saves)
         self._records = Records(0)
 
@@ -58,7 +60,9 @@ class Game:
             self._stage = stage
         for note in briefing.notes:
             self._tell(note, note)
-        return Match(briefing, stage, self._records, self._random, self._tell)
+        if not self._wiring or (self._wiring.briefing, self._wiring.stage) != (briefing, stage):
+            self._wiring = Wiring(briefing, stage)
+        return Match(self._wiring, self._records, self._random, self._tell)
 
     def _stage_for(self, mission: xml.Mission) -> Stage:
         if self._stage and self._origins.can_reuse(mission):

@@ -2,38 +2,22 @@
 
 import random
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
 
 from oresund.errors import LackingError, OresundError
 from oresund.game.entity_facts import KIND_NAMES
 from oresund.game.geometry import Cell
-from oresund.kernels import address_of, dtype_of
-from oresund.kernels.storage import Storage
 from oresund.sim import rules
-from oresund.sim.live.briefing import Briefing
-from oresund.sim.live.console import (
-    FINISHED,
-    OVERFLOWED,
-    PAID,
-    STALLED,
-    Console,
-    play,
-    queue_command,
-)
-from oresund.sim.live.readings import Readings
+from oresund.sim.live.console import FINISHED, OVERFLOWED, PAID, STALLED, play, queue_command
+from oresund.sim.live.reporting import CHAT, RECENT_COMMANDS
 from oresund.sim.live.slash import Deed, Records, Scope, parse_slash
 from oresund.sim.live.turns import Turns
+from oresund.sim.live.wiring import Wiring
 from oresund.sim.rulebook import room_for_rules
-from oresund.sim.stage import Stage
-from oresund.sim.state import Outcome
-from oresund.sim.stepping import step_worlds
 from oresund.sim.verbs import verb_number
 
-FIRST_NUMBERS = 512  # of an agent's readings
 MOST_QUEUED = 100_000  # commands for one tick
-CHAT, RECENT_COMMANDS = "Chat", "CommandsSinceLastObservation"
 CHAT_VERB = verb_number("chat")
 _FRESH = ("command_count", "touch_count", "steps", "ticks_left", "sent_at", "last_due")
 _UNSET = ("terminated", "truncated", "success", "restart")
@@ -44,12 +28,13 @@ class Match:
 
     def __init__(
         self,
-        briefing: Briefing,
-        stage: Stage,
+        wiring: Wiring,
         records: Records,
         chance: random.Random,
         tell: Callable[[str, str], None],
     ) -> None:
+        briefing, stage = wiring.briefing, wiring.stage
+        self._wiring, self._console = wiring, wiring.console
         self.mission, self.terrain, self.episodes = briefing.mission, stage.terrain, stage.episodes
         self.ticks, self.over = 0, False
         self._briefing, self._stage, self._records, self._tell = briefing, stage, records, tell
@@ -62,9 +47,8 @@ class Match:
         self._turns = Turns(briefing.turn_order, chance)
         self._scope = Scope(stage, records, self.mission, 0, chance, self._announce, tell)
         self._begin_episode()
-        self._wire_console()
         self._turns.pass_on(())
-        self._look()
+        self._wiring.look()
 
     def _begin_episode(self) -> None:
         episodes, agents = self.episodes, len(self.mission.agents)
@@ -74,6 +58,8 @@ class Match:
         episodes.point("plan", self._briefing.plan)
         for name in ("memories", "earnings", "touches"):
             episodes.arrays[name].view(np.uint8).fill(0)
+        by_role = episodes.arrays["earnings"].reshape(agents, -1)
+        self._earnings = [(row, row.view(np.uint8)) for row in by_role]
         episode = episodes.first
         for name in (*_FRESH, *_UNSET):
             episode[name] = 0
@@ -88,25 +74,6 @@ class Match:
             n: each.name for n, each in zip(serials, self.mission.agents, strict=True)
         }
 
-    def _wire_console(self) -> None:
-        reporters = self._briefing.reporters
-        lengths = {"cells": max(each.cell_count for each in reporters), "numbers": FIRST_NUMBERS}
-        self._readings = Storage(Readings, len(reporters), lengths)
-        self._senses = np.concatenate(
-            [each.senses.heads for each in reporters], dtype=reporters[0].senses.heads.dtype
-        )
-        self._readings.point("senses", self._senses)
-        self._wiring = Storage.single(
-            Console,
-            step=address_of(step_worlds),
-            scratch=self._stage.scratch,
-            episode=self.episodes.heads,
-            counters=np.zeros(3, np.int64),
-            outcome=np.zeros(1, dtype_of(Outcome)),
-            readings=self._readings.heads,
-        )
-        self._console: Any = self._wiring.first
-
     def send(self, role: int, text: str, turn_key: str = "") -> None:
         """Queue a command. A turn's key may also come as the first word of `text`.
 
@@ -115,7 +82,7 @@ class Match:
         if self.over or role in self._endings:
             return
         try:
-            self._send(role, *self._without_key(role, f"{turn_key} {text}" if turn_key else text))
+            self._send(role, f"{turn_key} {text}" if turn_key else text)
         except LackingError:
             raise
         except OresundError as error:
@@ -123,12 +90,11 @@ class Match:
             kind = " ".join(words[: 2 if words[:1] == ["chat"] else 1])
             self._tell(f"command {kind[:40]}", f"ignored, as Malmo would: {error}")
 
-    def _without_key(self, role: int, text: str) -> tuple[str, bool]:
-        key, _, rest = text.partition(" ")
-        turn = self._turns.of(role)
-        return (rest, True) if turn and key == turn[1] else (text, False)
-
-    def _send(self, role: int, text: str, in_turn: bool) -> None:
+    def _send(self, role: int, text: str) -> None:
+        in_turn = False
+        if turn := self._turns.of(role):
+            key, _, rest = text.partition(" ")
+            text, in_turn = (rest, True) if key == turn[1] else (text, False)
         command = self._briefing.parse(text, role, in_turn)
         if self._queued >= MOST_QUEUED:
             raise OresundError(f"more than {MOST_QUEUED:,} commands were sent within one tick.")
@@ -166,7 +132,7 @@ class Match:
             self.episodes.make_room()
         if self._deeds or status & OVERFLOWED:
             self._do_deeds()
-            self._look()
+            self._wiring.look()
         self.ticks, self._queued = self.ticks + 1, 0
         self._paid = bool(status & PAID)
         if status & FINISHED:
@@ -185,11 +151,6 @@ class Match:
         deeds, self._deeds = self._deeds, []
         for role, deed in deeds:
             deed(self._scope._replace(sender=role))
-
-    def _look(self) -> None:
-        while play(self._console, False, True) & OVERFLOWED:
-            numbers = self._readings.arrays["numbers"]
-            self._readings.replace("numbers", np.concatenate([numbers, numbers], axis=1))
 
     def _note_endings(self) -> None:
         ended = np.flatnonzero(self.episodes.arrays["memories"][0]["ended"]).tolist()
@@ -215,26 +176,17 @@ class Match:
         """By dimension, what an agent has earned since this was last asked."""
         if not self._paid:
             return {}
-        dimensions = self._briefing.rules.dimensions
-        own = self.episodes.arrays["earnings"][
-            0, role * len(dimensions) : (role + 1) * len(dimensions)
-        ]
-        earned = {
-            each: amount
-            for each, (amount, paid) in zip(dimensions, own.tolist(), strict=True)
-            if paid
-        }
-        own.view(np.uint8).fill(0)
+        own, as_bytes = self._earnings[role]
+        entries = zip(self._briefing.rules.dimensions, own.tolist(), strict=True)
+        earned = {dimension: amount for dimension, (amount, paid) in entries if paid}
+        as_bytes.fill(0)
         self._paid = len(self.mission.agents) > 1
         return earned
 
     def observation(self, role: int) -> str:
         """Malmo's JSON for the last tick at the end of which the agent was still playing."""
-        head, arrays = self._readings.heads[role], self._readings.arrays
-        numbers = arrays["numbers"][role, : head["count"]].tolist()
-        return self._briefing.reporters[role].write(
-            numbers, arrays["cells"][role], int(head["tick"]), self
-        )
+        numbers, cells, tick = self._wiring.readings_of(role)
+        return self._briefing.reporters[role].write(numbers, cells, tick, self)
 
     # The rest is a reporter's `Context`.
 

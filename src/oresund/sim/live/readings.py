@@ -1,4 +1,4 @@
-"""An agent's observation as plain numbers, taken on every tick. `reporting.py` makes it JSON."""
+"""An agent's observation as plain numbers, taken on every tick. `reporting/` makes it JSON."""
 
 from oresund.game.attack import reaches_of
 from oresund.game.blocks import block_at
@@ -30,7 +30,7 @@ from oresund.sim.state import Episode, Senses, Sensor
 from oresund.sim.verbs import CONTAINER_KINDS
 from oresund.sim.wayfinding import NO_SUBGOAL, next_subgoal, read_compass
 
-ENTITY_NUMBERS = 12
+ENTITY_NUMBERS, STATS_NUMBERS = 12, 18
 MISSED, BLOCK, ENTITY = range(3)  # what a ray has met
 MOST_FIXED_NUMBERS = 4 + 2 * (INVENTORY_SLOTS + CHEST_SLOTS)  # of any sensor but a range
 

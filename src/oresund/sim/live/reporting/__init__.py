@@ -1,0 +1,8 @@
+"""Readings as JSON, with exactly Malmo's keys, order and types.
+
+`reporter.py` picks a writer for each handler. The others hold the writers.
+"""
+
+from oresund.sim.live.reporting.reporter import CHAT, RECENT_COMMANDS, Reporter
+
+__all__ = ["CHAT", "RECENT_COMMANDS", "Reporter"]
