@@ -84,25 +84,34 @@ def _with_turns(handlers: Iterable[xml.AgentHandler]) -> Iterator[tuple[xml.Comm
             yield handler, False
 
 
-def parse_command(
-    text: str, handlers: Sequence[xml.AgentHandler], role: int = 0, in_turn: bool | None = None
-) -> Parsed:
-    """What the first handler that accepts a command makes of it.
+class Phrasebook:
+    """The commands that one agent's handlers accept."""
 
-    With `in_turn`, only the handlers that take turns are asked, or else only the others.
-    """
-    verb, _, parameter = text.strip().partition(" ")
-    verb, known = verb.lower(), []
-    for handler, takes_turns in _with_turns(handlers):
-        allowed = [each.lower() for each in handler.allowed_verbs]
-        known += allowed
-        if verb in allowed and in_turn in (None, takes_turns):
-            if arguments := _read(handler, verb, parameter, text):
-                operation, a, b, c = arguments
-                return Parsed(operation, verb_number(verb), role, takes_turns, a, b, c)
-    if verb in known:
+    def __init__(self, handlers: Sequence[xml.AgentHandler], role: int = 0) -> None:
+        self._role = role
+        self._by_verb: dict[str, list[tuple[xml.CommandHandler, bool]]] = {}
+        for handler, takes_turns in _with_turns(handlers):
+            for verb in handler.allowed_verbs:
+                self._by_verb.setdefault(verb.lower(), []).append((handler, takes_turns))
+
+    def parse(self, text: str, in_turn: bool | None = None) -> Parsed:
+        """What the first handler that accepts a command makes of it.
+
+        With `in_turn`, only the handlers that take turns are asked, or else only the others.
+        """
+        verb, _, parameter = text.strip().partition(" ")
+        if (verb := verb.lower()) not in self._by_verb:
+            raise OresundError(unknown_name("command", verb, self._by_verb))
+        for handler, takes_turns in self._by_verb[verb]:
+            if in_turn in (None, takes_turns) and (found := _read(handler, verb, parameter, text)):
+                operation, a, b, c = found
+                return Parsed(operation, _VERB_NUMBERS[verb], self._role, takes_turns, a, b, c)
         raise OresundError(f"no handler of this mission acts on {text!r}. Try '{verb} 1'.")
-    raise OresundError(unknown_name("command", verb, dict.fromkeys(known)))
+
+
+def parse_command(text: str, handlers: Sequence[xml.AgentHandler], role: int = 0) -> Parsed:
+    """For a single command."""
+    return Phrasebook(handlers, role).parse(text)
 
 
 def _read(handler: xml.CommandHandler, verb: str, parameter: str, text: str) -> Arguments | None:

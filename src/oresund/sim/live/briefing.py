@@ -1,10 +1,12 @@
 """All that can be worked out from a mission before there is a world to play it in."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
 from oresund import mission as xml
+from oresund.errors import LackingError, OresundError
 from oresund.kernels.storage import Storage
 from oresund.sim import rules
 from oresund.sim.actions import turn_order
@@ -14,9 +16,9 @@ from oresund.sim.rulebook import rulebook
 from oresund.sim.simulation import NO_STEP_LIMIT
 from oresund.sim.state import Plan
 from oresund.sim.support import notes_on, refuse_unsupported
-from oresund.sim.verbs import Parsed, parse_command
+from oresund.sim.verbs import Parsed, Phrasebook
 
-KEPT_COMMANDS = 4096
+KEPT_COMMANDS, LONGEST_KEPT = 4096, 256  # the second in characters
 
 
 class Timing(NamedTuple):
@@ -50,8 +52,25 @@ class Briefing:
             ticks_per_step=1,
             max_steps=NO_STEP_LIMIT,
         )
-        self.parse = lru_cache(KEPT_COMMANDS)(partial(_parse, mission))
+        books = [Phrasebook(agent.handlers, role) for role, agent in enumerate(mission.agents)]
+        self._parse = partial(_parse, books)
+        self._parse_again = lru_cache(KEPT_COMMANDS)(self._parse)
+
+    def parse(self, text: str, role: int, in_turn: bool) -> Parsed:
+        """Programs send the same few commands over and over, and some that are always refused."""
+        found = (self._parse if len(text) > LONGEST_KEPT else self._parse_again)(
+            text, role, in_turn
+        )
+        if isinstance(found, str):
+            raise OresundError(found)
+        return found
 
 
-def _parse(mission: xml.Mission, text: str, role: int, in_turn: bool) -> Parsed:
-    return parse_command(text, mission.agents[role].handlers, role, in_turn)
+def _parse(books: Sequence[Phrasebook], text: str, role: int, in_turn: bool) -> Parsed | str:
+    """The command, or why Malmo would ignore it."""
+    try:
+        return books[role].parse(text, in_turn)
+    except LackingError:
+        raise
+    except OresundError as error:
+        return str(error)

@@ -99,18 +99,21 @@ class Match:
         if self._queued >= MOST_QUEUED:
             raise OresundError(f"more than {MOST_QUEUED:,} commands were sent within one tick.")
         verb, _, parameter = text.strip().partition(" ")
-        if command.verb == CHAT_VERB:
-            self._said.append((role, parameter))
         while not queue_command(self._console, *command[:-1]):
             self.episodes.make_room()
         self._queued += 1
         self._note(role, RECENT_COMMANDS, f"{verb.lower()} {parameter}")
         if in_turn:
             self._turns.use()
-        if command.verb == CHAT_VERB and parameter.startswith("/"):
-            self._deeds.append((role, parse_slash(parameter)))
-        elif command.verb == CHAT_VERB:
-            self._announce(f"<{self.mission.agents[role].name}> {parameter}")
+        if command.verb == CHAT_VERB:
+            self._chat(role, parameter)
+
+    def _chat(self, role: int, words: str) -> None:
+        self._said.append((role, words))
+        if words.startswith("/"):
+            self._deeds.append((role, parse_slash(words)))
+        else:
+            self._announce(f"<{self.mission.agents[role].name}> {words}")
 
     def _announce(self, text: str) -> None:
         for role in range(len(self.mission.agents)):

@@ -37,8 +37,8 @@ class Wiring:
             readings=readings.heads,
         )
         self.console: Any = self._storage.first
-        # Indexing a record takes NumPy far longer than the tick took, so these are done once.
-        self._counts, self._ticks = readings.heads["count"], readings.heads["tick"]
+        # Indexing takes NumPy about as long as a tick takes, so it is done once.
+        self._ticks = readings.heads["tick"]
         self._cells = list(readings.arrays["cells"])
         self._numbers = [row.data for row in readings.arrays["numbers"]]
 
@@ -48,7 +48,6 @@ class Wiring:
             self._readings.replace("numbers", np.tile(self._readings.arrays["numbers"], 2))
             self._numbers = [row.data for row in self._readings.arrays["numbers"]]
 
-    def readings_of(self, role: int) -> tuple[list[Any], NDArray[Any], int]:
+    def readings_of(self, role: int) -> tuple[memoryview, NDArray[Any], int]:
         """Its numbers, its cells, and the tick at which they were taken."""
-        numbers = self._numbers[role][: self._counts.item(role)].tolist()
-        return numbers, self._cells[role], self._ticks.item(role)
+        return self._numbers[role], self._cells[role], self._ticks.item(role)

@@ -33,7 +33,7 @@ class Reporter:
         ]
         self.senses = Storage.single(Senses, sensors=self._sensors)
 
-    def write(self, numbers: list[float], cells: NDArray[Any], tick: int, context: Context) -> str:
+    def write(self, numbers: memoryview, cells: NDArray[Any], tick: int, context: Context) -> str:
         """Empty if the agent has no observation handlers."""
         sheet = Sheet(numbers, cells, tick, context)
         members = ",".join([text for writer in self._writers if (text := writer(sheet))])
@@ -55,7 +55,9 @@ class Reporter:
             case xml.ObservationFromNearbyEntities():
                 for each in handler.ranges:
                     self._sense(s.ENTITIES, corners_of(each))
-                    yield partial(sights.nearby, each)
+                    yield partial(
+                        sights.nearby, json.dumps(each.name), max(each.update_frequency, 1)
+                    )
             case xml.ObservationFromRay():
                 self._sense(s.RAY)
                 yield partial(sights.line_of_sight, handler.include_nbt)

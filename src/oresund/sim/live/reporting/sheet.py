@@ -30,15 +30,25 @@ class Sheet:
     __slots__ = ("_numbers", "_taken", "cells", "context", "tick")
 
     def __init__(
-        self, numbers: list[float], cells: NDArray[Any], tick: int, context: Context
+        self, numbers: memoryview, cells: NDArray[Any], tick: int, context: Context
     ) -> None:
         self._numbers, self._taken = numbers, 0
         self.cells, self.tick, self.context = cells, tick, context
 
-    def take(self, count: int) -> list[float]:
+    def take(self, count: int) -> list[Any]:
         """The next numbers."""
         self._taken = end = self._taken + count
-        return self._numbers[end - count : end]
+        return self._numbers[end - count : end].tolist()
+
+    def take_packed(self, count: int) -> bytes:
+        """The same, as a key by which to look up text that has been written before."""
+        self._taken = end = self._taken + count
+        return self._numbers[end - count : end].tobytes()
+
+
+def unpacked(numbers: bytes) -> list[float]:
+    """What `Sheet.take` would have given."""
+    return memoryview(numbers).cast("d").tolist()
 
 
 Writer = Callable[[Sheet], str]  # gives some of the members of an object, or none

@@ -1,18 +1,20 @@
 """Entities nearby, and what is in the line of sight."""
 
 import math
-from functools import cache
+from functools import cache, lru_cache
+from struct import Struct
 from typing import Any
 
-from oresund import mission as xml
 from oresund.game.block_properties import report_state
 from oresund.game.entity_facts import CHICKEN, ITEM, PLAYER, ZOMBIE
 from oresund.sim.live.readings import BLOCK, ENTITY_NUMBERS, MISSED
-from oresund.sim.live.reporting.sheet import Context, Sheet, looks_of, members, single
+from oresund.sim.live.reporting.sheet import Sheet, looks_of, members, single, unpacked
 
 POSITION_STEPS, ANGLE_STEP = 4096, 360 / 256  # in which the server tells a client of a mob
 ROUNDING = 1e-9  # blocks: a point this near a face is on it
 SIGN_LINES = 4
+KEPT_ENTITIES = 4096  # texts: most entities are at rest
+_IDENTITY = Struct("2d")  # an entity's first numbers: its serial and its kind
 
 _block_report = cache(report_state)
 
@@ -30,27 +32,32 @@ def _as_seen(entity: list[float]) -> list[float]:
     return [x, y, z, single(yaw), single(pitch)]
 
 
-def nearby(given: xml.Range, sheet: Sheet) -> str:
-    """Players first, and then by age."""
-    found = [sheet.take(ENTITY_NUMBERS) for _ in range(int(sheet.take(1)[0]))]
-    if (sheet.tick + 1) % max(given.update_frequency, 1):
+def nearby(key: str, period: int, sheet: Sheet) -> str:
+    """Players first, and then by age. The `key` is in quotes already."""
+    found = [sheet.take_packed(ENTITY_NUMBERS) for _ in range(int(sheet.take(1)[0]))]
+    if (sheet.tick + 1) % period:
         return ""
-    found.sort(key=lambda entity: (entity[1] != PLAYER, entity[0]))
-    return members({given.name: [_entity(each, sheet.context) for each in found]})
+    listed, context = [], sheet.context
+    for entity in found:
+        serial, kind = map(int, _IDENTITY.unpack_from(entity))
+        text = _entity(entity, context.id_of(serial), context.name_of(serial, kind))
+        listed.append((kind != PLAYER, serial, text))
+    return f"{key}:[{','.join([text for _, _, text in sorted(listed)])}]"
 
 
-def _entity(entity: list[float], context: Context) -> dict[str, Any]:
-    serial, kind, item, _, _, _, vx, vy, vz, _, _, amount = entity
+@lru_cache(KEPT_ENTITIES)
+def _entity(packed: bytes, uuid: str, name: str) -> str:
+    _, kind, item, _, _, _, vx, vy, vz, _, _, amount = entity = unpacked(packed)
     x, y, z, yaw, pitch = _as_seen(entity)
     fields: dict[str, Any] = {"yaw": yaw, "x": x, "y": y, "z": z, "pitch": pitch}
-    fields.update(id=context.id_of(int(serial)), motionX=vx, motionY=vy, motionZ=vz)
+    fields.update(id=uuid, motionX=vx, motionY=vy, motionZ=vz)
     if kind == ITEM:
         name, looks = looks_of(item, "variation")
-        return {**fields, **looks, "quantity": int(amount), "name": name}
-    if _is_living(kind):
+        fields.update(looks, quantity=int(amount))
+    elif _is_living(kind):
         fields["life"] = single(amount)
-    fields["name"] = context.name_of(int(serial), int(kind))
-    return fields
+    fields["name"] = name
+    return f"{{{members(fields)}}}"
 
 
 def line_of_sight(with_nbt: bool, sheet: Sheet) -> str:

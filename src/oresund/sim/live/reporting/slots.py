@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from oresund.game.state import HOTBAR_SLOTS, INVENTORY_SLOTS
-from oresund.sim.live.reporting.sheet import Sheet, looks_of, members
+from oresund.sim.live.reporting.sheet import Sheet, looks_of, members, unpacked
 from oresund.sim.verbs import CONTAINER_NAMES
 
 KEPT_TEXTS = 256  # since what is carried seldom changes from one tick to the next
@@ -13,22 +13,24 @@ KEPT_TEXTS = 256  # since what is carried seldom changes from one tick to the ne
 
 def hotbar(sheet: Sheet) -> str:
     """Always flat."""
-    return _hotbar(*sheet.take(3 + 2 * HOTBAR_SLOTS)[3:])
+    sheet.take(3)
+    return _hotbar(sheet.take_packed(2 * HOTBAR_SLOTS))
 
 
 def inventory(flat: bool, sheet: Sheet) -> str:
     """With keys for every slot if `flat`, and otherwise as a list of the stacks."""
     held, kind, size = map(int, sheet.take(3))
-    return _inventory(flat, held, kind, size, *sheet.take(2 * (INVENTORY_SLOTS + size)))
+    return _inventory(flat, held, kind, size, sheet.take_packed(2 * (INVENTORY_SLOTS + size)))
 
 
 @lru_cache(KEPT_TEXTS)
-def _hotbar(*numbers: float) -> str:
-    return members(_flat_slots("Hotbar_", numbers))
+def _hotbar(stacks: bytes) -> str:
+    return members(_flat_slots("Hotbar_", unpacked(stacks)))
 
 
 @lru_cache(KEPT_TEXTS)
-def _inventory(flat: bool, held: int, kind: int, size: int, *numbers: float) -> str:
+def _inventory(flat: bool, held: int, kind: int, size: int, stacks: bytes) -> str:
+    numbers = unpacked(stacks)
     own, other = numbers[: 2 * INVENTORY_SLOTS], numbers[2 * INVENTORY_SLOTS :]
     name = CONTAINER_NAMES[kind]
     if flat:
