@@ -45,6 +45,17 @@ def test_a_frame_is_drawn_only_when_read_and_shows_its_own_moment(monkeypatch):
     assert len(draws) == 2
 
 
+def test_held_frames_show_the_blocks_as_they_were():
+    host, frames = started(mission(f"<ChatCommands/>{VIDEO}", drawn=WALL)), []
+    for name in ("gold_block", "lapis_block", "gold_block"):
+        host.sendCommand(f"chat /fill -1 4 4 1 6 4 {name}")
+        wait_ticks(1)
+        frames += host.getWorldState().video_frames
+    wait_ticks(1)
+    host.getWorldState()
+    assert frames[0].pixels == frames[2].pixels != frames[1].pixels
+
+
 def test_video_luminance_and_depth():
     others = "".join(f"<{kind}Producer>{SIZE}</{kind}Producer>" for kind in ("Luminance", "Depth"))
     video, luminance, depth = map(array_of, frames_of(VIDEO + others))

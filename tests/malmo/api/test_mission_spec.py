@@ -77,3 +77,11 @@ def test_a_fraction_is_no_block_coordinate():
 def test_a_spec_can_be_sent_to_a_worker():
     spec = Malmo.MissionSpec(f"\n  {mission_xml()}", True)
     assert pickle.loads(pickle.dumps(spec)).getAsXML(True) == spec.getAsXML(True)
+
+
+def test_the_size_of_the_video_follows_each_request():
+    spec, widths = Malmo.MissionSpec(), []
+    for width in (32, 64):
+        spec.requestVideo(width, 24)
+        widths.append(spec.getVideoWidth(0))
+    assert widths == [32, 64]

@@ -193,6 +193,12 @@ def test_chat_and_recent_commands_are_reported_once():
     assert game.tick().match.observation(0) == "{}"
 
 
+def test_a_command_does_not_hide_the_last_from_an_observation_that_is_yet_to_be_read():
+    game = Live("", DISCRETE + "<ObservationFromRecentCommands/>").do("move 1").send("turn 1")
+    assert game["CommandsSinceLastObservation"] == ["move 1"]
+    assert game.tick()["CommandsSinceLastObservation"] == ["turn 1"]
+
+
 def test_an_agent_with_no_handlers_gets_nothing_and_the_last_tick_is_not_observed():
     assert Live("", DISCRETE).match.observation(0) == ""
     game = Live(

@@ -1,7 +1,15 @@
 """What one mission must not leave to the next in the same world."""
 
+import gc
+import weakref
+
+import pytest
 from live import CHAT, INVENTORY, NEARBY, Live
-from scenario import CONTINUOUS, agent_xml, block
+from saving import on_save, write_save
+from scenario import CONTINUOUS, agent_xml, block, mission_xml
+
+from oresund.mission import parse_mission
+from oresund.sim.live import Game
 
 HANDLERS = CHAT + INVENTORY + NEARBY + CONTINUOUS + "<SimpleCraftCommands/><MissionQuitCommands/>"
 
@@ -35,3 +43,25 @@ def test_drawing_again_and_again_adds_no_chores_and_needs_no_more_room():
         game.do("quit").start(draw, HANDLERS).tick(2)
     assert game.match.episodes.first["world"]["chore_count"] == 2
     assert game.match.episodes.room.due == room.due
+
+
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_a_world_that_is_replaced_does_not_wait_for_the_garbage_collector(is_saved, tmp_path):
+    """That can be thousands of missions away, and a world can take hundreds of megabytes."""
+    reset, game = 'forceReset="true"', Game(0, tell=print)
+    flat = parse_mission(mission_xml(generator=reset))
+    mission = on_save(write_save(tmp_path), more=reset) if is_saved else flat
+    game.start(mission)  # loading a kernel leaves garbage of its own
+    gc.disable()
+    try:
+        world = weakref.ref(game.start(mission).episodes)
+        game.start(mission)
+        assert world() is None
+    finally:
+        gc.enable()
+
+
+def test_the_tags_of_what_has_gone_are_forgotten():
+    game = Live("", HANDLERS).slash("summon pig 5 4 5 {Tags:[old]}", "kill @e[type=pig]").tick(30)
+    game.slash("scoreboard players tag @p add mine").do("quit").start("", HANDLERS)
+    assert list(game.match._records.tags) == ["mine"]

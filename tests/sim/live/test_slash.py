@@ -288,3 +288,8 @@ def test_a_ghast_that_is_sent_far_away_stays_there():
 
 def test_kill_adds_nothing_to_the_damage_taken():
     assert Live("", CHAT + STATS).slash("kill")["DamageTaken"] == 0
+
+
+def test_a_place_beyond_the_world_border_is_brought_back_to_it():
+    game = world().do("tpz 29999999").slash("summon pig ~ ~ ~5")
+    assert [each["z"] for each in game.entities("Pig")] == [30_000_000]

@@ -215,3 +215,8 @@ def test_a_tick_that_two_chunks_have_saved_runs_once(tmp_path):
     write_regions(tmp_path, {place: zlib.compress(encoded(tag)) for place, tag in chunks.items()})
     archive = Archive(tmp_path, None)
     assert [len(archive.chunk(x, 0).ticks) for x in (0, 1)] == [1, 0]
+
+
+def test_an_entity_beyond_the_world_border_is_brought_back_to_it(tmp_path):
+    write_save(tmp_path, entities=[COW | {"Pos": [3.5, 1e9, 3.5]}])
+    assert Live(on_save(tmp_path)).world["living_count"] == 2

@@ -85,7 +85,7 @@ class Server:
             with connection, connection.makefile("rb") as stream:
                 framing.tuned(connection).settimeout(REQUEST_TIME)
                 # MalmoEnv begins with a small length, and Malmo's own protocol with text.
-                kind = EnvConnection if stream.peek(1).startswith(b"\0") else _Connection
+                kind = EnvConnection if stream.peek(1).startswith(b"\0") else MalmoConnection
                 kind(connection, stream, client, self._hall).talk()
         except (framing.ProtocolError, tree.MalformedError, TimeoutError) as error:
             self._hall.tell(f"dropped a connection to {client.address}: {error}")
@@ -107,7 +107,7 @@ def _listen(host: str, port: int) -> socket.socket:
     return listening
 
 
-class _Connection:
+class MalmoConnection:
     """Requests in Malmo's own protocol. An accepted mission takes over the thread."""
 
     def __init__(

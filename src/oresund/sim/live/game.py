@@ -9,7 +9,7 @@ from oresund.game.chance import seed_world
 from oresund.game.frontier import new_scratch
 from oresund.sim.live.briefing import Briefing, Timing
 from oresund.sim.live.match import Match
-from oresund.sim.live.slash import Records
+from oresund.sim.live.slash import Records, Tell
 from oresund.sim.live.wiring import Wiring
 from oresund.sim.origins import Origins
 from oresund.sim.setting import blamed_on
@@ -37,14 +37,13 @@ class Game:
         lag_jitter: int = 0,
         turn_jitter: bool = False,
     ) -> None:
-        self._random, self._listener = random.Random(seed), tell
+        self._random, self._tell = random.Random(seed), _once_for_each_kind(tell)
         self._timing = Timing(lag, lag_jitter, turn_jitter)
-        self._told: set[str] = set()
         self._briefings: dict[int, Briefing] = {}  # by the mission's id, the latest last
         self._scratch = new_scratch()
         self._stage: Stage | None = None
         self._wiring: Wiring | None = None
-        self._origins = Origins(lambda note: self._tell(note, note), saves)
+        self._origins = Origins(self._tell, saves)
         self._records = Records(0)
 
     def start(self, mission: xml.Mission) -> Match:
@@ -59,7 +58,7 @@ class Game:
             stage.set_up(mission, briefing.decor)
             self._stage = stage
         for note in briefing.notes:
-            self._tell(note, note)
+            self._tell(note)
         if not self._wiring or (self._wiring.briefing, self._wiring.stage) != (briefing, stage):
             self._wiring = Wiring(briefing, stage)
         return Match(self._wiring, self._records, self._random, self._tell)
@@ -75,7 +74,13 @@ class Game:
         seed_world(stage.world, seed)
         return stage
 
-    def _tell(self, kind: str, message: str) -> None:
-        if kind not in self._told and len(self._told) < MOST_KINDS_TOLD:
-            self._told.add(kind)
-            self._listener(message)
+
+def _once_for_each_kind(tell: Callable[[str], None]) -> Tell:
+    told: set[str] = set()
+
+    def tell_once(message: str, kind: str = "") -> None:
+        if (kind or message) not in told and len(told) < MOST_KINDS_TOLD:
+            told.add(kind or message)
+            tell(message)
+
+    return tell_once

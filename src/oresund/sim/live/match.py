@@ -1,7 +1,7 @@
 """One mission, from its first tick to its last."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -10,8 +10,8 @@ from oresund.game.entity_facts import KIND_NAMES
 from oresund.game.geometry import Cell
 from oresund.sim import rules
 from oresund.sim.live.console import FINISHED, OVERFLOWED, PAID, STALLED, play, queue_command
-from oresund.sim.live.reporting import CHAT, RECENT_COMMANDS
-from oresund.sim.live.slash import Deed, Records, Scope, parse_slash
+from oresund.sim.live.news import RECENT_COMMANDS, News
+from oresund.sim.live.slash import Deed, Records, Scope, Tell, parse_slash
 from oresund.sim.live.turns import Turns
 from oresund.sim.live.wiring import Wiring
 from oresund.sim.rulebook import room_for_rules
@@ -31,7 +31,7 @@ class Match:
         wiring: Wiring,
         records: Records,
         chance: random.Random,
-        tell: Callable[[str, str], None],
+        tell: Tell,
     ) -> None:
         briefing, stage = wiring.briefing, wiring.stage
         self._wiring, self._console = wiring, wiring.console
@@ -43,12 +43,13 @@ class Match:
         self._paid, self._queued = False, 0
         self._said: list[tuple[int, str]] = []  # roles and their words, until the next tick
         self._deeds: list[tuple[int, Deed]] = []
-        self._news: dict[tuple[int, str], tuple[int, list[str]]] = {}  # the tick, and the texts
+        self.news = News(len(self.mission.agents))
         self._turns = Turns(briefing.turn_order, chance)
-        self._scope = Scope(stage, records, self.mission, 0, chance, self._announce, tell)
+        self._scope = Scope(stage, records, self.mission, 0, chance, self.news.announce, tell)
         self._begin_episode()
+        self._name_agents()
         self._turns.pass_on(())
-        self._wiring.look()
+        wiring.look()
 
     def _begin_episode(self) -> None:
         episodes, agents = self.episodes, len(self.mission.agents)
@@ -64,15 +65,14 @@ class Match:
         for name in (*_FRESH, *_UNSET):
             episode[name] = 0
         episode["began"] = self._stage.world["tick"]
-        if len(self._records.names) > agents or self._records.tags or self._records.scores:
-            scope = self._scope
-            self._records.keep_only(
-                {int(scope.entity(each)["serial"]) for each in scope.everything()}
-            )
-        serials = episodes.arrays["living"][0, :agents]["serial"].tolist()
-        self._records.names |= {
-            n: each.name for n, each in zip(serials, self.mission.agents, strict=True)
-        }
+
+    def _name_agents(self) -> None:
+        """And forget whatever has gone since the world's last mission began."""
+        records, scope, agents = self._records, self._scope, self.mission.agents
+        if len(records.names) > len(agents) or records.tags or records.scores:
+            records.keep_only({int(scope.entity(each)["serial"]) for each in scope.everything()})
+        serials = self.episodes.arrays["living"][0, : len(agents)]["serial"].tolist()
+        records.names.update(zip(serials, (each.name for each in agents), strict=True))
 
     def send(self, role: int, text: str, turn_key: str = "") -> None:
         """Queue a command. A turn's key may also come as the first word of `text`.
@@ -88,7 +88,7 @@ class Match:
         except OresundError as error:
             words = text.split()
             kind = " ".join(words[: 2 if words[:1] == ["chat"] else 1])
-            self._tell(f"command {kind[:40]}", f"ignored, as Malmo would: {error}")
+            self._tell(f"ignored, as Malmo would: {error}", f"command {kind[:40]}")
 
     def _send(self, role: int, text: str) -> None:
         in_turn = False
@@ -102,7 +102,7 @@ class Match:
         while not queue_command(self._console, *command[:-1]):
             self.episodes.make_room()
         self._queued += 1
-        self._note(role, RECENT_COMMANDS, f"{verb.lower()} {parameter}")
+        self.news.note(role, RECENT_COMMANDS, f"{verb.lower()} {parameter}")
         if in_turn:
             self._turns.use()
         if command.verb == CHAT_VERB:
@@ -113,17 +113,7 @@ class Match:
         if words.startswith("/"):
             self._deeds.append((role, parse_slash(words)))
         else:
-            self._announce(f"<{self.mission.agents[role].name}> {words}")
-
-    def _announce(self, text: str) -> None:
-        for role in range(len(self.mission.agents)):
-            self._note(role, CHAT, text)
-
-    def _note(self, role: int, key: str, text: str) -> None:
-        tick, texts = self._news.get((role, key), (0, []))
-        if tick != self.ticks + 1:
-            self._news[role, key] = self.ticks + 1, (texts := [])
-        texts.append(text)
+            self.news.announce(f"<{self.mission.agents[role].name}> {words}")
 
     def advance(self) -> None:
         """Run one tick. Slash commands go by way of the server, so they act at its end."""
@@ -137,7 +127,7 @@ class Match:
             self._do_deeds()
             self._wiring.look()
         self.ticks, self._queued = self.ticks + 1, 0
-        self._paid = bool(status & PAID)
+        self.news.due, self._paid = self.ticks + 1, bool(status & PAID)
         if status & FINISHED:
             self._note_endings()
         if self._briefing.turn_order:
@@ -204,11 +194,6 @@ class Match:
     def sign_at(self, cell: Cell) -> Sequence[str]:
         """The lines that were drawn on it."""
         return self._stage.signs.get(cell, ())
-
-    def news(self, role: int, key: str, tick: int) -> Sequence[str]:
-        """The chat or the commands of one tick."""
-        noted_at, texts = self._news.get((role, key), (0, []))
-        return texts if noted_at == tick else ()
 
     def turn_of(self, role: int) -> tuple[int, str] | None:
         """The number and the key of the turn, if it is this agent's."""

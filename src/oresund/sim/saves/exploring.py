@@ -4,31 +4,27 @@ import math
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from oresund import mission as xml
 from oresund.game import agenda
 from oresund.game.block_facts import CONTAINER, CROP, FALLS, LIQUID, TIMED
 from oresund.game.blocks import CHUNK_BITS, DUE_PER_BLOCK, block_at, set_block, traits_at, traits_of
 from oresund.game.containers import find_container, open_container
 from oresund.game.entity_facts import KIND_NAMES
 from oresund.game.farming import GROWTH_PERIOD
-from oresund.game.geometry import Cell, Point
+from oresund.game.geometry import Cell
 from oresund.game.room import reserve
 from oresund.game.schedule import schedule
 from oresund.game.state import CHEST_SLOTS, NOBODY, World
 from oresund.game.stirring import STILL
 from oresund.kernels import kernel
-from oresund.kernels.storage import Storage
 from oresund.mission.vocabulary import BLOCK_IDS
 from oresund.sim import arrivals
-from oresund.sim.live.slash.laws import set_rule
 from oresund.sim.live.slash.scope import Records, Target
 from oresund.sim.painting import start_spawner
-from oresund.sim.room import Episodes, Room, first_stray
+from oresund.sim.room import Episodes, first_stray
 from oresund.sim.saves.archive import REACH, Archive, reached_from
 from oresund.sim.saves.belongings import Resident
 from oresund.sim.saves.chunks import Chunk
 from oresund.sim.saves.files import SaveError
-from oresund.sim.stage import Stage
 from oresund.sim.support import notes_on_names
 
 MOST_RESIDENTS = 10_000  # of one visit
@@ -59,43 +55,20 @@ class _Site(NamedTuple):
         return self.episodes.call(kernel, *arguments, index=self.number)
 
 
-class SavedStage(Stage):
-    """A world that starts as a save has it. Copies of its episodes go on exploring that save."""
+class Explorer:
+    """Serves every world that is made from one stage. It adds the lines of signs to `signs`."""
 
     def __init__(
         self,
         archive: Archive,
-        room: Room,
-        scratch: Storage | None,
-        records: Records | None,
+        records: Records,
+        signs: dict[Cell, tuple[str, ...]],
         tell: Callable[[str], object],
     ) -> None:
-        super().__init__(archive.terrain, room, scratch)
-        self._archive, self._records, self._tell = archive, records or Records(0), tell
-        level = archive.level
-        self.episodes.explore = self._explore
-        self.episodes.first["compass"] = (*level.spawn, 0)
-        self.spawn_point = Point(level.spawn.x + 0.5, level.spawn.y, level.spawn.z + 0.5)
-        for field, value in level.fields.items():
-            set_rule(self.world, field, value)
-        for note in level.notes:
-            tell(note)
+        self._archive, self._records, self._signs, self._tell = archive, records, signs, tell
 
-    def _populate(self, mission: xml.Mission) -> None:
-        """The first agent is the save's own player, until the mission says otherwise."""
-        site, level = _Site(self.episodes, 0, self._records), self._archive.level
-        if not site.episode["visit_count"] and level.player_at:
-            body = site.rows("living")[0]
-            body["x"], body["y"], body["z"] = level.player_at
-            body["yaw"], body["pitch"] = level.player_angles
-            for slot, goods in level.inventory.items():
-                site.rows("inventory")[slot] = goods
-        for role, agent in enumerate(mission.agents):
-            if at := agent.start.placement:
-                site.rows("living")[role]["x"], site.rows("living")[role]["z"] = at.x, at.z
-        self._explore(self.episodes, 0)
-
-    def _explore(self, episodes: Episodes, number: int) -> None:
+    def explore(self, episodes: Episodes, number: int) -> None:
+        """Visit the surroundings of each of one world's agents that has strayed."""
         self._archive.raise_any_failure()
         site = _Site(episodes, number, self._records)
         while (role := first_stray(site.episode)) != NOBODY:
@@ -121,7 +94,7 @@ class SavedStage(Stage):
             for resident in chunk.residents:
                 _move_in(site, resident)
             for cell, lines in chunk.signs.items():
-                self.signs.setdefault(cell, lines)
+                self._signs.setdefault(cell, lines)
         for note in _notes_on(chunks):
             self._tell(note)
 

@@ -3,6 +3,6 @@
 `reporter.py` picks a writer for each handler. The others hold the writers.
 """
 
-from oresund.sim.live.reporting.reporter import CHAT, RECENT_COMMANDS, Reporter
+from oresund.sim.live.reporting.reporter import Reporter
 
-__all__ = ["CHAT", "RECENT_COMMANDS", "Reporter"]
+__all__ = ["Reporter"]

@@ -69,7 +69,7 @@ def compass(sheet: Sheet) -> str:
 
 def news(role: int, key: str, sheet: Sheet) -> str:
     """This tick's chat, or its commands."""
-    texts = sheet.context.news(role, key, sheet.tick)
+    texts = sheet.context.news.of(role, key, sheet.tick)
     return members({key: texts}) if texts else ""
 
 

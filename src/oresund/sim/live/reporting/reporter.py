@@ -12,13 +12,12 @@ from oresund import mission as xml
 from oresund.game.state import HOTBAR_SLOTS, INVENTORY_SLOTS
 from oresund.kernels.storage import Storage
 from oresund.sim import sensors as s
+from oresund.sim.live.news import CHAT, RECENT_COMMANDS
 from oresund.sim.live.reporting import gauges, sights, slots
 from oresund.sim.live.reporting.sheet import Context, Sheet, Writer
 from oresund.sim.senses import MOST_NUMBERS, corners_of
 from oresund.sim.state import Senses
 from oresund.sim.wayfinding import observers_of
-
-CHAT, RECENT_COMMANDS = "Chat", "CommandsSinceLastObservation"  # the keys of an agent's news
 
 
 class Reporter:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from oresund.game.geometry import Cell
 from oresund.game.item_codes import describe_item
+from oresund.sim.live.news import News
 
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
@@ -17,10 +18,11 @@ _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 class Context(Protocol):
     """What an observation tells of that no kernel knows."""
 
+    news: News
+
     def name_of(self, serial: int, kind: int) -> str: ...
     def id_of(self, serial: int) -> str: ...
     def sign_at(self, cell: Cell) -> Sequence[str]: ...
-    def news(self, role: int, key: str, tick: int) -> Sequence[str]: ...
     def turn_of(self, role: int) -> tuple[int, str] | None: ...
 
 
@@ -46,7 +48,7 @@ class Sheet:
         return self._numbers[end - count : end].tobytes()
 
 
-def unpacked(numbers: bytes) -> list[float]:
+def unpacked(numbers: bytes) -> list[Any]:
     """What `Sheet.take` would have given."""
     return memoryview(numbers).cast("d").tolist()
 

@@ -7,10 +7,10 @@ from collections.abc import Callable
 
 from oresund.errors import LackingError, OresundError, unknown_name
 from oresund.sim.live.slash import blocks, entities, items, laws, scoreboard
-from oresund.sim.live.slash.scope import Deed, Records, Scope
+from oresund.sim.live.slash.scope import Deed, Records, Scope, Tell
 from oresund.sim.live.slash.words import Words
 
-__all__ = ["COMMANDS", "LACKING", "Deed", "Records", "Scope", "parse_slash"]
+__all__ = ["COMMANDS", "LACKING", "Deed", "Records", "Scope", "Tell", "parse_slash"]
 
 LONGEST_COMMAND = 32_500  # characters, which is the most that the game takes anywhere
 COMMANDS: dict[str, Callable[[Words], Deed]] = {

@@ -109,14 +109,14 @@ def _fill(scope: Scope, first: Any, last: Any, state: int, way: int, only: tuple
     count = math.prod(b - a + 1 for a, b in zip(first, last, strict=True))
     if count > MOST_FILLED or first[1] < 0 or last[1] >= WORLD_HEIGHT:
         problem = f"at most {MOST_FILLED:,} blocks can be set at once, all in the world."
-        scope.tell("fill", f"ignored, as Malmo would: {problem}")
+        scope.tell(f"ignored, as Malmo would: {problem}")
         return
     done = 0
     while (done := _fill_from(scope.world, done, first, last, state, way, only)) < count:
         scope.stage.episodes.make_room()
     scope.call(do_chores)  # what is round them responds at once, and so before the next command
     for note in notes_on_names(blocks=[str(report_state(state)["type"])]):
-        scope.tell(note, note)
+        scope.tell(note)
 
 
 @kernel

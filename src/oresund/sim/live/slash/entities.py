@@ -48,7 +48,7 @@ def summon(words: Words) -> Deed:
         for edit in edits:
             edit(scope, target)
         for note in notes_on_names(mobs=[KIND_NAMES[kind]]):
-            scope.tell(note, note)
+            scope.tell(note)
 
     return deed
 

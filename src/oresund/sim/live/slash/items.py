@@ -53,7 +53,7 @@ def _carried(scope: Scope, role: int) -> Any:
 
 def _remark_on(scope: Scope, goods: Goods) -> None:
     for note in notes_on_names(items=[describe_item(goods.item)[0]]):
-        scope.tell(note, note)
+        scope.tell(note)
 
 
 def give(words: Words) -> Deed:

@@ -65,7 +65,7 @@ def _scalar(token: str) -> float | str:
 def number_in(value: Any, low: float = -1e6, high: float = 1e6) -> float:
     """A value as a number within limits. As in the game, what is no number counts as 0."""
     number = float(value) if isinstance(value, int | float) and not math.isnan(value) else 0.0
-    return min(max(number, low), high)
+    return float(min(max(number, low), high))
 
 
 def compounds_in(value: Any) -> list[dict[str, Any]]:

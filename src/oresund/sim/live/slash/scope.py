@@ -34,8 +34,10 @@ class Records:
         for table in tables:
             for serial in [each for each in table if each not in serials]:
                 del table[serial]
-        for tagged in self.tags.values():
+        for tag, tagged in list(self.tags.items()):
             tagged -= {each for each in tagged if each not in serials}
+            if not tagged:
+                del self.tags[tag]
 
     def id_of(self, serial: int) -> str:
         """A UUID."""
@@ -47,6 +49,12 @@ class Target(NamedTuple):
 
     array: str
     slot: int
+
+
+class Tell(Protocol):
+    """Gives the user a note, unless one of that kind has been given. It may be its own kind."""
+
+    def __call__(self, message: str, kind: str = "") -> None: ...
 
 
 class Venue(Protocol):
@@ -70,7 +78,7 @@ class Scope(NamedTuple):
     sender: int  # a role
     chance: random.Random
     announce: Callable[[str], None]  # in the chat
-    tell: Callable[[str, str], None]  # the user, once for each kind
+    tell: Tell
 
     @property
     def world(self) -> Any:

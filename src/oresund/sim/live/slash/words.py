@@ -8,7 +8,7 @@ from typing import Any
 from oresund.errors import OresundError, unknown_name
 from oresund.game.geometry import Cell, Point
 from oresund.mission.values import LARGEST_INTEGER, WORLD_RADIUS
-from oresund.sim.live.slash.nbt import read_nbt
+from oresund.sim.live.slash.nbt import number_in, read_nbt
 
 Offset = Callable[[float], float]  # from where `~` stands for, to the value meant
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,2})?")
@@ -73,7 +73,7 @@ class Words:
                 f"{what} must be a number within ±{WORLD_RADIUS:,}, not {word[:40]!r}."
             )
         number = float(digits or 0) + 0.5 * (centred and not relative and "." not in word)
-        return lambda here: min(max(number + here * relative, -WORLD_RADIUS), WORLD_RADIUS)
+        return lambda here: number_in(number + here * relative, -WORLD_RADIUS, WORLD_RADIUS)
 
     def point(self, *, centred: bool = True) -> Callable[[Point], Point]:
         """x, y and z."""
