@@ -1,0 +1,340 @@
+"""Coverage-guided fuzzing of our parsers, with bounds checks on. It needs `pip install atheris`.
+
+    python tests/fuzz.py TARGET FOLDER [-max_total_time=60, or any other option of libFuzzer's]
+
+The seeds are the strings in our tests, and any missions under `ORESUND_REFERENCE_DIR`. The corpus
+grows in FOLDER/TARGET. An input that raises anything but our own errors is saved in FOLDER, with
+its traceback; give it in place of the options to try it again. No socket is opened.
+"""
+
+import ast
+import gc
+import gzip
+import io
+import json
+import os
+import pkgutil
+import random
+import re
+import sys
+import tempfile
+import traceback
+import zlib
+from collections import defaultdict
+from contextlib import suppress
+from copy import deepcopy
+from importlib import import_module
+from pathlib import Path
+from types import FunctionType, SimpleNamespace
+
+os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+
+import atheris
+import numpy as np
+import saving
+import soak
+from live import CHAT, INVENTORY, NEARBY, STATS
+from lxml import etree
+from scenario import agent_xml, mission_xml
+
+from oresund import mission as xml
+from oresund.errors import OresundError
+from oresund.kernels.compiling import Kernel
+from oresund.malmo import messages, tree
+from oresund.malmo.api import MissionSpec
+from oresund.malmo.links import Listener
+from oresund.malmo.records.reader import FILES, read_record
+from oresund.malmo.running.virtual_clock import VirtualClock
+from oresund.malmo.simulated.hall import Hall
+from oresund.malmo.wire import env_protocol, framing, server
+from oresund.mission import flat_world, reader, vocabulary
+from oresund.mission.namespaces import declared
+from oresund.sim.decorators import expressions
+from oresund.sim.live import Game
+from oresund.sim.live.slash import COMMANDS, entity_data, selectors
+from oresund.sim.setting import compile_mission
+from oresund.sim.terrain import flat_terrain
+
+TESTS, SCRATCH = Path(__file__).parent, tempfile.TemporaryDirectory()
+WORK = Path(SCRATCH.name)
+LONGEST, TICKS = 8192, 5  # bytes of an input; played after it
+OPTIONS = [f"-max_len={LONGEST}", "-len_control=0", "-timeout=120", "-print_final_stats=1"]
+NUMBERS = "0 1 -1 2 15 16 64 65 127 255 256 32768 29999999 -30000000 2147483647 -2147483648".split()
+NUMBERS += "0.5 -0.0 1e-320 1e18 1e39 NaN -Infinity 99999999999999999999 ² ٣".split()
+TOKEN = re.compile(r"-?[0-9][0-9.]*|\w+|.", re.DOTALL)
+HANDLERS = "ContinuousMovement DiscreteMovement AbsoluteMovement SimpleCraft HumanLevel MissionQuit"
+EVERYTHING = "".join(f"<{name}Commands/>" for name in HANDLERS.split())
+EVERYTHING += CHAT + INVENTORY + NEARBY + STATS + '<ObservationFromRay includeNBT="true"/>'
+FURNITURE = '<DrawBlock x="0" y="4" z="2" type="chest"/><DrawEntity x="3" y="4" z="3" type="Pig"/>'
+FRIEND = agent_xml("Friend", STATS, (3.5, 4, 0.5))
+PLAYGROUND = xml.parse_mission(mission_xml(FURNITURE, EVERYTHING, pitch=30, others=FRIEND))
+ON_SAVE = saving.on_save("save")
+SECTION = {"Y": 0, "Blocks": np.arange(4096) % 256, "Data": np.arange(2048) % 251}
+
+
+def play(match, commands=()):
+    for command in [*commands, *[""] * TICKS]:
+        with suppress(OresundError):
+            match.send(0, command)
+        match.advance()
+        for role in range(len(match.mission.agents)):
+            json.loads(match.observation(role) or "{}", parse_constant=int)  # which refuses NaN
+
+
+def start(mission):
+    return Game(0, tell=len, saves=WORK).start(mission)
+
+
+def missions(text):
+    mission = xml.parse_mission(text.encode(errors="surrogateescape"))
+    assert xml.parse_mission(xml.write_mission(mission)) == mission
+    play(start(mission))  # which refuses any save that is not in our own folder
+    soak.play(Game(0, tell=len, saves=WORK), mission, 4 * TICKS, random.Random(0))
+    compile_mission(mission)
+
+
+def formulas(text):
+    """Flat worlds' layers, and animations' expressions."""
+    assert len(flat_world.flat_layers(text)) <= flat_world.WORLD_HEIGHT
+    with suppress(OresundError):
+        flat_terrain(xml.FlatWorldGenerator(generator_string=text))
+    steps = expressions.compile_expression(text)
+    assert sum((step <= expressions.RAND) - (step >= expressions.ADD) for step, _ in steps) == 1
+
+
+def commands(text):
+    play(start(PLAYGROUND), text.split("\n")[:8])
+
+
+def replies(text):
+    """What an agent reads, and the XML that it is given."""
+    with suppress(framing.ProtocolError):
+        splitter, data = framing.Splitter(LONGEST // 2), text.encode(errors="surrogateescape")
+        assert all(each in data for each in splitter.messages(data))
+        assert not any("\n" in line for line in splitter.lines(data))
+    with suppress(tree.MalformedError):
+        messages.read_rewards(text)
+    with suppress(RuntimeError):
+        spec = MissionSpec(text, True)
+        assert MissionSpec(spec.getAsXML(True)).getAsXML(True) == spec.getAsXML(True)
+        spec.as_sent(), spec.frame_formats(0), spec.getAllowedCommands(0, "DiscreteMovement")
+    with suppress(tree.MalformedError):
+        (control := messages.read_control(text)) and messages.read_control(control.to_xml())
+
+
+class Nobody(Listener):
+    """In place of the server's `Sender`, which would connect to the ports that an input names."""
+
+    def __init__(self, *_):
+        self.close = lambda: None
+
+    def play(self, seat, tell):
+        seat.close()
+
+
+def requests(text):
+    """Each line is a request of Malmo's own protocol, and then of MalmoEnv's."""
+    clock, lines = VirtualClock(0), text.encode(errors="surrogateescape").split(b"\n")[:16]
+    server.Sender, env_protocol.LONGEST_WAIT = Nobody, 0.2
+    env_protocol.time = SimpleNamespace(
+        monotonic=lambda: clock.now() / 1e9,
+        sleep=lambda seconds: clock.idle_until(clock.now() + int(seconds * 1e9) + 1),
+    )
+    hall, here = Hall(clock, 0, tell=len, opens_saves=False), lambda: messages.Address()
+    peer = SimpleNamespace(
+        getsockname=here, getpeername=here, sendall=len, settimeout=id, close=int
+    )
+    streams = b"\n".join([*lines, b""]), framing.framed(env_protocol.HELLO, *lines)
+    for kind, data in zip(
+        (server.MalmoConnection, env_protocol.EnvConnection), streams, strict=True
+    ):
+        with suppress(ConnectionError, tree.MalformedError):
+            kind(peer, io.BytesIO(data), hall.client_at(here()), hall).talk()
+
+
+def saves(text):
+    """JSON stands for the tags of a level and of a chunk. Anything else is their bytes."""
+    try:
+        tag = json.loads(text)
+        tag["Level"] = {"xPos": 0, "zPos": 0, "Sections": [SECTION], **tag["Level"]}
+        data = saving.encoded(tag)
+    except Exception:
+        data = text.encode(errors="surrogateescape")
+    (folder := WORK / "save").mkdir(exist_ok=True)
+    (folder / "level.dat").write_bytes(gzip.compress(data, 1))
+    saving.write_regions(folder, {(0, 0): zlib.compress(data, 1)})
+    play(start(ON_SAVE))
+
+
+def records(text):
+    """A bar parts one file from the next."""
+    for name, part in zip(FILES, f"{text}||||".split("|"), strict=False):
+        (WORK / name).write_text(part, errors="surrogateescape")
+    for reward in read_record(WORK).rewards:
+        str(reward)
+
+
+def literals():
+    for path in sorted(TESTS.rglob("*.py")):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Constant) and isinstance(node.value, str):
+                yield node.value
+
+
+def small_save(kind):
+    stack = {
+        "id": "bow",
+        "Count": 1,
+        "Damage": 2,
+        "Slot": 3,
+        "tag": {"ench": [{"id": 48, "lvl": 1}]},
+    }
+    body = {"Pos": [1.5, 17.0, 1.5], "Rotation": [9.0, 9.0], "Motion": [0.1, 0.0, 0.0]}
+    entity = {"id": kind, **body, "Item": stack, "Equipment": [stack], "Tags": ["a"], "Fire": 1}
+    entity |= {
+        "Attributes": [{"Name": "generic.armor", "Base": 2}],
+        "Riding": {"id": "pig", **body},
+    }
+    entity |= {"ActiveEffects": [{"Id": 1, "Duration": 9, "Amplifier": 1}], "Color": 1, "IsBaby": 1}
+    data = {"DataVersion": 922, "Time": 9, "SpawnX": 1, "Difficulty": 2, "generatorName": "flat"}
+    data |= {"Player": {**body, "Inventory": [stack]}, "GameRules": {"randomTickSpeed": "3"}}
+    fixtures = [{"Items": [stack]}, {"Text1": '{"text":"a"}'}, {"SpawnData": {"id": kind}}]
+    fixtures = [{"x": 6, "y": 0, "z": 3, "t": 1, "p": 0, **each} for each in fixtures]
+    level = {"Entities": [entity], "TileEntities": fixtures, "TileTicks": fixtures[:1]}
+    return json.dumps({"Data": data, "Level": level})
+
+
+def seeds_by_target(texts, wholes):
+    small = mission_xml(FURNITURE, EVERYTHING).replace("\n", "")
+    request = messages.mission_text(tree.read(small).need("Mission"))
+    init = messages.MissionInit(mission=request, experiment="a").to_xml()
+    ended = messages.MissionEnded(rewards={0: 1.5}).to_xml()
+    said = [f"chat /{each}" for each in texts if each.partition(" ")[0] in COMMANDS]
+    said += [
+        f"{verb} {each}" for verb in vocabulary.VERBS for each in soak.ARGUMENTS.get(verb, "1")
+    ]
+    said += [f"chat /summon {kind} ~ ~ ~2 {{Health:1}}" for kind in selectors.KIND_IDS]
+    said += [f"chat /entitydata @e {{{key}:1}}" for key in entity_data.ENTITY_KEYS]
+    stamp = "20170101T000000.5"
+    return {
+        missions: wholes,
+        formulas: [each for each in texts if re.search(r"^\d;|[t\d)] ?[-+*/^%] ?[t\d(]", each)],
+        commands: [*said, *("\n".join(random.sample(said, 4)) for _ in said)],
+        replies: [*wholes, init, ended, framing.PING, "0:1,2:-0.5", "\0\0\0\2ab\0\0\0\0"],
+        requests: [
+            f"{framing.RESERVE}0.37.0:20000:a\n{framing.FIND_SERVER}a\n{framing.CANCEL}\n{init}",
+            f"{init}\na:0:0\n<Peek/>\n<Step0>move 1</Step0>\n\n<Step3>chat /kill</Step3>\n<Quit/>",
+            f"<Find>a:0:0</Find>\n<Status/>\n<Echo>\n<Init/>\n<Close/>\n<Exit/>\n{framing.KILL}",
+        ],
+        saves: list(map(small_save, selectors.KIND_IDS)),
+        records: [f"{init}|{ended}|{stamp} {{}}|{stamp} 0:1\n{stamp} <Reward/>|{stamp} move 1"],
+    }
+
+
+class Mutator:
+    """Random bytes seldom get past a parser's first check, so it mostly moves larger parts."""
+
+    def __init__(self, seeds, fragments):
+        self.seeds, self.followers, self.elements = seeds, defaultdict(list), defaultdict(list)
+        for seed in seeds:
+            tokens = TOKEN.findall(seed)
+            for at, token in enumerate(tokens):
+                self.followers[tuple(tokens[max(at - 3, 0) : at])].append(token)
+        homes = defaultdict(list)
+        for parent, child in reader.nestings():
+            homes[child].append(parent)
+        for fragment in fragments:
+            with suppress(OresundError):
+                for node in reader.parse_xml(mission_xml(quits=fragment)).iter():
+                    for parent in homes[declared(node.tag)] if len(node) < 20 else ():
+                        self.elements[parent, node.tag].append(node)
+        self.words = [*{each for kind in self.followers.values() for each in kind}]
+        self.words = sorted(filter(str.isalpha, self.words)) or ["t"]
+
+    def __call__(self, data, longest, seed):
+        chance, text = random.Random(seed), data.decode(errors="surrogateescape")
+        if chance.random() < 0.15 or not text:
+            return atheris.Mutate(data, longest)
+        changes = [self.graft if "<Mission " in text else self.splice, self.reword, self.reword]
+        for change in chance.choices(changes, k=chance.choice([1, 1, 2, 4])):
+            text = change(text, chance)
+        return text.encode(errors="surrogateescape")[:longest]
+
+    def reword(self, text, chance):
+        tokens = TOKEN.findall(text)
+        is_wanted = chance.choice([str.isalnum, str.isdigit])
+        at = chance.choice([n for n, each in enumerate(tokens) if is_wanted(each[-1])] or [0])
+        known = self.followers.get(tuple(tokens[max(at - 3, 0) : at]), self.words)
+        choices = [known, NUMBERS if tokens[at][-1].isdigit() else self.words, vocabulary.BLOCKS]
+        tokens[at] = chance.choice(chance.choices(choices, [4, 6, 1])[0])
+        return "".join(tokens)
+
+    def splice(self, text, chance):
+        """A piece of a seed, from one mark to the next like it, goes in before the same mark."""
+        mark = chance.choice("\n ,,")
+        pieces = text.split(mark)
+        piece = chance.choice(chance.choice(self.seeds).split(mark))
+        pieces.insert(chance.randint(0, len(pieces)), piece)
+        return mark.join(pieces)
+
+    def graft(self, text, chance):
+        """An element gains a child of a kind that it can have, in place of any that it had."""
+        with suppress(OresundError, IndexError):
+            root, (parent, tag) = reader.parse_xml(text), chance.choice(list(self.elements))
+            node = chance.choice([each for each in root.iter() if declared(each.tag) == parent])
+            node[:] = [each for each in node if each.tag != tag or chance.random() < 0.2]
+            node.append(deepcopy(chance.choice(self.elements[parent, tag])))
+            return etree.tostring(root, encoding="unicode")
+        return self.reword(text, chance)
+
+
+def instrument():
+    """All but the kernels, whose bytecode Numba reads."""
+    packages = ("oresund.mission.", "oresund.sim.", "oresund.malmo.")
+    for package in map(import_module, (name[:-1] for name in packages)):
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            if ".running" not in module.name or "decorators" in module.name:
+                import_module(module.name)
+    kernels = {each.__wrapped__ for each in gc.get_objects() if type(each) is Kernel}
+    for each in [each for each in gc.get_objects() if type(each) is FunctionType]:
+        is_ours = str(each.__module__).startswith(packages) and each not in kernels
+        if is_ours and "oresund" in each.__code__.co_filename:
+            atheris.instrument_func(each)
+
+
+def main(name, folder, *options):
+    random.seed(0)
+    texts, real = sorted(set(literals())), os.environ.get("ORESUND_REFERENCE_DIR")
+    paths = [*TESTS.rglob("*.xml"), *(soak.playable(Path(real)) if real else ())]
+    wholes = [re.sub(r"<\?.*?>|\s\s+", " ", path.read_text(errors="replace")) for path in paths]
+    found = {each.__name__: (each, seeds) for each, seeds in seeds_by_target(texts, wholes).items()}
+    (target, seeds), corpus, places = found[name], Path(folder, name), set()
+    corpus.mkdir(parents=True, exist_ok=True)
+    for number, seed in enumerate(each.encode(errors="replace") for each in seeds):
+        if len(seed) < LONGEST:
+            (corpus / f"seed-{number}").write_bytes(seed)
+
+    def attempt(data):
+        try:
+            with suppress(OresundError):
+                target(data.decode(errors="surrogateescape"))
+        except Exception as error:
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            if (place := f"{name}-{frame.name}-{frame.lineno}") not in places:
+                places.add(place)
+                print(f"FOUND {place}: {error!r:.200}", file=sys.stderr)
+                Path(folder, f"find-{place}").write_bytes(data)
+                Path(folder, f"find-{place}.txt").write_text(
+                    traceback.format_exc(), errors="replace"
+                )
+
+    mutator = Mutator(seeds, [each for each in (*texts, *wholes) if each.lstrip().startswith("<")])
+    instrument()
+    inputs = [each for each in options if not each.startswith("-")] or [str(corpus)]
+    flags = [f"-artifact_prefix={folder}/", *OPTIONS, *(e for e in options if e not in inputs)]
+    atheris.Setup([sys.argv[0], *flags, *inputs], attempt, custom_mutator=mutator)
+    atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
