@@ -144,12 +144,15 @@ def requests(text):
     peer = SimpleNamespace(
         getsockname=here, getpeername=here, sendall=len, settimeout=id, close=int
     )
+    client = hall.client_at(here())
     streams = b"\n".join([*lines, b""]), framing.framed(env_protocol.HELLO, *lines)
     for kind, data in zip(
         (server.MalmoConnection, env_protocol.EnvConnection), streams, strict=True
     ):
         with suppress(ConnectionError, tree.MalformedError):
-            kind(peer, io.BytesIO(data), hall.client_at(here()), hall).talk()
+            kind(peer, io.BytesIO(data), client, hall).talk()
+    client.cancel()
+    client.kill()  # which raises if the peer has left it busy
 
 
 def saves(text):

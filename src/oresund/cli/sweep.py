@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from oresund.cli.many import RayOption, WorkersOption, tallied
-from oresund.cli.output import UNKNOWN, number, print_table, warn
+from oresund.cli.output import warn
 from oresund.cli.parsing import EnvOption, LearnerOption, SetOption, StepsOption
 from oresund.cli.settings import gather_settings, parse_axes, parse_value
 from oresund.errors import OresundError, unknown_name
 
 if TYPE_CHECKING:
-    from oresund.experiments.sweeping import Entry, Ranking
+    from oresund.experiments.sweeping import Ranking
 
 FILE_KEYS = "task learner preset steps seeds search metric minimise episodes".split()
 FILE_TABLES = ("vary", "settings", "env")
-MOST_ROWS = 30
 REPORTED = 4  # of the best points: more would crowd the plots
 
 
@@ -60,6 +58,7 @@ def sweep(
 ) -> None:
     """Train over a grid or a search of settings and seeds, and rank them."""
     from oresund import experiments
+    from oresund.cli.ranking import print_ranking
     from oresund.learn.settings import merged_tables
 
     flags = {
@@ -69,14 +68,19 @@ def sweep(
         "vary": parse_axes(vary or []),
         "settings": gather_settings(None, assignments or []),
         "env": gather_settings(None, env or []),
-    } | {"search": search, "metric": metric, "learner": learner, "preset": preset}
-    flags |= {"episodes": episodes, "out": out}
+        "search": search,
+        "metric": metric,
+        "learner": learner,
+        "preset": preset,
+        "episodes": episodes,
+        "out": out,
+    }
     given = {name: value for name, value in flags.items() if value not in (None, {})}
     arguments = merged_tables(_described(task_or_file), given)
     with tallied() as tally:
         ranking = experiments.sweep(**arguments, workers=workers, ray=ray, on_result=tally)
         warn(tally.summary())
-        _print_ranking(ranking)
+        print_ranking(ranking)
         if report and ranking[0].runs:
             _report(ranking)
 
@@ -98,38 +102,6 @@ def _described(task_or_file: str) -> dict[str, Any]:
         "task": path.parent / task if is_file else task,
         "out": DEFAULT_PARENT / path.stem,
     }
-
-
-def _print_ranking(ranking: Ranking) -> None:
-    from oresund.experiments.sweeping.ranking import RANKING_FILE, SUCCESS
-
-    other = "return" if ranking.metric == SUCCESS else SUCCESS
-    header = ["rank", *ranking[0].point, ranking.metric, "95% interval", other, "seeds", "cpu s"]
-    rows = [[str(rank), *_cells(each, other)] for rank, each in enumerate(ranking.entries, 1)]
-    print_table([header, *rows[:MOST_ROWS]])
-    for error in dict.fromkeys(each.refusal for each in ranking.entries if each.refusal):
-        warn(f"A point was refused: {error}")
-    print(f"\nThe whole table is {ranking.folder / RANKING_FILE}")
-    if ranking[0].runs and len(ranking) > 1:
-        best = shlex.quote(str(ranking[0].runs[0].folder))
-        print(f"The winner was picked on these episodes. For others: oresund eval {best} --seed 1")
-
-
-def _cells(entry: Entry, other: str) -> list[str]:
-    from oresund.experiments.sweeping.ranking import SUCCESS, as_text
-
-    styles, score = {SUCCESS: ".1%"}, entry.score
-    style, interval = styles.get(entry.metric, ",.2f"), UNKNOWN
-    if score and score.low > float("-inf"):
-        interval = f"{score.low:{style}} to {score.high:{style}}"
-    return [
-        *map(as_text, entry.point.values()),
-        number(score.mean if score else None, style),
-        interval,
-        number(entry.mean(other), styles.get(other, ",.2f")),
-        f"{len(entry.runs)}" + (f" ({len(entry.errors)} failed)" if entry.errors else ""),
-        number(entry.processor_seconds, ",.1f"),
-    ]
 
 
 def _report(ranking: Ranking) -> None:

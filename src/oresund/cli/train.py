@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shlex
 import signal
+from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -58,10 +59,7 @@ def train(
     ] = 30,
 ) -> None:
     """Train an agent, evaluate it, and save the run with a report."""
-    from rich.console import Console
-
     from oresund import experiments
-    from oresund.cli.display import TrainingDisplay
 
     if resume is not None:
         _refuse_others(context)
@@ -81,12 +79,26 @@ def train(
         )
     else:
         context.fail("Missing argument 'TASK'. Name a task, or a run with --resume DIR.")
+    run = _with_display(partial(carry_out, checkpoint_seconds=checkpoint_seconds))
+    if evaluation := run.evaluation():
+        print_evaluation(evaluation)
+    print(f"\nThe run is saved in {run.folder}", flush=True)
+    if report:
+        _report(run)
+    _suggest(run)
+
+
+def _with_display(carry_out: Callable[..., Run]) -> Run:
+    """Show the training's progress; and if it stops short, how to go on."""
+    from rich.console import Console
+
+    from oresund import experiments
+    from oresund.cli.display import TrainingDisplay
+
     try:
         with closing(TrainingDisplay(Console(stderr=True))) as display:
             # The report comes after the score, which need not wait for it.
-            run = carry_out(
-                on_progress=display, report=False, checkpoint_seconds=checkpoint_seconds
-            )
+            return carry_out(on_progress=display, report=False)
     except experiments.Interrupted as stop:
         warn(f"{stop}, at step {stop.run.checkpoint().steps:,}.")
         warn(f"To go on: oresund train --resume {_quoted(stop.run)}")
@@ -99,12 +111,6 @@ def train(
         raise OresundError(
             f"{describe(error)}. Once that is mended, go on with: {again}"
         ) from error
-    if evaluation := run.evaluation():
-        print_evaluation(evaluation)
-    print(f"\nThe run is saved in {run.folder}", flush=True)
-    if report:
-        _report(run)
-    _suggest(run)
 
 
 def _refuse_others(context: typer.Context) -> None:

@@ -33,7 +33,8 @@ RATES = {"move": MOVE, "strafe": STRAFE, "turn": TURN, "pitch": PITCH}
 SWITCHES = {"jump": JUMP, "crouch": CROUCH, "sneak": CROUCH, "attack": ATTACK, "use": USE}
 FORWARD_KEY, BACK_KEY, LEFT_KEY, RIGHT_KEY, SPRINT_KEY = 1, 2, 4, 8, 16
 LACKING_KEYS = ("inventory", "pickItem")
-KEYS = dict(zip(("forward", "back", "left", "right", "sprint"), (1, 2, 4, 8, 16), strict=True))
+KEYS = {"forward": FORWARD_KEY, "back": BACK_KEY, "left": LEFT_KEY, "right": RIGHT_KEY}
+KEYS["sprint"] = SPRINT_KEY
 PLACINGS = {"tpx": TP_X, "tpy": TP_Y, "tpz": TP_Z, "setyaw": SET_YAW, "setpitch": SET_PITCH}
 COMPASS = {"north": (0, -1), "south": (0, 1), "east": (1, 0), "west": (-1, 0)}
 _VERB_NUMBERS = {verb.lower(): number for number, verb in enumerate(VERBS)}
@@ -191,12 +192,8 @@ def _inventory(verb: str, parameter: str, text: str) -> Arguments:
         slot if name in ("", "inventory") else -1 - slot
         for slot, (name, _, _) in zip(slots, places, strict=True)
     )
-    return (
-        SWAP if verb.startswith("swap") else COMBINE,
-        a,
-        b,
-        max(map(CONTAINER_NAMES.index, names)),
-    )
+    container = max(map(CONTAINER_NAMES.index, names))
+    return SWAP if verb.startswith("swap") else COMBINE, a, b, container
 
 
 def _craft(parameter: str) -> Arguments:

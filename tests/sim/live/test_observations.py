@@ -184,6 +184,14 @@ def test_distances_cells_and_subgoals():
     assert "yawDelta" not in game.do(f"tp 5.5 {GROUND} 1.5").seen()
 
 
+def test_a_subgoal_at_the_start_stays_passed_when_the_first_tick_leaves_it():
+    points = "".join(f'<Point x="0.5" y="4" z="{z}" tolerance="0.1"/>' for z in (0.5, 1.5, 2.5))
+    tag = "ObservationFromSubgoalPositionList"
+    game = Live("", f"{DISCRETE}<{tag}>{points}</{tag}>")
+    assert game["nextSubgoal"]["ZPos"] == 1.5
+    assert game.do("move 1")["nextSubgoal"]["ZPos"] == 2.5
+
+
 def test_chat_and_recent_commands_are_reported_once():
     game = Live("", CHAT + DISCRETE + "<ObservationFromChat/><ObservationFromRecentCommands/>")
     assert game.send('chat a "b"', "Move 1", "fly 1").tick().seen() == {

@@ -18,6 +18,7 @@ from oresund.malmo.mirror.reflection import Reflection
 from oresund.sim import verbs
 from oresund.sim.actions import Choices
 from oresund.sim.export import set_up
+from oresund.sim.live.slash.laws import DIFFICULTIES
 from oresund.sim.simulation import Simulation
 from oresund.sim.state import Outcome
 from oresund.tasks import Task
@@ -25,7 +26,6 @@ from oresund.tasks import Task
 MALMO_LAG = 2  # ticks: a command first shows in the third observation after it is sent
 SETTLING_TICKS = 100  # for which a game may be late in showing what the mission has drawn
 RESTING_TIME = 30.0  # seconds for which a game may be busy after its last mission
-DIFFICULTIES = ("peaceful", "easy", "normal", "hard")
 CONTROLS = {operation: verb for verb, operation in reversed((verbs.RATES | verbs.SWITCHES).items())}
 
 

@@ -76,35 +76,23 @@ def prepare(maze: xml.MazeDecorator, mission: xml.Mission) -> Decoration:
     """Check it, and make it data."""
     size, cells = maze.size, maze.size.width * maze.size.length
     refuse_excess(size, cells, MOST_CELLS, "cells")
-    marker, waypoints = (
-        (maze.waypoints.marker, maze.waypoints.quantity) if maze.waypoints else (None, 0)
-    )
+    marker = maze.waypoints.marker if maze.waypoints else None
+    waypoints = maze.waypoints.quantity if maze.waypoints else 0
     drops_items = isinstance(marker, xml.WaypointItem)
     refuse_excess(maze, min(waypoints, cells) * drops_items, MOST_ENTITIES, "waypoint items")
-    given = (maze.gap_block, maze.path_block, maze.optimal_path_block, maze.subgoal_block)
     codes: list[int] = []
-    parts = [
-        _part(codes, each)
-        for each in (*given, maze.start_block, maze.end_block, maze.floor_block, marker)
-    ]
+    parts = [_part(codes, each) for each in (*_blocks_of(maze), marker)]
     tallest = max(size.height, *(height + variance + 1 for _, _, height, variance in parts))
     refuse_volume(size, cells * size.scale**2 * min(tallest, WORLD_HEIGHT))
     guides = [each for each in mazes_of(mission) if each.navigation][-1:]
     seed, material_seed = seed_of(maze.seed), seed_of(maze.material_seed)
-    edges = maze.start_block.fixed_to_edge, maze.end_block.fixed_to_edge
     design = Storage.single(
         Maze,
         parts=parts,
         codes=codes,
-        grid=(size.width, size.length, maze.allow_diagonal_movement, *edges),
-        gaps=(maze.gap_probability.value, maze.gap_probability.variance),
+        **_dimensions_of(maze),
         seed=seed,
         material_seed=material_seed,
-        x=size.x_origin,
-        y=size.y_origin,
-        z=size.z_origin,
-        height=size.height,
-        scale=size.scale,
         waypoints=waypoints,
         drops_items=drops_items,
         sets_goal=maze.quit is not None,
@@ -123,6 +111,26 @@ def prepare(maze: xml.MazeDecorator, mission: xml.Mission) -> Decoration:
         stock=Stock(frozenset(codes[:blocks]), frozenset(codes[blocks:])),
         groundwork=_groundwork(size),
     )
+
+
+def _blocks_of(maze: xml.MazeDecorator) -> tuple[xml.MazeBlock | None, ...]:
+    """In the order of the design's parts."""
+    paths = maze.gap_block, maze.path_block, maze.optimal_path_block, maze.subgoal_block
+    return *paths, maze.start_block, maze.end_block, maze.floor_block
+
+
+def _dimensions_of(maze: xml.MazeDecorator) -> dict[str, object]:
+    """The fields of the design that say where it is, and how it is laid out."""
+    size, edges = maze.size, (maze.start_block.fixed_to_edge, maze.end_block.fixed_to_edge)
+    return {
+        "grid": (size.width, size.length, maze.allow_diagonal_movement, *edges),
+        "gaps": (maze.gap_probability.value, maze.gap_probability.variance),
+        "x": size.x_origin,
+        "y": size.y_origin,
+        "z": size.z_origin,
+        "height": size.height,
+        "scale": size.scale,
+    }
 
 
 def _part(

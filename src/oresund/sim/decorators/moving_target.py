@@ -64,10 +64,8 @@ def prepare(target: xml.MovingTargetDecorator, mission: xml.Mission) -> Decorati
         min(max(int(place), low), end - 1)
         for place, low, end in zip((start.x, start.y, start.z), arena, arena[3:], strict=False)
     )
-    in_turn, state = (
-        target.update_speed == TURN_BASED,
-        drawn_state(target.block_type, target.block_type.type),
-    )
+    in_turn = target.update_speed == TURN_BASED
+    state = drawn_state(target.block_type, target.block_type.type)
     handlers = [each for agent in mission.agents for each in agent.handlers]
     design = Storage.single(
         Target,
@@ -131,10 +129,8 @@ def _is_pinched(world: World, target: Target, worm: Worm) -> bool:
 
 @inlined
 def _crawl(world: World, target: Target, worm: Worm) -> None:
-    forwards, backwards = (
-        _moves_from(world, target, worm, HEAD),
-        _moves_from(world, target, worm, TAIL),
-    )
+    forwards = _moves_from(world, target, worm, HEAD)
+    backwards = _moves_from(world, target, worm, TAIL)
     if not forwards | backwards:
         return
     is_forwards = next_double(worm.dice) < 0.5 if forwards and backwards else forwards != 0

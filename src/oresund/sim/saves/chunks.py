@@ -91,10 +91,8 @@ def _survey(
 ) -> None:
     counts = np.bincount(states.ravel(), minlength=STATES)
     present = np.flatnonzero(counts)
-    chunk.blocks, chunk.traits = (
-        set((present >> 4).tolist()),
-        int(np.bitwise_or.reduce(TRAITS[present])),
-    )
+    chunk.blocks = set((present >> 4).tolist())
+    chunk.traits = int(np.bitwise_or.reduce(TRAITS[present]))
     chunk.timed_blocks = int(counts[TRAITS & TIMED != 0].sum())
     if chunk.traits & CIRCUIT:
         chunk.live_bricks = int((TRAITS & CIRCUIT != 0)[bricks].any(1).sum())

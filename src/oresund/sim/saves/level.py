@@ -10,7 +10,6 @@ from oresund import mission as xml
 from oresund.game.farming import USUAL_TICK_SPEED
 from oresund.game.geometry import Point
 from oresund.game.state import ARMOUR_SLOTS, HARD, MAIN_SLOTS, NORMAL, OFF_HAND
-from oresund.mission.values import WORLD_RADIUS
 from oresund.sim.live.slash.laws import FASTEST_GROWTH, SWITCHED_RULES
 from oresund.sim.live.slash.nbt import number_in
 from oresund.sim.live.slash.stacks import Goods
@@ -64,12 +63,7 @@ def read_level(folder: Path, fence: Path | None) -> Level:
             str(data.get("LevelName", "")),
             _surroundings(data, notes),
             dict(_fields_in(data)),
-            Point(
-                *(
-                    number_in(data.get(f"Spawn{axis}"), -WORLD_RADIUS, WORLD_RADIUS)
-                    for axis in "XYZ"
-                )
-            ),
+            point_in([data.get(f"Spawn{axis}") for axis in "XYZ"]),
             point_in(player["Pos"]) if "Pos" in player and not player.get("Dimension") else None,
             (yaw % 360, min(max(pitch, -90), 90)),
             {_SLOTS[slot]: goods for slot, goods in stacks.items() if slot in _SLOTS},

@@ -90,22 +90,14 @@ def effect(words: Words) -> Deed:
     select, names = read_selector(words.take("the entity")), effects.EFFECT_NAMES
     word = words.choice("effect", [*names[1:], "clear", *map(str, range(1, len(names)))])
     kind = int(word) if word.isdecimal() else names.index(word) if word in names else 0
-    instant = kind in INSTANT_EFFECTS
-    time = (
-        words.integer("the time", 0, MOST_SECONDS, 1 if instant else USUAL_SECONDS) if kind else 0
-    )
+    usual, unit = (1, 1) if kind in INSTANT_EFFECTS else (USUAL_SECONDS, TICKS_PER_SECOND)
+    ticks = unit * words.integer("the time", 0, MOST_SECONDS, usual) if kind else 0
     level = words.integer("the amplifier", 0, 255, 0) + 1
 
     def deed(scope: Scope) -> None:
         for slot in [target.slot for target in select(scope) if target.array == "living"]:
-            if time:
-                scope.call(
-                    effects.add_effect,
-                    slot,
-                    kind,
-                    level,
-                    time * (1 if instant else TICKS_PER_SECOND),
-                )
+            if ticks:
+                scope.call(effects.add_effect, slot, kind, level, ticks)
             else:
                 effects.end_effects(scope.world, slot, 1 << kind if kind else -1)
 

@@ -111,10 +111,8 @@ def equip(key: str, place: int, goods: Goods, scope: Venue, target: Target) -> N
         entity["item"], entity["count"], entity["wear"], entity["effects"] = goods
     elif key == "HandItems" and target.array == "living" and place == 0 and entity["kind"] != SHEEP:
         held = ITEM_FACTS[entity["item"] >> SUBTYPE_BITS]
-        entity["item"], entity["strength"] = (
-            goods.item,
-            entity["strength"] + facts["damage"] - held["damage"],
-        )
+        entity["item"] = goods.item
+        entity["strength"] = entity["strength"] + facts["damage"] - held["damage"]
     elif key == "ArmorItems" and target.array == "living":
         entity["armour"] = min(int(entity["armour"]) + facts["armour"], 30)
         entity["toughness"] = min(int(entity["toughness"]) + facts["toughness"], 20)
@@ -136,9 +134,7 @@ def _set_other(key: str, value: Any, scope: Venue, target: Target) -> None:
         entity["strength"] = number_in(value, 0, 127)
     elif key == "IsBaby" and value and target.array == "living":
         facts, mind = FACTS[entity["kind"]], scope.rows("minds")[target.slot]
-        entity["half_width"], entity["height"] = (
-            BABY_SIZE * facts["width"] / 2,
-            BABY_SIZE * facts["height"],
-        )
+        entity["half_width"] = BABY_SIZE * facts["width"] / 2
+        entity["height"] = BABY_SIZE * facts["height"]
         entity["eye_height"], mind["shaded"] = BABY_SIZE * facts["eye_height"], True
         entity["speed"] = mind["speed"] = BABY_PACE * facts["speed"]

@@ -36,10 +36,8 @@ _SLOTS = {
 
 def _read_goods(words: Words) -> Goods:
     name = words.take("the item")
-    amount, data = (
-        words.integer("the amount", 1, FULL_STACK, 1),
-        words.integer("the data", default=0),
-    )
+    amount = words.integer("the amount", 1, FULL_STACK, 1)
+    data = words.integer("the data", default=0)
     return goods_of(name, amount, data, words.nbt())
 
 
@@ -78,10 +76,8 @@ def clear(words: Words) -> Deed:
     """`/clear [player] [item] [data] [most]`"""
     select = optional_selector(words)
     item = goods_of(words.take("the item"), 1, 0, {}).item if len(words) else None
-    data, most = (
-        words.integer("the data", -1, default=-1),
-        words.integer("the count", -1, default=-1),
-    )
+    data = words.integer("the data", -1, default=-1)
+    most = words.integer("the count", -1, default=-1)
 
     def deed(scope: Scope) -> None:
         for role in _roles(scope, select):
@@ -136,17 +132,14 @@ def _replace_carried(scope: Scope, role: int, slot: int, goods: Goods) -> None:
     if slot >= INVENTORY_SLOTS:
         contents_at(scope.stage.episodes, ender_box_of(role))[slot - INVENTORY_SLOTS] = goods
     else:
-        _carried(scope, role)[
-            scope.rows("players")[role]["held_slot"] if slot == IN_HAND else slot
-        ] = goods
+        held = scope.rows("players")[role]["held_slot"]
+        _carried(scope, role)[held if slot == IN_HAND else slot] = goods
         count_armour(scope.world, role)
 
 
 def _replace_in_block(words: Words) -> Deed:
-    where, named = (
-        words.cell(),
-        re.fullmatch(r"slot\.container\.([0-9]{1,2})", words.take("the slot")),
-    )
+    where = words.cell()
+    named = re.fullmatch(r"slot\.container\.([0-9]{1,2})", words.take("the slot"))
     if not named:
         raise words.refusal("a block's slots are slot.container.0 and so on.")
     slot, goods = int(named[1]), _read_goods(words)

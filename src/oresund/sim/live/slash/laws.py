@@ -11,9 +11,10 @@ from oresund.sim.live.slash.scope import Deed, Scope
 from oresund.sim.live.slash.selectors import MODE_WORDS
 from oresund.sim.live.slash.words import Words
 
-_DIFFICULTIES = {
+DIFFICULTIES = ("peaceful", "easy", "normal", "hard")  # in the order of the game's numbers
+_DIFFICULTY_WORDS = {
     word: number
-    for number, name in enumerate(("peaceful", "easy", "normal", "hard"))
+    for number, name in enumerate(DIFFICULTIES)
     for word in (name, name[0], str(number))
 }
 _TIMES = {"day": 1000, "night": 13_000}
@@ -43,10 +44,8 @@ def gamerule(words: Words) -> Deed:
     if rule not in (names := [*SWITCHED_RULES, *_IDLE_RULES, "randomTickSpeed"]):
         raise words.refusal(unknown_name("rule", rule, names))
     if rule == "randomTickSpeed" and len(words):
-        field, value = (
-            "extra_growth",
-            words.integer("the speed", 0, FASTEST_GROWTH) - USUAL_TICK_SPEED,
-        )
+        field = "extra_growth"
+        value = words.integer("the speed", 0, FASTEST_GROWTH) - USUAL_TICK_SPEED
     elif rule in SWITCHED_RULES and len(words):
         field, inverted = SWITCHED_RULES[rule]
         value = (words.choice("value", ("true", "false")) == "true") != inverted
@@ -65,7 +64,7 @@ def set_rule(world: Any, field: str, value: int) -> None:
 
 def difficulty(words: Words) -> Deed:
     """`/difficulty <difficulty>`"""
-    number = _DIFFICULTIES[words.choice("difficulty", list(_DIFFICULTIES))]
+    number = _DIFFICULTY_WORDS[words.choice("difficulty", list(_DIFFICULTY_WORDS))]
 
     def deed(scope: Scope) -> None:
         scope.world["difficulty"] = number

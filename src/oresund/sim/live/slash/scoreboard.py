@@ -13,10 +13,8 @@ _TESTABLE = {"inGround": "on_ground", "OnGround": "on_ground", "Health": "health
 
 def scoreboard(words: Words) -> Deed:
     """`/scoreboard objectives <add|remove> ...`, or `players <set|add|remove|reset|tag> ...`"""
-    section, verb = (
-        words.choice("section", ("objectives", "players", "teams")),
-        words.take("the verb"),
-    )
+    section = words.choice("section", ("objectives", "players", "teams"))
+    verb = words.take("the verb")
     if verb in ("list", "setdisplay"):
         return lambda _: None
     if section == "objectives" and verb in ("add", "remove"):
@@ -64,10 +62,8 @@ def _tag(words: Words, select: Selector) -> Deed:
     wanted = _conditions(words.nbt())
 
     def deed(scope: Scope) -> None:
-        tagged = scope.records.tags[name]
-        (tagged.update if verb == "add" else tagged.difference_update)(
-            _serials(scope, select, wanted)
-        )
+        tagged, serials = scope.records.tags[name], _serials(scope, select, wanted)
+        (tagged.update if verb == "add" else tagged.difference_update)(serials)
 
     return deed
 
@@ -75,17 +71,13 @@ def _tag(words: Words, select: Selector) -> Deed:
 def _score(words: Words, select: Selector, verb: str) -> Deed:
     name = words.take("the objective", "" if verb == "reset" else None)
     number = 0 if verb == "reset" else words.integer("the score")
-    wanted = _conditions(words.nbt())
+    change, wanted = -number if verb == "remove" else number, _conditions(words.nbt())
 
     def deed(scope: Scope) -> None:
         for scores in [each for key, each in scope.records.scores.items() if name in ("", key)]:
             for serial in _serials(scope, select, wanted):
                 before = scores.pop(serial, 0)
                 if verb != "reset":
-                    scores[serial] = {
-                        "set": number,
-                        "add": before + number,
-                        "remove": before - number,
-                    }[verb]
+                    scores[serial] = before * (verb != "set") + change
 
     return deed

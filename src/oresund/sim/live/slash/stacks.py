@@ -45,10 +45,8 @@ def goods_of(name: str, amount: int, data: int, tag: dict[str, Any]) -> Goods:
 
 def goods_in(tag: dict[str, Any]) -> Goods:
     """From `{id:bow,Count:1}` and the like."""
-    amount, data = (
-        int(number_in(tag.get("Count"), 0, FULL_STACK)),
-        int(number_in(tag.get("Damage"))),
-    )
+    amount = int(number_in(tag.get("Count"), 0, FULL_STACK))
+    data = int(number_in(tag.get("Damage")))
     details = tag.get("tag")
     return goods_of(
         tag.get("id", "air"), amount, data, details if isinstance(details, dict) else {}
