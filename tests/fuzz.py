@@ -2,9 +2,10 @@
 
     python tests/fuzz.py TARGET FOLDER [-max_total_time=60, or any other option of libFuzzer's]
 
-The seeds are the strings in our tests, and any missions under `ORESUND_REFERENCE_DIR`. The corpus
-grows in FOLDER/TARGET. An input that raises anything but our own errors is saved in FOLDER, with
-its traceback; give it in place of the options to try it again. No socket is opened.
+The targets are missions, formulas, commands, replies, requests, saves and records. The seeds come
+from our tests, our declarations of elements, and any missions under `ORESUND_REFERENCE_DIR`. The
+corpus grows in FOLDER/TARGET. An input that raises anything but our own errors is saved in FOLDER,
+with its traceback; give it in place of the options to try it again. No socket is opened.
 """
 
 import ast
@@ -23,6 +24,7 @@ import zlib
 from collections import defaultdict
 from contextlib import suppress
 from copy import deepcopy
+from dataclasses import MISSING
 from importlib import import_module
 from pathlib import Path
 from types import FunctionType, SimpleNamespace
@@ -47,8 +49,8 @@ from oresund.malmo.records.reader import FILES, read_record
 from oresund.malmo.running.virtual_clock import VirtualClock
 from oresund.malmo.simulated.hall import Hall
 from oresund.malmo.wire import env_protocol, framing, server
-from oresund.mission import flat_world, reader, vocabulary
-from oresund.mission.namespaces import declared
+from oresund.mission import flat_world, vocabulary
+from oresund.mission.document import parse_xml
 from oresund.sim.decorators import expressions
 from oresund.sim.live import Game
 from oresund.sim.live.slash import COMMANDS, entity_data, selectors
@@ -61,6 +63,7 @@ LONGEST, TICKS = 8192, 5  # bytes of an input; played after it
 OPTIONS = [f"-max_len={LONGEST}", "-len_control=0", "-timeout=120", "-print_final_stats=1"]
 NUMBERS = "0 1 -1 2 15 16 64 65 127 255 256 32768 29999999 -30000000 2147483647 -2147483648".split()
 NUMBERS += "0.5 -0.0 1e-320 1e18 1e39 NaN -Infinity 99999999999999999999 ² ٣".split()
+PLAUSIBLE = [*"0 1 2 3 5 9 -2 0.5 true random turnbased ff0080 t*rand a:1".split(), ""]
 TOKEN = re.compile(r"-?[0-9][0-9.]*|\w+|.", re.DOTALL)
 HANDLERS = "ContinuousMovement DiscreteMovement AbsoluteMovement SimpleCraft HumanLevel MissionQuit"
 EVERYTHING = "".join(f"<{name}Commands/>" for name in HANDLERS.split())
@@ -184,6 +187,28 @@ def literals():
                 yield node.value
 
 
+def invented(element):
+    """One of a class, with a random few of its optional parts."""
+    while True:
+        chosen = [s for s in element.layout.slots if s.default is MISSING or random.random() < 0.6]
+        with suppress(OresundError):
+            return element(**{slot.field: invented_for(slot) for slot in chosen})
+
+
+def invented_for(slot):
+    count = random.randint(slot.count.least, slot.count.least + 2) if slot.count else 1
+    classes = random.choices([*slot.classes.values()] or [None], k=count)
+    parts = [invented(each) if each else invented_value(slot.value) for each in classes]
+    return parts if slot.count else parts[0]
+
+
+def invented_value(kind):
+    names = [*getattr(getattr(kind, "choice", kind), "names", ())]
+    while True:
+        with suppress(OresundError):
+            return kind.check(kind.parse(random.choice(names or PLAUSIBLE)))
+
+
 def small_save(kind):
     stack = {
         "id": "bow",
@@ -220,7 +245,7 @@ def seeds_by_target(texts, wholes):
     said += [f"chat /entitydata @e {{{key}:1}}" for key in entity_data.ENTITY_KEYS]
     stamp = "20170101T000000.5"
     return {
-        missions: wholes,
+        missions: [*wholes, *(xml.write_mission(invented(xml.Mission)) for _ in range(1000))],
         formulas: [each for each in texts if re.search(r"^\d;|[t\d)] ?[-+*/^%] ?[t\d(]", each)],
         commands: [*said, *("\n".join(random.sample(said, 4)) for _ in said)],
         replies: [*wholes, init, ended, framing.PING, "0:1,2:-0.5", "\0\0\0\2ab\0\0\0\0"],
@@ -237,20 +262,15 @@ def seeds_by_target(texts, wholes):
 class Mutator:
     """Random bytes seldom get past a parser's first check, so it mostly moves larger parts."""
 
-    def __init__(self, seeds, fragments):
+    def __init__(self, seeds):
         self.seeds, self.followers, self.elements = seeds, defaultdict(list), defaultdict(list)
         for seed in seeds:
             tokens = TOKEN.findall(seed)
             for at, token in enumerate(tokens):
                 self.followers[tuple(tokens[max(at - 3, 0) : at])].append(token)
-        homes = defaultdict(list)
-        for parent, child in reader.nestings():
-            homes[child].append(parent)
-        for fragment in fragments:
             with suppress(OresundError):
-                for node in reader.parse_xml(mission_xml(quits=fragment)).iter():
-                    for parent in homes[declared(node.tag)] if len(node) < 20 else ():
-                        self.elements[parent, node.tag].append(node)
+                for node in parse_xml(seed).iterdescendants():
+                    self.elements[node.getparent().tag, node.tag].append(node)
         self.words = [*{each for kind in self.followers.values() for each in kind}]
         self.words = sorted(filter(str.isalpha, self.words)) or ["t"]
 
@@ -283,8 +303,8 @@ class Mutator:
     def graft(self, text, chance):
         """An element gains a child of a kind that it can have, in place of any that it had."""
         with suppress(OresundError, IndexError):
-            root, (parent, tag) = reader.parse_xml(text), chance.choice(list(self.elements))
-            node = chance.choice([each for each in root.iter() if declared(each.tag) == parent])
+            root, (parent, tag) = parse_xml(text), chance.choice(list(self.elements))
+            node = chance.choice([each for each in root.iter() if each.tag == parent])
             node[:] = [each for each in node if each.tag != tag or chance.random() < 0.2]
             node.append(deepcopy(chance.choice(self.elements[parent, tag])))
             return etree.tostring(root, encoding="unicode")
@@ -331,7 +351,7 @@ def main(name, folder, *options):
                     traceback.format_exc(), errors="replace"
                 )
 
-    mutator = Mutator(seeds, [each for each in (*texts, *wholes) if each.lstrip().startswith("<")])
+    mutator = Mutator(seeds)
     instrument()
     inputs = [each for each in options if not each.startswith("-")] or [str(corpus)]
     flags = [f"-artifact_prefix={folder}/", *OPTIONS, *(e for e in options if e not in inputs)]

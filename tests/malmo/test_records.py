@@ -100,3 +100,9 @@ def test_a_destination_is_checked_at_once_and_not_emptied(tmp_path):
         Malmo.MissionRecordSpec(str(tmp_path / "missing/new.tgz"))
     with pytest.raises(OresundError, match=r"old\.tgz is not a whole mission record"):
         read_record(tmp_path / "old.tgz")
+
+
+def test_an_entry_may_go_on_for_any_number_of_lines(tmp_path):
+    text = "chat a" + "\nand so on, and so on" * 500_000
+    (tmp_path / "commands.txt").write_text(f"20170101T000000.5 {text}\n20170101T000001.5 quit\n")
+    assert [each.text for each in read_record(tmp_path).commands] == [text, "quit"]

@@ -126,7 +126,7 @@ def _unexpected(node: Node, parent: Node, slots: Mapping[str, Slot]) -> MissionE
     if tag in unsupported:
         problem = f"Malmo has this, but Oresund does not simulate it. {unsupported[tag]}"
         return UnsupportedError(problem, line=line_of(node), element=tag)
-    if homes := sorted({home for home, child in nestings() if child == tag}):
+    if homes := sorted({home for home, child in _nestings(Mission.tag, Mission) if child == tag}):
         places = " or ".join(f"<{home}>" for home in homes)
         return _error(node, f"this belongs in {places}, not in <{_name(parent)}>.")
     for name in map(QName, map(qualified, slots)):
@@ -135,7 +135,7 @@ def _unexpected(node: Node, parent: Node, slots: Mapping[str, Slot]) -> MissionE
     return _error(node, unknown_name("element", tag, [*slots, *unsupported]))
 
 
-def nestings(tag: str = Mission.tag, cls: type[Element] = Mission) -> Iterator[tuple[str, str]]:
+def _nestings(tag: str, cls: type[Element]) -> Iterator[tuple[str, str]]:
     """Every pair of parent and child that is known at or below an element."""
     for slot in cls.layout.slots:
         parent = slot.wrapper or tag
@@ -144,7 +144,7 @@ def nestings(tag: str = Mission.tag, cls: type[Element] = Mission) -> Iterator[t
         for child in (*slot.tags, *UNSUPPORTED.get(parent, ())):
             yield parent, child
         for child, child_class in slot.classes.items():
-            yield from nestings(child, child_class)
+            yield from _nestings(child, child_class)
 
 
 def _describe(slot: Slot) -> str:

@@ -9,6 +9,7 @@ from oresund.game.block_states import describe_state
 from oresund.game.blocks import block_at
 from oresund.sim.live.slash import COMMANDS
 from oresund.sim.live.slash.nbt import read_nbt
+from oresund.sim.live.slash.words import Words
 
 ROW = grid((0, 4, 3), (4, 4, 3), absolute=True)
 HANDLERS = CHAT + STATS + NEARBY + INVENTORY + ROW + ABSOLUTE
@@ -293,3 +294,14 @@ def test_kill_adds_nothing_to_the_damage_taken():
 def test_a_place_beyond_the_world_border_is_brought_back_to_it():
     game = world().do("tpz 29999999").slash("summon pig ~ ~ ~5")
     assert [each["z"] for each in game.entities("Pig")] == [30_000_000]
+
+
+@pytest.mark.parametrize("tag", ['{"a:1}', '{a:"' + '\\"' * 500_000], ids=["key", "long"])
+def test_an_unclosed_quote_is_refused_however_many_follow_it(tag):
+    with pytest.raises(OresundError, match="is not a data tag"):
+        read_nbt(tag)
+
+
+def test_a_long_run_of_digits_is_refused_without_trying_each_split_of_it():
+    with pytest.raises(OresundError, match="must be a number"):
+        Words("tp", "1" * 1_000_000 + "x").offset("x")

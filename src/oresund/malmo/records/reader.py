@@ -66,14 +66,14 @@ def _files_in(path: Path) -> Iterator[tuple[str, bytes]]:
 
 def _entries(log: str) -> list[TimestampedString]:
     """A line that has no timestamp goes on from the one before."""
-    entries: list[TimestampedString] = []
+    entries: list[tuple[int, list[str]]] = []  # adding to a string would take quadratic time
     for line in filter(None, log.replace("\r", "").split("\n")):
         stamp, _, text = line.partition(" ")
         if entries and not stamp[:8].isdecimal():
-            entries[-1].text += f"\n{line}"
+            entries[-1][1].append(line)
         else:
-            entries.append(TimestampedString(from_datetime(datetime.fromisoformat(stamp)), text))
-    return entries
+            entries.append((from_datetime(datetime.fromisoformat(stamp)), [text]))
+    return [TimestampedString(time, "\n".join(lines)) for time, lines in entries]
 
 
 def _as_reward(entry: TimestampedString) -> TimestampedReward:

@@ -8,13 +8,16 @@ from typing import Any
 from oresund.errors import OresundError
 
 DEEPEST = 32
-_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[{}\[\],]|[^{}\[\],"]+|"')
+_QUOTED = r'"(?:[^"\\]|\\.)*+"'
+_TOKEN = re.compile(rf'{_QUOTED}|[{{}}\[\],]|[^{{}}\[\],"]+')
+_PAIRED = re.compile(rf'(?:[^"]++|{_QUOTED})*+')  # or else `_TOKEN` would take quadratic time
 _NUMBER = re.compile(r"([+-]?(?:[0-9]{1,19}\.?[0-9]*|\.[0-9]+))[bslfd]?", re.IGNORECASE)
 
 
 def read_nbt(text: str) -> dict[str, Any]:
     """Compounds become dicts, lists lists, numbers and truths floats, and the rest text."""
-    tokens = deque(token.strip() for token in _TOKEN.findall(text) if token.strip())
+    found = _TOKEN.findall(text) if _PAIRED.fullmatch(text) else []
+    tokens = deque(filter(None, map(str.strip, found)))
     try:
         value = _value(tokens, 0)
     except IndexError:
@@ -26,7 +29,7 @@ def read_nbt(text: str) -> dict[str, Any]:
 
 def _value(tokens: deque[str], depth: int) -> Any:
     token = tokens.popleft()
-    if token in ("}", "]", ",", '"') or depth > DEEPEST:
+    if token in ("}", "]", ",") or depth > DEEPEST:
         raise IndexError
     if token not in ("{", "["):
         return _scalar(token)

@@ -11,7 +11,7 @@ from oresund.mission.values import LARGEST_INTEGER, WORLD_RADIUS
 from oresund.sim.live.slash.nbt import number_in, read_nbt
 
 Offset = Callable[[float], float]  # from where `~` stands for, to the value meant
-_NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,2})?")
+_NUMBER = re.compile(r"[+-]?([0-9]++\.?[0-9]*+|\.[0-9]+)([eE][+-]?[0-9]{1,2})?")
 
 
 class Words:
