@@ -33,7 +33,8 @@ RATES = {"move": MOVE, "strafe": STRAFE, "turn": TURN, "pitch": PITCH}
 SWITCHES = {"jump": JUMP, "crouch": CROUCH, "sneak": CROUCH, "attack": ATTACK, "use": USE}
 FORWARD_KEY, BACK_KEY, LEFT_KEY, RIGHT_KEY, SPRINT_KEY = 1, 2, 4, 8, 16
 LACKING_KEYS = ("inventory", "pickItem")
-KEYS = dict(zip(("forward", "back", "left", "right", "sprint"), (1, 2, 4, 8, 16), strict=True))
+KEYS = {"forward": FORWARD_KEY, "back": BACK_KEY, "left": LEFT_KEY, "right": RIGHT_KEY}
+KEYS["sprint"] = SPRINT_KEY
 PLACINGS = {"tpx": TP_X, "tpy": TP_Y, "tpz": TP_Z, "setyaw": SET_YAW, "setpitch": SET_PITCH}
 COMPASS = {"north": (0, -1), "south": (0, 1), "east": (1, 0), "west": (-1, 0)}
 _VERB_NUMBERS = {verb.lower(): number for number, verb in enumerate(VERBS)}
@@ -84,25 +85,34 @@ def _with_turns(handlers: Iterable[xml.AgentHandler]) -> Iterator[tuple[xml.Comm
             yield handler, False
 
 
-def parse_command(
-    text: str, handlers: Sequence[xml.AgentHandler], role: int = 0, in_turn: bool | None = None
-) -> Parsed:
-    """What the first handler that accepts a command makes of it.
+class Phrasebook:
+    """The commands that one agent's handlers accept."""
 
-    With `in_turn`, only the handlers that take turns are asked, or else only the others.
-    """
-    verb, _, parameter = text.strip().partition(" ")
-    verb, known = verb.lower(), []
-    for handler, takes_turns in _with_turns(handlers):
-        allowed = [each.lower() for each in handler.allowed_verbs]
-        known += allowed
-        if verb in allowed and in_turn in (None, takes_turns):
-            if arguments := _read(handler, verb, parameter, text):
-                operation, a, b, c = arguments
-                return Parsed(operation, verb_number(verb), role, takes_turns, a, b, c)
-    if verb in known:
+    def __init__(self, handlers: Sequence[xml.AgentHandler], role: int = 0) -> None:
+        self._role = role
+        self._by_verb: dict[str, list[tuple[xml.CommandHandler, bool]]] = {}
+        for handler, takes_turns in _with_turns(handlers):
+            for verb in handler.allowed_verbs:
+                self._by_verb.setdefault(verb.lower(), []).append((handler, takes_turns))
+
+    def parse(self, text: str, in_turn: bool | None = None) -> Parsed:
+        """What the first handler that accepts a command makes of it.
+
+        With `in_turn`, only the handlers that take turns are asked, or else only the others.
+        """
+        verb, _, parameter = text.strip().partition(" ")
+        if (verb := verb.lower()) not in self._by_verb:
+            raise OresundError(unknown_name("command", verb, self._by_verb))
+        for handler, takes_turns in self._by_verb[verb]:
+            if in_turn in (None, takes_turns) and (found := _read(handler, verb, parameter, text)):
+                operation, a, b, c = found
+                return Parsed(operation, _VERB_NUMBERS[verb], self._role, takes_turns, a, b, c)
         raise OresundError(f"no handler of this mission acts on {text!r}. Try '{verb} 1'.")
-    raise OresundError(unknown_name("command", verb, dict.fromkeys(known)))
+
+
+def parse_command(text: str, handlers: Sequence[xml.AgentHandler], role: int = 0) -> Parsed:
+    """For a single command."""
+    return Phrasebook(handlers, role).parse(text)
 
 
 def _read(handler: xml.CommandHandler, verb: str, parameter: str, text: str) -> Arguments | None:
@@ -182,12 +192,8 @@ def _inventory(verb: str, parameter: str, text: str) -> Arguments:
         slot if name in ("", "inventory") else -1 - slot
         for slot, (name, _, _) in zip(slots, places, strict=True)
     )
-    return (
-        SWAP if verb.startswith("swap") else COMBINE,
-        a,
-        b,
-        max(map(CONTAINER_NAMES.index, names)),
-    )
+    container = max(map(CONTAINER_NAMES.index, names))
+    return SWAP if verb.startswith("swap") else COMBINE, a, b, container
 
 
 def _craft(parameter: str) -> Arguments:
