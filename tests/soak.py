@@ -8,15 +8,21 @@ import os
 import random
 import sys
 import time
-from itertools import count
+import warnings
+from itertools import count, takewhile
 from pathlib import Path
 
 os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
 
+import numpy as np
+
+import oresund
 from oresund import mission as xml
 from oresund.sim.live import Game
 from oresund.sim.verbs import command_handlers
+from oresund.tasks import FAMILIES
 
+HOLD = 5  # steps
 SLASH = """
     summon creeper ~2 ~ ~; summon skeleton ~-3 ~ ~; summon spider ~ ~ ~3; summon ghast ~ ~9 ~9
     summon cow ~1 ~ ~1; summon tnt ~4 ~ ~4; give @p bow; give @p arrow 9; give @p sand 9
@@ -67,16 +73,33 @@ def playable(folder):
             yield path
 
 
-if __name__ == "__main__":
+def play_batch(task, steps, seed):
+    """The same through the Gymnasium door. Each action is held for a while, to get somewhere."""
+    envs = oresund.make_vec(task, 8)
+    envs.reset(seed=seed)
+    envs.action_space.seed(seed)
+    for _ in range(steps // HOLD):
+        actions = envs.action_space.sample()
+        for _ in range(HOLD):
+            assert np.isfinite(envs.step(actions)[0]).all()
+
+
+def soak(folder, minutes):
     import resource  # which Windows lacks
 
-    missions = [xml.read_mission(path) for path in playable(Path(sys.argv[1]))]
-    end = time.monotonic() + 60 * float(sys.argv[2])
-    for seed in count():
-        if time.monotonic() > end:
-            break
-        mission, began = missions[seed % len(missions)], time.process_time()
-        print(seed, mission.source, end=" ", flush=True)
+    paths, end = list(playable(folder)), time.monotonic() + 60 * minutes
+    tasks = [f"{name}:{each}" for name, family in FAMILIES.items() for each in family.variants]
+    for seed in takewhile(lambda _: time.monotonic() < end, count()):
+        path, task, began = paths[seed % len(paths)], tasks[seed % len(tasks)], time.process_time()
+        print(seed, path.name, task, end=" ", flush=True)
+        mission = xml.read_mission(path)
         play(Game(seed, tell=lambda _: None), mission, 10_000, random.Random(seed))
+        for each in (task, path) if len(mission.agents) == 1 else (task,):
+            play_batch(each, 1000, seed)
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
         print(f"{time.process_time() - began:.1f} s, peak {peak} MB", flush=True)
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore", UserWarning)
+    soak(Path(sys.argv[1]), float(sys.argv[2]))

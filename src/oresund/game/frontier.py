@@ -9,15 +9,16 @@ from oresund.kernels.storage import Storage
 
 MOST_NODES = 30_000  # the cells that a change in redstone power can reach; light reaches fewer
 PATH_SEARCH, WIDE_SEARCH = 4096, slots_for(MOST_NODES)  # slots that a search may need
-KNOWN_PATHS = 1 << 17  # 18 MB, once used
+PATHS_A_WORLD, FEWEST_PATHS, MOST_PATHS = 128, 1 << 13, 1 << 17  # remembered; the most take 18 MB
 FIELD_BITS = 16  # of each number packed into a queue entry or a visit; the last is the node
 FIELD_MASK = (1 << FIELD_BITS) - 1
 
 
-def new_scratch() -> Storage:
-    """Working memory for one thread."""
+def new_scratch(worlds: int = 1) -> Storage:
+    """Working memory for one thread of a batch."""
+    paths = min(max(PATHS_A_WORLD * worlds, FEWEST_PATHS), MOST_PATHS)
     sizes = {"visits": WIDE_SEARCH, "nodes": MOST_NODES, "heap": MOST_NODES}
-    return Storage(Scratch, 1, {**sizes, "known_paths": KNOWN_PATHS})
+    return Storage(Scratch, 1, {**sizes, "known_paths": paths})
 
 
 @inlined

@@ -96,7 +96,7 @@ class Simulation:
         self.episodes.explore = self.start.explore
         self.over = self.episodes.heads["restart"]  # whether each world's episode has ended
         shared = count * script.ticks_per_step >= FEWEST_SHARED_TICKS
-        self._scratches = [new_scratch() for _ in range(threads if shared else 1)]
+        self._scratches = [new_scratch(count) for _ in range(threads if shared else 1)]
         self._shares = [scratch.first for scratch in self._scratches]
         pending = np.zeros(count, OUTCOME)
         pending["pending"] = True

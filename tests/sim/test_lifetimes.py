@@ -1,0 +1,34 @@
+"""A cycle would keep a world's arrays until the collector's next full pass, which is rare."""
+
+import gc
+import weakref
+
+import pytest
+from scenario import mission_xml
+
+import oresund
+from oresund.mission import parse_mission
+from oresund.sim.live import Game
+
+
+def played_game():
+    game = Game(0, tell=lambda _: None)
+    game.start(parse_mission(mission_xml())).advance()
+    return game
+
+
+def played_batch():
+    envs = oresund.make_vec("pacman", 4)
+    envs.reset(seed=0)
+    envs.step(envs.action_space.sample())
+    return envs.simulation
+
+
+@pytest.mark.parametrize("played", [played_game, played_batch])
+def test_worlds_are_freed_as_soon_as_they_are_dropped(played):
+    played()  # compiling leaves cycles of its own, with frames in them
+    gc.disable()
+    try:
+        assert weakref.ref(played())() is None
+    finally:
+        gc.enable()
