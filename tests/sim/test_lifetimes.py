@@ -29,6 +29,7 @@ def test_worlds_are_freed_as_soon_as_they_are_dropped(played):
     played()  # compiling leaves cycles of its own, with frames in them
     gc.disable()
     try:
-        assert weakref.ref(played())() is None
+        dropped = weakref.ref(played())
+        assert dropped() is None
     finally:
         gc.enable()
