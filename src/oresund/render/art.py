@@ -11,7 +11,7 @@ from oresund.game.item_codes import ITEM_NAMES, SUBTYPE_MASK
 from oresund.kernels.storage import Storage
 from oresund.mission.vocabulary import BLOCK_IDS
 from oresund.render.block_models import model_of
-from oresund.render.colours import packed
+from oresund.render.colours import as_pixels
 from oresund.render.faces import Face, Model
 from oresund.render.models import models
 from oresund.render.sprites import sprite_of
@@ -23,7 +23,7 @@ class _Tables:
     """Numbers textures and models as they are first met."""
 
     def __init__(self) -> None:
-        self.tiles: list[NDArray[np.int64]] = []
+        self.tiles: list[NDArray[np.int32]] = []
         self.facets: list[tuple[Any, ...]] = []
         self._textures: dict[Texture, tuple[int, int]] = {}
         self._spans: dict[tuple[Face, ...], tuple[int, int]] = {}
@@ -55,7 +55,7 @@ class _Tables:
         return quad, face.side, face.flush, face.arm, face.stride, face.strike, *pivot
 
 
-def _mip_levels(texture: Texture) -> NDArray[np.int64]:
+def _mip_levels(texture: Texture) -> NDArray[np.int32]:
     """[frame, level, row, column]. A cut-out keeps its outline, or thin things would fade away."""
     frames, levels = texture.frames, []
     opacity = frames[..., 3:]
@@ -67,7 +67,7 @@ def _mip_levels(texture: Texture) -> NDArray[np.int64]:
         if not texture.is_blended:
             level[..., 3:] = opacity
         levels.append(level)
-    return packed(np.stack(levels, 1))
+    return as_pixels(np.stack(levels, 1))
 
 
 @cache

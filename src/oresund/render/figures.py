@@ -11,7 +11,7 @@ from oresund.game.inventory import held_stack, stack_in
 from oresund.game.state import OFF_HAND, Entity, World
 from oresund.kernels import inlined, kernel
 from oresund.kernels.intrinsics import copy_values
-from oresund.render.colours import WHITE, WHOLE, mixed, packed, rgb
+from oresund.render.colours import WHITE, WHOLE, dimmed, packed, rgb
 from oresund.render.lighting import light_near, shaded
 from oresund.render.models import AGENT_MARK, FLAMES, GUARDING_HANDS, HANDS, MOB_MARK, SHADOW
 from oresund.render.raster import draw_quad
@@ -59,7 +59,7 @@ def _still(origin: Point, axes: Axes, size: float, light: int) -> Pose:
 @inlined
 def _light_on(shot: Shot, point: Point) -> int:
     """Half way to white, so that what matters stands out from the night."""
-    return mixed(light_near(shot.mesh, point), WHITE, WHOLE // 2)
+    return dimmed(light_near(shot.mesh, point) + WHITE, WHOLE // 2)
 
 
 @kernel

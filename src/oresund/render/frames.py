@@ -6,7 +6,7 @@ from oresund.game.geometry import Point
 from oresund.game.state import World
 from oresund.kernels import Rows, Table, UInt8, inlined, kernel
 from oresund.kernels.intrinsics import claim
-from oresund.render.colours import BLUE_SHIFT, GREEN_SHIFT, WHOLE, dimmed
+from oresund.render.colours import WHOLE
 from oresund.render.figures import draw_entities, draw_hands
 from oresund.render.raster import draw_quad
 from oresund.render.sky import draw_sky
@@ -15,6 +15,7 @@ from oresund.render.vectors import Axes, axes_of, moved, scaled, store
 from oresund.sim.state import Episode
 
 RGB, RGBD = 3, 4  # channels
+RED_AND_BLUE, GREEN = 0xFF00FF, 0xFF00  # the bits of a pixel
 DEPTH_LEVELS = 8  # to a block
 TICKS_PER_ANIMATION_FRAME = 3
 CAMERA_STEP, CAMERA_CLEARANCE = 0.05, 0.3  # blocks
@@ -100,7 +101,7 @@ def _develop(canvas: Canvas, frame: Rows[UInt8]) -> None:
     if canvas.samples > 1:
         _shrink(canvas)
     colours, nearness = canvas.colours, canvas.nearness
-    pixels = len(colours) // canvas.samples**2
+    pixels = canvas.width * canvas.height // canvas.samples**2
     if len(frame) == pixels * RGB:
         for at in range(pixels):
             _put(frame, at * RGB, colours[at])
@@ -111,21 +112,22 @@ def _develop(canvas: Canvas, frame: Rows[UInt8]) -> None:
 
 
 @inlined
-def _put(frame: Rows[UInt8], at: int, colour: int) -> None:
-    frame[at], frame[at + 1] = colour & 0xFF, colour >> GREEN_SHIFT & 0xFF
-    frame[at + 2] = colour >> BLUE_SHIFT & 0xFF
+def _put(frame: Rows[UInt8], at: int, pixel: int) -> None:
+    frame[at], frame[at + 1], frame[at + 2] = pixel & 0xFF, pixel >> 8 & 0xFF, pixel >> 16 & 0xFF
 
 
 @inlined
 def _shrink(canvas: Canvas) -> None:
     """Average each square of samples, into the start of the canvas."""
     colours, samples, width, at = canvas.colours, canvas.samples, canvas.width, 0
+    share = WHOLE // samples**2
     for row in range(0, canvas.height, samples):
         for column in range(0, width, samples):
-            total = 0
+            ends = green = 0
             for down in range(samples):
                 for across in range(samples):
-                    total += colours[(row + down) * width + column + across]
-            colours[at] = dimmed(total, WHOLE // samples**2)
+                    pixel = colours[(row + down) * width + column + across]
+                    ends, green = ends + (pixel & RED_AND_BLUE), green + (pixel & GREEN)
+            colours[at] = ends * share >> 8 & RED_AND_BLUE | green * share >> 8 & GREEN
             canvas.nearness[at] = canvas.nearness[row * width + column]
             at += 1

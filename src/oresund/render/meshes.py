@@ -15,7 +15,7 @@ from oresund.render.art import art
 from oresund.render.colours import WHITE
 from oresund.render.lighting import OPEN_SKY, colours_at
 from oresund.render.meshing import MIXER, digest_changes, gather_blocks, make_quads
-from oresund.render.raster import HAZE_END
+from oresund.render.shading import HAZE_END
 from oresund.render.state import BLENDED, GLOWS, TILE, Mesh, Quad
 from oresund.sim.terrain import Terrain
 

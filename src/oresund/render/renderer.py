@@ -12,6 +12,7 @@ from oresund.kernels.threads import share
 from oresund.render.art import art
 from oresund.render.colours import packed, rgb
 from oresund.render.frames import RGB, RGBD, draw_worlds
+from oresund.render.lanes import LANES
 from oresund.render.meshes import Meshes, Worlds
 from oresund.render.state import Canvas, Shot
 
@@ -128,7 +129,7 @@ class Renderer:
     def nearness(self) -> NDArray[np.float32]:
         """1 / the distance ahead, or 0 in the sky, in the frame that a batch of one just drew."""
         canvas = self._canvases[0]
-        return canvas.arrays["nearness"].reshape(canvas.first["height"], -1)
+        return canvas.arrays["nearness"][0, :-LANES].reshape(canvas.first["height"], -1)
 
     def _aim(self, camera: Camera | Overhead, bodies: NDArray[Any]) -> None:
         shots = self._shots
@@ -163,6 +164,6 @@ def _new_canvas(camera: Camera | Overhead, size: Size, samples: int) -> Storage:
         if labels := camera.labels:
             sky, *entities = packed([rgb(code) for code in (labels.sky, *labels.entities)])
             lens |= {"sky_label": sky, "labels": entities}
-    buffers = {name: np.zeros(width * height) for name in ("colours", "nearness")}
+    buffers = {name: np.zeros(width * height + LANES) for name in ("colours", "nearness")}
     sizes = {"width": width, "height": height, "samples": samples, "focal": focal}
     return Storage.single(Canvas, art=art(), **buffers, **sizes, **lens)

@@ -54,7 +54,7 @@ class Facet:
 class Art:
     """Every texture and model."""
 
-    texels: Rows[int]  # [tile, mip level, row, column]
+    texels: Rows[Int32]  # pixels, by [tile, mip level, row, column]
     facets: Rows[Facet]
     block_starts: Rows[Int32]  # the facets of a block state, from its start up to its end
     block_ends: Rows[Int32]
@@ -118,7 +118,7 @@ class Canvas:
     """The picture that one thread is drawing, and how."""
 
     art: Ref[Art]
-    colours: Rows[int]
+    colours: Rows[Int32]  # pixels. This and the next have LANES to spare at the end
     nearness: Rows[Float32]  # 1 / depth; 0 where nothing has been drawn
     width: int
     height: int
