@@ -70,11 +70,19 @@ def _mip_levels(texture: Texture) -> NDArray[np.int32]:
     return as_pixels(np.stack(levels, 1))
 
 
+def _radius_of(face: Face) -> float:
+    """Blocks from the origin that no swing about its pivot can take it beyond."""
+    pivot = np.array([0, *face.pivot])
+    corners = np.array([(0, 0), (0, 1), (1, 0), (1, 1)]) @ [face.u, face.v] + face.corner
+    return float(np.linalg.norm(pivot) + np.linalg.norm(corners - pivot, axis=1).max()) / TILE
+
+
 @cache
 def art() -> Storage:
     """The one `Art` record."""
     tables = _Tables()
-    model_starts = [0, *(tables.add(model)[1] for model in models())]
+    figures = models()
+    model_starts = [0, *(tables.add(model)[1] for model in figures)]
     spans, cubes = np.zeros((STATES, 2), int), np.zeros(STATES, bool)
     for name, block in BLOCK_IDS.items():
         for meta in range(16):
@@ -90,5 +98,6 @@ def art() -> Storage:
         block_ends=spans[:, 1],
         cubes=cubes,
         model_starts=model_starts,
+        model_radii=[max(map(_radius_of, model), default=0) for model in figures],
         item_tiles=item_tiles,
     )

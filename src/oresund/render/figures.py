@@ -12,7 +12,8 @@ from oresund.game.state import OFF_HAND, Entity, World
 from oresund.kernels import inlined, kernel
 from oresund.kernels.intrinsics import copy_values
 from oresund.render.colours import WHITE, WHOLE, dimmed, packed, rgb
-from oresund.render.lighting import light_near, shaded
+from oresund.render.culling import may_show
+from oresund.render.lighting import light_near, shade_facing
 from oresund.render.models import AGENT_MARK, FLAMES, GUARDING_HANDS, HANDS, MOB_MARK, SHADOW
 from oresund.render.raster import draw_quad
 from oresund.render.state import (
@@ -172,7 +173,8 @@ def _draw_shadow(canvas: Canvas, entity: Entity, feet: Point, size: float) -> No
 @inlined
 def _draw_model(canvas: Canvas, model: int, pose: Pose) -> None:
     starts = canvas.art.model_starts
-    _draw_facets(canvas, starts[model] + 0, starts[model + 1] + 0, pose)
+    if may_show(canvas, pose.origin, canvas.art.model_radii[model] * pose.size):
+        _draw_facets(canvas, starts[model] + 0, starts[model + 1] + 0, pose)
 
 
 @kernel
@@ -189,7 +191,8 @@ def _draw_facets(canvas: Canvas, first: int, end: int, pose: Pose) -> None:
         corner, u, v = _posed(facet, pose)
         quad.x, quad.y, quad.z = corner
         (quad.ux, quad.uy, quad.uz), (quad.vx, quad.vy, quad.vz) = u, v
-        light_evenly(quad, pose.light if quad.flags & GLOWS else shaded(pose.light, cross(u, v)))
+        shade = WHOLE if quad.flags & GLOWS else shade_facing(cross(u, v))
+        light_evenly(quad, dimmed(pose.light, shade))
         draw_quad(canvas, quad)
 
 

@@ -7,6 +7,7 @@ from oresund.game.state import World
 from oresund.kernels import Rows, Table, UInt8, inlined, kernel
 from oresund.kernels.intrinsics import claim
 from oresund.render.colours import WHOLE
+from oresund.render.culling import find_visible
 from oresund.render.figures import draw_entities, draw_hands
 from oresund.render.raster import draw_quad
 from oresund.render.sky import draw_sky
@@ -43,11 +44,12 @@ def _draw_world(canvas: Canvas, world: World, shot: Shot) -> None:
     mesh, camera = shot.mesh, axes_of(shot.yaw, shot.pitch)
     _aim(canvas, world, shot, camera)
     _clear_depth(canvas)
-    _draw_blocks(canvas, mesh, 0, mesh.solid_count)
+    solid, visible = find_visible(canvas, mesh)
+    _draw_blocks(canvas, mesh, 0, solid)
     draw_sky(canvas, world, mesh, camera)
     if canvas.entities:
         draw_entities(canvas, world, shot, camera)
-    _draw_blocks(canvas, mesh, mesh.solid_count, mesh.quad_count)
+    _draw_blocks(canvas, mesh, solid, visible)
     if canvas.hands:
         _clear_depth(canvas)
         draw_hands(canvas, world, shot, camera)
@@ -90,9 +92,9 @@ def _clear_depth(canvas: Canvas) -> None:
 
 @kernel
 def _draw_blocks(canvas: Canvas, mesh: Mesh, first: int, end: int) -> None:
-    quads = mesh.quads
+    quads, visible = mesh.quads, canvas.visible
     for number in range(first, end):
-        draw_quad(canvas, quads[number])
+        draw_quad(canvas, quads[visible[number]])
 
 
 @kernel

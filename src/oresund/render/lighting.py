@@ -4,20 +4,24 @@ The game's own night is too dark to learn from or to watch, so moonlight here is
 """
 
 import math
+from collections.abc import Callable
 from functools import cache
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from oresund.game.block_facts import GLOW_SHIFT, LIGHTPROOF, MURKY, SHADE
+from oresund.game.block_facts import GLOW_SHIFT, LIGHTPROOF, MURKY, SHADE, TRAITS
 from oresund.game.blocks import traits_of
 from oresund.game.geometry import Point
 from oresund.game.light import MURKY_LOSS
 from oresund.game.sky import FULL_LIGHT, NIGHT_DARKNESS
 from oresund.kernels import Rows, UInt8, inlined, kernel
-from oresund.render.colours import WHOLE, dimmed, packed, rgb
-from oresund.render.state import Mesh
-from oresund.render.vectors import dot
+from oresund.kernels.intrinsics import copy_rows
+from oresund.render.cells import index_of, spoil_around
+from oresund.render.colours import WHOLE, packed, rgb
+from oresund.render.state import Bench, Mesh, Quad
+from oresund.render.vectors import cross, dot, outline_of
 
 LEVELS = FULL_LIGHT + 1
 OPEN_SKY = FULL_LIGHT * LEVELS  # its place in a palette
@@ -32,6 +36,12 @@ SKY = {
     "cloud": (0xFFFFFF, 0x4D5A92),
 }
 X_SHADE, Z_SHADE, UNDERSIDE_SHADE = 0.72, 0.86, 0.6  # of the light on a face, by the way it faces
+# For each block state, the levels that light loses as it enters.
+LOSSES = np.select(
+    [TRAITS & LIGHTPROOF != 0, TRAITS & MURKY != 0], [FULL_LIGHT, MURKY_LOSS], 1
+).astype(np.uint8)
+
+byte = cast(Callable[[int], int], np.uint8)
 
 
 def _at_hour(colours: tuple[int, int], darkness: int) -> NDArray[np.float64]:
@@ -59,44 +69,59 @@ def colours_at(darkness: int) -> dict[str, NDArray[np.int64]]:
 
 
 @kernel
-def light_up(mesh: Mesh) -> None:
-    """Fill in both kinds of light. Above the mesh is open sky."""
-    layer = mesh.width * mesh.depth
-    for column in range(layer):
-        sky = FULL_LIGHT
-        for cell in range(column + (mesh.height - 1) * layer, -1, -layer):
-            traits = traits_of(mesh.states[cell])
-            sky = 0 if traits & SHADE else sky
-            mesh.sky_light[cell], mesh.block_light[cell] = sky, traits >> GLOW_SHIFT
-    _spread(mesh, mesh.sky_light)
-    _spread(mesh, mesh.block_light)
-
-
-@kernel
-def _spread(mesh: Mesh, levels: Rows[UInt8]) -> None:
-    """Sweep up and down the cells until none grows brighter."""
-    width, layer, states = mesh.width, mesh.width * mesh.depth, mesh.states
-    first, last, step, changed = layer, len(levels) - layer - 1, 1, True
-    while changed:
-        changed = False
-        for cell in range(first, last + step, step):
-            traits = traits_of(states[cell])
-            if levels[cell] == FULL_LIGHT or traits & LIGHTPROOF:
-                continue
-            best = max(levels[cell - 1], levels[cell + 1], levels[cell - width])
-            best = max(best, levels[cell + width], levels[cell - layer], levels[cell + layer])
-            level = best - (MURKY_LOSS if traits & MURKY else 1)
-            if level > levels[cell] and _is_inner(mesh, cell):
-                levels[cell], changed = level, True
-        first, last, step = last, first, -step
+def light_up(bench: Bench, mesh: Mesh) -> None:
+    """Work out both kinds of light, and spoil what is near any change. Above is open sky."""
+    states, levels, layer = mesh.states, bench.levels, mesh.width * mesh.depth
+    _find_losses(mesh, bench.losses)
+    for cell in range(len(states) - 1, -1, -1):
+        above = levels[cell + layer] if cell + layer < len(states) else FULL_LIGHT
+        levels[cell] = above * (traits_of(states[cell]) & SHADE == 0)
+    _spread(bench, mesh, mesh.sky_light)
+    for cell in range(len(states)):
+        levels[cell] = traits_of(states[cell]) >> GLOW_SHIFT
+    _spread(bench, mesh, mesh.block_light)
 
 
 @inlined
-def _is_inner(mesh: Mesh, cell: int) -> bool:
-    """A cell on the rim is next, in memory, to one on the far side."""
-    return 0 < cell % mesh.width < mesh.width - 1 and 0 < cell // mesh.width % mesh.depth < (
-        mesh.depth - 1
-    )
+def _find_losses(mesh: Mesh, losses: Rows[UInt8]) -> None:
+    """No light enters the rim, where a cell is next in memory to one on the far side."""
+    states = mesh.states
+    for cell in range(len(states)):
+        losses[cell] = FULL_LIGHT
+    for y in range(1, mesh.height - 1):
+        for z in range(1, mesh.depth - 1):
+            row = index_of(mesh, (0, y, z))
+            for cell in range(row + 1, row + mesh.width - 1):
+                losses[cell] = LOSSES[states[cell]]
+
+
+@kernel
+def _spread(bench: Bench, mesh: Mesh, light: Rows[UInt8]) -> None:
+    """From the sources in `bench.levels`, until no cell grows brighter."""
+    levels, brighter = bench.levels, bench.brighter
+    copy_rows(brighter, 0, levels, 0, len(light))
+    while _brighten(mesh, bench.losses, levels, brighter):
+        levels, brighter = brighter, levels
+    for y in range(0 if mesh.blank else mesh.height):
+        for z in range(mesh.depth):
+            row = index_of(mesh, (0, y, z))
+            for x in range(mesh.width):
+                if light[row + x] != levels[row + x]:
+                    spoil_around(bench, mesh, (x, y, z))
+    copy_rows(light, 0, levels, 0, len(light))
+
+
+@inlined
+def _brighten(mesh: Mesh, losses: Rows[UInt8], levels: Rows[UInt8], brighter: Rows[UInt8]) -> bool:
+    """Spread light by one cell, and say if any did. With no branches, this is vectorised."""
+    width, layer, gains = mesh.width, mesh.width * mesh.depth, byte(0)
+    for cell in range(layer, len(mesh.states) - layer):
+        best = max(levels[cell - 1], levels[cell + 1], levels[cell - width], levels[cell + width])
+        best = max(best, levels[cell - layer], levels[cell + layer], losses[cell])
+        level = max(byte(best - losses[cell]), levels[cell])
+        gains = byte(gains | level ^ levels[cell])
+        brighter[cell] = level
+    return gains != 0
 
 
 @inlined
@@ -110,13 +135,20 @@ def light_near(mesh: Mesh, point: Point) -> int:
     """The same for a point. Beyond the mesh, it is that of the open sky."""
     x, y, z = math.floor(point.x), math.floor(point.y), math.floor(point.z)
     if 0 <= x < mesh.width and 0 <= y < mesh.height and 0 <= z < mesh.depth:
-        return light_in(mesh, (y * mesh.depth + z) * mesh.width + x)
+        return light_in(mesh, index_of(mesh, (x, y, z)))
     return mesh.palette[OPEN_SKY]
 
 
 @kernel
-def shaded(light: int, inward: Point) -> int:
-    """The light on a face with this normal. Each way has its own shade, so that edges show."""
+def shade_of(quad: Quad) -> int:
+    """Its share of the light. Each way that it can face has its own, so that edges show."""
+    _, u, v = outline_of(quad)
+    return shade_facing(cross(u, v))
+
+
+@kernel
+def shade_facing(inward: Point) -> int:
+    """The same, given the normal."""
     upright = 1.0 if inward.y < 0 else UNDERSIDE_SHADE
     weighted = Point(inward.x * X_SHADE, inward.y * upright, inward.z * Z_SHADE)
-    return dimmed(light, round(WHOLE * dot(weighted, inward) / dot(inward, inward)))
+    return round(WHOLE * dot(weighted, inward) / dot(inward, inward))

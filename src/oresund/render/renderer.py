@@ -69,7 +69,9 @@ class Renderer:
 
     def __init__(self, simulation: Worlds, threads: int = 1, role: int = 0) -> None:
         self._simulation, self._threads, self._role = simulation, threads, role
-        self._meshes = {cut: Meshes(simulation, role, cutaway=cut) for cut in (False, True)}
+        self._meshes = {
+            cut: Meshes(simulation, role, threads, cutaway=cut) for cut in (False, True)
+        }
         self._shots = Storage(Shot, len(simulation.episodes.heads), {}).heads
         self._shots["role"] = role
         self._setup: tuple[Camera | Overhead, Size, int] | None = None
@@ -117,6 +119,7 @@ class Renderer:
             shared = len(self._shots) * math.prod(size) >= FEWEST_SHARED_PIXELS
             threads = min(self._threads if shared else 1, len(self._shots))
             self._canvases = [_new_canvas(*self._setup) for _ in range(threads)]
+        self._find_meshes(self._meshes[isinstance(camera, Overhead)])
         self._aim(camera, self.bodies if bodies is None else bodies)
         self._shots["wanted"] = True if only is None else only
         frames = np.empty((len(self._shots), *size[::-1], RGBD if depth else RGB), np.uint8)
@@ -131,9 +134,15 @@ class Renderer:
         canvas = self._canvases[0]
         return canvas.arrays["nearness"][0, :-LANES].reshape(canvas.first["height"], -1)
 
+    def _find_meshes(self, meshes: Meshes) -> None:
+        self._shots["mesh"]["address"] = meshes.addresses()
+        for canvas in self._canvases:
+            if canvas.arrays["visible"].size < meshes.room:
+                canvas.replace("visible", np.zeros((1, meshes.room), np.int32))
+                canvas.replace("in_view", np.zeros((1, meshes.room // LANES + 1), np.uint8))
+
     def _aim(self, camera: Camera | Overhead, bodies: NDArray[Any]) -> None:
         shots = self._shots
-        shots["mesh"]["address"] = self._meshes[isinstance(camera, Overhead)].addresses()
         for name in ("x", "y", "z", "yaw"):
             shots[name] = shots[f"body_{name}"] = bodies[name]
         shots["body_pace"] = np.hypot(bodies["vx"], bodies["vz"])

@@ -8,6 +8,8 @@ ANIMATION_FRAMES = 4
 TWO_SIDED, BLENDED, GLOWS, ANIMATED = 1, 2, 4, 8  # the flags of a quad
 NO_SIDE = -1  # in place of one of `power.SIDES`
 BY_TEXTURE = -1  # in place of a label: each texture has a colour of its own
+SLOT_BITS = 28  # the lowest of an entry of `Mesh.order`
+SLOT_MASK = (1 << SLOT_BITS) - 1
 MAIN_HAND_TILE, OFF_HAND_TILE = -1, -2  # stand for the picture of whatever is held
 
 
@@ -60,6 +62,7 @@ class Art:
     block_ends: Rows[Int32]
     cubes: Rows[bool]  # for each block state, whether its facets are the six sides in order
     model_starts: Rows[Int32]  # for each of `models.MODELS`, and one more
+    model_radii: Rows[Float32]  # blocks from its origin that it can reach, however it swings
     item_tiles: Rows[Int32]  # by item code
 
 
@@ -73,16 +76,63 @@ class Mesh:
     width: int  # cells along x
     height: int
     depth: int
+    ceiling: int  # the height in the world above which blocks are left out
+    cutaway: bool  # it is for a map
+    blank: bool  # all of it is still to be made
+    stamps: Rows[int]  # for each brick that the box meets, as it was when it was copied
     states: Rows[UInt16]  # [y, z, x], as are the two kinds of light
     sky_light: Rows[UInt8]
     block_light: Rows[UInt8]
     palette: Rows[int]  # [sky light, block light]
-    quads: Rows[Quad]  # the blended ones last
+    ground: Rows[Quad]  # beyond the box
+    quads: Rows[Quad]  # by slot
+    bounds: Rows[Float32]  # of each slot's quad, as `culling` describes
+    order: Rows[int]  # of drawing, as `filing` describes
     quad_count: int  # more than there is room for means that they must be made again
-    solid_count: int  # those that are not blended
+    solid_count: int  # those that are not blended, which come first
+    slots_used: int  # no quad is in a later one
     zenith: int  # this and the next two are the colours of the sky
     horizon: int
     cloud: int
+
+
+@record
+class Outlook:
+    """All that decides what one world's mesh is."""
+
+    digest: int  # of the rest, and of the world's own blocks
+    ceiling: int
+    darkness: int
+    middle_x: int  # of the patch that the agent is in
+    middle_z: int
+    x0: int  # these six are the first and last cells in sight that the world itself has built
+    y0: int
+    z0: int
+    x1: int
+    y1: int
+    z1: int
+
+
+@record
+class Duty:
+    """One world's mesh."""
+
+    mesh: Ref[Mesh]
+    due: bool  # this world is to bring it up to date
+
+
+@record
+class Bench:
+    """Room for one thread to bring a mesh up to date in."""
+
+    art: Ref[Art]
+    stale: Rows[bool]  # for each line of cells, whether its quads are to be made again
+    relight: bool  # a block has changed that light depends on
+    losses: Rows[UInt8]  # of light that enters each cell
+    levels: Rows[UInt8]  # this and the next hold light as it spreads
+    brighter: Rows[UInt8]
+    entries: Rows[int]  # those of the new quads, sorted
+    group_starts: Rows[int]  # among them
 
 
 @record
@@ -120,6 +170,8 @@ class Canvas:
     art: Ref[Art]
     colours: Rows[Int32]  # pixels. This and the next have LANES to spare at the end
     nearness: Rows[Float32]  # 1 / depth; 0 where nothing has been drawn
+    in_view: Rows[UInt8]  # a bit for each slot of the mesh
+    visible: Rows[Int32]  # the slots to draw, in order
     width: int
     height: int
     samples: int  # pixels of the canvas along each side of a pixel of the frame

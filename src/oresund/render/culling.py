@@ -1,0 +1,98 @@
+"""Cheap tests that spare drawing what cannot be seen. They err towards drawing."""
+
+import math
+
+from oresund.game.geometry import Point
+from oresund.kernels import Float32, Rows, inlined, kernel
+from oresund.render.lanes import LANES, Lanes, bits_of, lanewise, load, ramp
+from oresund.render.state import SLOT_MASK, TWO_SIDED, Canvas, Mesh
+from oresund.render.vectors import cross, dot, moved, outline_of, point_of, scaled
+
+MARGIN = 0.01  # blocks: more than rounding, and than a quad's overlap with the next
+# For each LANES slots, `Mesh.bounds` has the x, y and z of these, each for all the slots together.
+MIDDLE, HALF_SIZE, NORMAL = (3 * LANES * number for number in range(3))
+BOUNDS = 9  # numbers for each slot
+
+Points = tuple[Lanes, Lanes, Lanes]  # x, y and z
+Sides = tuple[Point, Point, Point, Point]  # of the pyramid that is in view, as inward normals
+
+
+@inlined
+def note_bounds(mesh: Mesh, slot: int) -> None:
+    """Keep the box round a quad, and the way that it faces unless it faces both."""
+    quad, at = mesh.quads[slot], slot // LANES * LANES * BOUNDS + slot % LANES
+    corner, u, v = outline_of(quad)
+    size, normal = Point(abs(u.x) + abs(v.x), abs(u.y) + abs(v.y), abs(u.z) + abs(v.z)), cross(u, v)
+    area = math.sqrt(dot(normal, normal))
+    _keep(mesh.bounds, at + MIDDLE, moved(moved(corner, u, 0.5), v, 0.5))
+    _keep(mesh.bounds, at + HALF_SIZE, moved(Point(MARGIN, MARGIN, MARGIN), size, 0.5))
+    _keep(mesh.bounds, at + NORMAL, scaled(normal, 0 if quad.flags & TWO_SIDED else 1 / area))
+
+
+@inlined
+def _keep(bounds: Rows[Float32], at: int, point: Point) -> None:
+    bounds[at], bounds[at + LANES], bounds[at + 2 * LANES] = point
+
+
+@kernel
+def find_visible(canvas: Canvas, mesh: Mesh) -> tuple[int, int]:
+    """List in `canvas.visible` the slots to draw. Give how many are solid, and how many in all."""
+    sides, eye, bounds, in_view = (
+        _sides_of(canvas),
+        point_of(canvas.eye),
+        mesh.bounds,
+        canvas.in_view,
+    )
+    for block in range((mesh.slots_used + LANES - 1) // LANES):
+        at = block * LANES * BOUNDS
+        x, y, z = _points_at(bounds, at + MIDDLE)
+        x, y, z = x - eye.x, y - eye.y, z - eye.z
+        normal_x, normal_y, normal_z = _points_at(bounds, at + NORMAL)
+        facing = normal_x * x + normal_y * y + normal_z * z > -MARGIN
+        inside = _is_inside(sides, (x, y, z), _points_at(bounds, at + HALF_SIZE))
+        in_view[block] = bits_of(facing & inside)
+    solid = _list_visible(canvas, mesh, 0, mesh.solid_count, 0)
+    return solid, _list_visible(canvas, mesh, mesh.solid_count, mesh.quad_count, solid)
+
+
+@inlined
+def _list_visible(canvas: Canvas, mesh: Mesh, first: int, end: int, count: int) -> int:
+    order, in_view, visible = mesh.order, canvas.in_view, canvas.visible
+    for at in range(first, end):
+        visible[count] = slot = order[at] & SLOT_MASK
+        count += in_view[slot // LANES] >> slot % LANES & 1
+    return count
+
+
+@kernel
+def may_show(canvas: Canvas, middle: Point, radius: float) -> bool:
+    """Whether any of a ball might be in view."""
+    offset, none = moved(middle, point_of(canvas.eye), -1), ramp(0) * 0
+    half = none + radius + MARGIN
+    middles = none + offset.x, none + offset.y, none + offset.z
+    return bits_of(_is_inside(_sides_of(canvas), middles, (half, half, half))) != 0
+
+
+@inlined
+def _sides_of(canvas: Canvas) -> Sides:
+    left, top, ahead = point_of(canvas.across), point_of(canvas.down), point_of(canvas.ahead)
+    right = moved(scaled(ahead, canvas.width - 1), left, -1)
+    return left, right, top, moved(scaled(ahead, canvas.height - 1), top, -1)
+
+
+@lanewise
+def _points_at(bounds: Rows[Float32], at: int) -> Points:
+    return load(bounds, at), load(bounds, at + LANES), load(bounds, at + 2 * LANES)
+
+
+@lanewise
+def _is_inside(sides: Sides, middle: Points, half: Points) -> Lanes:
+    """Whether some of a box, relative to the eye, is inside each side."""
+    across = _is_within(sides[0], middle, half) & _is_within(sides[1], middle, half)
+    return across & _is_within(sides[2], middle, half) & _is_within(sides[3], middle, half)
+
+
+@lanewise
+def _is_within(inward: Point, middle: Points, half: Points) -> Lanes:
+    reach = half[0] * abs(inward.x) + half[1] * abs(inward.y) + half[2] * abs(inward.z)
+    return middle[0] * inward.x + middle[1] * inward.y + middle[2] * inward.z + reach >= 0
