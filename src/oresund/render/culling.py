@@ -1,14 +1,15 @@
 """Cheap tests that spare drawing what cannot be seen. They err towards drawing."""
 
-import math
+import numpy as np
 
 from oresund.game.geometry import Point
-from oresund.kernels import Float32, Rows, inlined, kernel
+from oresund.kernels import Int16, Rows, inlined, kernel
 from oresund.render.lanes import LANES, Lanes, bits_of, lanewise, load, ramp
 from oresund.render.state import SLOT_MASK, TWO_SIDED, Canvas, Mesh
-from oresund.render.vectors import cross, dot, moved, outline_of, point_of, scaled
+from oresund.render.vectors import cross, moved, outline_of, point_of, scaled
 
-MARGIN = 0.01  # blocks: more than rounding, and than a quad's overlap with the next
+GRAIN = 32  # units of the bounds to a block. They are small numbers, as memory is what limits this
+MARGIN = 2.0  # units: more than rounding, and than a quad's overlap with the next
 # For each LANES slots, `Mesh.bounds` has the x, y and z of these, each for all the slots together.
 MIDDLE, HALF_SIZE, NORMAL = (3 * LANES * number for number in range(3))
 BOUNDS = 9  # numbers for each slot
@@ -19,19 +20,23 @@ Sides = tuple[Point, Point, Point, Point]  # of the pyramid that is in view, as 
 
 @inlined
 def note_bounds(mesh: Mesh, slot: int) -> None:
-    """Keep the box round a quad, and the way that it faces unless it faces both."""
+    """Keep the box round a quad; and the way that it faces, if that is one way along an axis."""
     quad, at = mesh.quads[slot], slot // LANES * LANES * BOUNDS + slot % LANES
     corner, u, v = outline_of(quad)
-    size, normal = Point(abs(u.x) + abs(v.x), abs(u.y) + abs(v.y), abs(u.z) + abs(v.z)), cross(u, v)
-    area = math.sqrt(dot(normal, normal))
-    _keep(mesh.bounds, at + MIDDLE, moved(moved(corner, u, 0.5), v, 0.5))
-    _keep(mesh.bounds, at + HALF_SIZE, moved(Point(MARGIN, MARGIN, MARGIN), size, 0.5))
-    _keep(mesh.bounds, at + NORMAL, scaled(normal, 0 if quad.flags & TWO_SIDED else 1 / area))
+    size, (x, y, z) = (
+        Point(abs(u.x) + abs(v.x), abs(u.y) + abs(v.y), abs(u.z) + abs(v.z)),
+        cross(u, v),
+    )
+    is_plain = (x != 0) + (y != 0) + (z != 0) == 1 and not quad.flags & TWO_SIDED
+    _keep(mesh.bounds, at + MIDDLE, scaled(moved(moved(corner, u, 0.5), v, 0.5), GRAIN))
+    _keep(mesh.bounds, at + HALF_SIZE, moved(Point(MARGIN, MARGIN, MARGIN), size, GRAIN / 2))
+    _keep(mesh.bounds, at + NORMAL, scaled(Point(np.sign(x), np.sign(y), np.sign(z)), is_plain))
 
 
 @inlined
-def _keep(bounds: Rows[Float32], at: int, point: Point) -> None:
-    bounds[at], bounds[at + LANES], bounds[at + 2 * LANES] = point
+def _keep(bounds: Rows[Int16], at: int, point: Point) -> None:
+    x, y, z = point
+    bounds[at], bounds[at + LANES], bounds[at + 2 * LANES] = round(x), round(y), round(z)
 
 
 @kernel
@@ -46,7 +51,7 @@ def find_visible(canvas: Canvas, mesh: Mesh) -> tuple[int, int]:
     for block in range((mesh.slots_used + LANES - 1) // LANES):
         at = block * LANES * BOUNDS
         x, y, z = _points_at(bounds, at + MIDDLE)
-        x, y, z = x - eye.x, y - eye.y, z - eye.z
+        x, y, z = x - eye.x * GRAIN, y - eye.y * GRAIN, z - eye.z * GRAIN
         normal_x, normal_y, normal_z = _points_at(bounds, at + NORMAL)
         facing = normal_x * x + normal_y * y + normal_z * z > -MARGIN
         inside = _is_inside(sides, (x, y, z), _points_at(bounds, at + HALF_SIZE))
@@ -68,7 +73,7 @@ def _list_visible(canvas: Canvas, mesh: Mesh, first: int, end: int, count: int) 
 def may_show(canvas: Canvas, middle: Point, radius: float) -> bool:
     """Whether any of a ball might be in view."""
     offset, none = moved(middle, point_of(canvas.eye), -1), ramp(0) * 0
-    half = none + radius + MARGIN
+    half = none + radius + MARGIN / GRAIN
     middles = none + offset.x, none + offset.y, none + offset.z
     return bits_of(_is_inside(_sides_of(canvas), middles, (half, half, half))) != 0
 
@@ -81,7 +86,7 @@ def _sides_of(canvas: Canvas) -> Sides:
 
 
 @lanewise
-def _points_at(bounds: Rows[Float32], at: int) -> Points:
+def _points_at(bounds: Rows[Int16], at: int) -> Points:
     return load(bounds, at), load(bounds, at + LANES), load(bounds, at + 2 * LANES)
 
 

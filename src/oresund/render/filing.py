@@ -1,52 +1,52 @@
 """Keeping a mesh's quads in the order that they are drawn in, as some are dropped and others made.
 
 A quad never leaves its slot. `Mesh.order` has an entry for each slot, those in use first and
-sorted. From the top bits down, an entry holds the quad's group; the cell that made it, by falling y
-(high things hide the floor, and save drawing it), then z and x; its kind of line; and its slot.
+sorted. From the top bits down, an entry holds the quad's group, the rank of the cell that made it,
+the part of that cell's quads that it is, and its slot.
 """
 
 from oresund.game.geometry import Cell
 from oresund.kernels import Rows, inlined, kernel
-from oresund.render.cells import line_of
+from oresund.render.cells import EVERY_PART, PART_BITS, rank_of
 from oresund.render.colours import WHOLE, dimmed
 from oresund.render.culling import note_bounds
+from oresund.render.lanes import prefetch
 from oresund.render.state import BLENDED, SLOT_BITS, SLOT_MASK, Bench, Mesh, Quad
 
-AXIS_BITS = 9
-AXIS_MASK = (1 << AXIS_BITS) - 1
-CELL_SHIFT = SLOT_BITS + 1
-GROUP_SHIFT = CELL_SHIFT + 3 * AXIS_BITS
+RANK_BITS = 26
+RANK_SHIFT = SLOT_BITS + PART_BITS
+GROUP_SHIFT = RANK_SHIFT + RANK_BITS
 FACINGS = 9  # ways for u to run, by the signs of its z and x
 FIRST_BLENDED, GROUPS = 2 * FACINGS, 4 * FACINGS
 
 
 @inlined
-def new_quad(mesh: Mesh, cell: Cell, along_z: bool) -> Quad:
+def new_quad(mesh: Mesh, cell: Cell, part: int) -> Quad:
     """A free slot. If there is none, the count still rises, to say how much room is needed."""
-    (x, y, z), at = cell, min(mesh.quad_count, len(mesh.order) - 1)
-    slot, place = mesh.order[at] & SLOT_MASK, ((AXIS_MASK - y << AXIS_BITS) + z << AXIS_BITS) + x
-    mesh.order[at] = place << CELL_SHIFT | along_z << SLOT_BITS | slot
+    at = min(mesh.quad_count, len(mesh.order) - 1)
+    slot = mesh.order[at] & SLOT_MASK
+    mesh.order[at] = rank_of(mesh, cell) << RANK_SHIFT | part << SLOT_BITS | slot
     mesh.quad_count += 1
     return mesh.quads[slot]
 
 
 @kernel
 def drop_stale(bench: Bench, mesh: Mesh) -> None:
-    """Free the slots of the quads of stale lines."""
+    """Free the slots of stale quads, which new ones will soon take."""
     order, stale, kept = mesh.order, bench.stale, 0
     for at in range(mesh.quad_count):
         entry = order[at]
-        place = entry >> CELL_SHIFT
-        x, z, y = place & AXIS_MASK, place >> AXIS_BITS & AXIS_MASK, ~place >> 2 * AXIS_BITS
-        if not stale[line_of(mesh, (x, y & AXIS_MASK, z), entry >> SLOT_BITS & 1 == 1)]:
+        if not stale[entry >> RANK_SHIFT & (1 << RANK_BITS) - 1] & entry >> SLOT_BITS & EVERY_PART:
             order[at], order[kept] = order[kept], entry
             kept += 1
+        else:
+            prefetch(mesh.quads, entry & SLOT_MASK)
     mesh.quad_count = kept
 
 
 @kernel
 def file_new(bench: Bench, mesh: Mesh, kept: int) -> None:
-    """Finish the quads after the first `kept`, which are in order of cell, and sort them in."""
+    """Finish the quads after the first `kept`, which are in order of rank, and sort them in."""
     order = mesh.order
     for at in range(kept, mesh.quad_count):
         slot = order[at] & SLOT_MASK

@@ -9,6 +9,7 @@ from oresund.kernels.intrinsics import claim
 from oresund.render.colours import WHOLE
 from oresund.render.culling import find_visible
 from oresund.render.figures import draw_entities, draw_hands
+from oresund.render.lanes import prefetch
 from oresund.render.raster import draw_quad
 from oresund.render.sky import draw_sky
 from oresund.render.state import ANIMATION_FRAMES, BY_TEXTURE, Canvas, Mesh, Shot
@@ -17,6 +18,7 @@ from oresund.sim.state import Episode
 
 RGB, RGBD = 3, 4  # channels
 RED_AND_BLUE, GREEN = 0xFF00FF, 0xFF00  # the bits of a pixel
+LOOK_AHEAD = 8  # quads: in a large batch a mesh has left the cache by its next frame
 DEPTH_LEVELS = 8  # to a block
 TICKS_PER_ANIMATION_FRAME = 3
 CAMERA_STEP, CAMERA_CLEARANCE = 0.05, 0.3  # blocks
@@ -94,6 +96,7 @@ def _clear_depth(canvas: Canvas) -> None:
 def _draw_blocks(canvas: Canvas, mesh: Mesh, first: int, end: int) -> None:
     quads, visible = mesh.quads, canvas.visible
     for number in range(first, end):
+        prefetch(quads, visible[min(number + LOOK_AHEAD, len(visible) - 1)])
         draw_quad(canvas, quads[visible[number]])
 
 

@@ -24,6 +24,8 @@ from numba.extending import (
 from oresund.kernels import Rows
 
 LANES, CHANNELS = 8, 4
+CACHE_LINE = 64  # bytes
+READ_SOON = 0, 3, 1  # to `llvm.prefetch`: for reading, into the nearest cache, and as data
 F = TypeVar("F", bound=Callable[..., Any])
 
 
@@ -186,11 +188,12 @@ def _place(context: Any, builder: Any, rows: Any, values: Any, count: int = LANE
 
 
 def _load(_typing: Any, rows: Any, _at: Any) -> Any:
-    kind = {types.float32: _FLOATS, types.int32: _INTS}[rows.dtype]
+    kind = _INTS if rows.dtype == types.int32 else _FLOATS
+    widening = {types.int32: "bitcast", types.float32: "fpext", types.int16: "sitofp"}[rows.dtype]
 
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         found = builder.load(_place(context, builder, rows, values), align=1)
-        return builder.fpext(found, context.get_value_type(kind)) if kind == _FLOATS else found
+        return getattr(builder, widening)(found, context.get_value_type(kind))
 
     return kind(rows, types.int64), generate
 
@@ -215,10 +218,25 @@ def _gather(_typing: Any, rows: Any, _places: Any) -> Any:
         for lane in map(cgutils.int32_t, range(LANES)):
             at = builder.zext(builder.extract_element(values[1], lane), cgutils.intp_t)
             one = builder.load(_place(context, builder, rows, (values[0], at), 1))
-            found = builder.insert_element(found, builder.bitcast(one, cgutils.int32_t), lane)
+            one = builder.zext(builder.extract_element(one, lane.type(0)), cgutils.int32_t)
+            found = builder.insert_element(found, one, lane)
         return found
 
     return _INTS(rows, _INTS), generate
+
+
+def _prefetch(_typing: Any, rows: Any, _at: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        array, word = context.make_array(rows)(context, builder, values[0]), cgutils.int32_t
+        shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
+        function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+        start, size = builder.gep(array.data, [values[1]]), rows.dtype.size
+        for offset in (*range(0, size, CACHE_LINE), size - 1):
+            place = cgutils.pointer_add(builder, start, offset, cgutils.voidptr_t)
+            builder.call(function, [place, *map(word, READ_SOON)])
+        return context.get_dummy_value()
+
+    return types.void(rows, types.int64), generate
 
 
 Unary = Callable[[Lanes], Lanes]
@@ -227,6 +245,7 @@ ramp: Callable[[float], Lanes] = _unary(types.float64, _FLOATS, _ramp)
 """Floats that count up from this one."""
 
 floor: Unary = _of_floats("floor")
+ceiling: Unary = _of_floats("ceil")
 magnitude: Unary = _of_floats("fabs")
 square_root: Unary = _of_floats("sqrt")
 least: Callable[[Lanes, Lanes | float], Lanes] = _extreme("<")
@@ -244,13 +263,16 @@ bits_of: Callable[[Lanes], int] = _unary(
 """A bit for each truth, the first lowest."""
 
 load: Callable[[Rows[Any], int], Lanes] = intrinsic(_load)
-"""`rows[at : at + LANES]`, of 32-bit floats or integers."""
+"""`rows[at : at + LANES]`: of 32-bit integers as they are, or of `Float32` or `Int16` as floats."""
 
 put: Callable[[Rows[Any], int, Lanes | int, Lanes], None] = intrinsic(_put)
 """Store at that place the lanes for which the last argument is true. All must be in the rows."""
 
 gather: Callable[[Any, Lanes], Lanes] = intrinsic(_gather)
-"""`rows[places]`, of 32-bit integers."""
+"""`rows[places]`, of 32-bit integers or bytes."""
+
+prefetch: Callable[[Rows[Any], int], None] = intrinsic(_prefetch)
+"""Start bringing a record into the cache."""
 
 channels: Unary = _unary(
     _INTS, _COLOURS, lambda builder, ints, kind: builder.zext(builder.bitcast(ints, _BYTES), kind)

@@ -18,7 +18,7 @@ from oresund.game.light import MURKY_LOSS
 from oresund.game.sky import FULL_LIGHT, NIGHT_DARKNESS
 from oresund.kernels import Rows, UInt8, inlined, kernel
 from oresund.kernels.intrinsics import copy_rows
-from oresund.render.cells import index_of, spoil_around
+from oresund.render.cells import EVERY_PART, index_of, spoil_around
 from oresund.render.colours import WHOLE, packed, rgb
 from oresund.render.state import Bench, Mesh, Quad
 from oresund.render.vectors import cross, dot, outline_of
@@ -107,7 +107,7 @@ def _spread(bench: Bench, mesh: Mesh, light: Rows[UInt8]) -> None:
             row = index_of(mesh, (0, y, z))
             for x in range(mesh.width):
                 if light[row + x] != levels[row + x]:
-                    spoil_around(bench, mesh, (x, y, z))
+                    spoil_around(bench, mesh, (x, y, z), EVERY_PART)
     copy_rows(light, 0, levels, 0, len(light))
 
 

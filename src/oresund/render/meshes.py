@@ -52,7 +52,7 @@ class _Kept(Storage):
     def empty(self, room: int) -> None:
         """Have it made afresh, with room for this many quads."""
         self.replace("quads", np.empty((1, room), dtype_of(Quad)))
-        self.replace("bounds", np.zeros((1, (room + LANES) * BOUNDS), np.float32))
+        self.replace("bounds", np.zeros((1, (room + LANES) * BOUNDS), np.int16))
         self.replace("order", np.arange(room)[None])
         self.heads["blank"], self.heads["quad_count"], self.heads["slots_used"] = True, 0, 0
 

@@ -1,58 +1,60 @@
 """From the blocks in a box of a world to the quads that can be seen, with smooth light."""
 
+import numpy as np
+
 from oresund.game.block_facts import AIR, DOOR_TOP, JOINING, LIGHTPROOF, LIQUID, OPAQUE, SOURCE
 from oresund.game.blocks import traits_of
 from oresund.game.geometry import Cell
 from oresund.game.power import DOWN, DUST, EAST, SIDES, UP, WEST
 from oresund.kernels import inlined, kernel
 from oresund.kernels.intrinsics import copy_values
-from oresund.render.cells import index_of, is_inner, line_of
+from oresund.render.cells import FILE, MODEL, ROW, index_of, is_inner, rank_of
 from oresund.render.colours import WHITE, WHOLE, dimmed
 from oresund.render.filing import new_quad
 from oresund.render.lighting import light_in, shade_of
+from oresund.render.shading import Lights
 from oresund.render.state import GLOWS, NO_SIDE, Art, Bench, Facet, Mesh, Quad
-from oresund.render.vectors import light_evenly, outline_of
+from oresund.render.vectors import light_evenly
 
 CORNER_SHADE = 96  # of WHOLE: the light that a solid neighbour adds to a corner
 # Of the total light of one to four open cells, the share that is their corner's.
-CORNER_SHARES = tuple((n * WHOLE + (4 - n) * CORNER_SHADE) // (4 * n) for n in range(1, 5))
+CORNER_SHARES = np.array([(n * WHOLE + (4 - n) * CORNER_SHADE) // (4 * n) for n in range(1, 5)])
+COUNT_SHIFT = 48  # in a tally, above the three channels of a colour
+GLOW = WHITE, WHITE, WHITE, WHITE
 LIQUID_DROP = 0.125  # blocks from the top of a cell to a liquid's surface
+
+Pairs = tuple[int, int]
 
 
 @kernel
 def make_quads(bench: Bench, mesh: Mesh) -> None:
-    """Those of the stale lines, in the order of their cells; and for a blank mesh, the ground's."""
-    stale, states = bench.stale, mesh.states
+    """Those that are stale, in order of rank; and for a blank mesh, the ground's."""
+    stale, states, width = bench.stale, mesh.states, mesh.width
     for y in range(mesh.height - 2, 0, -1):
-        has_files = False
-        for x in range(mesh.width):
-            has_files |= stale[line_of(mesh, (x, y, 0), True)]
         for z in range(1, mesh.depth - 1):
-            row = stale[line_of(mesh, (0, y, z), False)]
-            for x in range(1, mesh.width - 1 if row or has_files else 0):
-                file = stale[line_of(mesh, (x, y, z), True)]
-                if (row or file) and states[index_of(mesh, (x, y, z))] != AIR:
-                    _add_block(mesh, bench.art, (x, y, z), row, file)
+            rank, row = rank_of(mesh, (0, y, z)), index_of(mesh, (0, y, z))
+            for x in range(1, width - 1 if stale[rank] else 0):
+                if stale[rank + x] and states[row + x] != AIR:
+                    _add_block(mesh, bench.art, (x, y, z), stale[rank + x])
     for number in range(len(mesh.ground) if mesh.blank else 0):
-        copy_values(new_quad(mesh, (0, 0, 0), False), mesh.ground[number])
+        copy_values(new_quad(mesh, (0, 0, 0), MODEL), mesh.ground[number])
 
 
 @inlined
-def _add_block(mesh: Mesh, art: Art, cell: Cell, row: bool, file: bool) -> None:
-    """What it gives to its row, its file or both."""
+def _add_block(mesh: Mesh, art: Art, cell: Cell, parts: int) -> None:
     at = index_of(mesh, cell)
     state = mesh.states[at]
     if art.cubes[state]:
         for side in range(len(SIDES)):
-            if (file if _runs_along_z(side) else row) and _is_exposed(mesh, at, side):
+            if parts & _part_of(side) and _is_exposed(mesh, at, side):
                 _add_run(mesh, art.facets[art.block_starts[state] + side], cell)
-    elif row:
+    elif parts & MODEL:
         _add_model(mesh, art, cell)
 
 
 @inlined
-def _runs_along_z(side: int) -> bool:
-    return side in (WEST, EAST)
+def _part_of(side: int) -> int:
+    return FILE if side in (WEST, EAST) else ROW
 
 
 @inlined
@@ -77,23 +79,27 @@ def _place(quad: Quad, facet: Facet, cell: Cell) -> None:
 
 @kernel
 def _add_run(mesh: Mesh, facet: Facet, cell: Cell) -> None:
-    """If a row of like faces starts here, add it: one quad for each stretch of unchanging light."""
+    """If a line of like faces starts here, add a quad for each stretch of unchanging light."""
     (x, y, z), face, state = cell, facet.quad, mesh.states[index_of(mesh, cell)]
     dx, dz, before, drop_before = int(face.ux), int(face.uz), (-1, -1, -1, -1), 0.0
     if _continues(mesh, (x - dx, y, z - dz), state, facet.side):
         return
-    quad, shade = face, shade_of(face)
+    along, down = index_of(mesh, (dx, 0, dz)), index_of(mesh, (0, int(face.vy), int(face.vz)))
+    front, shade = index_of(mesh, cell) + index_of(mesh, SIDES[facet.side]), shade_of(face)
+    quad, left, middle = face, _pairs(mesh, front - along, down), _pairs(mesh, front, down)
     while _continues(mesh, (x, y, z), state, facet.side):
-        lights, drop = _corner_lights(mesh, facet, (x, y, z), shade), _drop(mesh, (x, y, z))
+        right, drop = _pairs(mesh, front + along, down), _drop(mesh, (x, y, z))
+        lights = GLOW if face.flags & GLOWS else _corners(mesh, front, (left, middle, right), shade)
         if lights == before and drop == drop_before:  # a face's right corners are the next's left
             quad.ux, quad.uz, quad.ds = quad.ux + dx, quad.uz + dz, quad.ds + face.ds
         else:
-            quad = new_quad(mesh, cell, _runs_along_z(facet.side))
+            quad = new_quad(mesh, cell, _part_of(facet.side))
             _place(quad, facet, (x, y, z))
             quad.top_left, quad.top_right, quad.bottom_left, quad.bottom_right = lights
             quad.y -= drop * (facet.side != DOWN)
             quad.vy += drop * (facet.side < UP)
-        x, z, before, drop_before = x + dx, z + dz, lights, drop
+        x, z, front = x + dx, z + dz, front + along
+        left, middle, before, drop_before = middle, right, lights, drop
 
 
 @inlined
@@ -104,31 +110,37 @@ def _drop(mesh: Mesh, cell: Cell) -> float:
 
 
 @inlined
-def _corner_lights(mesh: Mesh, facet: Facet, cell: Cell, shade: int) -> tuple[int, int, int, int]:
-    if facet.quad.flags & GLOWS:
-        return WHITE, WHITE, WHITE, WHITE
-    _, u, v = outline_of(facet.quad)
-    front = index_of(mesh, cell) + index_of(mesh, SIDES[facet.side])
-    right = index_of(mesh, (int(u.x), int(u.y), int(u.z)))
-    down = index_of(mesh, (int(v.x), int(v.y), int(v.z)))
+def _pairs(mesh: Mesh, cell: int, down: int) -> Pairs:
+    """The tally of a cell with the one before it, and with the one after."""
+    own = _tally(mesh, cell)
+    return _tally(mesh, cell - down) + own, own + _tally(mesh, cell + down)
+
+
+@inlined
+def _tally(mesh: Mesh, cell: int) -> int:
+    """Its light, and a count of one, unless it is lightproof. Tallies can be added."""
+    is_open = not traits_of(mesh.states[cell]) & LIGHTPROOF
+    return (light_in(mesh, cell) + (1 << COUNT_SHIFT)) * is_open
+
+
+@inlined
+def _corners(mesh: Mesh, front: int, around: tuple[Pairs, Pairs, Pairs], shade: int) -> Lights:
+    """The light at those of a face, from the nine cells before it."""
+    left, middle, right = around
     return (
-        dimmed(_corner_light(mesh, front, -right, -down), shade),
-        dimmed(_corner_light(mesh, front, right, -down), shade),
-        dimmed(_corner_light(mesh, front, -right, down), shade),
-        dimmed(_corner_light(mesh, front, right, down), shade),
+        dimmed(_corner(mesh, front, left[0] + middle[0]), shade),
+        dimmed(_corner(mesh, front, middle[0] + right[0]), shade),
+        dimmed(_corner(mesh, front, left[1] + middle[1]), shade),
+        dimmed(_corner(mesh, front, middle[1] + right[1]), shade),
     )
 
 
 @inlined
-def _corner_light(mesh: Mesh, front: int, along: int, down: int) -> int:
+def _corner(mesh: Mesh, front: int, tally: int) -> int:
     """The mean of the four cells before a corner. Solid ones darken it, which shows the creases."""
-    total = open_cells = 0
-    for cell in (front, front + along, front + down, front + along + down):
-        if not traits_of(mesh.states[cell]) & LIGHTPROOF:
-            total, open_cells = total + light_in(mesh, cell), open_cells + 1
-    if not open_cells:  # behind a slab or a stair, which the game leaves unlit
+    if not tally:  # behind a slab or a stair, which the game leaves unlit
         return light_in(mesh, min(front + index_of(mesh, SIDES[UP]), len(mesh.states) - 1))
-    return dimmed(total, CORNER_SHARES[open_cells - 1])
+    return dimmed(tally, CORNER_SHARES[(tally >> COUNT_SHIFT) - 1])
 
 
 @kernel
@@ -144,7 +156,7 @@ def _add_model(mesh: Mesh, art: Art, cell: Cell) -> None:
             continue
         if facet.flush and traits_of(mesh.states[at + index_of(mesh, SIDES[facet.side])]) & OPAQUE:
             continue
-        quad = new_quad(mesh, cell, False)
+        quad = new_quad(mesh, cell, MODEL)
         _place(quad, facet, cell)
         light_evenly(quad, WHITE if quad.flags & GLOWS else dimmed(light, shade_of(quad)))
 

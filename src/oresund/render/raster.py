@@ -10,8 +10,23 @@ import math
 from oresund.game.geometry import Point, clamp
 from oresund.kernels import inlined, kernel
 from oresund.render.colours import WHOLE, mixed
-from oresund.render.lanes import LANES, bits_of, channels, load, pixels, put, ramp, where, whole
-from oresund.render.shading import FIXED, Blur, brush_for, shade
+from oresund.render.lanes import (
+    LANES,
+    bits_of,
+    ceiling,
+    channels,
+    floor,
+    lanewise,
+    least,
+    load,
+    most,
+    pixels,
+    put,
+    ramp,
+    where,
+    whole,
+)
+from oresund.render.shading import FIXED, Blur, Brush, brush_for, shade
 from oresund.render.state import TWO_SIDED, Canvas, Quad
 from oresund.render.vectors import cross, dot, moved, outline_of, point_of, scaled
 
@@ -22,6 +37,7 @@ SLANT_SHARE = 0.25  # of the blur that foreshortening asks for: all of it turns 
 
 Planes = tuple[Point, Point, Point]  # the three linear things, as factors of (column, row, 1)
 Bound = tuple[float, float, float, float]  # first column = a + b * row, and last = c + d * row
+Edges = tuple[Bound, Bound, Bound, Bound]
 
 
 @inlined
@@ -104,31 +120,48 @@ def _fill(canvas: Canvas, quad: Quad, planes: Planes, rows: tuple[int, int], blu
     # A shade inside, so that no pixel in the overlap wraps round to the texture's other edge.
     along = scaled(moved(along, near, 2 * OVERLAP), FIXED * (1 - 4 * OVERLAP))
     down = scaled(moved(down, near, 2 * OVERLAP), FIXED * (1 - 4 * OVERLAP))
-    brush, width = brush_for(canvas, quad, blur), canvas.width
-    colours, nearness = canvas.colours, canvas.nearness
-    for row in range(rows[0], rows[1] + 1):
-        left, right = _columns(edges, row, width)
-        w, sw, tw = _at(near, left, row), _at(along, left, row), _at(down, left, row)
-        for column in range(left, right + 1, LANES):
-            at, steps = row * width + column, ramp(column - left)
-            ws = steps * near.x + w
-            seen = (steps <= right - left) & (ws > load(nearness, at))
-            if bits_of(seen):
-                depth = 1 / ws
-                s, t = whole((steps * along.x + sw) * depth), whole((steps * down.x + tw) * depth)
-                colour, opacity = shade(brush, depth, s, t)
-                solid = opacity >= 0xFF
-                colour = mixed(channels(load(colours, at)), colour, where(solid, WHOLE, opacity))
-                put(colours, at, pixels(colour), seen)
-                put(nearness, at, ws, seen & solid)
+    brush = brush_for(canvas, quad, blur)
+    for number in range(_list_spans(canvas, edges, rows)):
+        _fill_span(canvas, brush, (near, along, down), canvas.span_rows[number] + 0)
 
 
 @inlined
-def _columns(edges: tuple[Bound, Bound, Bound, Bound], row: int, width: int) -> tuple[int, int]:
-    low, high = -FAR_OFF, FAR_OFF
-    for edge in edges:
-        low, high = max(low, edge[0] + edge[1] * row), min(high, edge[2] + edge[3] * row)
-    return _span(low, high, width)
+def _list_spans(canvas: Canvas, edges: Edges, rows: tuple[int, int]) -> int:
+    """Find the first and last column of each row, list the rows that have any, and count them."""
+    count = 0
+    for top in range(rows[0], rows[1] + 1, LANES):
+        some = ramp(top)
+        low, high = some * 0, some * 0 + (canvas.width - 1)
+        for edge in edges:
+            low, high = most(low, some * edge[1] + edge[0]), least(high, some * edge[3] + edge[2])
+        low, high = ceiling(low), floor(high)
+        filled = (low <= high) & (some <= rows[1])
+        put(canvas.lefts, top, whole(low), filled)
+        put(canvas.rights, top, whole(high), filled)
+        for lane in range(LANES):
+            canvas.span_rows[count] = top + lane
+            count += bits_of(filled) >> lane & 1
+    return count
+
+
+@lanewise
+def _fill_span(canvas: Canvas, brush: Brush, planes: Planes, row: int) -> None:
+    (near, along, down), colours, nearness = planes, canvas.colours, canvas.nearness
+    left, length = canvas.lefts[row] + 0, canvas.rights[row] - canvas.lefts[row] + 1
+    w, sw, tw = _at(near, left, row), _at(along, left, row), _at(down, left, row)
+    start, steps = row * canvas.width + left, ramp(0)
+    for at in range(start, start + length, LANES):
+        ws = steps * near.x + w
+        seen = (steps < length) & (ws > load(nearness, at))
+        if bits_of(seen):
+            depth = 1 / ws
+            s, t = whole((steps * along.x + sw) * depth), whole((steps * down.x + tw) * depth)
+            colour, opacity = shade(brush, depth, s, t)
+            solid = opacity >= 0xFF
+            colour = mixed(channels(load(colours, at)), colour, where(solid, WHOLE, opacity))
+            put(colours, at, pixels(colour), seen)
+            put(nearness, at, ws, seen & solid)
+        steps = steps + LANES
 
 
 @inlined

@@ -1,14 +1,23 @@
 """Bringing a mesh up to date with a world, at a cost that follows how much they differ."""
 
-from oresund.game.block_facts import AIR, GLOWING, LIGHTPROOF, LIQUID, MURKY, OPAQUE, SHADE
-from oresund.game.blocks import BRICK, LAST, block_at, brick_key, traits_of
+from oresund.game.block_facts import (
+    AIR,
+    GLOWING,
+    JOINING,
+    LIGHTPROOF,
+    LIQUID,
+    MURKY,
+    OPAQUE,
+    SHADE,
+    SOURCE,
+)
+from oresund.game.blocks import BRICK, LAST, block_at, brick_key, place_in_brick, traits_of
 from oresund.game.geometry import Cell
-from oresund.game.power import SIDES
 from oresund.game.state import World
 from oresund.kernels import Rows, inlined, kernel
 from oresund.kernels.hashing import slot_of
 from oresund.kernels.intrinsics import claim
-from oresund.render.cells import index_of, is_inner, spoil, spoil_around
+from oresund.render.cells import EVERY_PART, MODEL, index_of, spoil, spoil_around
 from oresund.render.filing import drop_stale, file_new
 from oresund.render.lighting import light_up
 from oresund.render.meshing import make_quads
@@ -16,6 +25,7 @@ from oresund.render.state import Art, Bench, Duty, Mesh
 from oresund.render.survey import stamp_of
 from oresund.sim.state import Episode
 
+SHARED = -1  # in place of the number of a world's own brick
 OPTICAL = GLOWING | SHADE | MURKY | LIGHTPROOF  # the traits that light depends on
 
 
@@ -34,9 +44,9 @@ def refresh_meshes(
 
 @inlined
 def _refresh(bench: Bench, world: World, mesh: Mesh) -> bool:
-    stale = bench.stale
-    for line in range(mesh.height * (mesh.depth + mesh.width)):
-        stale[line] = mesh.blank
+    stale, parts = bench.stale, EVERY_PART * mesh.blank
+    for rank in range(len(mesh.states)):
+        stale[rank] = parts
     bench.relight = mesh.blank
     _copy_changed_bricks(bench, world, mesh)
     if bench.relight:
@@ -56,41 +66,45 @@ def _copy_changed_bricks(bench: Bench, world: World, mesh: Mesh) -> None:
     for y in range(max(mesh.y & ~LAST, 0), mesh.y + mesh.height, BRICK):
         for z in range(mesh.z & ~LAST, mesh.z + mesh.depth, BRICK):
             for x in range(mesh.x & ~LAST, mesh.x + mesh.width, BRICK):
-                stamp = stamp_of(world, slot_of(world.change_index, brick_key(x, y, z)))
+                slot = slot_of(world.change_index, brick_key(x, y, z))
+                stamp = stamp_of(world, slot)
                 if mesh.blank or stamp != mesh.stamps[number]:
-                    _copy_brick(bench, world, mesh, (x - mesh.x, y - mesh.y, z - mesh.z))
+                    _copy_brick(bench, world, mesh, (x, y, z), slot.value if slot.key else SHARED)
                 mesh.stamps[number] = stamp
                 number += 1
 
 
 @kernel
-def _copy_brick(bench: Bench, world: World, mesh: Mesh, corner: Cell) -> None:
+def _copy_brick(bench: Bench, world: World, mesh: Mesh, corner: Cell, own: int) -> None:
     """As much of it as is in the mesh, and not above its ceiling."""
-    (x0, y0, z0), states = corner, mesh.states
-    for y in range(max(y0, 0), min(y0 + BRICK, mesh.height, mesh.ceiling + 1 - mesh.y)):
-        for z in range(max(z0, 0), min(z0 + BRICK, mesh.depth)):
-            for x in range(max(x0, 0), min(x0 + BRICK, mesh.width)):
-                at = index_of(mesh, (x, y, z))
-                old, states[at] = states[at], block_at(world, mesh.x + x, mesh.y + y, mesh.z + z)
-                if states[at] != old and not mesh.blank:
-                    _note_change(bench, mesh, (x, y, z), old)
+    (x0, y0, z0), states, changes, blank = corner, mesh.states, world.changes, mesh.blank
+    for y in range(max(y0, mesh.y), min(y0 + BRICK, mesh.y + mesh.height, mesh.ceiling + 1)):
+        for z in range(max(z0, mesh.z), min(z0 + BRICK, mesh.z + mesh.depth)):
+            row = index_of(mesh, (-mesh.x, y - mesh.y, z - mesh.z))
+            for x in range(max(x0, mesh.x), min(x0 + BRICK, mesh.x + mesh.width)):
+                old = states[row + x]
+                if own == SHARED:
+                    new = block_at(world, x, y, z)
+                else:
+                    new = changes[place_in_brick(own, x, y, z)]
+                if new != old:
+                    states[row + x] = new
+                    if not blank:
+                        _note_change(bench, mesh, (x - mesh.x, y - mesh.y, z - mesh.z), old)
 
 
 @kernel
 def _note_change(bench: Bench, mesh: Mesh, cell: Cell, old: int) -> None:
     art, new = bench.art, mesh.states[index_of(mesh, cell)]
-    bench.relight |= (traits_of(old) ^ traits_of(new)) & OPTICAL != 0
+    differences = traits_of(old) ^ traits_of(new)
+    bench.relight |= differences & OPTICAL != 0
+    spoil(bench, mesh, cell, EVERY_PART if art.cubes[old] or art.cubes[new] else MODEL)
     if _bearing_of(art, old) != _bearing_of(art, new):
-        spoil_around(bench, mesh, cell)
-        return
-    spoil(bench, mesh, cell, False)
-    if art.cubes[old] or art.cubes[new]:
-        spoil(bench, mesh, cell, True)
-    for dx, dy, dz in SIDES:  # a model may join it, or take its shape from it
-        other = cell[0] + dx, cell[1] + dy, cell[2] + dz
-        state = mesh.states[index_of(mesh, other)] if is_inner(mesh, other) else AIR
-        if state != AIR and not art.cubes[state]:
-            spoil(bench, mesh, other, False)
+        spoil_around(bench, mesh, cell, EVERY_PART)
+    elif differences & (SOURCE | JOINING):
+        spoil_around(bench, mesh, cell, MODEL)
+    else:  # the top of a door takes its shape from below
+        spoil(bench, mesh, (cell[0], cell[1] + 1, cell[2]), MODEL)
 
 
 @inlined

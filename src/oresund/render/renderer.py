@@ -174,5 +174,6 @@ def _new_canvas(camera: Camera | Overhead, size: Size, samples: int) -> Storage:
             sky, *entities = packed([rgb(code) for code in (labels.sky, *labels.entities)])
             lens |= {"sky_label": sky, "labels": entities}
     buffers = {name: np.zeros(width * height + LANES) for name in ("colours", "nearness")}
+    buffers |= {name: np.zeros(height + LANES) for name in ("lefts", "rights", "span_rows")}
     sizes = {"width": width, "height": height, "samples": samples, "focal": focal}
     return Storage.single(Canvas, art=art(), **buffers, **sizes, **lens)

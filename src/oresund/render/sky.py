@@ -45,13 +45,13 @@ LOWEST_CLOUD = 1e-3  # as a tangent
 Rays = tuple[Lanes, Lanes, Lanes]  # x, y and z
 
 
-def _patterns() -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+def _patterns() -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
     random = np.random.default_rng(0)
     banks = np.kron(random.random((PATTERN // 2, PATTERN // 2)), np.ones((2, 2)))
     clouds = banks + np.roll(banks, (1, 1), (0, 1)) > 1.3
     shape = (2 * PATTERN, 2 * PATTERN)
     stars = random.integers(60, WHOLE, shape) * (random.random(shape) < 0.004)
-    return clouds.astype(np.int32).ravel(), stars.astype(np.int32).ravel()
+    return clouds.astype(np.uint8).ravel(), stars.astype(np.uint8).ravel()
 
 
 CLOUDS, STARS = _patterns()
@@ -88,7 +88,8 @@ def _sky_colour(mesh: Mesh, rays: Rays, sun: Point, drift: float, starry: bool) 
     if starry:
         spread = STAR_CELLS / (1 / inverse + y)
         star = gather(STARS, _cell_at(x * spread, z * spread, 2 * PATTERN))
-        colour = mixed(colour, paint(WHITE), star * height >> 8)
+        if bits_of(star > 0):
+            colour = mixed(colour, paint(WHITE), star * height >> 8)
     colour, reach = _with_discs(colour, rays, sun), CLOUD_CELLS / most(y, LOWEST_CLOUD)
     cloudy = gather(CLOUDS, _cell_at(x * reach + drift, z * reach, PATTERN))
     cover = cloudy * least(most(height * 2 - CLOUDLESS, 0), CLOUD_OPACITY)

@@ -1,6 +1,6 @@
 """The records that the renderer's kernels work on. Colours are packed as `colours` describes."""
 
-from oresund.kernels import Float32, Int8, Int32, Ref, Rows, UInt8, UInt16, record
+from oresund.kernels import Float32, Int8, Int16, Int32, Ref, Rows, UInt8, UInt16, record
 
 TILE = 16  # texels along each side of a texture, and along a block
 MIP_LEVELS = 5  # ever coarser copies of a texture, all stored at its full size
@@ -86,7 +86,7 @@ class Mesh:
     palette: Rows[int]  # [sky light, block light]
     ground: Rows[Quad]  # beyond the box
     quads: Rows[Quad]  # by slot
-    bounds: Rows[Float32]  # of each slot's quad, as `culling` describes
+    bounds: Rows[Int16]  # of each slot's quad, as `culling` describes
     order: Rows[int]  # of drawing, as `filing` describes
     quad_count: int  # more than there is room for means that they must be made again
     solid_count: int  # those that are not blended, which come first
@@ -126,7 +126,7 @@ class Bench:
     """Room for one thread to bring a mesh up to date in."""
 
     art: Ref[Art]
-    stale: Rows[bool]  # for each line of cells, whether its quads are to be made again
+    stale: Rows[UInt8]  # for each cell, by rank, the parts of its quads that are to be made again
     relight: bool  # a block has changed that light depends on
     losses: Rows[UInt8]  # of light that enters each cell
     levels: Rows[UInt8]  # this and the next hold light as it spreads
@@ -170,6 +170,9 @@ class Canvas:
     art: Ref[Art]
     colours: Rows[Int32]  # pixels. This and the next have LANES to spare at the end
     nearness: Rows[Float32]  # 1 / depth; 0 where nothing has been drawn
+    lefts: Rows[Int32]  # this and the next are the ends of a quad's span, for each row
+    rights: Rows[Int32]
+    span_rows: Rows[Int32]  # those in which it has one
     in_view: Rows[UInt8]  # a bit for each slot of the mesh
     visible: Rows[Int32]  # the slots to draw, in order
     width: int
