@@ -4,9 +4,11 @@ import numpy as np
 
 from oresund.game.geometry import Point
 from oresund.kernels import Int16, Rows, inlined, kernel
-from oresund.render.lanes import LANES, Lanes, bits_of, lanewise, load, ramp
+from oresund.render import wide_vectors as wide
+from oresund.render.lanes import LANES, Lanes, bits_of, lanewise
 from oresund.render.state import SLOT_MASK, TWO_SIDED, Canvas, Mesh
 from oresund.render.vectors import cross, moved, outline_of, point_of, scaled
+from oresund.render.wide_vectors import Points, load_points, spread
 
 GRAIN = 32  # units of the bounds to a block. They are small numbers, as memory is what limits this
 MARGIN = 2.0  # units: more than rounding, and than a quad's overlap with the next
@@ -14,7 +16,6 @@ MARGIN = 2.0  # units: more than rounding, and than a quad's overlap with the ne
 MIDDLE, HALF_SIZE, NORMAL = (3 * LANES * number for number in range(3))
 BOUNDS = 9  # numbers for each slot
 
-Points = tuple[Lanes, Lanes, Lanes]  # x, y and z
 Sides = tuple[Point, Point, Point, Point]  # of the pyramid that is in view, as inward normals
 
 
@@ -50,11 +51,9 @@ def find_visible(canvas: Canvas, mesh: Mesh) -> tuple[int, int]:
     )
     for block in range((mesh.slots_used + LANES - 1) // LANES):
         at = block * LANES * BOUNDS
-        x, y, z = _points_at(bounds, at + MIDDLE)
-        x, y, z = x - eye.x * GRAIN, y - eye.y * GRAIN, z - eye.z * GRAIN
-        normal_x, normal_y, normal_z = _points_at(bounds, at + NORMAL)
-        facing = normal_x * x + normal_y * y + normal_z * z > -MARGIN
-        inside = _is_inside(sides, (x, y, z), _points_at(bounds, at + HALF_SIZE))
+        middle = wide.moved(load_points(bounds, at + MIDDLE), spread(eye), -GRAIN)
+        facing = wide.dot(load_points(bounds, at + NORMAL), middle) > -MARGIN
+        inside = _is_inside(sides, middle, load_points(bounds, at + HALF_SIZE))
         in_view[block] = bits_of(facing & inside)
     solid = _list_visible(canvas, mesh, 0, mesh.solid_count, 0)
     return solid, _list_visible(canvas, mesh, mesh.solid_count, mesh.quad_count, solid)
@@ -72,10 +71,10 @@ def _list_visible(canvas: Canvas, mesh: Mesh, first: int, end: int, count: int) 
 @kernel
 def may_show(canvas: Canvas, middle: Point, radius: float) -> bool:
     """Whether any of a ball might be in view."""
-    offset, none = moved(middle, point_of(canvas.eye), -1), ramp(0) * 0
-    half = none + radius + MARGIN / GRAIN
-    middles = none + offset.x, none + offset.y, none + offset.z
-    return bits_of(_is_inside(_sides_of(canvas), middles, (half, half, half))) != 0
+    offset, half = moved(middle, point_of(canvas.eye), -1), radius + MARGIN / GRAIN
+    return (
+        bits_of(_is_inside(_sides_of(canvas), spread(offset), spread(Point(half, half, half)))) != 0
+    )
 
 
 @inlined
@@ -83,11 +82,6 @@ def _sides_of(canvas: Canvas) -> Sides:
     left, top, ahead = point_of(canvas.across), point_of(canvas.down), point_of(canvas.ahead)
     right = moved(scaled(ahead, canvas.width - 1), left, -1)
     return left, right, top, moved(scaled(ahead, canvas.height - 1), top, -1)
-
-
-@lanewise
-def _points_at(bounds: Rows[Int16], at: int) -> Points:
-    return load(bounds, at), load(bounds, at + LANES), load(bounds, at + 2 * LANES)
 
 
 @lanewise
@@ -99,5 +93,5 @@ def _is_inside(sides: Sides, middle: Points, half: Points) -> Lanes:
 
 @lanewise
 def _is_within(inward: Point, middle: Points, half: Points) -> Lanes:
-    reach = half[0] * abs(inward.x) + half[1] * abs(inward.y) + half[2] * abs(inward.z)
-    return middle[0] * inward.x + middle[1] * inward.y + middle[2] * inward.z + reach >= 0
+    reach = wide.dot(half, Point(abs(inward.x), abs(inward.y), abs(inward.z)))
+    return wide.dot(middle, inward) + reach >= 0

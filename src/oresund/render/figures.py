@@ -15,7 +15,7 @@ from oresund.render.colours import WHITE, WHOLE, dimmed, packed, rgb
 from oresund.render.culling import may_show
 from oresund.render.lighting import light_near, shade_facing
 from oresund.render.models import AGENT_MARK, FLAMES, GUARDING_HANDS, HANDS, MOB_MARK, SHADOW
-from oresund.render.raster import draw_quad
+from oresund.render.raster import add_quad
 from oresund.render.state import (
     BY_TEXTURE,
     GLOWS,
@@ -193,7 +193,7 @@ def _draw_facets(canvas: Canvas, first: int, end: int, pose: Pose) -> None:
         (quad.ux, quad.uy, quad.uz), (quad.vx, quad.vy, quad.vz) = u, v
         shade = WHOLE if quad.flags & GLOWS else shade_facing(cross(u, v))
         light_evenly(quad, dimmed(pose.light, shade))
-        draw_quad(canvas, quad)
+        add_quad(canvas, quad)
 
 
 @inlined

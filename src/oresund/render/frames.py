@@ -10,7 +10,7 @@ from oresund.render.colours import WHOLE
 from oresund.render.culling import find_visible
 from oresund.render.figures import draw_entities, draw_hands
 from oresund.render.lanes import prefetch
-from oresund.render.raster import draw_quad
+from oresund.render.raster import add_quad, draw_waiting
 from oresund.render.sky import draw_sky
 from oresund.render.state import ANIMATION_FRAMES, BY_TEXTURE, Canvas, Mesh, Shot
 from oresund.render.vectors import Axes, axes_of, moved, scaled, store
@@ -18,7 +18,7 @@ from oresund.sim.state import Episode
 
 RGB, RGBD = 3, 4  # channels
 RED_AND_BLUE, GREEN = 0xFF00FF, 0xFF00  # the bits of a pixel
-LOOK_AHEAD = 8  # quads: in a large batch a mesh has left the cache by its next frame
+LOOK_AHEAD = 16  # quads: in a large batch a mesh has left the cache by its next frame
 DEPTH_LEVELS = 8  # to a block
 TICKS_PER_ANIMATION_FRAME = 3
 CAMERA_STEP, CAMERA_CLEARANCE = 0.05, 0.3  # blocks
@@ -55,6 +55,7 @@ def _draw_world(canvas: Canvas, world: World, shot: Shot) -> None:
     if canvas.hands:
         _clear_depth(canvas)
         draw_hands(canvas, world, shot, camera)
+        draw_waiting(canvas)
 
 
 @inlined
@@ -97,7 +98,8 @@ def _draw_blocks(canvas: Canvas, mesh: Mesh, first: int, end: int) -> None:
     quads, visible = mesh.quads, canvas.visible
     for number in range(first, end):
         prefetch(quads, visible[min(number + LOOK_AHEAD, len(visible) - 1)])
-        draw_quad(canvas, quads[visible[number]])
+        add_quad(canvas, quads[visible[number]])
+    draw_waiting(canvas)
 
 
 @kernel

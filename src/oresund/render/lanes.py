@@ -39,6 +39,7 @@ class Lanes(Protocol):
     def __rtruediv__(self, other: float, /) -> Self: ...
     def __and__(self, other: Self | int, /) -> Self: ...
     def __or__(self, other: Self | int, /) -> Self: ...
+    def __xor__(self, other: Self, /) -> Self: ...
     def __lshift__(self, other: int, /) -> Self: ...
     def __rshift__(self, other: int, /) -> Self: ...  # shifts zeros in
     def __lt__(self, other: Self | float, /) -> Self: ...
@@ -76,6 +77,7 @@ _ARITHMETIC = {
     operator.truediv: ("fdiv", ""),
     operator.and_: ("", "and_"),
     operator.or_: ("", "or_"),
+    operator.xor: ("", "xor"),
     operator.lshift: ("", "shl"),
     operator.rshift: ("", "lshr"),
 }
@@ -189,13 +191,21 @@ def _place(context: Any, builder: Any, rows: Any, values: Any, count: int = LANE
 
 def _load(_typing: Any, rows: Any, _at: Any) -> Any:
     kind = _INTS if rows.dtype == types.int32 else _FLOATS
-    widening = {types.int32: "bitcast", types.float32: "fpext", types.int16: "sitofp"}[rows.dtype]
+    widening = {types.float32: "fpext", types.int16: "sitofp"}.get(rows.dtype, "bitcast")
 
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         found = builder.load(_place(context, builder, rows, values), align=1)
         return getattr(builder, widening)(found, context.get_value_type(kind))
 
     return kind(rows, types.int64), generate
+
+
+def _save(_typing: Any, rows: Any, _at: Any, lanes: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        builder.store(values[2], _place(context, builder, rows, values), align=1)
+        return context.get_dummy_value()
+
+    return types.void(rows, types.int64, lanes), generate
 
 
 def _put(_typing: Any, rows: Any, _at: Any, lanes: Any, _truths: Any) -> Any:
@@ -241,6 +251,11 @@ def _prefetch(_typing: Any, rows: Any, _at: Any) -> Any:
 
 Unary = Callable[[Lanes], Lanes]
 
+floats: Callable[[float], Lanes] = _unary(
+    types.float64, _FLOATS, lambda builder, number, _: _repeated(builder, number, LANES)
+)
+"""The same in every lane."""
+
 ramp: Callable[[float], Lanes] = _unary(types.float64, _FLOATS, _ramp)
 """Floats that count up from this one."""
 
@@ -263,7 +278,10 @@ bits_of: Callable[[Lanes], int] = _unary(
 """A bit for each truth, the first lowest."""
 
 load: Callable[[Rows[Any], int], Lanes] = intrinsic(_load)
-"""`rows[at : at + LANES]`: of 32-bit integers as they are, or of `Float32` or `Int16` as floats."""
+"""`rows[at : at + LANES]`: integers from `Int32`, and floats from floats or `Int16`."""
+
+save: Callable[[Rows[Any], int, Lanes], None] = intrinsic(_save)
+"""Store at that place, in rows of the same type as the lanes."""
 
 put: Callable[[Rows[Any], int, Lanes | int, Lanes], None] = intrinsic(_put)
 """Store at that place the lanes for which the last argument is true. All must be in the rows."""

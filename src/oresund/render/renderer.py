@@ -14,6 +14,7 @@ from oresund.render.colours import packed, rgb
 from oresund.render.frames import RGB, RGBD, draw_worlds
 from oresund.render.lanes import LANES
 from oresund.render.meshes import Meshes, Worlds
+from oresund.render.projection import FIGURES
 from oresund.render.state import Canvas, Shot
 
 MAP_ALTITUDE = 4096.0  # blocks: from so far, walls lean by less than a pixel
@@ -175,5 +176,6 @@ def _new_canvas(camera: Camera | Overhead, size: Size, samples: int) -> Storage:
             lens |= {"sky_label": sky, "labels": entities}
     buffers = {name: np.zeros(width * height + LANES) for name in ("colours", "nearness")}
     buffers |= {name: np.zeros(height + LANES) for name in ("lefts", "rights", "span_rows")}
+    buffers |= {"waiting": np.zeros(LANES), "figures": np.zeros(FIGURES)}
     sizes = {"width": width, "height": height, "samples": samples, "focal": focal}
     return Storage.single(Canvas, art=art(), **buffers, **sizes, **lens)

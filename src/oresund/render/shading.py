@@ -16,7 +16,7 @@ from oresund.render.lanes import (
     where,
     whole,
 )
-from oresund.render.state import ANIMATED, BLENDED, BY_TEXTURE, MIP_LEVELS, TILE, Canvas, Quad
+from oresund.render.state import ANIMATED, BLENDED, BY_TEXTURE, MIP_LEVELS, TILE, Canvas, Waiting
 
 HAZE_START, HAZE_END = 28.0, 64.0  # blocks
 NO_HAZE = 1e30  # blocks
@@ -46,13 +46,14 @@ class Brush(NamedTuple):
 
 
 @inlined
-def brush_for(canvas: Canvas, quad: Quad, blur: Blur) -> Brush:
+def brush_for(canvas: Canvas, waiting: Waiting, blur: Blur) -> Brush:
     """For a picture, a map or a colour map, whichever the canvas is."""
+    quad = waiting.quad
     lights = quad.top_left, quad.top_right, quad.bottom_left, quad.bottom_right
     haze, haze_start = canvas.haze, NO_HAZE if canvas.overhead else HAZE_START
     least_opacity = MAP_OPACITY if canvas.overhead else 0
     if len(canvas.labels):  # a label is a haze that hides everything, so it costs no test
-        haze = _label_of(quad.tile + 0) if canvas.label == BY_TEXTURE else canvas.label
+        haze = _label_of(quad.tile + 0) if waiting.label == BY_TEXTURE else waiting.label
         haze_start, least_opacity = -HAZE_END, 0xFF
     return Brush(
         canvas.art.texels,

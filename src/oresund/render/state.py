@@ -164,12 +164,23 @@ class Vector:
 
 
 @record
+class Waiting:
+    """A quad that is about to be drawn."""
+
+    quad: Quad
+    label: int
+
+
+@record
 class Canvas:
     """The picture that one thread is drawing, and how."""
 
     art: Ref[Art]
     colours: Rows[Int32]  # pixels. This and the next have LANES to spare at the end
     nearness: Rows[Float32]  # 1 / depth; 0 where nothing has been drawn
+    waiting: Rows[Waiting]  # room for one in each lane
+    waiting_count: int
+    figures: Rows[float]  # of those, as `projection` describes
     lefts: Rows[Int32]  # this and the next are the ends of a quad's span, for each row
     rights: Rows[Int32]
     span_rows: Rows[Int32]  # those in which it has one
