@@ -1,18 +1,20 @@
-"""The cells of a mesh, and which of their quads are to be made again.
+"""The cells of a mesh, and which parts of them are to be meshed again.
 
-Like faces of cubes join into runs, along z if they face west or east and otherwise along x. So the
-least that can be remade of those is a line of cells: a row, along x, or a file, along z.
+A part is a side of a cube, or the model of another block. Like sides join into runs, along z if
+they face west or east and otherwise along x, so the least that can be remade is a line of them.
 """
 
-from oresund.game.block_facts import AIR, LIGHTPROOF, OPAQUE
+from oresund.game.block_facts import AIR, LIGHTPROOF, LIQUID, OPAQUE
 from oresund.game.blocks import traits_of
 from oresund.game.geometry import Cell
+from oresund.game.power import DOWN, EAST, NORTH, SIDES, SOUTH, UP, WEST
 from oresund.kernels import inlined, kernel
-from oresund.render.state import Bench, Mesh
+from oresund.render.state import Art, Bench, Mesh
 
-ROW, FILE, MODEL = 1, 2, 4  # the parts of a cell's quads, as bits
-PART_BITS = 3
-EVERY_PART = ROW | FILE | MODEL
+# Parts, as bits: one for each of SIDES, and one more.
+MODEL, PART_BITS = 1 << len(SIDES), len(SIDES) + 1
+ALONG_X, ALONG_Z = 1 << SOUTH | 1 << NORTH | 1 << UP | 1 << DOWN, 1 << WEST | 1 << EAST
+EVERY_PART = ALONG_X | ALONG_Z | MODEL
 
 
 @inlined
@@ -35,33 +37,51 @@ def is_inner(mesh: Mesh, cell: Cell) -> bool:
 
 
 @inlined
-def spoil(bench: Bench, mesh: Mesh, cell: Cell, parts: int) -> None:
-    """Have some of a cell's quads made again, with the rest of their lines.
-
-    The first cell of a row is on the rim, so its mark is free to say that the row has others.
-    """
-    if not is_inner(mesh, cell):
-        return
-    (x, _, z), stale, rank, width = cell, bench.stale, rank_of(mesh, cell), mesh.width
-    if parts & ROW & ~stale[rank]:
-        for other in range(rank - x, rank - x + width):
-            stale[other] |= ROW
-    if parts & FILE & ~stale[rank]:
-        for other in range(rank - z * width, rank + (mesh.depth - z) * width, width):
-            stale[other] |= FILE
-            stale[other - x] |= FILE
-    stale[rank] |= parts
-    stale[rank - x] |= parts
+def parts_of(mesh: Mesh, art: Art, cell: int) -> int:
+    """Those of an inner cell that no neighbour hides."""
+    own, parts = mesh.states[cell], 0
+    if not art.cubes[own]:
+        return MODEL * (own != AIR)
+    hiding = OPAQUE | traits_of(own) & LIQUID
+    for side in range(len(SIDES)):
+        other = mesh.states[cell + index_of(mesh, SIDES[side])]
+        parts |= ((other != own) & (traits_of(other) & hiding == 0)) << side
+    return parts
 
 
 @kernel
-def spoil_around(bench: Bench, mesh: Mesh, cell: Cell, parts: int) -> None:
-    """In every block with a face that this cell can hide, light or join."""
-    (x, y, z), states = cell, mesh.states
-    for up in range(max(y - 1, 1), min(y + 2, mesh.height - 1)):
+def spoil(bench: Bench, mesh: Mesh, cell: Cell, parts: int) -> None:
+    """Have some parts of an inner cell made again, with the rest of their lines.
+
+    The first cell of a row is on the rim, so its mark is free to say that the row has others.
+    """
+    (x, _, z), stale, rank, width = cell, bench.stale, rank_of(mesh, cell), mesh.width
+    fresh = parts & ~stale[rank]
+    if fresh & ALONG_X:
+        for other in range(rank - x, rank - x + width):
+            stale[other] |= fresh & ALONG_X
+    if fresh & ALONG_Z:
+        for other in range(rank - z * width, rank + (mesh.depth - z) * width, width):
+            stale[other] |= fresh & ALONG_Z
+            stale[other - x] |= fresh
+    stale[rank] |= fresh
+    stale[rank - x] |= fresh
+
+
+@kernel
+def spoil_around(bench: Bench, mesh: Mesh, cell: Cell, length: int) -> None:
+    """Every part whose light can depend on some cells, from this one eastward."""
+    (x, y, z), parts, stale = cell, mesh.parts, bench.stale
+    for up in range(max(y - 2, 1), min(y + 2, mesh.height - 1)):  # light reaches under a slab
         for south in range(max(z - 1, 1), min(z + 2, mesh.depth - 1)):
-            for east in range(max(x - 1, 1), min(x + 2, mesh.width - 1)):
-                if states[index_of(mesh, (east, up, south))] != AIR:
-                    spoil(bench, mesh, (east, up, south), parts)
-    if y and traits_of(states[index_of(mesh, (x, y - 1, z))]) & (LIGHTPROOF | OPAQUE) == LIGHTPROOF:
-        spoil(bench, mesh, (x, y - 2, z), parts)  # what is under a slab is lit from above it
+            row, rank = index_of(mesh, (0, up, south)), rank_of(mesh, (0, up, south))
+            for east in range(max(x - 1, 1), min(x + length + 1, mesh.width - 1)):
+                if parts[row + east] & ~stale[rank + east] and (
+                    up > y - 2 or _is_covered(mesh, row + east)
+                ):
+                    spoil(bench, mesh, (east, up, south), parts[row + east])
+
+
+@inlined
+def _is_covered(mesh: Mesh, cell: int) -> bool:
+    return traits_of(mesh.states[cell + index_of(mesh, SIDES[UP])]) & LIGHTPROOF != 0

@@ -11,7 +11,7 @@ from oresund.render.vectors import cross, moved, outline_of, point_of, scaled
 from oresund.render.wide_vectors import Points, load_points, spread
 
 GRAIN = 32  # units of the bounds to a block. They are small numbers, as memory is what limits this
-MARGIN = 2.0  # units: more than rounding, and than a quad's overlap with the next
+MARGIN = 3.0  # units: more than rounding, and than a quad's overlap with the next
 # For each LANES slots, `Mesh.bounds` has the x, y and z of these, each for all the slots together.
 MIDDLE, HALF_SIZE, NORMAL = (3 * LANES * number for number in range(3))
 BOUNDS = 9  # numbers for each slot
@@ -37,7 +37,7 @@ def note_bounds(mesh: Mesh, slot: int) -> None:
 @inlined
 def _keep(bounds: Rows[Int16], at: int, point: Point) -> None:
     x, y, z = point
-    bounds[at], bounds[at + LANES], bounds[at + 2 * LANES] = round(x), round(y), round(z)
+    bounds[at], bounds[at + LANES], bounds[at + 2 * LANES] = int(x), int(y), int(z)
 
 
 @kernel

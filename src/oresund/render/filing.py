@@ -2,7 +2,7 @@
 
 A quad never leaves its slot. `Mesh.order` has an entry for each slot, those in use first and
 sorted. From the top bits down, an entry holds the quad's group, the rank of the cell that made it,
-the part of that cell's quads that it is, and its slot.
+the part of that cell, and its slot.
 """
 
 from oresund.game.geometry import Cell

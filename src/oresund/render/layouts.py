@@ -59,7 +59,7 @@ class Layouts:
         """The fields of a `Mesh` that its layout decides."""
         fields: dict[str, Any] = layout._asdict()
         size = np.array([layout.width, layout.height, layout.depth])
-        for name in ("states", "sky_light", "block_light"):
+        for name in ("states", "parts", "sky_light", "block_light"):
             fields[name] = np.zeros(size.prod(), np.uint8)
         fields |= {"stamps": np.zeros((size // BRICK + 2).prod()), "ground": self._ground(layout)}
         del fields["darkness"]

@@ -11,14 +11,14 @@ from typing import cast
 import numpy as np
 from numpy.typing import NDArray
 
-from oresund.game.block_facts import GLOW_SHIFT, LIGHTPROOF, MURKY, SHADE, TRAITS
+from oresund.game.block_facts import GLOW_SHIFT, GLOWING, LIGHTPROOF, MURKY, SHADE, TRAITS
 from oresund.game.blocks import traits_of
 from oresund.game.geometry import Point
 from oresund.game.light import MURKY_LOSS
 from oresund.game.sky import FULL_LIGHT, NIGHT_DARKNESS
 from oresund.kernels import Rows, UInt8, inlined, kernel
 from oresund.kernels.intrinsics import copy_rows
-from oresund.render.cells import EVERY_PART, index_of, spoil_around
+from oresund.render.cells import index_of, spoil_around
 from oresund.render.colours import WHOLE, packed, rgb
 from oresund.render.state import Bench, Mesh, Quad
 from oresund.render.vectors import cross, dot, outline_of
@@ -70,16 +70,19 @@ def colours_at(darkness: int) -> dict[str, NDArray[np.int64]]:
 
 @kernel
 def light_up(bench: Bench, mesh: Mesh) -> None:
-    """Work out both kinds of light, and spoil what is near any change. Above is open sky."""
+    """Work out the light that may have changed, and spoil what it falls on. Above is open sky."""
     states, levels, layer = mesh.states, bench.levels, mesh.width * mesh.depth
-    _find_losses(mesh, bench.losses)
-    for cell in range(len(states) - 1, -1, -1):
-        above = levels[cell + layer] if cell + layer < len(states) else FULL_LIGHT
-        levels[cell] = above * (traits_of(states[cell]) & SHADE == 0)
-    _spread(bench, mesh, mesh.sky_light)
-    for cell in range(len(states)):
-        levels[cell] = traits_of(states[cell]) >> GLOW_SHIFT
-    _spread(bench, mesh, mesh.block_light)
+    if bench.differences & (LIGHTPROOF | MURKY | SHADE | GLOWING):
+        _find_losses(mesh, bench.losses)
+    if bench.differences & (LIGHTPROOF | MURKY | SHADE):
+        for cell in range(len(states) - 1, -1, -1):
+            above = levels[cell + layer] if cell + layer < len(states) else FULL_LIGHT
+            levels[cell] = above * (traits_of(states[cell]) & SHADE == 0)
+        _spread(bench, mesh, mesh.sky_light)
+    if bench.differences & (LIGHTPROOF | MURKY | GLOWING):
+        for cell in range(len(states)):
+            levels[cell] = traits_of(states[cell]) >> GLOW_SHIFT
+        _spread(bench, mesh, mesh.block_light)
 
 
 @inlined
@@ -102,13 +105,23 @@ def _spread(bench: Bench, mesh: Mesh, light: Rows[UInt8]) -> None:
     copy_rows(brighter, 0, levels, 0, len(light))
     while _brighten(mesh, bench.losses, levels, brighter):
         levels, brighter = brighter, levels
-    for y in range(0 if mesh.blank else mesh.height):
-        for z in range(mesh.depth):
-            row = index_of(mesh, (0, y, z))
-            for x in range(mesh.width):
-                if light[row + x] != levels[row + x]:
-                    spoil_around(bench, mesh, (x, y, z), EVERY_PART)
+    if not mesh.blank:
+        _spoil_changes(bench, mesh, light, levels)
     copy_rows(light, 0, levels, 0, len(light))
+
+
+@inlined
+def _spoil_changes(bench: Bench, mesh: Mesh, old: Rows[UInt8], new: Rows[UInt8]) -> None:
+    """Round the stretch of each row in which the light differs."""
+    width = mesh.width
+    for y in range(mesh.height):
+        for z in range(mesh.depth):
+            row, first, last = index_of(mesh, (0, y, z)), width, -1
+            for x in range(width):
+                differs = old[row + x] != new[row + x]
+                first, last = min(first, x if differs else width), max(last, x if differs else -1)
+            if first <= last:
+                spoil_around(bench, mesh, (first, y, z), last - first + 1)
 
 
 @inlined

@@ -1,14 +1,15 @@
 """From the blocks in a box of a world to the quads that can be seen, with smooth light."""
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
-from oresund.game.block_facts import AIR, DOOR_TOP, JOINING, LIGHTPROOF, LIQUID, OPAQUE, SOURCE
+from oresund.game.block_facts import DOOR_TOP, JOINING, LIGHTPROOF, LIQUID, OPAQUE, SOURCE
 from oresund.game.blocks import traits_of
 from oresund.game.geometry import Cell
-from oresund.game.power import DOWN, DUST, EAST, SIDES, UP, WEST
+from oresund.game.power import DOWN, DUST, SIDES, UP
 from oresund.kernels import inlined, kernel
 from oresund.kernels.intrinsics import copy_values
-from oresund.render.cells import FILE, MODEL, ROW, index_of, is_inner, rank_of
+from oresund.render.cells import MODEL, index_of, rank_of
 from oresund.render.colours import WHITE, WHOLE, dimmed
 from oresund.render.filing import new_quad
 from oresund.render.lighting import light_in, shade_of
@@ -29,46 +30,64 @@ Pairs = tuple[int, int]
 @kernel
 def make_quads(bench: Bench, mesh: Mesh) -> None:
     """Those that are stale, in order of rank; and for a blank mesh, the ground's."""
-    stale, states, width = bench.stale, mesh.states, mesh.width
+    stale, parts, width = bench.stale, mesh.parts, mesh.width
     for y in range(mesh.height - 2, 0, -1):
         for z in range(1, mesh.depth - 1):
             rank, row = rank_of(mesh, (0, y, z)), index_of(mesh, (0, y, z))
             for x in range(1, width - 1 if stale[rank] else 0):
-                if stale[rank + x] and states[row + x] != AIR:
-                    _add_block(mesh, bench.art, (x, y, z), stale[rank + x])
+                if stale[rank + x] & parts[row + x]:
+                    _add_block(mesh, bench.art, (x, y, z), stale[rank + x] & parts[row + x])
     for number in range(len(mesh.ground) if mesh.blank else 0):
         copy_values(new_quad(mesh, (0, 0, 0), MODEL), mesh.ground[number])
 
 
 @inlined
 def _add_block(mesh: Mesh, art: Art, cell: Cell, parts: int) -> None:
-    at = index_of(mesh, cell)
-    state = mesh.states[at]
-    if art.cubes[state]:
-        for side in range(len(SIDES)):
-            if parts & _part_of(side) and _is_exposed(mesh, at, side):
-                _add_run(mesh, art.facets[art.block_starts[state] + side], cell)
-    elif parts & MODEL:
+    if parts & MODEL:
         _add_model(mesh, art, cell)
+        return
+    first = art.block_starts[mesh.states[index_of(mesh, cell)]]
+    while parts:
+        _add_run(mesh, art.facets[first + trailing_zeros(parts)], cell)
+        parts &= parts - 1
 
 
 @inlined
-def _part_of(side: int) -> int:
-    return FILE if side in (WEST, EAST) else ROW
+def _add_run(mesh: Mesh, facet: Facet, cell: Cell) -> None:
+    """If a line of like faces starts here."""
+    at, along = index_of(mesh, cell), index_of(mesh, (int(facet.quad.ux), 0, int(facet.quad.uz)))
+    state, length = mesh.states[at], 1
+    if not _has_face(mesh, at - along, state, facet.side):
+        while _has_face(mesh, at + length * along, state, facet.side):
+            length += 1
+        _add_stretches(mesh, facet, cell, length)
 
 
 @inlined
-def _is_exposed(mesh: Mesh, cell: int, side: int) -> bool:
-    own, other = mesh.states[cell], mesh.states[cell + index_of(mesh, SIDES[side])]
-    if traits_of(other) & OPAQUE:
-        return False
-    return own != other and not traits_of(own) & traits_of(other) & LIQUID
+def _has_face(mesh: Mesh, cell: int, state: int, side: int) -> bool:
+    return mesh.states[cell] == state and mesh.parts[cell] >> side & 1 == 1
 
 
-@inlined
-def _continues(mesh: Mesh, cell: Cell, state: int, side: int) -> bool:
-    at = index_of(mesh, cell)
-    return is_inner(mesh, cell) and mesh.states[at] == state and _is_exposed(mesh, at, side)
+@kernel
+def _add_stretches(mesh: Mesh, facet: Facet, cell: Cell, length: int) -> None:
+    """A quad for each stretch of a run in which the light does not change."""
+    (x, y, z), face, outward = cell, facet.quad, index_of(mesh, SIDES[facet.side])
+    dx, dz, before, drop_before = int(face.ux), int(face.uz), (-1, -1, -1, -1), 0.0
+    along, down = index_of(mesh, (dx, 0, dz)), index_of(mesh, (0, int(face.vy), int(face.vz)))
+    quad, shade, front = face, shade_of(face), index_of(mesh, cell) + outward
+    left, middle = _pairs(mesh, front - along, down), _pairs(mesh, front, down)
+    for step in range(length):
+        right, drop = _pairs(mesh, front + along, down), _drop(mesh, front - outward)
+        lights = GLOW if face.flags & GLOWS else _corners(mesh, front, (left, middle, right), shade)
+        if lights == before and drop == drop_before:  # a face's right corners are the next's left
+            quad.ux, quad.uz, quad.ds = quad.ux + dx, quad.uz + dz, quad.ds + face.ds
+        else:
+            quad = new_quad(mesh, cell, 1 << facet.side)
+            _place(quad, facet, (x + step * dx, y, z + step * dz))
+            quad.top_left, quad.top_right, quad.bottom_left, quad.bottom_right = lights
+            quad.y -= drop * (facet.side != DOWN)
+            quad.vy += drop * (facet.side < UP)
+        front, left, middle, before, drop_before = front + along, middle, right, lights, drop
 
 
 @inlined
@@ -77,36 +96,12 @@ def _place(quad: Quad, facet: Facet, cell: Cell) -> None:
     quad.x, quad.y, quad.z = quad.x + cell[0], quad.y + cell[1], quad.z + cell[2]
 
 
-@kernel
-def _add_run(mesh: Mesh, facet: Facet, cell: Cell) -> None:
-    """If a line of like faces starts here, add a quad for each stretch of unchanging light."""
-    (x, y, z), face, state = cell, facet.quad, mesh.states[index_of(mesh, cell)]
-    dx, dz, before, drop_before = int(face.ux), int(face.uz), (-1, -1, -1, -1), 0.0
-    if _continues(mesh, (x - dx, y, z - dz), state, facet.side):
-        return
-    along, down = index_of(mesh, (dx, 0, dz)), index_of(mesh, (0, int(face.vy), int(face.vz)))
-    front, shade = index_of(mesh, cell) + index_of(mesh, SIDES[facet.side]), shade_of(face)
-    quad, left, middle = face, _pairs(mesh, front - along, down), _pairs(mesh, front, down)
-    while _continues(mesh, (x, y, z), state, facet.side):
-        right, drop = _pairs(mesh, front + along, down), _drop(mesh, (x, y, z))
-        lights = GLOW if face.flags & GLOWS else _corners(mesh, front, (left, middle, right), shade)
-        if lights == before and drop == drop_before:  # a face's right corners are the next's left
-            quad.ux, quad.uz, quad.ds = quad.ux + dx, quad.uz + dz, quad.ds + face.ds
-        else:
-            quad = new_quad(mesh, cell, _part_of(facet.side))
-            _place(quad, facet, (x, y, z))
-            quad.top_left, quad.top_right, quad.bottom_left, quad.bottom_right = lights
-            quad.y -= drop * (facet.side != DOWN)
-            quad.vy += drop * (facet.side < UP)
-        x, z, front = x + dx, z + dz, front + along
-        left, middle, before, drop_before = middle, right, lights, drop
-
-
 @inlined
-def _drop(mesh: Mesh, cell: Cell) -> float:
-    at = index_of(mesh, cell)
-    here, above = traits_of(mesh.states[at]), traits_of(mesh.states[at + mesh.width * mesh.depth])
-    return LIQUID_DROP if here & LIQUID and not above & (LIQUID | OPAQUE) else 0.0
+def _drop(mesh: Mesh, cell: int) -> float:
+    if not traits_of(mesh.states[cell]) & LIQUID:
+        return 0.0
+    above = traits_of(mesh.states[cell + index_of(mesh, SIDES[UP])])
+    return 0.0 if above & (LIQUID | OPAQUE) else LIQUID_DROP
 
 
 @inlined

@@ -1,23 +1,26 @@
 """Bringing a mesh up to date with a world, at a cost that follows how much they differ."""
 
 from oresund.game.block_facts import (
-    AIR,
-    GLOWING,
-    JOINING,
     LIGHTPROOF,
     LIQUID,
-    MURKY,
     OPAQUE,
-    SHADE,
-    SOURCE,
 )
 from oresund.game.blocks import BRICK, LAST, block_at, brick_key, place_in_brick, traits_of
 from oresund.game.geometry import Cell
+from oresund.game.power import SIDES
 from oresund.game.state import World
 from oresund.kernels import Rows, inlined, kernel
 from oresund.kernels.hashing import slot_of
 from oresund.kernels.intrinsics import claim
-from oresund.render.cells import EVERY_PART, MODEL, index_of, spoil, spoil_around
+from oresund.render.cells import (
+    EVERY_PART,
+    MODEL,
+    index_of,
+    is_inner,
+    parts_of,
+    spoil,
+    spoil_around,
+)
 from oresund.render.filing import drop_stale, file_new
 from oresund.render.lighting import light_up
 from oresund.render.meshing import make_quads
@@ -26,7 +29,7 @@ from oresund.render.survey import stamp_of
 from oresund.sim.state import Episode
 
 SHARED = -1  # in place of the number of a world's own brick
-OPTICAL = GLOWING | SHADE | MURKY | LIGHTPROOF  # the traits that light depends on
+ANY_TRAIT = -1
 
 
 @kernel
@@ -47,10 +50,11 @@ def _refresh(bench: Bench, world: World, mesh: Mesh) -> bool:
     stale, parts = bench.stale, EVERY_PART * mesh.blank
     for rank in range(len(mesh.states)):
         stale[rank] = parts
-    bench.relight = mesh.blank
+    bench.differences = ANY_TRAIT if mesh.blank else 0
     _copy_changed_bricks(bench, world, mesh)
-    if bench.relight:
-        light_up(bench, mesh)
+    if mesh.blank:
+        _find_parts(mesh, bench.art)
+    light_up(bench, mesh)
     drop_stale(bench, mesh)
     kept = mesh.quad_count
     make_quads(bench, mesh)
@@ -95,20 +99,30 @@ def _copy_brick(bench: Bench, world: World, mesh: Mesh, corner: Cell, own: int) 
 
 @kernel
 def _note_change(bench: Bench, mesh: Mesh, cell: Cell, old: int) -> None:
-    art, new = bench.art, mesh.states[index_of(mesh, cell)]
-    differences = traits_of(old) ^ traits_of(new)
-    bench.relight |= differences & OPTICAL != 0
-    spoil(bench, mesh, cell, EVERY_PART if art.cubes[old] or art.cubes[new] else MODEL)
-    if _bearing_of(art, old) != _bearing_of(art, new):
-        spoil_around(bench, mesh, cell, EVERY_PART)
-    elif differences & (SOURCE | JOINING):
-        spoil_around(bench, mesh, cell, MODEL)
-    else:  # the top of a door takes its shape from below
-        spoil(bench, mesh, (cell[0], cell[1] + 1, cell[2]), MODEL)
+    (x, y, z), at = cell, index_of(mesh, cell)
+    differences = traits_of(old) ^ traits_of(mesh.states[at])
+    bench.differences |= differences
+    _review(bench, mesh, cell, EVERY_PART)
+    for dx, dy, dz in SIDES:  # a model may join it, or take its shape from it
+        _review(bench, mesh, (x + dx, y + dy, z + dz), MODEL)
+    if differences & (LIGHTPROOF | OPAQUE | LIQUID):  # creases, and the level of a liquid below
+        spoil_around(bench, mesh, cell, 1)
+
+
+@kernel
+def _review(bench: Bench, mesh: Mesh, cell: Cell, regardless: int) -> None:
+    """Spoil the parts of a cell that have come or gone, and some others if it has them."""
+    if is_inner(mesh, cell):
+        at = index_of(mesh, cell)
+        old, new = mesh.parts[at], parts_of(mesh, bench.art, at)
+        mesh.parts[at] = new
+        spoil(bench, mesh, cell, old ^ new | new & regardless)
 
 
 @inlined
-def _bearing_of(art: Art, state: int) -> tuple[int, int]:
-    """All about a block that the cubes near it depend on. Clear cubes hide their own kind."""
-    traits = traits_of(state) & (OPAQUE | LIQUID | LIGHTPROOF)
-    return traits, state if art.cubes[state] and not traits & OPAQUE else AIR
+def _find_parts(mesh: Mesh, art: Art) -> None:
+    for y in range(1, mesh.height - 1):
+        for z in range(1, mesh.depth - 1):
+            row = index_of(mesh, (0, y, z))
+            for at in range(row + 1, row + mesh.width - 1):
+                mesh.parts[at] = parts_of(mesh, art, at)

@@ -8,7 +8,7 @@ ANIMATION_FRAMES = 4
 TWO_SIDED, BLENDED, GLOWS, ANIMATED = 1, 2, 4, 8  # the flags of a quad
 NO_SIDE = -1  # in place of one of `power.SIDES`
 BY_TEXTURE = -1  # in place of a label: each texture has a colour of its own
-SLOT_BITS = 28  # the lowest of an entry of `Mesh.order`
+SLOT_BITS = 24  # the lowest of an entry of `Mesh.order`
 SLOT_MASK = (1 << SLOT_BITS) - 1
 MAIN_HAND_TILE, OFF_HAND_TILE = -1, -2  # stand for the picture of whatever is held
 
@@ -80,7 +80,8 @@ class Mesh:
     cutaway: bool  # it is for a map
     blank: bool  # all of it is still to be made
     stamps: Rows[int]  # for each brick that the box meets, as it was when it was copied
-    states: Rows[UInt16]  # [y, z, x], as are the two kinds of light
+    states: Rows[UInt16]  # [y, z, x], as are the next three
+    parts: Rows[UInt8]  # that can be seen, as `cells` describes
     sky_light: Rows[UInt8]
     block_light: Rows[UInt8]
     palette: Rows[int]  # [sky light, block light]
@@ -126,8 +127,8 @@ class Bench:
     """Room for one thread to bring a mesh up to date in."""
 
     art: Ref[Art]
-    stale: Rows[UInt8]  # for each cell, by rank, the parts of its quads that are to be made again
-    relight: bool  # a block has changed that light depends on
+    stale: Rows[UInt8]  # for each cell, by rank, the parts that are to be made again
+    differences: int  # the traits in which some block has changed
     losses: Rows[UInt8]  # of light that enters each cell
     levels: Rows[UInt8]  # this and the next hold light as it spreads
     brighter: Rows[UInt8]
