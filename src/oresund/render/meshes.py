@@ -66,35 +66,47 @@ class Meshes:
         self._simulation, self._role, self._cutaway = simulation, role, cutaway
         self._layouts, count = Layouts(simulation.setting.terrain), len(simulation.episodes.heads)
         self._outlooks = np.zeros(count, dtype_of(Outlook))
-        self._duties = np.zeros(count, dtype_of(Duty))
-        self._digests = np.zeros(count, np.int64)  # those that the meshes were chosen for
-        self._chosen: list[_Kept | None] = [None] * count
-        self._kept: dict[int, _Kept] = {}  # by digest
-        self._spare: dict[int, _Kept] = {}  # those with no users, the longest unused first
         self._benches = Storage(Bench, threads, {"group_starts": GROUPS + 1})
         self._benches.point("art", art())
         self.room = FIRST_ROOM  # no mesh has more quads
+        self._interrupted = False  # while meshes were being chosen or made
+        self._forget_all()
 
     def addresses(self) -> NDArray[np.int64]:
         """Of each world's mesh as it is now. They hold until the next call."""
-        outlooks, duties = self._survey(), self._duties
-        if len(changed := (outlooks["digest"] != self._digests).nonzero()[0]):
-            choices = map(self._choose, changed.tolist(), outlooks[changed].tolist())
-            duties["mesh"]["address"][changed], duties["due"][changed] = zip(*choices, strict=True)
-            self._digests[:] = outlooks["digest"]
-            while len(self._spare) > SPARE_MESHES:
-                self._forget(next(iter(self._spare.values())))
-        while due := np.count_nonzero(duties["due"]):
-            self._refresh(due)
-        return np.asarray(duties["mesh"]["address"])
+        if self._interrupted:
+            self._forget_all()
+        self._interrupted = True
+        self._choose_all(self._survey())
+        while due := np.count_nonzero(self._duties["due"]):
+            self._refresh(int(due))
+        self._interrupted = False
+        return np.asarray(self._duties["mesh"]["address"])
 
     def built_box(self, world: int) -> tuple[Corner, Corner]:
         """The first and last (x, y, z) in sight where it is not flat; or else any cell nearby."""
         return self._layouts.built_box(self._survey()[world].tolist()[1:])
 
+    def _forget_all(self) -> None:
+        count = len(self._outlooks)
+        self._duties: NDArray[Any] = np.zeros(count, dtype_of(Duty))
+        self._digests = np.zeros(count, np.int64)  # those that the meshes were chosen for
+        self._chosen: list[_Kept | None] = [None] * count
+        self._kept: dict[int, _Kept] = {}  # by digest
+        self._spare: dict[int, _Kept] = {}  # those with no users, the longest unused first
+
     def _survey(self) -> NDArray[Any]:
         survey(self._simulation.episodes.heads, self._role, self._cutaway, self._outlooks)
         return self._outlooks
+
+    def _choose_all(self, outlooks: NDArray[Any]) -> None:
+        duties, changed = self._duties, (outlooks["digest"] != self._digests).nonzero()[0]
+        if len(changed):
+            choices = map(self._choose, changed.tolist(), outlooks[changed].tolist())
+            duties["mesh"]["address"][changed], duties["due"][changed] = zip(*choices, strict=True)
+            self._digests[:] = outlooks["digest"]
+        while len(self._spare) > SPARE_MESHES:
+            self._forget(next(iter(self._spare.values())))
 
     def _choose(self, world: int, outlook: tuple[int, ...]) -> tuple[int, bool]:
         """The address of a world's next mesh, and whether the world must bring it up to date."""
@@ -117,6 +129,9 @@ class Meshes:
         if last and not last.users and last.layout == layout:
             self._forget(last)
             return last
+        return self._blank(layout)
+
+    def _blank(self, layout: Layout) -> _Kept:
         mesh = _Kept.single(Mesh, cutaway=self._cutaway, **self._layouts.blank(layout))
         assert isinstance(mesh, _Kept)
         mesh.layout, mesh.address = layout, mesh.heads.ctypes.data
