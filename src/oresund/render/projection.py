@@ -5,6 +5,7 @@ nearness (1 / depth), and u and v times nearness. So each edge bounds a row's sp
 multiplication, and nothing needs clipping, even where a quad passes behind the camera.
 """
 
+from oresund.game.geometry import Point
 from oresund.kernels import Rows, inlined, kernel
 from oresund.render.lanes import (
     LANES,
@@ -60,6 +61,8 @@ def project(canvas: Canvas) -> int:
     shown = (facing > 0) | (facing < 0) & (load(figures, IS_TWO_SIDED) > 0)
     _find_blur(canvas, u, v, facing)
     corner, u, v = _projected(canvas, corner), _projected(canvas, u), _projected(canvas, v)
+    shown = shown & _reaches(Point(1.0, 0.0, 0.0), corner, u, v)
+    shown = shown & _reaches(Point(-1.0, 0.0, canvas.width - 1.0), corner, u, v)
     first, last = _rows(canvas, corner, u, v)
     save(figures, ROWS, first)
     save(figures, ROWS + LANES, last)
@@ -80,6 +83,12 @@ def _find_blur(canvas: Canvas, u: Points, v: Points, facing: Lanes) -> None:
 def _projected(canvas: Canvas, offset: Points) -> Points:
     across, down, ahead = point_of(canvas.across), point_of(canvas.down), point_of(canvas.ahead)
     return Points(dot(offset, across), dot(offset, down), dot(offset, ahead))
+
+
+@lanewise
+def _reaches(inward: Point, corner: Points, u: Points, v: Points) -> Lanes:
+    """Whether any of a quad is inside the picture's left or right side."""
+    return dot(corner, inward) + most(dot(u, inward), 0) + most(dot(v, inward), 0) >= 0
 
 
 @lanewise

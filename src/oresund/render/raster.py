@@ -8,6 +8,7 @@ from oresund.kernels.intrinsics import copy_values
 from oresund.render.colours import WHOLE, mixed
 from oresund.render.lanes import (
     LANES,
+    Lanes,
     bits_of,
     ceiling,
     channels,
@@ -16,6 +17,7 @@ from oresund.render.lanes import (
     lanewise,
     least,
     load,
+    magnitude,
     most,
     pixels,
     put,
@@ -37,6 +39,8 @@ from oresund.render.projection import (
 )
 from oresund.render.shading import Brush, brush_for, shade
 from oresund.render.state import Canvas, Quad
+
+TIE = 1e-12  # of nearness: less than this apart, rounding could decide which of two is the nearer
 
 Planes = tuple[Point, Point, Point]  # nearness, and u and v times it
 
@@ -110,8 +114,10 @@ def _fill_span(canvas: Canvas, brush: Brush, planes: Planes, row: int) -> None:
     w, sw, tw = _at(near, left, row), _at(along, left, row), _at(down, left, row)
     start, steps = row * canvas.width + left, ramp(0)
     for at in range(start, start + length, LANES):
-        ws = steps * near.x + w
-        seen = (steps < length) & (ws > load(nearness, at))
+        ws, drawn = steps * near.x + w, load(nearness, at)
+        if bits_of(magnitude(ws - drawn) < TIE):
+            ws = _running_sums(w, near.x, at - start)
+        seen = (steps < length) & (ws > drawn)
         if bits_of(seen):
             depth = 1 / ws
             s, t = whole((steps * along.x + sw) * depth), whole((steps * down.x + tw) * depth)
@@ -121,6 +127,18 @@ def _fill_span(canvas: Canvas, brush: Brush, planes: Planes, row: int) -> None:
             put(colours, at, pixels(colour), seen)
             put(nearness, at, ws, seen & solid)
         steps = steps + LANES
+
+
+@lanewise
+def _running_sums(first: float, step: float, skipped: int) -> Lanes:
+    """Nearness to its last bit, which decides between faces that coincide.
+
+    Stored policies have learned from frames in which it is rounded at every pixel.
+    """
+    sums = floats(first)
+    for count in range(1, skipped + LANES):
+        sums = where(ramp(skipped) >= count, sums + step, sums)
+    return sums
 
 
 @inlined
