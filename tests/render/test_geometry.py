@@ -10,6 +10,7 @@ from scenario import GROUND, NOON, Scenario, block, cuboid, item, mob
 
 from oresund.render.frames import DEPTH_LEVELS
 from oresund.render.maps import draw_map
+from oresund.render.meshing import LIQUID_DROP
 from oresund.render.renderer import Camera, Renderer
 
 SIDE = 128
@@ -92,6 +93,13 @@ def test_the_ground_reaches_the_horizon_and_the_sky_is_farthest():
     expected = 1.62 * (SIDE / 2) / (np.arange(SIDE / 2) + 0.5) * DEPTH_LEVELS
     assert abs(depth[SIDE // 2 :] - expected.clip(max=255)[:, None]).max() <= 0.51
     assert (depth[: SIDE // 2] == 255).all()
+
+
+def test_endless_lava_is_level_across_the_edge_of_a_mesh():
+    pillar = cuboid(0, 3, 0, 0, 3, 0, "stone")
+    frame = frame_of(pillar, ground="3;7,2*1,11;1;")[SIDE // 2 :]
+    expected = (1.62 + LIQUID_DROP) * (SIDE / 2) / (np.arange(SIDE / 2) + 0.5) * DEPTH_LEVELS
+    assert abs(frame[..., 3] - expected.clip(max=255)[:, None]).max() <= 0.51
 
 
 def test_a_slab_is_half_as_high_as_a_block():

@@ -10,9 +10,11 @@ from oresund.game.block_facts import OPAQUE, TRAITS
 from oresund.game.blocks import BRICK, BRICK_CELLS, FLAT_BRICKS, brick_corners
 from oresund.game.power import UP
 from oresund.kernels import dtype_of
+from oresund.kernels.compiling import in_python
 from oresund.render.art import art
 from oresund.render.colours import WHITE
 from oresund.render.lighting import OPEN_SKY, colours_at
+from oresund.render.meshing import drop_of
 from oresund.render.state import GLOWS, TILE, Quad
 from oresund.render.survey import NOWHERE, REACH, Middle, extent_of
 from oresund.sim.terrain import Terrain
@@ -94,9 +96,11 @@ class Layouts:
         """Four great quads round the mesh, for each flat layer that can be seen from above."""
         layers = self._flat.reshape(FLAT_BRICKS, -1)[:, :BRICK].ravel()[: layout.ceiling + 1]
         sheets = [np.zeros(0, dtype_of(Quad))]
-        for y in np.flatnonzero(layers != np.append(layers[1:], 0))[::-1]:
+        above = np.append(layers[1:], 0)
+        for y in np.flatnonzero(layers != above)[::-1]:
             if art().arrays["cubes"][0, layers[y]]:
-                sheets.append(_sheets(layout, layers[y], y + 1))
+                drop = in_python(drop_of)(TRAITS[layers[y]], TRAITS[above[y]])
+                sheets.append(_sheets(layout, layers[y], y + 1 - drop))
             if TRAITS[layers[y]] & OPAQUE:
                 break
         return np.concatenate(sheets)

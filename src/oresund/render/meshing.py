@@ -97,11 +97,15 @@ def _place(quad: Quad, facet: Facet, cell: Cell) -> None:
 
 
 @inlined
+def drop_of(traits: int, above: int) -> float:
+    """How far a block's top is below that of its cell, given the traits of the one above too."""
+    return LIQUID_DROP if traits & LIQUID and not above & (LIQUID | OPAQUE) else 0.0
+
+
+@inlined
 def _drop(mesh: Mesh, cell: int) -> float:
-    if not traits_of(mesh.states[cell]) & LIQUID:
-        return 0.0
-    above = traits_of(mesh.states[cell + index_of(mesh, SIDES[UP])])
-    return 0.0 if above & (LIQUID | OPAQUE) else LIQUID_DROP
+    above = mesh.states[cell + index_of(mesh, SIDES[UP])]
+    return drop_of(traits_of(mesh.states[cell]), traits_of(above))
 
 
 @inlined
