@@ -68,11 +68,8 @@ class Layouts:
         return fields | colours_at(layout.darkness)
 
     def _layout_for(self, outlook: tuple[int, ...]) -> Layout:
-        (first, last), ground, (ceiling, darkness, *_) = (
-            self.built_box(outlook),
-            self._terrain.ground,
-            outlook,
-        )
+        (first, last), (ceiling, darkness, *_) = self.built_box(outlook), outlook
+        ground = self._terrain.ground
         first[1], last[1] = min(first[1], ground - 1, ceiling), max(last[1], ground)
         margin = np.array([SPILL, 2, SPILL])
         box = np.append(first - margin, last - first + 1 + 2 * margin)
@@ -86,9 +83,7 @@ class Layouts:
             sources.append(archive.bricks_near(*middle, reach=REACH))
         bricks = (archive.bricks if archive else scene["bricks"]).ravel()
         return [
-            extent_of(
-                middle, self._flat, bricks, np.ascontiguousarray(corners), numbers.astype(int)
-            )
+            extent_of(middle, self._flat, bricks, corners.copy(), numbers.astype(np.int64))
             for corners, numbers in sources
         ]
 

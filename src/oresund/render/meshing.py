@@ -1,6 +1,5 @@
-"""From the blocks in a box of a world to the quads that can be seen, with smooth light."""
+"""From the blocks in a box of a world to the quads that can be seen."""
 
-import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from oresund.game.block_facts import DOOR_TOP, JOINING, LIGHTPROOF, LIQUID, OPAQUE, SOURCE
@@ -10,21 +9,15 @@ from oresund.game.power import DOWN, DUST, SIDES, UP
 from oresund.kernels import inlined, kernel
 from oresund.kernels.intrinsics import copy_values
 from oresund.render.cells import MODEL, index_of, rank_of
-from oresund.render.colours import WHITE, WHOLE, dimmed
+from oresund.render.colours import WHITE, dimmed
+from oresund.render.corners import corner_lights, pairs_at
 from oresund.render.filing import new_quad
 from oresund.render.lighting import light_in, shade_of
-from oresund.render.shading import Lights
 from oresund.render.state import GLOWS, NO_SIDE, Art, Bench, Facet, Mesh, Quad
 from oresund.render.vectors import light_evenly
 
-CORNER_SHADE = 96  # of WHOLE: the light that a solid neighbour adds to a corner
-# Of the total light of one to four open cells, the share that is their corner's.
-CORNER_SHARES = np.array([(n * WHOLE + (4 - n) * CORNER_SHADE) // (4 * n) for n in range(1, 5)])
-COUNT_SHIFT = 48  # in a tally, above the three channels of a colour
 GLOW = WHITE, WHITE, WHITE, WHITE
 LIQUID_DROP = 0.125  # blocks from the top of a cell to a liquid's surface
-
-Pairs = tuple[int, int]
 
 
 @kernel
@@ -75,10 +68,11 @@ def _add_stretches(mesh: Mesh, facet: Facet, cell: Cell, length: int) -> None:
     dx, dz, before, drop_before = int(face.ux), int(face.uz), (-1, -1, -1, -1), 0.0
     along, down = index_of(mesh, (dx, 0, dz)), index_of(mesh, (0, int(face.vy), int(face.vz)))
     quad, shade, front = face, shade_of(face), index_of(mesh, cell) + outward
-    left, middle = _pairs(mesh, front - along, down), _pairs(mesh, front, down)
+    left, middle = pairs_at(mesh, front - along, down), pairs_at(mesh, front, down)
     for step in range(length):
-        right, drop = _pairs(mesh, front + along, down), _drop(mesh, front - outward)
-        lights = GLOW if face.flags & GLOWS else _corners(mesh, front, (left, middle, right), shade)
+        right, drop = pairs_at(mesh, front + along, down), _drop(mesh, front - outward)
+        around = left, middle, right
+        lights = GLOW if face.flags & GLOWS else corner_lights(mesh, front, around, shade)
         if lights == before and drop == drop_before:  # a face's right corners are the next's left
             quad.ux, quad.uz, quad.ds = quad.ux + dx, quad.uz + dz, quad.ds + face.ds
         else:
@@ -106,40 +100,6 @@ def drop_of(traits: int, above: int) -> float:
 def _drop(mesh: Mesh, cell: int) -> float:
     above = mesh.states[cell + index_of(mesh, SIDES[UP])]
     return drop_of(traits_of(mesh.states[cell]), traits_of(above))
-
-
-@inlined
-def _pairs(mesh: Mesh, cell: int, down: int) -> Pairs:
-    """The tally of a cell with the one before it, and with the one after."""
-    own = _tally(mesh, cell)
-    return _tally(mesh, cell - down) + own, own + _tally(mesh, cell + down)
-
-
-@inlined
-def _tally(mesh: Mesh, cell: int) -> int:
-    """Its light, and a count of one, unless it is lightproof. Tallies can be added."""
-    is_open = not traits_of(mesh.states[cell]) & LIGHTPROOF
-    return (light_in(mesh, cell) + (1 << COUNT_SHIFT)) * is_open
-
-
-@inlined
-def _corners(mesh: Mesh, front: int, around: tuple[Pairs, Pairs, Pairs], shade: int) -> Lights:
-    """The light at those of a face, from the nine cells before it."""
-    left, middle, right = around
-    return (
-        dimmed(_corner(mesh, front, left[0] + middle[0]), shade),
-        dimmed(_corner(mesh, front, middle[0] + right[0]), shade),
-        dimmed(_corner(mesh, front, left[1] + middle[1]), shade),
-        dimmed(_corner(mesh, front, middle[1] + right[1]), shade),
-    )
-
-
-@inlined
-def _corner(mesh: Mesh, front: int, tally: int) -> int:
-    """The mean of the four cells before a corner. Solid ones darken it, which shows the creases."""
-    if not tally:  # behind a slab or a stair, which the game leaves unlit
-        return light_in(mesh, min(front + index_of(mesh, SIDES[UP]), len(mesh.states) - 1))
-    return dimmed(tally, CORNER_SHARES[(tally >> COUNT_SHIFT) - 1])
 
 
 @kernel

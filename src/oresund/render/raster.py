@@ -70,11 +70,8 @@ def _fill(canvas: Canvas, lane: int) -> None:
     figures, spans = canvas.figures, _list_spans(canvas, lane)
     if not spans:
         return
-    planes = (
-        _plane(figures, NEAR + lane),
-        _plane(figures, ALONG + lane),
-        _plane(figures, DOWN + lane),
-    )
+    near, along = _plane(figures, NEAR + lane), _plane(figures, ALONG + lane)
+    planes = near, along, _plane(figures, DOWN + lane)
     blur = figures[BLUR + lane], figures[BLUR + LANES + lane]
     brush = brush_for(canvas, canvas.waiting[lane], blur)
     for number in range(spans):

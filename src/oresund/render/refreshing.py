@@ -1,10 +1,6 @@
 """Bringing a mesh up to date with a world, at a cost that follows how much they differ."""
 
-from oresund.game.block_facts import (
-    LIGHTPROOF,
-    LIQUID,
-    OPAQUE,
-)
+from oresund.game.block_facts import LIGHTPROOF, LIQUID, OPAQUE
 from oresund.game.blocks import BRICK, LAST, block_at, brick_key, place_in_brick, traits_of
 from oresund.game.geometry import Cell
 from oresund.game.power import SIDES

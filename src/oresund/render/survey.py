@@ -21,7 +21,9 @@ NOWHERE = BEYOND, BEYOND, BEYOND, -BEYOND, -BEYOND, -BEYOND
 
 # For each cell of a brick: a factor of its state in a stamp; and a bit for each of its x, y and z.
 SALTS = np.random.default_rng(0).integers(2**62, size=BRICK_CELLS) * 2 + 1
-PLACES = np.array([1 << x | 1 << BRICK + y | 1 << 2 * BRICK + z for x, z, y in np.ndindex(8, 8, 8)])
+PLACES = np.array(
+    [1 << x | 1 << BRICK + y | 1 << 2 * BRICK + z for x, z, y in np.ndindex(3 * (BRICK,))]
+)
 
 Extent = tuple[int, int, int, int, int, int]  # the first x, y and z, and the last
 Middle = tuple[int, int]  # the x and z of a patch
