@@ -1,11 +1,14 @@
 """Where things land in a frame. The agent's eyes are at (0.5, 5.62, 0.5), and it is noon."""
 
 import math
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from decorated import Live
 from hypothesis import given
 from hypothesis import strategies as st
+from saving import on_save, write_save
 from scenario import GROUND, NOON, Scenario, block, cuboid, item, mob
 
 from oresund.render.frames import DEPTH_LEVELS
@@ -100,6 +103,15 @@ def test_endless_lava_is_level_across_the_edge_of_a_mesh():
     frame = frame_of(pillar, ground="3;7,2*1,11;1;")[SIDE // 2 :]
     expected = (1.62 + LIQUID_DROP) * (SIDE / 2) / (np.arange(SIDE / 2) + 0.5) * DEPTH_LEVELS
     assert abs(frame[..., 3] - expected.clip(max=255)[:, None]).max() <= 0.51
+
+
+def test_a_saved_world_is_drawn_where_it_was_saved(tmp_path):
+    save = write_save(tmp_path, {(0, 5, 4): "redstone_block", (0, 5, -40): "stone"})
+    match = Live(on_save(save, at=(0.5, GROUND, 0), time=NOON)).match
+    renderer = Renderer(SimpleNamespace(setting=match, episodes=match.episodes))
+    frame = renderer.draw(SQUARE, (SIDE, SIDE), depth=True)[0].astype(int)
+    assert bounds(is_red(frame)) == (58, 73, 56, 71)
+    assert renderer.built_area() == (-1, -49, 17, 17)
 
 
 def test_a_slab_is_half_as_high_as_a_block():

@@ -15,6 +15,7 @@ from oresund.render.lanes import (
     LANES,
     Lanes,
     bits_of,
+    floats,
     floor,
     gather,
     lanewise,
@@ -74,7 +75,7 @@ def draw_sky(canvas: Canvas, world: World, mesh: Mesh, camera: Axes) -> None:
             colour = paint(canvas.sky_label if len(canvas.labels) else mesh.horizon)
             if middle.y > 0 and not len(canvas.labels):  # a camera never rolls, so rows are level
                 aside = (columns - (width - 1) / 2) * -pixel
-                rays = aside * left.x + middle.x, aside * 0 + middle.y, aside * left.z + middle.z
+                rays = aside * left.x + middle.x, floats(middle.y), aside * left.z + middle.z
                 colour = _sky_colour(mesh, rays, sun, world.tick * CLOUD_DRIFT, starry)
             put(colours, at, pixels(colour), bare)
 
