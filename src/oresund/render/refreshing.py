@@ -1,7 +1,7 @@
 """Bringing a mesh up to date with a world, at a cost that follows how much they differ."""
 
 from oresund.game.block_facts import LIGHTPROOF, LIQUID, OPAQUE
-from oresund.game.blocks import BRICK, LAST, block_at, brick_key, place_in_brick, traits_of
+from oresund.game.blocks import BRICK, LAST, block_at, brick_key, traits_of
 from oresund.game.geometry import Cell
 from oresund.game.power import SIDES
 from oresund.game.state import World
@@ -24,8 +24,7 @@ from oresund.render.state import Art, Bench, Duty, Mesh
 from oresund.render.survey import stamp_of
 from oresund.sim.state import Episode
 
-SHARED = -1  # in place of the number of a world's own brick
-ANY_TRAIT = -1
+ANY_TRAIT = -1  # every bit
 
 
 @kernel
@@ -66,27 +65,22 @@ def _copy_changed_bricks(bench: Bench, world: World, mesh: Mesh) -> None:
     for y in range(max(mesh.y & ~LAST, 0), mesh.y + mesh.height, BRICK):
         for z in range(mesh.z & ~LAST, mesh.z + mesh.depth, BRICK):
             for x in range(mesh.x & ~LAST, mesh.x + mesh.width, BRICK):
-                slot = slot_of(world.change_index, brick_key(x, y, z))
-                stamp = stamp_of(world, slot)
+                stamp = stamp_of(world, slot_of(world.change_index, brick_key(x, y, z)))
                 if mesh.blank or stamp != mesh.stamps[number]:
-                    _copy_brick(bench, world, mesh, (x, y, z), slot.value if slot.key else SHARED)
+                    _copy_brick(bench, world, mesh, (x, y, z))
                 mesh.stamps[number] = stamp
                 number += 1
 
 
 @kernel
-def _copy_brick(bench: Bench, world: World, mesh: Mesh, corner: Cell, own: int) -> None:
+def _copy_brick(bench: Bench, world: World, mesh: Mesh, corner: Cell) -> None:
     """As much of it as is in the mesh, and not above its ceiling."""
-    (x0, y0, z0), states, changes, blank = corner, mesh.states, world.changes, mesh.blank
+    (x0, y0, z0), states, blank = corner, mesh.states, mesh.blank
     for y in range(max(y0, mesh.y), min(y0 + BRICK, mesh.y + mesh.height, mesh.ceiling + 1)):
         for z in range(max(z0, mesh.z), min(z0 + BRICK, mesh.z + mesh.depth)):
             row = index_of(mesh, (-mesh.x, y - mesh.y, z - mesh.z))
             for x in range(max(x0, mesh.x), min(x0 + BRICK, mesh.x + mesh.width)):
-                old = states[row + x]
-                if own == SHARED:
-                    new = block_at(world, x, y, z)
-                else:
-                    new = changes[place_in_brick(own, x, y, z)]
+                old, new = states[row + x], block_at(world, x, y, z)
                 if new != old:
                     states[row + x] = new
                     if not blank:
