@@ -11,7 +11,7 @@ from oresund.game.item_codes import ITEM_NAMES, SUBTYPE_MASK
 from oresund.kernels.storage import Storage
 from oresund.mission.vocabulary import BLOCK_IDS
 from oresund.render.block_models import model_of
-from oresund.render.colours import packed
+from oresund.render.colours import as_pixels
 from oresund.render.faces import Face, Model
 from oresund.render.models import models
 from oresund.render.sprites import sprite_of
@@ -23,7 +23,7 @@ class _Tables:
     """Numbers textures and models as they are first met."""
 
     def __init__(self) -> None:
-        self.tiles: list[NDArray[np.int64]] = []
+        self.tiles: list[NDArray[np.int32]] = []
         self.facets: list[tuple[Any, ...]] = []
         self._textures: dict[Texture, tuple[int, int]] = {}
         self._spans: dict[tuple[Face, ...], tuple[int, int]] = {}
@@ -55,7 +55,7 @@ class _Tables:
         return quad, face.side, face.flush, face.arm, face.stride, face.strike, *pivot
 
 
-def _mip_levels(texture: Texture) -> NDArray[np.int64]:
+def _mip_levels(texture: Texture) -> NDArray[np.int32]:
     """[frame, level, row, column]. A cut-out keeps its outline, or thin things would fade away."""
     frames, levels = texture.frames, []
     opacity = frames[..., 3:]
@@ -67,14 +67,22 @@ def _mip_levels(texture: Texture) -> NDArray[np.int64]:
         if not texture.is_blended:
             level[..., 3:] = opacity
         levels.append(level)
-    return packed(np.stack(levels, 1))
+    return as_pixels(np.stack(levels, 1))
+
+
+def _radius_of(face: Face) -> float:
+    """Blocks from the origin that no swing about its pivot can take it beyond."""
+    pivot = np.array([0, *face.pivot])
+    corners = np.array([(0, 0), (0, 1), (1, 0), (1, 1)]) @ [face.u, face.v] + face.corner
+    return float(np.linalg.norm(pivot) + np.linalg.norm(corners - pivot, axis=1).max()) / TILE
 
 
 @cache
 def art() -> Storage:
     """The one `Art` record."""
     tables = _Tables()
-    model_starts = [0, *(tables.add(model)[1] for model in models())]
+    figures = models()
+    model_starts = [0, *(tables.add(model)[1] for model in figures)]
     spans, cubes = np.zeros((STATES, 2), int), np.zeros(STATES, bool)
     for name, block in BLOCK_IDS.items():
         for meta in range(16):
@@ -90,5 +98,6 @@ def art() -> Storage:
         block_ends=spans[:, 1],
         cubes=cubes,
         model_starts=model_starts,
+        model_radii=[max(map(_radius_of, model), default=0) for model in figures],
         item_tiles=item_tiles,
     )

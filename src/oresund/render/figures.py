@@ -11,10 +11,11 @@ from oresund.game.inventory import held_stack, stack_in
 from oresund.game.state import OFF_HAND, Entity, World
 from oresund.kernels import inlined, kernel
 from oresund.kernels.intrinsics import copy_values
-from oresund.render.colours import WHITE, WHOLE, mixed, packed, rgb
-from oresund.render.lighting import light_near, shaded
+from oresund.render.colours import WHITE, WHOLE, dimmed, packed, rgb
+from oresund.render.culling import may_show
+from oresund.render.lighting import light_near, shade_facing
 from oresund.render.models import AGENT_MARK, FLAMES, GUARDING_HANDS, HANDS, MOB_MARK, SHADOW
-from oresund.render.raster import draw_quad
+from oresund.render.raster import add_quad
 from oresund.render.state import (
     BY_TEXTURE,
     GLOWS,
@@ -59,7 +60,7 @@ def _still(origin: Point, axes: Axes, size: float, light: int) -> Pose:
 @inlined
 def _light_on(shot: Shot, point: Point) -> int:
     """Half way to white, so that what matters stands out from the night."""
-    return mixed(light_near(shot.mesh, point), WHITE, WHOLE // 2)
+    return dimmed(light_near(shot.mesh, point) + WHITE, WHOLE // 2)
 
 
 @kernel
@@ -172,7 +173,8 @@ def _draw_shadow(canvas: Canvas, entity: Entity, feet: Point, size: float) -> No
 @inlined
 def _draw_model(canvas: Canvas, model: int, pose: Pose) -> None:
     starts = canvas.art.model_starts
-    _draw_facets(canvas, starts[model] + 0, starts[model + 1] + 0, pose)
+    if may_show(canvas, pose.origin, canvas.art.model_radii[model] * pose.size):
+        _draw_facets(canvas, starts[model] + 0, starts[model + 1] + 0, pose)
 
 
 @kernel
@@ -189,8 +191,9 @@ def _draw_facets(canvas: Canvas, first: int, end: int, pose: Pose) -> None:
         corner, u, v = _posed(facet, pose)
         quad.x, quad.y, quad.z = corner
         (quad.ux, quad.uy, quad.uz), (quad.vx, quad.vy, quad.vz) = u, v
-        light_evenly(quad, pose.light if quad.flags & GLOWS else shaded(pose.light, cross(u, v)))
-        draw_quad(canvas, quad)
+        shade = WHOLE if quad.flags & GLOWS else shade_facing(cross(u, v))
+        light_evenly(quad, dimmed(pose.light, shade))
+        add_quad(canvas, quad)
 
 
 @inlined

@@ -6,15 +6,19 @@ from oresund.game.geometry import Point
 from oresund.game.state import World
 from oresund.kernels import Rows, Table, UInt8, inlined, kernel
 from oresund.kernels.intrinsics import claim
-from oresund.render.colours import BLUE_SHIFT, GREEN_SHIFT, WHOLE, dimmed
+from oresund.render.colours import WHOLE
+from oresund.render.culling import find_visible
 from oresund.render.figures import draw_entities, draw_hands
-from oresund.render.raster import draw_quad
+from oresund.render.lanes import prefetch
+from oresund.render.raster import add_quad, draw_waiting
 from oresund.render.sky import draw_sky
 from oresund.render.state import ANIMATION_FRAMES, BY_TEXTURE, Canvas, Mesh, Shot
 from oresund.render.vectors import Axes, axes_of, moved, scaled, store
 from oresund.sim.state import Episode
 
 RGB, RGBD = 3, 4  # channels
+RED_AND_BLUE, GREEN = 0xFF00FF, 0xFF00  # the bits of a pixel
+LOOK_AHEAD = 16  # quads: in a large batch a mesh has left the cache by its next frame
 DEPTH_LEVELS = 8  # to a block
 TICKS_PER_ANIMATION_FRAME = 3
 CAMERA_STEP, CAMERA_CLEARANCE = 0.05, 0.3  # blocks
@@ -42,14 +46,16 @@ def _draw_world(canvas: Canvas, world: World, shot: Shot) -> None:
     mesh, camera = shot.mesh, axes_of(shot.yaw, shot.pitch)
     _aim(canvas, world, shot, camera)
     _clear_depth(canvas)
-    _draw_blocks(canvas, mesh, 0, mesh.solid_count)
+    solid, visible = find_visible(canvas, mesh)
+    _draw_blocks(canvas, mesh, 0, solid)
     draw_sky(canvas, world, mesh, camera)
     if canvas.entities:
         draw_entities(canvas, world, shot, camera)
-    _draw_blocks(canvas, mesh, mesh.solid_count, mesh.quad_count)
+    _draw_blocks(canvas, mesh, solid, visible)
     if canvas.hands:
         _clear_depth(canvas)
         draw_hands(canvas, world, shot, camera)
+        draw_waiting(canvas)
 
 
 @inlined
@@ -89,9 +95,11 @@ def _clear_depth(canvas: Canvas) -> None:
 
 @kernel
 def _draw_blocks(canvas: Canvas, mesh: Mesh, first: int, end: int) -> None:
-    quads = mesh.quads
+    quads, visible = mesh.quads, canvas.visible
     for number in range(first, end):
-        draw_quad(canvas, quads[number])
+        prefetch(quads, visible[min(number + LOOK_AHEAD, len(visible) - 1)])
+        add_quad(canvas, quads[visible[number]])
+    draw_waiting(canvas)
 
 
 @kernel
@@ -100,7 +108,7 @@ def _develop(canvas: Canvas, frame: Rows[UInt8]) -> None:
     if canvas.samples > 1:
         _shrink(canvas)
     colours, nearness = canvas.colours, canvas.nearness
-    pixels = len(colours) // canvas.samples**2
+    pixels = canvas.width * canvas.height // canvas.samples**2
     if len(frame) == pixels * RGB:
         for at in range(pixels):
             _put(frame, at * RGB, colours[at])
@@ -111,21 +119,22 @@ def _develop(canvas: Canvas, frame: Rows[UInt8]) -> None:
 
 
 @inlined
-def _put(frame: Rows[UInt8], at: int, colour: int) -> None:
-    frame[at], frame[at + 1] = colour & 0xFF, colour >> GREEN_SHIFT & 0xFF
-    frame[at + 2] = colour >> BLUE_SHIFT & 0xFF
+def _put(frame: Rows[UInt8], at: int, pixel: int) -> None:
+    frame[at], frame[at + 1], frame[at + 2] = pixel & 0xFF, pixel >> 8 & 0xFF, pixel >> 16 & 0xFF
 
 
 @inlined
 def _shrink(canvas: Canvas) -> None:
     """Average each square of samples, into the start of the canvas."""
     colours, samples, width, at = canvas.colours, canvas.samples, canvas.width, 0
+    share = WHOLE // samples**2
     for row in range(0, canvas.height, samples):
         for column in range(0, width, samples):
-            total = 0
+            ends = green = 0
             for down in range(samples):
                 for across in range(samples):
-                    total += colours[(row + down) * width + column + across]
-            colours[at] = dimmed(total, WHOLE // samples**2)
+                    pixel = colours[(row + down) * width + column + across]
+                    ends, green = ends + (pixel & RED_AND_BLUE), green + (pixel & GREEN)
+            colours[at] = ends * share >> 8 & RED_AND_BLUE | green * share >> 8 & GREEN
             canvas.nearness[at] = canvas.nearness[row * width + column]
             at += 1
