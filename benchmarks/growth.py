@@ -30,7 +30,7 @@ MISSION = """<Mission xmlns="http://ProjectMalmo.microsoft.com">
     <ServerQuitFromTimeUp timeLimitMs="100000000"/><ServerQuitWhenAnyAgentFinishes/>
   </ServerHandlers>
 </ServerSection>
-<AgentSection mode="Creative"><Name>Walker</Name>
+<AgentSection><Name>Walker</Name>
   <AgentStart><Placement x="-1.5" y="4" z="-1.5"/></AgentStart>
   <AgentHandlers>
     <ObservationFromFullStats/>
@@ -98,7 +98,7 @@ CASES = {
     "Zombies, loaded and ticked 100 times in 64 worlds": (20, crowd("DrawEntity", "Zombie")),
     "Cows, likewise": (20, crowd("DrawEntity", "Cow")),
     "Dropped items, likewise": (20, crowd("DrawItem", "diamond")),
-    "Minecarts, likewise": (20, crowd("DrawEntity", "MinecartRideable")),
+    "Standing minecarts, likewise": (20, crowd("DrawEntity", "MinecartRideable")),
     "Blocks drawn one by one": (500, lambda count: play(spread("DrawBlock", count, type="ice"), 1)),
     "Blocks drawn as a cuboid": (40_000, cuboid),
     "Ticks of a walk that is paid for each new block": (

@@ -3,7 +3,8 @@
     python benchmarks/worlds.py [MISSION...]
 
 With no files, it takes the missions under ORESUND_REFERENCE_DIR that run here, and gives
-percentiles. It measures processor time on one thread. Envs get random actions.
+percentiles. It measures processor time on one thread. Envs get random actions, and a step
+includes its share of resets. A mission with several agents is timed only in a program.
 """
 
 import os
@@ -23,7 +24,7 @@ from oresund.sim.live import Game
 WORLDS, WARM_UP_STEPS = 64, 100
 SECONDS = 0.05  # for each figure
 LIVE_TICKS = 100  # at most, of each mission that is started
-COLUMNS = ("Env: reset, µs", "Env: tick, µs", "Program: start, µs", "Program: tick, µs")
+COLUMNS = ("Env: reset, µs", "Env: step, µs", "Program: start, µs", "Program: tick, µs")
 PERCENTILES = {"Fastest": 0, "Median": 50, "90th percentile": 90, "Slowest": 100}
 
 
@@ -75,7 +76,8 @@ if __name__ == "__main__":
     if sys.argv[1:]:
         heading("Mission", *COLUMNS)
         for path in map(Path, sys.argv[1:]):
-            row(path.name, *env_costs(path), *program_costs(path))
+            alone = len(read_mission(path).agents) == 1
+            row(path.name, *(env_costs(path) if alone else ("", "")), *program_costs(path))
     elif folder := os.environ.get("ORESUND_REFERENCE_DIR"):
         survey(Path(folder))
     else:

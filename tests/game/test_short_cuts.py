@@ -4,9 +4,11 @@ import math
 
 import numpy as np
 import pytest
+from decorated import Live
 from hypothesis import given
 from hypothesis import strategies as st
-from scenario import GROUND, Scenario, block, cuboid, mob
+from saving import on_save, write_save
+from scenario import CONTINUOUS, GROUND, Scenario, block, cuboid, mob
 
 from oresund.game.block_facts import SOLID
 from oresund.game.block_states import block_state
@@ -70,3 +72,24 @@ def test_carts_collide_alike_however_many_others_there_are(seed):
         return game.trace(40, lambda game: game.rows("carts")[["x", "z"]][:20].tolist())
 
     assert np.array_equal(courses(0), courses(FEW_CARTS))
+
+
+@pytest.mark.parametrize("z", [-20_000_000, 20_000_000])
+def test_a_grid_that_reaches_beyond_the_border_sees_the_ground(z):
+    corners = f'<min x="0" y="-1" z="{z}"/><max x="7" y="-1" z="{z}"/>'
+    grid = f'<ObservationFromGrid><Grid name="far">{corners}</Grid></ObservationFromGrid>'
+    game = Scenario(handlers=grid + CONTINUOUS, at=(0.5, 256, z + 0.5), ground="3;256*1;1;")
+    assert [seen for name, seen in game.observation.items() if name.endswith(".stone")] == [1] * 8
+
+
+def test_a_lamp_shines_in_a_part_of_a_save_that_nobody_has_visited(tmp_path):
+    live = Live(on_save(write_save(tmp_path, {(0, 9, 0): "dirt", (104, 4, 0): "glowstone"})))
+    set_time(live.world, 18000)
+    assert light_at(live.world, (105, 4, 0)) == 14
+
+
+def test_a_standing_cart_is_caught_by_a_web_that_is_put_round_it():
+    game = Scenario(block(20, GROUND, 20, "web") + mob(0.5, 0.5, "MinecartRideable"), at=(9, 4, 9))
+    assert not game.tick(3).cart.in_web
+    game.call(set_block, (0, GROUND, 0), block_state("web"))
+    assert game.tick(1).cart.in_web

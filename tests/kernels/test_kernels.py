@@ -86,3 +86,12 @@ def test_a_cache_that_cannot_be_written_names_the_remedy(tmp_path, monkeypatch):
     monkeypatch.setenv(cache.FOLDER_VARIABLE, str(tmp_path / "file"))
     with pytest.raises(cache.OresundError, match="Set ORESUND_CACHE_DIR"):
         cache.cache_folder()
+
+
+@kernel
+def doubles_to_a_negative(number: int) -> bool:
+    return number > 0 and number * 2 < 0
+
+
+def test_whole_numbers_wrap_when_they_overflow():
+    assert doubles_to_a_negative(2**62)

@@ -189,6 +189,8 @@ def wake_all(world: World) -> None:
         for slot in range(count):
             entities[slot].resting, entities[slot].embedded = False, not entities[slot].riding
             entities[slot].corner = 0
+    for slot in range(world.cart_count):
+        world.carts[slot].corner = 0
     world.items_due = world.tick
     world.blocks_changed = False
 

@@ -77,7 +77,8 @@ def _is_clear_way(world: World, start: Cell, end: Cell) -> bool:
 def searched_light(world: World, cell: Cell) -> int:
     """Spread out from the cell until nothing farther off could be brighter."""
     scratch, best, sky = world.scratch, 0, FULL_LIGHT - world.darkness
-    brightest = max(sky, world.traits >> GLOW_SHIFT)  # no lamp of this world's gives more
+    # No lamp gives more than its world's traits say, unless it is in an unvisited part of a save.
+    brightest = FULL_LIGHT if world.scene.read_chunk else max(sky, world.traits >> GLOW_SHIFT)
     begin_search(scratch, WIDE_SEARCH)
     push(scratch, reach(scratch, cell)[0])
     while scratch.heap_size:

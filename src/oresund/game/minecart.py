@@ -23,6 +23,7 @@ GROUND_DRAG, AIR_DRAG = 0.5, float(f32(0.95))  # off the rails
 BOOST, LAUNCH, SLOWEST_BOOSTED, BRAKED_TO_REST = 0.06, 0.02, 0.01, 0.03
 RIDER_PUSH = 0.1  # which works only below that speed
 SPEED_PER_DROP = 0.05
+UNDERFLOW = 1e-150  # below this, the root of a square is no longer the speed itself
 RAIL_RISE = 0.0625  # blocks from a cell's floor to the cart
 
 
@@ -72,8 +73,8 @@ def _capped(distance: float) -> float:
 @inlined
 def speed_of(cart: Entity) -> float:
     """Along the ground."""
-    if cart.vx == 0 or cart.vz == 0:  # as on any straight rail; a root is slow
-        return abs(cart.vx + cart.vz)
+    if (cart.vx == 0 or cart.vz == 0) and abs(cart.vx + cart.vz) > UNDERFLOW:
+        return abs(cart.vx + cart.vz)  # as on any straight rail; a root is slow
     return math.sqrt(cart.vx**2 + cart.vz**2)
 
 

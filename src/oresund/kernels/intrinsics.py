@@ -11,6 +11,7 @@ from numba.extending import intrinsic
 from oresund.kernels.records import LINK
 
 CACHE_LINE = 64  # bytes
+READ_SOON = 0, 3, 1  # to `llvm.prefetch`: for reading, into the nearest cache, and as data
 
 
 def _call(_typing: Any, address: Any, arguments: Any) -> Any:
@@ -82,14 +83,17 @@ def _clear(_typing: Any, target: Any) -> Any:
     return types.void(target), generate
 
 
-def _prefetch(_typing: Any, rows: Any, first: Any, end: Any) -> Any:
+def _prefetch(_typing: Any, rows: Any, first: Any, count: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        data, flag = context.make_array(rows)(context, builder, values[0]).data, cgutils.int32_t
-        start, stop = (builder.ptrtoint(builder.gep(data, [at]), at.type) for at in values[1:])
+        word, flag = cgutils.intp_t, cgutils.int32_t
+        start = builder.gep(context.make_array(rows)(context, builder, values[0]).data, [values[1]])
+        size = word(context.get_abi_sizeof(context.get_data_type(rows.dtype)))
+        span = builder.add(builder.mul(values[2], size), word(CACHE_LINE - 1))  # it may straddle
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, flag, flag, flag])
         fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        with cgutils.for_range_slice(builder, start, stop, start.type(CACHE_LINE)) as (at, _):
-            builder.call(fetch, [builder.inttoptr(at, cgutils.voidptr_t), *map(flag, (0, 3, 1))])
+        with cgutils.for_range_slice(builder, word(0), span, word(CACHE_LINE)) as (offset, _):
+            line = cgutils.pointer_add(builder, start, offset, cgutils.voidptr_t)
+            builder.call(fetch, [line, *map(flag, READ_SOON)])
         return context.get_dummy_value()
 
     return types.void(rows, types.int64, types.int64), generate
@@ -157,7 +161,7 @@ clear: Callable[[Any], None] = intrinsic(_clear)
 """Zero a record that has no links."""
 
 prefetch: Callable[[Any, int, int], None] = intrinsic(_prefetch)
-"""Start `rows[first:end]` on its way into the processor's cache. Any range is harmless."""
+"""Start `rows[first : first + count]` on its way into the cache. Any range is harmless."""
 
 lowest_bit: Callable[[int], int] = intrinsic(_lowest_bit)
 """The place of the lowest bit that is set."""

@@ -1,4 +1,4 @@
-"""Indexing with no branches: no test of the index's sign, and constant tuples as tables."""
+"""Where kernels differ from Numba's own code: whole numbers wrap, and indexing does not branch."""
 
 from typing import Any
 
@@ -28,6 +28,13 @@ class _Lower(Lower):  # type: ignore[misc]
 
     def lower_setitem(self, array: Any, index: Any, value: Any, signature: Any) -> Any:
         return super().lower_setitem(array, index, value, self._unsigned(signature))
+
+    def post_lower(self) -> None:
+        """Numba lets LLVM assume that no signed number overflows, but hashes and dice do."""
+        for block in self.function.blocks:
+            for instruction in block.instructions:
+                instruction.flags = [flag for flag in instruction.flags if flag != "nsw"]
+        super().post_lower()
 
     def _is_ours(self) -> bool:
         return bool(self.fndesc.modname.startswith("oresund."))

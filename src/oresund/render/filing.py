@@ -7,10 +7,10 @@ the part of that cell, and its slot.
 
 from oresund.game.geometry import Cell
 from oresund.kernels import Rows, inlined, kernel
+from oresund.kernels.intrinsics import prefetch
 from oresund.render.cells import EVERY_PART, PART_BITS, rank_of
 from oresund.render.colours import WHOLE, dimmed
 from oresund.render.culling import note_bounds
-from oresund.render.lanes import prefetch
 from oresund.render.state import BLENDED, SLOT_BITS, SLOT_MASK, Bench, Mesh, Quad
 
 RANK_BITS = 26
@@ -40,7 +40,7 @@ def drop_stale(bench: Bench, mesh: Mesh) -> None:
             order[at], order[kept] = order[kept], entry
             kept += 1
         else:
-            prefetch(mesh.quads, entry & SLOT_MASK)
+            prefetch(mesh.quads, entry & SLOT_MASK, 1)
     mesh.quad_count = kept
 
 

@@ -5,11 +5,10 @@ from oresund.game.blocks import is_in
 from oresund.game.geometry import Point
 from oresund.game.state import World
 from oresund.kernels import Rows, Table, UInt8, inlined, kernel
-from oresund.kernels.intrinsics import claim
+from oresund.kernels.intrinsics import claim, prefetch
 from oresund.render.colours import WHOLE
 from oresund.render.culling import find_visible
 from oresund.render.figures import draw_entities, draw_hands
-from oresund.render.lanes import prefetch
 from oresund.render.raster import add_quad, draw_waiting
 from oresund.render.sky import draw_sky
 from oresund.render.state import ANIMATION_FRAMES, BY_TEXTURE, Canvas, Mesh, Shot
@@ -97,7 +96,7 @@ def _clear_depth(canvas: Canvas) -> None:
 def _draw_blocks(canvas: Canvas, mesh: Mesh, first: int, end: int) -> None:
     quads, visible = mesh.quads, canvas.visible
     for number in range(first, end):
-        prefetch(quads, visible[min(number + LOOK_AHEAD, len(visible) - 1)])
+        prefetch(quads, visible[min(number + LOOK_AHEAD, len(visible) - 1)], 1)
         add_quad(canvas, quads[visible[number]])
     draw_waiting(canvas)
 

@@ -24,8 +24,6 @@ from numba.extending import (
 from oresund.kernels import Rows
 
 LANES, CHANNELS = 8, 4
-CACHE_LINE = 64  # bytes
-READ_SOON = 0, 3, 1  # to `llvm.prefetch`: for reading, into the nearest cache, and as data
 F = TypeVar("F", bound=Callable[..., Any])
 
 
@@ -235,20 +233,6 @@ def _gather(_typing: Any, rows: Any, _places: Any) -> Any:
     return _INTS(rows, _INTS), generate
 
 
-def _prefetch(_typing: Any, rows: Any, _at: Any) -> Any:
-    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        array, word = context.make_array(rows)(context, builder, values[0]), cgutils.int32_t
-        shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
-        function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
-        start, size = builder.gep(array.data, [values[1]]), rows.dtype.size
-        for offset in (*range(0, size, CACHE_LINE), size - 1):
-            place = cgutils.pointer_add(builder, start, offset, cgutils.voidptr_t)
-            builder.call(function, [place, *map(word, READ_SOON)])
-        return context.get_dummy_value()
-
-    return types.void(rows, types.int64), generate
-
-
 Unary = Callable[[Lanes], Lanes]
 
 floats: Callable[[float], Lanes] = _unary(
@@ -289,8 +273,6 @@ put: Callable[[Rows[Any], int, Lanes | int, Lanes], None] = intrinsic(_put)
 gather: Callable[[Any, Lanes], Lanes] = intrinsic(_gather)
 """`rows[places]`, of 32-bit integers or bytes."""
 
-prefetch: Callable[[Rows[Any], int], None] = intrinsic(_prefetch)
-"""Start bringing a record into the cache."""
 
 channels: Unary = _unary(
     _INTS, _COLOURS, lambda builder, ints, kind: builder.zext(builder.bitcast(ints, _BYTES), kind)

@@ -12,13 +12,15 @@ MOST_FETCHED_BRICKS = 4  # of a world with running circuits, which read most of 
 @inlined
 def fetch_ahead(episodes: Rows[Episode], index: int) -> None:
     """Send for the rows of the next world, and for the head of the one after, which links them."""
-    prefetch(episodes, index + 2, index + 3)
+    prefetch(episodes, index + 2, 1)
     if index + 1 == len(episodes):
         return
     episode = episodes[index + 1]
     world = episode.world
     prefetch(world.living, 0, min(world.living_count, MOST_FETCHED))
-    prefetch(world.minds, len(world.players), min(world.living_count, MOST_FETCHED))
+    prefetch(
+        world.minds, len(world.players), min(world.living_count - len(world.players), MOST_FETCHED)
+    )
     prefetch(world.players, 0, len(world.players))
     prefetch(world.carts, 0, min(world.cart_count, MOST_FETCHED))
     prefetch(world.arrows, 0, min(world.arrow_count, MOST_FETCHED))
@@ -29,5 +31,6 @@ def fetch_ahead(episodes: Rows[Episode], index: int) -> None:
     if world.changed_bricks:
         prefetch(world.change_index, 0, min(len(world.change_index), 2 * MOST_FETCHED))
     if world.due_count:
-        prefetch(world.due, world.due_count - min(world.due_count, MOST_FETCHED), world.due_count)
+        soonest = min(world.due_count, MOST_FETCHED)  # which are last
+        prefetch(world.due, world.due_count - soonest, soonest)
         prefetch(world.changes, 0, min(world.changed_bricks, MOST_FETCHED_BRICKS) * BRICK_CELLS)

@@ -48,7 +48,7 @@ def _read_row(
     in_world = 0 <= y <= world.top
     while x < end:
         states, place = stored_at(world, x, y * in_world, z)
-        run = min(BRICK - (x & LAST), end - x)
+        run = min(BRICK - (place // X_STRIDE & LAST), end - x)
         for step in range(run):
             block = (states[place + step * X_STRIDE] >> 4) * in_world  # air is 0
             if width == 0:
