@@ -12,7 +12,6 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 PARTS = "simulator start growth worlds pixels reports learners winning doors malmo".split()
-LAUNCHERS = {"malmo": ["-m", "oresund", "run"]}
 
 parser = argparse.ArgumentParser("python benchmarks", description=__doc__.splitlines()[0])
 parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
@@ -22,6 +21,6 @@ for part in set(chosen) - set(PARTS):
 failed = []
 for part in chosen:
     print(f"\n## {part}", flush=True)
-    if subprocess.run([sys.executable, *LAUNCHERS.get(part, ()), HERE / f"{part}.py"]).returncode:
+    if subprocess.run([sys.executable, HERE / f"{part}.py"]).returncode:
         failed.append(part)
 sys.exit(f"These parts failed: {', '.join(failed)}." if failed else 0)

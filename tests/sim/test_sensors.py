@@ -1,5 +1,5 @@
 import pytest
-from scenario import Scenario, block, item, mob
+from scenario import DISCRETE, Scenario, block, item, mob
 
 GRID = """<ObservationFromGrid><Grid name="near" {}>
   <min x="-1" y="-1" z="0"/><max x="1" y="0" z="1"/></Grid></ObservationFromGrid>"""
@@ -84,3 +84,10 @@ def test_a_block_that_switches_is_seen_in_its_new_state():
 
 def test_handlers_with_nothing_to_report_leave_the_stats():
     assert "XPos" in Scenario(handlers="<ObservationFromHotBar/>").observation
+
+
+def test_a_subgoal_at_the_start_is_passed_even_by_an_agent_that_steps_off_at_once():
+    goals = "".join(f'<Point x="0.5" y="4" z="{z}" tolerance="0.5"/>' for z in (0.5, 9.5))
+    handlers = f"<ObservationFromSubgoalPositionList>{goals}</ObservationFromSubgoalPositionList>"
+    game = Scenario(handlers=handlers + DISCRETE)
+    assert game.send("move 1").tick().observation["yawDelta"] == 0

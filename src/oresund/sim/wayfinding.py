@@ -46,8 +46,12 @@ def first_unpassed(episode: Episode, role: int) -> int:
 
 @kernel
 def next_subgoal(episode: Episode, role: int) -> tuple[int, float]:
-    """The first that an agent has yet to pass, or NO_SUBGOAL; and half turns to face it."""
+    """The first that an agent has yet to pass, or NO_SUBGOAL; and half turns to face it.
+
+    Malmo passes subgoals as it observes, and so also before the first tick.
+    """
     index, body = first_unpassed(episode, role), episode.world.living[role]
+    episode.agents[role].subgoal = index
     if index == episode.agents[role].end_subgoal:
         return NO_SUBGOAL, 0.0
     goal = episode.subgoals[index]

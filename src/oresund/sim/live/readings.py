@@ -28,7 +28,7 @@ from oresund.sim.perception import (
 )
 from oresund.sim.state import Episode, Senses, Sensor
 from oresund.sim.verbs import CONTAINER_KINDS
-from oresund.sim.wayfinding import NO_SUBGOAL, first_unpassed, next_subgoal, read_compass
+from oresund.sim.wayfinding import NO_SUBGOAL, next_subgoal, read_compass
 
 ENTITY_NUMBERS, STATS_NUMBERS = 12, 18
 MISSED, BLOCK, ENTITY = range(3)  # what a ray has met
@@ -102,11 +102,7 @@ def _put3(readings: Readings, a: float, b: float, c: float) -> None:
 
 @inlined
 def _subgoal(episode: Episode, role: int, readings: Readings) -> None:
-    """Whether one is left; if so its number, the turn to face it, how many are left, and where.
-
-    Malmo passes subgoals as it observes, and so also before the first tick.
-    """
-    episode.agents[role].subgoal = first_unpassed(episode, role)
+    """Whether one is left; if so its number, the turn to face it, how many are left, and where."""
     index, turn = next_subgoal(episode, role)
     _put(readings, 0 if index == NO_SUBGOAL else 1)
     if index != NO_SUBGOAL:
