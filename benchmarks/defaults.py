@@ -7,6 +7,8 @@ import sys
 import tempfile
 import time
 
+from timing import heading, row
+
 import oresund
 from oresund.tasks import FAMILIES
 from oresund.tasks.arrows import STAGES
@@ -41,20 +43,11 @@ def print_row(task, learner, seconds, results):
     worst = min(results, key=lambda result: result.success_rate)
     rates = ", ".join(f"{result.success_rate:.1%}" for result in results)
     metrics = ", ".join(f"{name} {value:.2f}" for name, value in worst.metrics.items())
-    cells = (
-        f"`{task}`",
-        learner,
-        f"{seconds:.0f} s",
-        rates,
-        f"{worst.mean_steps_to_win:.1f}",
-        metrics,
-    )
-    print(f"| {' | '.join(cells)} |", flush=True)
+    row(f"`{task}`", learner, f"{seconds:.0f} s", rates, worst.mean_steps_to_win or "", metrics)
 
 
 def main(cases):
-    print("| Task | Learner | Training | Success by seed | Steps to win | Means |")
-    print("|---|---|---|---|---|---|")
+    heading("Task", "Learner", "Training", "Success by seed", "Steps to win", "Means")
     for case in cases:
         task, _, learner = case.partition("/")
         with tempfile.TemporaryDirectory() as folder:

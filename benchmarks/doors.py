@@ -1,31 +1,30 @@
-"""What it costs to bring your own task or learner: steps in a second of processor time.
+"""What it costs to bring your own task or learner: steps a second, with random actions.
 
 OMP_NUM_THREADS=1 NUMBA_NUM_THREADS=1 python benchmarks/doors.py
 """
 
 import re
 import tempfile
-import time
 from pathlib import Path
 
-import numpy as np
+from gymnasium.vector.utils import batch_space
 from stable_baselines3.common.env_util import make_vec_env as one_by_one
+from timing import heading, random_actions, rates, row
 
 import oresund
 from oresund.envs.sb3 import make_vec_env
 
 ROOT = Path(__file__).parents[1]
-WORLDS, SECONDS = 1024, 1.5
+WORLDS, SINGLE_ENVS = 1024, 32
 
 
-def speed(envs, choices):
-    actions = np.random.default_rng(0).integers(choices, size=(64, envs.num_envs))
+def speed(envs):
+    batched = hasattr(envs, "single_action_space")  # SB3's `action_space` is that of one env
+    space = envs.action_space if batched else batch_space(envs.action_space, envs.num_envs)
+    actions = random_actions(space)
     envs.reset()
-    calls, start = 0, time.process_time()
-    while (elapsed := time.process_time() - start) < SECONDS:
-        envs.step(actions[calls % len(actions)])
-        calls += 1
-    return calls * envs.num_envs / elapsed
+    calls, _ = rates(lambda: envs.step(next(actions)))
+    return calls * envs.num_envs
 
 
 def compiled_island(folder):
@@ -37,13 +36,16 @@ def compiled_island(folder):
     return path
 
 
-with tempfile.TemporaryDirectory() as scratch:
-    cases = {
-        "The island, in NumPy": (oresund.make_vec(ROOT / "examples/island.py", WORLDS), 9),
-        "The island, compiled": (oresund.make_vec(compiled_island(scratch), WORLDS), 9),
-        "Pac-Man, `make_vec`": (oresund.make_vec("pacman", WORLDS), 3),
-        "Pac-Man, the SB3 adapter": (make_vec_env("pacman", WORLDS), 3),
-        "Pac-Man, SB3's own `make_vec_env`": (one_by_one(lambda: oresund.make("pacman"), 32), 3),
-    }
-    for name, case in cases.items():
-        print(f"| {name} | {round(speed(*case), -3):,.0f} |")
+def main():
+    heading("Env", "Steps a second")
+    row("The island, in NumPy", speed(oresund.make_vec(ROOT / "examples/island.py", WORLDS)))
+    with tempfile.TemporaryDirectory() as folder:
+        row("The island, compiled", speed(oresund.make_vec(compiled_island(folder), WORLDS)))
+    row("Pac-Man, `make_vec`", speed(oresund.make_vec("pacman", WORLDS)))
+    row("Pac-Man, the SB3 adapter", speed(make_vec_env("pacman", WORLDS)))
+    singles = one_by_one(lambda: oresund.make("pacman"), SINGLE_ENVS)
+    row("Pac-Man, SB3's own `make_vec_env`", speed(singles))
+
+
+if __name__ == "__main__":
+    main()
