@@ -1,7 +1,7 @@
 """Matrix products, each by the library that is quickest for it.
 
-PyTorch gives float32 products to MKL, which leaves AVX-512 unused on AMD's processors. oneDNN, which
-PyTorch also holds, uses it on any. Neither way is seen by autograd.
+PyTorch gives float32 products to MKL, which leaves AVX-512 unused on AMD's processors. oneDNN,
+which PyTorch also holds, uses it on any. It has no gradient, so call these with autograd off.
 """
 
 import torch

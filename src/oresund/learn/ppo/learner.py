@@ -64,7 +64,7 @@ class PPO(NetworkLearner[PPOSettings]):
             inputs.copy_(self.network.prepare(self._tensor(stream.observations)))
             parameters, values = read_outputs(self._distribution, self.network.forward(inputs))
             actions = self._distribution.sample(parameters, draws)
-            outcome = stream.step(space.decode(actions.cpu().numpy()))
+            outcome = stream.step(space.decode(self._array(actions)))
             rollout.record(parameters, actions, values, outcome)
         return rollout
 
@@ -106,7 +106,7 @@ class PPO(NetworkLearner[PPOSettings]):
     def _values(self, observations: NDArray[np.float32]) -> NDArray[np.float32]:
         batches = in_full_batches(np.arange(len(observations)), self.settings.num_envs)
         values = [self.network.forward(self._inputs(observations[rows]))[-1] for rows in batches]
-        return torch.cat(values)[: len(observations)].cpu().numpy()
+        return self._array(torch.cat(values)[: len(observations)])
 
     def _learn(self, rollout: Rollout, samples: Samples, learning_rate: float) -> dict[str, float]:
         """Take `epochs` passes over the steps where an env acted."""
