@@ -79,7 +79,7 @@ def claim_fresh(label: str) -> Iterator[Path]:
 
 
 def slug(label: str) -> str:
-    """As part of a folder's name."""
+    """As part of a file's or a folder's name."""
     return "-".join(re.findall(r"\w+", label))[:LONGEST_STEM]
 
 

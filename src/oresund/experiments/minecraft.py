@@ -34,29 +34,40 @@ def score_in_games(
     for envs, mirror in zip(batches, mirrors, strict=True):
         player(envs, worlds[0])(envs.reset(seed=0)[0])  # a game will not wait while it loads
         envs.simulation = mirror
-    waiting, stopped, played = iter(worlds), threading.Event(), dict[int, Outcomes]()
-
-    def stop() -> None:
-        stopped.set()
-        for mirror in mirrors:
-            mirror.interrupt()
-
-    def play_in(envs: VectorEnv, mirror: Mirror) -> None:
-        with closing(mirror), ExitStack() as on_failure:
-            on_failure.callback(stop)
-            while not stopped.is_set() and (world := next(waiting, None)) is not None:
-                (played[world],) = play(envs, player, world, 1, task.metrics)
-                outcome = "won" if played[world].successes[0] else "lost"
-                if mirror.ticks_behind:
-                    outcome += f" (most ticks behind the game: {mirror.ticks_behind})"
-                if not stopped.is_set():
-                    tell(f"Episode {len(played)} of {len(worlds)}: {outcome}.")
-            on_failure.pop_all()
-
+    series = _Series(mirrors, player, worlds, tell)
     with ThreadPoolExecutor(len(batches)) as pool, ExitStack() as at_last:
-        at_last.callback(stop)
-        list(pool.map(play_in, batches, mirrors))
+        at_last.callback(series.stop)
+        list(pool.map(series.play_in, batches, mirrors))
     scores = Scores(task.metrics)
     for world in worlds:
-        scores.add(played[world])
+        scores.add(series.played[world])
     return scores
+
+
+class _Series:
+    """Episodes that wait for a game. A failure in one game stops them all."""
+
+    def __init__(
+        self, mirrors: Sequence[Mirror], player: Player, worlds: range, tell: Callable[[str], None]
+    ) -> None:
+        self._mirrors, self._player, self._tell = mirrors, player, tell
+        self._waiting, self._total = iter(worlds), len(worlds)
+        self._stopped = threading.Event()
+        self.played: dict[int, Outcomes] = {}
+
+    def stop(self) -> None:
+        self._stopped.set()
+        for mirror in self._mirrors:
+            mirror.interrupt()
+
+    def play_in(self, envs: VectorEnv, mirror: Mirror) -> None:
+        with closing(mirror), ExitStack() as on_failure:
+            on_failure.callback(self.stop)
+            while not self._stopped.is_set() and (world := next(self._waiting, None)) is not None:
+                (self.played[world],) = play(envs, self._player, world, 1, envs.task.metrics)
+                outcome = "won" if self.played[world].successes[0] else "lost"
+                if mirror.ticks_behind:
+                    outcome += f" (most ticks behind the game: {mirror.ticks_behind})"
+                if not self._stopped.is_set():
+                    self._tell(f"Episode {len(self.played)} of {self._total}: {outcome}.")
+            on_failure.pop_all()

@@ -1,13 +1,13 @@
 """Showing an episode of a run or a baseline: in a window, or in a video file."""
 
 import os
-import re
 from itertools import count
 from pathlib import Path
 
 from oresund.errors import OresundError
 from oresund.experiments.env_options import EnvOptions, merge_options
 from oresund.experiments.evaluation import DEFAULT_PRESET, RANDOM, task_of_run
+from oresund.experiments.folders import slug
 from oresund.experiments.replay import Replay, play_episode
 from oresund.experiments.run import Run, is_run
 from oresund.experiments.seeds import first_evaluation_world
@@ -53,6 +53,6 @@ def video_kind(path: Path) -> str:
 
 def unused_video_name(label: str) -> Path:
     """`label.mp4` in the working folder, or else `label-2.mp4` and so on."""
-    stem = re.sub(r"\W+", "-", label).strip("-") or "episode"
+    stem = slug(label) or "episode"
     names = (Path(f"{stem}-{number}.mp4" if number > 1 else f"{stem}.mp4") for number in count(1))
     return next(name for name in names if not os.path.lexists(name))
