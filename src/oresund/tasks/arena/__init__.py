@@ -16,6 +16,17 @@ from oresund.tasks.task import QUICK_DQN, QUICK_PPO, Task
 VERSION = 1
 PUBLISHED_SUCCESS = {"1": 0.92, "2": 0.65, "3": 0.38}
 
+PPO_BY_ZOMBIES = {  # hasty learning, which would end with a worse fighter against a crowd
+    3: {
+        "num_envs": 256,
+        "rollout_steps": 8,
+        "steps": 1_600_000,
+        "learning_rate": 7e-3,
+        "gamma": 0.97,
+        "gae_lambda": 0.7,
+    }
+}
+
 PUBLISHED_TRAINING: dict[str, dict[str, Any]] = {
     "dqn": {
         "num_envs": 1,
@@ -72,8 +83,9 @@ def build(variant: str, preset: str) -> Task:
 
 
 def _training(zombies: int) -> dict[str, dict[str, object]]:
+    steps = 2_000_000 + 400_000 * zombies
     return {
-        "ppo": {**QUICK_PPO, "steps": 2_000_000 + 400_000 * zombies},
+        "ppo": {**QUICK_PPO, "steps": steps, **PPO_BY_ZOMBIES.get(zombies, {})},
         "dqn": {**QUICK_DQN, "steps": 700_000 + 100_000 * zombies},
     }
 

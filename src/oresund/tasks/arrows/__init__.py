@@ -29,7 +29,7 @@ INTERIM_SHOTS, INTERIM_PERIOD = {-313: 0}, 16  # the world of the project's firs
 
 _TABLE = {"num_envs": 1024, "steps": 4_000_000, "gamma": 0.99}
 STAGE_TRAINING: dict[str, dict[str, Any]] = {
-    "q": _TABLE,
+    "q": {**_TABLE, "num_envs": 256, "alpha_schedule": "linear"},
     "sarsa": _TABLE,
     "ppo": {"num_envs": 1024, "steps": 4_000_000, "normalise_observations": True},
     "dqn": {**QUICK_DQN, "n_step": 3, "steps": 1_000_000, "normalise_observations": True},

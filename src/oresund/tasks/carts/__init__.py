@@ -16,7 +16,7 @@ LAG = 7  # ticks, which is what the published lead of three blocks implies
 
 _TABLE = {"num_envs": 256, "steps": 6_000_000, "gamma": 0.997, "epsilon": 0.05, "final_epsilon": 0}
 TRAINING: dict[str, dict[str, Any]] = {
-    "q": _TABLE,
+    "q": {**_TABLE, "epsilon": 0, "alpha": 0.5},  # ties, broken at random, explore enough
     "sarsa": _TABLE,
     "ppo": {
         **QUICK_PPO,

@@ -18,6 +18,16 @@ TRAINING = {
     "ppo": {**QUICK_PPO, "steps": 8_000_000, "gae_lambda": 0.9},
     "dqn": {**QUICK_DQN, "steps": 4_000_000},
 }
+FIRST_MAP_PPO = {  # hasty learning, which would end with fewer wins on the second map
+    **QUICK_PPO,
+    "num_envs": 256,
+    "rollout_steps": 8,
+    "batch_size": 512,
+    "steps": 4_000_000,
+    "learning_rate": 5e-3,
+    "gamma": 0.98,
+    "normalise_observations": True,
+}
 
 
 def build(variant: str, preset: str) -> Task:
@@ -49,7 +59,7 @@ def build(variant: str, preset: str) -> Task:
         observation_space=Box(-2, 5, (views.VIEW_SIZE,), np.float32),
         metrics=("diamonds", "caught"),
         scripted={"scripted": scripted},
-        training=TRAINING,
+        training={**TRAINING, "ppo": FIRST_MAP_PPO} if variant == "map1" else TRAINING,
         published_success=published.SUCCESS.get(variant),
     )
     if preset == "default":
