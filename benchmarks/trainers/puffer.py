@@ -11,6 +11,7 @@ and training leaves autocast on, so it must have a process to itself.
 """
 
 import sys
+import warnings
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -23,6 +24,7 @@ from trainers.common import ACTIONS, NoiseEnvs, trunk
 SOURCE = Path(find_spec("pufferlib").origin).parent / "extensions/pufferlib.cpp"
 sys.modules["pufferlib._C"] = cpp_extension.load("_C", [str(SOURCE)], extra_cflags=["-O3"])
 pufferlib, pufferl = import_module("pufferlib"), import_module("pufferlib.pufferl")
+warnings.filterwarnings("ignore", "In CPU autocast")  # it asks for autocast to float32
 
 # With these, it draws its minibatches evenly and its advantages are plain GAE's.
 PLAIN = {"prio_alpha": 0.0, "prio_beta0": 0.0, "vtrace_rho_clip": 1.0, "vtrace_c_clip": 1.0}
