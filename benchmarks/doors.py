@@ -5,6 +5,7 @@ OMP_NUM_THREADS=1 NUMBA_NUM_THREADS=1 python benchmarks/doors.py
 
 import re
 import tempfile
+import warnings
 from pathlib import Path
 
 from gymnasium.vector.utils import batch_space
@@ -37,6 +38,7 @@ def compiled_island(folder):
 
 
 def main():
+    warnings.simplefilter("ignore")  # a mission's notes would break into the table
     heading("Env", "Steps a second")
     row("The island, in NumPy", speed(oresund.make_vec(ROOT / "examples/island.py", WORLDS)))
     with tempfile.TemporaryDirectory() as folder:
