@@ -6,11 +6,14 @@ they survive a fork, calls from several threads, and PyTorch's pool.
 
 import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
+from queue import SimpleQueue
+from threading import Lock, Thread
 from typing import Any
 
 from numba import config
+
+CORES = os.cpu_count() or 1
 
 
 def available_cores() -> int:
@@ -18,13 +21,42 @@ def available_cores() -> int:
     return int(config.NUMBA_NUM_THREADS)
 
 
+class _Job:
+    """A call for another thread. A `Future` would add a twentieth to a batch's step."""
+
+    def __init__(self, call: Callable[[], None]) -> None:
+        self._call, self._claim, self._finished = call, Lock(), Lock()
+        self._failure: BaseException | None = None
+        self._finished.acquire()
+
+    def run(self) -> None:
+        if self._claim.acquire(blocking=False):
+            try:
+                self._call()
+            except BaseException as failure:
+                self._failure = failure
+            self._finished.release()
+
+    def drop_or_await(self) -> BaseException | None:
+        if not self._claim.acquire(blocking=False):
+            self._finished.acquire()
+        return self._failure
+
+
+def _serve(jobs: SimpleQueue[_Job]) -> None:
+    while True:
+        jobs.get().run()
+
+
 @cache
-def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="oresund")
+def _queue_of(helper: int) -> SimpleQueue[_Job]:
+    jobs: SimpleQueue[_Job] = SimpleQueue()
+    Thread(target=_serve, args=(jobs,), name=f"oresund_{helper}", daemon=True).start()
+    return jobs
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_pool.cache_clear)  # a child has none of the threads
+    os.register_at_fork(after_in_child=_queue_of.cache_clear)  # a child has none of the threads
 
 
 def share(work: Callable[..., None], shares: Sequence[Any], *arguments: Any) -> None:
@@ -35,11 +67,12 @@ def share(work: Callable[..., None], shares: Sequence[Any], *arguments: Any) -> 
     if len(shares) == 1:
         work(shares[0], *arguments)
         return
-    helpers = [_pool().submit(work, each, *arguments) for each in shares[1:]]
+    jobs = [_Job(partial(work, each, *arguments)) for each in shares[1:]]
     try:
+        for helper, job in enumerate(jobs):
+            _queue_of(helper % CORES).put(job)
         work(shares[0], *arguments)
     finally:  # even on Ctrl-C, nobody may still be writing when we return
-        begun = [helper for helper in helpers if not helper.cancel()]
-        failures = [helper.exception() for helper in begun]
+        failures = [job.drop_or_await() for job in jobs]
     for failure in filter(None, failures):
         raise failure
