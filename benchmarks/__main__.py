@@ -1,8 +1,9 @@
 """Time every feature beside its peers, and print the tables of docs/performance.md.
 
-    pip install ".[benchmarks]" && python benchmarks [PART ...]
+    python benchmarks [PART ...]
 
-Each part has a process of its own, so that no peer's threads disturb another part.
+That page says how to install the peers. Each part has a process of its own, so that no peer's
+threads disturb another part.
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """What it costs to bring your own task or learner: steps a second, with random actions.
 
-OMP_NUM_THREADS=1 NUMBA_NUM_THREADS=1 python benchmarks/doors.py
+python benchmarks/doors.py
 """
 
 import re
