@@ -14,6 +14,8 @@ from oresund.experiments.jobs.job import ONE_THREAD, STOPPED, Job
 
 ATTEMPTS = 2  # of a job whose process dies; each goes on from the last checkpoint
 ORPHAN_CHECK_SECONDS = 0.2
+# Where psutil is installed, loky would take loading PyTorch for a leak, and replace the process.
+ENVIRONMENT = {**ONE_THREAD, "LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}
 
 
 class Processes:
@@ -61,7 +63,7 @@ class _Worker:
                     return STOPPED
                 if self._pool is None:
                     self._pool = ProcessPoolExecutor(
-                        1, initializer=_set_up, initargs=(os.getpid(),), env=ONE_THREAD
+                        1, initializer=_set_up, initargs=(os.getpid(),), env=ENVIRONMENT
                     )
                     self._process = self._pool.submit(os.getpid).result()
                 self._busy, outcome = True, self._pool.submit(_perform, job, folder)
