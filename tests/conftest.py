@@ -1,5 +1,6 @@
 import os
 import secrets
+import signal
 from pathlib import Path
 
 # Before Numba loads: a wild index must fail a test rather than read a neighbour's memory.
@@ -17,6 +18,9 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],  # the first example may compile kernels
 )
 settings.load_profile("seeded")
+
+# A shell's background job ignores Ctrl-C, and so would the processes that tests send it to.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
