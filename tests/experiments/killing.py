@@ -27,8 +27,8 @@ def carry_on(folder, **conduct):
     )
 
 
-def kill_one(seconds):
-    """So long after it has begun to train."""
+def kill_one(iterations, seconds):
+    """So long after so many iterations, which it gets through however busy the machine is."""
     reader, writer = os.pipe()
     if (victim := os.fork()) == 0:
         try:
@@ -36,7 +36,8 @@ def kill_one(seconds):
         finally:
             os._exit(1)
     os.close(writer)
-    os.read(reader, 1)
+    for _ in range(iterations):
+        os.read(reader, 1)
     time.sleep(seconds)
     os.kill(victim, signal.SIGKILL)
     assert os.waitpid(victim, 0)[1] == signal.SIGKILL
@@ -45,7 +46,7 @@ def kill_one(seconds):
 
 whole, moments, steps = carry_on(Path("whole")).checkpoint(), random.Random(0), []
 for _ in range(KILLS):
-    kill_one(moments.uniform(0, whole.processor_seconds / KILLS))
+    kill_one(moments.randint(1, 8), moments.uniform(0, whole.processor_seconds / KILLS / 2))
     run = Run("killed")
     run.episodes(), run.losses(), run.policy()
     steps.append(run.checkpoint().steps)
