@@ -6,7 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import pytest
-from experiments.support import CORRIDOR, STORED
+from experiments.support import CORRIDOR, STORED_RUN
 
 from oresund.envs import export_episode
 from oresund.experiments import Run
@@ -50,7 +50,7 @@ def test_train_reports_and_its_suggestions_work(oresund):
 
 
 def test_eval_prints_json_alone(oresund):
-    status, out, _ = oresund("eval", STORED / "format-1", "--episodes", 3, "--seed", 5, "--json")
+    status, out, _ = oresund("eval", STORED_RUN, "--episodes", 3, "--seed", 5, "--json")
     result = json.loads(out)
     assert (status, result["episodes"], result["seed"], len(result["ci95"])) == (0, 3, 5, 2)
     assert {"success_rate", "mean_return", "mean_steps"} < set(result)

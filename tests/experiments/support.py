@@ -14,6 +14,7 @@ from oresund.experiments.report.groups import open_runs
 CORRIDOR = Path(__file__).with_name("corridor.xml")
 ISLAND = Path(__file__).parents[2] / "examples" / "island.py"
 STORED = Path(__file__).with_name("stored")
+STORED_RUN = STORED / "format-1" / "mission"
 TINY = {"num_envs": 8, "rollout_steps": 16, "batch_size": 64, "network": {"hidden": [8]}}
 STEPS = 512
 
@@ -25,7 +26,7 @@ def train_tiny(task: str | Path = CORRIDOR, **changes: Any) -> Run:
 
 def copy_stored(folder: str | Path, **changes: Any) -> Path:
     """The stored run, with these changes to its record."""
-    copy = Path(shutil.copytree(STORED / "format-1", folder))
+    copy = Path(shutil.copytree(STORED_RUN, folder))
     record = json.loads((copy / "run.json").read_text())
     record["settings"] |= changes.pop("settings", {})
     (copy / "run.json").write_text(json.dumps(record | changes))

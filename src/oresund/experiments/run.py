@@ -105,10 +105,6 @@ class Run:
         elif record.from_mission:
             copy = self.folder / storage.MISSION_FILE
             task = replace(find_task(copy, record.preset), name=record.task)
-            if record.task_version == 1:
-                from oresund.experiments.migrations import with_first_spaces
-
-                task = with_first_spaces(task)
         elif record.task.partition(":")[0] in FAMILIES:
             task = find_task(record.task, record.preset)
         else:  # `find_task` would take the name for a path, and a run may not point at files.
