@@ -5,12 +5,17 @@ from difflib import get_close_matches
 from numbers import Integral, Real
 from typing import Any
 
+from oresund.terminal import escaped
+
 MOST_NAMES_LISTED = 24
 LONGEST_NAME_SHOWN = 80  # characters
 
 
 class OresundError(ValueError):
     """Bad input. The command line prints its message without a traceback."""
+
+    def __str__(self) -> str:
+        return escaped(super().__str__())  # it may quote a stranger's file
 
 
 class LackingError(OresundError):

@@ -44,7 +44,7 @@ def test_train_reports_and_its_suggestions_work(oresund):
     assert (run.record.seed, settings["gamma"], settings["epochs"]) == (3, 0.75, 1)
     assert (settings["network"]["hidden"], settings["network"]["activation"]) == ([4], "tanh")
     assert f"{run.evaluation().success_rate:.1%} (95% interval" in out
-    assert "published: 48%" in out
+    assert "published, while exploring: 48%" in out
     for line in out.partition("Try next:\n")[2].split("\n", 1):
         assert oresund(*shlex.split(line, comments=True)[1:], "--episodes", 2).status == 0
 

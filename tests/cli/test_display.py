@@ -22,7 +22,7 @@ def test_without_a_terminal_there_is_a_plain_line_every_few_seconds(capsys):
             display(after(seconds))
     assert capsys.readouterr().err.splitlines() == [
         "Training for 100,000 steps, into run",
-        "5,000 steps  1,000/s  success -  return -  1 min 35 s left",
+        "5,000 steps  1,000/s  return -  1 min 35 s left",
         "10,000 steps  1,000/s  success 25.0%  return -1.50  1 min 30 s left",
         "100,000 steps  1,000/s  success 25.0%  return -1.50",
         "Trained in 1 min 40 s. Evaluating...",

@@ -6,6 +6,8 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+import pytest
+
 from oresund.experiments import Run, train
 from oresund.experiments.evaluation import Trial
 from oresund.experiments.report.agents import Agent
@@ -22,6 +24,22 @@ STEPS = 512
 def train_tiny(task: str | Path = CORRIDOR, **changes: Any) -> Run:
     quick = {"learner": "ppo", "steps": STEPS, "settings": TINY, "report": False}
     return train(task, **{**quick, **changes})
+
+
+class CrashError(Exception):
+    pass
+
+
+def crashed(task=CORRIDOR, at=0.5, **changes):
+    """A run that died with rows in its tables beyond its last checkpoint."""
+
+    def crash(progress):
+        if progress.steps >= at * progress.total_steps:
+            raise CrashError
+
+    with pytest.raises(CrashError):
+        train_tiny(task, out="cut", on_progress=crash, checkpoint_seconds=0, **changes)
+    return Run("cut")
 
 
 def copy_stored(folder: str | Path, **changes: Any) -> Path:

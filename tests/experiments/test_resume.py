@@ -5,30 +5,14 @@ import sys
 from pathlib import Path
 
 import pytest
-from experiments.support import CORRIDOR, ISLAND, TINY, contents, copy_stored, train_tiny
+from experiments.support import ISLAND, TINY, contents, crashed, train_tiny
 
 from oresund.errors import OresundError
-from oresund.experiments import InexactResume, Run, folders, resume, resuming
+from oresund.experiments import InexactResume, Run, folders, resume, resuming, worlds
 
 DQN = {"num_envs": 8, "steps_per_update": 4, "batch_size": 16, "warmup_steps": 32}
 DQN |= {"buffer_size": 300, "prioritised": True, "network": {"hidden": [8]}}
 LATE = {"lag": 2, "lag_jitter": 2, "observation_lag": 1}
-
-
-class CrashError(Exception):
-    pass
-
-
-def crashed(task=CORRIDOR, at=0.5, **changes):
-    """A run that died with rows in its tables beyond its last checkpoint."""
-
-    def crash(progress):
-        if progress.steps >= at * progress.total_steps:
-            raise CrashError
-
-    with pytest.raises(CrashError):
-        train_tiny(task, out="cut", on_progress=crash, checkpoint_seconds=0, **changes)
-    return Run("cut")
 
 
 def outcome(run):
@@ -96,24 +80,14 @@ def test_a_run_that_lacks_only_its_evaluation_gets_it_and_a_finished_one_is_left
 def test_under_another_engine_a_run_keeps_its_learning_and_says_so(monkeypatch):
     cut = crashed()
     saved, rows = cut.checkpoint().steps, cut.episodes()["return"].tolist()
-    monkeypatch.setattr(resuming, "engine_version", lambda: "another")
+    for module in (resuming, worlds):
+        monkeypatch.setattr(module, "engine_version", lambda: "another")
     seen = []
-    with pytest.warns(InexactResume, match="starts new episodes"):
+    with pytest.warns(InexactResume, match="another version.* starts new episodes"):
         resume(cut, report=False, on_progress=seen.append)
     assert seen[0].steps == saved
     assert cut.episodes()["return"][: len(rows)].tolist() == rows
     assert cut.evaluation()
-
-
-def test_an_unfinished_run_of_the_first_release_goes_on():
-    folder = copy_stored("old", settings={"steps": 3000})
-    (folder / "evaluation.json").unlink()
-    rows = (folder / "episodes.csv").read_bytes()
-    with pytest.warns(InexactResume):
-        run = resume(folder, report=False)
-    assert run.checkpoint().steps >= 3000
-    assert len(rows) < len(longer := (folder / "episodes.csv").read_bytes())
-    assert longer.startswith(rows)
 
 
 def test_a_run_that_is_training_cannot_be_resumed_beside_it():
@@ -135,8 +109,7 @@ def test_a_run_that_is_training_cannot_be_resumed_beside_it():
         ("checkpoint.safetensors", lambda data: data[:-50], "damaged"),
         ("checkpoint.safetensors", lambda data: data[:-1] + bytes([data[-1] ^ 1]), "checksum"),
         ("episodes.csv", lambda data: data[:60], "ends early"),
-        ("run.json", lambda data: data.replace(b'"format": 1', b'"format": 2'), "Upgrade"),
-        ("run.json", lambda data: data.replace(b'"num_envs": 8', b'"num_envs": 4'), "do not fit"),
+        ("run.json", lambda data: data.replace(b'"format": ', b'"format": 9'), "Upgrade"),
     ],
 )
 def test_a_damaged_or_newer_run_is_refused_and_left_as_it_is(name, spoil, message):

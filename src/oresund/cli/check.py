@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from oresund.cli.output import describe
+from oresund.cli.output import describe, say
 from oresund.errors import OresundError
 
 
@@ -14,7 +14,7 @@ def check(
         list[str], typer.Argument(metavar="FILE...", help="Mission XML files, or tasks in Python.")
     ],
 ) -> None:
-    """Say whether missions run here, and why not.
+    """Say whether missions run here, what wins them, and what differs from the game.
 
     The exit status is 0 if all of them do, and 1 if any does not.
     """
@@ -24,13 +24,15 @@ def check(
 
 
 def _check_one(file: Path) -> bool:
-    from oresund.envs import check_mission
+    from oresund.envs.making import checked_task
+    from oresund.tasks.mission_file import what_wins
 
     try:
-        notes, runs = check_mission(file), True
+        task = checked_task(file)
+        notes, runs = [*what_wins(task), *task.setting.notes], True
     except (OresundError, OSError) as error:
         notes, runs = describe(error).splitlines(), False
-    print(f"{file}: {'runs' if runs else 'does not run'}")
+    say(f"{file}: {'runs' if runs else 'does not run'}")
     for note in notes:
-        print(f"  {note}")
+        say(f"  {note}")
     return runs

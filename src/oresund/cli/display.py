@@ -49,7 +49,7 @@ def _status(progress: Progress) -> str:
     parts = [
         f"{progress.steps:,} steps",
         f"{number(progress.steps_per_second, ',.0f')}/s",
-        f"success {number(progress.success_rate, '.1%')}",
+        *([] if progress.success_rate is None else [f"success {progress.success_rate:.1%}"]),
         f"return {number(progress.mean_return, ',.2f')}",
     ]
     if not progress.finished:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from oresund.cli.output import print_evaluation, warn
+from oresund.cli.output import print_evaluation, say, warn
 from oresund.cli.parsing import BaselineOption, EnvOption, MinecraftOption, RunPresetOption
 from oresund.cli.settings import gather_settings
 
@@ -47,6 +47,6 @@ def evaluate(
         tell=warn,
     )
     if as_json:
-        print(json.dumps(asdict(result), indent=2))
+        say(json.dumps(asdict(result), indent=2))
     else:
         print_evaluation(result)

@@ -37,7 +37,9 @@ class Tally:
         if result.evaluation is None:
             warn(f"{start} failed: {result.error}")
         elif not result.reused:
-            warn(f"{start}: success {result.evaluation.success_rate:.1%}")
+            rate, earned = result.evaluation.success_rate, result.evaluation.mean_return
+            score = f"return {earned:,.2f}" if rate is None else f"success {rate:.1%}"
+            warn(f"{start}: {score}")
 
     def summary(self) -> str:
         done = self.ended - self.reused - self.failed

@@ -1,6 +1,7 @@
 """Printing that the commands share. Results go to standard output, all else to standard error.
 
-Text is printed as it is, never as markup and never wrapped, so that paths survive a copy.
+Text is never markup and never wrapped, so that paths survive a copy. Only what a terminal would
+obey is escaped.
 """
 
 from __future__ import annotations
@@ -12,6 +13,8 @@ from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING
 
+from oresund.terminal import escaped
+
 if TYPE_CHECKING:
     from oresund.experiments import Evaluation
 
@@ -19,8 +22,12 @@ UNKNOWN = "-"
 SIGNAL_EXIT_BASE = 128  # as in shells: the status is this plus the signal's number
 
 
+def say(result: str) -> None:
+    print(escaped(result), flush=True)
+
+
 def warn(message: str) -> None:
-    print(message, file=sys.stderr)
+    print(escaped(message), file=sys.stderr)
 
 
 @contextmanager
@@ -46,27 +53,34 @@ def number(value: float | None, style: str) -> str:
 def print_table(rows: Sequence[Sequence[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        print("  ".join(cell.rjust(width) for cell, width in zip(row, widths, strict=True)))
+        say("  ".join(cell.rjust(width) for cell, width in zip(row, widths, strict=True)))
 
 
-def describe_outcome(success: bool, reward: float, ticks: int) -> str:
-    return f"{'success' if success else 'no success'}: return {reward:z,.2f} in {ticks:,} ticks"
+def describe_outcome(success: bool | None, reward: float, ticks: int) -> str:
+    verdict = {True: "success", False: "no success", None: "over"}[success]
+    return f"{verdict}: return {reward:z,.2f} in {ticks:,} ticks"
+
+
+def _success(result: Evaluation) -> str:
+    if result.success_rate is None or result.ci95 is None:
+        return "none: the mission does not say what wins. To name it: --env goal=NAME"
+    low, high = result.ci95
+    text = f"{result.success_rate:.1%} (95% interval {low:.1%} to {high:.1%})"
+    if result.published_success_rate is not None:
+        text += f"; published, while exploring: {result.published_success_rate:.0%}"
+    return text
 
 
 def print_evaluation(result: Evaluation) -> None:
-    low, high = result.ci95
-    success = f"{result.success_rate:.1%} (95% interval {low:.1%} to {high:.1%})"
-    if result.published_success_rate is not None:
-        success += f"; published: {result.published_success_rate:.0%}"
     rows = [
-        ("success rate", success),
+        ("success rate", _success(result)),
         ("mean return", number(result.mean_return, ",.2f")),
         ("mean steps", number(result.mean_steps, ",.1f")),
         ("mean steps to win", number(result.mean_steps_to_win, ",.1f")),
         *((f"mean {name}", number(mean, ",.2f")) for name, mean in result.metrics.items()),
     ]
     terms = ", ".join([result.preset, *(f"{name}={value}" for name, value in result.env.items())])
-    print(f"{result.policy} on {result.task} ({terms}), {result.episodes:,} episodes:")
+    say(f"{result.policy} on {result.task} ({terms}), {result.episodes:,} episodes:")
     width = max(len(label) for label, _ in rows)
     for label, value in rows:
-        print(f"  {label:<{width}}  {value}")
+        say(f"  {label:<{width}}  {value}")

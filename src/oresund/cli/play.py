@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from oresund.cli.output import describe_outcome, warn
+from oresund.cli.output import describe_outcome, say, warn
 from oresund.cli.parsing import CameraOption, SizeOption, TaskArgument
 from oresund.errors import OresundError
 
@@ -32,4 +32,4 @@ def play(
         ) from None
     warn(game.instructions())
     for result in game.episodes(seed):
-        print(describe_outcome(*result), flush=True)
+        say(describe_outcome(*result))

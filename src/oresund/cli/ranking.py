@@ -2,25 +2,25 @@
 
 import shlex
 
-from oresund.cli.output import UNKNOWN, number, print_table, warn
+from oresund.cli.output import UNKNOWN, number, print_table, say, warn
 from oresund.experiments.sweeping import Entry, Ranking
-from oresund.experiments.sweeping.ranking import RANKING_FILE, SUCCESS, as_text
+from oresund.experiments.sweeping.ranking import RANKING_FILE, RETURN, SUCCESS, as_text
 
 MOST_ROWS = 30
 
 
 def print_ranking(ranking: Ranking) -> None:
     """Its best points, and where to find the rest."""
-    other = "return" if ranking.metric == SUCCESS else SUCCESS
+    other = RETURN if ranking.metric == SUCCESS else SUCCESS
     header = ["rank", *ranking[0].point, ranking.metric, "95% interval", other, "seeds", "cpu s"]
     rows = [[str(rank), *_cells(each, other)] for rank, each in enumerate(ranking.entries, 1)]
     print_table([header, *rows[:MOST_ROWS]])
     for error in dict.fromkeys(each.refusal for each in ranking.entries if each.refusal):
         warn(f"A point was refused: {error}")
-    print(f"\nThe whole table is {ranking.folder / RANKING_FILE}")
+    say(f"\nThe whole table is {ranking.folder / RANKING_FILE}")
     if ranking[0].runs and len(ranking) > 1:
         best = shlex.quote(str(ranking[0].runs[0].folder))
-        print(f"The winner was picked on these episodes. For others: oresund eval {best} --seed 1")
+        say(f"The winner was picked on these episodes. For others: oresund eval {best} --seed 1")
 
 
 def _cells(entry: Entry, other: str) -> list[str]:

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from oresund.cli.output import say
+
 
 def report(
     runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="The runs' folders.")],
@@ -23,5 +25,5 @@ def report(
     from oresund.experiments import write_report
 
     written = write_report(*runs, out=out, overwrite=overwrite)
-    print(f"{'Replaced' if written.replaced else 'Wrote'} {written.page}")
-    print(f"Its plots, numbers and videos are also in {written.folder}")
+    say(f"{'Replaced' if written.replaced else 'Wrote'} {written.page}")
+    say(f"Its plots, numbers and videos are also in {written.folder}")

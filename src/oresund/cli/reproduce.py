@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from oresund.cli.many import RayOption, WorkersOption, tallied
-from oresund.cli.output import warn
+from oresund.cli.output import say, warn
 from oresund.errors import OresundError
 
 
@@ -37,7 +37,7 @@ def reproduce(
         )
         warn(tally.summary())
         for chapter in outcome.chapters:
-            print(f"\n{chapter.title}")
+            say(f"\n{chapter.title}")
             for claim in chapter.claims:
-                print(f"  {claim.verdict.value:<13}  {claim.statement}")
-        print(f"\nThe report is {outcome.page}, and as Markdown {outcome.markdown}")
+                say(f"  {claim.verdict.value:<13}  {claim.statement}")
+        say(f"\nThe report is {outcome.page}, and as Markdown {outcome.markdown}")

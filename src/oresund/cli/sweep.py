@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from oresund.cli.many import RayOption, WorkersOption, tallied
-from oresund.cli.output import warn
+from oresund.cli.output import say, warn
 from oresund.cli.parsing import EnvOption, LearnerOption, SetOption, StepsOption
 from oresund.cli.settings import gather_settings, parse_axes, parse_value
 from oresund.errors import OresundError, unknown_name
@@ -111,4 +111,4 @@ def _report(ranking: Ranking) -> None:
     warn("Writing the report...")
     runs = [run for entry in ranking.entries[:REPORTED] for run in entry.runs]
     written = write_report(*runs, out=ranking.folder / REPORT_FILE, overwrite=True)
-    print(f"The report is {written.page}")
+    say(f"The report is {written.page}")

@@ -1,12 +1,14 @@
 """`oresund tasks`"""
 
+from oresund.cli.output import say
+
 
 def tasks() -> None:
     """List the tasks, their variants and presets, and the learners."""
     from oresund.learn import LEARNERS
     from oresund.tasks import FAMILIES
 
-    print("Tasks (NAME or NAME:VARIANT; a mission file or a Python file is a task too)")
+    say("Tasks (NAME or NAME:VARIANT; a mission file or a Python file is a task too)")
     for name, family in FAMILIES.items():
         counted = all(variant.isdigit() for variant in family.variants)
         variants = (
@@ -14,12 +16,12 @@ def tasks() -> None:
             if counted
             else ", ".join(family.variants)
         )
-        print(f"  {name}  {family.summary}")
-        print(f"    variants: {variants} (default: {family.default_variant})")
-        print(f"    presets:  {', '.join(family.presets)}")
+        say(f"  {name}  {family.summary}")
+        say(f"    variants: {variants} (default: {family.default_variant})")
+        say(f"    presets:  {', '.join(family.presets)}")
         if family.switches:
-            print(f"    switches: {', '.join(family.switches)} (after a published preset, + or -)")
-    print("\nLearners")
+            say(f"    switches: {', '.join(family.switches)} (after a published preset, + or -)")
+    say("\nLearners")
     width = max(map(len, LEARNERS))
     for name, kind in LEARNERS.items():
-        print(f"  {name:<{width}}  {kind.summary}")
+        say(f"  {name:<{width}}  {kind.summary}")

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from oresund.cli.output import SIGNAL_EXIT_BASE, describe, print_evaluation, warn
+from oresund.cli.output import SIGNAL_EXIT_BASE, describe, print_evaluation, say, warn
 from oresund.cli.parsing import (
     TASK_HELP,
     EnvOption,
@@ -82,7 +82,7 @@ def train(
     run = _with_display(partial(carry_out, checkpoint_seconds=checkpoint_seconds))
     if evaluation := run.evaluation():
         print_evaluation(evaluation)
-    print(f"\nThe run is saved in {run.folder}", flush=True)
+    say(f"\nThe run is saved in {run.folder}")
     if report:
         _report(run)
     _suggest(run)
@@ -132,16 +132,16 @@ def _report(run: Run) -> None:
         warn(f"Stopped. The run is complete. To write its report: oresund report {_quoted(run)}")
         raise typer.Exit(SIGNAL_EXIT_BASE + signal.SIGINT) from None
     if page:
-        print(f"Its report is {page}")
+        say(f"Its report is {page}")
 
 
 def _suggest(run: Run) -> None:
     from oresund.experiments import RANDOM
 
     baseline = next(iter(run.task().baselines), RANDOM)
-    print("Try next:")
-    print(f"  oresund eval {_quoted(run)} --seed 1  # other unseen episodes")
-    print(f"  oresund eval {_quoted(run)} --policy {baseline}  # a baseline to compare with")
+    say("Try next:")
+    say(f"  oresund eval {_quoted(run)} --seed 1  # other unseen episodes")
+    say(f"  oresund eval {_quoted(run)} --policy {baseline}  # a baseline to compare with")
 
 
 def _quoted(run: Run) -> str:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from oresund.cli.output import describe_outcome, warn
+from oresund.cli.output import describe_outcome, say, warn
 from oresund.cli.parsing import BaselineOption, CameraOption, EnvOption, RunPresetOption, SizeOption
 from oresund.cli.settings import gather_settings
 
@@ -47,4 +47,4 @@ def watch(
         with out.open("xb") as file:
             file.write(video)
         warn(f"Wrote {out}")
-    print(describe_outcome(replay.success, replay.reward, replay.ticks))
+    say(describe_outcome(replay.success, replay.reward, replay.ticks))

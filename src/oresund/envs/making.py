@@ -20,6 +20,7 @@ from oresund.sim.export import as_mission
 from oresund.sim.simulation import Simulation
 from oresund.tasks import Task, find_task
 from oresund.tasks.options import TASK_OPTIONS, configured
+from oresund.terminal import escaped
 
 if TYPE_CHECKING:
     from oresund.envs.parallel import ParallelEnv
@@ -42,6 +43,7 @@ def make(task: TaskName, **options: Any) -> Env:
     Options:
         preset: `"default"`, or `"original"` for the published observation, actions and reward.
         commands: for a mission file, the command that each action sends, such as `"movenorth 1"`.
+        goal: for a mission file, the ending or endings that are wins, such as `"lapis_block"`.
         difficulty: `"easy"`, `"normal"` or `"hard"`.
         parameters: new values for the numbers that the task lets you change, by name.
         ticks_per_step: game ticks between actions.
@@ -128,9 +130,14 @@ def export_episode(task: TaskName, seed: int = 0, preset: str = "default") -> Mi
 
 def check_mission(path: str | PathLike[str]) -> list[str]:
     """Notes on a mission that runs here. For one that does not, an error says why."""
+    return list(checked_task(path).setting.notes)
+
+
+def checked_task(path: str | PathLike[str]) -> Task:
+    """The task in a file, if it runs here."""
     task = find_task(Path(path))
     Simulation(task.setting, task.script, 1)  # whatever would stop an env must stop this too
-    return list(task.setting.notes)
+    return task
 
 
 def _configured(name: TaskName, options: dict[str, Any], valid: Sequence[str]) -> Task:
@@ -141,5 +148,5 @@ def _configured(name: TaskName, options: dict[str, Any], valid: Sequence[str]) -
         raise OresundError(f"this Task has the preset {task.preset!r}: give its name instead.")
     task = configured(task, options)
     for note in task.setting.notes:
-        warnings.warn(f"{task.name}: {note}", MissionNote, stacklevel=3)
+        warnings.warn(escaped(f"{task.name}: {note}"), MissionNote, stacklevel=3)
     return task

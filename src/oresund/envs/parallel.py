@@ -35,6 +35,7 @@ class ParallelEnv(Worlds, pettingzoo.ParallelEnv):  # type: ignore[misc]
         if len(set(self.possible_agents)) < len(self.possible_agents):
             raise OresundError(f"{task.name}: two agents share a name. Give each its own <Name>.")
         self.agents: list[str] = []
+        self._has_goal = [task.has_goal(role) for role in range(len(self.possible_agents))]
         actions = self._by_name((task.script.actions, *task.script.others))
         self._readers = {name: ActionReader(each) for name, each in actions.items()}
         ends = task.setting.senses.ends if task.script.others else task.observation_space.shape[:1]
@@ -95,7 +96,8 @@ class ParallelEnv(Worlds, pettingzoo.ParallelEnv):  # type: ignore[misc]
             success = (
                 outcomes["success"][0] if role == 0 else finished and has_succeeded(episode, role)
             )
-            infos[name] = {"is_success": bool(success)} if finished else {}
+            verdict = bool(success) if self._has_goal[role] else None
+            infos[name] = {"is_success": verdict} if finished else {}
         seen = self._split(observations[0])
         self.agents = [name for name in self.agents if not infos[name]]
         return seen, rewards, terminated, truncated, infos

@@ -18,7 +18,7 @@ MOUSE_EASING = 1.0  # none: a view that trails the mouse feels slow
 class Result(NamedTuple):
     """How an episode ended."""
 
-    success: bool
+    success: bool | None
     reward: float
     ticks: int
 
@@ -80,7 +80,8 @@ class Game:
             if terminated[0] or truncated[0]:
                 self._pressed.clear()
                 ticks = self._envs.simulation.episodes.first["world"]["tick"]
-                return Result(bool(info["is_success"][0]), self._reward, int(ticks))
+                won = bool(info["is_success"][0]) if info["_is_success"][0] else None
+                return Result(won, self._reward, int(ticks))
         return None
 
     def _wait_for_key(self) -> None:

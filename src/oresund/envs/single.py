@@ -45,6 +45,8 @@ class Env(Worlds, gymnasium.Env[Observation, Any]):
         reward, terminated, truncated, *_ = outcomes.item()
         results = self.results(outcomes) if terminated or truncated else {}
         info = {name: values.item() for name, values in results.items()}
+        if info:
+            info |= self.unknown
         return observations[0], reward, terminated, truncated, info
 
     def render(self) -> Any:

@@ -56,7 +56,7 @@ class VectorEnv(Worlds, gymnasium.vector.VectorEnv[Observations, Any, Any]):
             for name, values in self.results(outcomes).items():
                 info[name], info[f"_{name}"] = (
                     np.where(ended, values, values.dtype.type(0)),
-                    ended.copy(),
+                    ended & (name not in self.unknown),
                 )
             if mode == AutoresetMode.SAME_STEP:
                 info = _as_final(observations, ended, info)

@@ -34,6 +34,8 @@ class Worlds:
         self._referee = Referee(task, self.simulation) if in_numpy else None
         self._shape = count, *task.observation_space.shape
         self._started = False
+        # Where it cannot be told what a win is, `is_success` is None, or in a batch masked out.
+        self.unknown = {} if task.has_goal() else {"is_success": None}
         seeds = np.random.default_rng().integers(LARGEST_SEED, size=count)  # until reset has any
         self.simulation.seed(np.arange(count), seeds)
         self.render_mode, self._pixels = sight.render_mode, sight.pixels
@@ -108,7 +110,7 @@ class Worlds:
         return bool(np.count_nonzero(self.simulation.over))
 
     def results(self, outcomes: NDArray[Any]) -> dict[str, NDArray[Any]]:
-        """What `info` says at the end of an episode, for every world."""
+        """What `info` says at the end of an episode, for every world. See also `unknown`."""
         states = self.simulation.task_states
         return {
             "is_success": outcomes["success"],

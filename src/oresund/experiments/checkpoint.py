@@ -46,6 +46,8 @@ class Checkpoint:
     """The `engine_version` that can read the worlds."""
     room: dict[str, int] | None = None
     """How many of each thing those worlds can hold."""
+    signature: str | None = None
+    """See `sign_worlds`."""
     threads: int | None = None
     """PyTorch's, on which its rounding depends."""
 

@@ -56,6 +56,10 @@ class Trial(NamedTuple):
     def batch_size(self) -> int:
         return min(self.episodes, self.largest_batch)
 
+    @property
+    def has_goal(self) -> bool:
+        return self.task.has_goal() or self.env.get("goal") is not None
+
 
 def evaluate(
     run_or_task: str | os.PathLike[str],
@@ -122,6 +126,7 @@ def _evaluate(trial: Trial, player: Player, name: str) -> Evaluation:
     else:
         with closing(make_vec(task, trial.batch_size, **env)) as envs:
             scores = score(envs, player, first_world, episodes, task.metrics, seconds)
+    has_goal = trial.has_goal
     return Evaluation(
         task=task.name,
         preset=task.preset,
@@ -129,8 +134,8 @@ def _evaluate(trial: Trial, player: Player, name: str) -> Evaluation:
         policy=name,
         seed=int(seed),
         episodes=scores.success.count,
-        success_rate=scores.success.value,
-        ci95=wilson_interval(scores.steps_to_win.count, scores.success.count),
+        success_rate=scores.success.value if has_goal else None,
+        ci95=wilson_interval(scores.steps_to_win.count, scores.success.count) if has_goal else None,
         mean_return=scores.returns.value,
         mean_steps=scores.steps.value,
         mean_steps_to_win=scores.steps_to_win.value_if_any,

@@ -1,6 +1,8 @@
 """Taking a folder to write in, so that no two processes ever write in one."""
 
+import os
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import count
@@ -16,7 +18,7 @@ LONGEST_STEM = 60  # characters
 
 _TABLES = {storage.EPISODES_FILE, storage.LOSSES_FILE}
 _WRITTEN_FIRST = {storage.MISSION_FILE, storage.CODE_FILE, storage.CHECKPOINT_FILE}
-_WRITTEN_FIRST |= {storage.partial_name(name) for name in (*_WRITTEN_FIRST, storage.RECORD_FILE)}
+_WRITTEN_FIRST |= set(map(storage.partial_name, (*_WRITTEN_FIRST, *_TABLES, storage.RECORD_FILE)))
 
 
 class InUseError(OresundError):
@@ -26,7 +28,11 @@ class InUseError(OresundError):
 @contextmanager
 def locked(folder: Path) -> Iterator[Path]:
     """Be the folder's one writer. The system lifts the lock if this process dies."""
-    lock = FileLock(folder / storage.LOCK_FILE)
+    path = folder / storage.LOCK_FILE
+    # Locking creates or empties the file, which in a received run could be a link to another.
+    if path.is_symlink() or (path.exists() and path.stat().st_nlink > 1 and path.stat().st_size):
+        path.unlink()
+    lock = FileLock(storage.regular_file(path))
     try:
         lock.acquire(blocking=False)
     except Timeout:
@@ -62,6 +68,9 @@ def claim(folder: Path) -> Iterator[Path]:
         require_free(folder)  # a rival may have come and gone
         for name in _WRITTEN_FIRST:
             (folder / name).unlink(missing_ok=True)
+        if os.path.lexists(save := folder / storage.SAVE_FOLDER):
+            storage.refuse_link(save)
+            shutil.rmtree(save)
         yield folder
 
 
@@ -90,7 +99,7 @@ def _is_free(folder: Path) -> bool:
     names = {path.name for path in folder.iterdir()} - {storage.LOCK_FILE}
     stillborn = (
         storage.EPISODES_FILE in names
-        and names <= _TABLES | _WRITTEN_FIRST
+        and names <= _TABLES | _WRITTEN_FIRST | {storage.SAVE_FOLDER}
         and not any((folder / name).stat().st_size for name in names & _TABLES)
     )
     return not names or stillborn

@@ -66,6 +66,8 @@ class _Series:
             while not self._stopped.is_set() and (world := next(self._waiting, None)) is not None:
                 (self.played[world],) = play(envs, self._player, world, 1, envs.task.metrics)
                 outcome = "won" if self.played[world].successes[0] else "lost"
+                if not envs.task.has_goal():
+                    outcome = f"return {self.played[world].returns[0]:,.2f}"
                 if mirror.ticks_behind:
                     outcome += f" (most ticks behind the game: {mirror.ticks_behind})"
                 if not self._stopped.is_set():

@@ -21,7 +21,7 @@ class Progress:
     total_steps: int
     seconds: float
     success_rate: float | None
-    """Over the most recent training episodes, exploration included."""
+    """Over the most recent training episodes, exploration included. None with no goal."""
     mean_return: float | None
 
     @property
@@ -41,7 +41,8 @@ class Progress:
 class ProgressMeter:
     """Follows a learner's reports. Its clocks go on from the checkpoint's when it is made."""
 
-    def __init__(self, folder: Path, total_steps: int, saved: Checkpoint) -> None:
+    def __init__(self, folder: Path, total_steps: int, saved: Checkpoint, has_goal: bool) -> None:
+        self._has_goal = has_goal
         self.latest = Progress(folder, saved.steps, total_steps, saved.seconds, None, None)
         self._start = perf_counter() - saved.seconds
         self._processor_start = process_time() - (saved.processor_seconds or 0)
@@ -59,6 +60,6 @@ class ProgressMeter:
             self.latest,
             steps=report.steps,
             seconds=perf_counter() - self._start,
-            success_rate=means[0],
+            success_rate=means[0] if self._has_goal else None,
             mean_return=means[1],
         )

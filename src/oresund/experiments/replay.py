@@ -51,7 +51,7 @@ class Replay:
     moments: list[Moment]
     """One for every tick."""
     steps: int
-    success: bool
+    success: bool | None
 
     @property
     def reward(self) -> float:
@@ -142,7 +142,8 @@ def record(
         if moments:
             moments[-1] = replace(moments[-1], reward=total)
         if terminated[0] or truncated[0]:
-            return Replay(envs.task, list(moments), steps, bool(info["is_success"][0]))
+            won = bool(info["is_success"][0]) if info["_is_success"][0] else None
+            return Replay(envs.task, list(moments), steps, won)
 
 
 def describe_action(actions: Actions, action: Any) -> str:

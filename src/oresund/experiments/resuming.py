@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import warnings
-import zlib
 from typing import TYPE_CHECKING
 
 from oresund.experiments import storage
 from oresund.experiments.checkpoint import STATE, WEIGHTS, WORLDS, read_groups
 from oresund.experiments.run import Run
 from oresund.experiments.tables import read_table
-from oresund.experiments.worlds import engine_version, restore_worlds
+from oresund.experiments.worlds import engine_version, restore_worlds, sign_worlds
 
 if TYPE_CHECKING:
     from oresund.envs import VectorEnv
+    from oresund.experiments.recipe import Recipe
     from oresund.learn import Learner
 
 
@@ -31,17 +31,14 @@ class Saved:
         read_table(run.folder / storage.LOSSES_FILE, self.header.loss_rows)
         run.evaluation()
 
-    def restore(self, learner: Learner, envs: VectorEnv, total_steps: int) -> None:
+    def restore(self, learner: Learner, envs: VectorEnv, recipe: Recipe) -> None:
         """Into a learner that has just been made, and its envs."""
-        header = self.header
-        exact = WORLDS in self._groups and header.engine == engine_version()
+        header, worlds = self.header, self._groups.get(WORLDS, {})
+        exact = bool(worlds) and header.signature == sign_worlds(recipe, header.room or {}, worlds)
         if exact:
-            try:
-                restore_worlds(envs, header.room or {}, self._groups[WORLDS])
-            except (KeyError, TypeError, ValueError, zlib.error) as error:
-                raise storage.damaged(self._path, f"its worlds do not fit: {error}") from error
+            restore_worlds(envs, header.room or {}, worlds)
         learner.restore(self._groups[WEIGHTS], self._groups[STATE], envs_restored=exact)
-        if 0 < header.steps < total_steps:
+        if 0 < header.steps < recipe.settings.steps:
             self._say_what_differs(exact, header.policy.get("head") != "table")
 
     def _say_what_differs(self, exact: bool, has_network: bool) -> None:
@@ -49,9 +46,14 @@ class Saved:
 
         folder, threads = self._path.parent, self.header.threads
         if not exact:
+            cause = (
+                "was saved by another version of the simulator"
+                if self.header.engine != engine_version()
+                else "was saved by another user or machine, or has been edited"
+            )
             note = (
-                f"{folder} was saved by another version of the simulator. It keeps its weights, "
-                "optimiser and metrics, but starts new episodes."
+                f"{folder} {cause}. It keeps its weights, optimiser and metrics, but starts new "
+                "episodes."
             )
         elif has_network and threads != torch.get_num_threads():
             note = (

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import os
 import warnings
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from oresund.errors import OresundError, unknown_name
-from oresund.experiments import storage
+from oresund.experiments import copies, storage
 from oresund.experiments.checkpoint import WEIGHTS, Checkpoint, read_group, read_header
 from oresund.experiments.scoring import DEFAULT_EPISODES, Evaluation
 from oresund.experiments.tables import Table, read_table
 from oresund.tasks import FAMILIES, find_task
+from oresund.terminal import escaped
 
 if TYPE_CHECKING:
     from torch import nn
@@ -49,6 +50,8 @@ class Record:
     from_code: bool = False
     """The task is the copy of the Python file in the run's folder."""
     evaluation_episodes: int = DEFAULT_EPISODES
+    save_digest: str | None = None
+    """Of the copy of the saved world in the run's folder."""
 
     @property
     def from_file(self) -> bool:
@@ -63,8 +66,7 @@ class Run:
         if not is_run(self.folder):
             why = f"it has no {storage.RECORD_FILE}" if self.folder.is_dir() else "no such folder"
             raise OresundError(f"{self.folder} is not a run: {why}.")
-        path = self.folder / storage.RECORD_FILE
-        self.record = storage.from_json(Record, path.read_bytes(), path)
+        self.record = storage.read_json(Record, self.folder / storage.RECORD_FILE)
 
     def __fspath__(self) -> str:
         return os.fspath(self.folder)
@@ -93,18 +95,17 @@ class Run:
     def evaluation(self) -> Evaluation | None:
         """The evaluation made when training ended, or None if the run stopped before it."""
         path = self.folder / storage.EVALUATION_FILE
-        return storage.from_json(Evaluation, path.read_bytes(), path) if path.exists() else None
+        return storage.read_json(Evaluation, path) if path.exists() else None
 
     def task(self) -> Task:
         """The run's task as it is today. Warns if it has changed since."""
         record = self.record
-        if record.from_code:
-            from oresund.tasks.own import read_stored_task
-
-            task = replace(read_stored_task(self.folder / storage.CODE_FILE), name=record.task)
-        elif record.from_mission:
-            copy = self.folder / storage.MISSION_FILE
-            task = replace(find_task(copy, record.preset), name=record.task)
+        if record.from_file:
+            if record.save_digest:
+                copies.require_save(self.folder, record.save_digest)
+            task = copies.read_copy(
+                self.folder, record.task, from_code=record.from_code, version=record.task_version
+            )
         elif record.task.partition(":")[0] in FAMILIES:
             task = find_task(record.task, record.preset)
         else:  # `find_task` would take the name for a path, and a run may not point at files.
@@ -148,4 +149,4 @@ def load(run: str | os.PathLike[str], network: nn.Module | None = None) -> Polic
 
 
 def _warn(message: str) -> None:
-    warnings.warn(message, TaskChanged, stacklevel=3)
+    warnings.warn(escaped(message), TaskChanged, stacklevel=3)

@@ -40,8 +40,9 @@ class Evaluation:
     """A learner's name, a baseline's, or `custom`."""
     seed: int
     episodes: int
-    success_rate: float
-    ci95: tuple[float, float]
+    success_rate: float | None
+    """None where it cannot be told what a win is."""
+    ci95: tuple[float, float] | None
     """Wilson's 95% interval for the success rate."""
     mean_return: float
     mean_steps: float

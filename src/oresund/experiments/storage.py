@@ -2,20 +2,22 @@
 
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import MISSING, asdict, fields
 from pathlib import Path
 from types import UnionType
-from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, BinaryIO, TypeVar, get_args, get_origin, get_type_hints
 
 from oresund.errors import OresundError
 from oresund.tasks import task
 
 # Raise this when a field or file changes meaning or becomes required, and go on reading the
-# older formats. tests/experiments/stored keeps a run in each.
-FORMAT = 1
+# older formats. tests/experiments/stored keeps runs in each that has been released.
+FORMAT = 2
 
 RECORD_FILE = task.RECORD_FILE
-MISSION_FILE, CODE_FILE = task.MISSION_FILE, task.CODE_FILE
+MISSION_FILE, CODE_FILE, SAVE_FOLDER = task.MISSION_FILE, task.CODE_FILE, task.SAVE_FOLDER
 LOCK_FILE = ".lock"
 CHECKPOINT_FILE = "checkpoint.safetensors"
 EPISODES_FILE = "episodes.csv"
@@ -38,16 +40,53 @@ def partial_name(name: str) -> str:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """Whenever the process dies, `path` holds all of its old content or all of the new."""
+    """See `replacing`."""
+    with replacing(path) as file:
+        file.write(content)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Whenever the process dies, `path` holds all of its old content or all of the new.
+
+    The file is always a new one, so a link under either name is replaced and not written through.
+    """
     partial = path.with_name(partial_name(path.name))
+    partial.unlink(missing_ok=True)
     try:
-        with partial.open("wb") as file:
-            file.write(content)
+        with partial.open("xb") as file:
+            yield file
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def is_link(path: Path) -> bool:
+    """A symbolic link, or on Windows a junction."""
+    real = os.path.realpath
+    return path.is_symlink() or Path(real(path)) != Path(real(path.parent), path.name)
+
+
+def refuse_link(folder: Path) -> None:
+    """Check a subfolder before writing in it: in a received run, a link could lead anywhere."""
+    if is_link(folder):
+        raise OresundError(
+            f"{folder} is a link, and Oresund writes nothing outside the folder that it is given. "
+            "Remove the link, or put a real folder in its place."
+        )
+
+
+def regular_file(path: Path) -> Path:
+    """Check a file before reading it: a pipe or a device, or a link to one, may never end."""
+    if path.exists() and not path.is_file():
+        raise damaged(path, "it is not a regular file")
+    return path
+
+
+def read_json(kind: type[Document], path: Path) -> Document:
+    return from_json(kind, regular_file(path).read_bytes(), path)
 
 
 def to_json(document: Any) -> str:

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from oresund.experiments.storage import damaged
+from oresund.experiments.storage import damaged, regular_file, replacing
 
 WHOLE_FORMAT = "%d"
 REAL_FORMAT = "%.7g"  # rewards and losses are float32: further digits are noise
@@ -29,9 +29,10 @@ class TableWriter:
         """Keep the file's first `rows` rows, which it must have, and drop any others."""
         self.rows = rows
         self._names = list(read_table(path, 0)) if rows else []
-        with path.open("a+b") as file:
-            file.seek(0)
-            file.truncate(sum(map(len, islice(file, rows + 1))) if rows else 0)
+        with replacing(path) as copy:  # the old file may be a link to one outside the run
+            if rows:
+                with path.open("rb") as file:
+                    copy.writelines(islice(file, rows + 1))
         self._file = path.open("a", encoding="utf-8", newline="")
 
     def append(self, columns: Mapping[str, ArrayLike]) -> None:
@@ -57,6 +58,7 @@ class TableWriter:
 
 def read_table(path: Path, rows: int) -> Table:
     """The first `rows` rows of a table, by column."""
+    regular_file(path)
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
             names = next(csv.reader(file), [])

@@ -3,11 +3,13 @@
 from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
+from secrets import token_hex
 
 import numpy as np
 
 from oresund.errors import OresundError
 from oresund.experiments.scoring import Evaluation
+from oresund.experiments.storage import refuse_link
 from oresund.learn import Report
 
 
@@ -26,12 +28,17 @@ class Board:
         """Points beyond `steps`, from before a crash, are withdrawn."""
         from torch.utils.tensorboard import SummaryWriter
 
-        self._writer = SummaryWriter(folder, purge_step=steps + 1 if folder.exists() else None)
+        refuse_link(folder)
+        self._writer = SummaryWriter(
+            folder,
+            purge_step=steps + 1 if folder.exists() else None,
+            filename_suffix=f".{token_hex(8)}",  # so that no link can be waiting under the name
+        )
 
-    def log(self, report: Report, metrics: Iterable[str]) -> None:
+    def log(self, report: Report, metrics: Iterable[str], has_goal: bool) -> None:
         episodes = report.episodes
         columns = {
-            "success": episodes.successes,
+            **({"success": episodes.successes} if has_goal else {}),
             "return": episodes.returns,
             "length": episodes.lengths,
             **{name: episodes.extras[name] for name in metrics if name in episodes.extras},
@@ -43,7 +50,8 @@ class Board:
             self._writer.add_scalar(f"losses/{name}", value, report.steps)
 
     def log_evaluation(self, evaluation: Evaluation, steps: int) -> None:
-        self._writer.add_scalar("evaluation/success", evaluation.success_rate, steps)
+        if evaluation.success_rate is not None:
+            self._writer.add_scalar("evaluation/success", evaluation.success_rate, steps)
         self._writer.add_scalar("evaluation/return", evaluation.mean_return, steps)
 
     def close(self) -> None:

@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import signal
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from oresund.errors import OresundError
 from oresund.experiments import folders
+from oresund.experiments.copies import read_copy
 from oresund.experiments.env_options import EnvOptions
 from oresund.experiments.evaluation import DEFAULT_PRESET, evaluate_policy
 from oresund.experiments.progress import Progress, ProgressMeter
@@ -23,7 +24,7 @@ from oresund.experiments.seeds import first_training_world
 from oresund.experiments.stopping import Interrupted, StopRequest
 from oresund.experiments.storage import REPORT_FILE, TENSORBOARD_FOLDER
 from oresund.experiments.tensorboard import require_tensorboard
-from oresund.experiments.writer import RunWriter
+from oresund.experiments.writer import RunWriter, begin
 from oresund.learn import LEARNERS, Learner
 
 if TYPE_CHECKING:
@@ -111,10 +112,15 @@ def start(recipe: Recipe, out: Path | None, conduct: Conduct) -> Run:
     """`train`, for input that has been checked."""
     if out is not None:
         folders.require_free(out)
-    with (
-        learner_for(recipe, conduct.network) as (learner, envs),
-        folders.claim_fresh(_label(recipe)) if out is None else folders.claim(out) as folder,
-    ):
+    with ExitStack() as stack:
+        learner, envs = stack.enter_context(learner_for(recipe, conduct.network))
+        claim = folders.claim_fresh(_label(recipe)) if out is None else folders.claim(out)
+        folder = stack.enter_context(claim)
+        begin(folder, recipe.task)
+        if recipe.task.save:  # A save is read as it is explored, and the original may change.
+            own = read_copy(folder, recipe.task.name, from_code=recipe.task.source is not None)
+            recipe = replace(recipe, task=own)
+            learner, envs = stack.enter_context(learner_for(recipe, conduct.network))
         return _carry_out(RunWriter(folder, recipe, learner, envs), conduct)
 
 
@@ -148,7 +154,7 @@ def resume(
         return stored
     recipe = Recipe.of_run(stored)
     with learner_for(recipe, network) as (learner, envs):
-        saved.restore(learner, envs, recipe.settings.steps)
+        saved.restore(learner, envs, recipe)
         with folders.locked(stored.folder):
             if stored.checkpoint() != saved.header:
                 raise folders.in_use(stored.folder)
@@ -202,7 +208,9 @@ def _stoppable(folder: Path) -> Iterator[StopRequest]:
 
 
 def _learn(writer: RunWriter, stop: StopRequest, conduct: Conduct) -> None:
-    meter = ProgressMeter(writer.folder, writer.recipe.settings.steps, writer.saved)
+    meter = ProgressMeter(
+        writer.folder, writer.recipe.settings.steps, writer.saved, writer.has_goal
+    )
     conduct.on_progress(meter.latest)
     while not (meter.latest.finished or stop.pending):
         if meter.latest.seconds - writer.saved.seconds >= conduct.checkpoint_seconds:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import zlib
 from collections.abc import Mapping
 from dataclasses import replace
@@ -13,10 +14,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from oresund.experiments.signing import signature
+
 if TYPE_CHECKING:
     from torch import Tensor
 
     from oresund.envs import VectorEnv
+    from oresund.experiments.recipe import Recipe
 
 PACKAGE = Path(__file__).parents[1]
 ENGINE = ("kernels", "mission", "game", "sim", "tasks")
@@ -41,6 +45,19 @@ def save_worlds(envs: VectorEnv) -> tuple[dict[str, int], dict[str, Tensor]]:
     return {name: int(size) for name, size in snapshot.room._asdict().items()}, {
         name: torch.frombuffer(bytearray(data), dtype=torch.uint8) for name, data in packed.items()
     }
+
+
+def sign_worlds(recipe: Recipe, sizes: Mapping[str, int], saved: Mapping[str, Tensor]) -> str:
+    """Kernels use the numbers in a world as indices, unchecked. So stored worlds are restored only
+    if this user stored them, from the same engine, task and options.
+    """
+    import torch
+
+    task = recipe.task
+    terms = [engine_version(), task.name, task.preset, task.digests, recipe.env, sizes]
+    described = json.dumps([*terms, recipe.settings.num_envs, sorted(saved)], sort_keys=True)
+    tensors = (saved[name].flatten().view(torch.uint8).numpy().tobytes() for name in sorted(saved))
+    return signature((described.encode(), *tensors))
 
 
 def restore_worlds(envs: VectorEnv, sizes: Mapping[str, int], saved: Mapping[str, Tensor]) -> None:

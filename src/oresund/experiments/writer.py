@@ -20,16 +20,18 @@ from oresund.experiments.checkpoint import (
     checksum,
     write_checkpoint,
 )
+from oresund.experiments.copies import write_copy
 from oresund.experiments.recipe import Recipe
 from oresund.experiments.run import Record
 from oresund.experiments.scoring import Evaluation
 from oresund.experiments.tables import TableWriter
 from oresund.experiments.tensorboard import Board
-from oresund.experiments.worlds import engine_version, save_worlds
+from oresund.experiments.worlds import engine_version, save_worlds, sign_worlds
 from oresund.learn import Learner, Report
 
 if TYPE_CHECKING:
     from oresund.envs import VectorEnv
+    from oresund.tasks import Task
 
 RECORDED_LIBRARIES = ("oresund", "gymnasium", "numba", "numpy", "safetensors", "torch")
 UNSTARTED = Checkpoint(0, 0.0, episode_rows=0, loss_rows=0, policy={}, checksums={})
@@ -49,9 +51,17 @@ def new_record(recipe: Recipe) -> Record:
         settings=recipe.settings.to_mapping(),
         seed=int(recipe.seed),
         evaluation_episodes=recipe.episodes,
+        save_digest=task.save.digest if task.save else None,
         started=datetime.now(UTC).isoformat(timespec="seconds"),
         versions={"python": platform.python_version(), **libraries},
     )
+
+
+def begin(folder: Path, task: Task) -> None:
+    """Give a claimed folder its copy of the task."""
+    # By this, a folder whose run dies before its first step is known, and can be taken again.
+    storage.write_atomically(folder / storage.EPISODES_FILE, b"")
+    write_copy(task, folder)
 
 
 class RunWriter:
@@ -66,7 +76,7 @@ class RunWriter:
         saved: Checkpoint = UNSTARTED,
     ) -> None:
         self.folder, self.recipe, self.learner, self.saved = folder, recipe, learner, saved
-        self._envs = envs
+        self._envs, self.has_goal = envs, envs.task.has_goal()
         self._board: Board | None = None
         self._open = ExitStack()
 
@@ -75,8 +85,6 @@ class RunWriter:
         self._episodes = self._table(storage.EPISODES_FILE, self.saved.episode_rows)
         self._losses = self._table(storage.LOSSES_FILE, self.saved.loss_rows)
         if self.saved is UNSTARTED:
-            for name, content in self.recipe.task.files.items():
-                self._write(name, content)
             self.checkpoint(0.0, 0.0)
             self._write(storage.RECORD_FILE, storage.to_json(new_record(self.recipe)).encode())
         if tensorboard:
@@ -90,14 +98,14 @@ class RunWriter:
                 "step": episodes.end_steps,
                 "return": episodes.returns,
                 "length": episodes.lengths,
-                "success": episodes.successes,
+                "success": episodes.successes if self.has_goal else np.nan,
                 **{name: episodes.extras.get(name, np.nan) for name in metrics},
             }
         )
         if report.losses:
             self._losses.append({"step": report.steps, "seconds": seconds, **report.losses})
         if self._board:
-            self._board.log(report, metrics)
+            self._board.log(report, metrics, self.has_goal)
 
     def checkpoint(self, seconds: float, processor_seconds: float) -> None:
         import torch
@@ -105,10 +113,11 @@ class RunWriter:
         # Rows must be on the disk before a checkpoint counts them.
         self._episodes.sync()
         self._losses.sync()
-        learner, room = self.learner, None
+        learner, room, signed = self.learner, None, None
         groups = {WEIGHTS: learner.weights(), STATE: learner.state()}
         if 0 < learner.steps < self.recipe.settings.steps:  # at either end, no episode matters
             room, groups[WORLDS] = save_worlds(self._envs)
+            signed = sign_worlds(self.recipe, room, groups[WORLDS])
         header = Checkpoint(
             steps=learner.steps,
             seconds=seconds,
@@ -119,6 +128,7 @@ class RunWriter:
             checksums={name: checksum(tensors) for name, tensors in groups.items()},
             engine=engine_version(),
             room=room,
+            signature=signed,
             threads=torch.get_num_threads(),
         )
         write_checkpoint(self.folder / storage.CHECKPOINT_FILE, header, groups)

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from oresund.malmo.enums import MissionErrorCode
+from oresund.terminal import escaped
 
 NOTES_REMEMBERED = 1024
 
@@ -27,7 +28,7 @@ class MissionException(RuntimeError):
 
 def say(message: str) -> None:
     """Print on standard error, marked as ours among the program's own output."""
-    print(f"oresund: {message}", file=sys.stderr, flush=True)
+    print(escaped(f"oresund: {message}"), file=sys.stderr, flush=True)
 
 
 @lru_cache(NOTES_REMEMBERED)

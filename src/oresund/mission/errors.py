@@ -1,6 +1,7 @@
 """Errors that point at a place in a mission."""
 
 from oresund.errors import LackingError, OresundError
+from oresund.terminal import escaped
 
 
 class MissionError(OresundError):
@@ -23,7 +24,7 @@ class MissionError(OresundError):
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.source, self.line) if part)
         element = self.element and f"<{self.element}>"
-        return ": ".join(part for part in (place, element, self.problem) if part)
+        return escaped(": ".join(part for part in (place, element, self.problem) if part))
 
 
 class UnsupportedError(MissionError, LackingError):

@@ -1,14 +1,14 @@
 """A mission's reward and quit handlers, as a table of rules."""
 
 import math
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from oresund import mission as xml
-from oresund.game.block_facts import FIRE, LAVA, STATES, TRAITS
+from oresund.game.block_facts import STATES
 from oresund.game.block_states import states_matching
 from oresund.game.entity_facts import KIND_NAMES
 from oresund.game.item_codes import items_matching
@@ -16,6 +16,8 @@ from oresund.kernels.compiling import in_python
 from oresund.kernels.hashing import table_of
 from oresund.mission.vocabulary import VERBS
 from oresund.sim import rules as r
+from oresund.sim.drafts import Draft, Prize, shares_of
+from oresund.sim.goals import mark_wins, split_endings
 from oresund.sim.verbs import command_handlers, verb_number
 from oresund.sim.wayfinding import mazes_of
 
@@ -36,55 +38,37 @@ _DENSITIES = {
 }
 
 
-class _Prize(NamedTuple):
-    """A reward, before it is shared out."""
-
-    reward: float
-    dimension: int
-    distribution: str
-    blame: xml.Element
-    initial: float = 0
-
-
-@dataclass(frozen=True)
-class Draft:
-    """A `Rule`, with what it is about, what it pays, and its description or pattern."""
-
-    trigger: int
-    subjects: Iterable[int] = ()
-    prizes: tuple[_Prize, ...] = ()
-    description: str = ""
-    ending: int = 0
-    repeat: int = r.ALWAYS
-    limit: float = 0
-    position: tuple[float, float, float] = (0, 0, 0)
-    role: int = 0
-    handler: int = 0
-
-
 class Rulebook(NamedTuple):
     """Each agent has an `Earning` for each of `dimensions`, in turn."""
 
     drafts: list[Draft]
     dimensions: list[int]
     plan: dict[str, Any]  # the fields of a `Plan` that hold the rules
+    goal: tuple[str, ...]  # the endings that the user has named as wins
+
+    def wins(self, role: int) -> list[Draft]:
+        """An agent's winning endings. With none, it cannot be told how an episode went."""
+        return [draft for draft in self.drafts if draft.wins and draft.role == role]
 
 
-def rulebook(mission: xml.Mission, *, stoppable: bool = False) -> Rulebook:
+def rulebook(
+    mission: xml.Mission, goal: Sequence[str] = (), *, stoppable: bool = False
+) -> Rulebook:
     """Every agent's rewards and quits. If `stoppable`, each also has a quit for Python to fire."""
     roles = range(len(mission.agents))
     drafts = [draft for role in roles for draft in _agent_rules(mission, role)]
     drafts += [
-        Draft(r.OUTSIDE, ending=r.FAILURE, role=role, handler=1) for role in roles if stoppable
+        Draft(r.OUTSIDE, ending=r.TERMINAL, role=role, handler=1) for role in roles if stoppable
     ]
-    drafts += _knock_on_endings(mission, drafts)
+    drafts = split_endings(mission, drafts, goal)
+    drafts = mark_wins(mission, [*drafts, *_knock_on_endings(mission, drafts)], goal)
     dimensions = sorted({prize.dimension for draft in drafts for prize in draft.prizes})
     rows: list[tuple[float, ...]] = []
     payouts: list[tuple[float, ...]] = []
     for each in drafts:
         first = len(payouts)
         payouts += _payouts(mission, each, dimensions)
-        kind = each.trigger, each.role, each.repeat, each.ending, each.handler
+        kind = each.trigger, each.role, each.repeat, each.ending, each.wins, each.handler
         rows.append((*kind, first, len(payouts), each.limit, *each.position))
     key = in_python(r.match_key)
     matches = {key(index, each): 0 for index, draft in enumerate(drafts) for each in draft.subjects}
@@ -92,34 +76,16 @@ def rulebook(mission: xml.Mission, *, stoppable: bool = False) -> Rulebook:
     watched = np.zeros(STATES, bool)
     watched[[state for draft in touching for state in draft.subjects]] = True
     tables = {"rules": rows, "payouts": payouts, "matches": table_of(matches), "watched": watched}
-    return Rulebook(drafts, dimensions, {**tables, "touch_rules": len(touching)})
+    return Rulebook(drafts, dimensions, {**tables, "touch_rules": len(touching)}, tuple(goal))
 
 
 def _payouts(
     mission: xml.Mission, draft: Draft, dimensions: list[int]
 ) -> Iterator[tuple[Any, ...]]:
     for prize in draft.prizes:
-        for role, share in _shares(mission, draft.role, prize).items():
+        for role, share in shares_of(mission, draft.role, prize).items():
             earning = role * len(dimensions) + dimensions.index(prize.dimension)
             yield role, earning, share * prize.reward, share * prize.initial
-
-
-def _shares(mission: xml.Mission, role: int, prize: _Prize) -> dict[int, float]:
-    """By role. A distribution reads `me:0.5 Sam:0.5`, and gives nothing to those it leaves out."""
-    try:
-        pairs = [word.rpartition(":") for word in prize.distribution.split()] or [("me", "", "1")]
-        named = {name: float(share) for name, _, share in pairs}
-        if not all(map(math.isfinite, named.values())):
-            raise ValueError
-    except ValueError:
-        raise prize.blame.error(
-            f"the distribution {prize.distribution!r} should be names with their shares, "
-            "such as 'me:0.5 Sam:0.5'."
-        ) from None
-    shares = {
-        other: named[each.name] for other, each in enumerate(mission.agents) if each.name in named
-    }
-    return {role: named.get("me", 0), **shares}
 
 
 def _agent_rules(mission: xml.Mission, role: int) -> Iterator[Draft]:
@@ -130,7 +96,7 @@ def _agent_rules(mission: xml.Mission, role: int) -> Iterator[Draft]:
     mazes = [maze for maze in mazes_of(mission) if maze.quit][-1:]
     handlers = (*others, *command_handlers(own), *mazes, *mission.server.handlers.quits)
     quitters = [quits for handler in handlers if (quits := list(_quits(handler)))]
-    death = Draft(r.DEATH, description=DEATH_CODE, ending=r.FAILURE)
+    death = Draft(r.DEATH, description=DEATH_CODE, ending=r.TERMINAL)
     for number, quits in enumerate([*quitters, [death]], start=1):
         for draft in quits:
             prizes = _prizes_for_ending(own, draft.description)
@@ -145,7 +111,6 @@ def _knock_on_endings(mission: xml.Mission, drafts: list[Draft]) -> Iterator[Dra
     ]:
         for index, cause in enumerate(list(drafts)):
             description = ";".join(filter(None, (handler.description, cause.description)))
-            ending = r.LIMIT if cause.ending == r.LIMIT else r.FAILURE
             for role, agent in enumerate(mission.agents):
                 if cause.ending and role != cause.role:
                     prizes = _prizes_for_ending(agent.handlers, description)
@@ -154,30 +119,28 @@ def _knock_on_endings(mission: xml.Mission, drafts: list[Draft]) -> Iterator[Dra
                         (),
                         prizes,
                         description,
-                        ending,
+                        cause.ending,
                         limit=index,
                         role=role,
                         handler=1,
                     )
 
 
-def _prizes_for_ending(
-    handlers: Iterable[xml.AgentHandler], description: str
-) -> tuple[_Prize, ...]:
+def _prizes_for_ending(handlers: Iterable[xml.AgentHandler], description: str) -> tuple[Prize, ...]:
     prizes = []
     for end in (each for each in handlers if isinstance(each, xml.RewardForMissionEnd)):
-        prizes.append(_Prize(0, end.dimension, "", end))  # it reports even when it pays nothing
+        prizes.append(Prize(0, end.dimension, "", end))  # it reports even when it pays nothing
         for code in filter(None, description.split(";")):
             cases = [case for case in end.rewards if case.description.lower() == code.lower()]
             prizes += [prize for case in cases for prize in _prize(end, case)]
             if code == DEATH_CODE:
                 shares = end.reward_for_death_distribution
-                prizes.append(_Prize(end.reward_for_death, end.dimension, shares, end))
+                prizes.append(Prize(end.reward_for_death, end.dimension, shares, end))
     return tuple(prizes)
 
 
-def _prize(handler: xml.RewardHandler, part: Any) -> tuple[_Prize]:
-    return (_Prize(part.reward, handler.dimension, part.distribution, part),)
+def _prize(handler: xml.RewardHandler, part: Any) -> tuple[Prize]:
+    return (Prize(part.reward, handler.dimension, part.distribution, part),)
 
 
 def _rewards(handler: xml.Element) -> Iterator[Draft]:
@@ -208,13 +171,13 @@ def _rewards(handler: xml.Element) -> Iterator[Draft]:
         case xml.RewardForStructureCopying():
             repeat = r.ALWAYS if handler.density == "PER_BLOCK" else r.ONCE
             for limit, reward in enumerate((handler.reward_scale, handler.reward_for_completion)):
-                prize = _Prize(reward, handler.dimension, handler.reward_distribution, handler)
+                prize = Prize(reward, handler.dimension, handler.reward_distribution, handler)
                 yield Draft(r.COPYING, (), (prize,), repeat=repeat, limit=limit)
         case xml.RewardForSendingCommand():
             yield Draft(r.COMMAND, EVERY_VERB, _prize(handler, handler))
         case xml.RewardForTimeTaken():
             initial = handler.initial_reward * (handler.density != "PER_TICK")
-            prize = _Prize(
+            prize = Prize(
                 handler.delta, handler.dimension, handler.reward_distribution, handler, initial
             )
             yield Draft(_DENSITIES[handler.density], (), (prize,))
@@ -225,17 +188,18 @@ def _quits(handler: xml.Element) -> Iterator[Draft]:
         case xml.AgentQuitFromTouchingBlockType():
             for block in handler.blocks:
                 states = states_matching(block.type, block.colour, block.variant, lenient=True)
-                deadly = any(TRAITS[state] & (LAVA | FIRE) for state in states)
-                yield Draft(r.TOUCH, states, (), block.description, r.FAILURE if deadly else r.GOAL)
+                yield Draft(r.TOUCH, states, (), block.description, r.TERMINAL)
         case xml.AgentQuitFromCollectingItem():
             for item in handler.items:
-                yield Draft(r.COLLECT, _codes(item), (), item.description, r.GOAL)
+                yield Draft(r.COLLECT, _codes(item), (), item.description, r.TERMINAL)
         case xml.AgentQuitFromCatchingMob():
             for mob in handler.mobs:
-                yield Draft(r.CATCH, _kinds(mob), (), mob.description, r.GOAL, limit=mob.anywhere)
+                yield Draft(
+                    r.CATCH, _kinds(mob), (), mob.description, r.TERMINAL, limit=mob.anywhere
+                )
         case xml.AgentQuitFromReachingPosition():
             for marker in handler.markers:
-                yield replace(_at(marker), description=marker.description, ending=r.GOAL)
+                yield replace(_at(marker), description=marker.description, ending=r.TERMINAL)
         case xml.AgentQuitFromReachingCommandQuota():
             if handler.total is not None:
                 yield Draft(
@@ -248,12 +212,12 @@ def _quits(handler: xml.Element) -> Iterator[Draft]:
             ticks = math.ceil(handler.time_limit_ms / TICK_MS)
             yield Draft(r.TIME_UP, (), (), handler.description, r.LIMIT, limit=ticks)
         case xml.MazeDecorator(quit=xml.AddQuitProducer(description=description)):
-            yield Draft(r.MAZE_END, (), (), description, r.GOAL)
+            yield Draft(r.MAZE_END, (), (), description, r.TERMINAL)
         case xml.RewardForStructureCopying(quit=xml.AddQuitProducer(description=description)):
-            yield Draft(r.COMPLETION, (), (), description, r.GOAL)
+            yield Draft(r.COMPLETION, (), (), description, r.TERMINAL)
         case xml.MissionQuitCommands():
             verbs = [verb_number("quit")]
-            yield Draft(r.COMMAND, verbs, (), handler.quit_description, r.FAILURE, limit=1)
+            yield Draft(r.COMMAND, verbs, (), handler.quit_description, r.TERMINAL, limit=1)
 
 
 def _at(marker: xml.RewardMarker | xml.QuitMarker) -> Draft:

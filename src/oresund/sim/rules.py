@@ -14,18 +14,18 @@ from oresund.sim.perception import distance_to
 from oresund.sim.state import Episode, Rule
 from oresund.sim.wayfinding import first_unpassed
 
-# Triggers. Rewards for those from COMMAND on are running costs rather than prizes.
+# Triggers.
 COLLECT, DAMAGE, DISCARD = COLLECTED, DAMAGED, DISCARDED
 TOUCH, POSITION, DEATH, TIME_UP, CATCH = range(3, 8)
 CHAT, OUTSIDE = 8, 10  # fired from Python
 MAZE_END, COMPLETION = 11, 12  # of what a decorator has built or set to be copied
 OTHER_QUIT = 9  # the rule whose number is the limit has ended another agent's mission
 COMMAND, EACH_TICK, ACCUMULATED, AT_END = range(16, 20)
-COPYING = 20  # no running cost. Its limit counts blocks if 0, and otherwise completion.
+COPYING = 20  # Its limit counts blocks if 0, and otherwise completion.
 # How often a reward is paid.
 ALWAYS, ONCE, ONCE_PER_BLOCK, ONCE_PER_SPAN = range(4)
-# Endings. A limit truncates an episode; the others terminate it.
-GOAL, FAILURE, LIMIT = 1, 2, 3
+# Endings. A limit truncates an episode; any other terminates it.
+TERMINAL, LIMIT = 1, 2
 
 TOUCH_MARGIN = 0.001  # blocks round the agent's box
 MOST_TOUCHED = 2 * 2 * 3  # cells
@@ -75,7 +75,6 @@ def fire(episode: Episode, index: int, amount: float) -> None:
         reward = (payout.initial + payout.reward * amount) * (not paid.gone)
         earning.amount, earning.paid = earning.amount + reward, earning.paid or not paid.gone
         paid.reward += reward
-        paid.prize += reward * (rule.trigger < COMMAND or rule.trigger == COPYING)
 
 
 @inlined
@@ -83,7 +82,7 @@ def _quit(episode: Episode, rule: Rule) -> None:
     """The episode is over once every agent's mission is."""
     agent = episode.agents[rule.role]
     agent.quit_handlers |= rule.handler
-    agent.reached_goal |= rule.ending == GOAL
+    agent.reached_goal |= rule.wins
     agent.terminated |= rule.ending != LIMIT
     terminated = episode.terminated
     for each in episode.agents:

@@ -1,6 +1,6 @@
 """A mission made ready to simulate."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
@@ -30,10 +30,10 @@ class Setting:
     notes: tuple[str, ...]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return compile_mission, (self.mission,)
+        return compile_mission, (self.mission, self.rules.goal)
 
 
-def compile_mission(mission: Mission) -> Setting:
+def compile_mission(mission: Mission, goal: Sequence[str] = ()) -> Setting:
     """Check that a mission can run here, and draw it into a new world for a batch to share."""
     with blamed_on(mission):
         refuse_unsupported(mission)
@@ -48,7 +48,7 @@ def compile_mission(mission: Mission) -> Setting:
         palette = palette_of(mission, terrain, start, decor.stock)
         senses = lay_out(mission, palette)
         return Setting(
-            mission, terrain, start, decor, rulebook(mission), palette, senses, tuple(notes)
+            mission, terrain, start, decor, rulebook(mission, goal), palette, senses, tuple(notes)
         )
 
 

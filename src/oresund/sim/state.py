@@ -50,13 +50,12 @@ class Agent:
     quit_handlers: UInt32  # a bit for each handler that has ended its mission
     gone: bool  # that was in an earlier tick
     terminated: bool  # by more than a limit
-    reached_goal: bool  # by a quit that is neither a limit nor a hazard
+    reached_goal: bool  # by a quit that wins
     turns: Int32  # that it has taken
     subgoal: Int32  # of the episode's, the first that it has yet to pass
     end_subgoal: Int32
     turn_lead: Float32  # ticks by which jitter has put its turning ahead
     reward: float  # in this step
-    prize: float  # the part of it that is not for commands or time
 
 
 @record
@@ -67,6 +66,7 @@ class Rule:
     role: UInt8
     repeat: UInt8
     ending: UInt8  # 0 for a reward
+    wins: bool  # see `goals.py`
     handler: UInt32  # a bit; of one handler's quits only the first counts
     first_payout: Int32  # of a quit, these are what RewardForMissionEnd pays for it
     end_payout: Int32

@@ -89,7 +89,7 @@ def begin_step(episode: Episode, action: Rows[Float32]) -> None:
     """Queue an action's commands."""
     episode.ticks_left = episode.plan.ticks_per_step
     for agent in episode.agents:
-        agent.reward = agent.prize = 0
+        agent.reward = 0
     for entry in episode.plan.menu:
         if entry.choice == DIAL or entry.choice == action[entry.dimension]:
             argument = action[entry.dimension] if entry.choice == DIAL else entry.command.a

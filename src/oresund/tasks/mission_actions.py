@@ -1,6 +1,6 @@
 """The actions that a mission's command handlers give an agent."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from oresund import mission as xml
 from oresund.game.block_facts import HINGED, SWITCH
@@ -10,6 +10,7 @@ from oresund.sim.actions import Actions, Choices, Dials
 from oresund.sim.palette import digs
 from oresund.sim.setting import Setting
 from oresund.sim.verbs import BLOCK_VERBS, COMPASS, RATES, command_handlers
+from oresund.tasks.mission_needs import Needs
 
 TELEPORT_RANGE = 64  # blocks from the start, in the action space of an agent that only teleports
 _COUNTING = xml.RewardForSendingCommand | xml.AgentQuitFromReachingCommandQuota
@@ -17,24 +18,22 @@ _MOVEMENT = xml.ContinuousMovementCommands | xml.DiscreteMovementCommands | xml.
 _USABLE = ("shield", "bow", "bucket", "water_bucket", "lava_bucket", "flint_and_steel", "shears")
 _OTHER_KEYS = ("moveMouse", "inventory", "pickItem", "swapHands", "drop", "hotbar")
 
-Need = Callable[[Setting, xml.AgentSection, str, xml.CommandHandler], bool]
-"""Whether an agent is to be offered `attack` or `use` through a handler."""
 
-
-def actions_of(setting: Setting, agent: xml.AgentSection, need: Need | None = None) -> Actions:
+def actions_of(setting: Setting, agent: xml.AgentSection, needs: Needs) -> Actions:
     """A real number for each continuous verb; or where that will not do, one command a step."""
-    verbs = _usable_verbs(setting, agent, need or _has_a_use)
-    if not verbs:
+    verbs = _usable_verbs(setting, agent, needs)
+    if not verbs and not needs.commands:
         return _teleports(agent, setting)
     continuous = all(isinstance(each, xml.ContinuousMovementCommands) for each in verbs.values())
-    if continuous and not any(isinstance(each, _COUNTING) for each in agent.handlers):
+    counted = any(isinstance(each, _COUNTING) for each in agent.handlers)
+    if continuous and not counted and not needs.commands:
         return Dials(tuple(verbs), (-1,) * len(verbs), (1,) * len(verbs))
     menu = (f"{verb} {value}" for verb, each in verbs.items() for value in _values(verb, each))
-    return Choices((tuple(menu),))
+    return Choices(((*menu, *needs.commands),))
 
 
 def _usable_verbs(
-    setting: Setting, agent: xml.AgentSection, need: Need
+    setting: Setting, agent: xml.AgentSection, needs: Needs
 ) -> dict[str, xml.CommandHandler]:
     """The movement verbs that do something here, each with the first handler that takes it."""
     verbs: dict[str, xml.CommandHandler] = {}
@@ -45,7 +44,7 @@ def _usable_verbs(
     return {
         verb: handler
         for verb, handler in verbs.items()
-        if verb not in BLOCK_VERBS or need(setting, agent, verb, handler)
+        if verb not in BLOCK_VERBS - needs.verbs or _has_a_use(setting, agent, verb, handler)
     }
 
 
@@ -91,12 +90,14 @@ def _teleports(agent: xml.AgentSection, setting: Setting) -> Actions:
     )
 
 
-def notes_on_actions(setting: Setting, agent: xml.AgentSection) -> Iterator[str]:
+def notes_on_actions(setting: Setting, agent: xml.AgentSection, needs: Needs) -> Iterator[str]:
     """Which of an agent's commands no action sends."""
     handlers = command_handlers(agent.handlers)
     allowed = {verb for each in handlers for verb in each.allowed_verbs}
-    if unused := sorted(allowed & BLOCK_VERBS - _usable_verbs(setting, agent, _has_a_use).keys()):
+    if unused := sorted(allowed & BLOCK_VERBS - _usable_verbs(setting, agent, needs).keys()):
         yield f"the agent has no plain need of these, so no action sends them: {', '.join(unused)}."
+    sent = {command.split()[0] for command in needs.commands}
     for handler in handlers:
         if isinstance(handler, xml.InventoryCommands | xml.ChatCommands | xml.SimpleCraftCommands):
-            yield f"no action sends the commands of {handler.tag}."
+            but = ", but those that its rewards need" if sent & set(handler.allowed_verbs) else ""
+            yield f"no action sends the commands of {handler.tag}{but}."

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,15 +12,18 @@ from gymnasium.spaces import Box
 from oresund import mission as xml
 from oresund.kernels import kernel
 from oresund.mission.values import WORLD_RADIUS
-from oresund.sim.actions import Actions
+from oresund.sim import goals
 from oresund.sim.sensors import observe_mission
 from oresund.sim.setting import Setting, compile_mission
 from oresund.sim.simulation import NO_STEP_LIMIT, Script
 from oresund.sim.state import Episode, Word
 from oresund.tasks.mission_actions import actions_of, notes_on_actions
+from oresund.tasks.mission_needs import Needs, needs_of
+from oresund.tasks.saved_world import portable, saved_world_of
 from oresund.tasks.task import MISSION_FILE, Task
 
-VERSION = 2
+VERSION = 3
+LAST_WITHOUT_NEEDS = 2  # the version whose actions took no account of what is paid for
 UNLIMITED_STEPS = 6000  # five minutes of game time, for a mission that sets no limit of its own
 
 TRAINING: dict[str, dict[str, Any]] = {
@@ -39,33 +43,21 @@ TRAINING: dict[str, dict[str, Any]] = {
 }
 
 
-def read_task(path: Path) -> Task:
-    """The task in a mission file."""
-    task = mission_task(xml.read_mission(path), path.name)
+def read_task(path: Path, version: int | None = None) -> Task:
+    """The task in a mission file. See `mission_task`."""
+    task = mission_task(xml.read_mission(path), path.name, version)
     copy = portable(task.setting.mission, path.read_bytes())
     return replace(task, mission_file=path, files={MISSION_FILE: copy})
 
 
-def portable(mission: xml.Mission, text: bytes) -> bytes:
-    """A mission's text, with the full path of any saved world, so that a copy finds that too."""
-    server, generator = mission.server, mission.server.handlers.generator
-    if not isinstance(generator, xml.FileWorldGenerator):
-        return text
-    from oresund.sim.saves import find_save
-
-    handlers = replace(server.handlers, generator=replace(generator, src=str(find_save(mission))))
-    return xml.write_mission(replace(mission, server=replace(server, handlers=handlers))).encode()
-
-
-def mission_task(mission: xml.Mission, name: str) -> Task:
-    """A mission as a task, at one tick a step."""
+def mission_task(mission: xml.Mission, name: str, version: int | None = None) -> Task:
+    """A mission as a task, at one tick a step. A stored policy needs its `version`'s actions."""
     setting = compile_mission(mission)
-    setting = replace(setting, notes=(*setting.notes, *dict.fromkeys(_notes(setting))))
-    return task_of(setting, name, tuple(actions_of(setting, agent) for agent in mission.agents))
-
-
-def task_of(setting: Setting, name: str, actions: tuple[Actions, ...]) -> Task:
-    """The same, given each agent's actions."""
+    with_needs = (version or VERSION) > LAST_WITHOUT_NEEDS
+    roles = range(len(mission.agents))
+    needs = [needs_of(setting, role) if with_needs else Needs() for role in roles]
+    actions = tuple(map(partial(actions_of, setting), mission.agents, needs))
+    setting = replace(setting, notes=(*setting.notes, *dict.fromkeys(_notes(setting, needs))))
     names = setting.senses.names
     script = Script(
         actions=actions[0],
@@ -86,6 +78,8 @@ def task_of(setting: Setting, name: str, actions: tuple[Actions, ...]) -> Task:
         observation_space=Box(-2 * WORLD_RADIUS, 2 * WORLD_RADIUS, (len(names),), np.float32),
         observation_names=names,
         training=TRAINING,
+        save=saved_world_of(mission),
+        judged_by_mission=True,
     )
 
 
@@ -96,9 +90,27 @@ def _score(episode: Episode, _: Word) -> None:
 
 @kernel
 def has_succeeded(episode: Episode, role: int) -> bool:
-    """A success is being stopped by a block, an item or a place, unharmed and at no penalty."""
-    agent = episode.agents[role]
-    return agent.reached_goal and agent.prize >= 0 and episode.world.living[role].health > 0
+    """A success is being stopped, alive, by an ending that wins."""
+    return episode.agents[role].reached_goal and episode.world.living[role].health > 0
+
+
+def what_wins(task: Task) -> Iterator[str]:
+    """A sentence for each agent of a user's task."""
+    agents, rules = task.setting.mission.agents, task.setting.rules
+    for role, agent in enumerate(agents):
+        win = "a win" if len(agents) == 1 else f"a win for {agent.name}"
+        if role == 0 and not task.judged_by_mission:
+            yield f"{win} is what the task's own code says."
+        elif wins := rules.wins(role):
+            yield f"{win} is {' or '.join(dict.fromkeys(map(goals.describe, wins)))}, alive."
+        else:
+            own = (each for each in goals.endings_of(rules.drafts) if each.role == role)
+            names = ", ".join(dict.fromkeys(name for each in own for name in goals.names_of(each)))
+            yield (
+                f"it cannot be told what {win} is, as no ending is paid for. Runs have no success "
+                "rate, and sweeps rank by return."
+                + (f" To name one: --env goal=NAME, with one of {names}." if names else "")
+            )
 
 
 def _has_limit(mission: xml.Mission) -> bool:
@@ -114,9 +126,9 @@ def _is_limit(handler: xml.Element) -> bool:
     return isinstance(handler, xml.ServerQuitFromTimeUp | xml.AgentQuitFromTimeUp)
 
 
-def _notes(setting: Setting) -> Iterator[str]:
-    for agent in setting.mission.agents:
-        yield from notes_on_actions(setting, agent)
+def _notes(setting: Setting, needs: list[Needs]) -> Iterator[str]:
+    for agent, own in zip(setting.mission.agents, needs, strict=True):
+        yield from notes_on_actions(setting, agent, own)
         ranges = [each for handler in agent.handlers for each in getattr(handler, "ranges", ())]
         if any(each.update_frequency != 1 for each in ranges):
             yield "nearby entities are in every observation, whatever update_frequency says."

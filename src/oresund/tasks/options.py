@@ -7,6 +7,7 @@ from typing import Any
 from oresund.errors import OresundError, real_number, unknown_name, whole_number
 from oresund.game.state import EASY, HARD, NORMAL
 from oresund.sim.actions import Choices
+from oresund.sim.rulebook import rulebook
 from oresund.sim.simulation import NO_STEP_LIMIT
 from oresund.tasks.task import Task
 
@@ -19,7 +20,7 @@ RANGES = {
     "max_steps": (1, NO_STEP_LIMIT),
     **dict.fromkeys(("lag", "lag_jitter", "observation_lag"), (0, MOST_LAG)),
 }
-TASK_OPTIONS = ("commands", "difficulty", "parameters", *RANGES)
+TASK_OPTIONS = ("commands", "goal", "difficulty", "parameters", *RANGES)
 # Words in the notes on a mission that each option makes needless.
 ANSWERED_NOTES = {"commands": "no action sends", "max_steps": "there is no time limit"}
 
@@ -37,6 +38,8 @@ def configured(task: Task, options: Mapping[str, Any]) -> Task:
     if options.get("commands") is not None:
         changes["actions"] = _menu(task, options["commands"])
         changes["others"] = (changes["actions"],) * len(task.script.others)
+    if options.get("goal") is not None:
+        task = _with_goal(task, options["goal"])
     if options.get("parameters") is not None:
         task = replace(task, parameters=_parameters(task, options["parameters"]))
         settings = task.script.settings.items()
@@ -58,6 +61,16 @@ def _menu(task: Task, commands: Any) -> Choices:
     if not isinstance(commands, list | tuple) or {type(each) for each in commands} != {str}:
         raise OresundError('commands must be a list of strings, such as ["move 1", "turn 1"].')
     return Choices((tuple(commands),))
+
+
+def _with_goal(task: Task, goal: Any) -> Task:
+    if not task.judged_by_mission:
+        raise OresundError(f"{task.name} says itself what wins: goal is for mission files.")
+    names = [goal] if isinstance(goal, str) else goal
+    if not isinstance(names, list | tuple) or {type(each) for each in names} != {str}:
+        raise OresundError('goal must name an ending, such as "lapis_block", or list several.')
+    rules = rulebook(task.setting.mission, names)
+    return replace(task, setting=replace(task.setting, rules=rules))
 
 
 def _parameters(task: Task, given: Any) -> dict[str, float]:

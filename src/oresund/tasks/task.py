@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,9 +14,11 @@ if TYPE_CHECKING:
     from oresund.sim.setting import Setting
     from oresund.sim.simulation import Hook, Script, Simulation
     from oresund.tasks.own.source import Source
+    from oresund.tasks.saved_world import SavedWorld
 
-# A run keeps copies of its task's files under the first two names, beside its record.
-MISSION_FILE, CODE_FILE, RECORD_FILE = "mission.xml", "task.py", "run.json"
+# A run keeps copies of its task's files under these names, beside its record.
+MISSION_FILE, CODE_FILE, SAVE_FOLDER = "mission.xml", "task.py", "saved-world"
+RECORD_FILE = "run.json"
 
 # Large batches of worlds and samples make the most of a core. Short rollouts mean many updates.
 QUICK_PPO = {
@@ -69,6 +72,19 @@ class Task:
     mission_file: Path | None = None
     files: Mapping[str, bytes] = field(default_factory=dict)
     """What a user's task was read from, by the names that a run gives its copies."""
+    save: SavedWorld | None = None
+    judged_by_mission: bool = False
+    """Its wins are among the mission's endings, and not for code of its own to tell."""
+
+    @property
+    def digests(self) -> dict[str, str]:
+        """Of the content of all that a user's task is read from."""
+        files = {name: sha256(content).hexdigest() for name, content in self.files.items()}
+        return files | ({SAVE_FOLDER: self.save.digest} if self.save else {})
+
+    def has_goal(self, role: int = 0) -> bool:
+        """Whether it can be told if an agent has won. If not, it has no success rate."""
+        return bool(self.setting.rules.wins(role)) or not (self.judged_by_mission or role)
 
     @property
     def baselines(self) -> tuple[str, ...]:

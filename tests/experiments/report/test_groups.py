@@ -18,7 +18,7 @@ def test_only_runs_that_differ_in_nothing_but_seed_are_grouped():
 
 
 def test_options_and_versions_set_runs_apart():
-    assert len(grouped(copy_stored("a"), copy_stored("b", task_version=2))) == 2
+    assert len(grouped(copy_stored("a"), copy_stored("b", task_version=1))) == 2
     assert grouped("a", copy_stored("c", env={"lag": 2})) == {"ppo": ["a"], "ppo, lag=2": ["c"]}
 
 

@@ -171,7 +171,7 @@ def test_only_a_runs_own_report_is_replaced_unasked(folder):
 
 def test_a_link_in_a_run_does_not_lead_its_report_elsewhere(folder, tmp_path):
     (folder / "report-files").symlink_to(tmp_path)
-    with pytest.raises(OresundError, match="already exists"):
+    with pytest.raises(OresundError, match="is a link"):
         write_report(folder)
 
 

@@ -3,19 +3,48 @@
 import logging
 import shutil
 import socket
+from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, Self
 from urllib.parse import urlsplit
 
 from oresund.errors import OresundError
 from oresund.experiments import folders, storage
+from oresund.experiments.copies import read_copy, write_copy
 from oresund.experiments.jobs.job import ONE_THREAD, STOPPED, Job
+from oresund.experiments.recipe import Recipe
 from oresund.experiments.worlds import engine_version
+from oresund.tasks.own.source import Source
 
 RETRIES = 5  # of a job whose worker or node dies; each starts it again, on any node
 CONNECTING_SECONDS, POLL_SECONDS = 10, 0.5
+
+
+@dataclass(frozen=True)
+class Parcel:
+    """A job in a saved world, with the task as files: the save is not on the other machine."""
+
+    task_name: str
+    files: dict[str, bytes]
+    recipe: dict[str, Any]
+    """Its other fields."""
+
+    @classmethod
+    def of(cls, job: Job) -> Self | None:
+        if not (isinstance(work := job.work, Recipe) and work.task.save):
+            return None
+        with TemporaryDirectory(prefix="oresund-") as scratch:
+            write_copy(work.task, Path(scratch))
+            rest = {name: value for name, value in vars(work).items() if name != "task"}
+            return cls(work.task.name, _files_in(Path(scratch)), rest)
+
+    def unpacked(self, folder: Path) -> Job:
+        _write_files(self.files, folder)
+        if from_code := storage.CODE_FILE in self.files:
+            Source(self.files[storage.CODE_FILE], self.task_name)  # as trusted as any job's code
+        return Job(Recipe(read_copy(folder, self.task_name, from_code=from_code), **self.recipe))
 
 
 class Cluster:
@@ -43,7 +72,7 @@ class Cluster:
 
         if self._closed:
             return STOPPED
-        reference = self._remote.remote(job, engine_version())
+        reference = self._remote.remote(Parcel.of(job) or job, engine_version())
         try:
             outcome: str | dict[str, bytes] = self._awaited(reference)
         except ray.exceptions.RayError as error:
@@ -71,13 +100,27 @@ class Cluster:
         ray.shutdown()
 
 
-def perform_remotely(job: Job, engine: str) -> str | dict[str, bytes]:
+def perform_remotely(sent: Job | Parcel, engine: str) -> str | dict[str, bytes]:
     """The files of the job's folder, or why it failed."""
     if engine != engine_version():
         return f"{socket.gethostname()} has another version of Oresund. Install the same on all."
     with TemporaryDirectory(prefix="oresund-") as scratch:
+        job = sent.unpacked(Path(scratch, "task")) if isinstance(sent, Parcel) else sent
         folder = Path(scratch, job.name)
-        return job.perform(folder) or {path.name: path.read_bytes() for path in folder.iterdir()}
+        return job.perform(folder) or _files_in(folder)
+
+
+def _files_in(folder: Path) -> dict[str, bytes]:
+    paths = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def _write_files(files: dict[str, bytes], folder: Path) -> None:
+    for name, content in files.items():
+        if not (folder / name).resolve().is_relative_to(folder.resolve()):
+            raise OresundError(f"the cluster sent a file that is no part of a run: {name!r}.")
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        storage.write_atomically(folder / name, content)
 
 
 def _knock(address: str) -> None:
@@ -94,8 +137,7 @@ def _install(files: dict[str, bytes], folder: Path) -> None:
     staging = folder.with_name(storage.partial_name(folder.name))
     shutil.rmtree(staging, ignore_errors=True)
     staging.mkdir()
-    for name, content in files.items():
-        storage.write_atomically(staging / Path(name).name, content)
+    _write_files(files, staging)
     if folder.exists():
         with folders.locked(folder):
             shutil.rmtree(folder)

@@ -33,7 +33,7 @@ class Baseline:
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    """It holds its task whole, so it needs no file of the machine that it came from."""
+    """It holds its task whole, but for a saved world: see `cluster.Parcel`."""
 
     work: Recipe | Baseline
 
@@ -45,8 +45,7 @@ class Job:
             who, settings, seed = work.learner, work.settings.to_mapping(), f"-seed{work.seed}"
         else:
             who, settings, seed = work.policy, {}, ""
-        files = {name: sha256(content).hexdigest() for name, content in task.files.items()}
-        facts = [task.name, task.version, task.preset, files, env, episodes, who, settings]
+        facts = [task.name, task.version, task.preset, task.digests, env, episodes, who, settings]
         digest = sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:DIGEST_LENGTH]
         return f"{slug(f'{task.name} {who}')}-{digest}{seed}"
 

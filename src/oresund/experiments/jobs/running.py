@@ -1,5 +1,6 @@
 """Handing out jobs, and collecting their results."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing, contextmanager
@@ -67,9 +68,11 @@ class Runner:
         path = result.folder / storage.EVALUATION_FILE
         reused = path.exists()
         try:
-            if not reused and (error := self._workers.perform(job, result.folder)):
-                return replace(result, error=error)
-            evaluation = storage.from_json(Evaluation, path.read_bytes(), path)
+            if not reused:
+                storage.refuse_link(result.folder)
+                if error := self._workers.perform(job, result.folder):
+                    return replace(result, error=error)
+            evaluation = storage.read_json(Evaluation, path)
             result.require_whole()
         except (OresundError, OSError) as fault:
             return replace(result, error=str(fault))
@@ -85,10 +88,12 @@ def open_runner(folder: Path, workers: int | None, ray: str | None) -> Iterator[
         ray: The address of a Ray cluster, to use in place of this machine.
     """
     _require_own(folder)
+    storage.refuse_link(folder / RUNS_FOLDER)
     with closing(_workers(workers, ray)) as chosen, StopRequest().listening():
         folder.mkdir(parents=True, exist_ok=True)
         with folders.locked(folder):
-            (folder / MARK_FILE).touch()
+            if not os.path.lexists(folder / MARK_FILE):
+                (folder / MARK_FILE).touch()
             (folder / RUNS_FOLDER).mkdir(exist_ok=True)
             yield Runner(folder / RUNS_FOLDER, chosen)
 

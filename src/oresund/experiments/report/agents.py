@@ -39,7 +39,8 @@ class Played:
     """From 0."""
     seed: int
     """Of its world."""
-    won: bool
+    won: bool | None
+    """None where it cannot be told what a win is."""
     total_reward: float
     metrics: dict[str, float]
     actions: NDArray[Any]
@@ -70,7 +71,8 @@ class Agent:
     def episodes(self) -> list[Played]:
         """The evaluation's first episodes: until there is a win and a loss, or time is up."""
         stored = self.member.evaluation
-        endings = 1 if stored and stored.success_rate in (0, 1) else 2
+        is_certain = stored and stored.success_rate in (0, 1)
+        endings = 1 if is_certain or not self.trial.has_goal else 2
         found: list[Played] = []
         for batch in self._batches(self.hurried):
             found += batch
@@ -78,7 +80,7 @@ class Agent:
                 break
         return found
 
-    def typical(self, won: bool) -> Played | None:
+    def typical(self, won: bool | None) -> Played | None:
         """The win or the loss of median length, which is neither the best nor the worst."""
         alike = [episode for episode in self.episodes if episode.won == won]
         alike.sort(key=lambda episode: len(episode.actions))
@@ -94,7 +96,7 @@ class Agent:
 
     def _batches(self, trial: Trial) -> Iterator[list[Played]]:
         first = first_evaluation_world(trial.seed, trial.episodes)
-        recorder = _Recorder(self.policy, first)
+        recorder = _Recorder(self.policy, first, trial.has_goal)
         with closing(make_vec(trial.task, trial.batch_size, **trial.env)) as envs:
             metrics = trial.task.metrics
             for batch in play(envs, recorder.begin, first, trial.episodes, metrics, trial.seconds):
@@ -104,7 +106,8 @@ class Agent:
 class _Recorder:
     """A `Player` that remembers its latest batch's actions."""
 
-    def __init__(self, policy: Act, origin: int) -> None:
+    def __init__(self, policy: Act, origin: int, has_goal: bool) -> None:
+        self._has_goal = has_goal
         self._policy, self._origin, self._first_world = policy, origin, origin
         self._actions: list[NDArray[Any]] = []
 
@@ -122,7 +125,7 @@ class _Recorder:
             Played(
                 number=self._first_world + world - self._origin,
                 seed=self._first_world + world,
-                won=bool(batch.successes[world]),
+                won=bool(batch.successes[world]) if self._has_goal else None,
                 total_reward=float(batch.returns[world]),
                 metrics={name: float(values[world]) for name, values in batch.metrics.items()},
                 actions=actions[world, :steps].copy(),

@@ -17,7 +17,7 @@ from oresund.experiments.report.charts import Chart, styled
 from oresund.experiments.report.groups import Group, Member, group_by_seed, printable, split
 from oresund.experiments.report.learning import learning_charts
 from oresund.experiments.report.scores import Scoreboard, score_chart, scoreboards
-from oresund.experiments.report.videos import Video, film
+from oresund.experiments.report.videos import ENDINGS, Video, film
 from oresund.experiments.run import TaskChanged
 from oresund.experiments.scoring import Evaluation
 
@@ -134,17 +134,19 @@ def _showcases(
 
 def _showcase(contents: Contents, group: Group, agent: Agent) -> None:
     name = agent.member.name
-    for ending, won in (("win", True), ("loss", False)):
+    for won in (True, False) if agent.trial.has_goal else (None,):
         if episode := agent.typical(won):
             contents.replays.append(contents.exhibit(film(agent, episode), name))
         else:
-            contents.replay_notes.append(f"{name} has no {ending} in {_searched(agent, won)}.")
+            contents.replay_notes.append(
+                f"{name} has no {ENDINGS[won]} in {_searched(agent, won)}."
+            )
     if group.family in tasks.OF_POLICY:
         charts = tasks.OF_POLICY[group.family](agent)
         contents.policy_plots += [contents.exhibit(chart, name) for chart in charts]
 
 
-def _searched(agent: Agent, won: bool) -> str:
+def _searched(agent: Agent, won: bool | None) -> str:
     stored = agent.member.evaluation
     if stored and stored.success_rate == float(not won):
         return f"the evaluation's {stored.episodes:,} episodes"

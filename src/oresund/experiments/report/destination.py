@@ -9,7 +9,7 @@ from typing import Self
 
 from oresund.errors import OresundError
 from oresund.experiments.run import Run
-from oresund.experiments.storage import REPORT_FILE, write_atomically
+from oresund.experiments.storage import REPORT_FILE, refuse_link, write_atomically
 
 SUFFIXES = (".html", ".htm")
 # The head of a page lists its files, so that its successor can remove those and no others.
@@ -42,9 +42,9 @@ class Destination:
         if page.suffix.lower() not in SUFFIXES or page.is_dir():
             raise OresundError(f"a report is an HTML file, such as {REPORT_FILE}; got {page}.")
         destination = cls(page, page.exists())
+        refuse_link(destination.folder)
         # A run's own report can be made again from the run, even one that was cut short.
         is_own = own is not None and own.resolve() == page.resolve()
-        is_own &= not destination.folder.is_symlink()  # a stranger's run could point anywhere
         is_refresh = is_own and (not page.exists() or bool(_listed_files(page)))
         for path in () if overwrite or is_refresh else (page, destination.folder):
             if path.exists():
@@ -61,7 +61,8 @@ class Destination:
             write_atomically(self.folder / name, content)
         write_atomically(self.page, html.encode(errors="replace"))
         for name in stale:
-            (self.folder / name).unlink(missing_ok=True)
+            if (self.folder / name).is_file():
+                (self.folder / name).unlink()
 
 
 def _listed_files(page: Path) -> set[str]:

@@ -45,6 +45,8 @@ class Member:
         for fact, name in (("mission", MISSION_FILE), ("code", CODE_FILE)):
             if record.from_file and (copy := self.run.folder / name).is_file():
                 facts[fact] = sha256(copy.read_bytes()).hexdigest()[:DIGEST_LENGTH]
+        if record.save_digest:
+            facts["saved world"] = record.save_digest[:DIGEST_LENGTH]
         return dict(flatten({**facts, **record.env}))
 
     @cached_property

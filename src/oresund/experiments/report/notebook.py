@@ -6,7 +6,7 @@ from oresund.experiments.report.destination import Destination
 from oresund.experiments.report.groups import Member, open_runs
 from oresund.experiments.report.templating import render
 from oresund.experiments.run import Run
-from oresund.experiments.storage import REPORT_FILE
+from oresund.experiments.storage import REPORT_FILE, is_link
 
 
 def summary(run: Run) -> str:
@@ -21,8 +21,8 @@ def summary(run: Run) -> str:
 def _stored_replay(member: Member) -> tuple[str, bytes] | None:
     """From the run's report, unless the run may have trained on since."""
     folder = Destination(member.run.folder / REPORT_FILE).folder
-    for ending in ("win", "loss") if member.evaluation else ():
-        if (path := folder / f"{ending}.mp4").is_file() and not path.is_symlink():
+    for ending in ("win", "loss", "episode") if member.evaluation and not is_link(folder) else ():
+        if (path := folder / f"{ending}.mp4").is_file() and not is_link(path):
             return ending, path.read_bytes()
     return None
 

@@ -13,6 +13,7 @@ from oresund.experiments.evaluation import RANDOM, Trial, evaluate_baseline
 from oresund.experiments.report.agents import without_pixels
 from oresund.experiments.report.charts import INK, Canvas, Chart, colour_of, shorten
 from oresund.experiments.report.groups import Group, Member, flatten, split
+from oresund.experiments.report.templating import figure, percent
 from oresund.experiments.scoring import Evaluation
 from oresund.experiments.spreadsheets import Row
 
@@ -30,7 +31,8 @@ class Score:
     label: str
     detail: str
     colour: str
-    rate: float
+    rate: float | None
+    """None where it cannot be told what a win is."""
     interval: tuple[float, float] | None = None
     """Wilson's 95%; or, for a mean, from the lowest seed to the highest."""
     episodes: int | None = None
@@ -43,6 +45,10 @@ class Scoreboard:
 
     title: str
     scores: list[Score]
+
+    @property
+    def has_rates(self) -> bool:
+        return any(score.rate is not None for score in self.scores)
 
     @property
     def columns(self) -> list[str]:
@@ -86,13 +92,11 @@ def _of_group(group: Group, evaluations: Mapping[Member, Evaluation]) -> list[Sc
     ]
     if len(runs) < 2:
         return runs
-    rates = [run.rate for run in runs]
+    rates = [run.rate for run in runs if run.rate is not None]
     means = {name: _mean([run.means.get(name) for run in runs]) for name in runs[0].means}
-    label, spread = group.label_for(len(runs)), (min(rates), max(rates))
-    return [
-        Score("mean", label, "mean and range", colour, fmean(rates), spread, None, means),
-        *runs,
-    ]
+    label, spread = group.label_for(len(runs)), (min(rates), max(rates)) if rates else None
+    detail = "mean and range" if rates else "mean"
+    return [Score("mean", label, detail, colour, _mean(rates), spread, None, means), *runs]
 
 
 def _mean(values: Sequence[float | None]) -> float | None:
@@ -127,15 +131,25 @@ def _score(
 def score_chart(board: Scoreboard) -> Chart:
     """The table as a picture, to hand in."""
     canvas = Canvas("Evaluation", FRAME_HEIGHT + BAR_HEIGHT * len(board.scores))
-    axes = canvas.axes(shorten(f"Success rate on {board.title}"))
+    measure = "Success rate" if board.has_rates else "Mean return"
+    axes = canvas.axes(shorten(f"{measure} on {board.title}"))
+    across = axes.get_yaxis_transform()  # x is from 0 to 1, whatever the values are
     for place, score in enumerate(board.scores):
-        axes.barh(place, score.rate, height=0.3, color=score.colour)
-        axes.text(0, place - 0.25, shorten(f"{score.label}: {score.detail}"), fontsize=9)
-        axes.text(1, place - 0.25, f"{score.rate:.1%}", fontsize=9, ha="right", weight="bold")
+        value = score.rate if board.has_rates else score.means.get("return")
+        label = shorten(f"{score.label}: {score.detail}")
+        axes.text(0, place - 0.25, label, fontsize=9, transform=across)
+        if value is not None:
+            axes.barh(place, value, height=0.3, color=score.colour)
+            shown = percent(value) if board.has_rates else figure(value)
+            axes.text(
+                1, place - 0.25, shown, fontsize=9, ha="right", weight="bold", transform=across
+            )
         if score.interval:
             axes.plot(score.interval, (place, place), "|-", color=INK, linewidth=1, clip_on=False)
-    axes.set(xlim=(0, 1), ylim=(len(board.scores) - 0.6, -0.7), yticks=[])
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.set(ylim=(len(board.scores) - 0.6, -0.7), yticks=[])
+    if board.has_rates:
+        axes.set_xlim(0, 1)
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
     header = ("task", "kind", "policy", "detail", "success_rate", "low", "high", "episodes")
     means = [f"mean_{name}" for name in board.columns]
     rows = [_row(board, score) for score in board.scores]

@@ -32,8 +32,8 @@ def data_url(content: bytes, media_type: str) -> str:
     return f"data:{media_type};base64,{b64encode(content).decode()}"
 
 
-def percent(rate: float) -> str:
-    return f"{rate:.1%}"
+def percent(rate: float | None) -> str:
+    return UNKNOWN if rate is None else f"{rate:.1%}"
 
 
 def figure(value: float | None) -> str:

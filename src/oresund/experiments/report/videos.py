@@ -12,7 +12,8 @@ from oresund.game.sky import TICKS_PER_SECOND
 
 SIZE = (480, 270)
 QUALITY = 25
-MOST_FRAMES = {"win": 200, "loss": 120}  # what matters in a loss is how it ends
+ENDINGS = {True: "win", False: "loss", None: "episode"}
+MOST_FRAMES = {"win": 200, "episode": 200, "loss": 120}  # what matters in a loss is how it ends
 FASTEST = 3  # times the game's speed: beyond it a replay could not be followed, so it is cut
 HELD_FRAMES = 15  # at the end, so that it is seen before the video loops
 
@@ -22,13 +23,13 @@ class Video:
     """An episode as an MP4."""
 
     name: str
-    """`win` or `loss`."""
+    """One of `ENDINGS`."""
     caption: str
     mp4: bytes
 
 
 def film(agent: Agent, episode: Played) -> Video:
-    name = "win" if episode.won else "loss"
+    name = ENDINGS[episode.won]
     most_ticks = MOST_FRAMES[name] * FASTEST
     replay = last_ticks(agent, episode, most_ticks)
     ticks = len(replay.moments)

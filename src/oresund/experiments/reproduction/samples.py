@@ -28,7 +28,8 @@ class Sample:
     def greedy(self) -> Estimate:
         """The share of the evaluation's episodes won."""
         scores = [result.evaluation for result in self.results if result.evaluation]
-        return Estimate.of_rates((each.success_rate for each in scores), scores[0].episodes)
+        rates = (each.success_rate for each in scores if each.success_rate is not None)
+        return Estimate.of_rates(rates, scores[0].episodes)
 
     def evaluated(self, metric: str) -> Estimate | None:
         scores = [result.evaluation for result in self.results if result.evaluation]

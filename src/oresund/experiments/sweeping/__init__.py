@@ -20,6 +20,7 @@ from oresund.experiments.seeds import LARGEST_SEED, first_evaluation_world
 from oresund.experiments.sweeping.ranking import (
     FIELDS,
     RANKING_FILE,
+    RETURN,
     SUCCESS,
     Entry,
     Ranking,
@@ -44,7 +45,7 @@ def sweep(
     env: EnvOptions | None = None,
     seeds: int | Sequence[int] = DEFAULT_SEEDS,
     search: int | None = None,
-    metric: str = SUCCESS,
+    metric: str | None = None,
     minimise: bool = False,
     episodes: int = DEFAULT_EPISODES,
     out: str | os.PathLike[str] | None = None,
@@ -62,6 +63,7 @@ def sweep(
         seeds: How many, counted from 0; or which.
         search: Have Optuna choose this many points, in place of a grid.
         metric: `"success"`, `"return"`, `"steps"` or one of the task's own, in the evaluation.
+            Unless given, success; or return, where it cannot be told what a win is.
         minimise: Lower is better.
         episodes: Of each run's evaluation.
         out: Unless given, a folder under `sweeps/` that is named after the task.
@@ -80,7 +82,7 @@ def sweep(
     if search is not None and not (whole_number("search", search, 1, MOST_POINTS) and space.axes):
         raise OresundError("a search needs something to vary.")
     points = space.grid() if search is None else space.landmarks()
-    _check(space, points, metric)
+    metric = _checked_metric(space, points, metric)
     folder = DEFAULT_PARENT / slug(Path(task).stem) if out is None else Path(out)
     with open_runner(folder, workers, ray) as runner:
         total = (search or len(points)) * len(space.seeds)
@@ -109,15 +111,21 @@ def _seeds(seeds: int | Sequence[int]) -> list[int]:
     return list(range(whole_number("seeds", seeds, 1, MOST_SEEDS)))
 
 
-def _check(space: Space, points: Sequence[Point], metric: str) -> None:
+def _checked_metric(space: Space, points: Sequence[Point], metric: str | None) -> str:
     """Making each env also compiles it, once, before the workers need it."""
     from oresund.envs import make_vec
 
     recipes = [space.recipe(point) for point in points]
     for recipe in {(id(each.task), repr(each.env)): each for each in recipes}.values():
-        if metric not in (valid := (*FIELDS, *recipe.task.metrics)):
+        if metric is not None and metric not in (valid := (*FIELDS, *recipe.task.metrics)):
             raise OresundError(unknown_name("metric", metric, valid))
+        if metric == SUCCESS and not recipe.trial.has_goal:
+            raise OresundError(
+                f"{recipe.task.name} has no success rate, as it does not say what wins. Name the "
+                "ending that does, with --env goal=NAME, or use --metric return."
+            )
         make_vec(recipe.task, 1, **recipe.env).close()
+    return metric or (SUCCESS if all(each.trial.has_goal for each in recipes) else RETURN)
 
 
 def _measure(

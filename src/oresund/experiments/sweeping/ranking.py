@@ -16,8 +16,8 @@ from oresund.experiments.scoring import Evaluation
 from oresund.experiments.spreadsheets import to_csv
 from oresund.experiments.sweeping.space import Point
 
-SUCCESS = "success"
-FIELDS = {SUCCESS: "success_rate", "return": "mean_return", "steps": "mean_steps"}
+SUCCESS, RETURN = "success", "return"
+FIELDS = {SUCCESS: "success_rate", RETURN: "mean_return", "steps": "mean_steps"}
 RANKING_FILE = "ranking.csv"
 
 
@@ -96,7 +96,7 @@ def ranked(entries: Iterable[Entry], minimise: bool) -> list[Entry]:
 
     def order(entry: Entry) -> tuple[bool, float, float]:
         score = math.inf if entry.score is None else entry.score.mean * (1 if minimise else -1)
-        return bool(entry.errors), score, -(entry.mean("return") or 0)
+        return bool(entry.errors), score, -(entry.mean(RETURN) or 0)
 
     distinct = {tuple(each.job.name for each in e.results) or id(e): e for e in entries}
     return sorted(distinct.values(), key=order)
@@ -114,7 +114,7 @@ def _row(rank: int, entry: Entry) -> Sequence[object]:
         *(_cell(value) for value in entry.point.values()),
         *((score.mean, score.low, score.high) if score else (None,) * 3),
         entry.mean(SUCCESS),
-        entry.mean("return"),
+        entry.mean(RETURN),
         entry.processor_seconds,
         len(entry.runs),
         len(entry.errors),

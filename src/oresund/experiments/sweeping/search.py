@@ -47,7 +47,7 @@ class Search:
     ) -> Iterator[Entry]:
         """Propose and `measure` points in rounds, each just large enough to fill the workers."""
         path = folder / f"search-{self._digest()}.json"
-        stored = storage.from_json(Proposals, path.read_bytes(), path) if path.exists() else None
+        stored = storage.read_json(Proposals, path) if path.exists() else None
         earlier = stored.parameters[: self.count] if stored else ()
         study, trials = self._study(earlier), list[optuna.Trial]()
         distributions = {name: _distribution(axis) for name, axis in self.space.axes.items()}

@@ -1,6 +1,7 @@
 """A user's own task: one Python file that names a mission and adds NumPy functions or kernels."""
 
 import inspect
+import re
 import shlex
 from collections.abc import Mapping
 from dataclasses import replace
@@ -19,11 +20,12 @@ from oresund.kernels.records import is_record
 from oresund.mission.document import read_bounded
 from oresund.sim.senses import MOST_NUMBERS
 from oresund.sim.simulation import Simulation
-from oresund.tasks.mission_file import mission_task, portable
+from oresund.tasks.mission_file import mission_task
 from oresund.tasks.options import configured
 from oresund.tasks.own.referee import FUNCTIONS, Referee, plain_functions
 from oresund.tasks.own.scatter import Scattering, scatter, scattering
 from oresund.tasks.own.source import Source, is_trusted
+from oresund.tasks.saved_world import portable
 from oresund.tasks.task import CODE_FILE, MISSION_FILE, RECORD_FILE, Task
 
 HOOKS = ("reset", "act", "watch", "score", "observe")
@@ -32,18 +34,25 @@ CONSTANTS = ("MISSION", "SCATTER", "PARAMETERS", "TRAINING", "OBSERVATION_SIZE",
 NAMES = (*CONSTANTS, *OPTIONS, *FUNCTIONS, *HOOKS, "State")
 LIKENESS = 0.85  # above which a name is taken for a misspelling of one of those
 PROBED_WORLDS = 3  # unlikely to be an observation's width too
+DECLARATION = re.compile(r"\A[\ufeff\s]*<\?xml\s[^>]*\?>")  # its encoding may not be our UTF-8
 LARGEST = float(np.finfo(np.float32).max)
 
 
 def read_task(path: Path) -> Task:
     """Run the file, and try its functions for a step, so that their faults show at once."""
+    is_copy = path.name == CODE_FILE and path.with_name(RECORD_FILE).is_file()
+    return _read(path, is_copy, None)
+
+
+def _read(path: Path, is_copy: bool, version: int | None) -> Task:
     source = Source(_content(path), str(path))
     _refuse_misspellings(source)
     _check_signatures(source)
-    mission, text = _mission(source, path)
+    mission, text = _mission(source, path, is_copy)
     task = replace(
-        mission_task(mission, path.name),
+        mission_task(mission, path.name, version),
         source=source,
+        judged_by_mission=source.get("won") is None and source.get("score") is None,
         files={CODE_FILE: source.content, MISSION_FILE: portable(mission, text)},
     )
     with source.blamed():
@@ -51,14 +60,14 @@ def read_task(path: Path) -> Task:
     return _tried(task, source)
 
 
-def read_stored_task(path: Path) -> Task:
-    """Like `read_task`, for a file that the user did not name."""
+def read_stored_task(path: Path, version: int | None) -> Task:
+    """Like `read_task`, for a run's copy, which the user did not name."""
     if not is_trusted(_content(path)):
         raise OresundError(
             f"the run's task is Python code that you have not run here before. Read {path}, and "
             f"if you trust it, say so with: oresund check {shlex.quote(str(path))}"
         )
-    return read_task(path)
+    return _read(path, True, version)
 
 
 def _content(path: Path) -> bytes:
@@ -90,9 +99,9 @@ def _check_signatures(source: Source) -> None:
             raise source.error(f"{name} cannot be a kernel. Compiled rules go in watch or score.")
 
 
-def _mission(source: Source, path: Path) -> tuple[xml.Mission, bytes]:
+def _mission(source: Source, path: Path, is_copy: bool) -> tuple[xml.Mission, bytes]:
     given = source.get("MISSION")
-    if path.name == CODE_FILE and path.with_name(RECORD_FILE).is_file():
+    if is_copy and not _is_text_of(given, path.with_name(MISSION_FILE)):
         given = MISSION_FILE  # a run has its own copy, wherever the original was
     if isinstance(given, xml.Mission):
         return given, xml.write_mission(given).encode()
@@ -101,10 +110,15 @@ def _mission(source: Source, path: Path) -> tuple[xml.Mission, bytes]:
         lines_before = source.content.partition(b"<Mission")[0].count(b"\n")
         shift = lines_before - given.partition("<Mission")[0].count("\n")
         padded = "\n" * max(shift, 0) + given
-        return xml.parse_mission(padded, source.path), given.encode()
+        return xml.parse_mission(padded, source.path), DECLARATION.sub("", given).encode()
     if isinstance(given, str | Path):
         return xml.read_mission(path.parent / given), read_bounded(path.parent / given)
     raise source.error("it must set MISSION to Mission XML, or to the name of a mission file.")
+
+
+def _is_text_of(given: object, copy: Path) -> bool:
+    """A run in format 1 has the text in UTF-8, under a declaration that may say otherwise."""
+    return isinstance(given, str) and "<" in given and read_bounded(copy) == given.encode()
 
 
 def _with_kernels(task: Task, source: Source) -> Task:
