@@ -2,6 +2,7 @@
 
 import pickle
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -107,3 +108,51 @@ def test_inline_xml_is_text_whatever_encoding_it_declares(encoding):
     assert read_mission(run.folder / "mission.xml").agents[0].name == "Søren"
     (run.folder / "mission.xml").write_text(text, "utf-8")  # as format 1 has it
     assert run.task().setting.mission.agents[0].name == "Søren"
+
+
+@pytest.fixture
+def paying(monkeypatch, tmp_path):
+    """A task whose reward is the sum of four numbers, each from somewhere else."""
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)  # it goes by whole seconds
+    files = {
+        "mine.py": f"""import wages
+MISSION, MAX_STEPS = {CORRIDOR.read_text()!r}, 1
+BASE = int(open("base.txt").read()) + int(open(".secret").read())
+def reward(before, now):
+    from wages.extras import bonus
+    return BASE + wages.rates.RATE + bonus.BONUS
+# {tmp_path}""",
+        "wages/__init__.py": "from . import rates",
+        "wages/rates.py": "import numpy\nRATE = 1",
+        "wages/extras/bonus.py": "BONUS = 1",
+        "wages/unused.py": "1",
+        "base.txt": "1",
+        ".secret": "1",
+    }
+    Path("wages/extras").mkdir(parents=True)
+    for name, text in files.items():
+        Path(name).write_text(text)
+    yield "mine.py"
+    for name in [name for name in sys.modules if name.startswith("wages")]:
+        del sys.modules[name]
+
+
+@pytest.mark.usefixtures("workers")
+@pytest.mark.parametrize("name", ["wages/rates.py", "wages/extras/bonus.py", "base.txt", ".secret"])
+def test_a_trial_is_tied_to_the_modules_and_data_that_its_task_reads(paying, name):
+    def best():
+        return sweep(paying, settings=TINY, steps=64, seeds=1, episodes=2)[0]
+
+    first = best()
+    Path("wages/unused.py").write_text("2")
+    assert (first.mean("return"), best().results[0].reused) == (4, True)
+    Path(name).write_text(Path(name).read_text().replace("1", "2"))
+    assert best().mean("return") == 5
+    (run,) = first.runs
+    with pytest.raises(OresundError, match=f"reads {name}, which has changed"):
+        evaluate(run)
+    assert not (run.folder / "inputs/.secret").exists()
+    Path(".secret").write_text("1")
+    shutil.copytree(run.folder / "inputs", ".", dirs_exist_ok=True)
+    assert evaluate(run, episodes=2).mean_return == 4

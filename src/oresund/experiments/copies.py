@@ -1,8 +1,9 @@
-"""A run's copy of a user's task: its mission, its Python file and its saved world."""
+"""A run's copy of a user's task: its mission, its saved world, its code and what that reads."""
 
 from __future__ import annotations
 
 import shutil
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,22 +13,37 @@ from oresund.experiments import storage
 
 if TYPE_CHECKING:
     from oresund.tasks import Task
+    from oresund.tasks.own.source import Source
+    from oresund.tasks.saved_world import SavedWorld
 
 
 def write_copy(task: Task, folder: Path) -> None:
     """Into a folder that has none."""
     for name, content in task.files.items():
         storage.write_atomically(folder / name, content)
-    if task.save is None:
-        return
-    expected, copy = task.save.digest, replace(task.save, folder=folder / storage.SAVE_FOLDER)
-    for name, path in task.save.files.items():
+    if task.source:
+        _copy_inputs(task.source, task.input_digests, folder / storage.INPUTS_FOLDER)
+    if task.save:
+        _copy_save(task.save, folder / storage.SAVE_FOLDER)
+
+
+def _copy_inputs(source: Source, digests: Mapping[str, str], folder: Path) -> None:
+    if changed := _changed(source.inputs.digests, digests):  # a worker has run the file again
+        raise OresundError(f"{changed} has changed since this command began. Run it again.")
+    for name, content in source.inputs.copies.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        storage.write_atomically(folder / name, content)
+
+
+def _copy_save(save: SavedWorld, folder: Path) -> None:
+    expected, copy = save.digest, replace(save, folder=folder)
+    for name, path in save.files.items():
         (copy.folder / name).parent.mkdir(parents=True, exist_ok=True)
         with path.open("rb") as original, storage.replacing(copy.folder / name) as file:
             shutil.copyfileobj(original, file)
     if copy.digest != expected:
         raise OresundError(
-            f"the saved world {task.save.folder} has changed since this command began. "
+            f"the saved world {save.folder} has changed since this command began. "
             "Close it in Minecraft, and run the command again."
         )
 
@@ -43,6 +59,20 @@ def read_copy(folder: Path, name: str, *, from_code: bool, version: int | None =
     else:
         task = mission_file.read_task(mission, version)
     return replace(task, name=name)
+
+
+def require_inputs(task: Task, digests: Mapping[str, str], folder: Path) -> None:
+    """Python finds a task's modules and data for itself, so it cannot be given the run's copies."""
+    if changed := _changed(task.input_digests, digests):
+        raise OresundError(
+            f"the run's task reads {changed}, which has changed since it was trained. Put back "
+            f"what it read, from {folder / storage.INPUTS_FOLDER}; or score its policy on today's "
+            "task, with oresund.evaluate(TASK, policy=oresund.load(RUN))."
+        )
+
+
+def _changed(now: Mapping[str, str], before: Mapping[str, str]) -> str:
+    return " and ".join(name for name in now if before.get(name, now[name]) != now[name])
 
 
 def require_save(folder: Path, digest: str) -> None:

@@ -17,6 +17,7 @@ DEFAULT_PARENT = Path("runs")
 LONGEST_STEM = 60  # characters
 
 _TABLES = {storage.EPISODES_FILE, storage.LOSSES_FILE}
+_SUBFOLDERS = {storage.SAVE_FOLDER, storage.INPUTS_FOLDER}
 _WRITTEN_FIRST = {storage.MISSION_FILE, storage.CODE_FILE, storage.CHECKPOINT_FILE}
 _WRITTEN_FIRST |= set(map(storage.partial_name, (*_WRITTEN_FIRST, *_TABLES, storage.RECORD_FILE)))
 
@@ -68,9 +69,9 @@ def claim(folder: Path) -> Iterator[Path]:
         require_free(folder)  # a rival may have come and gone
         for name in _WRITTEN_FIRST:
             (folder / name).unlink(missing_ok=True)
-        if os.path.lexists(save := folder / storage.SAVE_FOLDER):
-            storage.refuse_link(save)
-            shutil.rmtree(save)
+        for copies in filter(os.path.lexists, map(folder.joinpath, _SUBFOLDERS)):
+            storage.refuse_link(copies)
+            shutil.rmtree(copies)
         yield folder
 
 
@@ -99,7 +100,7 @@ def _is_free(folder: Path) -> bool:
     names = {path.name for path in folder.iterdir()} - {storage.LOCK_FILE}
     stillborn = (
         storage.EPISODES_FILE in names
-        and names <= _TABLES | _WRITTEN_FIRST | {storage.SAVE_FOLDER}
+        and names <= _TABLES | _WRITTEN_FIRST | _SUBFOLDERS
         and not any((folder / name).stat().st_size for name in names & _TABLES)
     )
     return not names or stillborn

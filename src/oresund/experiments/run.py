@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -52,6 +52,8 @@ class Record:
     evaluation_episodes: int = DEFAULT_EPISODES
     save_digest: str | None = None
     """Of the copy of the saved world in the run's folder."""
+    input_digests: dict[str, str] = field(default_factory=dict)
+    """Of the user's modules and data files that the Python file read."""
 
     @property
     def from_file(self) -> bool:
@@ -106,6 +108,7 @@ class Run:
             task = copies.read_copy(
                 self.folder, record.task, from_code=record.from_code, version=record.task_version
             )
+            copies.require_inputs(task, record.input_digests, self.folder)
         elif record.task.partition(":")[0] in FAMILIES:
             task = find_task(record.task, record.preset)
         else:  # `find_task` would take the name for a path, and a run may not point at files.

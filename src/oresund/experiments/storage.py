@@ -17,7 +17,8 @@ from oresund.tasks import task
 FORMAT = 2
 
 RECORD_FILE = task.RECORD_FILE
-MISSION_FILE, CODE_FILE, SAVE_FOLDER = task.MISSION_FILE, task.CODE_FILE, task.SAVE_FOLDER
+MISSION_FILE, CODE_FILE = task.MISSION_FILE, task.CODE_FILE
+SAVE_FOLDER, INPUTS_FOLDER = task.SAVE_FOLDER, task.INPUTS_FOLDER
 LOCK_FILE = ".lock"
 CHECKPOINT_FILE = "checkpoint.safetensors"
 EPISODES_FILE = "episodes.csv"
@@ -105,7 +106,8 @@ def from_json(kind: type[Document], text: str | bytes, path: Path) -> Document:
     names = [
         each.name
         for each in fields(kind)  # type: ignore[arg-type]
-        if each.name in values or each.default is MISSING  # one with a default was added later
+        # One with a default was added later.
+        if each.name in values or each.default is each.default_factory is MISSING
     ]
     return kind(**{name: _field(values, name, hints[name], path) for name in names})
 

@@ -51,6 +51,7 @@ def new_record(recipe: Recipe) -> Record:
         settings=recipe.settings.to_mapping(),
         seed=int(recipe.seed),
         evaluation_episodes=recipe.episodes,
+        input_digests=dict(task.input_digests),
         save_digest=task.save.digest if task.save else None,
         started=datetime.now(UTC).isoformat(timespec="seconds"),
         versions={"python": platform.python_version(), **libraries},

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from oresund.tasks.saved_world import SavedWorld
 
 # A run keeps copies of its task's files under these names, beside its record.
-MISSION_FILE, CODE_FILE, SAVE_FOLDER = "mission.xml", "task.py", "saved-world"
+MISSION_FILE, CODE_FILE = "mission.xml", "task.py"
+SAVE_FOLDER, INPUTS_FOLDER = "saved-world", "inputs"
 RECORD_FILE = "run.json"
 
 # Large batches of worlds and samples make the most of a core. Short rollouts mean many updates.
@@ -72,6 +73,8 @@ class Task:
     mission_file: Path | None = None
     files: Mapping[str, bytes] = field(default_factory=dict)
     """What a user's task was read from, by the names that a run gives its copies."""
+    input_digests: Mapping[str, str] = field(default_factory=dict)
+    """Of the user's modules and data files that its Python file read, by relative paths."""
     save: SavedWorld | None = None
     judged_by_mission: bool = False
     """Its wins are among the mission's endings, and not for code of its own to tell."""
@@ -80,7 +83,8 @@ class Task:
     def digests(self) -> dict[str, str]:
         """Of the content of all that a user's task is read from."""
         files = {name: sha256(content).hexdigest() for name, content in self.files.items()}
-        return files | ({SAVE_FOLDER: self.save.digest} if self.save else {})
+        inputs = {f"{INPUTS_FOLDER}/{name}": each for name, each in self.input_digests.items()}
+        return files | inputs | ({SAVE_FOLDER: self.save.digest} if self.save else {})
 
     def has_goal(self, role: int = 0) -> bool:
         """Whether it can be told if an agent has won. If not, it has no success rate."""

@@ -47,6 +47,8 @@ class Member:
                 facts[fact] = sha256(copy.read_bytes()).hexdigest()[:DIGEST_LENGTH]
         if record.save_digest:
             facts["saved world"] = record.save_digest[:DIGEST_LENGTH]
+        for name, digest in record.input_digests.items():
+            facts[f"input {name}"] = str(digest)[:DIGEST_LENGTH]
         return dict(flatten({**facts, **record.env}))
 
     @cached_property

@@ -52,6 +52,7 @@ def _read(path: Path, is_copy: bool, version: int | None) -> Task:
     task = replace(
         mission_task(mission, path.name, version),
         source=source,
+        input_digests=source.inputs.digests,
         judged_by_mission=source.get("won") is None and source.get("score") is None,
         files={CODE_FILE: source.content, MISSION_FILE: portable(mission, text)},
     )

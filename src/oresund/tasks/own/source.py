@@ -8,7 +8,6 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -17,12 +16,16 @@ from typing import Any
 
 from oresund.errors import OresundError
 from oresund.kernels.cache import cache_folder
+from oresund.tasks.own.inputs import MODULE_PREFIX, Inputs, opened_files
 
 DIGEST_LENGTH = 32  # hexadecimal digits
 VECTOR_HINT = (
     "this is about every world at once, so `if`, `and`, `or` and `not` do not apply. "
     "Use np.where, &, | and ~."
 )
+
+
+_executions: dict[bytes, tuple[ModuleType, Inputs]] = {}
 
 
 class Source:
@@ -32,7 +35,7 @@ class Source:
         self.content, self.path = content, path
         self._kept = _kept_copy(content)
         with self.blamed():
-            self.module = _executed(content)
+            self.module, self.inputs = _executed(content)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Source, (self.content, self.path)
@@ -71,18 +74,29 @@ def is_trusted(content: bytes) -> bool:
 
 def _kept_copy(content: bytes) -> Path:
     digest = sha256(content).hexdigest()[:DIGEST_LENGTH]
-    return cache_folder().parent / "tasks" / f"oresund_task_{digest}.py"
+    return cache_folder().parent / "tasks" / f"{MODULE_PREFIX}{digest}.py"
 
 
-@cache
-def _executed(content: bytes) -> ModuleType:
-    """It runs from the kept copy: Numba needs a file, and the original may move or change."""
+def _executed(content: bytes) -> tuple[ModuleType, Inputs]:
+    """Once, unless something that it read has changed since."""
+    if earlier := _executions.get(content):
+        if earlier[1].are_current():
+            return earlier
+        earlier[1].forget_modules()
+    kept = _keep(content)
+    module = sys.modules[kept.stem] = ModuleType(kept.stem)
+    with opened_files() as opened:
+        exec(compile(content, kept, "exec", dont_inherit=True), vars(module))
+    _executions[content] = module, Inputs(content, opened)
+    return _executions[content]
+
+
+def _keep(content: bytes) -> Path:
+    """It runs from this copy: Numba needs a file, and the original may move or change."""
     kept = _kept_copy(content)
     if not kept.is_file():
         kept.parent.mkdir(exist_ok=True)
         with NamedTemporaryFile(dir=kept.parent, delete=False) as file:
             file.write(content)
         Path(file.name).replace(kept)
-    module = sys.modules[kept.stem] = ModuleType(kept.stem)
-    exec(compile(content, kept, "exec", dont_inherit=True), vars(module))
-    return module
+    return kept
