@@ -16,7 +16,7 @@ from oresund.game.geometry import Box, Cell, box_of
 from oresund.game.state import CHANGE_ROOM, MOST_LAMPS, UNEXPLORED, Entity, Plot, World
 from oresund.kernels import Rows, UInt16, inlined, kernel
 from oresund.kernels.bits import gather, runs_of_bits
-from oresund.kernels.hashing import slot_of
+from oresund.kernels.hashing import published, slot_of
 from oresund.kernels.intrinsics import call_back, copy_rows, seldom
 from oresund.mission.flat_world import WORLD_HEIGHT
 
@@ -64,15 +64,15 @@ def _look_up(world: World, x: int, y: int, z: int) -> None:
 def _saved_brick(world: World, x: int, y: int, z: int) -> int:
     """Have its chunk read, if no world has yet. If that fails, Python knows why."""
     scene, key = world.scene, cell_key(x >> CHUNK_BITS, 0, z >> CHUNK_BITS)
-    slot = slot_of(scene.chunk_index, key)
-    if slot.key != key or not slot.value:  # another thread may be half way through filling it
+    place = published(scene.chunk_index, key)
+    if not place:
         call_back(scene.read_chunk, x >> CHUNK_BITS, z >> CHUNK_BITS)
-        slot = slot_of(scene.chunk_index, key)
-    if slot.key != key:
+        place = published(scene.chunk_index, key)
+    if not place:
         world.short_of |= UNEXPLORED
         return y >> BRICK_BITS
     quarter = (x >> BRICK_BITS & 1) << 1 | z >> BRICK_BITS & 1
-    return scene.chunk_bricks[slot.value - 1 + quarter * FLAT_BRICKS + (y >> BRICK_BITS)]
+    return scene.chunk_bricks[place - 1 + quarter * FLAT_BRICKS + (y >> BRICK_BITS)]
 
 
 @inlined

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oresund.kernels.compiling import inlined, kernel
+from oresund.kernels.intrinsics import load_acquire, store_release
 from oresund.kernels.records import Rows, Table, dtype_of, record
 
 GOLDEN = -0x61C8864680B583EB  # 2**64 / the golden ratio, as a signed number
@@ -38,6 +39,25 @@ def slot_of(slots: Rows[Slot], key: int) -> Slot:
     while slots[index].key != key and slots[index].key != 0:
         index = index + 1 & len(slots) - 1
     return slots[index]
+
+
+@kernel
+def publish(slots: Rows[Slot], key: int, value: int) -> None:
+    """Add a new key to a map that other threads are reading. Writers must take turns."""
+    slot = slot_of(slots, key)
+    slot.value = value
+    store_release(slot, "key", key)
+
+
+@inlined
+def published(slots: Rows[Slot], key: int) -> int:
+    """A key's value, or 0. Whoever gets it also sees all that was written before `publish`."""
+    index = scatter(key, len(slots))
+    found = load_acquire(slots[index], "key")
+    while found not in (key, 0):
+        index = index + 1 & len(slots) - 1
+        found = load_acquire(slots[index], "key")
+    return slots[index].value if found else 0
 
 
 @kernel

@@ -11,6 +11,7 @@ from numba.extending import intrinsic
 from oresund.kernels.records import LINK
 
 CACHE_LINE = 64  # bytes
+WORD = 8  # bytes
 READ_SOON = 0, 3, 1  # to `llvm.prefetch`: for reading, into the nearest cache, and as data
 
 
@@ -45,6 +46,33 @@ def _claim(_typing: Any, counters: Any, index: Any, amount: Any) -> Any:
         )
 
     return types.int64(counters, types.int64, types.int64), generate
+
+
+def _field(builder: Any, holder: Any, name: Any, address: Any) -> Any:
+    """A pointer to one word of a record."""
+    offset = holder.offset(name.literal_value)
+    return cgutils.pointer_add(builder, address, offset, cgutils.intp_t.as_pointer())
+
+
+def _is_number_field(holder: Any, name: Any) -> bool:
+    is_named = isinstance(name, types.StringLiteral)
+    return is_named and holder.typeof(name.literal_value) == types.int64
+
+
+def _load_acquire(_typing: Any, holder: Any, name: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        return builder.load_atomic(_field(builder, holder, name, values[0]), "acquire", WORD)
+
+    return (types.int64(holder, name), generate) if _is_number_field(holder, name) else None
+
+
+def _store_release(_typing: Any, holder: Any, name: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        builder.store_atomic(values[2], _field(builder, holder, name, values[0]), "release", WORD)
+        return context.get_dummy_value()
+
+    signature = types.void(holder, name, types.int64)
+    return (signature, generate) if _is_number_field(holder, name) else None
 
 
 def _copy_values(_typing: Any, target: Any, source: Any) -> Any:
@@ -120,9 +148,8 @@ def _point(_typing: Any, holder: Any, name: Any, target: Any) -> Any:
         return None
 
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        offset, word = holder.offset(name.literal_value), cgutils.intp_t
-        link = cgutils.pointer_add(builder, values[0], offset, word.as_pointer())
-        builder.store(builder.ptrtoint(values[2], word), link)
+        link = _field(builder, holder, name, values[0])
+        builder.store(builder.ptrtoint(values[2], cgutils.intp_t), link)
         return context.get_dummy_value()
 
     return types.void(holder, name, target), generate
@@ -149,7 +176,13 @@ call_back: Callable[[int, int, int], None] = intrinsic(_call_back)
 """Call a C function of two whole numbers, such as one that `ctypes` has made of Python."""
 
 claim: Callable[[Any, int, int], int] = intrinsic(_claim)
-"""Add to one number of an array, atomically, and return what it was."""
+"""Add to one number of an array, atomically, and return what it was. It orders nothing else."""
+
+load_acquire: Callable[[Any, str], int] = intrinsic(prefer_literal=True)(_load_acquire)
+"""Read the named number of a record, and see all that was written before its `store_release`."""
+
+store_release: Callable[[Any, str, int], None] = intrinsic(prefer_literal=True)(_store_release)
+"""Write the named number of a record, after all that this thread has written or seen."""
 
 copy_values: Callable[[Any, Any], None] = intrinsic(_copy_values)
 """Copy a record onto another of its kind, which keeps its own links."""
