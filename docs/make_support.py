@@ -4,16 +4,16 @@ from pathlib import Path
 from typing import get_args
 
 from oresund import mission as xml
+from oresund.game import shortfall_facts as short
 from oresund.game.effects import EFFECT_NAMES
 from oresund.game.enchantments import ENCHANTMENT_IDS
-from oresund.game.entity_facts import BRAWLER, FACTS, INERT, KIND_NAMES, SCENERY
+from oresund.game.entity_facts import BRAWLER, FACTS, INERT, KIND_NAMES
 from oresund.game.recipes import FIRST_SMELTED, RECIPES
 from oresund.mission.layout import layout_of
 from oresund.mission.unsupported import UNSUPPORTED
 from oresund.sim.live import slash
 from oresund.sim.live.slash.entity_data import ENTITY_KEYS
 from oresund.sim.live.slash.laws import SWITCHED_RULES
-from oresund.sim.support import IDLE_ITEMS, MACHINERY
 from oresund.sim.verbs import LACKING_KEYS
 
 PAGE = Path(__file__).with_name("support.md")
@@ -59,13 +59,26 @@ def commands():
     yield "Keys of an entity's data tag", listed(ENTITY_KEYS)
 
 
+def named_in(rows):
+    return listed({name for row in rows for name in row.names})
+
+
+def partial():
+    sorts = {"Block": short.PARTIAL_BLOCKS, "Item": short.PARTIAL_ITEMS, "Mob": short.PARTIAL_MOBS}
+    for sort, rows in sorts.items():
+        for lack in dict.fromkeys(row.lack for row in rows):
+            yield sort, named_in(row for row in rows if row.lack == lack), lack.capitalize()
+
+
 def contents():
     tempers = dict(zip(KIND_NAMES, FACTS["temper"], strict=True))
     yield "Peaceful mobs", listed(name for name in tempers if INERT < tempers[name] < BRAWLER)
     yield "Hostile mobs", listed(name for name in tempers if tempers[name] >= BRAWLER)
-    yield "Mobs with a body and no mind", listed(SCENERY)
-    yield "Blocks that do nothing", listed(MACHINERY)
-    yield "Items that do nothing when used", listed(IDLE_ITEMS)
+    yield "Mobs with a body and no mind", named_in(short.IDLE_MOBS)
+    yield "Mobs that never spawn in the wild", named_in(short.UNSPAWNED_MOBS)
+    yield "Blocks that do nothing", named_in(short.IDLE_BLOCKS)
+    yield "Items that do nothing when used", named_in(short.IDLE_ITEMS)
+    yield "Items that a dispenser only tosses", named_in(short.TOSSED_ITEMS)
     yield "Enchantments with an effect", listed(ENCHANTMENT_IDS)
     yield "Status effects", listed(EFFECT_NAMES[1:])
     yield "Recipes", f"{FIRST_SMELTED} crafted, {len(RECIPES) - FIRST_SMELTED} smelted"
@@ -78,6 +91,7 @@ def page():
         table("Elements", ("In", "Simulated", "Refused by name"), elements()),
         table("Commands", ("Of", "Words"), commands()),
         table("Mobs, blocks and items", ("Kind", "Names"), contents()),
+        table("Simulated in part", ("Kind", "Names", "Difference"), partial()),
     )
     return before + BEGIN + "\n" + "\n".join(tables) + "\n" + END + rest.partition(END)[2]
 

@@ -161,7 +161,7 @@ from oresund.mission.elements.server import (
 )
 from oresund.mission.elements.targets import BlockSpec, CatchSpec, ItemSpec, Pos
 from oresund.mission.errors import MissionError, UnsupportedError
-from oresund.mission.flat_world import flat_features, flat_layers
+from oresund.mission.flat_world import flat_faults, flat_features, flat_layers
 from oresund.mission.reader import parse_mission, read_mission
 from oresund.mission.writer import write_mission
 
@@ -309,6 +309,7 @@ __all__ = [
     "WaypointBlock",
     "WaypointItem",
     "Waypoints",
+    "flat_faults",
     "flat_features",
     "flat_layers",
     "parse_mission",

@@ -38,7 +38,7 @@ class Origins:
         """A world as the mission's generator makes it. A save's names go into `records`."""
         generator, origin = mission.server.handlers.generator, self._origin_of(mission)
         if isinstance(generator, xml.FlatWorldGenerator):
-            stage, self._last = Stage(flat_terrain(generator), room, scratch), origin
+            stage, self._last = Stage(flat_terrain(generator), room, scratch, self._tell), origin
             return stage
         from oresund.sim import saves  # with its library, which other missions need not load
 

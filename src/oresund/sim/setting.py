@@ -1,6 +1,7 @@
 """A mission made ready to simulate."""
 
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
@@ -12,8 +13,29 @@ from oresund.sim.palette import Palette, palette_of
 from oresund.sim.room import Episodes, Room
 from oresund.sim.rulebook import Rulebook, rulebook
 from oresund.sim.senses import Layout, lay_out
+from oresund.sim.shortfalls import Shortfalls
 from oresund.sim.support import notes_on, refuse_unsupported
 from oresund.sim.terrain import Terrain, shared_terrain
+
+
+class MissionNote(UserWarning):
+    """Something about how a mission runs here that its author should know."""
+
+
+class _Notes:
+    """Lists notes while a mission loads. Later ones, from far parts of a save, are warnings."""
+
+    def __init__(self, first: Iterable[str]) -> None:
+        self._told, self._loading = dict.fromkeys(first), True
+
+    def tell(self, note: str) -> None:
+        if note not in self._told and not self._loading:
+            warnings.warn(note, MissionNote, stacklevel=1)
+        self._told[note] = None
+
+    def close(self) -> tuple[str, ...]:
+        self._loading = False
+        return tuple(self._told)
 
 
 @dataclass(frozen=True)
@@ -28,6 +50,7 @@ class Setting:
     palette: Palette
     senses: Layout
     notes: tuple[str, ...]
+    shortfalls: Shortfalls
 
     def __reduce__(self) -> tuple[Any, ...]:
         return compile_mission, (self.mission,)
@@ -37,8 +60,8 @@ def compile_mission(mission: Mission) -> Setting:
     """Check that a mission can run here, and draw it into a new world for a batch to share."""
     with blamed_on(mission):
         refuse_unsupported(mission)
-        notes = dict.fromkeys(notes_on(mission))
-        stage = Origins(notes.setdefault).new_stage(mission)
+        notes = _Notes(notes_on(mission))
+        stage = Origins(notes.tell).new_stage(mission)
         decor = Decor(mission, for_batch=True)
         stage.set_up(mission, decor)
         start = stage.episodes
@@ -47,9 +70,20 @@ def compile_mission(mission: Mission) -> Setting:
         start.resize(_room_in_use(start)._replace(**decor.room))
         palette = palette_of(mission, terrain, start, decor.stock)
         senses = lay_out(mission, palette)
+        rules = rulebook(mission)
         return Setting(
-            mission, terrain, start, decor, rulebook(mission), palette, senses, tuple(notes)
+            mission, terrain, start, decor, rules, palette, senses, notes.close(), stage.shortfalls
         )
+
+
+def all_notes(setting: Setting) -> list[str]:
+    """Its own, and those on the far parts of a save, which take too long to read at each load."""
+    if not setting.terrain.archive:
+        return list(setting.notes)
+    from oresund.sim.saves.surveying import notes_on_the_rest
+
+    far = notes_on_the_rest(setting.terrain.archive, setting.start, setting.shortfalls)
+    return [*setting.notes, *(f"farther out, {each}" for each in far if each not in setting.notes)]
 
 
 def _room_in_use(start: Episodes) -> Room:

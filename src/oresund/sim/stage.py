@@ -1,12 +1,12 @@
 """One world, and setting it up for a mission: its drawings, its weather and its agents."""
 
+from collections.abc import Callable
 from typing import Any
 
 from oresund import mission as xml
 from oresund.game.agenda import WILD_SPAWNS, add_chore, is_chore_due
 from oresund.game.containers import ender_box_of
 from oresund.game.entities import wake_all
-from oresund.game.entity_facts import KIND_NAMES
 from oresund.game.frontier import new_scratch
 from oresund.game.geometry import Cell, Point
 from oresund.game.inventory import count_armour
@@ -17,10 +17,12 @@ from oresund.kernels import kernel
 from oresund.kernels.storage import Storage
 from oresund.sim.arrivals import seat_players, stand_at_start
 from oresund.sim.circuits import settle_circuits
-from oresund.sim.decorators import Decor
+from oresund.sim.decorators import Decor, Stock
 from oresund.sim.drawing import contents_at, stack_of
 from oresund.sim.room import Episodes, Room
+from oresund.sim.shortfalls import Shortfalls
 from oresund.sim.state import Episode
+from oresund.sim.supply import spawnable_in, supply_of
 from oresund.sim.terrain import Terrain
 from oresund.sim.tidying import tidy_chores
 from oresund.sim.verbs import command_handlers
@@ -30,15 +32,20 @@ FIRST_ROOM = Room(bricks=64, chores=64, items=16, living=4, arrows=4, touches=64
 
 
 class Stage:
-    """A world that starts as its terrain is. Missions may follow one another in it."""
+    """A world that starts as its terrain is. Missions may follow one another in it.
+
+    `tell` gets notes on what comes into it.
+    """
 
     def __init__(
         self,
         terrain: Terrain,
-        room: Room = FIRST_ROOM,
-        scratch: Storage | None = None,
+        room: Room,
+        scratch: Storage | None,
+        tell: Callable[[str], object],
     ) -> None:
         self.terrain = terrain
+        self.shortfalls = Shortfalls(Stock(frozenset(terrain.states.tolist())), tell)
         self.episodes = Episodes(1, room)
         self.episodes.point("scene", self.terrain.scene)
         self.scratch = scratch or new_scratch()
@@ -58,6 +65,7 @@ class Stage:
         """Draw a mission, over whatever is there, and put its agents at their starts."""
         self._finish_chores()
         seat_players(self.episodes, len(mission.agents), self.spawn_point)
+        self.shortfalls.begin(supply_of(mission, decor.whole_stock))
         self._populate(mission)
         for role, agent in enumerate(mission.agents):
             self._equip(role, agent)
@@ -68,6 +76,7 @@ class Stage:
         tidy_chores(self.episodes)
         for role, agent in enumerate(mission.agents):
             self._place(role, agent)
+        self.shortfalls.add()
 
     def _finish_chores(self) -> None:
         """What the last mission left due, such as spilling a dead player's things, comes first."""
@@ -87,8 +96,8 @@ class Stage:
         if conditions.weather != "normal":
             world["raining"] = conditions.weather != "clear"
             world["thundering"] = conditions.weather == "thunder"
-        allowed = (conditions.allowed_mobs or KIND_NAMES) if conditions.allow_spawning else ()
-        world["laws"]["spawnable"] = sum(1 << KIND_NAMES.index(name) for name in set(allowed))
+        allowed = spawnable_in(conditions)
+        world["laws"]["spawnable"] = sum(1 << kind for kind in allowed)
         chores = self.episodes.arrays["chores"][0, : world["chore_count"]]
         if allowed and WILD_SPAWNS not in chores["kind"]:
             self.episodes.call(add_chore, WILD_SPAWNS, (0, 0, 0), 0, 0)

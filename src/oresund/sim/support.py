@@ -1,13 +1,14 @@
-"""What the simulator cannot do in a mission: refused by name, or scenery that gets a note."""
+"""What the simulator cannot do in a mission: refused by name, or left with a note."""
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from oresund import mission as xml
-from oresund.game.entity_facts import KIND_NAMES, SCENERY
+from oresund.game.entity_facts import KIND_NAMES
 from oresund.sim.arrivals import Drawn
 from oresund.sim.discrete import OFF_CENTRE
+from oresund.sim.fallbacks import notes_on_fallbacks
 from oresund.sim.verbs import command_handlers
 
 MOST_SERVER_QUITS = 8
@@ -15,21 +16,6 @@ MOST_AGENTS = 64
 MOST_ENTITIES = 2000
 FASTEST_DRAWN = 10  # blocks a tick, which is also the most that the game will load
 FASTEST_TURN = 100_000  # degrees a second
-
-MACHINERY = frozenset(
-    """
-    dropper piston sticky_piston hopper light_weighted_pressure_plate tripwire redstone_lamp
-    heavy_weighted_pressure_plate unpowered_comparator powered_comparator observer detector_rail
-    activator_rail daylight_detector portal end_portal command_block noteblock
-    """.split()
-)
-IDLE_ITEMS = frozenset(
-    """
-    fishing_rod ender_pearl ender_eye potion splash_potion lingering_potion spawn_egg lead saddle
-    fireworks fire_charge elytra experience_bottle totem_of_undying spectral_arrow tipped_arrow
-    boat acacia_boat birch_boat dark_oak_boat jungle_boat spruce_boat bed painting item_frame
-    """.split()
-)
 
 
 def drawings_of(mission: xml.Mission) -> list[xml.Drawing]:
@@ -81,41 +67,15 @@ def _drawing_refusals(drawings: list[xml.Drawing]) -> Iterator[tuple[xml.Element
 
 
 def notes_on(mission: xml.Mission) -> Iterator[str]:
-    """What a mission's author should know about how it runs here."""
+    """On how a mission's text is taken here. `shortfalls.py` has those on what is in its world."""
     drawings, generator = drawings_of(mission), mission.server.handlers.generator
-    blocks = {each.type for each in drawings if not isinstance(each, Drawn)}
-    mobs = {each.type for each in drawings if isinstance(each, xml.DrawEntity)}
-    items = {each.type for each in drawings if isinstance(each, xml.DrawItem)}
-    for agent in mission.agents:
-        items |= {each.type for each in (agent.start.inventory or xml.Inventory()).objects}
+    yield from notes_on_fallbacks(mission, drawings)
     if features := xml.flat_features(getattr(generator, "generator_string", "")):
         yield f"the ground is bare of what these would scatter over it: {', '.join(features)}."
-    if "fire" in blocks and not blocks & {"netherrack", "magma"}:
-        yield "fire neither spreads nor burns out."
-    if mobs & {"Skeleton", "Stray"}:
+    if any(each.type in ("Skeleton", "Stray") for each in drawings):
         yield "as in Malmo, a drawn skeleton has no bow. Those that spawn or are summoned do."
-    yield from notes_on_names(blocks, mobs, items)
-    dispensers = [
-        each
-        for each in drawings
-        if isinstance(each, xml.DrawContainer) and each.type == "dispenser"
-    ]
-    if tossed := {stack.type for each in dispensers for stack in each.objects} - {"air", "arrow"}:
-        yield f"a dispenser only tosses these, and never uses them: {', '.join(sorted(tossed))}."
     for agent in mission.agents:
         yield from _notes_on_start(agent)
-
-
-def notes_on_names(
-    blocks: Iterable[str] = (), mobs: Iterable[str] = (), items: Iterable[str] = ()
-) -> Iterator[str]:
-    """Which of these are there, but do less than they do in the game."""
-    if inert := sorted(MACHINERY.intersection(blocks)):
-        yield f"these blocks stay as they are drawn, and work nothing: {', '.join(inert)}."
-    if scenery := sorted(SCENERY.keys() & set(mobs)):
-        yield f"these mobs are scenery, and neither move nor fight: {', '.join(scenery)}."
-    if idle := sorted(IDLE_ITEMS.intersection(items)):
-        yield f"these items can be carried, but using them does nothing: {', '.join(idle)}."
 
 
 def _notes_on_start(agent: xml.AgentSection) -> Iterator[str]:

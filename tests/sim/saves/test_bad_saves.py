@@ -1,6 +1,7 @@
 """Finding a save, and saying what is wrong with one."""
 
 import os
+import shutil
 import zlib
 
 import pytest
@@ -120,3 +121,37 @@ def test_a_chunk_with_wrong_bytes_is_read_or_refused(tmp_path_factory, data):
     except OresundError as error:
         outcome = str(error)
     assert outcome in ("0", "1") or "r.0.0.mca, chunk 0, 0" in outcome
+
+
+@pytest.mark.parametrize("fenced", [False, True])
+@pytest.mark.parametrize(
+    ("src", "hint"),
+    [
+        ("zipped/Arena.zip", "It is an archive: unzip it"),
+        ("zipped/Arena", "There is the archive 'Arena.zip': unzip it"),
+        ("zipped/Arena.zip/Arena", "It is in the archive 'Arena.zip': unzip it"),
+        ("zipped", "It holds the archive 'Arena.zip': unzip it"),
+        ("C:/maps/zipped/Arena.zip", "It is an archive: unzip it"),
+        ("game/saves/Yard/level.dat", "It is a file: give the folder"),
+        ("game/saves/Yard/region", "give the folder 'Yard'"),
+        ("game/saves", "add one of these to the path: 'Yard'"),
+        ("game", "add one of these to the path: 'saves/Yard'"),
+        ("game/saves/Yrad", "Did you mean 'Yard'"),
+    ],
+)
+def test_a_near_miss_gets_its_remedy(tmp_path, monkeypatch, src, hint, fenced):
+    folder = write_save(tmp_path / "game" / "saves" / "Yard")
+    shutil.make_archive(tmp_path / "zipped" / "Arena", "zip", folder)
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(xml.MissionError, match=hint) as error:
+        find_save(on_save(src), tmp_path if fenced else None)
+    assert str(tmp_path) not in str(error.value)
+
+
+@pytest.mark.parametrize("src", ["..", "../Arena.zip", "../Arena", "../secrets", "link", "."])
+def test_no_hint_tells_of_what_is_outside_the_folder_of_saves(tmp_path, src):
+    shutil.make_archive(tmp_path / "Arena", "zip", write_save(tmp_path / "secret"))
+    (saves := write_save(tmp_path) / "saves").mkdir()
+    (saves / "link").symlink_to(tmp_path / "secret")
+    with pytest.raises(xml.MissionError, match=r"nothing outside that folder|it is missing"):
+        Live(on_save(src), saves=saves)

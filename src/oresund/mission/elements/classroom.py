@@ -1,10 +1,11 @@
 """A building of rooms, with obstacles between its start and its goal."""
 
+import re
 from typing import Annotated, Literal
 
 from oresund.mission.element import Element
 from oresund.mission.layout import Tag
-from oresund.mission.values import Integer, Natural, Number
+from oresund.mission.values import LARGEST_INTEGER, Integer, Natural, Number
 
 SMALLEST_ROOM, LARGEST_BUILDING = 7, 50  # blocks
 
@@ -55,3 +56,10 @@ class ClassroomDecorator(Element):
     design: Complexity | Specification
     seed: str = ""  # anything but a 32-bit number is random
     palette: Literal["default", "random", "dungeon", "pyramid", "igloo"] = "default"
+
+    @property
+    def fixed_seed(self) -> int | None:
+        """None if each episode has its own."""
+        if not re.fullmatch(r"[+-]?[0-9]{1,20}", self.seed):
+            return None
+        return int(self.seed) if -LARGEST_INTEGER - 1 <= int(self.seed) <= LARGEST_INTEGER else None

@@ -1,6 +1,5 @@
 """`ClassroomDecorator`: a building from `floor_plan.py`, with a start and a goal block."""
 
-import re
 from typing import Any
 
 from oresund import mission as xml
@@ -15,7 +14,6 @@ from oresund.sim.decorators import floor_plan as p
 from oresund.sim.decorators.decoration import Decoration, Stock, mark
 from oresund.sim.decorators.dice import (
     FRESH,
-    INT_RANGE,
     Dice,
     next_gaussians,
     next_int,
@@ -63,8 +61,7 @@ class Building:
 
 def prepare(classroom: xml.ClassroomDecorator, _: xml.Mission) -> Decoration:
     """Make it data."""
-    number = int(classroom.seed) if re.fullmatch(r"[+-]?[0-9]{1,20}", classroom.seed) else INT_RANGE
-    seed = seed_of(number) if -INT_RANGE <= number < INT_RANGE else FRESH
+    seed = FRESH if classroom.fixed_seed is None else seed_of(classroom.fixed_seed)
     named = classroom.palette.replace("default", f.STYLE_NAMES[0])
     style = ANY_STYLE if named == "random" else f.STYLE_NAMES.index(named)
     states = f.STYLES.ravel() if style == ANY_STYLE else f.STYLES[style]

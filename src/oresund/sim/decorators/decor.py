@@ -14,7 +14,7 @@ from oresund.kernels import address_of, dtype_of
 from oresund.mission.elements.decorating import RANDOM
 from oresund.sim.decorators.decoration import Decoration, pooled
 from oresund.sim.decorators.running import build_piece, rebuild_pieces, update_pieces
-from oresund.sim.decorators.stills import redrawn
+from oresund.sim.decorators.stills import redrawn, stock_of
 from oresund.sim.drawing import Sketch, make_room_for
 from oresund.sim.room import Episodes
 from oresund.sim.state import Marker, Piece, Word
@@ -42,7 +42,10 @@ def merged(decorators: Iterable[xml.Decorator]) -> Iterator[xml.Decorator]:
 
 
 class Decor:
-    """For a batch, all from the first that varies on are left for each restart to build."""
+    """For a batch, all from the first that varies on are left for each restart to build.
+
+    `whole_stock` is all that they can bring, and `stock` the part that may come after `build`.
+    """
 
     def __init__(self, mission: xml.Mission, *, for_batch: bool) -> None:
         self._mission = mission
@@ -57,6 +60,7 @@ class Decor:
         if later and later[0].groundwork:
             self._once.append(later[0].groundwork)
         self.stock = pooled(each.stock for each in [*later, *(p for p in self._pieces if p.update)])
+        self.whole_stock = pooled(stock_of(p) if isinstance(p, Sketch) else p.stock for p in parts)
         self._lists = [subgoals_of(mission, role) for role in range(len(mission.agents))]
         self._lay_out(len(self._pieces) - len(later))
 

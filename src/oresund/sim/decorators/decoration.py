@@ -13,12 +13,13 @@ from oresund.sim.state import Marker, Word
 
 
 class Stock(NamedTuple):
-    """What a decorator can bring into a world."""
+    """What a decorator, a save or a command can bring into a world."""
 
     states: frozenset[int] = frozenset()
     items: frozenset[int] = frozenset()
     kinds: frozenset[int] = frozenset()  # of entities other than items
     spawned: frozenset[int] = frozenset()  # kinds, by its spawners
+    dispensed: frozenset[int] = frozenset()  # those of its items that are in dispensers
 
 
 def pooled(stocks: Iterable[Stock]) -> Stock:

@@ -6,6 +6,7 @@ import numpy as np
 
 from oresund import mission as xml
 from oresund.game.block_facts import CIRCUIT, RAIL, TRAITS
+from oresund.game.containers import DISPENSER
 from oresund.game.entity_facts import ITEM
 from oresund.game.room import reserve
 from oresund.kernels import Int32, Rows, kernel, record
@@ -30,11 +31,15 @@ def stock_of(sketch: Sketch) -> Stock:
     """All that is in it."""
     strokes, figures = sketch.strokes, sketch.figures
     blocks, stacks = strokes[strokes["shape"] < FIGURE], strokes[strokes["shape"] == STACK]
+    # A container's stacks follow its own stroke.
+    holders = np.maximum.accumulate(np.arange(len(strokes)) * (strokes["shape"] != STACK))
+    dispensed = (strokes["shape"] == STACK) & (strokes["state"][holders] >> 4 == DISPENSER)
     return Stock(
         frozenset(blocks["state"].tolist() + blocks["step_state"].tolist()),
         frozenset(stacks["state"].tolist() + figures["item"].tolist()),
         frozenset(figures["kind"].tolist()) - {ITEM},
         frozenset(blocks["spawns"].tolist()),
+        frozenset(strokes["state"][dispensed].tolist()),
     )
 
 

@@ -3,6 +3,7 @@
 A kernel that comes to a chunk which has not been read calls back into Python, which reads it. So
 every rule sees the whole save, and it makes no difference which world of a batch came first. The
 scene's arrays never move: they start as large as they may get, and take memory only as they fill.
+Other threads find a chunk without a lock, so it is published only once all of it is written.
 """
 
 import ctypes
@@ -18,14 +19,15 @@ from numpy.typing import NDArray
 from oresund import mission as xml
 from oresund.game.blocks import BRICK, BRICK_CELLS, CHUNK_BITS, FLAT_BRICKS, cell_key
 from oresund.game.state import MOST_LAMPS, Scene
-from oresund.kernels import Rows, dtype_of, kernel
-from oresund.kernels.hashing import Slot, slot_of, slots_for, table_of
+from oresund.kernels import dtype_of
+from oresund.kernels.compiling import in_python
+from oresund.kernels.hashing import Slot, publish, slots_for, table_of
 from oresund.kernels.storage import Storage
 from oresund.mission.flat_world import WORLD_HEIGHT
 from oresund.sim.drawing import MOST_BRICKS
 from oresund.sim.room import Episodes
 from oresund.sim.saves.chunks import Chunk, decode_chunk
-from oresund.sim.saves.files import SaveError, blamed_on_file, read_chunk, region_of
+from oresund.sim.saves.files import SaveError, blamed_on_file, read_chunk, region_of, saved_chunks
 from oresund.sim.saves.level import read_level
 from oresund.sim.saves.locating import LEVEL_FILE
 from oresund.sim.state import ROAMING
@@ -108,6 +110,17 @@ class Archive:
                 self._read(x, z)
         return self._chunks[x, z][0]
 
+    def decode(self, x: int, z: int) -> tuple[Chunk, NDArray[np.uint16] | None]:
+        """A chunk and any bricks of its own, without adding them to the scene."""
+        path = region_of(self._folder, x, z)
+        with blamed_on_file(f"{path}, chunk {x}, {z}"):
+            tag = read_chunk(path, self._fence, x, z)
+            return decode_chunk(tag, x, z) if tag is not None else (_UNSAVED, None)
+
+    def places(self) -> list[tuple[int, int]]:
+        """The x and z of every chunk that was saved."""
+        return list(saved_chunks(self._folder, self._fence))
+
     def bricks_near(
         self, x: int, z: int, *, reach: int
     ) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
@@ -146,16 +159,13 @@ class Archive:
     def _read(self, x: int, z: int) -> None:
         if len(self._chunks) == MOST_CHUNKS:
             raise self._too_large(f"{MOST_CHUNKS:,} chunks")
-        path = region_of(self._folder, x, z)
-        with blamed_on_file(f"{path}, chunk {x}, {z}"):
-            tag = read_chunk(path, self._fence, x, z)
-            chunk, bricks = decode_chunk(tag, x, z) if tag is not None else (_UNSAVED, None)
+        chunk, bricks = self.decode(x, z)
         first, arrays = len(self._chunks) * CHUNK_BRICKS, self._scene.arrays
         numbers = arrays["chunk_bricks"][0, first : first + CHUNK_BRICKS]
         numbers[:] = self._flat if bricks is None else list(map(self._number_of, bricks))
         self._scene.heads["live_bricks"] += chunk.live_bricks
         self._chunks[x, z] = chunk, numbers
-        _publish(arrays["chunk_index"][0], x, z, first)
+        publish(arrays["chunk_index"][0], in_python(cell_key)(x, 0, z), first + 1)
 
     def _number_of(self, brick: NDArray[np.uint16]) -> int:
         if (cells := brick.tobytes()) not in self._numbers:
@@ -173,11 +183,3 @@ def _stamp_of(folder: Path) -> int:
     """The game writes this file whenever it saves."""
     path = folder / LEVEL_FILE
     return path.stat().st_mtime_ns if path.exists() else 0
-
-
-@kernel
-def _publish(index: Rows[Slot], x: int, z: int, first: int) -> None:
-    """Let kernels find a chunk."""
-    slot = slot_of(index, cell_key(x, 0, z))
-    slot.key = cell_key(x, 0, z)
-    slot.value = first + 1

@@ -8,7 +8,7 @@ from oresund.errors import OresundError
 from oresund.game.entity_facts import BRAWLER, FACTS, FALLING_BLOCK, ITEM, KIND_NAMES, PLAYER
 from oresund.game.geometry import Point
 from oresund.mission.values import WORLD_RADIUS
-from oresund.sim.live.slash.entity_data import ENTITY_KEYS, Edit, edits_in
+from oresund.sim.live.slash.entity_data import ENTITY_KEYS, Edit, edits_in, goods_on
 from oresund.sim.live.slash.nbt import compounds_in, number_in
 from oresund.sim.live.slash.selectors import KIND_IDS
 from oresund.sim.live.slash.stacks import Goods, goods_in
@@ -31,6 +31,7 @@ class Resident(NamedTuple):
     at: Point
     wild: bool  # it may despawn
     edits: list[Edit]
+    goods: list[Goods]  # of a dropped item
 
 
 def point_in(value: Any) -> Point:
@@ -54,7 +55,7 @@ def residents_in(tags: Iterable[Tag], notes: list[str]) -> Iterator[Resident]:
         elif kind != ITEM or goods_in(known.get("Item", {})).amount:
             kept = tag.get("PersistenceRequired") or "CustomName" in known
             wild = bool(FACTS["temper"][kind] >= BRAWLER and not kept)
-            yield Resident(kind, point_in(tag["Pos"]), wild, edits_in(known))
+            yield Resident(kind, point_in(tag["Pos"]), wild, edits_in(known), goods_on(known))
         yield from residents_in(
             compounds_in(tag.get("Passengers", [tag["Riding"]] if "Riding" in tag else [])), notes
         )

@@ -9,17 +9,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from oresund.game.block_facts import AIR, CIRCUIT, CROP, LIQUID, STATES, TIMED, TRAITS
+from oresund.game.block_facts import AIR, CIRCUIT, CONTAINER, CROP, LIQUID, STATES, TIMED, TRAITS
 from oresund.game.blocks import BRICK, BRICK_CELLS, CHUNK_BITS
+from oresund.game.containers import DISPENSER
 from oresund.game.entity_facts import CHICKEN, KIND_NAMES, ZOMBIE
 from oresund.game.geometry import Cell
 from oresund.game.state import CHEST_SLOTS
 from oresund.game.stirring import STILL
 from oresund.mission.flat_world import WORLD_HEIGHT
 from oresund.mission.vocabulary import BLOCK_IDS
+from oresund.sim.decorators.decoration import Stock, pooled
 from oresund.sim.drawing import DEFAULT_SPAWN
 from oresund.sim.live.slash.nbt import number_in
-from oresund.sim.live.slash.stacks import Goods
+from oresund.sim.live.slash.stacks import Goods, stock_of_goods
 from oresund.sim.saves.belongings import Resident, kind_named, residents_in, stacks_in
 from oresund.sim.saves.files import Tag
 from oresund.sim.saves.level import version_of
@@ -32,13 +34,14 @@ HIGHEST_PRIORITY, LONGEST_WAIT = -3, 1_000_000  # of a block tick; ticks
 _STATES = np.arange(STATES, dtype=np.uint16)
 _STATES[TRAITS & LIQUID != 0] |= STILL
 _STATES[~np.isin(_STATES >> 4, list(BLOCK_IDS.values())) | (_STATES >> 4 == AIR)] = AIR
+_UNKNOWN = np.flatnonzero(_STATES == AIR)[-1]  # a state of no block
 
 
 @dataclass
 class Chunk:
     """All of it but its bricks."""
 
-    blocks: set[int] = field(default_factory=set)  # their ids
+    stock: Stock = field(default_factory=Stock)
     traits: int = 0
     timed_blocks: int = 0
     live_bricks: int = 0
@@ -57,7 +60,7 @@ def decode_chunk(tag: Tag, x: int, z: int) -> tuple[Chunk, NDArray[np.uint16]]:
     level, chunk = tag["Level"], Chunk()
     if (level["xPos"], level["zPos"]) != (x, z):
         raise ValueError(f"it says that it is chunk {level['xPos']}, {level['zPos']}")
-    states = _states_in(level.get("Sections", ()))
+    states = _states_in(level.get("Sections", ()), chunk.notes)
     halves = states.reshape(2, BRICK, 2, BRICK, -1, BRICK)
     bricks = halves.transpose(0, 2, 4, 1, 3, 5).reshape(-1, BRICK_CELLS)
     _survey(chunk, states, bricks, (x * CHUNK, 0, z * CHUNK))
@@ -67,17 +70,33 @@ def decode_chunk(tag: Tag, x: int, z: int) -> tuple[Chunk, NDArray[np.uint16]]:
     for cell, each in _own(level.get("TileEntities", ()), x, z):
         _add_fixture(chunk, cell, each)
     chunk.residents += residents_in(level.get("Entities", ()), chunk.notes)
+    chunk.stock = pooled([chunk.stock, *_stocks_in(chunk, states)])
     return chunk, bricks
 
 
-def _states_in(sections: list[Tag]) -> NDArray[np.uint16]:
+def _stocks_in(chunk: Chunk, states: NDArray[np.uint16]) -> Iterator[Stock]:
+    """Those of all but its blocks."""
+    kinds = frozenset(each.kind for each in chunk.residents)
+    yield Stock(kinds=kinds, spawned=frozenset(chunk.spawners.values()))
+    yield stock_of_goods(goods for each in chunk.residents for goods in each.goods)
+    for (x, y, z), stacks in chunk.containers.items():
+        state = states[x % CHUNK, z % CHUNK, y]
+        if TRAITS[state] & CONTAINER:
+            yield stock_of_goods(stacks.values(), in_dispenser=state >> 4 == DISPENSER)
+        else:
+            chunk.notes.append("the save's furnaces and brewing stands are empty.")
+
+
+def _states_in(sections: list[Tag], notes: list[str]) -> NDArray[np.uint16]:
     """As `[x, z, y]`."""
     saved = np.zeros((WORLD_HEIGHT // CHUNK, CHUNK**3), np.uint16)
     for section in sections:
         states = section["Blocks"].view(np.uint8).astype(np.uint16) << 4 | _nibbles(section["Data"])
         if "Add" in section:  # the ids of blocks from mods
-            states[_nibbles(section["Add"]) != 0] = AIR
-        saved[section["Y"]] = _STATES[states]
+            states[_nibbles(section["Add"]) != 0] = _UNKNOWN
+        saved[section["Y"]] = known = _STATES[states]
+        if np.count_nonzero(known) != np.count_nonzero(states >> 4):
+            notes.append("the save's blocks that Minecraft 1.11 does not have are air.")
     return np.ascontiguousarray(saved.reshape(WORLD_HEIGHT, CHUNK, CHUNK).transpose())
 
 
@@ -91,7 +110,7 @@ def _survey(
 ) -> None:
     counts = np.bincount(states.ravel(), minlength=STATES)
     present = np.flatnonzero(counts)
-    chunk.blocks = set((present >> 4).tolist())
+    chunk.stock = Stock(frozenset(present.tolist()))
     chunk.traits = int(np.bitwise_or.reduce(TRAITS[present]))
     chunk.timed_blocks = int(counts[TRAITS & TIMED != 0].sum())
     if chunk.traits & CIRCUIT:
@@ -121,6 +140,8 @@ def _add_fixture(chunk: Chunk, cell: Cell, tag: Tag) -> None:
     elif "SpawnData" in tag or "EntityId" in tag:
         kind = kind_named(tag.get("EntityId") or tag["SpawnData"].get("id"))
         is_mob = kind == ZOMBIE or kind >= CHICKEN
+        if not is_mob:
+            chunk.notes.append("the save's spawners of anything but mobs make pigs.")
         chunk.spawners[cell] = kind if is_mob else KIND_NAMES.index(DEFAULT_SPAWN)
 
 

@@ -1,14 +1,13 @@
 """Bringing a save's entities, containers and block ticks into a world, as its agents come near."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from oresund.game import agenda
 from oresund.game.block_facts import CONTAINER, CROP, FALLS, LIQUID, TIMED
 from oresund.game.blocks import CHUNK_BITS, DUE_PER_BLOCK, block_at, set_block, traits_at, traits_of
 from oresund.game.containers import find_container, open_container
-from oresund.game.entity_facts import KIND_NAMES
 from oresund.game.farming import GROWTH_PERIOD
 from oresund.game.geometry import Cell
 from oresund.game.room import reserve
@@ -16,7 +15,6 @@ from oresund.game.schedule import schedule
 from oresund.game.state import CHEST_SLOTS, NOBODY, World
 from oresund.game.stirring import STILL
 from oresund.kernels import kernel
-from oresund.mission.vocabulary import BLOCK_IDS
 from oresund.sim import arrivals
 from oresund.sim.live.slash.scope import Records, Target
 from oresund.sim.painting import start_spawner
@@ -25,7 +23,7 @@ from oresund.sim.saves.archive import REACH, Archive, reached_from
 from oresund.sim.saves.belongings import Resident
 from oresund.sim.saves.chunks import Chunk
 from oresund.sim.saves.files import SaveError
-from oresund.sim.support import notes_on_names
+from oresund.sim.shortfalls import Shortfalls
 
 MOST_RESIDENTS = 10_000  # of one visit
 
@@ -63,9 +61,11 @@ class Explorer:
         archive: Archive,
         records: Records,
         signs: dict[Cell, tuple[str, ...]],
+        shortfalls: Shortfalls,
         tell: Callable[[str], object],
     ) -> None:
-        self._archive, self._records, self._signs, self._tell = archive, records, signs, tell
+        self._archive, self._records, self._signs = archive, records, signs
+        self._shortfalls, self._tell = shortfalls, tell
 
     def explore(self, episodes: Episodes, number: int) -> None:
         """Visit the surroundings of each of one world's agents that has strayed."""
@@ -95,7 +95,8 @@ class Explorer:
                 _move_in(site, resident)
             for cell, lines in chunk.signs.items():
                 self._signs.setdefault(cell, lines)
-        for note in _notes_on(chunks):
+        self._shortfalls.add(*(chunk.stock for chunk in chunks))
+        for note in dict.fromkeys(note for chunk in chunks for note in chunk.notes):
             self._tell(note)
 
 
@@ -136,13 +137,6 @@ def _move_in(site: _Site, resident: Resident) -> None:
         site.rows("minds")[slot]["wild"] = True
     for edit in resident.edits:
         edit(site, target)
-
-
-def _notes_on(chunks: list[Chunk]) -> Iterable[str]:
-    ids = set[int]().union(*(chunk.blocks for chunk in chunks))
-    mobs = {KIND_NAMES[each.kind] for chunk in chunks for each in chunk.residents}
-    yield from notes_on_names([name for name, block in BLOCK_IDS.items() if block in ids], mobs)
-    yield from dict.fromkeys(note for chunk in chunks for note in chunk.notes)
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import nbtlib
+import numpy as np
 
 from oresund.errors import OresundError
 from oresund.sim.saves.locating import real_path
@@ -17,6 +19,8 @@ SECTOR, REGION_BITS = 4096, 5  # bytes; a region is 32 chunks square
 MOST_UNPACKED = 8 << 20  # bytes of one chunk, which is rarely a fiftieth of that
 MOST_VALUES = 500_000  # likewise
 GZIP, ZLIB, ANY_HEADER = 1, 2, 47  # ways to pack a chunk; what lets zlib unpack both
+
+_REGION_NAME = re.compile(r"r\.(-?[0-9]{1,7})\.(-?[0-9]{1,7})\.mca")
 
 Tag = dict[str, Any]
 
@@ -76,6 +80,17 @@ def read_tag(path: Path, fence: Path | None) -> Tag:
 def region_of(folder: Path, x: int, z: int) -> Path:
     """The file in which a chunk would be."""
     return folder / "region" / f"r.{x >> REGION_BITS}.{z >> REGION_BITS}.mca"
+
+
+def saved_chunks(folder: Path, fence: Path | None) -> Iterator[tuple[int, int]]:
+    """The x and z of each, from the regions' headers."""
+    for path in sorted(folder.glob("region/r.*.mca")):
+        if named := _REGION_NAME.fullmatch(path.name):
+            with blamed_on_file(str(path)), _open(path, fence) as file:
+                entries = np.frombuffer(file.read(SECTOR).ljust(SECTOR, b"\0"), ">u4")
+            corner = np.array(named.groups(), int) << REGION_BITS
+            used = entries.reshape(1 << REGION_BITS, -1).T
+            yield from map(tuple, (np.argwhere(used) + corner).tolist())
 
 
 def read_chunk(path: Path, fence: Path | None, x: int, z: int) -> Tag | None:

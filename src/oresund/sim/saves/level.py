@@ -59,6 +59,8 @@ def read_level(folder: Path, fence: Path | None) -> Level:
         player = data.get("Player", {})
         yaw, pitch = map(number_in, player.get("Rotation", (0, 0)))
         stacks = stacks_in(player.get("Inventory", ()), notes)
+        if player.get("EnderItems"):
+            notes.append("the save's player has an empty ender chest. Use <EnderBoxInventory>.")
         return Level(
             str(data.get("LevelName", "")),
             _surroundings(data, notes),
@@ -86,6 +88,7 @@ def version_of(tag: Tag) -> int:
 def _surroundings(data: Tag, notes: list[str]) -> Terrain:
     if str(data.get("generatorName")).lower() == "flat":
         options = str(data.get("generatorOptions", ""))
+        notes += [f"the save's generator: {fault}" for fault in xml.flat_faults(options)]
         with suppress(xml.MissionError):
             return flat_terrain(xml.FlatWorldGenerator(generator_string=options))
     notes.append("beyond the chunks that were saved there is no ground: no terrain is generated.")

@@ -2,7 +2,10 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from difflib import get_close_matches
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
@@ -11,7 +14,11 @@ from oresund import mission as xml
 LEVEL_FILE = "level.dat"
 MOST_TAIL_PARTS = 4  # of a path from another machine, that are looked for here
 LONGEST_SHOWN = 300  # characters
+ARCHIVES = (".zip", ".7z", ".rar", ".tar", ".tar.gz", ".tgz", ".tar.xz", ".tar.bz2")
+MOST_LEVELS = 3  # of folders above a path, in which a save or an archive is looked for
+MOST_ENTRIES, MOST_LISTED = 1000, 5  # of a folder that are looked at; and that are shown
 
+_UNZIP = f"unzip it, and give the folder that holds the save's {LEVEL_FILE}."
 _URI = re.compile(r"file:(//(localhost(?=/))?)?(/(?=[a-z]:))?", re.IGNORECASE)
 
 
@@ -28,15 +35,19 @@ def find_save(
     shown = repr(generator.src[:LONGEST_SHOWN])
     if not generator.src.strip():
         raise generator.error("src is empty. Give the folder of a saved world.")
-    for base in bases:
-        if folder := _folder_at(base / written, fence):
+    exact, tails = [base / written for base in bases], list(_tails(written, bases))
+    for path in exact:
+        if folder := _folder_at(path, fence):
+            if not os.path.lexists(folder / LEVEL_FILE) and (hint := _near_miss(folder, fence)):
+                raise generator.error(f"{shown} is not a saved world. {hint}")
             return folder
-    for count in range(min(MOST_TAIL_PARTS, len(written.parts) - 1), 0, -1):
-        for base in bases if ".." not in written.parts else ():
-            folder = _folder_at(base.joinpath(*written.parts[-count:]), fence)
-            if folder and os.path.isfile(folder / LEVEL_FILE):
-                tell(f"there is no {shown} here, so the saved world is {folder}.")
-                return folder
+    for path in tails:
+        if (folder := _folder_at(path, fence)) and os.path.isfile(folder / LEVEL_FILE):
+            tell(f"there is no {shown} here, so the saved world is {folder}.")
+            return folder
+    for path in (*exact, *tails):
+        if (real := real_path(path, fence)) and (hint := _near_miss(real, fence)):
+            raise generator.error(f"{shown} is not a saved world. {hint}")
     if fence:
         raise generator.error(
             f"there is no saved world {shown} in the folder of saves. Put it there, and give its "
@@ -46,6 +57,67 @@ def find_save(
         f"there is no folder {shown}. Give the folder that holds the save's {LEVEL_FILE}: its full "
         f"path, or one from {' or '.join(map(str, bases))}."
     )
+
+
+def _near_miss(path: Path, fence: Path | None) -> str | None:
+    """The remedy, if a path that is no save is close to one. Only the ends of paths are shown."""
+    if os.path.isfile(path):
+        if path.name.lower().endswith(ARCHIVES):
+            return f"It is an archive: {_UNZIP}"
+        return f"It is a file: give the folder that holds the save's {LEVEL_FILE}."
+    for above in path.parents[:MOST_LEVELS]:
+        if _is_save(above, fence) and os.path.isdir(path):
+            return f"It is a part of one: give the folder {above.name!r}, which holds it."
+        if _is_file(above, fence) and above.name.lower().endswith(ARCHIVES):
+            return f"It is in the archive {above.name!r}: {_UNZIP}"
+    if os.path.isdir(path):
+        return _near_miss_within(path, fence)
+    return _near_miss_beside(path, fence)
+
+
+def _near_miss_within(folder: Path, fence: Path | None) -> str | None:
+    children = _entries(folder, fence)
+    nested = [*children, *_entries(folder / "saves", fence)]
+    if saves := [each.relative_to(folder).as_posix() for each in nested if _is_save(each, fence)]:
+        listed = ", ".join(map(repr, saves[:MOST_LISTED]))
+        return f"It holds some: add one of these to the path: {listed}."
+    if archives := [each.name for each in children if each.name.lower().endswith(ARCHIVES)]:
+        return f"It holds the archive {archives[0]!r}: {_UNZIP}"
+    return None
+
+
+def _near_miss_beside(path: Path, fence: Path | None) -> str | None:
+    entries = {each.name.lower(): each for each in _entries(path.parent, fence)}
+    for ending in ARCHIVES:
+        if archive := entries.get(path.name.lower() + ending):
+            return f"There is the archive {archive.name!r}: {_UNZIP}"
+    saves = [name for name, each in entries.items() if _is_save(each, fence)]
+    nearest = get_close_matches(path.name.lower()[:LONGEST_SHOWN], saves, n=1)
+    return f"Did you mean {entries[nearest[0]].name!r}, beside it?" if nearest else None
+
+
+def _entries(folder: Path, fence: Path | None) -> list[Path]:
+    """The first so many; none if it cannot be listed."""
+    with suppress(OSError):
+        if real_path(folder, fence):
+            with os.scandir(folder) as entries:
+                return sorted(Path(each.path) for each in islice(entries, MOST_ENTRIES))
+    return []
+
+
+def _is_file(path: Path, fence: Path | None) -> bool:
+    return bool(real_path(path, fence)) and os.path.isfile(path)
+
+
+def _is_save(folder: Path, fence: Path | None) -> bool:
+    return _is_file(folder / LEVEL_FILE, fence)
+
+
+def _tails(written: PurePosixPath, bases: list[Path]) -> Iterator[Path]:
+    """Where a path from another machine may be here, the longest match first."""
+    for count in range(min(MOST_TAIL_PARTS, len(written.parts) - 1), 0, -1):
+        for base in bases if ".." not in written.parts else ():
+            yield base.joinpath(*written.parts[-count:])
 
 
 def _as_path(src: str) -> PurePosixPath:

@@ -7,6 +7,7 @@ from oresund.game.geometry import Point
 from oresund.kernels.storage import Storage
 from oresund.sim.live.slash.laws import set_rule
 from oresund.sim.live.slash.scope import Records
+from oresund.sim.live.slash.stacks import stock_of_goods
 from oresund.sim.room import Room
 from oresund.sim.saves.archive import Archive
 from oresund.sim.saves.exploring import Explorer
@@ -24,9 +25,9 @@ class SavedStage(Stage):
         records: Records | None,
         tell: Callable[[str], object],
     ) -> None:
-        super().__init__(archive.terrain, room, scratch)
+        super().__init__(archive.terrain, room, scratch, tell)
         self._level = level = archive.level
-        self._explorer = Explorer(archive, records or Records(0), self.signs, tell)
+        self._explorer = Explorer(archive, records or Records(0), self.signs, self.shortfalls, tell)
         self.episodes.explore = self._explorer.explore
         self.episodes.first["compass"] = (*level.spawn, 0)
         self.spawn_point = Point(level.spawn.x + 0.5, level.spawn.y, level.spawn.z + 0.5)
@@ -40,6 +41,8 @@ class SavedStage(Stage):
         level, arrays = self._level, self.episodes.arrays
         bodies = arrays["living"][0]
         if not self.episodes.first["visit_count"] and level.player_at:
+            if not mission.agents[0].start.inventory:
+                self.shortfalls.add(stock_of_goods(level.inventory.values()))
             body = bodies[0]
             body["x"], body["y"], body["z"] = level.player_at
             body["yaw"], body["pitch"] = level.player_angles

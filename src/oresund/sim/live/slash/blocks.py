@@ -10,7 +10,7 @@ from oresund.game.block_properties import report_state
 from oresund.game.block_states import block_state
 from oresund.game.blocks import block_at, traits_of
 from oresund.game.chores import do_chores
-from oresund.game.containers import forget_container, slots_of
+from oresund.game.containers import DISPENSER, forget_container, slots_of
 from oresund.game.entity_facts import KIND_NAMES
 from oresund.game.geometry import Cell
 from oresund.game.harvest import scatter_yield
@@ -20,14 +20,14 @@ from oresund.game.state import World
 from oresund.kernels import kernel
 from oresund.mission.flat_world import WORLD_HEIGHT
 from oresund.mission.vocabulary import BLOCK_IDS, BLOCKS, MOBS
+from oresund.sim.decorators import Stock
 from oresund.sim.drawing import DEFAULT_SPAWN, contents_at
 from oresund.sim.live.slash.nbt import compounds_in, number_in
 from oresund.sim.live.slash.scope import Deed, Scope
 from oresund.sim.live.slash.selectors import KIND_IDS
-from oresund.sim.live.slash.stacks import goods_in
+from oresund.sim.live.slash.stacks import goods_in, stock_of_goods
 from oresund.sim.live.slash.words import Words, plain_name
 from oresund.sim.painting import draw_block
-from oresund.sim.support import notes_on_names
 from oresund.sim.tidying import tidy_chores
 
 MOST_FILLED = 32_768  # blocks
@@ -68,9 +68,12 @@ def setblock(words: Words) -> Deed:
         int(number_in(each.get("Slot"), 0)): goods_in(each)
         for each in compounds_in(tag.get("Items"))
     }
+    spawned = frozenset([_spawned_by(tag)] if state == SPAWNER else [])
+    stock = stock_of_goods(stacks.values(), in_dispenser=state >> 4 == DISPENSER)
 
     def deed(scope: Scope) -> None:
         cell = where(scope.position())
+        scope.stage.shortfalls.add(stock._replace(spawned=spawned))
         _fill(scope, cell, cell, state, way, ANY_BLOCK)
         if block_at(scope.world, *cell) != state:
             return
@@ -115,8 +118,7 @@ def _fill(scope: Scope, first: Any, last: Any, state: int, way: int, only: tuple
     while (done := _fill_from(scope.world, done, first, last, state, way, only)) < count:
         scope.stage.episodes.make_room()
     scope.call(do_chores)  # what is round them responds at once, and so before the next command
-    for note in notes_on_names(blocks=[str(report_state(state)["type"])]):
-        scope.tell(note)
+    scope.stage.shortfalls.add(Stock(frozenset([state])))
 
 
 @kernel

@@ -6,18 +6,18 @@ from oresund.game import effects
 from oresund.game.archery import BOW
 from oresund.game.damage import DEADLY, VOID, hurt
 from oresund.game.entities import place
-from oresund.game.entity_facts import ARCHER, FACTS, FALLING_BLOCK, ITEM, KIND_NAMES
+from oresund.game.entity_facts import ARCHER, FACTS, FALLING_BLOCK, ITEM
 from oresund.game.geometry import Point
 from oresund.game.item_codes import item_code
 from oresund.game.riding import dismount
 from oresund.game.sky import TICKS_PER_SECOND
 from oresund.sim.arrivals import STILL, array_for, arrive
-from oresund.sim.live.slash.entity_data import edits_in
+from oresund.sim.live.slash.entity_data import edits_in, goods_on
 from oresund.sim.live.slash.scope import Deed, Scope, Target
 from oresund.sim.live.slash.selectors import KIND_IDS, Selector, read_selector, sender
+from oresund.sim.live.slash.stacks import stock_of_goods
 from oresund.sim.live.slash.words import Words
 from oresund.sim.painting import tidy_entities
-from oresund.sim.support import notes_on_names
 
 USUAL_SECONDS, MOST_SECONDS = 30, 1_000_000
 INSTANT_EFFECTS = (effects.HEALING, effects.HARMING, effects.SATURATION)  # their time is in ticks
@@ -37,7 +37,8 @@ def summon(words: Words) -> Deed:
     if kind == FALLING_BLOCK:
         raise LackingError(f"Oresund does not simulate summoning a {name}. Leave it out.")
     where = words.point() if len(words) >= 3 else lambda here: here
-    plain, edits = not len(words), edits_in(words.nbt())
+    plain, tag = not len(words), words.nbt()
+    edits, stock = edits_in(tag), stock_of_goods(goods_on(tag))._replace(kinds=frozenset([kind]))
 
     def deed(scope: Scope) -> None:
         item = item_code("stone") if kind == ITEM else 0
@@ -47,17 +48,18 @@ def summon(words: Words) -> Deed:
             scope.entity(target)["item"] = BOW
         for edit in edits:
             edit(scope, target)
-        for note in notes_on_names(mobs=[KIND_NAMES[kind]]):
-            scope.tell(note)
+        scope.stage.shortfalls.add(stock)
 
     return deed
 
 
 def entitydata(words: Words) -> Deed:
     """`/entitydata <entity> <dataTag>`"""
-    select, edits = read_selector(words.take("the entity")), edits_in(words.nbt())
+    select, tag = read_selector(words.take("the entity")), words.nbt()
+    edits, stock = edits_in(tag), stock_of_goods(goods_on(tag))
 
     def deed(scope: Scope) -> None:
+        scope.stage.shortfalls.add(stock)
         for target in select(scope):
             for edit in () if scope.is_player(target) else edits:
                 edit(scope, target)

@@ -57,6 +57,11 @@ def edits_in(tag: dict[str, Any]) -> list[Edit]:
     return [edit for key, value in first for edit in _edits(key, value)]
 
 
+def goods_on(tag: dict[str, Any]) -> list[Goods]:
+    """What a tag says that a dropped item is. Mobs never drop what they hold or wear."""
+    return [goods_in(each) for each in compounds_in([tag.get("Item")])]
+
+
 def _edits(key: str, value: Any) -> Iterator[Edit]:
     if key.startswith("Explosion") and number_in(value, 0, 127) > MOST_POWER:
         raise LackingError(f"Oresund does not simulate an {key} above {MOST_POWER}. Lower it.")

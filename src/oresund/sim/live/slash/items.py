@@ -5,10 +5,10 @@ from typing import Any
 
 from oresund.game.block_facts import CONTAINER
 from oresund.game.blocks import block_at, traits_of
-from oresund.game.containers import ender_box_of, slots_of
+from oresund.game.containers import DISPENSER, ender_box_of, slots_of
 from oresund.game.entities import drop_item
 from oresund.game.inventory import count_armour, give_as_is
-from oresund.game.item_codes import FULL_STACK, SUBTYPE_BITS, SUBTYPE_MASK, describe_item
+from oresund.game.item_codes import FULL_STACK, SUBTYPE_BITS, SUBTYPE_MASK
 from oresund.game.state import ARMOUR_SLOTS, CHEST_SLOTS, HOTBAR_SLOTS, INVENTORY_SLOTS, OFF_HAND
 from oresund.sim.arrivals import STILL
 from oresund.sim.drawing import contents_at
@@ -16,9 +16,8 @@ from oresund.sim.live.slash.entities import optional_selector
 from oresund.sim.live.slash.entity_data import equip
 from oresund.sim.live.slash.scope import Deed, Scope, Target
 from oresund.sim.live.slash.selectors import Selector, read_selector
-from oresund.sim.live.slash.stacks import Goods, enchanted, goods_of
+from oresund.sim.live.slash.stacks import Goods, enchanted, goods_of, stock_of_goods
 from oresund.sim.live.slash.words import Words
-from oresund.sim.support import notes_on_names
 
 IN_HAND = -1  # in place of a slot
 _SLOTS = {
@@ -49,11 +48,6 @@ def _carried(scope: Scope, role: int) -> Any:
     return scope.rows("inventory")[role * INVENTORY_SLOTS : (role + 1) * INVENTORY_SLOTS]
 
 
-def _remark_on(scope: Scope, goods: Goods) -> None:
-    for note in notes_on_names(items=[describe_item(goods.item)[0]]):
-        scope.tell(note)
-
-
 def give(words: Words) -> Deed:
     """`/give <player> <item> [amount] [data] [dataTag]`"""
     select = read_selector(words.take("the player"))
@@ -62,7 +56,7 @@ def give(words: Words) -> Deed:
         raise words.refusal("that block has no item.")
 
     def deed(scope: Scope) -> None:
-        _remark_on(scope, goods)
+        scope.stage.shortfalls.add(stock_of_goods([goods]))
         for role in _roles(scope, select):
             if left := give_as_is(scope.world, role, *goods):
                 scope.call(
@@ -116,7 +110,7 @@ def replaceitem(words: Words) -> Deed:
     slot, goods = _SLOTS[words.choice("slot", list(_SLOTS))], _read_goods(words)
 
     def deed(scope: Scope) -> None:
-        _remark_on(scope, goods)
+        scope.stage.shortfalls.add(stock_of_goods([goods]))
         for target in select(scope):
             if scope.is_player(target):
                 _replace_carried(scope, target.slot, slot, goods)
@@ -149,5 +143,8 @@ def _replace_in_block(words: Words) -> Deed:
         state = block_at(scope.world, *cell)
         if traits_of(state) & CONTAINER and slot < slots_of(state):
             contents_at(scope.stage.episodes, cell)[slot] = goods
+            scope.stage.shortfalls.add(
+                stock_of_goods([goods], in_dispenser=state >> 4 == DISPENSER)
+            )
 
     return deed

@@ -1,11 +1,13 @@
 """Items as commands and data tags give them."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from oresund.errors import LackingError
 from oresund.game.enchantments import ENCHANTMENT_IDS, HIGHEST_LEVEL, LEVEL_BITS, UNBREAKING
 from oresund.game.item_codes import FULL_STACK, SUBTYPE_BITS, SUBTYPE_MASK, item_code
 from oresund.game.item_facts import ITEM_FACTS
+from oresund.sim.decorators import Stock
 from oresund.sim.live.slash.nbt import compounds_in, number_in
 from oresund.sim.live.slash.words import plain_name
 
@@ -51,6 +53,12 @@ def goods_in(tag: dict[str, Any]) -> Goods:
     return goods_of(
         tag.get("id", "air"), amount, data, details if isinstance(details, dict) else {}
     )
+
+
+def stock_of_goods(stacks: Iterable[Goods], *, in_dispenser: bool = False) -> Stock:
+    """What these bring into a world."""
+    items = frozenset(each.item for each in stacks)
+    return Stock(items=items, dispensed=items if in_dispenser else frozenset())
 
 
 def enchanted(charms: int, name: str, level: int) -> int:

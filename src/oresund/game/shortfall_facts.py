@@ -1,0 +1,125 @@
+"""The blocks, items and mobs that do less than in the game, and what each lacks."""
+
+from typing import NamedTuple
+
+from oresund.game.digging_facts import is_listed
+from oresund.game.entity_facts import SCENERY
+from oresund.mission.vocabulary import BLOCKS_AND_ITEMS, MOBS
+
+_WORDS = (*BLOCKS_AND_ITEMS, *MOBS)
+
+
+class Shortfall(NamedTuple):
+    """It shows only in a mission that has a block, item, mob or command of each of `needs`."""
+
+    names: frozenset[str]
+    lack: str = ""
+    needs: tuple[frozenset[str], ...] = ()
+    unless: frozenset[str] = frozenset()  # and has none of these
+
+
+def _names(patterns: str) -> frozenset[str]:
+    """A * at either end of a word stands for anything."""
+    words = patterns.split()
+    wild = " ".join(word for word in words if "*" in word)
+    matched = [name for name in _WORDS if is_listed(name, wild)] if wild else []
+    return frozenset([*matched, *(word for word in words if "*" not in word)])
+
+
+def _row(names: str, lack: str = "", *needs: str, unless: str = "") -> Shortfall:
+    return Shortfall(_names(names), lack, tuple(map(_names, needs)), _names(unless))
+
+
+_LAMPS = "torch glowstone sea_lantern lit_pumpkin end_rod beacon lit_furnace fire lava flowing_lava"
+_FLAMMABLE = """
+    planks log log2 leaves leaves2 wool carpet bookshelf hay_block coal_block tnt vine wooden_slab
+    double_wooden_slab fence oak_stairs spruce_stairs birch_stairs jungle_stairs acacia_stairs
+    dark_oak_stairs spruce_fence birch_fence jungle_fence acacia_fence dark_oak_fence *fence_gate
+    tallgrass deadbush double_plant yellow_flower red_flower
+"""
+_STEADY = "neither spreads nor burns out"
+_SEEDS = "wheat_seeds melon_seeds pumpkin_seeds beetroot_seeds"
+
+IDLE_BLOCKS = (
+    _row("""
+        dropper hopper *piston piston_head piston_extension *weighted_pressure_plate tripwire_hook
+        *redstone_lamp *_comparator observer detector_rail activator_rail daylight_detector*
+        *portal end_portal_frame end_gateway *command_block structure_block noteblock jukebox
+        beacon bed cake cauldron flower_pot brewing_stand enchanting_table lit_furnace
+    """),
+    _row("tripwire", "", "tripwire_hook"),  # without a hook it does nothing in the game either
+)
+PARTIAL_BLOCKS = (
+    _row("tnt", "not lit by redstone or fire"),
+    _row("fire", _STEADY, unless="netherrack magma"),  # on which it burns for ever in the game too
+    _row("fire", _STEADY, f"flint_and_steel {_FLAMMABLE}"),
+    _row(_FLAMMABLE, "not lit by lava", "lava flowing_lava"),
+    _row("sapling cactus reeds vine *_stem nether_wart cocoa chorus_flower", "no growth"),
+    _row("brown_mushroom red_mushroom mycelium", "no spreading"),
+    _row("leaves leaves2", "no decay"),
+    _row("ice snow_layer", "no melting", _LAMPS),
+    _row("frosted_ice", "no melting"),
+    _row("farmland", "no drying or trampling"),
+    _row("sponge", "soaks up no water", "water flowing_water"),
+    _row("redstone_ore lit_redstone_ore", "no lighting up or fading"),
+    _row("trapped_chest", "gives no power", "use"),
+    _row("anvil", "no repairs, and no harm from its fall"),
+    _row("dragon_egg", "no teleporting", "use attack"),
+    _row("monster_egg", "no silverfish", "attack"),
+    _row("pumpkin lit_pumpkin", "no golems", "use build", "snow iron_block"),
+    _row("skull", "no wither", "use build", "soul_sand"),
+    _row(
+        "leaves double_plant tripwire *_stem cocoa nether_wart chorus_plant *_mushroom_block "
+        "*_banner double_stone_slab2 purpur_double_slab *shulker_box",
+        "other drops",
+        "attack",
+    ),
+)
+IDLE_ITEMS = (
+    _row("""
+        fishing_rod ender_pearl ender_eye *potion spawn_egg lead saddle fireworks fire_charge elytra
+        experience_bottle totem_of_undying spectral_arrow tipped_arrow *boat bed painting item_frame
+        armor_stand *_minecart *_horse_armor name_tag map filled_map glass_bottle record_*
+        writable_book written_book enchanted_book
+    """),
+)
+PARTIAL_ITEMS = (
+    _row("chorus_fruit", "no teleporting", "use"),
+    _row("egg", "no chicks", "use"),
+    _row("melon_seeds pumpkin_seeds", "no sowing", "use"),
+    _row("carrot_on_a_stick", "no steering", "use"),
+    _row("dye", "only bone meal works, and only on crops", "use"),
+    _row("*_shovel", "no paths", "use", "grass"),
+    _row("shears", "no harvest of plants", "attack", "leaves leaves2 vine tallgrass deadbush"),
+)
+IDLE_MOBS = (Shortfall(frozenset(SCENERY)),)
+PARTIAL_MOBS = (
+    _row("Wolf Ozelot PolarBear Llama SnowMan VillagerGolem", "no attacks"),
+    _row("Wolf Ozelot *Horse Donkey Mule Llama", "no taming or riding", "use"),
+    _row("Cow MushroomCow Sheep", "no breeding", "use", "wheat"),
+    _row("Pig", "no breeding", "use", "carrot potato beetroot"),
+    _row("Chicken", "no breeding", "use", _SEEDS),
+    _row("Rabbit", "no breeding", "use", "carrot golden_carrot yellow_flower"),
+    _row("Sheep", "wool does not grow back", "use", "shears"),
+    _row("MushroomCow", "no milking or shearing", "use", "bucket bowl shears"),
+    _row("Villager", "no trading or farming"),
+    _row("CaveSpider Husk Stray WitherSkeleton", "hits give no status effect"),
+    _row("Silverfish", "no hiding in stone"),
+    _row("VindicationIllager", "no axe"),
+    _row("Ghast", "fireballs light no fires, and cannot be hit back"),
+    _row("Creeper", "not lit by flint and steel", "use", "flint_and_steel"),
+)
+TOSSED_ITEMS = (  # the game's dispenser fires, pours, lights, places or puts on each of these
+    _row("""
+        egg snowball fire_charge fireworks experience_bottle splash_potion lingering_potion
+        spectral_arrow tipped_arrow spawn_egg bucket water_bucket lava_bucket flint_and_steel dye
+        tnt *boat *minecart *_helmet *_chestplate *_leggings *_boots elytra shield skull pumpkin
+        *shulker_box
+    """),
+)
+UNSPAWNED_MOBS = (  # in the game, each spawns in the wild in some biome
+    _row("""
+        Enderman Witch Slime ZombieVillager Husk Stray Bat Squid Horse Donkey Llama Rabbit Wolf
+        Ozelot PolarBear MushroomCow Ghast PigZombie LavaSlime
+    """),
+)
