@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from gymnasium.spaces import Box
 from gymnasium.utils.env_checker import check_env
+from saving import saved_xml, write_save
 from scenario import ABSOLUTE, CONTINUOUS, DISCRETE, block, mission_xml, mob
 
 import oresund
@@ -138,3 +139,9 @@ def test_a_note_that_an_option_answers_is_not_given(tmp_path):
         oresund.make(path)
     assert len(notes) == 2
     oresund.make(path, commands=["move 1"], max_steps=9)
+
+
+def test_check_names_what_is_far_out_in_a_save(tmp_path):
+    write_save(tmp_path / "yard", {(900, 4, 0): "piston"})
+    (tmp_path / "yard.xml").write_text(saved_xml("yard"))
+    assert any("piston" in note for note in check_mission(tmp_path / "yard.xml"))

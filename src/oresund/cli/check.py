@@ -25,11 +25,12 @@ def check(
 
 def _check_one(file: Path) -> bool:
     from oresund.envs.making import checked_task
+    from oresund.sim.setting import all_notes
     from oresund.tasks.mission_file import what_wins
 
     try:
         task = checked_task(file)
-        notes, runs = [*what_wins(task), *task.setting.notes], True
+        notes, runs = [*what_wins(task), *all_notes(task.setting)], True
     except (OresundError, OSError) as error:
         notes, runs = describe(error).splitlines(), False
     say(f"{file}: {'runs' if runs else 'does not run'}")

@@ -17,6 +17,8 @@ from oresund.errors import OresundError, unknown_name, whole_number
 from oresund.kernels.threads import available_cores
 from oresund.mission import Mission
 from oresund.sim.export import as_mission
+from oresund.sim.setting import MissionNote as MissionNote
+from oresund.sim.setting import all_notes
 from oresund.sim.simulation import Simulation
 from oresund.tasks import Task, find_task
 from oresund.tasks.options import TASK_OPTIONS, configured
@@ -31,10 +33,6 @@ OPTIONS = ("preset", *TASK_OPTIONS, *SIGHT_OPTIONS)
 VECTOR_OPTIONS = (*OPTIONS, "num_envs", "threads", "autoreset_mode")
 
 TaskName = str | PathLike[str] | Task
-
-
-class MissionNote(UserWarning):
-    """Something about how a mission runs here that its author should know."""
 
 
 def make(task: TaskName, **options: Any) -> Env:
@@ -130,7 +128,7 @@ def export_episode(task: TaskName, seed: int = 0, preset: str = "default") -> Mi
 
 def check_mission(path: str | PathLike[str]) -> list[str]:
     """Notes on a mission that runs here. For one that does not, an error says why."""
-    return list(checked_task(path).setting.notes)
+    return all_notes(checked_task(path).setting)
 
 
 def checked_task(path: str | PathLike[str]) -> Task:

@@ -17,6 +17,7 @@ from oresund.game.state import (
     World,
 )
 from oresund.kernels import inlined, kernel
+from oresund.kernels.intrinsics import load_acquire
 
 MOST_LOOT = 3  # stacks that a mob leaves, or that a deed sets loose
 BRICKS_A_CELL = 4  # that it and its neighbours can lie in
@@ -84,5 +85,5 @@ def _check_mechanics(world: World, commands: int) -> None:
         world.short_of |= CART_ROOM
     if world.effect_count + EFFECTS_A_DEED * deeds > len(world.effects):
         world.short_of |= EFFECT_ROOM
-    if world.wants & ~world.mechanics.loaded:
+    if world.wants & ~load_acquire(world.mechanics, "loaded"):
         world.short_of |= MECHANIC
