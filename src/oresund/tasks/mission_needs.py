@@ -4,7 +4,7 @@ Items are told apart by their ids here, and not by their sub-types.
 """
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -19,7 +19,9 @@ from oresund.sim import rules as r
 from oresund.sim.setting import Setting
 from oresund.sim.verbs import command_handlers
 
-HOTBAR_SLOTS = 9
+HOTBAR_SLOTS, HAND = 9, 0
+DIG, CRAFT = "attack", "craft"
+Step = tuple[str, int]  # DIG with this tool, or CRAFT this item
 _TOOLS = sorted(TOOLS["tool"].nonzero()[0].tolist(), key=lambda id_: TOOLS[id_]["grade"])
 
 
@@ -36,19 +38,19 @@ def needs_of(setting: Setting, role: int) -> Needs:
     agent = setting.mission.agents[role]
     allowed = {verb for each in command_handlers(agent.handlers) for verb in each.allowed_verbs}
     carried = {each.slot: each.type for each in getattr(agent.start.inventory, "objects", ())}
-    wanted = _paid(setting, role, r.COLLECT) - _lying(setting)
-    supply = _Supply(setting, carried.values(), allowed)
-    for item in sorted(wanted):
-        supply.obtain(item)
-    dropped = _paid(setting, role, r.DISCARD)
-    held = {ITEM_NAMES[item] for item in supply.tools | dropped}
-    verbs = {"attack"} if supply.digs else set()
+    ways = _Ways(setting, carried.values(), allowed)
+    wanted = sorted(_paid(setting, role, r.COLLECT) - _lying(setting))
+    steps = dict.fromkeys(step for item in wanted for step in ways.to_make(item) or ())
+    crafted = [item for verb, item in steps if verb == CRAFT]
+    tools, dropped = {item for verb, item in steps if verb == DIG}, _paid(setting, role, r.DISCARD)
+    verbs = {"attack"} if tools else set()
+    held = {ITEM_NAMES[item] for item in tools | dropped}
     if any(each.trigger == r.COPYING and each.role == role for each in setting.rules.drafts):
         verbs, held = {"attack", "use"}, held | BLOCK_IDS.keys()
     slots = {slot for slot, name in carried.items() if name in held}
-    if supply.tools & supply.crafted.keys():  # it goes into whichever slot is free
+    if tools.intersection(crafted):  # it goes into whichever slot is free
         slots = set(range(HOTBAR_SLOTS))
-    commands = [f"craft {ITEM_NAMES[item]}" for item in supply.crafted]
+    commands = [f"craft {ITEM_NAMES[item]}" for item in crafted]
     commands += [f"hotbar.{slot + 1} 1" for slot in sorted(slots) if slots != {0}]
     commands += ["discardCurrentItem"] if dropped else []
     return Needs(frozenset(verbs), tuple(each for each in commands if each.split()[0] in allowed))
@@ -75,70 +77,52 @@ def _ids(codes: Iterable[int]) -> set[int]:
 
 
 @cache
-def _recipes() -> list[tuple[int, set[int]]]:
-    """Each product, with its ingredients."""
-    return [(row[0] >> SUBTYPE_BITS, _ids(row[1:])) for row in RECIPES[:, :, 0].tolist()]
+def _recipes() -> dict[int, list[set[int]]]:
+    """For each product, the ingredients of each of its recipes."""
+    recipes: dict[int, list[set[int]]] = {}
+    for product, *ingredients in RECIPES[:, :, 0].tolist():
+        recipes.setdefault(product >> SUBTYPE_BITS, []).append(_ids(ingredients))
+    return recipes
 
 
-class _Supply:
-    """Works back from an item to all the digging, crafting and tools that lead to it."""
+class _Ways:
+    """Works back from an item to the digging, the tools and the crafting that lead to it."""
 
     def __init__(self, setting: Setting, carried: Iterable[str], allowed: set[str]) -> None:
-        self._setting, self._allowed = setting, allowed
-        self._carried = {ITEM_NAMES.index(name) for name in carried if name in ITEM_NAMES}
-        self._visited: set[int] = set()
-        self.digs = False
-        self.tools: set[int] = set()
-        self.crafted: dict[int, None] = {}  # in the order in which they are made
-
-    def obtain(self, item: int) -> None:
-        if item in self._visited:
-            return
-        self._visited.add(item)
-        at_hand = self._obtainable(without=item)
-        for state, _ in (each for each in self._drops() if each[1] == item):
-            if _yields_to(state, 0):
-                self.digs = True
-            elif tools := [tool for tool in _TOOLS if tool in at_hand and _yields_to(state, tool)]:
-                tool = min(tools, key=lambda each: each not in self._carried)
-                self.digs, self.tools = True, self.tools | {tool}
-                if tool not in self._carried:
-                    self.obtain(tool)
-        for product, ingredients in self._recipes():
-            if product == item and ingredients <= at_hand:
-                for ingredient in sorted(ingredients):
-                    self.obtain(ingredient)
-                self.crafted[item] = None
-
-    def _obtainable(self, without: int) -> set[int]:
-        """Leaving one out keeps a block of iron from counting as a source of its own ingots."""
-        loose = _lying(self._setting) | self._carried | _loot(self._setting)
-        found, drops, count = loose - {without}, list(self._drops()), -1
-        while count < len(found):
-            count, tools = len(found), [0, *found.intersection(_TOOLS)]
-            found |= {item for state, item in drops if any(_yields_to(state, t) for t in tools)}
-            found.discard(without)
-            found |= {item for item, ingredients in self._recipes() if ingredients <= found}
-            found.discard(without)
-        return found
-
-    def _drops(self) -> Iterator[tuple[int, int]]:
-        """Each state of block here that can be broken, with an item that it yields."""
-        for state in self._setting.terrain.states.tolist() if "attack" in self._allowed else ():
+        self._at_hand = {ITEM_NAMES.index(name) for name in carried if name in ITEM_NAMES}
+        self._at_hand |= {HAND} | _lying(setting) | _loot(setting)
+        self._tools = sorted((HAND, *_TOOLS), key=lambda tool: tool not in self._at_hand)
+        self._recipes = _recipes() if CRAFT in allowed else {}
+        self._sources: dict[int, list[int]] = {}  # for an item, the states of block that yield it
+        for state in setting.terrain.states.tolist() if DIG in allowed else ():
             if math.isfinite(BLOCKS[state >> 4]["hardness"]):
-                codes = int(DROPS[state]["item"]), int(DROPS[state]["second"])
-                yield from ((state, item) for item in _ids(codes))
+                for item in _ids(DROPS[["item", "second"]][state].tolist()):
+                    self._sources.setdefault(item, []).append(state)
 
-    def _recipes(self) -> list[tuple[int, set[int]]]:
-        return _recipes() if "craft" in self._allowed else []
+    def to_make(self, item: int, waiting: frozenset[int] = frozenset()) -> list[Step] | None:
+        """The steps of every way. None of them may need an item that is `waiting` for this one."""
+        waiting |= {item}
+        ways = [self._to_dig(state, waiting) for state in self._sources.get(item, ())]
+        for ingredients in self._recipes.get(item, ()):
+            parts = [self._to_have(each, waiting) for each in sorted(ingredients)]
+            if None not in parts:
+                ways.append([*(step for part in parts for step in part or ()), (CRAFT, item)])
+        return [step for way in ways for step in way or ()] or None
+
+    def _to_have(self, item: int, waiting: frozenset[int]) -> list[Step] | None:
+        if item in waiting:
+            return None
+        return self.to_make(item, waiting) or ([] if item in self._at_hand else None)
+
+    def _to_dig(self, state: int, waiting: frozenset[int]) -> list[Step] | None:
+        """With the first tool that will do: one at hand, or else the cheapest."""
+        for tool in (each for each in self._tools if can_harvest(each << SUBTYPE_BITS, state)):
+            steps = [] if tool in self._at_hand else self._to_have(tool, waiting)
+            if steps is not None:
+                return [*steps, (DIG, tool)]
+        return None
 
 
 def _loot(setting: Setting) -> set[int]:
     kinds = [KIND_NAMES.index(name) for name in setting.palette.kinds if name in KIND_NAMES]
     return _ids(LOOT_TABLE[kinds, :, 0].ravel().tolist())
-
-
-@cache
-def _yields_to(state: int, tool: int) -> bool:
-    """Whether the block drops anything with this in hand. 0 is the bare hand."""
-    return bool(can_harvest(tool << SUBTYPE_BITS, state))
