@@ -50,7 +50,7 @@ def by_autograd(network: Network, inputs: Tensor) -> Tensor:
     [
         {"hidden": []},
         {"hidden": [16, 8, 12]},
-        {"hidden": [256, 128]},  # large enough for oneDNN
+        {"hidden": [256, 128]},
         {"hidden": [16, 8], "activation": "tanh"},
         {"kind": "conv", "channels": [4, 2]},
         {"kind": "conv", "channels": [4, 4], "stride": 2, "hidden": [8]},

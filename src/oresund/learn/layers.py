@@ -12,8 +12,6 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from oresund.learn.products import linear, sum_outer_products
-
 TRUNK_GAIN = math.sqrt(2)
 
 
@@ -40,15 +38,16 @@ class Layer(nn.Module):
     def set_gradients(self, inputs: Tensor, slopes: Tensor) -> None:
         """For a dense layer: `inputs` are (batch, inputs) and `slopes` are (batch, outputs)."""
         of_weight, of_bias = map(gradient_of, self._tensors)
-        sum_outer_products(slopes, inputs, of_weight)
         if inputs.dtype is torch.float32:
+            torch.mm(slopes.t(), inputs, out=of_weight)
             torch.sum(slopes, 0, out=of_bias)
         else:
+            of_weight.copy_(torch.mm(slopes.t(), inputs))
             of_bias.copy_(slopes.sum(0))
 
     def input_slopes(self, slopes: Tensor) -> Tensor:
         """For a dense layer: carry slopes back from its outputs to its inputs."""
-        return linear(slopes, in_format(self._tensors[0], slopes.dtype).t())
+        return torch.mm(slopes, in_format(self._tensors[0], slopes.dtype))
 
 
 def gradient_of(parameter: Tensor) -> Tensor:

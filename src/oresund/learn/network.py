@@ -15,7 +15,6 @@ from oresund.learn.encoders import Convolutions, CustomEncoder
 from oresund.learn.interface import FORMAT_VERSION
 from oresund.learn.layers import ACTIVATIONS, Layer, in_format
 from oresund.learn.normalisers import ObservationNormaliser
-from oresund.learn.products import linear
 from oresund.learn.settings import Count, NetworkSettings
 from oresund.learn.spaces import Actions, Observations
 from oresund.learn.state import check_fit, shapes_of
@@ -140,7 +139,7 @@ class Network(nn.Module):
     def _pass(self, encoded: Tensor) -> Trace:
         (dense, head), features = self._layers, [encoded]
         for layer in dense:
-            features.append(linear(features[-1], *layer.like(encoded)))
+            features.append(nn.functional.linear(features[-1], *layer.like(encoded)))
             self._activation.forward(features[-1])
         last = self._head_inputs(features[-1])
         weight, bias = head.like(last)
