@@ -1,10 +1,15 @@
 """Writing H.264, which browsers play, a frame at a time."""
 
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 import av
 import numpy as np
 from numpy.typing import NDArray
+
+INDEX_FIRST = {"movflags": "+faststart"}  # so that a player can begin before it has the whole file
 
 
 class Mp4Writer:
@@ -13,11 +18,14 @@ class Mp4Writer:
     def __init__(
         self, file: BinaryIO | str, height: int, width: int, fps: int, **options: str
     ) -> None:
-        self._container = av.open(file, "w", format="mp4")
+        self._closing = ExitStack()
+        path = file if isinstance(file, str) else self._stand_in_for(file)
+        self._container = av.open(path, "w", format="mp4", container_options=INDEX_FIRST)
         self._stream = self._container.add_stream("libx264", fps, {"preset": "veryfast"} | options)
+        codec = self._stream.codec_context
         # Browsers want colour at half resolution, and that needs even sides.
-        self._stream.height, self._stream.width = height + height % 2, width + width % 2
-        self._stream.pix_fmt = "yuv420p"
+        codec.height, codec.width = height + height % 2, width + width % 2
+        codec.pix_fmt = "yuv420p"
 
     def add(self, frame: NDArray[np.uint8]) -> None:
         """A frame is (height, width, RGB)."""
@@ -25,5 +33,12 @@ class Mp4Writer:
 
     def close(self) -> None:
         """Finish the file."""
-        with self._container:
+        with self._closing, self._container:
             self._container.mux(self._stream.encode())
+
+    def _stand_in_for(self, file: BinaryIO) -> str:
+        """A path whose contents go to `file` on closing. FFmpeg reopens it to move the index."""
+        path = Path(self._closing.enter_context(TemporaryDirectory()), "video.mp4")
+        path.touch()  # FFmpeg makes no file until there is a frame
+        self._closing.callback(lambda: file.write(path.read_bytes()))
+        return str(path)
