@@ -211,3 +211,12 @@ def test_nan_from_an_env_stops_training(name: str, spoil: Any, precision: str) -
 def test_a_bad_start_is_explained(name: str, changes: dict[str, Any], message: str) -> None:
     with pytest.raises(OresundError, match=message):
         build(name, batch_of(cartpole), **changes)
+
+
+def test_a_module_that_loses_samples_is_explained(name: str) -> None:
+    class Short(nn.Module):
+        def forward(self, batch: torch.Tensor) -> torch.Tensor:
+            return batch[:8]
+
+    with pytest.raises(OresundError, match=r"a batch of 64 into \(64, 4\), but it gave \(8, 4\)"):
+        build(name, batch_of(cartpole), module=Short()).advance()

@@ -87,7 +87,7 @@ def test_the_optimiser_matches_pytorchs_adam(max_norm: float | None, compiled: b
     theirs, generator = copy.deepcopy(ours), torch.Generator().manual_seed(0)
     optimiser, adam = Optimiser(ours, max_norm), torch.optim.Adam(theirs.parameters(), lr=0.1)
     if not compiled:
-        optimiser._arrays = ()  # as on a GPU
+        optimiser._on_cpu = False  # as on a GPU
     for scale in (0.01, 10, 1, 0.1):
         inputs = torch.randn(5, 3, generator=generator)
         adam.zero_grad()

@@ -51,6 +51,7 @@ def test_an_empty_batch_gives_no_actions(learner: Any) -> None:
         (np.zeros((2, 5)), r"shaped \(batch, 4\); got \(2, 5\).$"),
         (np.full((2, 4), np.nan), "finite"),
         ([["a"] * 4], "numbers"),
+        ([[0] * 4, [0] * 3], r"every observation must be shaped \(4,\)"),
     ],
 )
 def test_bad_observations_are_explained(observations: Any, message: str) -> None:

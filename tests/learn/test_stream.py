@@ -62,3 +62,25 @@ def test_what_an_episode_did_not_report_is_nan(mode: AutoresetMode) -> None:
 def test_envs_that_never_reset_are_refused() -> None:
     with pytest.raises(OresundError, match="must reset themselves"):
         stream_of(batch_of(Clock, 1, AutoresetMode.DISABLED))
+
+
+@pytest.mark.parametrize(
+    ("place", "name"), list(enumerate(["observations", "rewards", "terminations", "truncations"]))
+)
+@pytest.mark.parametrize("spoil", [lambda it: it[:1], lambda it: np.stack([it, it], 1)])
+def test_results_of_the_wrong_shape_are_refused(place: int, name: str, spoil: Any) -> None:
+    envs: Any = batch_of(Clock, 3)
+    stream, results = stream_of(envs), list(envs.step(np.zeros(3, int)))
+    results[place] = spoil(results[place])
+    envs.step = lambda actions: results
+    with pytest.raises(OresundError, match=f"the envs gave {name} shaped"):
+        stream.step(np.zeros(3, int))
+
+
+def test_endings_may_be_a_column_of_numbers() -> None:
+    envs: Any = batch_of(Clock, 2)
+    stream = stream_of(envs)
+    envs.step = lambda actions: (np.ones(2), [1.0, 2.0], np.array([[1], [0]]), [0, 0], {})
+    stream.step(np.zeros(2, int))
+    assert stream.acting.tolist() == [False, True]
+    assert stream.take_episodes().returns.tolist() == [1]

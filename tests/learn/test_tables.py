@@ -78,7 +78,7 @@ def test_a_stored_policy_is_frozen_and_takes_action_0_in_an_unseen_state(learner
     ("changes", "message"),
     [
         ({"states": torch.zeros(2, 1)}, "a state twice"),
-        ({"states": torch.tensor([[0], [torch.nan]])}, "not finite"),
+        ({"states": torch.tensor([[0], [torch.nan]])}, "should be finite"),
         ({"states": torch.zeros(2, 2)}, r"'states' should have shape \(2, 1\)"),
         ({"states": torch.zeros(())}, "'states' should have shape"),
         ({"values": torch.zeros(3, 3)}, r"'values' should have shape \(2, 3\)"),
@@ -121,3 +121,25 @@ def test_continuous_observations_are_refused_early_unless_rounded() -> None:
 def test_what_a_table_cannot_learn_is_explained(make: Any, changes: Any, message: str) -> None:
     with pytest.raises(OresundError, match=message):
         build("q", batch_of(make), **changes).advance()
+
+
+@pytest.mark.parametrize("shape", [(2, 2), (2, 4), (3,), (1, 3, 1)])
+def test_states_of_the_wrong_shape_are_refused(shape: tuple[int, ...]) -> None:
+    table = ValueTable(blueprint(), np.zeros(2))
+    for call in table.add, table.find:
+        with pytest.raises(OresundError, match=r"shaped \(batch, 3\)"):
+            call(np.ones(shape))
+
+
+def test_a_table_is_whole_after_ctrl_c_as_it_grows(monkeypatch: pytest.MonkeyPatch) -> None:
+    def interrupt(rows: int) -> int:
+        raise KeyboardInterrupt
+
+    table, states = ValueTable(blueprint(), np.zeros(2)), np.arange(60.0).reshape(20, 3)
+    table.add(states[:2])
+    with monkeypatch.context() as patch:
+        patch.setattr("oresund.learn.tabular.table.slots_for", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            table.add(states)
+    assert table.find(states[:2]).tolist() == [1, 2]
+    assert table.add(states).tolist() == list(range(1, 21))

@@ -1,19 +1,24 @@
 """What every learner is built on: its settings, its random numbers and its stream of steps."""
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
+import cloudpickle
 import numpy as np
 from gymnasium.vector import VectorEnv
 from torch import Tensor
 
 from oresund.errors import OresundError
+from oresund.learn.interface import Report
+from oresund.learn.locking import FairLock
 from oresund.learn.settings import Settings
 from oresund.learn.state import Stateful, capture
 from oresund.learn.stream import Encode, Stream
 
 SettingsT = TypeVar("SettingsT", bound=Settings)
+Pickled = tuple[VectorEnv[Any, Any, Any], bytes]
 
 
 class BaseLearner(Stateful, ABC, Generic[SettingsT]):
@@ -30,6 +35,7 @@ class BaseLearner(Stateful, ABC, Generic[SettingsT]):
             raise OresundError(
                 f"num_envs is set to {settings.num_envs}, but there are {envs.num_envs} envs."
             )
+        self._lock = FairLock()
         self.settings: SettingsT = settings
         # Spawned, because Gymnasium gives the first env the stream of the bare seed.
         self._random = np.random.default_rng(seed).spawn(1)[0]
@@ -39,8 +45,17 @@ class BaseLearner(Stateful, ABC, Generic[SettingsT]):
     def steps(self) -> int:
         return self._stream.steps
 
+    def advance(self) -> Report:
+        with self._lock.held():
+            return self._advance()
+
+    def weights(self) -> dict[str, Tensor]:
+        with self._lock.held():
+            return self._weights()
+
     def state(self) -> dict[str, Tensor]:
-        return capture(self)
+        with self._lock.held():
+            return self._state()
 
     def restore(
         self,
@@ -49,7 +64,40 @@ class BaseLearner(Stateful, ABC, Generic[SettingsT]):
         *,
         envs_restored: bool = False,
     ) -> None:
-        self._restore(weights, state, envs_restored)
+        if self._lock.is_held_by_this_thread():  # by way of an env or a signal handler
+            raise OresundError("a learner cannot be restored while it runs. Wait for advance().")
+        with self._lock.held():
+            self._restore(weights, state, envs_restored)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = memo[id(self)] = object.__new__(type(self))
+        with self._lock.held():
+            vars(twin).update(copy.deepcopy(vars(self), memo))
+        return twin
+
+    def __getstate__(self) -> Pickled:
+        """Bytes, so that they are of one moment, and because `multiprocessing` shares tensors.
+
+        The envs stay outside, since the caller may be pickling them too.
+        """
+        with self._lock.held():
+            stream = copy.copy(self._stream)
+            del stream.envs
+            return self._stream.envs, cloudpickle.dumps(vars(self) | {"_stream": stream})
+
+    def __setstate__(self, pickled: Pickled) -> None:
+        envs, rest = pickled
+        vars(self).update(cloudpickle.loads(rest))
+        self._stream.envs = envs
+
+    @abstractmethod
+    def _advance(self) -> Report: ...
+
+    @abstractmethod
+    def _weights(self) -> dict[str, Tensor]: ...
+
+    def _state(self) -> dict[str, Tensor]:
+        return capture(self)
 
     @abstractmethod
     def _restore(

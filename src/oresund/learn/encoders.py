@@ -84,6 +84,11 @@ class CustomEncoder(nn.Module):
         own = inputs.to(torch.float32, copy=True)  # the module may work in place
         with torch.autocast(own.device.type, torch.bfloat16, inputs.dtype is torch.bfloat16):
             features: Tensor = self.module(own)
+        if features.shape != (len(inputs), self.features):
+            raise OresundError(
+                f"network must turn a batch of {len(inputs):,} into "
+                f"{(len(inputs), self.features)}, but it gave {tuple(features.shape)}."
+            )
         return features.to(inputs.dtype)
 
     def _count_features(self, input_shape: tuple[int, ...]) -> int:

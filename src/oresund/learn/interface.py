@@ -47,7 +47,10 @@ class Report:
 
 
 class Learner(Protocol):
-    """Trains a policy on a Gymnasium vector env, one short iteration at a time."""
+    """Trains a policy on a Gymnasium vector env, one short iteration at a time.
+
+    Threads that share one take turns. A pickle or deep copy holds its envs too.
+    """
 
     def __init__(
         self,

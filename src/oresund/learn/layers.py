@@ -51,7 +51,7 @@ class Layer(nn.Module):
 
 
 def gradient_of(parameter: Tensor) -> Tensor:
-    """The room for a parameter's gradient that an `Optimiser` has made."""
+    """The room for a parameter's gradient that `Optimiser.attach` has made."""
     gradient = parameter.grad
     assert gradient is not None
     return gradient

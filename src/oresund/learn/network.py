@@ -17,7 +17,7 @@ from oresund.learn.layers import ACTIVATIONS, Layer, in_format
 from oresund.learn.normalisers import ObservationNormaliser
 from oresund.learn.settings import Count, NetworkSettings
 from oresund.learn.spaces import Actions, Observations
-from oresund.learn.state import check_fit, shapes_of
+from oresund.learn.state import WEIGHTS, Saved, check_fit, shapes_of
 
 VALUE_GAIN = 1.0
 SCORE_GAIN = 0.01  # small, so that no action is favoured at first
@@ -100,9 +100,15 @@ class Network(nn.Module):
     def check(self, weights: Mapping[str, Tensor]) -> None:
         """Raise unless `weights` are exactly those of a network like this one."""
         own = self.state_dict()
-        check_fit(shapes_of(own), weights, "weights")
+        check_fit(shapes_of(own), weights, WEIGHTS)
         if spare := sorted(weights.keys() - own.keys()):
             raise OresundError(f"cannot use the saved weights: the network has no {spare[0]!r}.")
+        saved = Saved(weights, WEIGHTS)
+        for name, parameter in self.named_parameters():
+            if parameter.requires_grad and name in own:  # a user's fixed mask may hold infinities
+                saved.require_finite(name)
+        if self.normaliser is not None:
+            self.normaliser.check(saved.part("normaliser"))
 
     def prepare(self, observations: Tensor) -> Tensor:
         """Normalise encoded observations, if this network does."""

@@ -73,7 +73,8 @@ class NetworkLearner(BaseLearner[SettingsT]):
         self.network.to(self.device).eval()
         self._optimiser = Optimiser(self.network, settings.max_gradient_norm)
 
-    def advance(self) -> Report:
+    def _advance(self) -> Report:
+        self._optimiser.attach()
         # Inference mode is the quicker, but an encoder needs to switch autograd back on.
         mode = torch.inference_mode() if self.network.encoder is None else torch.no_grad()
         with mode, self._private_global_generator():
@@ -88,7 +89,7 @@ class NetworkLearner(BaseLearner[SettingsT]):
     def description(self) -> dict[str, Any]:
         return self._blueprint.to_mapping()
 
-    def weights(self) -> dict[str, Tensor]:
+    def _weights(self) -> dict[str, Tensor]:
         return copies(self.network.state_dict())
 
     def policy(self) -> Policy:
@@ -125,11 +126,10 @@ class NetworkLearner(BaseLearner[SettingsT]):
 
     def _update_normaliser(self) -> None:
         """Call before each step of the envs."""
-        if self.settings.normalise_observations:
-            assert self.network.normaliser is not None
+        if (normaliser := self.network.normaliser) is not None:
             stride = 1 if self._stream.calls < SETTLING_CALLS else NORMALISER_STRIDE
             if self._stream.calls % stride == 0:
-                self.network.normaliser.update(self._tensor(self._stream.observations), stride)
+                normaliser.update(self._tensor(self._stream.observations), stride)
 
     def _draw_seed(self) -> int:
         return int(self._random.integers(2**63))

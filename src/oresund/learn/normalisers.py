@@ -7,7 +7,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from oresund.learn.state import Stateful
+from oresund.learn.state import AMOUNTS, COUNTS, Saved, Stateful
 
 LEAST_VARIANCE = 1e-6
 MOST_DEVIATIONS = 10.0
@@ -25,6 +25,11 @@ class ObservationNormaliser(nn.Module):
         self.register_buffer("count", torch.zeros((), dtype=torch.int64))
         self.register_buffer("mean", torch.zeros(shape))
         self.register_buffer("variance", torch.ones(shape))
+
+    def check(self, saved: Saved) -> None:
+        saved.require_within("count", COUNTS)
+        saved.require_finite("mean")
+        saved.require_within("variance", AMOUNTS)
 
     def update(self, batch: Tensor, repeats: int = 1) -> None:
         """Count every row of `batch` `repeats` times, by Chan's rule for merging variances."""

@@ -7,7 +7,7 @@ from torch import nn
 from torch.optim.adam import adam
 
 from oresund.kernels import Float32, Rows, f32, kernel
-from oresund.learn.state import Stateful
+from oresund.learn.state import AMOUNTS, Saved, Stateful
 
 BETAS = (0.9, 0.999)
 EPSILON = 1e-8
@@ -23,27 +23,38 @@ class Optimiser(Stateful):
     SAVED = ("_mean", "_mean_square", "_steps")
 
     def __init__(self, module: nn.Module, max_gradient_norm: float | None) -> None:
-        parameters = [each for each in module.parameters() if each.requires_grad]
+        self._parameters = [each for each in module.parameters() if each.requires_grad]
         self._max_norm = max_gradient_norm
-        self._vector = torch.cat([each.detach().flatten() for each in parameters])
+        self._vector = torch.cat([each.detach().flatten() for each in self._parameters])
         self._gradient = torch.zeros_like(self._vector)
         self._mean = torch.zeros_like(self._vector)
         self._mean_square = torch.zeros_like(self._vector)
         self._steps = 0.0
-        parts = self._vector, self._gradient, self._mean, self._mean_square
-        self._arrays = tuple(each.numpy() for each in parts) if self._vector.is_cpu else ()
-        sizes = [each.numel() for each in parameters]
+        self._on_cpu = self._vector.is_cpu
+        self.attach()
+
+    def attach(self) -> None:
+        """Make the parameters and their gradients views of the vectors.
+
+        They cease to be when they are copied or pickled, or after `zero_grad`.
+        """
+        sizes = [each.numel() for each in self._parameters]
         views = self._vector.split_with_sizes(sizes), self._gradient.split_with_sizes(sizes)
-        for parameter, values, gradient in zip(parameters, *views, strict=True):
-            parameter.data = values.view_as(parameter)
+        for parameter, values, gradient in zip(self._parameters, *views, strict=True):
+            if parameter.data_ptr() != values.data_ptr():
+                parameter.data = values.view_as(parameter).copy_(parameter.detach())
             parameter.grad = gradient.view_as(parameter)
+
+    def check(self, saved: Saved) -> None:
+        saved.require_finite("mean")
+        saved.require_within("mean_square", AMOUNTS)
 
     def has_diverged(self) -> bool:
         return not math.isfinite(self._vector.sum())
 
     def step(self, learning_rate: float) -> None:
         """Descend the gradient that the parameters hold, then zero it."""
-        if self._arrays:
+        if self._on_cpu:
             self._step_on_cpu(learning_rate)
         else:
             self._step_on_device(learning_rate)
@@ -51,12 +62,14 @@ class Optimiser(Stateful):
 
     def _step_on_cpu(self, learning_rate: float) -> None:
         """One compiled pass, which takes a fraction of the time of PyTorch's several."""
-        vector, gradient, mean, mean_square = self._arrays
+        # The arrays are not kept: `share_memory` moves a tensor, and would leave them dangling.
+        vector, gradient = self._vector.numpy(), self._gradient.numpy()
+        moments = self._mean.numpy(), self._mean_square.numpy()
         clipping = 1.0
         if self._max_norm is not None:
             norm = math.sqrt(torch.dot(self._gradient, self._gradient).item())
             clipping = self._max_norm / max(norm, self._max_norm)
-        _adam(vector, gradient, (mean, mean_square), self._steps + 1, learning_rate, clipping)
+        _adam(vector, gradient, moments, self._steps + 1, learning_rate, clipping)
 
     def _step_on_device(self, learning_rate: float) -> None:
         gradient = self._gradient

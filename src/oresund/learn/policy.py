@@ -28,9 +28,9 @@ class Policy:
         """Take a learner's `description()` and `weights()`, and its `network` if it had one."""
         self._blueprint = blueprint = _read(description)
         if isinstance(blueprint, Blueprint):
-            self._score = _network_scorer(blueprint, weights, network)
+            self._score: Scorer = _NetworkScorer(blueprint, weights, network)
         elif network is None:
-            self._score = _table_scorer(blueprint, weights)
+            self._score = _TableScorer(blueprint, weights)
         else:
             raise OresundError("this policy is a table: leave out network=.")
 
@@ -49,7 +49,11 @@ class Policy:
         return self._score(self._checked(observations))
 
     def _checked(self, observations: ArrayLike) -> NDArray[Any]:
-        space, batch = self._blueprint.observations, np.asarray(observations)
+        space = self._blueprint.observations
+        try:
+            batch = np.asarray(observations)
+        except ValueError as error:
+            raise OresundError(f"every observation must be shaped {space.shape}.") from error
         if batch.ndim == 0 or batch.shape[1:] != space.shape:
             wanted = ", ".join(map(str, ("batch", *space.shape)))
             hint = " For one observation, pass observation[None]." * (batch.shape == space.shape)
@@ -59,30 +63,33 @@ class Policy:
         return batch
 
 
-def _network_scorer(
-    blueprint: Blueprint, weights: Mapping[str, Tensor], module: nn.Module | None
-) -> Scorer:
-    try:
-        network = Network(blueprint, module).eval()
-    except (RuntimeError, TypeError) as error:  # PyTorch's words for too large and overflow
-        raise OresundError(f"cannot build the network that is described: {error}") from error
-    network.check(weights)
-    network.load_state_dict(weights)
+class _NetworkScorer:
+    def __init__(
+        self, blueprint: Blueprint, weights: Mapping[str, Tensor], module: nn.Module | None
+    ) -> None:
+        try:
+            self._network = Network(blueprint, module).eval()
+        except (RuntimeError, TypeError) as error:  # PyTorch's words for too large and overflow
+            raise OresundError(f"cannot build the network that is described: {error}") from error
+        self._network.check(weights)
+        self._network.load_state_dict(weights)
 
-    def score(batch: NDArray[Any]) -> NDArray[Any]:
+    def __call__(self, batch: NDArray[Any]) -> NDArray[Any]:
+        network, blueprint = self._network, self._network.blueprint
         inputs = torch.from_numpy(blueprint.observations.encode(batch))
         with torch.inference_mode():
             outputs = network.forward(network.prepare(inputs))
         return outputs[: blueprint.scores].numpy().T
 
-    return score
 
+class _TableScorer:
+    def __init__(self, blueprint: TableBlueprint, weights: Mapping[str, Tensor]) -> None:
+        from oresund.learn.tabular.table import ValueTable  # a network has no need of Numba
 
-def _table_scorer(blueprint: TableBlueprint, weights: Mapping[str, Tensor]) -> Scorer:
-    from oresund.learn.tabular.table import ValueTable  # a network has no need of Numba
+        self._blueprint, self._table = blueprint, ValueTable.from_weights(blueprint, weights)
 
-    table = ValueTable.from_weights(blueprint, weights)
-    return lambda batch: table.values.take(table.find(blueprint.encode(batch)), 0)
+    def __call__(self, batch: NDArray[Any]) -> NDArray[Any]:
+        return self._table.values.take(self._table.find(self._blueprint.encode(batch)), 0)
 
 
 def _read(description: Mapping[str, Any]) -> Blueprint | TableBlueprint:

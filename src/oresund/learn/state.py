@@ -6,11 +6,50 @@ from typing import Any, ClassVar
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from oresund.errors import OresundError
+from oresund.learn.checked import Range
 
 GENERATOR_BYTES = 256  # a generator's JSON is padded to this, so that its shape is fixed
+COUNTS = Range(0, 10**15)  # a float64 holds these exactly
+AMOUNTS = Range(0, float(np.finfo(np.float32).max))
+STATE, WEIGHTS = "training state", "weights"
+REAL_FORMATS = (
+    *(torch.float16, torch.bfloat16, torch.float32, torch.float64),
+    *(torch.bool, torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64),
+)
+
+
+class Saved:
+    """The saved tensors of one part of a learner, by the names within that part."""
+
+    def __init__(self, tensors: Mapping[str, Tensor], what: str, prefix: str = "") -> None:
+        self._tensors, self._what, self._prefix = tensors, what, prefix
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        tensor = self._tensors[self._prefix + name]
+        return (tensor.float() if tensor.dtype is torch.bfloat16 else tensor).numpy(force=True)
+
+    def part(self, name: str) -> "Saved":
+        return Saved(self._tensors, self._what, f"{self._prefix}{name}.")
+
+    def require(self, name: str, holds: bool | np.bool_, expected: str) -> None:
+        if not holds:
+            raise OresundError(
+                f"cannot use the saved {self._what}: it is damaged, since {self._prefix + name!r} "
+                f"should be {expected}. Use an intact copy, or train again."
+            )
+
+    def require_finite(self, name: str) -> None:
+        self.require(name, np.isfinite(self[name]).all(), "finite")
+
+    def require_within(self, name: str, valid: Range) -> None:
+        """A tensor that is absent passes, because it is not being restored."""
+        if self._prefix + name in self._tensors and (numbers := self[name]).size:
+            extremes = float(numbers.min()), float(numbers.max())
+            self.require(name, all(each in valid for each in extremes), str(valid))
 
 
 class Stateful:
@@ -23,6 +62,13 @@ class Stateful:
     SAVED_WITH_ENVS: ClassVar[tuple[str, ...]] = ()
     """Those that describe episodes under way, and are void if the envs start afresh."""
 
+    def check(self, saved: Saved) -> None:
+        """Raise unless it is safe to go on from `saved`. Kernels trust every index in it.
+
+        Shapes, number formats and the parts' own checks have passed, and no plain number is
+        negative or huge.
+        """
+
 
 def capture(root: Stateful) -> dict[str, Tensor]:
     """Copy out everything that `root` and its parts name."""
@@ -30,18 +76,20 @@ def capture(root: Stateful) -> dict[str, Tensor]:
 
 
 def reinstate(root: Stateful, tensors: Mapping[str, Tensor], *, with_envs: bool) -> None:
-    """Undo `capture`. Nothing changes unless every tensor fits."""
-    check_fit(shapes_of(_views(root, with_envs)), tensors, "training state")
+    """Undo `capture`. Nothing changes unless every tensor fits and passes its owner's checks."""
+    own = _views(root, with_envs)
+    _check_like(own, tensors)
+    _check_values(root, Saved({key: tensors[key] for key in own}, STATE), with_envs)
     for key, owner, name in _leaves(root, with_envs):
         value = getattr(owner, name)
         if isinstance(value, nn.Module):
             value.load_state_dict({part: tensors[f"{key}.{part}"] for part in value.state_dict()})
         elif isinstance(value, np.random.Generator):
-            _set_generator(value, tensors[key])
+            value.bit_generator.state = json.loads(bytes(tensors[key].tolist()))
         elif isinstance(value, int | float):
             setattr(owner, name, tensors[key].item())
         else:
-            torch.as_tensor(value).copy_(tensors[key])
+            torch.as_tensor(value).copy_(tensors[key].detach())
 
 
 def copies(tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
@@ -59,7 +107,7 @@ def shapes_of(tensors: Mapping[str, Tensor]) -> dict[str, tuple[int, ...]]:
 def check_fit(
     expected: Mapping[str, tuple[int, ...]], given: Mapping[str, Tensor], what: str
 ) -> None:
-    """Raise unless `given` has each expected tensor in its shape."""
+    """Raise unless `given` has each expected tensor in its shape, and of real numbers."""
     for key, shape in expected.items():
         if key not in given or given[key].shape != shape:
             found = f"has shape {tuple(given[key].shape)}" if key in given else "is missing"
@@ -67,18 +115,49 @@ def check_fit(
                 f"cannot use the saved {what}: {key!r} should have shape {tuple(shape)} "
                 f"and {found}. Use the same settings, env and network as when saving."
             )
+        Saved(given, what).require(key, _is_real(given[key]), "a PyTorch tensor of real numbers")
 
 
-def _set_generator(generator: np.random.Generator, text: Tensor) -> None:
+def _check_like(own: Mapping[str, Tensor], given: Mapping[str, Tensor]) -> None:
+    """Raise unless a training state has each of `own`, in its shape and its number format."""
+    check_fit(shapes_of(own), given, STATE)
+    for key, tensor in own.items():
+        Saved(given, STATE).require(key, given[key].dtype is tensor.dtype, str(tensor.dtype))
+
+
+def _is_real(tensor: object) -> bool:
+    return isinstance(tensor, Tensor) and tensor.dtype in REAL_FORMATS
+
+
+def _check_values(owner: Stateful, saved: Saved, with_envs: bool) -> None:
+    for name in _names(owner, with_envs):
+        key, value = name.lstrip("_"), getattr(owner, name)
+        if isinstance(value, Stateful):
+            _check_values(value, saved.part(key), with_envs)
+        elif isinstance(value, np.random.Generator):
+            saved.require(key, _is_generator_state(saved[key].tobytes()), "a generator's state")
+        elif isinstance(value, int | float):
+            saved.require_within(key, COUNTS if isinstance(value, int) else Range(0))
+    owner.check(saved)
+
+
+def _is_generator_state(text: bytes) -> bool:
+    """With an even increment it can give one number for ever, which hangs rejection sampling."""
+    trial = np.random.PCG64(0)
     try:
-        generator.bit_generator.state = json.loads(bytes(text.tolist()))
-    except (ArithmeticError, KeyError, TypeError, ValueError) as error:
-        raise OresundError("cannot use the saved training state: it is damaged.") from error
+        trial.state = json.loads(text)
+    except (ArithmeticError, LookupError, TypeError, ValueError):
+        return False
+    return bool(trial.state["state"]["inc"] % 2)
+
+
+def _names(owner: Stateful, with_envs: bool) -> tuple[str, ...]:
+    return owner.SAVED + (owner.SAVED_WITH_ENVS if with_envs else ())
 
 
 def _leaves(owner: Stateful, with_envs: bool, prefix: str = "") -> Iterator[tuple[str, Any, str]]:
     """Yield the key, owner and attribute name of each saved value."""
-    for name in owner.SAVED + (owner.SAVED_WITH_ENVS if with_envs else ()):
+    for name in _names(owner, with_envs):
         key, value = prefix + name.lstrip("_"), getattr(owner, name)
         if isinstance(value, Stateful):
             yield from _leaves(value, with_envs, f"{key}.")

@@ -8,8 +8,9 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from numpy.typing import NDArray
 
 from oresund.errors import OresundError
+from oresund.learn.checked import Range
 from oresund.learn.interface import Episodes
-from oresund.learn.state import Stateful
+from oresund.learn.state import COUNTS, Saved, Stateful
 
 SUCCESS_KEY = "is_success"
 NUMERIC_KINDS = "biuf"
@@ -40,11 +41,13 @@ class Stream(Stateful):
         mode = AutoresetMode(envs.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP))
         if mode is AutoresetMode.DISABLED:
             raise OresundError("the envs must reset themselves: use NEXT_STEP or SAME_STEP.")
-        self._envs = envs
+        self.envs = envs
+        self._rows = (envs.num_envs,)
+        self._observation_shape = envs.single_observation_space.shape or ()
         self._encode = encode
         self._resets_in_same_step = mode is AutoresetMode.SAME_STEP
         self.calls = self.steps = self.episodes = 0
-        self.observations = encode(envs.reset(seed=seed)[0]).copy()
+        self.observations = self._encoded(envs.reset(seed=seed)[0], envs.num_envs).copy()
         """What the next actions answer. An env may overwrite it when it steps."""
         self.acting = np.ones(envs.num_envs, bool)
         """False where the env will ignore the next action and reset."""
@@ -52,9 +55,17 @@ class Stream(Stateful):
         self._lengths = np.zeros(envs.num_envs, np.int64)
         self._finished: list[Episodes] = []
 
+    def check(self, saved: Saved) -> None:
+        saved.require_within("lengths", COUNTS)
+        if self._resets_in_same_step:  # `step` never changes it, so an env would idle for ever
+            saved.require_within("acting", Range(1, 1))
+
     def step(self, actions: NDArray[Any]) -> Outcome:
-        observations, rewards, terminated, truncated, info = self._envs.step(actions)
-        successors = self.observations = self._encode(observations)
+        observations, rewards, terminated, truncated, info = self.envs.step(actions)
+        rewards = _shaped("rewards", rewards, self._rows)
+        terminated = _shaped("terminations", terminated, self._rows, bool)
+        truncated = _shaped("truncations", truncated, self._rows, bool)
+        successors = self.observations = self._encoded(observations, len(rewards))
         acted, ended = self.acting, terminated | truncated
         self.calls += 1
         self.steps += int(np.count_nonzero(acted))
@@ -65,7 +76,7 @@ class Stream(Stateful):
         if len(rows := ended.nonzero()[0]):
             if self._resets_in_same_step:
                 successors = successors.copy()
-                successors[rows] = self._encode(np.stack(list(info["final_obs"][rows])))
+                successors[rows] = self._encoded(list(info["final_obs"][rows]), len(rows))
             self._finish(rows, info.get("final_info", info))
         return Outcome(rewards, terminated, truncated, successors, acted)
 
@@ -82,6 +93,10 @@ class Stream(Stateful):
             extras={name: np.concatenate([_extra(part, name) for part in parts]) for name in names},
         )
 
+    def _encoded(self, observations: Any, count: int) -> NDArray[Any]:
+        shape = count, *self._observation_shape
+        return self._encode(_shaped("observations", observations, shape))
+
     def _finish(self, rows: NDArray[np.int64], info: Mapping[str, Any]) -> None:
         self._finished.append(self._episodes_in(rows, info))
         self.episodes += len(rows)
@@ -93,6 +108,21 @@ class Stream(Stateful):
         successes = extras.pop(SUCCESS_KEY, np.zeros(len(rows))) > 0
         end_steps = np.full(len(rows), self.steps)
         return Episodes(end_steps, self._returns[rows], self._lengths[rows], successes, extras)
+
+
+def _shaped(
+    name: str, given: Any, shape: tuple[int, ...], dtype: type | None = None
+) -> NDArray[Any]:
+    """What the envs gave, in the shape that it should have. Axes of length 1 may differ."""
+    array: NDArray[Any] = np.asarray(given, dtype)
+    if array.shape == shape:
+        return array
+    if array.squeeze().shape != tuple(length for length in shape if length != 1):
+        raise OresundError(
+            f"the envs gave {name} shaped {array.shape}, but their number and spaces call for "
+            f"{shape}. Correct the env or its wrappers."
+        )
+    return array.reshape(shape)
 
 
 def _numbers(info: Mapping[str, Any], rows: NDArray[np.int64]) -> dict[str, NDArray[np.float64]]:

@@ -8,6 +8,7 @@ from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from oresund.learn.checked import Range
 from oresund.learn.dqn import objective
 from oresund.learn.dqn.objective import Fit, Numbers
 from oresund.learn.dqn.replay import PrioritisedReplay, Replay
@@ -18,6 +19,7 @@ from oresund.learn.footprint import dqn_needs
 from oresund.learn.network import Head, Network
 from oresund.learn.neural import NetworkLearner
 from oresund.learn.settings import DQNSettings
+from oresund.learn.state import Saved
 
 UPDATES_AT_ONCE = 64  # in one call of `advance`
 MOST_STEPS_AT_ONCE = 32_768
@@ -51,19 +53,28 @@ class DQN(NetworkLearner[DQNSettings]):
         self._window = Window(span, settings.n_step, settings.gamma, settings.num_envs, shape)
         self._explorer = EpsilonGreedy(settings, self._blueprint.scores, self._random)
 
+    def check(self, saved: Saved) -> None:
+        for name in ("replay.actions", "window.actions"):
+            saved.require_within(name, Range(0, self._blueprint.scores - 1))
+
     def _restore(
         self, weights: Mapping[str, Tensor], state: Mapping[str, Tensor] | None, with_envs: bool
     ) -> None:
         super()._restore(weights, state, with_envs)
         if state is None and self.target is not None:
             self.target.mix_in(1.0)
+        # A run is never further behind than its window. Making up any more could take for ever.
+        self.updates = max(self.updates, self._updates_due(self.steps - self._window.acted.size))
+
+    def _updates_due(self, steps: int) -> int:
+        return int((steps - self.settings.warmup_steps) // self.settings.steps_per_update)
 
     def _iterate(self) -> dict[str, float]:
         settings, stream, history = self.settings, self._stream, []
         end = self.steps + min(UPDATES_AT_ONCE * settings.steps_per_update, MOST_STEPS_AT_ONCE)
         while self.steps < end:
             self._act()
-            due = (self.steps - settings.warmup_steps) // settings.steps_per_update
+            due = self._updates_due(self.steps)
             while self.updates < due and self.replay.size:
                 history.append(self._learn())
             if self.target is not None:

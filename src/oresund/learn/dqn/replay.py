@@ -7,8 +7,9 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
+from oresund.learn.checked import Range
 from oresund.learn.dqn.transitions import Transitions
-from oresund.learn.state import Stateful
+from oresund.learn.state import AMOUNTS, Saved, Stateful
 
 BRANCHES = 16  # a wide tree has few levels, and each level costs a few NumPy calls
 LEAST_ERROR = 1e-6  # so that every transition can still be drawn
@@ -26,6 +27,12 @@ class Replay(Stateful):
         self.actions = np.zeros(capacity, np.int64)
         self.rewards, self.discounts = np.zeros((2, capacity), np.float32)
         self._fields = [getattr(self, name) for name in Transitions._fields]
+
+    def check(self, saved: Saved) -> None:
+        saved.require_within("size", Range(0, self.capacity))
+        size = int(saved["size"])
+        cursors = Range(0, self.capacity - 1) if size == self.capacity else Range(size, size)
+        saved.require_within("cursor", cursors)
 
     def add(self, transitions: Transitions) -> NDArray[np.int64]:
         """Store up to `capacity` transitions over the oldest, and return their slots."""
@@ -58,6 +65,13 @@ class PrioritisedReplay(Replay):
         self._tree = SumTree(capacity)
         self._highest = 1.0
 
+    def check(self, saved: Saved) -> None:
+        super().check(saved)
+        saved.require_within("highest", Range(1, AMOUNTS.high))
+        leaves, size = saved["tree.nodes"].ravel()[: len(self._tree.leaves)], int(saved["size"])
+        only_filled = leaves[:size].all() and not leaves[size:].any()
+        saved.require("tree.nodes", only_filled, "above 0 for just the filled slots")
+
     def add(self, transitions: Transitions) -> NDArray[np.int64]:
         slots = super().add(transitions)
         self._tree.set(slots, self._highest)
@@ -88,10 +102,28 @@ class SumTree(Stateful):
         families = [math.ceil(leaves / BRANCHES)]
         while families[-1] > 1:
             families.append(math.ceil(families[-1] / BRANCHES))
-        self._nodes = np.zeros((sum(families), BRANCHES))
+        self._level_starts = np.cumsum(families[:-1], dtype=int)
+        self._hold(np.zeros((sum(families), BRANCHES)))
+
+    def __getstate__(self) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+        """Without the views of the nodes, whose copies would be arrays of their own."""
+        return self._level_starts, self._nodes
+
+    def __setstate__(self, state: tuple[NDArray[np.int64], NDArray[np.float64]]) -> None:
+        self._level_starts, nodes = state
+        self._hold(nodes)
+
+    def _hold(self, nodes: NDArray[np.float64]) -> None:
+        self._nodes = nodes
         # Leaves first. Row i of a level holds the children of node i of the next.
-        self._levels = np.split(self._nodes, np.cumsum(families[:-1], dtype=int))
+        self._levels = np.split(nodes, self._level_starts)
         self.leaves = self._levels[0].ravel()
+
+    def check(self, saved: Saved) -> None:
+        saved.require_within("nodes", Range(0, AMOUNTS.high * len(self.leaves)))
+        for children, parents in pairwise(np.split(saved["nodes"], self._level_starts)):
+            sums = np.pad(children.sum(1), (0, parents.size - len(children)))
+            saved.require("nodes", np.allclose(parents.ravel(), sums, atol=0), "a tree of sums")
 
     def set(self, leaves: NDArray[np.int64], values: NDArray[np.float64] | float) -> None:
         """Sums are worked out afresh, not adjusted, so that rounding errors cannot build up."""

@@ -21,8 +21,9 @@ class Target(Stateful):
     def refresh_if_due(self, steps: int, episodes: int) -> None:
         settings = self._settings
         count = steps if settings.target_refresh == "steps" else episodes
-        if due := count // settings.target_period - self._refreshes:
-            self._refreshes += due
+        periods = count // settings.target_period
+        due, self._refreshes = periods - self._refreshes, periods
+        if due > 0:  # it is negative after restoring a run that had a shorter period
             self.mix_in(1 - (1 - settings.target_mix) ** due)  # a batch of envs can pass several
 
     def mix_in(self, share: float) -> None:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from oresund.learn.state import Stateful
+from oresund.learn.checked import Range
+from oresund.learn.state import Saved, Stateful
 from oresund.learn.stream import Outcome
 
 
@@ -38,6 +39,9 @@ class Window(Stateful):
         self.rewards = np.zeros(shape, np.float32)
         self.terminated, self.truncated, self.acted = np.zeros((3, *shape), bool)
         self._outcomes = [getattr(self, name) for name in Outcome._fields]
+
+    def check(self, saved: Saved) -> None:
+        saved.require_within("length", Range(0, len(self.acted) - 1))
 
     def begin(self, observations: NDArray[np.float32], actions: NDArray[np.int64]) -> None:
         """Call before the envs step, when they may overwrite `observations`."""

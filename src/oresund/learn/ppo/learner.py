@@ -20,6 +20,7 @@ from oresund.learn.ppo.distributions import Categorical, Distribution, Gaussian
 from oresund.learn.ppo.objective import Objective, adapted_kl_weight, read_outputs
 from oresund.learn.ppo.rollout import Rollout, Samples, in_full_batches
 from oresund.learn.settings import PPOSettings
+from oresund.learn.state import AMOUNTS, Saved
 
 MEASURED_SAMPLES = 2048  # losses are worked out for this many, at the end of the last epoch
 
@@ -46,6 +47,9 @@ class PPO(NetworkLearner[PPOSettings]):
         )
         shape = settings.rollout_steps, settings.num_envs, *self._blueprint.observations.input_shape
         self._input_room = torch.empty(shape, dtype=self.dtype, device=self.device)
+
+    def check(self, saved: Saved) -> None:
+        saved.require_within("kl_weight", AMOUNTS)
 
     def _iterate(self) -> dict[str, float]:
         learning_rate = self._learning_rate()  # taken first, or the last update's would be 0

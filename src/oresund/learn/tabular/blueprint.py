@@ -37,6 +37,11 @@ class TableBlueprint(Checked):
                 f"got {list(self.inputs)}."
             )
 
+    @property
+    def width(self) -> int:
+        """How many numbers make up a state."""
+        return self.observations.size if self.inputs is None else len(self.inputs)
+
     @cached_property
     def columns(self) -> NDArray[np.int64]:
         """The index in the flattened observation of each of a state's numbers."""

@@ -17,7 +17,7 @@ from oresund.learn.interface import Report
 from oresund.learn.policy import Policy
 from oresund.learn.settings import TableSettings
 from oresund.learn.spaces import Actions, Observations
-from oresund.learn.state import check_fit, reinstate
+from oresund.learn.state import COUNTS, STATE, Saved, check_fit, reinstate
 from oresund.learn.stream import Outcome
 from oresund.learn.tabular.blueprint import TableBlueprint
 from oresund.learn.tabular.table import FEWER_STATES, MOST_FRACTIONS, ValueTable
@@ -55,7 +55,7 @@ class TableLearner(BaseLearner[SettingsT]):
         self.table = ValueTable(self._blueprint, self._set_up())
         self._size_to_inspect = MOST_FRACTIONS
 
-    def advance(self) -> Report:
+    def _advance(self) -> Report:
         start, squared_errors = self.steps, 0.0
         span = max(CALLS_AT_ONCE * self.settings.num_envs, LEAST_STEPS_AT_ONCE)
         left = self.settings.steps - start
@@ -72,11 +72,11 @@ class TableLearner(BaseLearner[SettingsT]):
     def description(self) -> dict[str, Any]:
         return self._blueprint.to_mapping()
 
-    def weights(self) -> dict[str, Tensor]:
+    def _weights(self) -> dict[str, Tensor]:
         return self.table.weights()
 
-    def state(self) -> dict[str, Tensor]:
-        return {**super().state(), VISITS: torch.tensor(self.table.visits[self.table.filled])}
+    def _state(self) -> dict[str, Tensor]:
+        return {**super()._state(), VISITS: torch.tensor(self.table.visits[self.table.filled])}
 
     def policy(self) -> Policy:
         return Policy(self.description(), self.weights())
@@ -86,8 +86,10 @@ class TableLearner(BaseLearner[SettingsT]):
     ) -> None:
         table = ValueTable.from_weights(self._blueprint, weights)
         if state is not None:
-            check_fit({VISITS: weights["values"].shape}, state, "training state")
-            table.visits[table.filled] = state[VISITS].long().numpy()
+            check_fit({VISITS: weights["values"].shape}, state, STATE)
+            saved = Saved(state, STATE)
+            saved.require_within(VISITS, COUNTS)
+            table.visits[table.filled] = saved[VISITS]
             reinstate(self, state, with_envs=with_envs)
         self.table = table
 

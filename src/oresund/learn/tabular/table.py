@@ -10,7 +10,7 @@ from torch import Tensor
 
 from oresund.errors import OresundError
 from oresund.kernels.hashing import slots_for
-from oresund.learn.state import check_fit
+from oresund.learn.state import WEIGHTS, Saved, check_fit
 from oresund.learn.tabular.blueprint import TableBlueprint
 from oresund.learn.tabular.index import UNSEEN, add_rows, find_rows
 from oresund.memory import Need, require_room
@@ -28,24 +28,30 @@ States = NDArray[np.float64]
 class ValueTable:
     """Rows 1 to `size` belong to states, in the order they were met. Row `UNSEEN` never changes."""
 
-    def __init__(self, blueprint: TableBlueprint, initial: NDArray[np.float64]) -> None:
+    def __init__(
+        self, blueprint: TableBlueprint, initial: NDArray[np.float64], rows: int = 1
+    ) -> None:
         """`initial` is the value of each action in a new state."""
+        size = rows * (blueprint.width + 2 * len(initial)) * NUMBER_BYTES
+        require_room(Need(size, f"a table for {rows:,} states", FEWER_STATES))
         self.size = 0
-        self.values = np.array([initial], np.float64)
+        self.values = np.full((rows, len(initial)), initial, np.float64)
         self.visits = np.zeros(self.values.shape, np.int64)
         self._blueprint = blueprint
-        self._known = np.zeros((1, len(blueprint.columns)), np.int64)  # the bits of each state
-        self._slots = np.zeros(slots_for(0), np.int64)
+        self._known = np.zeros((rows, blueprint.width), np.int64)  # the bits of each state
+        self._slots = np.zeros(slots_for(rows), np.int64)
 
     @classmethod
     def from_weights(cls, blueprint: TableBlueprint, weights: Mapping[str, Tensor]) -> Self:
         """Undo `weights`."""
         rows = weights["states"].shape[:1] if "states" in weights else (0,)
-        inputs = len(blueprint.inputs or ()) or blueprint.observations.size
-        actions = blueprint.actions.combinations
+        inputs, actions = blueprint.width, blueprint.actions.combinations
         shapes = {"states": (*rows, inputs), "values": (*rows, actions), "initial": (actions,)}
-        check_fit(shapes, weights, "weights")
-        states, values, initial = (weights[name].double().contiguous().numpy() for name in shapes)
+        check_fit(shapes, weights, WEIGHTS)
+        saved = Saved(weights, WEIGHTS)
+        for name in shapes:
+            saved.require_finite(name)
+        states, values, initial = (np.ascontiguousarray(saved[name], np.float64) for name in shapes)
         table = cls(blueprint, initial)
         table.add(states)
         if states.shape != table.states.shape:
@@ -72,7 +78,7 @@ class ValueTable:
     def find(self, states: States) -> NDArray[np.int64]:
         """The row of each state."""
         rows = np.empty(len(states), np.int64)
-        find_rows(self._slots, self._known, states.view(np.int64), rows)
+        find_rows(self._slots, self._known, self._bits(states), rows)
         return rows
 
     def add(self, states: States) -> NDArray[np.int64]:
@@ -80,7 +86,7 @@ class ValueTable:
         if self.size + len(states) >= len(self.values):
             self._grow(2 * (self.size + len(states)) + 1)
         rows, before = np.empty(len(states), np.int64), self.size
-        self.size = add_rows(self._slots, self._known, before, states.view(np.int64), rows)
+        self.size = add_rows(self._slots, self._known, before, self._bits(states), rows)
         if self.size > before and not np.isfinite(self.states[before:]).all():
             raise OresundError("an observation is not finite, so it cannot be a state.")
         return rows
@@ -94,13 +100,16 @@ class ValueTable:
                     f"values, and a table needs states that recur. {FEWER_STATES}"
                 )
 
+    def _bits(self, states: States) -> NDArray[np.int64]:
+        bits, width = states.view(np.int64), self._known.shape[1]
+        if bits.shape[1:] != (width,):
+            raise OresundError(f"expected states shaped (batch, {width}); got {states.shape}.")
+        return bits
+
     def _grow(self, rows: int) -> None:
-        size = rows * (self._known.shape[1] + 2 * self.values.shape[1]) * NUMBER_BYTES
-        require_room(Need(size, f"a table for {rows:,} states", FEWER_STATES))
-        states, more = self.states, rows - len(self.values)
-        self.values = np.vstack([self.values, np.tile(self.values[UNSEEN], (more, 1))])
-        self.visits = np.pad(self.visits, ((0, more), (0, 0)))
-        self._known = np.zeros((rows, self._known.shape[1]), np.int64)
-        self._slots = np.zeros(slots_for(rows), np.int64)
-        self.size = 0
-        self.add(states)
+        """The arrays change all at once, so that Ctrl-C cannot leave some of them too short."""
+        grown = ValueTable(self._blueprint, self.values[UNSEEN], rows)
+        grown.add(self.states)
+        grown.values[self.filled] = self.values[self.filled]
+        grown.visits[self.filled] = self.visits[self.filled]
+        vars(self).update(vars(grown))

@@ -3,9 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from oresund.learn.checked import Range
 from oresund.learn.exploration import EpsilonGreedy
 from oresund.learn.schedules import Schedule
 from oresund.learn.settings import QSettings
+from oresund.learn.state import Saved
 from oresund.learn.stream import Outcome
 from oresund.learn.tabular.learner import Indices, TableLearner
 from oresund.learn.tabular.rules import NO_ACTION, Rates, pick_best, update
@@ -52,6 +54,9 @@ class Sarsa(QLearning):
     """Learns the values of the policy that it follows, exploration included."""
 
     SAVED_WITH_ENVS = ("_planned",)
+
+    def check(self, saved: Saved) -> None:
+        saved.require_within("planned", Range(NO_ACTION, self._blueprint.actions.combinations - 1))
 
     def _set_up(self) -> NDArray[np.float64]:
         self._planned = np.full(self.settings.num_envs, NO_ACTION)
