@@ -9,6 +9,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium import spaces
+from gymnasium.envs.toy_text import CliffWalkingEnv
 from gymnasium.vector import AutoresetMode
 from learn.toys import Echo, Treadmill, batch_of, build, same, train
 
@@ -24,7 +25,7 @@ def name(request: pytest.FixtureRequest) -> str:
 
 
 def cliff() -> gym.Env[Any, Any]:
-    return gym.make("CliffWalking-v1", disable_env_checker=True)
+    return CliffWalkingEnv()  # its registered name differs between the supported Gymnasiums
 
 
 def lake() -> gym.Env[Any, Any]:
