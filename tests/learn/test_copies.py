@@ -61,7 +61,8 @@ def test_envs_that_are_copied_with_a_learner_are_the_copys_own(copied: Any) -> N
 
 def test_a_module_of_a_local_class_is_copied(copied: Any) -> None:
     class Local(nn.Linear):
-        pass
+        def forward(self, batch: torch.Tensor) -> torch.Tensor:
+            return super().forward(batch).tanh()
 
     learner = build("ppo", batch_of(cartpole), module=Local(4, 8))
     assert copied(learner).advance().losses == learner.advance().losses
