@@ -2,16 +2,19 @@
 
 import copy
 import pickle
+from contextlib import closing
 from multiprocessing.reduction import ForkingPickler
 from typing import Any
 
 import numpy as np
 import pytest
 import torch
+from gymnasium.vector import AsyncVectorEnv
 from learn.kinds import KINDS, everything, new, observations, trained
 from learn.toys import batch_of, build, cartpole, same
 from torch import nn
 
+from oresund.errors import OresundError
 from oresund.learn import LEARNERS
 
 COPIERS = {
@@ -57,6 +60,14 @@ def test_envs_that_are_copied_with_a_learner_are_the_copys_own(copied: Any) -> N
     twin, its_envs = copied((build("ppo", envs), envs))
     twin.advance()
     assert not np.array_equal(its_envs.get_attr("state"), envs.get_attr("state"))
+
+
+def test_envs_in_other_processes_are_refused_and_left_working(copied: Any) -> None:
+    with closing(AsyncVectorEnv([cartpole])) as envs:
+        learner = build("ppo", envs)
+        with pytest.raises(OresundError, match="in other processes"):
+            copied(learner)
+        assert learner.advance().steps
 
 
 def test_a_module_of_a_local_class_is_copied(copied: Any) -> None:

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import cloudpickle
 import numpy as np
-from gymnasium.vector import VectorEnv
+from gymnasium.vector import AsyncVectorEnv, VectorEnv
 from torch import Tensor
 
 from oresund.errors import OresundError
@@ -70,6 +70,7 @@ class BaseLearner(Stateful, ABC, Generic[SettingsT]):
             self._restore(weights, state, envs_restored)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        self._require_local_envs()
         twin = memo[id(self)] = object.__new__(type(self))
         with self._lock.held():
             vars(twin).update(copy.deepcopy(vars(self), memo))
@@ -80,6 +81,7 @@ class BaseLearner(Stateful, ABC, Generic[SettingsT]):
 
         The envs stay outside, since the caller may be pickling them too.
         """
+        self._require_local_envs()
         with self._lock.held():
             stream = copy.copy(self._stream)
             del stream.envs
@@ -89,6 +91,14 @@ class BaseLearner(Stateful, ABC, Generic[SettingsT]):
         envs, rest = pickled
         vars(self).update(cloudpickle.loads(rest))
         self._stream.envs = envs
+
+    def _require_local_envs(self) -> None:
+        """A deep copy of `AsyncVectorEnv` fails halfway, and then closes the original's pipes."""
+        if isinstance(self._stream.envs.unwrapped, AsyncVectorEnv):
+            raise OresundError(
+                "a learner cannot be copied while its envs are in other processes. "
+                "Restore its weights() and state() into a new learner."
+            )
 
     @abstractmethod
     def _advance(self) -> Report: ...

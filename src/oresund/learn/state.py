@@ -65,7 +65,7 @@ class Stateful:
     def check(self, saved: Saved) -> None:
         """Raise unless it is safe to go on from `saved`. Kernels trust every index in it.
 
-        Shapes, number formats and the parts' own checks have passed, and no plain number is
+        Shapes, kinds of number and the parts' own checks have passed, and no plain number is
         negative or huge.
         """
 
@@ -119,10 +119,12 @@ def check_fit(
 
 
 def _check_like(own: Mapping[str, Tensor], given: Mapping[str, Tensor]) -> None:
-    """Raise unless a training state has each of `own`, in its shape and its number format."""
+    """Raise unless a training state has each of `own`, in its shape and its kind of number."""
     check_fit(shapes_of(own), given, STATE)
     for key, tensor in own.items():
-        Saved(given, STATE).require(key, given[key].dtype is tensor.dtype, str(tensor.dtype))
+        both_floats = tensor.is_floating_point() and given[key].is_floating_point()
+        alike = both_floats or given[key].dtype is tensor.dtype
+        Saved(given, STATE).require(key, alike, str(tensor.dtype))
 
 
 def _is_real(tensor: object) -> bool:
