@@ -10,7 +10,7 @@ import time
 from timing import heading, row
 
 import oresund
-from oresund.tasks import FAMILIES
+from oresund.tasks import FAMILIES, find_task
 from oresund.tasks.arrows import STAGES
 
 SEEDS = (1, 2, 3)
@@ -22,6 +22,7 @@ CASES = (
     *(f"arrows:{variant}" for variant in (*STAGES, "random")),
     "carts:4",
 )
+LAST_EPISODES = 1000  # of training, which is what the published rates count
 TRANSFERS = {"carts:4": "carts:20"}  # a policy is also scored on a task that it never saw
 
 
@@ -39,15 +40,22 @@ def trained(task, learner, seed, folder):
     return run, clock[-1] - clock[0]
 
 
-def print_row(task, learner, seconds, results):
+def print_row(task, learner, seconds, results, exploring=""):
     worst = min(results, key=lambda result: result.success_rate)
     rates = ", ".join(f"{result.success_rate:.1%}" for result in results)
     metrics = ", ".join(f"{name} {value:.2f}" for name, value in worst.metrics.items())
-    row(f"`{task}`", learner, f"{seconds:.0f} s", rates, worst.mean_steps_to_win or "", metrics)
+    steps = worst.mean_steps_to_win or ""
+    row(f"`{task}`", learner, f"{seconds:.0f} s", rates, exploring, steps, metrics, baselines(task))
+
+
+def baselines(task):
+    names = (*find_task(task).baselines, "random")
+    return ", ".join(f"{n} {oresund.evaluate(task, policy=n).success_rate:.1%}" for n in names)
 
 
 def main(cases):
-    heading("Task", "Learner", "Training", "Success by seed", "Steps to win", "Means")
+    figures = "Success by seed", "In training", "Steps to win", "Means", "Baselines"
+    heading("Task", "Learner", "Training", *figures)
     for case in cases:
         task, _, learner = case.partition("/")
         with tempfile.TemporaryDirectory() as folder:
@@ -55,7 +63,9 @@ def main(cases):
                 *(trained(task, learner or None, seed, folder) for seed in SEEDS), strict=True
             )
             learner = runs[0].record.learner
-            print_row(task, learner, max(seconds), [run.evaluation() for run in runs])
+            exploring = min(run.episodes()["success"][-LAST_EPISODES:].mean() for run in runs)
+            results = [run.evaluation() for run in runs]
+            print_row(task, learner, max(seconds), results, f"{exploring:.1%}")
             if other := TRANSFERS.get(task):
                 results = [oresund.evaluate(other, policy=run.policy()) for run in runs]
                 print_row(other, f"{learner}, from `{task}`", 0, results)
