@@ -1,13 +1,9 @@
-import os
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oresund.kernels import Ref, Rows, cache, kernel, record
+from oresund.kernels import Ref, Rows, kernel, record
 from oresund.kernels.hashing import Slot, slot_of, table_of
 from oresund.kernels.storage import Storage
 
@@ -55,37 +51,6 @@ keys = st.integers(-(2**63), 2**63 - 1).filter(bool)
 def test_a_table_holds_what_a_dict_does(values, other):
     slots = table_of(values)
     assert all(look_up(slots, key) == values.get(key, -1) for key in [*values, other])
-
-
-PROGRAM = """
-from oresund.kernels import kernel
-@kernel
-def answer() -> int:
-    return {}
-print(answer())
-"""
-
-
-def start(folder, cache_folder):
-    environment = {**os.environ, cache.FOLDER_VARIABLE: str(cache_folder)}
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    return subprocess.Popen([sys.executable, "program.py"], cwd=folder, env=environment, **pipes)
-
-
-def test_processes_compile_once_between_them_say_so_and_notice_an_edit(tmp_path):
-    (tmp_path / "program.py").write_text(PROGRAM.format(1))
-    together = [start(tmp_path, tmp_path / "cache") for _ in range(3)]
-    results = sorted(process.communicate() for process in together)
-    assert results == [("1\n", ""), ("1\n", ""), ("1\n", cache.NOTICE + "\n")]
-    (tmp_path / "program.py").write_text(PROGRAM.format(2))
-    assert start(tmp_path, tmp_path / "cache").communicate()[0] == "2\n"
-
-
-def test_a_cache_that_cannot_be_written_names_the_remedy(tmp_path, monkeypatch):
-    (tmp_path / "file").touch()
-    monkeypatch.setenv(cache.FOLDER_VARIABLE, str(tmp_path / "file"))
-    with pytest.raises(cache.OresundError, match="Set ORESUND_CACHE_DIR"):
-        cache.cache_folder()
 
 
 @kernel

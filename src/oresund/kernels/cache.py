@@ -1,92 +1,130 @@
-"""The disk cache of compiled kernels, keyed on every source that a kernel can depend on.
+"""The disk cache of compiled kernels. It only ever saves time: no fault in it stops a program.
 
-Numba's own key is the date of the one file that defines a function, which misses edits to what
-that function calls. Ours is a digest of the sources, and the cache lives in the user's cache
-folder, so that it works for a read-only install and survives a reinstall.
+Numba's own key is the date of the one file that defines a function, and it loads whatever it finds.
+Here the key is the kernel's fingerprint, and code is loaded only if it matches its checksum. The
+cache is in the user's cache folder, so it works for a read-only install and survives a reinstall.
 """
 
-import hashlib
 import os
+import pickle
 import sys
-import tempfile
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
+import llvmlite
 import numba
-from numba.core.caching import CompileResultCacheImpl, FunctionCache, _CacheLocator
+import numpy as np
+from filelock import FileLock
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.core.registry import cpu_target
+from numba.core.serialize import dumps
 from platformdirs import user_cache_path
 
-from oresund.errors import OresundError
+from oresund.kernels.fingerprint import file_digest, fingerprint
 
 PACKAGE = Path(__file__).parents[1]
 ENGINE_PACKAGES = ("kernels", "mission", "game", "sim")
 FOLDER_VARIABLE = "ORESUND_CACHE_DIR"
 NOTICE = "Compiling for this machine, which can take a minute. The result is kept for next time."
+DIGEST_LENGTH = 16  # hexadecimal digits
+
+
+def _digest(*facts: object) -> str:
+    return sha256(repr(facts).encode()).hexdigest()[:DIGEST_LENGTH]
+
+
+# Taken on import, along with the files that say how kernels are compiled.
+_ENGINE_SOURCES = [path for name in ENGINE_PACKAGES for path in (PACKAGE / name).rglob("*.py")]
+_ENGINE_DIGEST = _digest(
+    sorted(file_digest(str(path)) for path in _ENGINE_SOURCES),
+    [library.__version__ for library in (llvmlite, numba, np)],
+    sys.version_info[:2],
+    bool(numba.config.BOUNDSCHECK),
+)
 
 
 def cache_folder() -> Path:
-    """The folder that holds this engine's kernels; it is made if need be."""
-    root = Path(os.environ.get(FOLDER_VARIABLE) or user_cache_path("oresund"))
-    folder = root / _engine_digest()
-    try:
+    """The folder that holds this engine's kernels. It is made if it can be."""
+    folder = Path(os.environ.get(FOLDER_VARIABLE) or user_cache_path("oresund")) / _ENGINE_DIGEST
+    with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError as error:
-        raise OresundError(
-            f"cannot keep compiled kernels in {root}: {error.strerror}. "
-            f"Set {FOLDER_VARIABLE} to a folder that you can write to."
-        ) from None
     return folder
 
 
-@cache
-def _engine_digest() -> str:
-    sources = [path for name in ENGINE_PACKAGES for path in sorted((PACKAGE / name).rglob("*.py"))]
-    build = f"{numba.__version__} {sys.version_info[:2]} bounds={bool(numba.config.BOUNDSCHECK)}"
-    return _digest(sources, build)
+class KernelCache(NullCache):  # type: ignore[misc]
+    """One kernel's entry, for a Numba dispatcher: code in `.nbc`, and its checksum in `.nbi`."""
 
+    def __init__(self, function: Callable[..., Any]) -> None:
+        content, processor = fingerprint(function), cpu_target.target_context.codegen()
+        self.key = content and _digest(_ENGINE_DIGEST, content, processor.magic_tuple())
+        module = str(function.__module__).rpartition(".")[2]
+        self._folder, self._name = cache_folder(), f"{module}.{function.__name__}-{self.key}"
+        self._turn = ExitStack()
 
-def _digest(sources: list[Path], salt: str = "") -> str:
-    contents = b"".join(path.read_bytes() for path in sources)
-    return hashlib.sha256(contents + salt.encode()).hexdigest()[:16]
+    def close(self) -> None:
+        """After a miss, other processes that want this kernel wait until now."""
+        self._turn.close()
 
-
-@cache
-def _announce() -> None:
-    print(NOTICE, file=sys.stderr, flush=True)
-
-
-class _Locator(_CacheLocator):  # type: ignore[misc]
-    def __init__(self, source: Path) -> None:
-        self._py_file = str(source)
-        if PACKAGE in source.parents:
-            package = PACKAGE / source.relative_to(PACKAGE).parts[0]
-            self._stamp = _digest(sorted(package.rglob("*.py")))
-        else:
-            self._stamp = _digest([source])
-
-    @classmethod
-    def from_function(cls, py_func: Any, py_file: str) -> "_Locator":
-        return cls(Path(py_file))
-
-    def get_cache_path(self) -> str:
-        return str(cache_folder())
-
-    def get_source_stamp(self) -> str:
-        return self._stamp
-
-    def get_disambiguator(self) -> str:
-        return self._stamp
-
-
-class KernelCache(FunctionCache):  # type: ignore[misc]
-    """Numba's cache with our key. A miss tells the user why there is a wait."""
-
-    _impl_class = type("Located", (CompileResultCacheImpl,), {"_locator_classes": [_Locator]})
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        found = super().load_overload(sig, target_context)
-        if found is None:
-            _announce()
+    def load_overload(self, _signature: Any, context: Any) -> Any:
+        """None for a miss, which tells the user why there is a wait."""
+        context.refresh()
+        if not self.key:
+            return None
+        if found := self._load(context):
+            return found
+        # Processes that start together wait for the first one's result rather than repeat its work.
+        with suppress(OSError):
+            self._turn.enter_context(FileLock(self._path("lock")))
+        if not (found := self._load(context)):
+            _say_once(NOTICE)
         return found
+
+    def save_overload(self, _signature: Any, compiled: Any) -> None:
+        """Keep it, unless it holds an address in this process, as of a very large array."""
+        if not self.key or compiled.library.has_dynamic_globals:
+            return
+        code = dumps(compiled._reduce())
+        try:
+            _replace(self._path("nbc"), code)
+            _replace(self._path("nbi"), self._checksum(code))
+        except OSError as error:
+            _say_once(
+                f"Cannot keep compiled kernels in {self._folder.parent}: {error.strerror}. To save "
+                f"compiling them again, set {FOLDER_VARIABLE} to a folder that you can write to."
+            )
+
+    def _load(self, context: Any) -> Any:
+        with suppress(OSError, ImportError):  # the code names the modules that it came from
+            code = self._path("nbc").read_bytes()
+            if self._path("nbi").read_bytes() == self._checksum(code):
+                return CompileResult._rebuild(context, *pickle.loads(code))
+        return None
+
+    def _checksum(self, code: bytes) -> bytes:
+        """With the key in it, another kernel's files do not pass for this one's."""
+        return sha256(f"{self.key}".encode() + code).hexdigest().encode()
+
+    def _path(self, suffix: str) -> Path:
+        return self._folder / f"{self._name}.{suffix}"
+
+
+def _replace(path: Path, content: bytes) -> None:
+    """Not through `tempfile`, whose files other users of a shared cache could not read."""
+    temporary = path.with_name(f"{uuid4().hex}.tmp")
+    try:
+        temporary.write_bytes(content)
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+@cache
+def _say_once(message: str) -> None:
+    with suppress(OSError):  # a log may be on the disk that is full
+        print(message, file=sys.stderr, flush=True)

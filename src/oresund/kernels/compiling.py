@@ -5,15 +5,15 @@ Kernels allocate nothing, count no references and release the GIL.
 
 import inspect
 from collections.abc import Callable
+from contextlib import closing
 from functools import cached_property, update_wrapper
 from typing import Any, TypeVar, cast, get_type_hints
 
-from filelock import FileLock
 from numba import njit
 from numba.core.compiler_lock import global_compiler_lock
 
-from oresund.kernels.cache import KernelCache, cache_folder
-from oresund.kernels.linking import KernelCompiler, callable_type
+from oresund.kernels.cache import KernelCache
+from oresund.kernels.linking import callable_type, entry_compiler
 from oresund.kernels.records import numba_type
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -52,10 +52,10 @@ class Kernel:
 
     @cached_property
     def _entry(self) -> Any:
-        entry = njit(nogil=True, pipeline_class=KernelCompiler, **_OPTIONS)(self._function)
-        # Processes that start together wait for the first one's result rather than repeat its work.
-        with global_compiler_lock, FileLock(cache_folder() / f"{self._function.__name__}.lock"):
-            entry._cache = KernelCache(self._function)
+        with global_compiler_lock, closing(KernelCache(self._function)) as cache:
+            compiler = entry_compiler(cache.key)
+            entry = njit(nogil=True, pipeline_class=compiler, **_OPTIONS)(self._function)
+            entry._cache = cache
             entry.compile(self._signature)
         entry.disable_compile()
         return entry

@@ -44,8 +44,12 @@ class _Linked(JITCodeLibrary):  # type: ignore[misc]
 class KernelCompiler(compiler.Compiler):  # type: ignore[misc]
     """Numba's compiler, with our lowering and linking."""
 
+    key: str | None = None
+
     def define_pipelines(self) -> list[Any]:
         state = self.state
+        if self.key:
+            state.func_id.unique_id = self.key
         if state.library is None:
             state.library = _Linked(state.targetctx.codegen(), state.func_id.func_qualname)
             state.library.enable_object_caching()
@@ -56,6 +60,15 @@ class KernelCompiler(compiler.Compiler):  # type: ignore[misc]
         ]
         pipeline.finalize()
         return [pipeline]
+
+
+def entry_compiler(key: str | None) -> type[KernelCompiler]:
+    """One that puts the cache's key into the name of the machine code.
+
+    Numba puts a count there, which another process may give to another version of the same kernel.
+    If both were loaded, one would get the other's address.
+    """
+    return type("EntryCompiler", (KernelCompiler,), {"key": key})
 
 
 @global_compiler_lock  # type: ignore[untyped-decorator]

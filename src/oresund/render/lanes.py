@@ -22,6 +22,9 @@ from numba.extending import (
 )
 
 from oresund.kernels import Rows
+from oresund.kernels.fingerprint import file_digest
+
+file_digest(__file__)  # now, before any edit: a kernel's code does not name the operators below
 
 LANES, CHANNELS = 8, 4
 F = TypeVar("F", bound=Callable[..., Any])

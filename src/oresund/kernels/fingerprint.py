@@ -1,0 +1,238 @@
+"""A digest of all that goes into a kernel: its code, and whatever that refers to, at any depth.
+
+It is taken from the objects in memory, as those are what Numba compiles. Files would not do: a
+constant does not say where it came from, and a file may have been edited since it was imported.
+"""
+
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator
+from enum import Enum
+from functools import cache
+from hashlib import sha256
+from opcode import EXTENDED_ARG, opmap
+from pathlib import Path
+from types import CodeType, FunctionType, GetSetDescriptorType, ModuleType
+from typing import Any, NamedTuple, get_args, get_origin, get_type_hints
+
+import numpy as np
+from numba import types
+from numba.core.typing.templates import builtin_registry
+
+from oresund.kernels.records import fields_of, is_record
+
+LIBRARIES = ("llvmlite", "numba", "numpy")  # known by their versions, as is the standard library
+STANDARD_FOLDER = os.path.dirname(os.__file__)
+_PLAIN = {type(None), bool, int, float, complex, str, bytes, range, slice, type(...)}
+_LOAD_GLOBAL = re.compile(re.escape(bytes([opmap["LOAD_GLOBAL"]])))
+
+
+class _OpaqueError(Exception):
+    """There is no telling whether this value is the same in another process."""
+
+
+class _Part(NamedTuple):
+    """A function or a class."""
+
+    digest: bytes
+    uses: list[Any]  # other functions and classes
+
+
+_FIRST_SEEN: dict[Any, _Part] = {}
+
+
+def fingerprint(function: Callable[..., Any]) -> str | None:
+    """None if it cannot be told, and so the kernel must not be cached."""
+    found = [function, *([] if _is_ours(function) else _users_overloads())]
+    places = {each: place for place, each in enumerate(found)}
+    digest, arrays = sha256(), dict[int, str]()
+    try:
+        for each in found:  # which grows
+            part = _part_of(each, arrays)
+            for used in part.uses:
+                if places.setdefault(used, len(found)) == len(found):
+                    found.append(used)
+            digest.update(part.digest + repr([places[used] for used in part.uses]).encode())
+    except (_OpaqueError, RecursionError):
+        return None
+    return digest.hexdigest()
+
+
+@cache
+def file_digest(path: str) -> str:
+    """Of a source as it was when first asked about. It covers what a file registers with Numba."""
+    try:
+        return sha256(Path(path).read_bytes()).hexdigest()
+    except OSError:  # as for code that was typed in
+        return ""
+
+
+def _part_of(definition: Any, arrays: dict[int, str]) -> _Part:
+    if definition in _FIRST_SEEN and _is_ours(definition):
+        return _FIRST_SEEN[definition]
+    describer = _Describer(arrays)
+    text = describer.definition(definition)
+    part = _Part(sha256(text.encode()).digest(), describer.uses)
+    if _FIRST_SEEN.setdefault(definition, part) != part:
+        raise _OpaqueError  # a global has been changed, and Numba may have frozen either value
+    return part
+
+
+class _Describer:
+    """Turns one function or class into text, and lists the others that it uses."""
+
+    def __init__(self, arrays: dict[int, str]) -> None:
+        self.uses: list[Any] = []
+        self._arrays = arrays  # their texts, by id
+        self._attributes: list[str] = []  # the names that the code may look up in a module
+        self._open_modules: list[ModuleType] = []
+
+    def definition(self, value: Any) -> str:
+        contents = _class_contents(value) if isinstance(value, type) else self._contents(value)
+        return f"{value.__module__}.{value.__qualname__}{self._text(contents)}"
+
+    def _contents(self, function: FunctionType) -> list[Any]:
+        codes, scope = list(_with_nested(function.__code__)), function.__globals__
+        self._attributes = [name for code in codes for name in (*code.co_names, *code.co_consts)]
+        return [
+            file_digest(function.__code__.co_filename),
+            function.__code__,
+            {name: scope[name] for code in codes for name in globals_of(code) if name in scope},
+            [cell.cell_contents for cell in function.__closure__ or ()],
+            function.__defaults__,
+            function.__kwdefaults__,
+            _annotations(function),
+        ]
+
+    def _text(self, value: Any) -> str:
+        if type(value) in _PLAIN:
+            return repr(value)
+        if isinstance(value, tuple | list):
+            return f"{self._name(type(value))}({','.join(map(self._text, value))})"
+        if isinstance(value, dict):
+            return self._text([*value.keys(), *value.values()])
+        if isinstance(value, FunctionType | type):
+            return self._name(value)
+        if isinstance(value, CodeType):
+            return self._code(value)
+        if isinstance(value, np.ndarray):
+            return self._arrays.get(id(value)) or self._arrays.setdefault(id(value), _array(value))
+        if isinstance(value, ModuleType):
+            return self._module(value)
+        if hasattr(value, "__wrapped__"):  # a kernel, or one of Numba's own kinds of function
+            return self._text([value.__wrapped__, getattr(value, "targetoptions", None)])
+        return self._rare(value)
+
+    def _rare(self, value: Any) -> str:
+        if origin := get_origin(value):
+            return self._text([origin, get_args(value)])
+        if isinstance(value, set | frozenset):
+            return self._text(sorted(value, key=repr))
+        if isinstance(value, Enum):
+            return self._text([type(value), value.value])
+        if isinstance(value, np.generic):
+            return _array(np.asarray(value))
+        if isinstance(value, types.Type):
+            return str(value)
+        if not _is_library(type(value).__module__):
+            raise _OpaqueError
+        if _is_library(getattr(value, "__module__", None)) and hasattr(value, "__qualname__"):
+            return f"{value.__module__}.{value.__qualname__}"
+        if " at 0x" in (text := repr(value)):
+            return self._method(value)
+        return text
+
+    def _method(self, value: Any) -> str:
+        """Of one of a library's own objects, as `random.random` is."""
+        if hasattr(value, "__self__") and _is_library(type(value.__self__).__module__):
+            return f"{type(value.__self__).__module__}.{value.__qualname__}"
+        raise _OpaqueError
+
+    def _name(self, definition: Any) -> str:
+        if _is_library(definition.__module__):
+            return f"{definition.__module__}.{definition.__qualname__}"
+        self.uses.append(definition)
+        return "@"
+
+    def _code(self, code: CodeType) -> str:
+        if opmap["IMPORT_NAME"] in code.co_code[::2]:
+            raise _OpaqueError
+        steps = code.co_code, code.co_exceptiontable, code.co_names, code.co_varnames
+        return repr(steps) + self._text(code.co_consts)
+
+    def _module(self, module: ModuleType) -> str:
+        if _is_library(module.__name__) or module in self._open_modules:
+            return module.__name__
+        self._open_modules.append(module)
+        scope = vars(module)
+        if "__getattr__" in scope and not _is_ours(scope["__getattr__"]):
+            raise _OpaqueError
+        text = self._text({name: scope[name] for name in self._attributes if name in scope})
+        return self._open_modules.pop().__name__ + text
+
+
+def globals_of(code: CodeType) -> Iterator[str]:
+    """The global names that it reads. `dis` would add a third of a second to every start."""
+    operations, arguments = code.co_code[::2], code.co_code[1::2]
+    for match in _LOAD_GLOBAL.finditer(operations):
+        at = match.start()
+        high = arguments[at - 1] if operations[at - 1] == EXTENDED_ARG else 0
+        yield code.co_names[(high << 8 | arguments[at]) >> 1]  # the lowest bit is a flag
+
+
+def _with_nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _with_nested(constant)
+
+
+def _annotations(definition: Any) -> dict[str, Any]:
+    written: dict[str, Any] = getattr(definition, "__annotations__", {})
+    if _is_ours(definition) and not any(isinstance(each, str) for each in written.values()):
+        return written  # which is quicker
+    try:
+        return get_type_hints(definition, include_extras=True)
+    except NameError:  # only a type checker can know them, so nothing is compiled from them
+        return written
+
+
+def _class_contents(kind: type) -> list[Any]:
+    if is_record(kind):
+        return [fields_of(kind)]
+    if issubclass(kind, Enum):
+        return [kind.__bases__, {name: each.value for name, each in kind.__members__.items()}]
+    if hasattr(kind, "_fields"):
+        return [kind._fields, getattr(kind, "_field_defaults", None), _annotations(kind)]
+    members = {
+        name: each
+        for name, each in vars(kind).items()
+        if not isinstance(each, GetSetDescriptorType)
+        and (name[0] != "_" or isinstance(each, FunctionType))
+    }
+    return [kind.__bases__, members]
+
+
+def _array(array: np.ndarray[Any, Any]) -> str:
+    if array.dtype.hasobject:
+        raise _OpaqueError
+    return f"{array.dtype}{array.shape}{array.strides}{sha256(array.tobytes()).hexdigest()}"
+
+
+def _users_overloads() -> list[Any]:
+    """A kernel's code does not name the `@overload` that Numba will choose, so all count."""
+    bodies = (getattr(each, "_overload_func", None) for each in builtin_registry.functions)
+    return [each for each in dict.fromkeys(bodies) if each and not _is_library(each.__module__)]
+
+
+def _is_ours(definition: Any) -> bool:
+    return f"{definition.__module__}.".startswith("oresund.")
+
+
+def _is_library(module: str | None) -> bool:
+    package = str(module).partition(".")[0]
+    if package not in sys.stdlib_module_names:
+        return package in LIBRARIES
+    path = getattr(sys.modules.get(package), "__file__", None)  # a user's module may have its name
+    return not (path and path.endswith(".py")) or path.startswith(STANDARD_FOLDER)
