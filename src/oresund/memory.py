@@ -1,6 +1,7 @@
 """Refusing settings that the machine has no room for, before anything is allocated."""
 
 import os
+from functools import cache
 from typing import NamedTuple
 
 from oresund.errors import OresundError
@@ -19,6 +20,7 @@ class Need(NamedTuple):
     remedy: str
 
 
+@cache
 def installed_memory() -> int:
     """In bytes."""
     try:

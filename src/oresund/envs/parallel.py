@@ -14,8 +14,8 @@ from oresund.envs.pixels import Sight
 from oresund.envs.spaces import LARGEST_SEED, ActionReader
 from oresund.envs.worlds import Worlds
 from oresund.errors import OresundError, unknown_name, whole_number
+from oresund.kernels.locks import exclusive
 from oresund.sim.actions import Choices
-from oresund.sim.simulation import Snapshot
 from oresund.tasks import Task
 from oresund.tasks.mission_file import has_succeeded
 
@@ -64,6 +64,7 @@ class ParallelEnv(Worlds, pettingzoo.ParallelEnv):  # type: ignore[misc]
         """Likewise."""
         return self.action_spaces[agent]
 
+    @exclusive
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, dict[str, Any]]]:
@@ -72,6 +73,7 @@ class ParallelEnv(Worlds, pettingzoo.ParallelEnv):  # type: ignore[misc]
         self.agents = list(self.possible_agents)
         return self._split(self.restart(_THE_WORLD, seeds)[0]), {name: {} for name in self.agents}
 
+    @exclusive
     def step(self, actions: Mapping[str, Any]) -> tuple[Observations, Any, Any, Any, Any]:
         """Take one step, with an action for each of `agents`."""
         if not self.agents:
@@ -120,10 +122,10 @@ class ParallelEnv(Worlds, pettingzoo.ParallelEnv):  # type: ignore[misc]
     def _split(self, observation: NDArray[np.float32]) -> Observations:
         return {name: observation[self._parts[name]] for name in self.agents}
 
-    def restore(self, snapshot: Snapshot) -> None:
-        """Go back to a snapshot, and to the agents that were playing then."""
-        super().restore(snapshot)
-        playing = self._by_name(snapshot.arrays["agents"][0]["quit_handlers"] == 0)
+    def _catch_up(self) -> None:
+        """Go back to the agents that were playing at a snapshot."""
+        super()._catch_up()
+        playing = self._by_name(self.simulation.episodes.arrays["agents"][0]["quit_handlers"] == 0)
         self.agents = [name for name in playing if playing[name] and not self.any_over()]
 
     def render(self) -> Any:

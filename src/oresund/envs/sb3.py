@@ -4,6 +4,7 @@ SB3's own `make_vec_env` steps single envs one by one, in Python. This steps the
 """
 
 from collections.abc import Sequence
+from threading import RLock
 from time import time
 from typing import Any
 
@@ -17,6 +18,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvS
 from oresund.envs.making import TaskName, make_vec
 from oresund.envs.vector import VectorEnv
 from oresund.errors import OresundError
+from oresund.kernels.locks import exclusive
 
 
 def make_vec_env(task: TaskName, n_envs: int = 1, **options: Any) -> VecEnv:
@@ -34,15 +36,27 @@ class Batch(VecEnv):
         self._returns, self._lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, int)
         self._began = time()
 
+    @property
+    def lock(self) -> RLock:
+        return self.envs.lock
+
+    @exclusive
     def reset(self) -> NDArray[Any]:
         observations, _ = self.envs.reset(seed=self._seeds)
         self._reset_seeds()
         self._returns[:] = self._lengths[:] = 0
         return observations
 
+    @exclusive
+    def step(self, actions: NDArray[Any]) -> VecEnvStepReturn:
+        """No other thread's actions may come between its two halves."""
+        return super().step(actions)
+
+    @exclusive
     def step_async(self, actions: NDArray[Any]) -> None:
         self._actions = actions
 
+    @exclusive
     def step_wait(self) -> VecEnvStepReturn:
         observations, rewards, terminated, truncated, info = self.envs.step(self._actions)
         ended = terminated | truncated

@@ -10,6 +10,7 @@ from oresund.envs.pixels import Sight
 from oresund.envs.spaces import LARGEST_SEED, ActionReader
 from oresund.envs.worlds import Worlds
 from oresund.errors import OresundError, whole_number
+from oresund.kernels.locks import exclusive
 from oresund.tasks import Task
 
 Observation = NDArray[Any]  # float32, or for pixels uint8
@@ -26,6 +27,7 @@ class Env(Worlds, gymnasium.Env[Observation, Any]):
         self.action_space = self._reader.space
         self.observation_space = self.new_observation_space()
 
+    @exclusive
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
@@ -39,12 +41,13 @@ class Env(Worlds, gymnasium.Env[Observation, Any]):
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         """Take one step. The last of an episode reports `is_success` and the task's metrics."""
         row = self._reader.read(action, ())
-        if self.any_over():
-            raise gymnasium.error.ResetNeeded("the episode is over: call reset().")
-        observations, outcomes = self.advance(row)
-        reward, terminated, truncated, *_ = outcomes.item()
-        results = self.results(outcomes) if terminated or truncated else {}
-        info = {name: values.item() for name, values in results.items()}
+        with self.simulation.lock:
+            if self.simulation.over[0]:
+                raise gymnasium.error.ResetNeeded("the episode is over: call reset().")
+            observations, outcomes = self.advance(row)
+            reward, terminated, truncated, *_ = outcomes.item()
+            results = self.results(outcomes) if terminated or truncated else {}
+            info = {name: values.item() for name, values in results.items()}
         return observations[0], reward, terminated, truncated, info
 
     def render(self) -> Any:

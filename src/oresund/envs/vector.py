@@ -13,6 +13,7 @@ from oresund.envs.pixels import Sight
 from oresund.envs.spaces import LARGEST_SEED, ActionReader
 from oresund.envs.worlds import Worlds
 from oresund.errors import OresundError, unknown_name, whole_number
+from oresund.kernels.locks import exclusive
 from oresund.tasks import Task
 
 Observations = NDArray[Any]  # float32, or for pixels uint8
@@ -34,6 +35,7 @@ class VectorEnv(Worlds, gymnasium.vector.VectorEnv[Observations, Any, Any]):
         self.action_space = batch_space(self.single_action_space, num_envs)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
 
+    @exclusive
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
     ) -> tuple[Observations, Info]:
@@ -44,6 +46,7 @@ class VectorEnv(Worlds, gymnasium.vector.VectorEnv[Observations, Any, Any]):
             super().reset(seed=next(iter(seeds.values())))
         return self.restart(chosen, seeds), {}
 
+    @exclusive
     def step(self, actions: Any) -> tuple[Observations, Any, Any, Any, Info]:
         """Take one step in every world. A bad action is refused before any world moves."""
         mode, rows = self.metadata["autoreset_mode"], self._reader.read(actions, (self.num_envs,))

@@ -14,22 +14,34 @@ from oresund.envs.spaces import LARGEST_SEED
 from oresund.errors import OresundError, unknown_name
 from oresund.game.sky import TICKS_PER_SECOND
 from oresund.kernels.compiling import Kernel
+from oresund.kernels.locks import exclusive
+from oresund.memory import Need, require_room
 from oresund.sim.actions import Choices
-from oresund.sim.simulation import Simulation, Snapshot
+from oresund.sim.room import memory_of
+from oresund.sim.simulation import SMALLER_OBSERVATIONS, Simulation, Snapshot
 from oresund.tasks import Task
 from oresund.tasks.own.referee import Referee, plain_functions
 
 if TYPE_CHECKING:
+    from threading import RLock
+
     from oresund.envs.screen import Screen
     from oresund.envs.viewing import Eyes
 
+BOUND_COPIES = 2  # that there are while Gymnasium makes a batch's space
+
 
 class Worlds:
-    """A task's simulation, with observations in the task's shape."""
+    """A task's simulation, with observations in the task's shape.
+
+    Threads take turns at it: each method of an env holds the simulation's lock throughout.
+    """
 
     def __init__(self, task: Task, count: int, threads: int, sight: Sight) -> None:
         self.task = task
         self.simulation = Simulation(task.setting, task.script, count, threads)
+        room = self.simulation.episodes.room
+        require_room(memory_of(count, room), _memory_of_spaces(task, count, sight))
         in_numpy = task.source and plain_functions(task.source)
         self._referee = Referee(task, self.simulation) if in_numpy else None
         self._shape = count, *task.observation_space.shape
@@ -41,6 +53,21 @@ class Worlds:
         self._screen: Screen | None = None
         if sight.pixels or sight.render_mode:
             self._start_drawing(sight, threads)
+
+    @property
+    def lock(self) -> "RLock":
+        """The simulation's, so that a copy of the env has one of its own."""
+        return self.simulation.lock
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy, since another thread may add an attribute meanwhile."""
+        return vars(self).copy()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Another thread may have stepped the worlds while the rest was being copied."""
+        vars(self).update(state)
+        if self._started:
+            self._catch_up()
 
     def _start_drawing(self, sight: Sight, threads: int) -> None:
         """Only here is the renderer loaded."""
@@ -91,6 +118,7 @@ class Worlds:
         observations, outcomes = (self._referee or self.simulation).step(actions)
         return self._eyes.look() if self._eyes else observations.reshape(self._shape), outcomes
 
+    @exclusive
     def pictures(self) -> NDArray[np.uint8] | None:
         """What `render` gives, for every world."""
         if not self._screen:
@@ -98,6 +126,7 @@ class Worlds:
         self._insist_on_start()
         return self._screen.frames() if self.render_mode == "rgb_array" else None
 
+    @exclusive
     def close_window(self) -> None:
         """If there is one."""
         if self._screen:
@@ -115,6 +144,7 @@ class Worlds:
             **{name: states[name] for name in self.task.metrics},
         }
 
+    @exclusive
     def ask_script(self, name: str, space: Space[Any]) -> NDArray[Any]:
         """The actions of a baseline, in the form of `space`."""
         if name not in self.task.scripted:
@@ -129,18 +159,33 @@ class Worlds:
             actions = self.simulation.ask(script, self.task.script.actions.size)
         return actions.astype(space.dtype).reshape(space.shape or ())
 
+    @exclusive
     def snapshot(self) -> Snapshot:
         """An exact copy of every world, random state included."""
         self._insist_on_start()
         return self.simulation.snapshot()
 
+    @exclusive
     def restore(self, snapshot: Snapshot) -> None:
         """Go back to a snapshot of this env, or of one made in the same way."""
         self.simulation.restore(snapshot)
+        self._catch_up()
+        self._started = True
+
+    def _catch_up(self) -> None:
+        """Bring what is kept outside the worlds into line with them."""
         if self._referee:
             self._referee.forget()
-        self._started = True
 
     def _insist_on_start(self) -> None:
         if not self._started:
             raise ResetNeeded("call reset() first, for all the worlds.")
+
+
+def _memory_of_spaces(task: Task, count: int, sight: Sight) -> Need:
+    """A batch's `Box` keeps both bounds of every number, and whether each is finite."""
+    space = sight.pixels.space() if sight.pixels else task.observation_space
+    size, what = space.low.size, f"the bounds of {count:,} observations"
+    each = 2 * (BOUND_COPIES * space.low.itemsize + 1)
+    remedy = "Lower num_envs or pixels." if sight.pixels else SMALLER_OBSERVATIONS
+    return Need(count * size * each, f"{what} of {size:,} numbers", remedy)

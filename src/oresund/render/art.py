@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from oresund.game.block_facts import STATES
 from oresund.game.item_codes import ITEM_NAMES, SUBTYPE_MASK
+from oresund.kernels.locks import new_lock
 from oresund.kernels.storage import Storage
 from oresund.mission.vocabulary import BLOCK_IDS
 from oresund.render.block_models import model_of
@@ -17,6 +18,8 @@ from oresund.render.models import models
 from oresund.render.sprites import sprite_of
 from oresund.render.state import ANIMATED, BLENDED, MIP_LEVELS, TILE, Art
 from oresund.render.textures import Texture
+
+_MAKING = new_lock()
 
 
 class _Tables:
@@ -77,9 +80,14 @@ def _radius_of(face: Face) -> float:
     return float(np.linalg.norm(pivot) + np.linalg.norm(corners - pivot, axis=1).max()) / TILE
 
 
-@cache
 def art() -> Storage:
-    """The one `Art` record."""
+    """The one `Art` record. Two that were made at once could number their textures differently."""
+    with _MAKING:
+        return _made()
+
+
+@cache
+def _made() -> Storage:
     tables = _Tables()
     figures = models()
     model_starts = [0, *(tables.add(model)[1] for model in figures)]

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from oresund.kernels import dtype_of
 from oresund.kernels.storage import Storage
 from oresund.kernels.threads import share
+from oresund.memory import Need, require_room
 from oresund.render.art import art
 from oresund.render.culling import BOUNDS
 from oresund.render.filing import GROUPS
@@ -136,6 +137,7 @@ class Meshes:
         assert isinstance(mesh, _Kept)
         mesh.layout, mesh.address = layout, mesh.heads.ctypes.data
         mesh.empty(self.room)
+        self._require_room_for(mesh)
         cells = mesh.arrays["states"].size
         self._fit_benches(
             stale=cells, losses=cells, levels=cells, brighter=cells, entries=self.room
@@ -154,7 +156,14 @@ class Meshes:
             mesh = self._kept[self._digests[world]]
             self.room = max(self.room, int(mesh.first["quad_count"] * HEADROOM))
             mesh.empty(self.room)
+            self._require_room_for(mesh)
             self._fit_benches(entries=self.room)
+
+    def _require_room_for(self, mesh: _Kept) -> None:
+        """Those of one batch are much of a size."""
+        count, each = len(self._kept) + 1, sum(array.nbytes for array in mesh.arrays.values())
+        what = f"{count:,} meshes of {each:,} bytes, for worlds that look different"
+        require_room(Need(count * each, what, "Draw fewer envs."))
 
     def _fit_benches(self, **lengths: int) -> None:
         for name, length in lengths.items():

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from oresund.kernels.locks import exclusive, new_lock
 from oresund.kernels.storage import Storage
 from oresund.kernels.threads import share
+from oresund.memory import Need, require_room
 from oresund.render.art import art
 from oresund.render.colours import packed, rgb
 from oresund.render.frames import RGB, RGBD, draw_worlds
@@ -21,6 +23,7 @@ MAP_ALTITUDE = 4096.0  # blocks: from so far, walls lean by less than a pixel
 MAP_MARGIN = 1  # blocks
 SMALLEST_MAP = 12  # blocks along each side
 FEWEST_SHARED_PIXELS = 2**15  # in a batch: for less, waking a thread costs more than it saves
+CANVAS_BYTES = 8  # for each pixel: its colour and its nearness
 
 Size = tuple[int, int]  # width, height
 Area = tuple[int, int, int, int]  # the x or z of the west, north, east and south edges
@@ -70,6 +73,7 @@ class Renderer:
 
     def __init__(self, simulation: Worlds, threads: int = 1, role: int = 0) -> None:
         self._simulation, self._threads, self._role = simulation, threads, role
+        self.lock = getattr(simulation, "lock", None) or new_lock()  # no step while it draws
         self._meshes = {
             cut: Meshes(simulation, role, threads, cutaway=cut) for cut in (False, True)
         }
@@ -86,6 +90,7 @@ class Renderer:
         """The agent's `Entity` in each world."""
         return self._simulation.episodes.arrays["living"][:, self._role]
 
+    @exclusive
     def built_area(self) -> Area:
         """What a map of the first world should show: the agent, and all that is built near it."""
         first, last = self._meshes[True].built_box(0)
@@ -95,6 +100,7 @@ class Renderer:
         west, north, east, south = map(int, (*(low - margin), *(high + margin)))
         return west, north, east, south
 
+    @exclusive
     def draw(
         self,
         camera: Camera | Overhead,
@@ -116,10 +122,7 @@ class Renderer:
             only: The worlds to draw, if not all. The other frames hold anything.
         """
         if self._setup != (camera, size, samples):
-            self._setup = camera, size, samples
-            shared = len(self._shots) * math.prod(size) >= FEWEST_SHARED_PIXELS
-            threads = min(self._threads if shared else 1, len(self._shots))
-            self._canvases = [_new_canvas(*self._setup) for _ in range(threads)]
+            self._set_up(camera, size, samples)
         self._find_meshes(self._meshes[isinstance(camera, Overhead)])
         self._aim(camera, self.bodies if bodies is None else bodies)
         self._shots["wanted"] = True if only is None else only
@@ -134,6 +137,18 @@ class Renderer:
         """1 / the distance ahead, or 0 in the sky, in the frame that a batch of one just drew."""
         canvas = self._canvases[0]
         return canvas.arrays["nearness"][0, :-LANES].reshape(canvas.first["height"], -1)
+
+    def _set_up(self, camera: Camera | Overhead, size: Size, samples: int) -> None:
+        count, pixels, shape = len(self._shots), math.prod(size), "{}x{}".format(*size)
+        threads = min(self._threads if count * pixels >= FEWEST_SHARED_PIXELS else 1, count)
+        canvases = threads * pixels * samples**2 * CANVAS_BYTES
+        require_room(
+            Need(count * pixels * RGB, f"{count:,} frames of {shape}", "Draw fewer envs."),
+            Need(canvases, f"{threads:,} canvases for {shape}", "Use fewer threads or pixels."),
+        )
+        self._setup = None  # if this is interrupted, no canvas may be taken for the right size
+        self._canvases = [_new_canvas(camera, size, samples) for _ in range(threads)]
+        self._setup = camera, size, samples
 
     def _find_meshes(self, meshes: Meshes) -> None:
         self._shots["mesh"]["address"] = meshes.addresses()

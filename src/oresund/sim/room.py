@@ -21,7 +21,6 @@ from oresund.sim.state import COMMAND_ROOM, ROAMING, TOUCH_ROOM, Episode
 
 HOOK_COMMANDS = 16  # that a task's hooks may send between two ticks
 EVENTS_A_DEED = 8  # the most is crafting's: five ingredients and a product
-SURELY_FITS = 1 << 24  # bytes, for which the machine is not asked
 
 T = TypeVar("T")
 
@@ -94,7 +93,7 @@ class Episodes(Storage):
     """A batch of episodes, which can make room for more."""
 
     def __init__(self, count: int, room: Room) -> None:
-        _require_memory(count, room)
+        require_room(memory_of(count, room))
         super().__init__(Episode, count, room.capacities())
         self.room = room
         self.explore: Callable[[Episodes, int], None] | None = None  # brings a save into a world
@@ -115,7 +114,7 @@ class Episodes(Storage):
 
     def resize(self, room: Room) -> None:
         """Make each array as long as `room` says. What is in use must fit."""
-        _require_memory(len(self.heads), room)
+        require_room(memory_of(len(self.heads), room))
         self.room, lengths = room, room.capacities()
         for name, array in self.arrays.items():
             if lengths[name] != array.shape[1]:
@@ -143,9 +142,10 @@ def _bytes_each(room: Room) -> int:
     return bytes_each(Episode, room.capacities())
 
 
-def _require_memory(count: int, room: Room) -> None:
-    if count * (each := _bytes_each(room)) > SURELY_FITS:
-        require_room(Need(count * each, f"{count:,} worlds of {each:,} bytes", "Use fewer envs."))
+def memory_of(count: int, room: Room) -> Need:
+    """That of `count` worlds."""
+    each = _bytes_each(room)
+    return Need(count * each, f"{count:,} worlds of {each:,} bytes", "Use fewer envs.")
 
 
 def _resized(old: NDArray[Any], length: int) -> NDArray[Any]:

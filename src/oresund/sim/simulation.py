@@ -16,10 +16,12 @@ from oresund.errors import OresundError
 from oresund.game.frontier import new_scratch
 from oresund.game.state import NORMAL
 from oresund.kernels import address_of, dtype_of
+from oresund.kernels.locks import exclusive, new_lock
 from oresund.kernels.storage import Storage
 from oresund.kernels.threads import share
+from oresund.memory import Need, require_room
 from oresund.sim.actions import Actions, menu_of
-from oresund.sim.room import Episodes, Room
+from oresund.sim.room import Episodes, Room, memory_of
 from oresund.sim.rulebook import room_for_rules
 from oresund.sim.setting import Setting
 from oresund.sim.state import PAUSED, Outcome, Plan, Word
@@ -28,6 +30,7 @@ from oresund.sim.stepping import ask_worlds, step_worlds
 FEWEST_SHARED_TICKS = 512  # in a batch's step: for less, waking a thread costs more than it saves
 NO_STEP_LIMIT = 2**31 - 1
 OUTCOME = dtype_of(Outcome)
+SMALLER_OBSERVATIONS = "Use fewer envs, or a smaller observation, such as a smaller grid."
 TIMINGS = ("ticks_per_step", "max_steps", "lag", "lag_jitter", "observation_lag")
 
 Hook = Callable[..., None]
@@ -70,10 +73,14 @@ class Snapshot:
 
 
 class Simulation:
-    """Steps `count` worlds at once. It trusts its input: the doors above it do the checking."""
+    """Steps `count` worlds at once. It trusts its input: the doors above it do the checking.
+
+    Threads take turns at its methods. One that reads its arrays must hold `lock` meanwhile.
+    """
 
     def __init__(self, setting: Setting, script: Script, count: int, threads: int = 1) -> None:
         self.setting, self.script, self.count = setting, script, count
+        self.lock = new_lock()
         self.ticks = 0  # so far, over all worlds
         self._onlooker: Callable[[], None] | None = None
         plan = self._shared_plan = self._plan()
@@ -90,6 +97,9 @@ class Simulation:
         for name, value in script.settings.items():
             states: Any = self._task_states(self.start)
             reduce(getitem, name.split("."), states)[:] = value
+        require_room(
+            memory_of(count, self.start.room), _memory_of_numbers(count, script.observation_size)
+        )
         self.episodes = Episodes(count, self.start.room)
         self.episodes.point("scene", setting.terrain.scene)
         self.episodes.point("plan", plan)
@@ -128,11 +138,13 @@ class Simulation:
         """The task's own record in each world."""
         return self._task_states(self.episodes)
 
+    @exclusive
     def seed(self, worlds: NDArray[np.intp], seeds: NDArray[np.int64]) -> None:
         """Have these worlds start their random streams afresh when they next restart."""
         self.episodes.heads["world"]["random"][worlds] = seeds
         self.episodes.heads["reseed"][worlds] = True
 
+    @exclusive
     def restart(self, chosen: NDArray[np.bool_]) -> NDArray[np.float32]:
         """Begin a new episode in each chosen world, and observe every world."""
         self.over |= chosen
@@ -143,7 +155,8 @@ class Simulation:
     def step(self, actions: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray[Any]]:
         """Observations and `Outcome`s after one step. A world whose episode was over restarts."""
         outcomes = np.frombuffer(bytearray(self._pending), OUTCOME)
-        return self._run(actions, outcomes), outcomes
+        with self.lock:
+            return self._run(actions, outcomes), outcomes
 
     def _run(self, actions: NDArray[np.float32], outcomes: NDArray[Any]) -> NDArray[np.float32]:
         observations = np.empty((self.count, self.script.observation_size), np.float32)
@@ -162,21 +175,28 @@ class Simulation:
             if paused and self._onlooker:
                 self._onlooker()
 
+    @exclusive
     def show_to(self, onlooker: Callable[[], None]) -> None:
         """Call `onlooker` after every tick, and after a restart with none. It must only look."""
         self._onlooker, self._shared_plan.heads["pausing"] = onlooker, True
 
+    @exclusive
     def ask(self, hook: Hook, size: int) -> NDArray[np.float32]:
         """Have a hook like `observe` fill a vector for each world."""
+        require_room(_memory_of_numbers(self.count, size))
         answers = np.zeros((self.count, size), np.float32)
         ask_worlds(self._shares[0], self.episodes.heads, address_of(hook), answers)
         return answers
 
+    @exclusive
     def snapshot(self) -> Snapshot:
         """Copy every world."""
+        worlds = memory_of(self.count, self.episodes.room)
+        require_room(worlds, worlds._replace(what=f"a snapshot of {worlds.what}"))
         arrays = {name: array.copy() for name, array in self.episodes.arrays.items()}
         return Snapshot(self._origin, self.episodes.room, self.episodes.heads.copy(), arrays)
 
+    @exclusive
     def restore(self, snapshot: Snapshot) -> None:
         """Put every world back as it was. The snapshot can be used again."""
         if not isinstance(snapshot, Snapshot) or snapshot.origin != self._origin:
@@ -202,3 +222,8 @@ class Simulation:
         )
 
     __setstate__ = restore
+
+
+def _memory_of_numbers(count: int, size: int) -> Need:
+    what = f"{count:,} observations of {size:,} numbers"
+    return Need(count * size * np.dtype(np.float32).itemsize, what, SMALLER_OBSERVATIONS)

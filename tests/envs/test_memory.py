@@ -1,0 +1,87 @@
+"""A batch that is too large for the machine is refused before its arrays are made."""
+
+import tracemalloc
+
+import numpy as np
+import pytest
+from scenario import CONTINUOUS, mission_xml
+
+import oresund
+from oresund import OresundError, memory
+from oresund.sim.sensors import observe_mission
+from oresund.sim.simulation import Simulation
+
+pytestmark = pytest.mark.filterwarnings("ignore::oresund.envs.making.MissionNote")
+
+MEGABYTE = 10**6
+GRID = """<ObservationFromGrid><Grid name="all">
+    <min x="-10" y="-5" z="-10"/><max x="10" y="5" z="10"/>
+</Grid></ObservationFromGrid>"""
+
+
+@pytest.fixture
+def grid(tmp_path):
+    path = tmp_path / "grid.xml"
+    path.write_text(mission_xml("", CONTINUOUS + GRID))
+    return path
+
+
+@pytest.fixture
+def limit(monkeypatch):
+    return lambda size: monkeypatch.setattr(memory, "installed_memory", lambda: size)
+
+
+@pytest.mark.parametrize("pixels", [None, "256x256"])
+def test_a_batch_is_either_refused_or_fits(grid, limit, pixels):
+    task, size, refusals = oresund.make(grid, pixels=pixels).task, 200 * MEGABYTE, []
+    oresund.make(task, pixels=pixels).reset()  # which loads the kernels
+    limit(size)
+    for count in (8, 64, 256, 1024, 4096, 16384):
+        tracemalloc.start()
+        try:
+            oresund.make_vec(task, count, threads=1, pixels=pixels).reset()
+        except OresundError as error:
+            refusals.append(str(error))
+        finally:
+            peak = tracemalloc.get_traced_memory()[1]
+            tracemalloc.stop()
+        assert peak < size
+    assert 0 < len(refusals) < 6
+    assert all("observations of" in each for each in refusals)
+
+
+def test_a_simulation_names_the_observations_that_it_has_no_room_for(grid, limit):
+    task = oresund.make(grid).task
+    limit(200 * MEGABYTE)
+    with pytest.raises(OresundError, match=r"10,000 observations of .* a smaller grid"):
+        Simulation(task.setting, task.script, 10_000)
+    with pytest.raises(OresundError, match="100 observations of 1,000,000 numbers"):
+        Simulation(task.setting, task.script, 100).ask(observe_mission, 10**6)
+
+
+def test_frames_that_do_not_fit_are_refused_and_the_env_goes_on(limit):
+    envs = oresund.make_vec("pacman", 512, render_mode="rgb_array")
+    envs.reset(seed=0)
+    limit(100 * MEGABYTE)
+    with pytest.raises(OresundError, match="512 frames of 640x360"):
+        envs.render()
+    envs.step(np.zeros(512))
+
+
+def test_meshes_that_do_not_fit_are_refused_and_can_be_drawn_once_they_do(limit):
+    envs, twin = (oresund.make_vec("stealth", 64, pixels="8x8") for _ in range(2))
+    expected = twin.reset(seed=0)[0]
+    envs.simulation.episodes.resize(twin.simulation.episodes.room)
+    limit(10 * MEGABYTE)
+    with pytest.raises(OresundError, match="meshes of"):
+        envs.reset(seed=0)
+    limit(memory.ASSUMED_MEMORY)
+    np.testing.assert_array_equal(envs.reset(seed=0)[0], expected)
+
+
+def test_a_snapshot_that_does_not_fit_is_refused(limit):
+    envs = oresund.make_vec("pacman", 64)
+    envs.reset(seed=0)
+    limit(1.5 * sum(array.nbytes for array in envs.snapshot().arrays.values()))
+    with pytest.raises(OresundError, match="snapshot of 64 worlds"):
+        envs.snapshot()
