@@ -3,19 +3,25 @@
 import os
 import signal
 import threading
-import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
 from pathlib import Path
 from queue import SimpleQueue
+from weakref import WeakSet
 
 from loky import BrokenProcessPool, ProcessPoolExecutor  # type: ignore[import-untyped]
 
 from oresund.experiments.jobs.job import ONE_THREAD, STOPPED, Job
 
 ATTEMPTS = 2  # of a job whose process dies; each goes on from the last checkpoint
-ORPHAN_CHECK_SECONDS = 0.2
+SAFE_PATH = "PYTHONSAFEPATH"  # keeps the working folder off a new interpreter's module path
 # Where psutil is installed, loky would take loading PyTorch for a leak, and replace the process.
 ENVIRONMENT = {**ONE_THREAD, "LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}
+
+_ENVIRONMENT_LOCK = threading.Lock()
+_SENDERS: WeakSet[Connection] = WeakSet()
 
 
 class Processes:
@@ -48,11 +54,16 @@ class Processes:
 
 
 class _Worker:
-    """A process, which is started when it is first needed and again after it has died."""
+    """A process, which is started when it is first needed and again after it has died.
+
+    It listens on a pipe: a message asks it to stop, and the pipe's end says that its parent has
+    gone. Signals and process ids would tell it neither on Windows.
+    """
 
     def __init__(self) -> None:
         self._pool: ProcessPoolExecutor | None = None
-        self._process: int | None = None
+        self._receiver, self._sender = Pipe(duplex=False)
+        _SENDERS.add(self._sender)
         self._stopping = self._busy = False
         self._starting = threading.Lock()
 
@@ -62,10 +73,7 @@ class _Worker:
                 if self._stopping:
                     return STOPPED
                 if self._pool is None:
-                    self._pool = ProcessPoolExecutor(
-                        1, initializer=_set_up, initargs=(os.getpid(),), env=ENVIRONMENT
-                    )
-                    self._process = self._pool.submit(os.getpid).result()
+                    self._pool = self._start()
                 self._busy, outcome = True, self._pool.submit(_perform, job, folder)
             error: str | None = outcome.result()
         except BrokenProcessPool:
@@ -75,29 +83,73 @@ class _Worker:
             self._busy = False
         return error
 
+    def _start(self) -> ProcessPoolExecutor:
+        with _safe_path() as before:
+            pool = ProcessPoolExecutor(
+                1, initializer=_set_up, initargs=(self._receiver, before), env=ENVIRONMENT
+            )
+            started = pool.submit(os.getpid)  # the first call makes the process
+        started.result()
+        return pool
+
     def interrupt(self) -> None:
         """Have a run save its checkpoint and stop."""
         with self._starting:
             self._stopping = True
-        if self._busy and self._process:
-            with suppress(ProcessLookupError):
-                os.kill(self._process, signal.SIGTERM)
+        if self._busy:
+            self._sender.send_bytes(b"stop")
 
     def close(self) -> None:
         if pool := self._pool:
             pool.shutdown()
+        self._receiver.close()
+        self._sender.close()
 
 
-def _set_up(parent: int) -> None:
+@contextmanager
+def _safe_path() -> Iterator[str | None]:
+    """Loky starts its workers and resource trackers with `-m` and `-c`, which would import a
+    `random.py` from the working folder. The trackers take no environment but this process's.
+
+    Gives the variable's former value.
+    """
+    with _ENVIRONMENT_LOCK:
+        before = os.environ.get(SAFE_PATH)
+        _set_safe_path("1")
+        try:
+            yield before
+        finally:
+            _set_safe_path(before)
+
+
+def _set_safe_path(value: str | None) -> None:
+    if value is None:
+        os.environ.pop(SAFE_PATH, None)
+    else:
+        os.environ[SAFE_PATH] = value
+
+
+def _close_senders() -> None:
+    """A fork that outlived this process would keep the pipes open."""
+    for sender in _SENDERS:
+        sender.close()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_close_senders)
+
+
+def _set_up(parent: Connection, safe_path: str | None) -> None:
+    _set_safe_path(safe_path)  # a program that a task starts may import the files beside it
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer
-    threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
+    threading.Thread(target=_listen_to, args=(parent,), daemon=True).start()
 
 
-def _die_with(parent: int) -> None:
-    """An orphan would keep its run locked against the next attempt."""
-    while os.getppid() == parent:
-        time.sleep(ORPHAN_CHECK_SECONDS)
-    os._exit(1)
+def _listen_to(parent: Connection) -> None:
+    with suppress(EOFError, OSError):
+        while parent.recv_bytes():
+            signal.raise_signal(signal.SIGTERM)  # within a process, Windows too runs the handler
+    os._exit(1)  # an orphan would keep its run locked against the next attempt
 
 
 def _perform(job: Job, folder: Path) -> str | None:
