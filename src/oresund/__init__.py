@@ -1,6 +1,14 @@
 """Reinforcement learning in Minecraft, without Minecraft."""
 
 import os
+import sys
+
+# `python -m oresund` puts the working folder first on the path, where a `random.py` would be taken
+# for the library. `__main__.py` is too late to remove it: Gymnasium is imported before that runs.
+if sys.argv[:1] == ["-m"] and sys.orig_argv[-len(sys.argv)] == __name__:
+    if not sys.flags.safe_path and sys.path[0] != os.path.dirname(__path__[0]):
+        del sys.path[0]
+
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 

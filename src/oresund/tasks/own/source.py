@@ -7,7 +7,7 @@ Jupyter does with notebooks, a copy is run only if this user has named the same 
 import sys
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -69,7 +69,7 @@ class Source:
 
 def is_trusted(content: bytes) -> bool:
     """Whether this user has run a file with exactly this content."""
-    return _kept_copy(content).is_file()
+    return content in _executions or _kept_copy(content).is_file()
 
 
 def _kept_copy(content: bytes) -> Path:
@@ -92,11 +92,12 @@ def _executed(content: bytes) -> tuple[ModuleType, Inputs]:
 
 
 def _keep(content: bytes) -> Path:
-    """It runs from this copy: Numba needs a file, and the original may move or change."""
+    """The copy is the record of trust. In a read-only cache, trust ends with this process."""
     kept = _kept_copy(content)
     if not kept.is_file():
-        kept.parent.mkdir(exist_ok=True)
-        with NamedTemporaryFile(dir=kept.parent, delete=False) as file:
-            file.write(content)
-        Path(file.name).replace(kept)
+        with suppress(OSError):
+            kept.parent.mkdir(exist_ok=True)
+            with NamedTemporaryFile(dir=kept.parent, delete=False) as file:
+                file.write(content)
+            Path(file.name).replace(kept)
     return kept
