@@ -1,4 +1,4 @@
-"""A sweep on a real Ray cluster of two nodes. It needs the `ray` extra, and about a minute."""
+"""Sweeps on a real Ray cluster. They need the `ray` extra, and about a minute."""
 
 import os
 import shutil
@@ -14,8 +14,9 @@ from tempfile import TemporaryDirectory
 
 import pytest
 from experiments.support import ISLAND, read_csv
+from saving import saved_xml, write_save
 
-from oresund.experiments import Run
+from oresund.experiments import Run, evaluate
 
 pytestmark = pytest.mark.skipif(
     not find_spec("ray") or sys.platform != "linux", reason='needs Linux, and pip install ".[ray]"'
@@ -103,3 +104,29 @@ def test_a_node_killed_in_the_middle_of_a_trial_loses_nothing(offline_ray):
     assert [row["finished"] for row in read_csv(Path("sweep/ranking.csv").read_bytes())] == [
         "3"
     ] * 2
+
+
+def test_a_trial_comes_back_with_its_save_and_imports_nothing_from_the_working_folder(offline_ray):
+    write_save(Path("yard"), {(0, 3, 0): "gold_block"})
+    handlers = """<DiscreteMovementCommands/><AgentQuitFromTimeUp timeLimitMs="500"/>
+      <AgentQuitFromTouchingBlockType><Block type="gold_block"/></AgentQuitFromTouchingBlockType>"""
+    Path("mine.xml").write_text(saved_xml("yard", handlers))
+    Path("safetensors.py").write_text("raise SystemExit('the working folder was imported from')")
+    port = free_port()
+    with TemporaryDirectory() as sockets:
+        head = "--head", f"--port={port}", "--include-dashboard=false", f"--temp-dir={sockets}"
+        with node("head", offline_ray, *head):
+            sweep = "sweep mine.xml --learner q --seeds 1 --steps 2000 --no-report --out sweep"
+            command = [
+                sys.executable,
+                "-m",
+                "oresund",
+                *sweep.split(),
+                "--ray",
+                f"127.0.0.1:{port}",
+            ]
+            subprocess.run(command, env=offline_ray, check=True, timeout=PATIENCE)
+    shutil.rmtree("yard")
+    (trial,) = Path("sweep/runs").iterdir()
+    assert evaluate(trial) == Run(trial).evaluation()
+    assert evaluate(trial, policy="random").success_rate > 0

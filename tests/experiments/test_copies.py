@@ -17,6 +17,7 @@ from oresund.experiments.recipe import Recipe
 from oresund.experiments.report.groups import group_by_seed, open_runs
 from oresund.experiments.worlds import engine_version
 from oresund.mission import read_mission
+from oresund.tasks.own import source
 
 pytestmark = pytest.mark.filterwarnings("error::oresund.experiments.InexactResume")
 
@@ -156,3 +157,11 @@ def test_a_trial_is_tied_to_the_modules_and_data_that_its_task_reads(paying, nam
     Path(".secret").write_text("1")
     shutil.copytree(run.folder / "inputs", ".", dirs_exist_ok=True)
     assert evaluate(run, episodes=2).mean_return == 4
+
+
+def test_a_python_task_trains_and_opens_though_the_cache_cannot_be_written(monkeypatch, tmp_path):
+    Path("file").touch()
+    monkeypatch.setattr(source, "cache_folder", lambda: tmp_path / "file" / "engine")
+    Path("mine.py").write_text(f"MISSION = {str(CORRIDOR)!r}  # {tmp_path}")
+    run = train_tiny("mine.py")
+    assert evaluate(run) == run.evaluation()

@@ -3,6 +3,8 @@
 import logging
 import shutil
 import socket
+import sys
+from contextlib import chdir
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -57,7 +59,8 @@ class Cluster:
 
         try:
             _knock(address)
-            ray.init(address, runtime_env={"env_vars": ONE_THREAD}, logging_level=logging.ERROR)
+            with chdir(sys.prefix):  # Ray puts the working folder first on its workers' path
+                ray.init(address, runtime_env={"env_vars": ONE_THREAD}, logging_level=logging.ERROR)
         except (OSError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
             raise OresundError(
                 f"cannot join a Ray cluster at {address}: {error}. Give the HOST:PORT that "
