@@ -1,12 +1,12 @@
 """What the simulator cannot do in a mission: refused by name, or scenery that gets a note."""
 
 import math
-import re
 from collections.abc import Iterable, Iterator
 
 from oresund import mission as xml
 from oresund.game.entity_facts import KIND_NAMES, SCENERY
 from oresund.sim.arrivals import Drawn
+from oresund.sim.chat_patterns import pattern_problems
 from oresund.sim.discrete import OFF_CENTRE
 from oresund.sim.verbs import command_handlers
 
@@ -57,10 +57,7 @@ def _refusals(mission: xml.Mission) -> Iterator[tuple[xml.Element, str]]:
         if abs(getattr(handler, "turn_speed_degs", 0)) > FASTEST_TURN:
             yield handler, f"turnSpeedDegs must be within ±{FASTEST_TURN:,}."
         for match in getattr(handler, "matches", ()):
-            try:
-                re.compile(match.regex)
-            except (re.error, RecursionError, OverflowError) as error:
-                yield match, f"regex: {error}. Patterns are read as Python reads them."
+            yield from ((match, problem) for problem in pattern_problems(match.regex))
 
 
 def _drawing_refusals(drawings: list[xml.Drawing]) -> Iterator[tuple[xml.Element, str]]:

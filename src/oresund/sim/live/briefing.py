@@ -1,6 +1,5 @@
 """All that can be worked out from a mission before there is a world to play it in."""
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
@@ -10,6 +9,7 @@ from oresund.errors import LackingError, OresundError
 from oresund.kernels.storage import Storage
 from oresund.sim import rules
 from oresund.sim.actions import turn_order
+from oresund.sim.chat_patterns import ChatPattern
 from oresund.sim.decorators import Decor
 from oresund.sim.live.reporting import Reporter
 from oresund.sim.rulebook import rulebook
@@ -40,7 +40,7 @@ class Briefing:
         self.reporters = [Reporter(mission, role) for role in range(len(mission.agents))]
         self.turn_order = turn_order(mission.agents)
         self.chat_rules = [
-            (index, draft.role, re.compile(draft.description, re.IGNORECASE))
+            (index, draft.role, ChatPattern(draft.description))
             for index, draft in enumerate(self.rules.drafts)
             if draft.trigger == rules.CHAT
         ]

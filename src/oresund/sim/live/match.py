@@ -136,7 +136,7 @@ class Match:
     def _pay_for_chat(self) -> None:
         for speaker, words in self._said:
             for index, role, pattern in self._briefing.chat_rules:
-                if role == speaker and pattern.fullmatch(words):
+                if role == speaker and pattern.matches(words):
                     rules.fire(self.episodes.first, index, 1)
         self._said.clear()
 
