@@ -24,6 +24,7 @@ import zlib
 from collections import defaultdict
 from contextlib import suppress
 from copy import deepcopy
+from ctypes import c_int64
 from dataclasses import MISSING
 from importlib import import_module
 from pathlib import Path
@@ -47,8 +48,8 @@ from oresund.malmo.api import MissionSpec
 from oresund.malmo.links import Listener
 from oresund.malmo.records.reader import FILES, read_record
 from oresund.malmo.running.virtual_clock import VirtualClock
-from oresund.malmo.simulated.hall import Hall
-from oresund.malmo.wire import env_protocol, framing, server
+from oresund.malmo.wire import env_protocol, framing, guests, instance, malmo_protocol
+from oresund.malmo.wire.work import Work
 from oresund.mission import flat_world, vocabulary
 from oresund.mission.document import parse_xml
 from oresund.sim.decorators import expressions
@@ -131,31 +132,41 @@ class Nobody(Listener):
     def __init__(self, *_):
         self.close = lambda: None
 
-    def play(self, seat, tell):
+    def play(self, seat):
         seat.close()
 
 
+class Strict(instance.Instance):
+    """It hides no fault, and a mission cannot send it to another port."""
+
+    def __init__(self, clock):
+        here = messages.Address()
+        super().__init__(here, [here], instance.Options(0), Work(c_int64()), len)
+        self.clock, self.connections = clock, SimpleNamespace(favour=id, close=id)
+
+    def report(self, error):
+        raise error
+
+
 def requests(text):
-    """Each line is a request of Malmo's own protocol, and then of MalmoEnv's."""
+    """Each line is a request of Malmo's own protocol, then of MalmoEnv's, then of a guest's."""
     clock, lines = VirtualClock(0), text.encode(errors="surrogateescape").split(b"\n")[:16]
-    server.Sender, env_protocol.LONGEST_WAIT = Nobody, 0.2
+    malmo_protocol.Sender, env_protocol.LONGEST_WAIT = Nobody, 0.2
     env_protocol.time = SimpleNamespace(
         monotonic=lambda: clock.now() / 1e9,
         sleep=lambda seconds: clock.idle_until(clock.now() + int(seconds * 1e9) + 1),
     )
-    hall, here = Hall(clock, 0, tell=len, opens_saves=False), lambda: messages.Address()
-    peer = SimpleNamespace(
-        getsockname=here, getpeername=here, sendall=len, settimeout=id, close=int
-    )
-    client = hall.client_at(here())
-    streams = b"\n".join([*lines, b""]), framing.framed(env_protocol.HELLO, *lines)
-    for kind, data in zip(
-        (server.MalmoConnection, env_protocol.EnvConnection), streams, strict=True
+    game, here = Strict(clock), lambda: messages.Address()
+    peer = SimpleNamespace(getsockname=here, getpeername=here, sendall=len, settimeout=id)
+    for kind, data in (
+        (malmo_protocol.MalmoConnection, b"\n".join([*lines, b""])),
+        (env_protocol.EnvConnection, framing.framed(*lines)),
+        (guests.GuestConnection, framing.framed(*lines)),
     ):
         with suppress(ConnectionError, tree.MalformedError):
-            kind(peer, io.BytesIO(data), client, hall).talk()
-    client.cancel()
-    client.kill()  # which raises if the peer has left it busy
+            kind(peer, io.BufferedReader(io.BytesIO(data)), game).talk()
+    game.client.cancel()
+    game.client.kill()  # which raises if the peer has left it busy
 
 
 def saves(text):

@@ -1,11 +1,14 @@
 import threading
 from contextlib import ExitStack
+from ctypes import c_int64
+from types import SimpleNamespace
 
 import pytest
 
 from oresund.malmo import venue
 from oresund.malmo.clock import SECOND, Clock
 from oresund.malmo.errors import say_once
+from oresund.malmo.messages import Address
 from oresund.malmo.running.virtual_clock import VirtualClock
 
 
@@ -26,19 +29,27 @@ def over_the_wire(monkeypatch):
 
 @pytest.fixture
 def serve(over_the_wire):
-    """Starts a server with so many clients. It has their `ports`, and the `notes` that it made."""
-    from oresund.malmo.wire.server import Server
+    """Serves so many ports, on threads of this process. Gives the `ports`, and their `notes`."""
+    from oresund.malmo.wire.instance import Instance, Options
+    from oresund.malmo.wire.server import Server, listen
     from oresund.malmo.wire.warming import warm_up
+    from oresund.malmo.wire.work import Work
 
     def start(clients=1, ports=None, **options):
-        notes = []
-        server = Server("127.0.0.1", ports or [0] * clients, tell=notes.append, seed=0, **options)
-        server.notes, server.ports = notes, [address.port for address in server.addresses]
-        thread = threading.Thread(target=server.serve)
-        thread.start()
-        stack.callback(thread.join)
-        stack.callback(server.stop)
-        return server
+        sockets = [
+            stack.enter_context(listen("127.0.0.1", port)) for port in ports or [0] * clients
+        ]
+        addresses, notes = [Address(*each.getsockname()) for each in sockets], []
+        for listening, address in zip(sockets, addresses, strict=True):
+            work = Work(c_int64())
+            instance = Instance(address, addresses, Options(0, **options), work, notes.append)
+            server = Server(listening, instance)
+            thread = threading.Thread(target=server.serve)
+            thread.start()
+            stack.callback(instance.close)
+            stack.callback(thread.join)
+            stack.callback(server.stop)
+        return SimpleNamespace(ports=[address.port for address in addresses], notes=notes)
 
     warm_up()
     with ExitStack() as stack:

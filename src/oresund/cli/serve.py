@@ -1,6 +1,6 @@
 """`oresund serve`"""
 
-from contextlib import suppress
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -43,16 +43,17 @@ def serve(
     ] = False,
 ) -> None:
     """Stand in for Minecraft, for Malmo's own clients and for malmoenv."""
-    from oresund.malmo.errors import say
     from oresund.malmo.wire.addresses import read_ports
-    from oresund.malmo.wire.server import Realism, Server
-    from oresund.malmo.wire.warming import warm_up
+    from oresund.malmo.wire.stopping import stopped_by_signals
 
     ports = [number for text in port or ["10000-10003"] for number in read_ports(text)]
-    realism = Realism(lag, lag_jitter, turn_jitter)
-    warm_up()
-    server = Server(host, ports, tell=say, seed=seed, saves=saves, realism=realism)
-    print(f"Listening on {', '.join(map(str, server.addresses))}", flush=True)
-    warn("Press Ctrl-C to stop.")
-    with suppress(KeyboardInterrupt):
-        server.serve()
+    with stopped_by_signals():
+        from oresund.malmo.wire.instance import Options, Realism
+        from oresund.malmo.wire.supervisor import Supervisor
+
+        options = Options(seed, saves, Realism(lag, lag_jitter, turn_jitter))
+        with closing(Supervisor(host, ports, options)) as supervisor:
+            supervisor.start()
+            print(f"Listening on {', '.join(map(str, supervisor.addresses))}", flush=True)
+            warn("Press Ctrl-C to stop.")
+            supervisor.watch()

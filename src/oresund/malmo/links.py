@@ -1,7 +1,8 @@
-"""The three interfaces between an agent and a game, whether that is simulated or real."""
+"""The interfaces between an agent and a game, whether that is simulated or real."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from contextlib import AbstractContextManager
+from typing import Any, Protocol
 
 from oresund.malmo.messages import Address, MissionEnded, MissionInit
 from oresund.malmo.timestamped import (
@@ -58,6 +59,36 @@ class Link(Protocol):
 
     def close(self) -> None:
         """Walk away."""
+
+
+class Place(Link, Protocol):
+    """A `Link` to a simulated world, with what a server needs besides."""
+
+    @property
+    def server(self) -> Address:
+        """The client that opened the world."""
+
+    @property
+    def experiment(self) -> str: ...
+
+    @property
+    def ticks(self) -> int: ...
+
+    @property
+    def is_running(self) -> bool: ...
+
+    @property
+    def lock(self) -> AbstractContextManager[Any]:
+        """While it is held, the listener hears nothing from other threads."""
+
+    def is_taken(self) -> bool:
+        """Whether the mission is yet to end."""
+
+    def drive(self) -> None:
+        """Hear that a thread means to wake for every tick."""
+
+    def close(self, description: str = ...) -> None:
+        """Walk away, with this as the reason for quitting."""
 
 
 class Client(Protocol):

@@ -6,6 +6,9 @@ import socket
 import struct
 import subprocess
 import sys
+import time
+from contextlib import ExitStack
+from threading import Event
 
 import pytest
 from malmo.support import (
@@ -19,35 +22,16 @@ from malmo.support import (
     seen,
     started,
 )
+from malmo.wire.support import LONG, Env, ask, begun, is_free
 
 import MalmoPython as Malmo
 from oresund import OresundError
 from oresund.malmo.messages import CONTROL, OBSERVATIONS, MissionInit, read_control
-from oresund.malmo.wire import framing, sender
-from oresund.malmo.wire.server import Realism
+from oresund.malmo.wire import connections, framing, instance
+from oresund.malmo.wire.instance import Realism
+from oresund.sim.live import Match
 
 Code = Malmo.MissionErrorCode
-LONG = 10**6  # ticks
-
-
-def begun(*arguments, **options):
-    host = started(*arguments, **options)
-    eventually(lambda: host.peekWorldState().observations)
-    return host
-
-
-def ask(port, request):
-    """Empty if the server hangs up."""
-    with framing.connect("127.0.0.1", port) as connection, connection.makefile("rb") as stream:
-        connection.sendall(request)
-        try:
-            return framing.read_message(stream, 1024).decode()
-        except ConnectionError:
-            return ""
-
-
-def is_free(port):
-    return ask(port, b"MALMO_REQUEST_CLIENT:0.36.0:0:probe\n") == "MALMOOK"
 
 
 def test_a_mission_over_the_wire(serve):
@@ -152,6 +136,8 @@ def test_a_mission_cannot_name_a_world_outside_the_servers_folder(serve, tmp_pat
         b"<MissionInit><Mission/></MissionInit>\n",
         b"MALMO_REQUEST_CLIENT:0.37.0:\xc2\xb2:x\n",
         b"MALMO_WHAT\n",
+        framing.framed("<OresundGuest/>", "no role"),
+        framing.framed("<OresundGuest/>", "0 1 test"),
         b"\0\xff\xff\xff",
         framing.framed("<MalmoEnv0.37.0/>") + b"\xff\xff\xff\xff",
         framing.framed("<MalmoEnv0.37.0/>", "<Step0>move 1</Step0 >", ""),
@@ -159,10 +145,11 @@ def test_a_mission_cannot_name_a_world_outside_the_servers_folder(serve, tmp_pat
 )
 def test_a_bad_peer_costs_only_its_own_connection(serve, garbage):
     (port,) = serve().ports
+    assert ask(port, garbage)[:10] in ("", "MALMOERROR")
     host = begun(mission(STEPPER, ticks=LONG), ports=[port])
     with framing.connect("127.0.0.1", port) as stalled:
         stalled.sendall(b"<MissionInit")
-        assert ask(port, garbage)[:10] in ("", "MALMOERROR")
+        assert ask(port, garbage)[:10] in ("", "MALMOERROR", "MALMOBUSY")
         host.sendCommand("move 1")
         eventually(lambda: seen(host.peekWorldState())["ZPos"] == 1.5)
 
@@ -176,7 +163,7 @@ def test_an_agent_that_vanishes_frees_its_client(serve):
 
 
 def test_so_does_one_that_stops_reading(serve, monkeypatch):
-    monkeypatch.setattr(sender, "LONGEST_STALL", 0.2)
+    monkeypatch.setattr(framing, "LONGEST_STALL", 0.2)
     corners = '<min x="-20" y="-2" z="-20"/><max x="20" y="2" z="20"/>'
     grid = f'<ObservationFromGrid><Grid name="g">{corners}</Grid></ObservationFromGrid>'
     server = serve()
@@ -256,3 +243,118 @@ print(json.loads(state.observations[-1].text)["Name"])"""
 def test_a_port_that_is_taken(serve):
     with pytest.raises(OresundError, match=r"cannot listen on 127\.0\.0\.1:\d+: Address already"):
         serve(ports=serve().ports)
+
+
+def test_idle_connections_make_way_for_agents_and_never_displace_one(serve):
+    (port,) = serve().ports
+    with ExitStack() as stack:
+
+        def flood():
+            count = 2 * connections.MOST_NEWCOMERS
+            return [stack.enter_context(framing.connect("127.0.0.1", port)) for _ in range(count)]
+
+        assert flood()[0].recv(1) == b""
+        agent = stack.enter_context(Env(port, mission(STEPPER, ticks=LONG)))
+        assert flood()[0].recv(1) == b""
+        assert agent.step("move 1")["ZPos"] == 1.5
+
+
+@pytest.mark.parametrize("stall", ["in a request", "without reading"])
+def test_a_learner_may_think_for_ever_but_may_not_stall(serve, monkeypatch, stall):
+    monkeypatch.setattr(framing, "LONGEST_STALL", 0.3)
+    server = serve()
+    with Env(*server.ports, mission(STEPPER, ticks=LONG)) as agent:
+        time.sleep(2 * framing.LONGEST_STALL)
+        assert agent.step("move 1")["ZPos"] == 1.5
+        request = framing.framed("<Echo>" + "x" * 2**24)
+        agent.socket.sendall(request[:99] if stall == "in a request" else request)
+        eventually(lambda: server.notes and is_free(*server.ports))
+    assert server.notes[0].endswith("timed out")
+
+
+def test_a_busy_client_does_not_read_missions(serve):
+    (port,) = serve().ports
+    with Env(port, mission(ticks=LONG)):
+        assert ask(port, b"<unclosed>\n") == "MALMOBUSY"
+
+
+def test_clients_say_that_they_are_busy_in_the_middle_of_a_tick(serve, monkeypatch):
+    ports, spec = serve(2).ports, mission(STEPPER, STEPPER, ticks=LONG)
+    first, ticking, answered = started(spec, ports=ports), Event(), Event()
+    with Env(ports[1], spec, role=1, server=ports[0]):
+        monkeypatch.setattr(Match, "advance", lambda _: (ticking.set(), answered.wait()))
+        try:
+            ticking.wait()
+            assert [ask(port, b"MALMO_KILL_CLIENT\n") for port in ports] == ["MALMOBUSY"] * 2
+        finally:
+            monkeypatch.undo()
+            answered.set()
+    eventually(lambda: has_ended(first))
+
+
+@pytest.mark.parametrize("method", ["advance", "send", "observation"])
+@pytest.mark.parametrize("fault", [KeyError, MemoryError])
+def test_a_fault_ends_its_mission_for_every_role_and_no_other(serve, monkeypatch, method, fault):
+    server, spec = serve(3), mission(STEPPER, STEPPER, ticks=LONG)
+    *ports, other = server.ports
+    bystander = begun(mission(STEPPER, ticks=LONG), ports=[other])
+    hosts = [started(spec, ports=ports), begun(spec, ports=ports, role=1)]
+    real = getattr(Match, method)
+    eventually(lambda: hosts[0].peekWorldState().observations)
+
+    def fail(match, *arguments):
+        if len(match.mission.agents) == 2:
+            raise fault
+        return real(match, *arguments)
+
+    monkeypatch.setattr(Match, method, fail)
+    hosts[0].sendCommand("move 1")
+    eventually(lambda: all(map(has_ended, hosts)))
+    assert any(host.peekWorldState().errors for host in hosts)
+    cause = "out of memory" if fault is MemoryError else "KeyError() at test_server.py"
+    eventually(lambda: any(cause in note for note in server.notes))
+    eventually(lambda: all(map(is_free, ports)))
+    bystander.sendCommand("move 1")
+    eventually(lambda: seen(bystander.peekWorldState())["ZPos"] == 1.5)
+
+
+def test_a_fault_in_building_a_world_is_a_refusal(serve, monkeypatch):
+    ports = serve().ports
+    monkeypatch.setattr(Match, "__init__", lambda *_: 1 / 0)
+    with pytest.raises(Malmo.MissionException, match="ZeroDivisionError"):
+        started(mission(), ports=ports)
+    assert is_free(*ports)
+
+
+def test_a_client_cannot_flood_the_terminal_or_control_it(serve):
+    server = serve()
+    for _ in range(instance.MOST_NOTES + 9):
+        ask(*server.ports, framing.framed("<MalmoEnv/>", "<MissionInit><a\x1b[2J>", ""))
+    eventually(lambda: len(server.notes) == instance.MOST_NOTES + 1)
+    assert "<a\\x1b[2J>" in server.notes[0]
+    assert "too many notes" in server.notes[-1]
+
+
+def test_a_guest_gets_frames_rewards_and_its_own_request_back(serve):
+    ports, spec = serve(2).ports, mission(STEPPER, STEPPER + VIDEO, ticks=LONG)
+    for _ in range(3):  # each mission follows the last at once
+        first, guest = started(spec, ports=ports), begun(spec, ports=ports, role=1)
+        guest.sendCommand("move 1")
+        eventually(lambda g=guest: [f for f in g.peekWorldState().video_frames if f.zPos == 1.5])
+        guest.sendCommand("quit")
+        eventually(lambda first=first, guest=guest: has_ended(first) and has_ended(guest))
+        state = guest.getWorldState()
+        init = read_control(state.mission_control_messages[0].text)
+        assert (init.role, init.client.port, init.server.port) == (1, ports[1], ports[0])
+        assert "<VideoProducer>" in init.mission
+        assert (state.rewards[0].getValue(), state.errors) == (-2, [])
+
+
+def test_two_learners_share_a_world(serve):
+    ports, spec = serve(2).ports, mission(STEPPER, STEPPER, ticks=LONG)
+    with Env(ports[0], spec) as first:
+        with Env(ports[1], spec, role=1, server=ports[0]) as second:
+            assert [each.step("move 1")["XPos"] for each in (first, second)] == [0.5, 3.5]
+            assert second.step("move 1")["ZPos"] == 2.5
+            assert not is_free(ports[1])
+        eventually(lambda: all(map(is_free, ports)))

@@ -1,5 +1,6 @@
 """The stand-in clients of one process. Any of them can join a world that another has opened."""
 
+import gc
 import threading
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -9,7 +10,7 @@ from typing import Any
 from oresund.errors import OresundError
 from oresund.malmo.clock import Clock
 from oresund.malmo.errors import MissionException
-from oresund.malmo.links import Listener
+from oresund.malmo.links import Listener, Place
 from oresund.malmo.matchmaking import RESERVATION, busy, warming_up
 from oresund.malmo.messages import LOOPBACK, NAMESPACES, Address, MissionInit
 from oresund.malmo.simulated.frames import producers_of
@@ -65,14 +66,25 @@ class Hall:
                 raise OresundError("this server opens no saved worlds: start it with --saves DIR.")
         return mission
 
-    def session_for(self, init: MissionInit) -> Session | None:
-        """The world that a role other than 0 asks to join, if it has room for that role."""
-        for client in self._clients.values():
-            session = client.seat and client.seat.session
-            if session and (session.server, session.experiment) == (init.server, init.experiment):
-                if session.awaits(init.role):
-                    return session
+    def seat_for(self, init: MissionInit, listener: Listener) -> Place | None:
+        """In the world that a role other than 0 asks to join. The caller holds the lock."""
+        return self.own_seat_for(init, listener)
+
+    def own_seat_for(self, init: MissionInit, listener: Listener) -> Seat | None:
+        """The same, if one of this hall's clients has opened that world."""
+        wanted = init.server, init.experiment
+        for seat in (client.seat for client in self._clients.values()):
+            if isinstance(seat, Seat) and (seat.server, seat.experiment) == wanted:
+                if seat.session.awaits(init.role):
+                    return seat.session.admit(init, listener)
         return None
+
+    def forget_worlds(self) -> None:
+        """Later missions get new ones. Any that is under way goes on."""
+        for client in list(self._clients.values()):
+            client.forget_world()
+        _parsed.cache_clear()
+        gc.collect()
 
     def is_idle(self) -> bool:
         """Whether no mission is under way."""
@@ -81,8 +93,8 @@ class Hall:
     def close(self) -> None:
         """End every mission."""
         for client in list(self._clients.values()):
-            if client.seat:
-                client.seat.close()
+            if seat := client.seat:
+                seat.close()
 
 
 class StandIn:
@@ -90,7 +102,7 @@ class StandIn:
 
     def __init__(self, hall: Hall, address: Address) -> None:
         self.address = address
-        self.seat: Seat | None = None
+        self.seat: Place | None = None
         self._hall = hall
         self._game: Game | None = None
         self._reserved_for, self._reserved_until = "", 0
@@ -104,7 +116,7 @@ class StandIn:
 
     def is_idle(self) -> bool:
         """It may be reserved all the same."""
-        return self._building_for is None and not (self.seat and self.seat.is_taken())
+        return self._building_for is None and not ((seat := self.seat) and seat.is_taken())
 
     def _is_reserved(self) -> bool:
         return self._hall.clock.now() < self._reserved_until
@@ -123,25 +135,26 @@ class StandIn:
         with self._hall.lock:
             if self._building_for == experiment:
                 raise warming_up()
-            if self.seat and self.seat.is_taken() and self.seat.session.experiment == experiment:
-                return self.seat.session.server
+            if self.seat and self.seat.is_taken() and self.seat.experiment == experiment:
+                return self.seat.server
             return None
 
     def start(
         self, init: MissionInit, formats: Sequence[FrameFormat], listener: Listener
-    ) -> Seat | None:
+    ) -> Place | None:
         with self._hall.lock:
             if not self.is_idle() or (
                 self._is_reserved() and self._reserved_for != init.experiment
             ):
                 return None
             if init.role:
-                session = self._hall.session_for(init)
-                return self._sit(session, init, listener) if session else None
-            self._building_for = init.experiment
-            game = self._game = self._game or self._hall.new_game()
+                seat = self._hall.seat_for(init, listener)
+                return self._sit(seat) if seat else None
+            self._building_for, self.seat = init.experiment, None
         try:
-            return self._sit(self._open(game, init), init, listener)
+            with self._hall.lock:
+                game = self._game = self._game or self._hall.new_game()
+            return self._sit(self._open(game, init).admit(init, listener))
         finally:
             self._building_for = None
 
@@ -156,10 +169,14 @@ class StandIn:
             raise MissionException(problem) from None
         return Session(match, mission, self.address, init.experiment, hall.clock, hall.tally)
 
-    def _sit(self, session: Session, init: MissionInit, listener: Listener) -> Seat:
+    def _sit(self, seat: Place) -> Place:
         self.cancel()
-        self.seat = session.admit(init, listener)
-        return self.seat
+        self.seat = seat
+        return seat
+
+    def forget_world(self) -> None:
+        """The next mission gets a new one."""
+        self._game = None
 
     def kill(self) -> bool:
         with self._hall.lock:

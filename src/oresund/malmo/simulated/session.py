@@ -78,6 +78,11 @@ class Session:
         except OresundError as error:  # the world has met something that is not simulated
             self._finish(failure=str(error))
             raise
+        except Exception as error:  # the tick is half done, so the world cannot go on or be read
+            for seat in self._seats:
+                seat.drop_news()
+            self._finish(failure=f"the game has failed: {error!r}.")
+            raise
         finally:
             self._is_ticking = False
         self.excuse(now)
@@ -127,10 +132,11 @@ class Session:
 
 
 class Seat:
-    """A `Link`. An observation is written out only if somebody will be able to read it."""
+    """A `Place`. An observation is written out only if somebody will be able to read it."""
 
     def __init__(self, session: Session, init: MissionInit, listener: Listener) -> None:
         self.session, self.role, self.has_left = session, init.role, False
+        self.server, self.experiment, self.lock = session.server, session.experiment, session.lock
         self._init, self._listener, self._match = init, listener, session.match
         self._producers = producers_of(session.mission.agents[init.role])
         self._played = 0  # ticks in which the agent has been sent anything, from tick 0
@@ -138,11 +144,31 @@ class Seat:
         self._time = 0  # of the latest
         self._commanded = 0  # how many there had been at its last command
 
+    @property
+    def ticks(self) -> int:
+        return self._match.ticks
+
+    @property
+    def is_running(self) -> bool:
+        return self.session.is_running
+
     def is_taken(self) -> bool:
-        """Whether the mission is yet to end."""
-        with self.session.lock:
+        """Whoever asks is looking for a free client, and must not be held up by a busy one."""
+        if not self.lock.acquire(timeout=LONGEST_STALL / SECOND):
+            return True
+        try:
             self.session.catch_up()
             return not self.session.is_over
+        finally:
+            self.lock.release()
+
+    def drive(self) -> None:
+        self.session.is_driven = True
+
+    def drop_news(self) -> None:
+        """Send no more observations or frames."""
+        self._observed = self._filmed = self._played
+        self._commanded = -1
 
     def begin(self) -> None:
         self._listener.begin(self._init, TimestampedString(self.session.time, self._init.to_xml()))

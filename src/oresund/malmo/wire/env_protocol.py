@@ -10,21 +10,19 @@ import struct
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import BinaryIO
+from io import BufferedReader
 
 from oresund.errors import OresundError
-from oresund.malmo import tree
 from oresund.malmo.clock import SECOND
 from oresund.malmo.errors import MissionException
-from oresund.malmo.links import Listener
+from oresund.malmo.links import Listener, Place
 from oresund.malmo.messages import MissionEnded
-from oresund.malmo.simulated.hall import Hall, StandIn
-from oresund.malmo.simulated.session import Seat
 from oresund.malmo.timestamped import TimestampedReward, TimestampedString, TimestampedVideoFrame
 from oresund.malmo.wire import framing
+from oresund.malmo.wire.instance import Instance
 from oresund.mission.document import MOST_BYTES
 
-HELLO, LONGEST_TOKEN = b"<MalmoEnv", 1024  # bytes
+GREETING, LONGEST_TOKEN = b"<MalmoEnv", 1024  # bytes
 NUMBER, OUTCOME = struct.Struct("!I"), struct.Struct("!d??")  # the reward; done; sent
 LONGEST_WAIT, GLANCE = 3.0, 0.02  # seconds
 QUIT_CODE = "Env quit"
@@ -67,10 +65,11 @@ class EnvConnection:
     """One agent's connection, from its greeting on."""
 
     def __init__(
-        self, connection: socket.socket, stream: BinaryIO, client: StandIn, hall: Hall
+        self, connection: socket.socket, stream: BufferedReader, instance: Instance
     ) -> None:
-        self._socket, self._stream, self._client, self._hall = connection, stream, client, hall
-        self._seat: Seat | None = None
+        self._socket, self._stream = connection, stream
+        self._instance, self._client = instance, instance.client
+        self._seat: Place | None = None
         self._latest = _Latest()
         self._handlers: dict[str, Callable[[str], list[bytes | str]]] = {
             "MissionInit": self._start,
@@ -86,30 +85,38 @@ class EnvConnection:
 
     def talk(self) -> None:
         """Until the agent leaves, which ends its mission."""
-        if not framing.read_message(self._stream, LONGEST_TOKEN).startswith(HELLO):
-            raise framing.ProtocolError("it did not begin with MalmoEnv's greeting.")
         try:
             while True:
-                request = self._read(MOST_BYTES)
+                request = self._next_request()
                 if not (tag := _TAG.match(request)) or tag[1] not in self._handlers:
                     raise framing.ProtocolError(f"unknown request {request[:80]!r}.")
-                self._socket.sendall(framing.framed(*self._handlers[tag[1]](request)))
+                with self._instance.work.piece():
+                    reply = self._handlers[tag[1]](request)
+                self._socket.sendall(framing.framed(*reply))
         except (MissionException, OresundError) as error:
             # An error has no reply, and a refusal would have the agent ask again for ever.
             raise framing.ProtocolError(str(error)) from None
         finally:
             if self._seat:
-                self._seat.close(QUIT_CODE)
+                self._instance.part_with(self._seat, QUIT_CODE)
+
+    def _next_request(self) -> str:
+        if self._seat:  # a learner may think for as long as it likes, but only between requests
+            self._socket.settimeout(None)
+            self._stream.peek(1)
+            self._socket.settimeout(framing.LONGEST_STALL)
+        return self._read(MOST_BYTES)
 
     def _read(self, limit: int) -> str:
         return framing.decoded(framing.read_message(self._stream, limit))
 
     def _start(self, request: str) -> list[bytes | str]:
         self._read(LONGEST_TOKEN)  # which repeats the experiment and the role
-        init, latest = self._client.localised(tree.read(request).need("MissionInit")), _Latest()
-        if seat := self._client.start(init, (), latest):
+        latest = _Latest()
+        with self._instance.starting(request, self._socket) as init:
+            seat = self._client.start(init, (), latest) if init else None
+        if seat:
             self._seat, self._latest = seat, latest
-            self._socket.settimeout(None)  # a learner may think for as long as it likes
         return [NUMBER.pack(seat is not None), ""]
 
     def _find(self, request: str) -> list[bytes | str]:
@@ -120,7 +127,7 @@ class EnvConnection:
         return [NUMBER.pack(0)]
 
     def _peek(self, _: str) -> list[bytes | str]:
-        self._wait(lambda seat: seat.session.is_running)
+        self._wait(lambda seat: seat.is_running)
         return [self._latest.pixels, bytes([self._latest.is_done])]
 
     def _step(self, request: str) -> list[bytes | str]:
@@ -129,27 +136,27 @@ class EnvConnection:
             raise framing.ProtocolError(f"malformed step {request[:80]!r}.")
         has_key, has_info, latest = found[1] in "01", found[1] in "02", self._latest
         key = self._read(LONGEST_TOKEN) if has_key else ""
-        seat = self._wait(lambda seat: seat.session.is_running)
+        seat = self._wait(lambda seat: seat.is_running)
         turn, reward = latest.turn_key, 0.0
         sent = key == turn and seat.send(f"{key} {found[2]}" if key else found[2])
         if sent:
-            ticks = seat.session.match.ticks
-            self._wait(lambda seat: seat.session.match.ticks > ticks)
-        with seat.session.lock:
+            ticks = seat.ticks
+            self._wait(lambda seat: seat.ticks > ticks)
+        with seat.lock:
             is_done, info = latest.is_done, latest.info
             if sent or is_done:
                 reward, latest.total = latest.total, 0.0
         reply: list[bytes | str] = [latest.pixels, OUTCOME.pack(reward, is_done, sent)]
         return reply + [info] * has_info + [turn or key] * has_key
 
-    def _wait(self, is_ready: Callable[[Seat], bool]) -> Seat:
+    def _wait(self, is_ready: Callable[[Place], bool]) -> Place:
         if not (seat := self._seat):
             raise framing.ProtocolError("it asked for a step before it had a mission.")
         deadline = time.monotonic() + LONGEST_WAIT
         seat.refresh()
         while not (is_ready(seat) or self._latest.is_done) and time.monotonic() < deadline:
             due = seat.next_tick()
-            seconds = (due - self._hall.clock.now()) / SECOND if due else GLANCE
+            seconds = (due - self._instance.clock.now()) / SECOND if due else GLANCE
             time.sleep(min(max(seconds, 0), LONGEST_WAIT))
             seat.refresh()
         return seat

@@ -13,6 +13,9 @@ LENGTH = struct.Struct("!I")
 POSE = struct.Struct("!5f")  # comes before the pixels of a frame
 CHUNK = 2**18  # bytes to read at a time
 CONNECTING_TIME = 3.0  # seconds
+LONGEST_STALL = (
+    10.0  # seconds for which a server waits for a peer that should be sending or reading
+)
 
 RESERVE, CANCEL = "MALMO_REQUEST_CLIENT:", "MALMO_CANCEL_REQUEST"
 FIND_SERVER, KILL = "MALMO_FIND_SERVER", "MALMO_KILL_CLIENT"

@@ -4,14 +4,12 @@ import selectors
 import socket
 import time
 from collections import Counter, deque
-from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 
-from oresund.errors import OresundError
-from oresund.malmo.clock import SECOND, Clock
+from oresund.malmo.clock import SECOND
 from oresund.malmo.enums import FrameType
-from oresund.malmo.links import Listener
+from oresund.malmo.links import Listener, Place
 from oresund.malmo.messages import (
     ABORTED,
     CONTROL,
@@ -22,13 +20,12 @@ from oresund.malmo.messages import (
     MissionInit,
     write_rewards,
 )
-from oresund.malmo.simulated.session import Seat
 from oresund.malmo.timestamped import TimestampedReward, TimestampedString, TimestampedVideoFrame
 from oresund.malmo.wire import framing
+from oresund.malmo.wire.instance import Instance
 
 LONGEST_COMMAND = 2**16  # bytes
 MOST_UNSENT = 2**26  # bytes, on one channel
-LONGEST_STALL = 10.0  # seconds for which an agent may take nothing of what is waiting for it
 MOST_COMMAND_SOCKETS = 8
 PING_PERIOD, GLANCE = 1.0, 0.02  # seconds
 PARTING_PAUSE = 0.05  # seconds: Malmo's client drops whatever it has not read when the end comes
@@ -49,7 +46,8 @@ class _Channel:
             if self.unsent:
                 del self.unsent[: self.socket.send(self.unsent)]
             self._moved_at = time.monotonic()
-        if len(self.unsent) > MOST_UNSENT or time.monotonic() - self._moved_at > LONGEST_STALL:
+        stalled_for = time.monotonic() - self._moved_at
+        if len(self.unsent) > MOST_UNSENT or stalled_for > framing.LONGEST_STALL:
             raise TimeoutError("it has stopped reading")
 
 
@@ -61,8 +59,8 @@ class Sender(Listener):
 
     wants_every_observation = True
 
-    def __init__(self, here: str, peer: str, init: MissionInit, clock: Clock) -> None:
-        self._peer, self._ports, self._clock = peer, init.agent_ports, clock
+    def __init__(self, here: str, peer: str, init: MissionInit, instance: Instance) -> None:
+        self._peer, self._ports, self._instance = peer, init.agent_ports, instance
         self._notes: deque[tuple[str, str]] = deque()  # a channel and its text
         self._frames: dict[FrameType, TimestampedVideoFrame] = {}  # the latest that are not sent
         self._frames_sent: Counter[str] = Counter()
@@ -92,18 +90,21 @@ class Sender(Listener):
 
     def close(self) -> None:
         """Close every socket."""
+        for key in list(self._selector.get_map().values()):
+            if isinstance(key.fileobj, socket.socket):
+                key.fileobj.close()
         self._resources.close()
 
-    def play(self, seat: Seat, tell: Callable[[str], None]) -> None:
+    def play(self, seat: Place) -> None:
         """Until the mission ends, or the agent is lost."""
-        seat.session.is_driven = True
         try:
+            seat.drive()
             self._connect()
-            self._say_farewell(self._play(seat, tell))
+            self._say_farewell(self._play(seat))
         except OSError as error:
-            tell(f"lost the agent at {self._peer}: {error.strerror or error}.")
+            self._instance.tell(f"lost the agent at {self._peer}: {error.strerror or error}.")
         finally:
-            seat.close()
+            self._instance.part_with(seat)
 
     def _connect(self) -> None:
         for name, port in self._ports.items():
@@ -112,16 +113,20 @@ class Sender(Listener):
                 self._resources.enter_context(self._channels[name].socket)
         self._selector.register(self._channels[CONTROL].socket, selectors.EVENT_READ)
 
-    def _play(self, seat: Seat, tell: Callable[[str], None]) -> MissionEnded:
+    def _play(self, seat: Place) -> MissionEnded:
         try:
             while not self._ended:
-                seat.refresh()
-                self._send_news()
-                self._attend(seat)
-        except OresundError as error:
-            tell(str(error))
-            seat.close()
-            return MissionEnded(status=ABORTED, description=str(error))
+                with self._instance.work.piece():
+                    seat.refresh()
+                    self._send_news()
+                    self._attend(seat)
+        except OSError:
+            raise
+        except Exception as error:
+            problem = self._instance.report(error)
+            self._instance.part_with(seat)
+            self._frames.clear()  # drawing them may be what has failed
+            return MissionEnded(status=ABORTED, description=problem)
         return self._ended
 
     def _send_news(self) -> None:
@@ -141,10 +146,10 @@ class Sender(Listener):
                 channel.flush()
                 self._frames_sent[kind.name] += 1
 
-    def _attend(self, seat: Seat) -> None:
+    def _attend(self, seat: Place) -> None:
         """Take commands until the next tick is due."""
         due = seat.next_tick()
-        seconds = min((due - self._clock.now()) / SECOND, PING_PERIOD) if due else GLANCE
+        seconds = min((due - self._instance.clock.now()) / SECOND, PING_PERIOD) if due else GLANCE
         for key, _ in self._selector.select(0 if self._ended else seconds):
             connection = key.fileobj
             assert isinstance(connection, socket.socket)
@@ -162,7 +167,6 @@ class Sender(Listener):
             if host == self._peer and len(self._selector.get_map()) < MOST_COMMAND_SOCKETS:
                 splitter = framing.Splitter(LONGEST_COMMAND)
                 self._selector.register(connection, selectors.EVENT_READ, splitter)
-                self._resources.enter_context(connection)
             else:
                 connection.close()
 
@@ -176,7 +180,8 @@ class Sender(Listener):
 
     def _say_farewell(self, ended: MissionEnded) -> None:
         """As Minecraft does: the data first, then those sockets close, and then the end."""
-        self._send_news()
+        with self._instance.work.piece():
+            self._send_news()
         control = self._channels.pop(CONTROL)
         for channel in self._channels.values():
             _send_the_rest(channel)
@@ -188,7 +193,7 @@ class Sender(Listener):
 
 def _send_the_rest(channel: _Channel) -> None:
     with channel.socket:
-        channel.socket.settimeout(LONGEST_STALL)
+        channel.socket.settimeout(framing.LONGEST_STALL)
         channel.socket.sendall(channel.unsent)
 
 

@@ -7,6 +7,7 @@ from oresund.malmo.matchmaking import join
 from oresund.malmo.messages import Address, MissionInit
 from oresund.malmo.records.writer import Recorder
 from oresund.malmo.simulated.hall import Hall
+from oresund.malmo.simulated.session import Seat
 from oresund.sim.mechanics import EVERY_MECHANIC, load_mechanics
 
 
@@ -20,7 +21,7 @@ def warm_up() -> None:
     inbox, client = Inbox(Policies(), Recorder(MissionRecordSpec())), hall.client_at(Address())
     link = join([client], MissionInit(mission=mission.as_sent()), 1, (), inbox)
     link.send("move 1\nchat /setblock 0 231 0 stone")
-    assert client.seat
+    assert isinstance(client.seat, Seat)
     client.seat.session.match.advance()
     link.close()
     assert inbox.take().video_frames[-1].pixels

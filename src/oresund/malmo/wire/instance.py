@@ -1,0 +1,128 @@
+"""One port's stand-in for Minecraft: what all the connections to that port share."""
+
+import threading
+import time
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from socket import socket
+from typing import NamedTuple
+
+from oresund.errors import OresundError
+from oresund.malmo import tree
+from oresund.malmo.clock import Clock
+from oresund.malmo.links import Listener, Place
+from oresund.malmo.messages import UNRESPONSIVE, Address, MissionInit
+from oresund.malmo.simulated.hall import Hall
+from oresund.malmo.wire.connections import Connections
+from oresund.malmo.wire.guests import GuestSeat
+from oresund.malmo.wire.work import Work
+
+TURN_TIME = 1.0  # seconds for which a mission waits while another is read
+MOST_NOTES, NOTES_PERIOD = 60, 60.0  # seconds
+LONGEST_NOTE = 1000  # characters
+SEED_BITS_PER_PORT = 96  # above those that a seed and a hall's games take
+
+
+class Realism(NamedTuple):
+    """Malmo's delays, which the simulator leaves out unless it is asked."""
+
+    lag: int = 0  # ticks by which commands are late
+    lag_jitter: int = 0  # the most that is added to that, at random
+    turn_jitter: bool = False
+
+
+class Options(NamedTuple):
+    """What is the same for every port."""
+
+    seed: int | None = None
+    saves: Path | None = None
+    realism: Realism = Realism()
+
+
+class Instance(Hall):
+    """A hall with one client, which can also join the worlds at the server's other `addresses`."""
+
+    def __init__(
+        self,
+        address: Address,
+        addresses: Sequence[Address],
+        options: Options,
+        work: Work,
+        tell: Callable[[str], None],
+    ) -> None:
+        seed, saves, realism = options
+        super().__init__(
+            Clock(),
+            None if seed is None else seed + (addresses.index(address) << SEED_BITS_PER_PORT),
+            tell=_Notes(tell).tell,
+            opens_saves=bool(saves),
+            saves=saves,
+            **realism._asdict(),
+        )
+        self.client, self.work, self.connections = self.client_at(address), work, Connections()
+        self._others, self._starting = set(addresses) - {address}, threading.Lock()
+
+    def seat_for(self, init: MissionInit, listener: Listener) -> Place | None:
+        if init.server in self._others:
+            with suppress(OSError):
+                if (seat := GuestSeat(init, listener, self.clock)).join():
+                    return seat
+        return None
+
+    @contextmanager
+    def starting(self, request: str, connection: socket) -> Iterator[MissionInit | None]:
+        """Surrounds starting a mission. A busy client gives None, and spends no time on reading."""
+        with self.work.piece():
+            if not (self.client.is_idle() and self._starting.acquire(timeout=TURN_TIME)):
+                yield None
+                return
+            try:
+                yield self._read_request(request, connection) if self.client.is_idle() else None
+            finally:
+                self._starting.release()
+
+    def _read_request(self, request: str, connection: socket) -> MissionInit:
+        self.connections.favour(connection)
+        return self.client.localised(tree.read(request).need("MissionInit"))
+
+    def part_with(self, seat: Place, description: str = UNRESPONSIVE) -> None:
+        """Its agent has gone. The ticks that are due are run first."""
+        with self.work.piece():
+            seat.close(description)
+
+    def report(self, error: Exception) -> str:
+        """Tell the user why a game has failed, and give the same words for its agent."""
+        if isinstance(error, OresundError):
+            problem = str(error)
+        else:
+            self.forget_worlds()  # which may be half changed, or what has filled the memory
+            problem = f"the game at {self.client.address} has failed: {_cause_of(error)}"
+        self.tell(problem)
+        return problem
+
+
+def _cause_of(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "it has run out of memory. Ask for fewer blocks, entities, cells or pixels."
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{error!r} at {Path(place.filename).name}:{place.lineno}. This is a fault in Oresund."
+
+
+class _Notes:
+    """Clients choose how many notes there are, and some of their words."""
+
+    def __init__(self, tell: Callable[[str], None]) -> None:
+        self._tell, self._since, self._count = tell, time.monotonic(), 0
+
+    def tell(self, note: str) -> None:
+        if time.monotonic() - self._since > NOTES_PERIOD:
+            self._since, self._count = time.monotonic(), 0
+        self._count += 1
+        if self._count <= MOST_NOTES:
+            self._tell(
+                "".join(c if c.isprintable() else repr(c)[1:-1] for c in note[:LONGEST_NOTE])
+            )
+        elif self._count == MOST_NOTES + 1:
+            self._tell("a port has too many notes: the rest of this minute's are left out.")

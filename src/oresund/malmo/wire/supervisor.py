@@ -1,0 +1,160 @@
+"""Standing in for Minecraft. Each port has a process, which is replaced if it dies or overworks.
+
+A thread cannot be stopped, or kept from taking the GIL and the memory that the others need.
+"""
+
+import gc
+import multiprocessing
+import os
+import socket
+import sys
+import threading
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, suppress
+from ctypes import c_int64
+from pathlib import Path
+from typing import Any, NoReturn
+
+from oresund.errors import OresundError
+from oresund.malmo.errors import say
+from oresund.malmo.messages import Address
+from oresund.malmo.wire.instance import Instance, Options
+from oresund.malmo.wire.server import Server, listen
+from oresund.malmo.wire.stopping import leave_stopping_to_parent
+from oresund.malmo.wire.warming import warm_up
+from oresund.malmo.wire.work import NO_WORK, Work
+
+LONGEST_WORK = 60.0  # seconds, for a request, a mission's start or a tick
+MOST_MEMORY = 4 * 2**30  # bytes, beyond what a process has as it starts
+WANTED_FILES = 10_240  # each port takes three descriptors, and a shell may allow only 256
+GLANCE = 0.1  # seconds
+STARTING = NO_WORK - 1
+# A forked process shares the loaded engine's memory. Only on Linux is forking safe.
+START_METHOD = "fork" if sys.platform == "linux" else "spawn"
+
+
+class Supervisor:
+    """It holds the listening sockets, so a port stays open while its process is replaced."""
+
+    def __init__(self, host: str, ports: Iterable[int], options: Options) -> None:
+        warm_up()
+        _allow_many_files()
+        with ExitStack() as stack:
+            sockets = [stack.enter_context(listen(host, port)) for port in ports]
+            self._closing = stack.pop_all()
+        self.addresses = [Address(*each.getsockname()) for each in sockets]
+        self._workers = [_Worker(each, self.addresses, options) for each in sockets]
+
+    def start(self) -> None:
+        """Returns once every port is being served."""
+        os.environ["PYTHONSAFEPATH"] = "1"  # or a spawned Python imports from the working folder
+        gc.freeze()  # or each process's collector would copy the memory that they share
+        for worker in self._workers:
+            worker.start()
+            self._closing.callback(worker.kill)
+        for worker in self._workers:
+            worker.wait_until_ready()
+
+    def watch(self) -> NoReturn:
+        """Until a signal stops it."""
+        while True:
+            time.sleep(GLANCE)
+            for worker in self._workers:
+                if problem := worker.problem():
+                    worker.replace(problem)
+
+    def close(self) -> None:
+        """End every process, and free the ports."""
+        self._closing.close()
+
+
+class _Worker:
+    """One port's process."""
+
+    def __init__(
+        self, listening: socket.socket, addresses: Sequence[Address], options: Options
+    ) -> None:
+        self._context: Any = multiprocessing.get_context(START_METHOD)
+        self._oldest = self._context.RawValue(c_int64)
+        self._arguments = listening, addresses, options, self._oldest
+        self._address = Address(*listening.getsockname())
+        self._piece, self._glances = NO_WORK, 0
+
+    def start(self) -> None:
+        self._oldest.value = STARTING
+        process = self._context.Process(target=_serve, args=self._arguments, daemon=True)
+        process.start()
+        self._process = process
+
+    def wait_until_ready(self) -> None:
+        while self._oldest.value == STARTING:
+            self._process.join(GLANCE / 10)
+            if problem := self.problem():
+                raise OresundError(f"cannot serve {self._address}: {problem} Ask for fewer ports.")
+
+    def problem(self) -> str:
+        """Call this at each glance. Counting those leaves out any time that we are paused for."""
+        if not self._process.is_alive():
+            return f"its process ended with status {self._process.exitcode}."
+        piece, last = self._oldest.value, self._piece
+        self._piece, self._glances = piece, self._glances + 1 if piece == last > NO_WORK else 0
+        if self._glances * GLANCE > LONGEST_WORK:
+            return (
+                f"a request, a mission's start or a tick took over {LONGEST_WORK:g} seconds. "
+                "Ask for fewer blocks, entities, commands or pixels."
+            )
+        return ""
+
+    def replace(self, problem: str) -> None:
+        self.kill()
+        with suppress(OSError):  # if the system has no room for it, the next glance tries again
+            self.start()
+            say(f"restarted the game at {self._address}: {problem}")
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.join()
+
+
+def _serve(
+    listening: socket.socket, addresses: Sequence[Address], options: Options, oldest: c_int64
+) -> None:
+    leave_stopping_to_parent()
+    threading.Thread(target=_follow_parent, daemon=True).start()
+    if multiprocessing.get_start_method() != "fork":
+        warm_up()
+    _limit_memory()
+    work = Work(oldest)
+    instance = Instance(Address(*listening.getsockname()), addresses, options, work, say)
+    with work.excusing_compilation():
+        Server(listening, instance).serve()
+
+
+def _follow_parent() -> None:
+    """If it is killed outright, nothing else would end this process."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(0)
+
+
+def _limit_memory() -> None:
+    """Only Linux counts all of a process's memory against such a limit."""
+    if sys.platform == "linux":
+        import resource
+
+        _, _, _, _, _, data_pages, _ = map(int, Path("/proc/self/statm").read_text().split())
+        most = data_pages * resource.getpagesize() + MOST_MEMORY
+        limit, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
+        if limit == resource.RLIM_INFINITY or limit > most:
+            resource.setrlimit(resource.RLIMIT_DATA, (most, ceiling))
+
+
+def _allow_many_files() -> None:
+    if sys.platform != "win32":
+        import resource
+
+        limit, ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)
+        most = WANTED_FILES if ceiling == resource.RLIM_INFINITY else min(WANTED_FILES, ceiling)
+        if 0 <= limit < most:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (most, ceiling))
