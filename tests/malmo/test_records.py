@@ -1,5 +1,6 @@
 import json
 import tarfile
+import threading
 from io import BytesIO
 from pathlib import Path
 
@@ -11,7 +12,11 @@ from PIL import Image
 
 import MalmoPython as Malmo
 from oresund import OresundError
+from oresund.malmo.enums import FrameType
 from oresund.malmo.records.reader import read_record
+from oresund.malmo.records.writer import Recorder
+from oresund.malmo.timestamped import Drawn, FrameFormat, Pose, TimestampedVideoFrame
+from oresund.mp4 import Mp4Writer
 
 SIZE = "<Width>32</Width><Height>24</Height>"
 OTHERS = "".join(f"<{k}Producer>{SIZE}</{k}Producer>" for k in ("Depth", "Luminance", "ColourMap"))
@@ -43,7 +48,7 @@ def test_the_logs(record, tmp_path):
     assert files.keys() == logs | {"missionInit.xml", "missionEnded.xml"}
     assert files["commands.txt"] == b"20200913T122640.000000 move 1\n"
     assert files["rewards.txt"] == b"20200913T122640.050000 0:-1\n"
-    assert list((tmp_path / "mission_records").iterdir()) == []
+    assert list(tmp_path.iterdir()) == [record.destination]
     read = read_record(record.destination)
     assert [json.loads(each.text)["ZPos"] for each in read.observations] == [0.5, 1.5, 1.5, 1.5]
     assert (read.init.experiment, read.ended.description) == ("test", "time")
@@ -106,3 +111,31 @@ def test_an_entry_may_go_on_for_any_number_of_lines(tmp_path):
     text = "chat a" + "\nand so on, and so on" * 500_000
     (tmp_path / "commands.txt").write_text(f"20170101T000000.5 {text}\n20170101T000001.5 quit\n")
     assert [each.text for each in read_record(tmp_path).commands] == [text, "quit"]
+
+
+@pytest.mark.parametrize("closer", ["another thread", "the garbage collector"])
+def test_a_film_is_not_closed_while_a_frame_is_encoded(record, monkeypatch, closer):
+    record.recordMP4(20, 400_000)
+    recorder, real_add = Recorder(record), Mp4Writer.add
+    closing = threading.Thread(target=recorder.close)
+
+    def add(writer, pixels):
+        closing.start() if closer == "another thread" else recorder.close()
+        if closing.is_alive():
+            closing.join(0.2)
+        real_add(writer, pixels)
+
+    monkeypatch.setattr(Mp4Writer, "add", add)
+    picture = Drawn(Pose(0, 0, 0, 0, 0), bytearray(32 * 24 * 3))
+    recorder.see(TimestampedVideoFrame(0, FrameFormat.of(FrameType.VIDEO, 32, 24, False), picture))
+    if closing.is_alive():
+        closing.join()
+    with av.open(BytesIO(files_in(record.destination.read_bytes())["video.mp4"])) as film:
+        assert len(list(film.decode())) == 1
+
+
+def test_no_link_leads_a_record_out_of_the_temporary_folder(record, tmp_path, tmp_path_factory):
+    (tmp_path / "mission_records").symlink_to(tmp_path_factory.mktemp("elsewhere"))
+    record.recordCommands()
+    host = started(mission(), record)
+    assert Path(host.getRecordingTemporaryDirectory()).resolve().is_relative_to(tmp_path)

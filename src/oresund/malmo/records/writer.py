@@ -4,6 +4,7 @@ import os
 import shutil
 import tarfile
 import tempfile
+import threading
 import uuid
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
@@ -37,6 +38,9 @@ class Recorder:
         self._logs: dict[str, TextIO] = {}
         self._films: dict[FrameType, Film] = {}
         self._process = os.getpid()
+        # An encoder must not be closed in the middle of a frame. Another role's thread can be
+        # running the tick, and the garbage collector can close a record in the same thread.
+        self._lock, self._is_filming, self._must_close = threading.RLock(), False, False
         self.folder: Path | None = None
         if spec.destination and (spec.logs or spec.films):
             self.folder = folder = _new_folder()
@@ -47,46 +51,63 @@ class Recorder:
         self.takes_frames = bool(self._encodings)
 
     def begin(self, message: TimestampedString) -> None:
-        if self.folder:
-            (self.folder / INIT_FILE).write_text(message.text, encoding="utf-8")
+        self._write(INIT_FILE, message.text)
 
     def observe(self, observation: TimestampedString) -> None:
-        if log := self._logs.get("observations"):
-            write_line(log, observation.time, observation.text)
+        if self._logs:
+            self._log("observations", observation.time, observation.text)
 
     def reward(self, reward: TimestampedReward) -> None:
-        if log := self._logs.get("rewards"):
-            write_line(log, reward.time, write_rewards(reward.values))
+        if self._logs:
+            self._log("rewards", reward.time, write_rewards(reward.values))
 
     def command(self, time: int, text: str) -> None:
-        if log := self._logs.get("commands"):
-            write_line(log, time, text)
+        if self._logs:
+            self._log("commands", time, text)
+
+    def _log(self, name: str, time: int, text: str) -> None:
+        with self._lock:
+            if log := self._logs.get(name):
+                write_line(log, time, text)
+
+    def _write(self, name: str, text: str) -> None:
+        with self._lock:
+            if self.folder:
+                (self.folder / name).write_text(text, encoding="utf-8")
 
     def see(self, frame: TimestampedVideoFrame) -> None:
-        if self.folder and (kind := frame.format.kind) in self._encodings:
-            if kind not in self._films:
+        if frame.format.kind not in self._encodings:
+            return
+        with self._lock:
+            self._is_filming = True
+            try:
+                self._film(frame)
+            finally:
+                self._is_filming = False
+                if self._must_close:
+                    self.close()
+
+    def _film(self, frame: TimestampedVideoFrame) -> None:
+        if self.folder:
+            if (kind := frame.format.kind) not in self._films:
                 from oresund.malmo.records.films import new_film  # its libraries are slow to load
 
                 self._films[kind] = new_film(self.folder, frame.format, self._encodings[kind])
             self._films[kind].add(frame)
 
     def end(self, message: TimestampedString) -> None:
-        if self.folder:
-            (self.folder / ENDED_FILE).write_text(message.text, encoding="utf-8")
+        self._write(ENDED_FILE, message.text)
         self.close()
 
     def close(self) -> None:
         """Write the archive. If that fails, the folder is kept and the program goes on."""
-        if not (folder := self._close_files()) or not self._destination:
+        if self._process != os.getpid():  # a forked child has inherited its parent's record
             return
-        try:
-            with tarfile.open(self._destination, "w:gz", compresslevel=COMPRESSION) as archive:
-                for path in sorted(filter(Path.is_file, folder.rglob("*"))):
-                    archive.add(path, path.relative_to(folder.parent))
-        except OSError as error:
-            say(f"cannot write {self._destination}: {error.strerror}. The record is in {folder}.")
-        else:
-            shutil.rmtree(folder)
+        with self._lock:
+            self._must_close = True
+            folder = None if self._is_filming else self._close_files()
+        if folder and self._destination:
+            _pack(folder, self._destination)
 
     def discard(self) -> None:
         """For a mission that did not start."""
@@ -94,8 +115,6 @@ class Recorder:
             shutil.rmtree(folder)
 
     def _close_files(self) -> Path | None:
-        if self._process != os.getpid():  # a forked child has inherited its parent's record
-            return None
         folder, logs, films = self.folder, self._logs, self._films
         self.folder, self._logs, self._films = None, {}, {}
         for log in logs.values():
@@ -105,10 +124,20 @@ class Recorder:
         return folder
 
 
+def _pack(folder: Path, destination: Path) -> None:
+    try:
+        with tarfile.open(destination, "w:gz", compresslevel=COMPRESSION) as archive:
+            for path in sorted(filter(Path.is_file, folder.rglob("*"))):
+                archive.add(path, path.relative_to(folder.parent))
+    except OSError as error:
+        say(f"cannot write {destination}: {error.strerror}. The record is in {folder}.")
+    else:
+        shutil.rmtree(folder)
+
+
 def _new_folder() -> Path:
     """Its name is the archive's top folder."""
-    root = os.environ.get("MALMO_TEMP_PATH")
-    parent = Path(root, "mission_records") if root else Path(tempfile.gettempdir())
+    parent = Path(os.environ.get("MALMO_TEMP_PATH") or tempfile.gettempdir())
     folder = parent.absolute() / str(uuid.uuid4())
     try:
         folder.mkdir(0o700, parents=True)
