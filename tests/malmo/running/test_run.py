@@ -3,11 +3,15 @@
 import os
 import re
 import signal
+import socket
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 from malmo.support import STEPPER, mission_xml, output_of, run_program
+
+from oresund.malmo.running.ledger import Ledger
 
 PLAYER = f"""
 import json, random, sys, time
@@ -144,6 +148,26 @@ print(places[0], places[1])"""
 def test_with_realtime_the_clocks_are_the_real_ones(tmp_path):
     source = "import sys, time, malmoutils; print(time is sys.modules['time'])"
     assert output_of(tmp_path, source, "--realtime") == ["True"]
+
+
+@pytest.mark.parametrize("mode", ["--seed=0", "--realtime", "--minecraft={}:{}"])
+def test_old_programs_have_the_same_time_module_in_every_mode(tmp_path, mode):
+    source = """
+        import numpy, time
+        from time import clock
+        before = time.clock()
+        time.sleep(numpy.float32(0.02))
+        print(clock() - before > 0.015)"""
+    with socket.create_server(("127.0.0.1", 0)) as game:
+        assert output_of(tmp_path, source, mode.format(*game.getsockname())) == ["True"]
+
+
+def test_a_child_that_outlives_the_ledger_follows_no_link_in_its_place(tmp_path):
+    (tmp_path / "victim").write_text("mine")
+    (tmp_path / "processes").symlink_to(tmp_path / "victim")
+    with suppress(OSError):
+        Ledger(tmp_path).enrol()
+    assert (tmp_path / "victim").read_text() == "mine"
 
 
 def test_an_interrupt_reaches_a_program_that_waits_on_a_thread(tmp_path):

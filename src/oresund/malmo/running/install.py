@@ -19,6 +19,7 @@ from oresund.malmo.running.ending import Ending
 from oresund.malmo.running.imports import supply_malmo, watch_imports
 from oresund.malmo.running.launch import Settings
 from oresund.malmo.running.ledger import Ledger
+from oresund.malmo.running.real_time import restore_old_time
 from oresund.malmo.running.seeding import Seeder, seed_for, start_time_for
 from oresund.malmo.running.threads import watch_threads
 from oresund.malmo.running.virtual_clock import VirtualClock
@@ -131,7 +132,9 @@ def install() -> None:
     """Called by `sitecustomize`."""
     settings = Settings.inherited()
     clock = Clock()
-    if not settings.realtime:
+    if settings.realtime:
+        restore_old_time()
+    else:
         seed = settings.seed
         clock = VirtualClock(clock.now() if seed is None else start_time_for(seed))
         watch_threads(clock)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 ENTRY = struct.Struct("qq")  # ticks, and nanoseconds of the program's clock
 APPENDING = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0)
+NO_LINKS = getattr(os, "O_NOFOLLOW", 0)  # once the folder has gone, anybody can make it again
 
 
 class Ledger:
@@ -54,7 +55,7 @@ class Ledger:
     def _append(self, name: str, data: bytes) -> int:
         """The file's length up to the end of this data."""
         with suppress(FileNotFoundError):
-            descriptor = os.open(os.path.join(self.folder, name), APPENDING, 0o600)
+            descriptor = os.open(os.path.join(self.folder, name), APPENDING | NO_LINKS, 0o600)
             try:
                 os.write(descriptor, data)
                 return os.lseek(descriptor, 0, os.SEEK_CUR)
