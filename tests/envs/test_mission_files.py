@@ -145,3 +145,10 @@ def test_check_names_what_is_far_out_in_a_save(tmp_path):
     write_save(tmp_path / "yard", {(900, 4, 0): "piston"})
     (tmp_path / "yard.xml").write_text(saved_xml("yard"))
     assert any("piston" in note for note in check_mission(tmp_path / "yard.xml"))
+
+
+def test_a_chat_pattern_that_a_program_could_not_use_does_not_stop_an_env(saved):
+    match = '<ChatMatch description="" regex="(?!no).*" reward="1"/>'
+    handler = "RewardForSendingMatchingChatMessage"
+    (note,) = check_mission(saved("", f"{CONTINUOUS}<{handler}>{match}</{handler}>"))
+    assert note.startswith("a Malmo program cannot play this")

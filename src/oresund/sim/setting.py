@@ -14,8 +14,9 @@ from oresund.sim.room import Episodes, Room
 from oresund.sim.rulebook import Rulebook, rulebook
 from oresund.sim.senses import Layout, lay_out
 from oresund.sim.shortfalls import Shortfalls
-from oresund.sim.support import notes_on, refuse_unsupported
+from oresund.sim.support import chat_refusals, notes_on, refuse_unsupported
 from oresund.sim.terrain import Terrain, shared_terrain
+from oresund.terminal import escaped
 
 
 class MissionNote(UserWarning):
@@ -30,7 +31,7 @@ class _Notes:
 
     def tell(self, note: str) -> None:
         if note not in self._told and not self._loading:
-            warnings.warn(note, MissionNote, stacklevel=1)
+            warnings.warn(escaped(note), MissionNote, stacklevel=1)
         self._told[note] = None
 
     def close(self) -> tuple[str, ...]:
@@ -59,8 +60,10 @@ class Setting:
 def compile_mission(mission: Mission, goal: Sequence[str] = ()) -> Setting:
     """Check that a mission can run here, and draw it into a new world for a batch to share."""
     with blamed_on(mission):
-        refuse_unsupported(mission)
+        refuse_unsupported(mission, can_chat=False)
         notes = _Notes(notes_on(mission))
+        for _, problem in chat_refusals(mission):
+            notes.tell(f"a Malmo program cannot play this, for a ChatMatch's {problem}")
         stage = Origins(notes.tell).new_stage(mission)
         decor = Decor(mission, for_batch=True)
         stage.set_up(mission, decor)

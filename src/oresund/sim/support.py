@@ -1,12 +1,13 @@
 """What the simulator cannot do in a mission: refused by name, or left with a note."""
 
 import math
-import re
 from collections.abc import Iterator
+from itertools import chain
 
 from oresund import mission as xml
 from oresund.game.entity_facts import KIND_NAMES
 from oresund.sim.arrivals import Drawn
+from oresund.sim.chat_patterns import pattern_problems
 from oresund.sim.discrete import OFF_CENTRE
 from oresund.sim.fallbacks import notes_on_fallbacks
 from oresund.sim.verbs import command_handlers
@@ -24,10 +25,17 @@ def drawings_of(mission: xml.Mission) -> list[xml.Drawing]:
     return [drawing for each in pictures for drawing in getattr(each, "drawings", ())]
 
 
-def refuse_unsupported(mission: xml.Mission) -> None:
+def refuse_unsupported(mission: xml.Mission, *, can_chat: bool = True) -> None:
     """Raise an error for the first thing without which the mission would be a different one."""
-    for element, problem in _refusals(mission):
+    for element, problem in chain(_refusals(mission), chat_refusals(mission) if can_chat else ()):
         raise xml.UnsupportedError(problem, line=element.line, element=element.tag)
+
+
+def chat_refusals(mission: xml.Mission) -> Iterator[tuple[xml.Element, str]]:
+    """These stop a Malmo program, but not an env, whose actions cannot chat."""
+    for handler in (each for agent in mission.agents for each in agent.handlers):
+        for match in getattr(handler, "matches", ()):
+            yield from ((match, problem) for problem in pattern_problems(match.regex))
 
 
 def _refusals(mission: xml.Mission) -> Iterator[tuple[xml.Element, str]]:
@@ -42,11 +50,6 @@ def _refusals(mission: xml.Mission) -> Iterator[tuple[xml.Element, str]]:
     for handler in (each for agent in mission.agents for each in agent.handlers):
         if abs(getattr(handler, "turn_speed_degs", 0)) > FASTEST_TURN:
             yield handler, f"turnSpeedDegs must be within ±{FASTEST_TURN:,}."
-        for match in getattr(handler, "matches", ()):
-            try:
-                re.compile(match.regex)
-            except (re.error, RecursionError, OverflowError) as error:
-                yield match, f"regex: {error}. Patterns are read as Python reads them."
 
 
 def _drawing_refusals(drawings: list[xml.Drawing]) -> Iterator[tuple[xml.Element, str]]:

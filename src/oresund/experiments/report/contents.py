@@ -14,12 +14,13 @@ from oresund.experiments.evaluation import Trial, evaluate_policy
 from oresund.experiments.report import tasks
 from oresund.experiments.report.agents import Agent
 from oresund.experiments.report.charts import Chart, styled
-from oresund.experiments.report.groups import Group, Member, group_by_seed, printable, split
+from oresund.experiments.report.groups import Group, Member, group_by_seed, split
 from oresund.experiments.report.learning import learning_charts
 from oresund.experiments.report.scores import Scoreboard, score_chart, scoreboards
 from oresund.experiments.report.videos import ENDINGS, Video, film
 from oresund.experiments.run import TaskChanged
 from oresund.experiments.scoring import Evaluation
+from oresund.terminal import one_line
 
 if TYPE_CHECKING:
     from torch import nn
@@ -93,7 +94,7 @@ def _revive(
             agents[member] = Agent(member, trial, member.run.policy(network))
         except OresundError as error:
             reason = str(error).replace(f"{member.run.folder}{os.sep}", "")  # a page is passed on
-            notes.append(f"{member.name} cannot be played here: {printable(reason)}")
+            notes.append(f"{member.name} cannot be played here: {one_line(reason)}")
     return trials, agents
 
 

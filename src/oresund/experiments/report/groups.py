@@ -14,6 +14,7 @@ from oresund.experiments.evaluation import DEFAULT_PRESET
 from oresund.experiments.run import Record, Run
 from oresund.experiments.storage import CODE_FILE, MISSION_FILE
 from oresund.experiments.tables import Table
+from oresund.terminal import one_line
 
 DIGEST_LENGTH = 8  # hexadecimal digits
 HEADLINE = ("learner", "task", "preset")
@@ -26,7 +27,7 @@ class Member:
     """A run, each part of which is read at most once."""
 
     def __init__(self, run: Run, name: str) -> None:
-        self.run, self.name, self.record = run, printable(name), run.record
+        self.run, self.name, self.record = run, one_line(name), run.record
         self.checkpoint, self.evaluation = run.checkpoint(), run.evaluation()
 
     @cached_property
@@ -125,9 +126,4 @@ def flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, s
         if isinstance(value, Mapping):
             yield from flatten(value, f"{prefix}{name}.")
         else:
-            yield prefix + name, printable(value if isinstance(value, str) else json.dumps(value))
-
-
-def printable(text: str) -> str:
-    """A file's name can hold control characters, and bytes that are not UTF-8."""
-    return "".join(each if each.isprintable() else "\N{REPLACEMENT CHARACTER}" for each in text)
+            yield prefix + name, one_line(value if isinstance(value, str) else json.dumps(value))
