@@ -14,3 +14,8 @@ def escaped(text: str) -> str:
 def one_line(text: str) -> str:
     """The same for a label, which may not break its line either."""
     return escaped(text).replace("\n", r"\n").replace("\t", r"\t")
+
+
+def escaped_xml(document: str) -> str:
+    """The same document, with those characters as references."""
+    return _UNSAFE.sub(lambda found: f"&#{ord(found[0])};", document)

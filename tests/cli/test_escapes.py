@@ -37,6 +37,7 @@ def test_a_files_name_and_its_missions_words_are_printed_as_text(oresund):
     _, out, _ = oresund("check", f"{NASTY}.xml", f"no{NASTY}.xml")
     assert r"a win is touching gold_block (\x9b2J), alive." in out
     assert not obeyed(out)
+    assert 'description="&#155;2J"' in oresund("export", f"{NASTY}.xml").out
 
 
 @given(st.text(st.characters(codec=None)))

@@ -72,6 +72,7 @@ AT_LAPIS = 'x="0.5" y="4" z="-0.5" tolerance="0.2"'
 MARKER = f"<AgentQuitFromReachingPosition><Marker {AT_LAPIS}/></AgentQuitFromReachingPosition>"
 MARKER_PAYS = f"""<RewardForReachingPosition><Marker {AT_LAPIS} reward="1" oneshot="true"/>
   </RewardForReachingPosition>"""
+WIDE_PAY = MARKER_PAYS.replace(AT_LAPIS, 'x="0.5" y="4" z="0.5" tolerance="5"')
 
 
 @pytest.mark.parametrize(
@@ -84,6 +85,7 @@ MARKER_PAYS = f"""<RewardForReachingPosition><Marker {AT_LAPIS} reward="1" onesh
         (BOTH + pays(lapis_block=1, water=1) + pays_at_end(on_wate=-2), {"lapis_block"}),
         (BOTH + pays_at_end(late=1), {"wool", "time"}),
         (quits("water") + MARKER + MARKER_PAYS, {"lapis_block"}),
+        (BOTH + MARKER + WIDE_PAY + pays(water=1), {"water"}),
         (quits("lapis_block"), {"lapis_block"}),
         (BOTH + pays(water=-1), {"lapis_block"}),
         (MARKER, {"lapis_block"}),
@@ -139,7 +141,12 @@ def test_a_named_goal_wins_whatever_is_paid(goal, expected):
 
 @pytest.mark.parametrize(
     ("goal", "message"),
-    [("lapis_blok", "Did you mean 'lapis_block'"), ([], "must name an ending"), (3, "must name")],
+    [
+        ("lapis_blok", "Did you mean 'lapis_block'"),
+        ([], "must name an ending"),
+        (0.5, "must name"),
+        (3, "unknown goal '3'"),
+    ],
 )
 def test_a_bad_goal_is_refused(goal, message):
     with pytest.raises(OresundError, match=message):
@@ -176,6 +183,10 @@ def test_each_agent_has_its_own_wins_and_may_be_paid_for_anothers_ending():
         env.reset(seed=0)
         infos = env.step({"Agent": action, "Fan": 3, "Idler": 3})[-1]
         assert [each["is_success"] for each in infos.values()] == [won, won, None]
+    named = oresund.make_parallel(env.task, goal="on_lapi")
+    named.reset(seed=0)
+    infos = named.step({"Agent": 1, "Fan": 3, "Idler": 3})[-1]
+    assert [each["is_success"] for each in infos.values()] == [True, None, None]
 
 
 def test_what_wins_is_put_into_words():
@@ -183,5 +194,5 @@ def test_what_wins_is_put_into_words():
     assert known == "a win is touching lapis_block (on_lapi), alive."
     (unknown,) = what_wins(task_with(BOTH))
     assert unknown.endswith(
-        "goal=NAME, with one of on_wate, water, on_lapi, lapis_block, late, time."
+        "goal=NAME. The names are: on_wate, water, on_lapi, lapis_block, late, time."
     )

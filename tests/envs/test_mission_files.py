@@ -150,5 +150,5 @@ def test_check_names_what_is_far_out_in_a_save(tmp_path):
 def test_a_chat_pattern_that_a_program_could_not_use_does_not_stop_an_env(saved):
     match = '<ChatMatch description="" regex="(?!no).*" reward="1"/>'
     handler = "RewardForSendingMatchingChatMessage"
-    (note,) = check_mission(saved("", f"{CONTINUOUS}<{handler}>{match}</{handler}>"))
-    assert note.startswith("a Malmo program cannot play this")
+    notes = check_mission(saved("", f"{CONTINUOUS}<{handler}>{match}</{handler}>"))
+    assert any(note.startswith("a Malmo program cannot play this") for note in notes)

@@ -3,12 +3,15 @@
 import pickle
 import shutil
 import sys
+from contextlib import chdir
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 from experiments.support import CORRIDOR, TINY, train_tiny
 from saving import saved_xml, write_save
 
+from oresund.envs import check_mission
 from oresund.errors import OresundError
 from oresund.experiments import Run, evaluate, resume, sweep
 from oresund.experiments.jobs import Job
@@ -18,6 +21,7 @@ from oresund.experiments.report.groups import group_by_seed, open_runs
 from oresund.experiments.worlds import engine_version
 from oresund.mission import read_mission
 from oresund.tasks.own import source
+from oresund.tasks.own.inputs import forget_packages
 
 pytestmark = pytest.mark.filterwarnings("error::oresund.experiments.InexactResume")
 
@@ -79,9 +83,10 @@ def test_training_reads_the_runs_copy_and_resumes_exactly_without_the_first(task
 def test_a_save_that_changes_before_its_trial_starts_fails_the_trial(task):
     job = Job(Recipe.of(task, TINY, {"steps": 256}))
     folder = Path(job.name)
+    shutil.copytree("project/yard", "backup")
     save("stone")
     assert "has changed since this command began" in job.perform(folder)
-    save("gold_block")
+    shutil.copytree("backup", "project/yard", dirs_exist_ok=True)
     assert job.perform(folder) is None
 
 
@@ -111,52 +116,101 @@ def test_inline_xml_is_text_whatever_encoding_it_declares(encoding):
     assert run.task().setting.mission.agents[0].name == "Søren"
 
 
+EARLY = """import importlib, pathlib, runpy, wages
+PAY = sum(int(path.read_text()) for path in pathlib.Path("data").glob("*")) + wages.rates.RATE
+PAY += importlib.import_module("dynamic").PAY + runpy.run_path("script.py")["PAY"]
+def reward(before, now):
+    return PAY
+"""
+LATE = """def reward(before, now):
+    from wages.extras import bonus
+    return bonus.PAY + int(open("data/a.txt").read()) + int(open(".secret").read()) + 2
+"""
+FILES = {
+    "wages/__init__.py": "from . import rates",
+    "wages/rates.py": "import numpy\nRATE = 1 + int(open('rate.txt').read())",
+    "wages/extras/bonus.py": "PAY = 1",
+    **dict.fromkeys(("dynamic.py", "script.py", "wages/unused.py"), "PAY = 1"),
+    **dict.fromkeys(("data/a.txt", "rate.txt", ".secret"), "1"),
+}
+
+
 @pytest.fixture
-def paying(monkeypatch, tmp_path):
-    """A task whose reward is the sum of four numbers, each from somewhere else."""
+def paying(monkeypatch, tmp_path, workers):
+    """Writes a task that pays 5, gathered from many files, and gives a function that sweeps it."""
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)  # it goes by whole seconds
-    files = {
-        "mine.py": f"""import wages
-MISSION, MAX_STEPS = {CORRIDOR.read_text()!r}, 1
-BASE = int(open("base.txt").read()) + int(open(".secret").read())
-def reward(before, now):
-    from wages.extras import bonus
-    return BASE + wages.rates.RATE + bonus.BONUS
-# {tmp_path}""",
-        "wages/__init__.py": "from . import rates",
-        "wages/rates.py": "import numpy\nRATE = 1",
-        "wages/extras/bonus.py": "BONUS = 1",
-        "wages/unused.py": "1",
-        "base.txt": "1",
-        ".secret": "1",
-    }
-    Path("wages/extras").mkdir(parents=True)
-    for name, text in files.items():
+    for name, text in FILES.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_text(text)
-    yield "mine.py"
-    for name in [name for name in sys.modules if name.startswith("wages")]:
-        del sys.modules[name]
+
+    def best(code):
+        Path("mine.py").write_text(f"MISSION, MAX_STEPS = {str(CORRIDOR)!r}, 1\n{code}#{tmp_path}")
+        return sweep("mine.py", settings=TINY, steps=64, seeds=1, episodes=2)[0]
+
+    yield best
+    forget_packages({"wages", "dynamic"})
 
 
-@pytest.mark.usefixtures("workers")
-@pytest.mark.parametrize("name", ["wages/rates.py", "wages/extras/bonus.py", "base.txt", ".secret"])
-def test_a_trial_is_tied_to_the_modules_and_data_that_its_task_reads(paying, name):
-    def best():
-        return sweep(paying, settings=TINY, steps=64, seeds=1, episodes=2)[0]
-
-    first = best()
-    Path("wages/unused.py").write_text("2")
-    assert (first.mean("return"), best().results[0].reused) == (4, True)
+def raise_pay(name):
     Path(name).write_text(Path(name).read_text().replace("1", "2"))
-    assert best().mean("return") == 5
-    (run,) = first.runs
-    with pytest.raises(OresundError, match=f"reads {name}, which has changed"):
+
+
+@pytest.mark.parametrize(
+    "name", ["wages/rates.py", "rate.txt", "data/a.txt", "dynamic.py", "script.py"]
+)
+def test_a_run_keeps_what_its_task_reads_as_it_loads(paying, name):
+    first = paying(EARLY)
+    raise_pay("wages/unused.py")
+    assert (first.mean("return"), paying(EARLY).results[0].reused) == (5, True)
+    raise_pay(name)
+    assert paying(EARLY).mean("return") == 6
+    raise_pay("wages/rates.py" if name != "wages/rates.py" else "rate.txt")
+    assert paying(EARLY + "# edited too\n").mean("return") == 7
+    Path("elsewhere").mkdir()
+    shutil.move(first.runs[0].folder, "elsewhere/run")
+    with chdir("elsewhere"):
+        assert evaluate("run", episodes=2).mean_return == 5
+        assert not list(Path("run").rglob("__pycache__"))
+
+
+@pytest.mark.parametrize("name", ["wages/extras/bonus.py", "data/a.txt", ".secret"])
+def test_a_run_is_refused_while_what_its_functions_read_is_changed(paying, name):
+    (run,) = paying(LATE).runs
+    raise_pay(name)
+    assert paying(LATE).mean("return") == 6
+    with pytest.raises(OresundError, match=f"has changed since it was trained: {name}"):
         evaluate(run)
     assert not (run.folder / "inputs/.secret").exists()
-    Path(".secret").write_text("1")
-    shutil.copytree(run.folder / "inputs", ".", dirs_exist_ok=True)
-    assert evaluate(run, episodes=2).mean_return == 4
+    Path(name).write_text(FILES[name])
+    assert evaluate(run, episodes=2).mean_return == 5
+
+
+def test_a_strangers_inputs_are_not_run_until_they_are_trusted(paying):
+    (run,) = paying(EARLY).runs
+    (run.folder / "inputs/dynamic.py").write_text(f"PAY = 1  # {run.folder.resolve()}")
+    with pytest.raises(OresundError, match=r"not run here before. Read .* and all in .*inputs"):
+        evaluate(run)
+    check_mission(run.folder / "task.py")
+    assert not source.is_trusted((run.folder / "inputs/dynamic.py").read_bytes())  # as a task
+    with pytest.raises(OresundError, match=r"has changed since it was trained: dynamic\.py"):
+        evaluate(run)
+
+
+def test_a_task_may_import_from_a_zip(monkeypatch):
+    with ZipFile("lib.zip", "w") as archive:
+        archive.writestr("zipped_rates.py", "STEPS = 1")
+    monkeypatch.syspath_prepend(Path("lib.zip").resolve())
+    code = f"from zipped_rates import STEPS as MAX_STEPS\nMISSION = {str(CORRIDOR)!r}"
+    Path("mine.py").write_text(code)
+    assert train_tiny("mine.py").evaluation().mean_steps == 1
+
+
+def test_a_folder_of_the_users_own_inputs_is_not_taken_for_a_dead_runs():
+    Path("mine/inputs").mkdir(parents=True)
+    Path("mine/episodes.csv").touch()
+    with pytest.raises(OresundError, match="already exists"):
+        train_tiny(out="mine")
 
 
 def test_a_python_task_trains_and_opens_though_the_cache_cannot_be_written(monkeypatch, tmp_path):
@@ -165,3 +219,6 @@ def test_a_python_task_trains_and_opens_though_the_cache_cannot_be_written(monke
     Path("mine.py").write_text(f"MISSION = {str(CORRIDOR)!r}  # {tmp_path}")
     run = train_tiny("mine.py")
     assert evaluate(run) == run.evaluation()
+    source._trusted.clear()  # as in the next process
+    with pytest.raises(OresundError, match=r"read-only\. First set ORESUND_CACHE_DIR"):
+        evaluate(run)

@@ -57,3 +57,11 @@ def test_a_sweep_ranks_by_return_until_the_goal_is_named(vague):
     assert sweep(vague, env={"goal": "wool"}, **QUICK).metric == "success"
     with pytest.raises(OresundError, match=r"no success rate.*goal=NAME"):
         sweep(vague, metric="success", **QUICK)
+
+
+def test_a_report_on_an_older_version_shows_todays_wins_and_says_what_was_stored(folder):
+    mission = folder / "mission.xml"
+    mission.write_text(mission.read_text().replace('reward="100"', 'reward="-100"'))
+    page = write_report(folder).page.read_text()
+    assert "<dt>Success rate" not in page
+    assert "Its stored success rate is 100.0%" in page

@@ -146,7 +146,7 @@ def test_an_edited_run_goes_on_with_new_episodes(edit):
 def test_another_users_worlds_are_not_restored(monkeypatch):
     run = crashed()
     monkeypatch.setattr(signing, "_key", lambda _: b"another")
-    with pytest.warns(InexactResume, match="another user"):
+    with pytest.warns(InexactResume, match="another cache"):
         resume(run, report=False)
 
 

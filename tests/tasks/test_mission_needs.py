@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scenario import CONTINUOUS, DISCRETE, block, item, mission_xml
+from scenario import CONTINUOUS, DISCRETE, block, chest, item, mission_xml, mob
 
 import oresund
 from oresund import mission as xml
@@ -11,6 +11,7 @@ from oresund.tasks.mission_file import mission_task
 pytestmark = pytest.mark.filterwarnings("ignore::oresund.envs.making.MissionNote")
 
 CRAFT, SLOTS = "<SimpleCraftCommands/>", "<InventoryCommands/>"
+COUNTED = '<RewardForSendingCommand reward="0"/>'  # which makes the actions discrete
 LOG = block(0, 5, 1, "log")
 
 
@@ -57,6 +58,39 @@ def test_a_tool_that_is_not_in_hand_can_be_taken():
     assert wins_by(env, "hotbar.8 1", "attack 1", "attack 1", "attack 0", "move 1", "move -1")
 
 
+ORE = block(0, 5, 1, "diamond_ore")
+
+
+@pytest.mark.parametrize(
+    ("draw", "inventory", "wanted", "commands"),
+    [
+        (LOG + item(9, 4, 9, "log"), {}, "log", [*["attack 1"] * 4, "move 1"]),
+        (
+            ORE,
+            {12: "iron_pickaxe"},
+            "diamond",
+            ["swapInventoryItems 0 12", *["attack 1"] * 2, "move 1"],
+        ),
+        (
+            ORE + item(0, 4, 0, "iron_pickaxe"),
+            {0: "bone"},
+            "diamond",
+            ["move 0", "hotbar.2 1", "attack 1", "attack 1", "move 1"],
+        ),
+        (chest(0, 5, 1, "diamond", 1), {0: "bone"}, "diamond", ["swapInventoryItems 1 chest:0"]),
+        (mob(0.5, 1.5, "Cow", y=5), {3: "bucket"}, "milk_bucket", None),
+        (mob(0.5, 1.5, "Sheep"), {3: "shears"}, "wool", None),
+    ],
+    ids=["one lies about", "in the pack", "picked up", "in a chest", "milk", "wool"],
+)
+def test_other_ways_to_a_paid_item_are_open(draw, inventory, wanted, commands):
+    env = env_of(draw, CONTINUOUS + SLOTS + fetching(wanted) + COUNTED, inventory=inventory)
+    if commands:
+        assert wins_by(env, *commands, "move -1", "move 0")
+    else:
+        assert {"hotbar.4 1", "use 1"} <= set(env.metadata["commands"][0])
+
+
 def test_a_diamond_from_scratch_has_every_recipe_on_the_way():
     draw = LOG + block(3, 4, 0, "iron_ore") + block(4, 4, 0, "diamond_ore")
     (menu,) = env_of(draw, CONTINUOUS + CRAFT + SLOTS + fetching("diamond")).metadata["commands"]
@@ -79,12 +113,12 @@ def test_an_item_that_is_paid_for_being_dropped_can_be():
 @pytest.mark.parametrize(
     ("draw", "handlers"),
     [
-        (LOG + item(3, 4, 3, "log"), fetching("log")),
+        (block(0, 5, 1, "wool"), fetching("wool").replace('"wool"', '"wool" colour="RED"')),
         (LOG, fetching("log").replace('reward="1"', 'reward="-1"').partition("<AgentQuit")[0]),
         (LOG, fetching("diamond") + CRAFT),
         (block(0, 5, 1, "diamond_ore"), fetching("diamond")),
     ],
-    ids=["it lies about", "it costs", "nothing yields it", "there is no tool"],
+    ids=["another colour", "it costs", "nothing yields it", "there is no tool"],
 )
 def test_nothing_is_added_that_could_not_help(draw, handlers):
     assert (

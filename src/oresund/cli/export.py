@@ -8,6 +8,7 @@ import typer
 from oresund.cli.output import warn
 from oresund.cli.parsing import PresetOption, TaskArgument
 from oresund.errors import OresundError
+from oresund.terminal import escaped_xml
 
 
 def export(
@@ -27,7 +28,7 @@ def export(
 
     mission = export_episode(task, seed=seed, preset=preset)
     # Bytes, because the XML declares UTF-8 whatever the terminal's encoding is.
-    xml = write_mission(mission, extensions=not plain).encode()
+    xml = escaped_xml(write_mission(mission, extensions=not plain)).encode()
     if out is None:
         typer.echo(xml, nl=False)
         return

@@ -22,15 +22,19 @@ def write_copy(task: Task, folder: Path) -> None:
     for name, content in task.files.items():
         storage.write_atomically(folder / name, content)
     if task.source:
-        _copy_inputs(task.source, task.input_digests, folder / storage.INPUTS_FOLDER)
+        _copy_inputs(task, task.source, folder / storage.INPUTS_FOLDER)
     if task.save:
         _copy_save(task.save, folder / storage.SAVE_FOLDER)
 
 
-def _copy_inputs(source: Source, digests: Mapping[str, str], folder: Path) -> None:
-    if changed := _changed(source.inputs.digests, digests):  # a worker has run the file again
-        raise OresundError(f"{changed} has changed since this command began. Run it again.")
-    for name, content in source.inputs.copies.items():
+def _copy_inputs(task: Task, source: Source, folder: Path) -> None:
+    if changed := _changed(
+        source.inputs.digests, task.input_digests
+    ):  # a worker has run the file again
+        raise OresundError(
+            f"since this command began, these have changed: {changed}. Run it again."
+        )
+    for name, content in task.input_copies.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         storage.write_atomically(folder / name, content)
 
@@ -62,17 +66,17 @@ def read_copy(folder: Path, name: str, *, from_code: bool, version: int | None =
 
 
 def require_inputs(task: Task, digests: Mapping[str, str], folder: Path) -> None:
-    """Python finds a task's modules and data for itself, so it cannot be given the run's copies."""
+    """The task may have read the user's own files, where the run's copies would not do."""
     if changed := _changed(task.input_digests, digests):
         raise OresundError(
-            f"the run's task reads {changed}, which has changed since it was trained. Put back "
-            f"what it read, from {folder / storage.INPUTS_FOLDER}; or score its policy on today's "
+            f"what the run's task reads has changed since it was trained: {changed}. Put that back "
+            f"as it was (see {folder / storage.INPUTS_FOLDER}); or score its policy on today's "
             "task, with oresund.evaluate(TASK, policy=oresund.load(RUN))."
         )
 
 
 def _changed(now: Mapping[str, str], before: Mapping[str, str]) -> str:
-    return " and ".join(name for name in now if before.get(name, now[name]) != now[name])
+    return ", ".join(name for name in now if before.get(name, now[name]) != now[name])
 
 
 def require_save(folder: Path, digest: str) -> None:

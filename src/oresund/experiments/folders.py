@@ -16,6 +16,7 @@ from oresund.experiments import storage
 DEFAULT_PARENT = Path("runs")
 LONGEST_STEM = 60  # characters
 
+BEGUN_FILE = storage.partial_name(storage.RECORD_FILE)  # there until a new run has its record
 _TABLES = {storage.EPISODES_FILE, storage.LOSSES_FILE}
 _SUBFOLDERS = {storage.SAVE_FOLDER, storage.INPUTS_FOLDER}
 _WRITTEN_FIRST = {storage.MISSION_FILE, storage.CODE_FILE, storage.CHECKPOINT_FILE}
@@ -31,7 +32,7 @@ def locked(folder: Path) -> Iterator[Path]:
     """Be the folder's one writer. The system lifts the lock if this process dies."""
     path = folder / storage.LOCK_FILE
     # Locking creates or empties the file, which in a received run could be a link to another.
-    if path.is_symlink() or (path.exists() and path.stat().st_nlink > 1 and path.stat().st_size):
+    if path.is_symlink() or (path.is_file() and path.stat().st_nlink > 1 and path.stat().st_size):
         path.unlink()
     lock = FileLock(storage.regular_file(path))
     try:
@@ -67,11 +68,11 @@ def claim(folder: Path) -> Iterator[Path]:
     folder.mkdir(parents=True, exist_ok=True)
     with locked(folder):
         require_free(folder)  # a rival may have come and gone
-        for name in _WRITTEN_FIRST:
-            (folder / name).unlink(missing_ok=True)
         for copies in filter(os.path.lexists, map(folder.joinpath, _SUBFOLDERS)):
             storage.refuse_link(copies)
             shutil.rmtree(copies)
+        for name in _WRITTEN_FIRST:
+            (folder / name).unlink(missing_ok=True)
         yield folder
 
 
@@ -100,7 +101,7 @@ def _is_free(folder: Path) -> bool:
     names = {path.name for path in folder.iterdir()} - {storage.LOCK_FILE}
     stillborn = (
         storage.EPISODES_FILE in names
-        and names <= _TABLES | _WRITTEN_FIRST | _SUBFOLDERS
+        and names <= _TABLES | _WRITTEN_FIRST | (_SUBFOLDERS if BEGUN_FILE in names else set())
         and not any((folder / name).stat().st_size for name in names & _TABLES)
     )
     return not names or stillborn

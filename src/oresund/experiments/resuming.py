@@ -10,6 +10,7 @@ from oresund.experiments.checkpoint import STATE, WEIGHTS, WORLDS, read_groups
 from oresund.experiments.run import Run
 from oresund.experiments.tables import read_table
 from oresund.experiments.worlds import engine_version, restore_worlds, sign_worlds
+from oresund.terminal import escaped
 
 if TYPE_CHECKING:
     from oresund.envs import VectorEnv
@@ -49,7 +50,7 @@ class Saved:
             cause = (
                 "was saved by another version of the simulator"
                 if self.header.engine != engine_version()
-                else "was saved by another user or machine, or has been edited"
+                else "has been edited, or was saved with another cache or a read-only one"
             )
             note = (
                 f"{folder} {cause}. It keeps its weights, optimiser and metrics, but starts new "
@@ -62,4 +63,4 @@ class Saved:
             )
         else:
             return
-        warnings.warn(note, InexactResume, stacklevel=2)
+        warnings.warn(escaped(note), InexactResume, stacklevel=2)

@@ -112,15 +112,17 @@ def start(recipe: Recipe, out: Path | None, conduct: Conduct) -> Run:
     """`train`, for input that has been checked."""
     if out is not None:
         folders.require_free(out)
-    with ExitStack() as stack:
-        learner, envs = stack.enter_context(learner_for(recipe, conduct.network))
+    with ExitStack() as stack, ExitStack() as learning:
+        learner, envs = learning.enter_context(learner_for(recipe, conduct.network))
         claim = folders.claim_fresh(_label(recipe)) if out is None else folders.claim(out)
         folder = stack.enter_context(claim)
         begin(folder, recipe.task)
         if recipe.task.save:  # A save is read as it is explored, and the original may change.
+            learning.close()
+            del learner, envs
             own = read_copy(folder, recipe.task.name, from_code=recipe.task.source is not None)
             recipe = replace(recipe, task=own)
-            learner, envs = stack.enter_context(learner_for(recipe, conduct.network))
+            learner, envs = learning.enter_context(learner_for(recipe, conduct.network))
         return _carry_out(RunWriter(folder, recipe, learner, envs), conduct)
 
 

@@ -21,6 +21,7 @@ from oresund.experiments.checkpoint import (
     write_checkpoint,
 )
 from oresund.experiments.copies import write_copy
+from oresund.experiments.folders import BEGUN_FILE
 from oresund.experiments.recipe import Recipe
 from oresund.experiments.run import Record
 from oresund.experiments.scoring import Evaluation
@@ -60,8 +61,9 @@ def new_record(recipe: Recipe) -> Record:
 
 def begin(folder: Path, task: Task) -> None:
     """Give a claimed folder its copy of the task."""
-    # By this, a folder whose run dies before its first step is known, and can be taken again.
+    # By these, a folder whose run dies before its first step is known, and can be taken again.
     storage.write_atomically(folder / storage.EPISODES_FILE, b"")
+    (folder / BEGUN_FILE).touch()
     write_copy(task, folder)
 
 

@@ -68,6 +68,8 @@ def endings_of(drafts: Iterable[Draft]) -> list[Draft]:
 
 def names_of(ending: Draft) -> list[str]:
     """What a user can call it: its descriptions, and its blocks, items or mobs, or its kind."""
+    if ending.trigger == r.OTHER_QUIT:  # It has its cause's description, and is the rival's win.
+        return []
     names = (*ending.description.split(";"), *_subject_names(ending), _WORDS[ending.trigger][0])
     return list(filter(None, names))
 
@@ -124,7 +126,7 @@ def _rewards_with(ending: Draft, subject: int | None, rewards: list[Draft]) -> l
     if ending.trigger == r.POSITION:
         apart = (math.dist(each.position, ending.position) for each in alike)
         pairs = zip(alike, apart, strict=True)
-        return [each for each, distance in pairs if distance <= max(each.limit, ending.limit)]
+        return [each for each, distance in pairs if distance <= min(each.limit, ending.limit)]
     if ending.trigger == r.COMPLETION:
         return [each for each in own if each.trigger == r.COPYING]
     return [each for each in alike if subject in each.subjects and _names_subjects(ending)]

@@ -1,6 +1,6 @@
 """The commands that it takes to do what a mission pays for: digging, crafting, changing hands.
 
-Items are told apart by their ids here, and not by their sub-types.
+Items on the way to a paid one are told apart by their ids, and not by their sub-types.
 """
 
 import math
@@ -14,14 +14,20 @@ from oresund.game.entity_facts import KIND_NAMES
 from oresund.game.item_codes import ITEM_NAMES, SUBTYPE_BITS
 from oresund.game.loot import LOOT_TABLE
 from oresund.game.recipes import RECIPES
+from oresund.game.state import CHEST_SLOTS, INVENTORY_SLOTS
 from oresund.mission.vocabulary import BLOCK_IDS
 from oresund.sim import rules as r
 from oresund.sim.setting import Setting
 from oresund.sim.verbs import command_handlers
 
 HOTBAR_SLOTS, HAND = 9, 0
-DIG, CRAFT = "attack", "craft"
-Step = tuple[str, int]  # DIG with this tool, or CRAFT this item
+DIG, USE, CRAFT = "attack", "use", "craft"
+Step = tuple[str, int]  # DIG with this tool, USE it, or CRAFT this item
+_USES = {  # what comes of using a tool on a mob or a block
+    "wool": ("shears", "Sheep"),
+    "milk_bucket": ("bucket", "Cow"),
+    **{f"{liquid}_bucket": ("bucket", liquid) for liquid in ("water", "lava")},
+}
 _TOOLS = sorted(TOOLS["tool"].nonzero()[0].tolist(), key=lambda id_: TOOLS[id_]["grade"])
 
 
@@ -38,33 +44,50 @@ def needs_of(setting: Setting, role: int) -> Needs:
     agent = setting.mission.agents[role]
     allowed = {verb for each in command_handlers(agent.handlers) for verb in each.allowed_verbs}
     carried = {each.slot: each.type for each in getattr(agent.start.inventory, "objects", ())}
-    ways = _Ways(setting, carried.values(), allowed)
-    wanted = sorted(_paid(setting, role, r.COLLECT) - _lying(setting))
-    steps = dict.fromkeys(step for item in wanted for step in ways.to_make(item) or ())
-    crafted = [item for verb, item in steps if verb == CRAFT]
-    tools, dropped = {item for verb, item in steps if verb == DIG}, _paid(setting, role, r.DISCARD)
-    verbs = {"attack"} if tools else set()
-    held = {ITEM_NAMES[item] for item in tools | dropped}
+    ways, wanted = _Ways(setting, carried.values(), allowed), _paid(setting, role, r.COLLECT)
+    steps = dict.fromkeys(
+        step for item in sorted(_ids(wanted)) for step in ways.to_make(item, wanted) or ()
+    )
+    dropped = _ids(_paid(setting, role, r.DISCARD))
+    verbs = {verb for verb, _ in steps} - {CRAFT}
+    held = {ITEM_NAMES[item] for item in dropped | {item for verb, item in steps if verb != CRAFT}}
+    commands = [f"craft {ITEM_NAMES[item]}" for verb, item in steps if verb == CRAFT]
     if any(each.trigger == r.COPYING and each.role == role for each in setting.rules.drafts):
-        verbs, held = {"attack", "use"}, held | BLOCK_IDS.keys()
-    slots = {slot for slot, name in carried.items() if name in held}
-    if tools.intersection(crafted):  # it goes into whichever slot is free
-        slots = set(range(HOTBAR_SLOTS))
-    commands = [f"craft {ITEM_NAMES[item]}" for item in crafted]
-    commands += [f"hotbar.{slot + 1} 1" for slot in sorted(slots) if slots != {0}]
+        verbs, held = {DIG, USE}, held | BLOCK_IDS.keys() & carried.values()
+    commands += _to_hold(held - {ITEM_NAMES[HAND]}, carried)
     commands += ["discardCurrentItem"] if dropped else []
+    if stored := [slot for slot, code in _stored(setting) if code in wanted]:
+        verbs.add(DIG)  # a broken container spills
+        free = min(set(range(INVENTORY_SLOTS + 1)) - carried.keys())
+        commands += [f"swapInventoryItems {free} chest:{slot}" for slot in sorted(set(stored))]
     return Needs(frozenset(verbs), tuple(each for each in commands if each.split()[0] in allowed))
 
 
+def _to_hold(names: set[str], carried: dict[int, str]) -> list[str]:
+    """The commands that bring each of these items into the hand."""
+    slots = sorted(slot for slot, name in carried.items() if name in names)
+    keys = [slot for slot in slots if slot < HOTBAR_SLOTS]
+    swaps = [f"swapInventoryItems 0 {slot}" for slot in slots if slot >= HOTBAR_SLOTS]
+    if names - set(carried.values()):  # one that is picked up or made goes into any free slot
+        keys = list(range(HOTBAR_SLOTS))
+    return [*(f"hotbar.{slot + 1} 1" for slot in keys if keys != [0]), *swaps]
+
+
 def _paid(setting: Setting, role: int, trigger: int) -> set[int]:
-    """The items for which such a rule pays, or ends the mission at no cost."""
-    items: set[int] = set()
+    """The codes of the items for which such a rule pays, or ends the mission at no cost."""
+    codes: set[int] = set()
     for draft in setting.rules.drafts:
         pay = sum(prize.reward for prize in draft.prizes)
         is_wanted = pay >= 0 if draft.ending else pay > 0
         if is_wanted and (draft.role, draft.trigger) == (role, trigger):
-            items |= _ids(draft.subjects)
-    return items
+            codes |= set(draft.subjects)
+    return codes
+
+
+def _stored(setting: Setting) -> list[tuple[int, int]]:
+    """The slot and the code of each stack in a container."""
+    codes = setting.start.arrays["contents"]["item"][0].tolist()
+    return [(place % CHEST_SLOTS, code) for place, code in enumerate(codes) if code]
 
 
 def _lying(setting: Setting) -> set[int]:
@@ -93,16 +116,32 @@ class _Ways:
         self._at_hand |= {HAND} | _lying(setting) | _loot(setting)
         self._tools = sorted((HAND, *_TOOLS), key=lambda tool: tool not in self._at_hand)
         self._recipes = _recipes() if CRAFT in allowed else {}
-        self._sources: dict[int, list[int]] = {}  # for an item, the states of block that yield it
+        self._sources: dict[int, list[tuple[int, int]]] = {}  # by item: a block's state, its drop
         for state in setting.terrain.states.tolist() if DIG in allowed else ():
             if math.isfinite(BLOCKS[state >> 4]["hardness"]):
-                for item in _ids(DROPS[["item", "second"]][state].tolist()):
-                    self._sources.setdefault(item, []).append(state)
+                for code in filter(None, DROPS[["item", "second"]][state].tolist()):
+                    self._sources.setdefault(code >> SUBTYPE_BITS, []).append((state, code))
+        present = {*setting.palette.kinds, *setting.palette.blocks} if USE in allowed else set()
+        self._uses = {
+            ITEM_NAMES.index(product): ITEM_NAMES.index(tool)
+            for product, (tool, target) in _USES.items()
+            if target in present
+        }
 
-    def to_make(self, item: int, waiting: frozenset[int] = frozenset()) -> list[Step] | None:
-        """The steps of every way. None of them may need an item that is `waiting` for this one."""
+    def to_make(
+        self, item: int, codes: set[int] | None = None, waiting: frozenset[int] = frozenset()
+    ) -> list[Step] | None:
+        """The steps of every way. None of them may need an item that is `waiting` for this one.
+
+        With `codes`, a block counts only if what it drops is among them.
+        """
         waiting |= {item}
-        ways = [self._to_dig(state, waiting) for state in self._sources.get(item, ())]
+        sources = self._sources.get(item, ())
+        ways = [
+            self._to_dig(state, waiting) for state, code in sources if code in (codes or {code})
+        ]
+        if item in self._uses and (steps := self._to_have(self._uses[item], waiting)) is not None:
+            ways.append([*steps, (USE, self._uses[item])])
         for ingredients in self._recipes.get(item, ()):
             parts = [self._to_have(each, waiting) for each in sorted(ingredients)]
             if None not in parts:
@@ -112,7 +151,7 @@ class _Ways:
     def _to_have(self, item: int, waiting: frozenset[int]) -> list[Step] | None:
         if item in waiting:
             return None
-        return self.to_make(item, waiting) or ([] if item in self._at_hand else None)
+        return self.to_make(item, None, waiting) or ([] if item in self._at_hand else None)
 
     def _to_dig(self, state: int, waiting: frozenset[int]) -> list[Step] | None:
         """With the first tool that will do: one at hand, or else the cheapest."""

@@ -66,10 +66,10 @@ def _menu(task: Task, commands: Any) -> Choices:
 def _with_goal(task: Task, goal: Any) -> Task:
     if not task.judged_by_mission:
         raise OresundError(f"{task.name} says itself what wins: goal is for mission files.")
-    names = [goal] if isinstance(goal, str) else goal
-    if not isinstance(names, list | tuple) or {type(each) for each in names} != {str}:
+    names = goal if isinstance(goal, list | tuple) else [goal]
+    if not names or not {type(each) for each in names} <= {str, int}:  # `--env` reads 1 as a number
         raise OresundError('goal must name an ending, such as "lapis_block", or list several.')
-    rules = rulebook(task.setting.mission, names)
+    rules = rulebook(task.setting.mission, list(map(str, names)))
     return replace(task, setting=replace(task.setting, rules=rules))
 
 

@@ -75,6 +75,7 @@ class Task:
     """What a user's task was read from, by the names that a run gives its copies."""
     input_digests: Mapping[str, str] = field(default_factory=dict)
     """Of the user's modules and data files that its Python file read, by relative paths."""
+    input_copies: Mapping[str, bytes] = field(default_factory=dict)
     save: SavedWorld | None = None
     judged_by_mission: bool = False
     """Its wins are among the mission's endings, and not for code of its own to tell."""

@@ -205,7 +205,7 @@ def test_a_run_on_a_save_can_be_evaluated_from_anywhere(tmp_path):
     mission, run = tmp_path / "yard.xml", tmp_path / "runs" / "one"
     mission.write_text(saved_xml("maps/yard", handlers=handlers, at=(8.5, 4, 8.5)))
     oresund.train(mission, learner="q", steps=20, settings={"num_envs": 2}, out=run, report=False)
-    assert oresund.evaluate(run, episodes=20).success_rate == 1
+    assert oresund.evaluate(run, episodes=20, env={"goal": "sponge"}).success_rate == 1
 
 
 def test_a_tick_that_two_chunks_have_saved_runs_once(tmp_path):

@@ -17,6 +17,7 @@ from oresund.errors import OresundError
 from oresund.experiments.report.destination import Destination
 from oresund.experiments.report.groups import open_runs
 from oresund.experiments.run import Run
+from oresund.terminal import escaped
 
 if TYPE_CHECKING:
     from torch import nn
@@ -62,5 +63,5 @@ def try_to_report(run: Run, network: nn.Module | None = None) -> Path | None:
             f"The run is saved, but its report failed ({type(error).__name__}: {error}). "
             f"To try again: oresund report {shlex.quote(str(run.folder))}"
         )
-        warnings.warn(message, ReportFailed, stacklevel=3)
+        warnings.warn(escaped(message), ReportFailed, stacklevel=3)
         return None

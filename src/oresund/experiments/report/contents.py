@@ -17,6 +17,7 @@ from oresund.experiments.report.charts import Chart, styled
 from oresund.experiments.report.groups import Group, Member, group_by_seed, split
 from oresund.experiments.report.learning import learning_charts
 from oresund.experiments.report.scores import Scoreboard, score_chart, scoreboards
+from oresund.experiments.report.templating import figure, percent
 from oresund.experiments.report.videos import ENDINGS, Video, film
 from oresund.experiments.run import TaskChanged
 from oresund.experiments.scoring import Evaluation
@@ -104,7 +105,8 @@ def _trial(member: Member, notes: list[str]) -> Trial:
     if task.version != member.record.task_version:
         notes.append(
             f"{member.name} was trained on version {member.record.task_version} of its task. "
-            f"Baselines, replays and plots of its policy are from version {task.version}."
+            "Its learning curves have that version's rules and wins. All else is from version "
+            f"{task.version}."
         )
     return Trial(task, member.record.env)
 
@@ -113,12 +115,20 @@ def _evaluations(
     members: Iterable[Member], agents: dict[Member, Agent], notes: list[str]
 ) -> Iterator[tuple[Member, Evaluation]]:
     for member in members:
+        agent, stored = agents.get(member), member.evaluation
+        if stored and agent and agent.trial.task.version != member.record.task_version:
+            # The stored score would not compare with the baselines and replays beside it.
+            member.evaluation = evaluate_policy(agent.hurried, agent.policy, member.record.learner)
+            notes.append(
+                f"{member.name} has been evaluated again. Its stored success rate is "
+                f"{percent(stored.success_rate)}, and its mean return {figure(stored.mean_return)}."
+            )
         if member.evaluation:
             yield member, member.evaluation
             continue
         steps = member.checkpoint.steps
         notes.append(f"{member.name} is unfinished. It is shown as it was at step {steps:,}.")
-        if agent := agents.get(member):
+        if agent:
             yield member, evaluate_policy(agent.hurried, agent.policy, member.record.learner)
 
 

@@ -4,6 +4,7 @@ import inspect
 import re
 import shlex
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -15,6 +16,7 @@ from gymnasium.spaces import Box
 from oresund import mission as xml
 from oresund.errors import OresundError, unknown_name, whole_number
 from oresund.kernels import address_of, dtype_of
+from oresund.kernels.cache import FOLDER_VARIABLE
 from oresund.kernels.compiling import Kernel
 from oresund.kernels.records import is_record
 from oresund.mission.document import read_bounded
@@ -24,9 +26,9 @@ from oresund.tasks.mission_file import mission_task
 from oresund.tasks.options import configured
 from oresund.tasks.own.referee import FUNCTIONS, Referee, plain_functions
 from oresund.tasks.own.scatter import Scattering, scatter, scattering
-from oresund.tasks.own.source import Source, is_trusted
+from oresund.tasks.own.source import Source, as_input, can_record_trust, is_trusted, trust
 from oresund.tasks.saved_world import portable
-from oresund.tasks.task import CODE_FILE, MISSION_FILE, RECORD_FILE, Task
+from oresund.tasks.task import CODE_FILE, INPUTS_FOLDER, MISSION_FILE, RECORD_FILE, Task
 
 HOOKS = ("reset", "act", "watch", "score", "observe")
 OPTIONS = ("COMMANDS", "TICKS_PER_STEP", "MAX_STEPS", "LAG", "DIFFICULTY")
@@ -35,43 +37,77 @@ NAMES = (*CONSTANTS, *OPTIONS, *FUNCTIONS, *HOOKS, "State")
 LIKENESS = 0.85  # above which a name is taken for a misspelling of one of those
 PROBED_WORLDS = 3  # unlikely to be an observation's width too
 DECLARATION = re.compile(r"\A[\ufeff\s]*<\?xml\s[^>]*\?>")  # its encoding may not be our UTF-8
+READ_ONLY_CACHE = (
+    f"That is recorded in the cache, which is read-only. First set {FOLDER_VARIABLE} to a folder "
+    "that you can write to."
+)
 LARGEST = float(np.finfo(np.float32).max)
 
 
 def read_task(path: Path) -> Task:
     """Run the file, and try its functions for a step, so that their faults show at once."""
-    is_copy = path.name == CODE_FILE and path.with_name(RECORD_FILE).is_file()
-    return _read(path, is_copy, None)
+    if path.name == CODE_FILE and path.with_name(RECORD_FILE).is_file():
+        for copy in _copies_beside(path):
+            trust(copy)
+        return _read_copy(path, None)
+    return _read(Source(_content(path), str(path)), path, False, None)
 
 
-def _read(path: Path, is_copy: bool, version: int | None) -> Task:
-    source = Source(_content(path), str(path))
+def read_stored_task(path: Path, version: int | None) -> Task:
+    """Like `read_task`, for a run's copy, which the user did not name."""
+    copies = _copies_beside(path)
+    if not all(map(is_trusted, (_content(path), *copies))):
+        files = f"{path} and all in {path.with_name(INPUTS_FOLDER)}" if copies else path
+        raise OresundError(
+            f"the run's task is Python code that you have not run here before. Read {files}, and "
+            f"if you trust it, say so with: oresund check {shlex.quote(str(path))}"
+            + ("" if can_record_trust() else f"\n{READ_ONLY_CACHE}")
+        )
+    return _read_copy(path, version)
+
+
+def _copies_beside(path: Path) -> list[bytes]:
+    """Each `as_input`. A link to a folder could hide files, so it fails to be read."""
+    code, folder = _content(path), path.with_name(INPUTS_FOLDER)
+    files = (each for each in folder.rglob("*") if each.is_symlink() or not each.is_dir())
+    return [as_input(code, each.relative_to(folder).as_posix(), _content(each)) for each in files]
+
+
+def _read_copy(path: Path, version: int | None) -> Task:
+    """With the run's copies of its inputs, if it has them all and reads them all as it loads."""
+    content = _content(path)
+    if _copies_beside(path):
+        with suppress(OresundError):
+            source = Source(content, str(path), path.with_name(INPUTS_FOLDER))
+            task = _read(source, path, True, version)
+            if not source.inputs.are_late:
+                return task
+    return _read(Source(content, str(path)), path, True, version)
+
+
+def _read(source: Source, path: Path, is_copy: bool, version: int | None) -> Task:
     _refuse_misspellings(source)
     _check_signatures(source)
     mission, text = _mission(source, path, is_copy)
     task = replace(
         mission_task(mission, path.name, version),
         source=source,
-        input_digests=source.inputs.digests,
         judged_by_mission=source.get("won") is None and source.get("score") is None,
         files={CODE_FILE: source.content, MISSION_FILE: portable(mission, text)},
     )
     with source.blamed():
         task = _with_constants(_with_kernels(task, source), source)
-    return _tried(task, source)
-
-
-def read_stored_task(path: Path, version: int | None) -> Task:
-    """Like `read_task`, for a run's copy, which the user did not name."""
-    if not is_trusted(_content(path)):
-        raise OresundError(
-            f"the run's task is Python code that you have not run here before. Read {path}, and "
-            f"if you trust it, say so with: oresund check {shlex.quote(str(path))}"
-        )
-    return _read(path, True, version)
+    with source.inputs.recording(late=True):
+        task = _tried(task, source)
+    inputs = source.inputs
+    for name, content in inputs.copies.items():
+        trust(as_input(source.content, name, content))
+    return replace(task, input_digests=dict(inputs.digests), input_copies=dict(inputs.copies))
 
 
 def _content(path: Path) -> bytes:
+    if path.exists() and not path.is_file():
+        raise OresundError(f"{path}: cannot read the task: it is not a regular file.")
     try:
         return path.read_bytes()
     except OSError as error:

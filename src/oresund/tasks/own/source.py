@@ -4,19 +4,19 @@ A run keeps a copy of its task's file, and opening a stranger's run must execute
 Jupyter does with notebooks, a copy is run only if this user has named the same file before.
 """
 
+import os
 import sys
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import chdir, contextmanager, nullcontext, suppress
 from hashlib import sha256
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from types import ModuleType
 from typing import Any
 
 from oresund.errors import OresundError
 from oresund.kernels.cache import cache_folder
-from oresund.tasks.own.inputs import MODULE_PREFIX, Inputs, opened_files
+from oresund.tasks.own.inputs import MODULE_PREFIX, Inputs, forget_packages
 
 DIGEST_LENGTH = 32  # hexadecimal digits
 VECTOR_HINT = (
@@ -25,20 +25,25 @@ VECTOR_HINT = (
 )
 
 
-_executions: dict[bytes, tuple[ModuleType, Inputs]] = {}
+_executions: dict[str, tuple[ModuleType, Inputs]] = {}  # by the module's name
+_trusted: set[str] = set()  # in this process, which is all that a read-only cache allows
 
 
 class Source:
-    """A file that has been run. A pickled one carries its text, and runs it again."""
+    """A file that has been run. A pickled one carries its text, and runs it again.
 
-    def __init__(self, content: bytes, path: str) -> None:
-        self.content, self.path = content, path
-        self._kept = _kept_copy(content)
+    With `copies`, a run's folder of inputs, it finds its modules and its data there.
+    """
+
+    def __init__(self, content: bytes, path: str, copies: Path | None = None) -> None:
+        self.content, self.path, self._copies = content, path, copies and copies.resolve()
+        self._kept = _record_of(content)
+        trust(content)
         with self.blamed():
-            self.module, self.inputs = _executed(content)
+            self.module, self.inputs = _executed(content, self._copies)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Source, (self.content, self.path)
+        return Source, (self.content, self.path, self._copies)
 
     def get(self, name: str, default: Any = None) -> Any:
         return getattr(self.module, name, default)
@@ -69,35 +74,69 @@ class Source:
 
 def is_trusted(content: bytes) -> bool:
     """Whether this user has run a file with exactly this content."""
-    return content in _executions or _kept_copy(content).is_file()
+    return _record_of(content).name in _trusted or _record_of(content).is_file()
 
 
-def _kept_copy(content: bytes) -> Path:
+def trust(content: bytes) -> None:
+    record = _record_of(content)
+    _trusted.add(record.name)
+    with suppress(OSError):
+        record.parent.mkdir(exist_ok=True)
+        record.touch()
+
+
+def as_input(code: bytes, name: str, content: bytes) -> bytes:
+    """What to trust for a file that this code reads. With its nulls, it cannot pass for code."""
+    return b"\0".join((sha256(code).digest(), ascii(name).encode(), sha256(content).digest()))
+
+
+def can_record_trust() -> bool:
+    """A read-only cache cannot."""
+    trust(b"")
+    return os.access(_record_of(b""), os.W_OK)
+
+
+def _record_of(content: bytes) -> Path:
+    """An empty file, whose being there says that the content is trusted."""
     digest = sha256(content).hexdigest()[:DIGEST_LENGTH]
     return cache_folder().parent / "tasks" / f"{MODULE_PREFIX}{digest}.py"
 
 
-def _executed(content: bytes) -> tuple[ModuleType, Inputs]:
+def _executed(content: bytes, copies: Path | None) -> tuple[ModuleType, Inputs]:
     """Once, unless something that it read has changed since."""
-    if earlier := _executions.get(content):
-        if earlier[1].are_current():
-            return earlier
-        earlier[1].forget_modules()
-    kept = _keep(content)
-    module = sys.modules[kept.stem] = ModuleType(kept.stem)
-    with opened_files() as opened:
-        exec(compile(content, kept, "exec", dont_inherit=True), vars(module))
-    _executions[content] = module, Inputs(content, opened)
-    return _executions[content]
+    for name, (_, inputs) in list(_executions.items()):
+        if not inputs.are_current():
+            forget_packages(inputs.packages)
+            del _executions[name]
+    record = _record_of(content)
+    name = record.stem + (f"_{sha256(bytes(copies)).hexdigest()[:DIGEST_LENGTH]}" if copies else "")
+    if name not in _executions:
+        for _, inputs in _executions.values():  # so that what they read as they load is seen again
+            forget_packages(inputs.imported)
+        module, inputs = ModuleType(name), Inputs()
+        sys.modules[name] = module
+        with _inside(copies) if copies else nullcontext():
+            with inputs.recording(late=False):
+                exec(compile(content, record, "exec", dont_inherit=True), vars(module))
+            inputs.add_imports(content, module)
+        _executions[name] = module, inputs
+    return _executions[name]
 
 
-def _keep(content: bytes) -> Path:
-    """The copy is the record of trust. In a read-only cache, trust ends with this process."""
-    kept = _kept_copy(content)
-    if not kept.is_file():
-        with suppress(OSError):
-            kept.parent.mkdir(exist_ok=True)
-            with NamedTemporaryFile(dir=kept.parent, delete=False) as file:
-                file.write(content)
-            Path(file.name).replace(kept)
-    return kept
+@contextmanager
+def _inside(folder: Path) -> Iterator[None]:
+    """Have relative paths and imports lead there, and leave no trace of that."""
+    packages = {
+        path.relative_to(folder).parts[0].removesuffix(".py") for path in folder.rglob("*.py")
+    }
+    hidden, wrote = forget_packages(packages), sys.dont_write_bytecode
+    sys.path.insert(0, str(folder))
+    sys.dont_write_bytecode = True
+    try:
+        with chdir(folder):
+            yield
+    finally:
+        sys.path.remove(str(folder))
+        sys.dont_write_bytecode = wrote
+        forget_packages(packages)
+        sys.modules.update(hidden)
