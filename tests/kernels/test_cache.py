@@ -184,6 +184,7 @@ def test_an_edit_to_anything_that_a_kernel_uses_is_noticed_at_any_depth(tmp_path
         (tmp_path / "deep.py").write_text(DEEP.format(number, *fields))
         assert run(tmp_path, TOP)[0] == [number] * (len(USES) + 2)
     assert run(tmp_path, TOP)[1] == ""
+    assert not list(tmp_path.glob(f"cache/*/*.k{USES.index('jitted()')}-*"))
 
 
 OVERLOAD = """
@@ -260,4 +261,14 @@ print(late())
 """
     run(tmp_path, program)
     (tmp_path / "again").touch()
+    assert run(tmp_path, program)[0] == [2]
+
+
+def test_a_helper_that_was_compiled_before_its_global_changed_leaves_nothing_stale(tmp_path):
+    helper = "import numba, os\nK = 1\n@numba.njit\ndef pay(): return K\n"
+    early = "if os.path.exists('early'): pay()\nK = 2\n"
+    program = helper + early + program_of(["pay()"])
+    (tmp_path / "early").touch()
+    assert run(tmp_path, program)[0] == [1]
+    (tmp_path / "early").unlink()
     assert run(tmp_path, program)[0] == [2]

@@ -3,9 +3,11 @@ import os
 import subprocess
 import sys
 
+import numba
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
+from numba.experimental import jitclass
 
 from oresund.kernels.fingerprint import fingerprint, globals_of
 
@@ -79,3 +81,12 @@ def test_the_globals_are_those_that_dis_finds(forms, padding):
     code = eval(f"lambda local: ({uses})").__code__
     loads = [each.argval for each in dis.get_instructions(code) if each.opname == "LOAD_GLOBAL"]
     assert list(globals_of(code)) == loads
+
+
+def test_what_numba_compiles_by_itself_has_none():
+    scope = {"__name__": "task"}
+    exec("def same(x): return x\nclass Empty:\n def __init__(self): pass", scope)
+    for compiler in numba.njit, numba.vectorize, numba.cfunc("int64(int64)"):
+        assert reading(compiler(scope["same"])) is None
+    assert reading(jitclass(scope["Empty"])) is None
+    assert reading(scope["same"]) is not None

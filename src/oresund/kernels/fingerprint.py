@@ -18,6 +18,7 @@ from typing import Any, NamedTuple, get_args, get_origin, get_type_hints
 
 import numpy as np
 from numba import types
+from numba.core.extending import _Intrinsic
 from numba.core.typing.templates import builtin_registry
 
 from oresund.kernels.records import fields_of, is_record
@@ -108,6 +109,8 @@ class _Describer:
     def _text(self, value: Any) -> str:
         if type(value) in _PLAIN:
             return repr(value)
+        if _holds_machine_code(value):
+            raise _OpaqueError
         if isinstance(value, tuple | list):
             return f"{self._name(type(value))}({','.join(map(self._text, value))})"
         if isinstance(value, dict):
@@ -120,8 +123,8 @@ class _Describer:
             return self._arrays.get(id(value)) or self._arrays.setdefault(id(value), _array(value))
         if isinstance(value, ModuleType):
             return self._module(value)
-        if hasattr(value, "__wrapped__"):  # a kernel, or one of Numba's own kinds of function
-            return self._text([value.__wrapped__, getattr(value, "targetoptions", None)])
+        if hasattr(value, "__wrapped__"):  # a kernel or an intrinsic
+            return self._text([value.__wrapped__])
         return self._rare(value)
 
     def _rare(self, value: Any) -> str:
@@ -212,6 +215,15 @@ def _class_contents(kind: type) -> list[Any]:
         and (name[0] != "_" or isinstance(each, FunctionType))
     }
     return [kind.__bases__, members]
+
+
+def _holds_machine_code(value: Any) -> bool:
+    """As from `@njit`, `@vectorize`, `@cfunc` or `@jitclass`. It may be older than its source."""
+    return (
+        str(type(value).__module__).startswith("numba.")
+        and (hasattr(value, "__wrapped__") or hasattr(value, "class_type"))
+        and not isinstance(value, _Intrinsic)
+    )
 
 
 def _array(array: np.ndarray[Any, Any]) -> str:
