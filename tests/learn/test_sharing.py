@@ -1,11 +1,12 @@
 """Threads that share a learner take turns, and those that share a policy need not."""
 
 import copy
+import multiprocessing
 import pickle
 import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from threading import Event, Thread
+from threading import Event, Lock, Thread
 from typing import Any
 
 import numpy as np
@@ -14,9 +15,10 @@ from learn.kinds import everything, new, observations, trained
 from learn.toys import same
 
 from oresund.errors import OresundError
-from oresund.learn.locking import FairLock
+from oresund.kernels.locks import FairLock
 
 CALLS = 4
+MOMENT, PATIENCE = 0.1, 20  # seconds
 SOME_KINDS = ["ppo", "own ppo", "extended dqn", "q", "sarsa", "score"]
 
 
@@ -86,12 +88,55 @@ def test_the_lock_goes_to_the_thread_that_waits() -> None:
     lock, served = FairLock(), Event()
 
     def wait_for_a_turn() -> None:
-        with lock.held():
+        with lock:
             served.set()
 
-    with lock.held():
+    with lock:
         Thread(target=wait_for_a_turn).start()
         while not lock._queue.locked():
             assert not served.wait(0.001)
-    with lock.held():
+    with lock:
         assert served.is_set()
+
+
+def test_a_fork_while_threads_train_gets_a_learner_that_works() -> None:
+    learner, stop = new("q"), Event()
+
+    def train() -> None:
+        while not stop.is_set():
+            learner.advance()
+
+    learner.advance()
+    with ThreadPoolExecutor(2) as pool:
+        calls = [pool.submit(train) for _ in range(2)]  # so that one waits in the queue
+        child = multiprocessing.get_context("fork").Process(target=learner.advance, daemon=True)
+        stop.wait(MOMENT)
+        child.start()
+        stop.set()
+    child.join(PATIENCE)
+    assert (child.exitcode, [call.exception() for call in calls]) == (0, [None, None])
+
+
+def test_no_thread_trains_while_the_envs_are_pickled() -> None:
+    learner, seen = trained("q"), []
+    trainer, steps = Thread(target=learner.advance), learner.steps
+
+    class Slow:
+        def __reduce__(self) -> Any:
+            trainer.start()
+            trainer.join(5 * MOMENT)
+            seen.append(learner.steps)
+            return tuple, ()
+
+    learner._stream.envs.slow = Slow()
+    pickle.dumps(learner)
+    trainer.join(PATIENCE)
+    assert seen == [steps] != [learner.steps]
+
+
+def test_a_pickle_that_fails_leaves_the_learner_free() -> None:
+    learner = new("q")
+    learner._stream.envs.unpicklable = Lock()
+    with pytest.raises(TypeError, match="pickle"):
+        pickle.dumps(learner)
+    assert not learner._lock.is_held_by_this_thread()

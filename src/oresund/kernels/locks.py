@@ -1,31 +1,89 @@
-"""Locks that make threads take turns at an object whose arrays kernels use.
+"""Locks that make threads take turns at a simulation, a renderer or a learner.
 
-Kernels release the GIL and follow raw addresses, so a second thread that grew or replaced those
+Kernels release the GIL and follow raw addresses, so a second thread that grew or replaced their
 arrays would crash the process.
 """
 
 import os
 from collections.abc import Callable
 from functools import wraps
-from threading import RLock
-from typing import Any, TypeVar, cast
-from weakref import ref
+from threading import Lock, RLock
+from typing import Any, Self, TypeVar, cast
+from weakref import finalize, ref
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-PATIENCE_SECONDS = 0.5  # of a fork, for one lock while it holds others
+PATIENCE_SECONDS = 0.5  # of a fork, for one lock while it holds others; doubled at each try
 
-_LOCKS: set[ref[RLock]] = set()
+
+class FairLock:
+    """A re-entrant lock that goes to a waiting thread before it goes back to its last holder.
+
+    A training loop asks for a plain lock again so soon that no other thread might ever get it.
+    """
+
+    def __init__(self) -> None:
+        self._queue, self._lock = Lock(), RLock()
+        _register(self)
+
+    def __reduce__(self) -> tuple[type[Self], tuple[()]]:
+        """A copy is a new lock, which nobody holds."""
+        return type(self), ()
+
+    def __enter__(self) -> None:
+        self.acquire()
+
+    def __exit__(self, *_: object) -> None:
+        self._lock.release()
+
+    def acquire(self, *, timeout: float = -1) -> bool:
+        if self.is_held_by_this_thread():
+            return self._lock.acquire()
+        if not self._queue.acquire(timeout=timeout):  # a waiting thread stops the last holder here
+            return False
+        try:
+            return self._lock.acquire(timeout=timeout)
+        finally:
+            self._queue.release()
+
+    def release(self) -> None:
+        self._lock.release()
+
+    def is_held_by_this_thread(self) -> bool:
+        return bool(self._lock._is_owned())  # type: ignore[attr-defined]
+
+    def forget_waiters(self) -> None:
+        """In a forked child, where their threads do not exist."""
+        self._queue = Lock()
+
+
+class HeldUntilPickled:
+    """Holds a lock until `pickle` reaches this object, or fails and drops it."""
+
+    def __init__(self, lock: FairLock) -> None:
+        lock.acquire()
+        self._release = finalize(self, lock.release)
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        self._release()
+        return tuple, ()
+
+
+_LOCKS: "set[ref[RLock | FairLock]]" = set()
 _REGISTERING = RLock()
-_HELD_FOR_FORK: list[RLock] = []
+_HELD_FOR_FORK: "list[RLock | FairLock]" = []
 
 
 def new_lock() -> RLock:
-    """Its holder can take it again, as a callback does. A fork waits until it is free."""
-    lock = RLock()
+    """Its holder can take it again, as a callback does."""
+    _register(lock := RLock())
+    return lock
+
+
+def _register(lock: "RLock | FairLock") -> None:
+    """A fork waits until it is free."""
     with _REGISTERING:
         _LOCKS.add(ref(lock, _LOCKS.discard))
-    return lock
 
 
 def exclusive(method: F) -> F:
@@ -41,17 +99,22 @@ def exclusive(method: F) -> F:
 
 def _hold_all() -> None:
     """Or a child could inherit half a step, and a lock that no thread of its own will release."""
-    while busy := _first_busy():
+    patience = PATIENCE_SECONDS
+    busy = _first_busy(patience)
+    while busy:
         _release_all()  # its holder may be waiting for one of these
+        patience *= 2
         with busy:
-            pass
+            busy = _first_busy(patience)
 
 
-def _first_busy() -> "RLock | None":
+def _first_busy(patience: float) -> "RLock | FairLock | None":
     _REGISTERING.acquire()
     _HELD_FOR_FORK.append(_REGISTERING)
-    for lock in filter(None, [each() for each in _LOCKS.copy()]):
-        if not lock.acquire(timeout=PATIENCE_SECONDS):
+    locks = filter(None, [each() for each in _LOCKS.copy()])
+    # Learners first, since each needs its envs' lock to end its turn.
+    for lock in sorted(locks, key=lambda each: not isinstance(each, FairLock)):
+        if not lock.acquire(timeout=patience):
             return lock
         _HELD_FOR_FORK.append(lock)
     return None
@@ -64,5 +127,12 @@ def _release_all() -> None:
         lock.release()
 
 
+def _start_child() -> None:
+    for lock in _HELD_FOR_FORK:
+        if isinstance(lock, FairLock):
+            lock.forget_waiters()
+    _release_all()
+
+
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(before=_hold_all, after_in_parent=_release_all, after_in_child=_release_all)
+    os.register_at_fork(before=_hold_all, after_in_parent=_release_all, after_in_child=_start_child)

@@ -11,14 +11,14 @@ from gymnasium.vector import AsyncVectorEnv, VectorEnv
 from torch import Tensor
 
 from oresund.errors import OresundError
+from oresund.kernels.locks import FairLock, HeldUntilPickled
 from oresund.learn.interface import Report
-from oresund.learn.locking import FairLock
 from oresund.learn.settings import Settings
 from oresund.learn.state import Stateful, capture
 from oresund.learn.stream import Encode, Stream
 
 SettingsT = TypeVar("SettingsT", bound=Settings)
-Pickled = tuple[VectorEnv[Any, Any, Any], bytes]
+Pickled = tuple[VectorEnv[Any, Any, Any], bytes, object]
 
 
 class BaseLearner(Stateful, ABC, Generic[SettingsT]):
@@ -46,15 +46,15 @@ class BaseLearner(Stateful, ABC, Generic[SettingsT]):
         return self._stream.steps
 
     def advance(self) -> Report:
-        with self._lock.held():
+        with self._lock:
             return self._advance()
 
     def weights(self) -> dict[str, Tensor]:
-        with self._lock.held():
+        with self._lock:
             return self._weights()
 
     def state(self) -> dict[str, Tensor]:
-        with self._lock.held():
+        with self._lock:
             return self._state()
 
     def restore(
@@ -66,29 +66,31 @@ class BaseLearner(Stateful, ABC, Generic[SettingsT]):
     ) -> None:
         if self._lock.is_held_by_this_thread():  # by way of an env or a signal handler
             raise OresundError("a learner cannot be restored while it runs. Wait for advance().")
-        with self._lock.held():
+        with self._lock:
             self._restore(weights, state, envs_restored)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         self._require_local_envs()
         twin = memo[id(self)] = object.__new__(type(self))
-        with self._lock.held():
+        with self._lock:
             vars(twin).update(copy.deepcopy(vars(self), memo))
         return twin
 
     def __getstate__(self) -> Pickled:
-        """Bytes, so that they are of one moment, and because `multiprocessing` shares tensors.
+        """Bytes, because `multiprocessing` shares tensors.
 
-        The envs stay outside, since the caller may be pickling them too.
+        The envs stay outside, since the caller may be pickling them too. They are pickled after
+        this returns, so the last item keeps other threads from training until then.
         """
         self._require_local_envs()
-        with self._lock.held():
+        with self._lock:
             stream = copy.copy(self._stream)
             del stream.envs
-            return self._stream.envs, cloudpickle.dumps(vars(self) | {"_stream": stream})
+            rest = cloudpickle.dumps(vars(self) | {"_stream": stream})
+            return self._stream.envs, rest, HeldUntilPickled(self._lock)
 
     def __setstate__(self, pickled: Pickled) -> None:
-        envs, rest = pickled
+        envs, rest, _ = pickled
         vars(self).update(cloudpickle.loads(rest))
         self._stream.envs = envs
 
