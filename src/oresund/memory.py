@@ -1,7 +1,11 @@
 """Refusing settings that the machine has no room for, before anything is allocated."""
 
 import os
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from oresund.errors import OresundError
@@ -9,6 +13,8 @@ from oresund.errors import OresundError
 GIGABYTE = 10**9
 LARGEST_SHOWN = GIGABYTE**2  # a product of settings can overflow a float
 ASSUMED_MEMORY = 1000 * GIGABYTE  # where the system does not say
+OWN_CGROUPS, CGROUP_ROOT = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+CGROUP_LIMIT_FILES = {"": "memory.max", "memory": "memory.limit_in_bytes"}  # versions 2 and 1
 
 
 class Need(NamedTuple):
@@ -20,9 +26,38 @@ class Need(NamedTuple):
     remedy: str
 
 
+def usable_memory() -> int:
+    """In bytes: the least of the machine's memory, a container's limit and `ulimit`'s."""
+    return min([_fixed_limit(), *_process_limits()])
+
+
 @cache
-def installed_memory() -> int:
-    """In bytes."""
+def _fixed_limit() -> int:
+    return min([_installed_memory(), *_cgroup_limits()])
+
+
+def _process_limits() -> Iterator[int]:
+    if sys.platform != "win32":
+        import resource
+
+        for kind in resource.RLIMIT_AS, resource.RLIMIT_DATA:
+            if (limit := resource.getrlimit(kind)[0]) != resource.RLIM_INFINITY:
+                yield limit
+
+
+def _cgroup_limits() -> Iterator[int]:
+    """Those of the groups above count too. A container sees its own group as the root."""
+    with suppress(OSError, ValueError):
+        for line in OWN_CGROUPS.read_text().splitlines():
+            _, controller, path = line.split(":", 2)
+            if name := CGROUP_LIMIT_FILES.get(controller):
+                group = PurePosixPath(path.lstrip("/"))
+                for folder in group, *group.parents:
+                    with suppress(OSError, ValueError):  # "max" is no limit
+                        yield int((CGROUP_ROOT / controller / folder / name).read_text())
+
+
+def _installed_memory() -> int:
     try:
         return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     except (AttributeError, ValueError):
@@ -31,11 +66,11 @@ def installed_memory() -> int:
 
 def require_room(*needs: Need) -> None:
     """Raise, naming the largest, if `needs` cannot possibly fit together."""
-    total, memory = sum(need.size for need in needs), installed_memory()
+    total, memory = sum(need.size for need in needs), usable_memory()
     if total > memory:
         largest = max(needs)
         raise OresundError(
-            f"this needs at least {_gigabytes(total)} of memory, and this machine has "
+            f"this needs at least {_gigabytes(total)} of memory, and this process may use "
             f"{_gigabytes(memory)}. The largest part is {largest.what}. {largest.remedy}"
         )
 

@@ -1,5 +1,6 @@
 """A batch that is too large for the machine is refused before its arrays are made."""
 
+import resource
 import tracemalloc
 
 import numpy as np
@@ -8,6 +9,7 @@ from scenario import CONTINUOUS, mission_xml
 
 import oresund
 from oresund import OresundError, memory
+from oresund.cli import main
 from oresund.sim.sensors import observe_mission
 from oresund.sim.simulation import Simulation
 
@@ -28,7 +30,7 @@ def grid(tmp_path):
 
 @pytest.fixture
 def limit(monkeypatch):
-    return lambda size: monkeypatch.setattr(memory, "installed_memory", lambda: size)
+    return lambda size: monkeypatch.setattr(memory, "usable_memory", lambda: size)
 
 
 @pytest.mark.parametrize("pixels", [None, "256x256"])
@@ -85,3 +87,37 @@ def test_a_snapshot_that_does_not_fit_is_refused(limit):
     limit(1.5 * sum(array.nbytes for array in envs.snapshot().arrays.values()))
     with pytest.raises(OresundError, match="snapshot of 64 worlds"):
         envs.snapshot()
+
+
+@pytest.mark.parametrize("kind", [resource.RLIMIT_AS, resource.RLIMIT_DATA])
+def test_a_limit_on_the_process_counts(monkeypatch, kind):
+    limits, none = {kind: (100 * MEGABYTE, resource.RLIM_INFINITY)}, (resource.RLIM_INFINITY,) * 2
+    monkeypatch.setattr(resource, "getrlimit", lambda each: limits.get(each, none))
+    with pytest.raises(OresundError, match=r"may use 0\.1 GB"):
+        memory.require_room(memory.Need(101 * MEGABYTE, "this", "Ask for less."))
+
+
+@pytest.mark.parametrize(
+    ("groups", "files"),
+    [
+        ("0::/", {"memory.max": 5000}),
+        ("0::/a/b", {"a/b/memory.max": "max", "a/memory.max": 5000, "memory.max": 9000}),
+        ("5:cpu:/c\n4:memory:/docker/x\n0::/", {"memory/memory.limit_in_bytes": 5000}),
+    ],
+)
+def test_a_containers_limit_counts(tmp_path, monkeypatch, groups, files):
+    for name, content in (files | {"own": groups}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{content}\n")
+    monkeypatch.setattr(memory, "OWN_CGROUPS", tmp_path / "own")
+    monkeypatch.setattr(memory, "CGROUP_ROOT", tmp_path)
+    monkeypatch.setattr(memory, "_fixed_limit", memory._fixed_limit.__wrapped__)
+    assert memory.usable_memory() == 5000
+
+
+def test_the_command_line_says_in_one_line_that_memory_ran_out(monkeypatch, capsys):
+    monkeypatch.setattr("oresund.envs.making.checked_task", lambda _: np.empty(2**60, np.uint8))
+    with pytest.raises(SystemExit, match="1"):
+        main(["check", "any.xml"])
+    (line,) = capsys.readouterr().err.splitlines()
+    assert line.startswith("Error: there is not enough memory. Ask for fewer")

@@ -13,7 +13,7 @@ from oresund.learn import footprint
 
 @pytest.fixture(autouse=True)
 def _two_gigabytes(monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.setattr(memory, "installed_memory", lambda: 2 * memory.GIGABYTE)
+    monkeypatch.setattr(memory, "usable_memory", lambda: 2 * memory.GIGABYTE)
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,7 @@ def _two_gigabytes(monkeypatch: pytest.MonkeyPatch) -> None:
     [
         ("ppo", {"rollout_steps": 1e12}, "the rollout. Lower rollout_steps or num_envs"),
         ("ppo", {"rollout_steps": 1e308}, "Lower rollout_steps"),
-        ("ppo", {"network": {"hidden": [16_384] * 2}}, "4.3 GB .* has 2.0 GB.* network.hidden"),
+        ("ppo", {"network": {"hidden": [16_384] * 2}}, "4.3 GB .* may use 2.0 GB.* network.hidden"),
         ("dqn", {"buffer_size": 1e12}, "Lower buffer_size"),
         ("dqn", {"batch_size": 1e12}, "Lower batch_size"),
     ],
@@ -36,7 +36,7 @@ def test_ppo_takes_a_batch_larger_than_its_rollout() -> None:
 
 
 def test_a_table_stops_growing_at_the_size_of_memory(monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.setattr(memory, "installed_memory", lambda: 10_000)
+    monkeypatch.setattr(memory, "usable_memory", lambda: 10_000)
     with pytest.raises(OresundError, match=r"a table for .* states\. Use the dqn or ppo"):
         build("q", batch_of(cartpole)).advance()
 

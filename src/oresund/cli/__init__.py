@@ -27,6 +27,10 @@ from oresund.cli.output import describe, plain_warnings, warn
 from oresund.cli.parsing import Command, Group
 from oresund.errors import OresundError
 
+OUT_OF_MEMORY = (
+    "there is not enough memory. Ask for fewer envs, a smaller batch or smaller observations, "
+    "or raise this process's memory limit."
+)
 COMMANDS: dict[str, Callable[..., None]] = {
     "tasks": tasks.tasks,
     "train": train.train,
@@ -83,4 +87,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
             app(arguments, prog_name="oresund")
     except (OresundError, OSError) as error:
         warn(f"Error: {describe(error)}")
+        sys.exit(1)
+    except MemoryError:
+        warn(f"Error: {OUT_OF_MEMORY}")
         sys.exit(1)
