@@ -6,15 +6,31 @@ import re2  # type: ignore[import-untyped]
 
 from oresund.errors import OresundError
 
-MOST_PROGRAM_BYTES = 2**18  # of a compiled pattern, which bounds the work for each character
+MOST_PROGRAM_BYTES = 2**20  # of a compiled pattern, which bounds the work for each character
 LONGEST_REASON = 80  # characters: RE2 quotes the pattern
 _ESCAPE = re.compile(r"\\(?:Q.*?(?:\\E|\Z)|u([0-9a-fA-F]{4})|.)", re.DOTALL)
+_CLASS = re.compile(r"\[([^\]]*)")
+_TOO_LARGE = "pattern too large"  # RE2's words
+_SYNTAX = (
+    "Use RE2's syntax, which lacks some of Java's, such as look-around, back-references, (?>), "
+    r"(?x), \p{Alpha}, possessive repeats, and counts that are over 1,000 alone or when nested "
+    "ones are multiplied."
+)
+_SIZE = (
+    f"it compiles to more than Oresund's limit of {MOST_PROGRAM_BYTES // 2**20} MiB. "
+    "Shorten it, or write + or * in place of large counts."
+)
 
 
 class ChatPattern:
     """As in Malmo, it must match the whole message, in either case."""
 
     def __init__(self, regex: str) -> None:
+        if any("[" in each or "&&" in each for each in _CLASS.findall(_ESCAPE.sub("_", regex))):
+            raise OresundError(  # RE2 would take them for plain characters
+                "regex: a character class has [ or && in it, as in Java's unions and "
+                "intersections. List its characters in one class, or escape these with \\."
+            )
         options = re2.Options()
         options.case_sensitive, options.never_capture = False, True
         options.max_mem, options.log_errors = MOST_PROGRAM_BYTES, False
@@ -22,10 +38,8 @@ class ChatPattern:
             self._compiled = re2.compile(_encoded(_ESCAPE.sub(_for_re2, regex)), options)
         except re2.error as error:
             reason = error.args[0].decode(errors="replace")[:LONGEST_REASON]
-            raise OresundError(
-                f"regex: {reason}. Use RE2's syntax, which is Java's without look-around, "
-                "back-references, possessive repeats or counts over 1,000."
-            ) from None
+            problem = _SIZE if reason.startswith(_TOO_LARGE) else f"{reason}. {_SYNTAX}"
+            raise OresundError(f"regex: {problem}") from None
 
     def matches(self, message: str) -> bool:
         """Whether saying this earns the reward."""

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from live import CHAT, Live
 
 from oresund import mission as xml
-from oresund.sim.chat_patterns import ChatPattern
+from oresund.sim.chat_patterns import ChatPattern, pattern_problems
 
 ATOMS = st.sampled_from(["a", "B", " ", ".", r"\w", r"\d", "[^a]", "[a-c]", r"\.", r"\u0061"])
 PATTERNS = st.recursive(
@@ -46,6 +46,9 @@ def test_it_agrees_with_a_backtracking_matcher(regex, messages):
         (r"\Q1+\Z\E!", r"1+\Z!", "11!"),
         (r"(?<word>\p{L}+)", "Öresund", "1"),
         (r"\w+", "sound", "Öresund"),
+        (r"\p{L}{1,20}", "Öresund", "a" * 21),
+        (r"(\w{1,30} ){1,30}", "a b ", "a b"),
+        (r"[\[&]+&&", "[&&&", "a&&"),
         ("a.", "a\ud800", "a"),
     ],
 )
@@ -54,8 +57,16 @@ def test_javas_spellings(regex, matched, unmatched):
     assert not ChatPattern(regex).matches(unmatched)
 
 
-@pytest.mark.parametrize("regex", ["(a", r"(a)\1", "(?!no).*", "a{1001}", ".{1000}" * 20])
+@pytest.mark.parametrize("regex", ["(a", r"(a)\1", "(?!no).*", "a{1001}", "(a{50}){30}", "(?x)a"])
 def test_what_cannot_be_matched_in_bounded_time_is_refused_at_load(regex, capfd):
     with pytest.raises(xml.UnsupportedError, match=r"ChatMatch.*regex: .+ Use RE2's syntax"):
         paying_for(regex)
     assert "re2" not in capfd.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("regex", "words"),
+    [(".{1000}" * 20, "limit of 1 MiB"), ("[a-z&&b]", "intersections"), ("[a[b]]", "unions")],
+)
+def test_a_refusal_names_its_own_cause(regex, words):
+    assert words in pattern_problems(regex)[0]
