@@ -23,6 +23,7 @@ class MissionException(RuntimeError):
     ) -> None:
         super().__init__(message)
         self.message = message  # Python 2 had this, and Malmo's samples still read it
+        self.is_told = False  # whether the reason has been printed
         self.details = MissionExceptionDetails(message, code)
 
 

@@ -162,6 +162,17 @@ def test_old_programs_have_the_same_time_module_in_every_mode(tmp_path, mode):
         assert output_of(tmp_path, source, mode.format(*game.getsockname())) == ["True"]
 
 
+def test_with_realtime_sleep_has_its_name_and_refuses_text(tmp_path):
+    source = """
+        import pickle, time
+        try:
+            time.sleep("0")
+        except TypeError:
+            print(time.sleep.__name__)
+        print(pickle.loads(pickle.dumps(time.sleep)) is time.sleep)"""
+    assert output_of(tmp_path, source, "--realtime") == ["sleep", "True"]
+
+
 def test_a_child_that_outlives_the_ledger_follows_no_link_in_its_place(tmp_path):
     (tmp_path / "victim").write_text("mine")
     (tmp_path / "processes").symlink_to(tmp_path / "victim")

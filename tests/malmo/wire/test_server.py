@@ -335,6 +335,15 @@ def test_a_client_cannot_flood_the_terminal_or_control_it(serve):
     assert "too many notes" in server.notes[-1]
 
 
+def test_a_refused_malmoenv_missions_reason_is_told_once(serve):
+    server = serve()
+    text = mission_xml(STEPPER).replace("<Summary", "<Nonsense/><Summary")
+    request = MissionInit(mission=text, experiment="e").to_xml().partition("?>")[2]
+    assert ask(*server.ports, framing.framed("<MalmoEnv/>", request, "e:0:0")) == ""
+    (note,) = server.notes
+    assert "cannot be played" in note
+
+
 def test_a_guest_gets_frames_rewards_and_its_own_request_back(serve):
     ports, spec = serve(2).ports, mission(STEPPER, STEPPER + VIDEO, ticks=LONG)
     for _ in range(3):  # each mission follows the last at once

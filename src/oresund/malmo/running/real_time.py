@@ -1,7 +1,7 @@
 """What old programs expect of `time`, for those that keep to the real clock."""
 
 import time
-from typing import SupportsFloat
+from functools import update_wrapper
 
 _real_sleep = time.sleep
 
@@ -9,8 +9,14 @@ _real_sleep = time.sleep
 class _Sleep:
     """Not a function, which would become a method if it were kept in a class."""
 
-    def __call__(self, seconds: SupportsFloat) -> None:
-        _real_sleep(float(seconds))
+    def __init__(self) -> None:
+        update_wrapper(self, _real_sleep)
+
+    def __call__(self, seconds: float, /) -> None:
+        _real_sleep(float(seconds) if hasattr(seconds, "__float__") else seconds)
+
+    def __reduce__(self) -> str:
+        return "sleep"
 
 
 def restore_old_time() -> None:

@@ -165,8 +165,10 @@ class StandIn:
             match = game.start(mission)
         except OresundError as error:
             # Programs retry on this exception, and many never print it.
-            hall.tell(problem := f"the mission cannot be played: {error}")
-            raise MissionException(problem) from None
+            refusal = MissionException(f"the mission cannot be played: {error}")
+            hall.tell(refusal.message)
+            refusal.is_told = True
+            raise refusal from None
         return Session(match, mission, self.address, init.experiment, hall.clock, hall.tally)
 
     def _sit(self, seat: Place) -> Place:

@@ -95,7 +95,8 @@ class EnvConnection:
                 self._socket.sendall(framing.framed(*reply))
         except (MissionException, OresundError) as error:
             # An error has no reply, and a refusal would have the agent ask again for ever.
-            raise framing.ProtocolError(str(error)) from None
+            if not (isinstance(error, MissionException) and error.is_told):
+                raise framing.ProtocolError(str(error)) from None
         finally:
             if self._seat:
                 self._instance.part_with(self._seat, QUIT_CODE)
