@@ -47,32 +47,44 @@ def notes_of(text):
     ("options", "words"),
     [
         ({"draw": BLAZES, "conditions": only("Blaze")}, "scenery.*: Blaze"),
-        ({"draw": BLAZES}, "AllowSpawning.*: Blaze"),
-        ({"draw": BLAZES, "conditions": only("Pig")}, "AllowedMobs.*: Blaze"),
-        ({"ground": "3;7,52,2*1;1;"}, "make mobs only if.*: mob_spawner"),
+        ({"draw": BLAZES}, "not allow: Blaze. Set <AllowSpawning> to true"),
+        ({"draw": BLAZES, "conditions": only("Pig")}, ": Blaze.*add them to <AllowedMobs>"),
+        ({"ground": "3;7,52,2*1;1;"}, "a mob_spawner makes mobs only if"),
         ({"conditions": only("Enderman Zombie")}, "never spawn in the wild.*: Enderman\\."),
         ({"draw": block(0, 3, 2, "tnt")}, r"tnt \(not lit by redstone"),
         ({"draw": chest(3, 4, 3, "ender_pearl", 1)}, "nothing when used: ender_pearl"),
-        ({"draw": chest(3, 4, 3, "piston", 1)}, "play can yield.*work nothing: piston"),
+        (
+            {"draw": chest(3, 4, 3, "piston", 1)},
+            r"play can yield blocks.*by placing.*: piston \(only scenery",
+        ),
         ({"draw": dispenser("egg"), "handlers": ""}, "only tosses.*: egg"),
         ({"draw": item(3, 4, 3, "spawn_egg")}, "nothing when used: spawn_egg"),
-        ({"ground": "3;7,2*1,154;1;"}, "work nothing: hopper"),
+        ({"ground": "3;7,2*1,154;1;"}, "do not work: hopper"),
         ({"inventory": {0: "flint_and_steel"}}, r"fire \(neither spreads"),
         ({"draw": HEARTH + block(4, 4, 3, "planks")}, r"fire \(neither spreads"),
         (
             {"draw": block(3, 4, 3, "log"), "handlers": CRAFTING},
-            "play can yield.*boat",
+            "play can yield items.*by crafting.*boat",
         ),
-        ({"draw": block(3, 4, 3, "leaves")}, r"play can yield.*sapling \(no growth"),
-        ({"draw": mob(3, 3, "Chicken")}, r"play can yield.*egg \(no chicks"),
-        ({"draw": mob(3, 3, "Cow"), "inventory": {0: "wheat"}}, r"Cow \(no breeding"),
-        ({"draw": mob(3, 3, "Wolf")}, r"Wolf \(no attacks"),
-        ({"quits": maze().replace("glowstone", "noteblock")}, "work nothing: noteblock"),
-        ({"quits": maze("random").replace("glowstone", "cake")}, "work nothing: cake"),
+        ({"draw": block(3, 4, 3, "leaves")}, r"play can yield.*sapling \(does not grow"),
+        ({"draw": mob(3, 3, "Chicken")}, r"play can yield.*egg \(hatches no chicks"),
+        ({"draw": mob(3, 3, "Cow"), "inventory": {0: "wheat"}}, r"Cow \(does not breed"),
+        ({"draw": mob(3, 3, "Wolf")}, r"Wolf \(never attacks"),
+        ({"quits": maze().replace("glowstone", "noteblock")}, "do not work: noteblock"),
+        ({"quits": maze("random").replace("glowstone", "cake")}, "do not work: cake"),
     ],
 )
 def test_what_can_come_in_is_named(options, words):
     assert re.search(words, "\n".join(notes_of(mission_xml(**options))))
+
+
+def test_what_play_can_yield_takes_one_line_for_each_kind():
+    stuffs = "log", "iron_ore", "stone", "redstone_ore"
+    draw = "".join(block(x, 4, 3, name) for x, name in enumerate(stuffs))
+    notes = notes_of(mission_xml(draw, CRAFTING, conditions=SPAWNING))
+    blocks, items = (note for note in notes if "play can yield" in note)
+    assert re.search("by crafting: .*piston.*anvil", blocks)
+    assert re.search("by crafting: .*boat.*egg", items)
 
 
 def test_an_ender_chest_and_a_lines_steps_count():
@@ -100,7 +112,9 @@ def test_what_cannot_come_in_or_cannot_show_is_not(options):
 
 @pytest.mark.parametrize("name", FAMILIES)
 def test_the_built_in_tasks_fall_short_in_nothing(name):
-    assert not [note for note in find_task(name).setting.notes if "these" in note]
+    assert not [
+        note for note in find_task(name).setting.notes if re.search("these|can yield", note)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -111,7 +125,7 @@ def test_the_built_in_tasks_fall_short_in_nothing(name):
         ("/replaceitem block 5 4 5 slot.container.0 snowball", "snowball."),
         ("/summon item 3 4 3 {Item:{id:lead,Count:1}}", "lead."),
         ("/summon witch 3 4 3", "Witch."),
-        ("/give @p hopper", "hopper."),
+        ("/give @p hopper", "hopper (only scenery)."),
         ("/fill 3 4 3 4 4 4 piston", "piston."),
     ],
 )

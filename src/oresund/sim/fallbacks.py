@@ -44,17 +44,19 @@ def notes_on_fallbacks(mission: xml.Mission, drawings: Sequence[xml.Drawing]) ->
     if isinstance(generator := server.handlers.generator, xml.FlatWorldGenerator):
         yield from (f"generatorString: {x}" for x in xml.flat_faults(generator.generator_string))
     lists = {
-        "these attributes do not apply, and are ignored": (
+        "these attributes are ignored, since the type has no such value": (
             look for kind in kinds for look in _ignored_looks(*kind)
         ),
-        "these blocks have no item, so their stacks are empty": (
+        "these blocks cannot be held as items, so their stacks are empty": (
             name for is_item, name, *_ in kinds if is_item and name != "air" and not item_code(name)
         ),
-        f"these draw nothing, having no cell from y=0 to y={WORLD_HEIGHT - 1}": _empty(server),
-        "these can match nothing, for their type, colour or variant": _unmatchable(parts),
-        "no quit has these descriptions, so their rewards are never paid": _unpaid(parts),
+        f"these draw nothing, since they lie outside y=0 to y={WORLD_HEIGHT - 1}": _empty(server),
+        "these can match nothing, since nothing has that type, colour and variant": _unmatchable(
+            parts
+        ),
+        "no quit handler has these descriptions, so their rewards are never paid": _unpaid(parts),
         "no agent has these names, so their shares of rewards are lost": _strangers(mission, parts),
-        "only the last stack that is given for each of these slots is kept": _refilled(parts),
+        "these inventory slots are filled again, so only the last stack is kept": _refilled(parts),
         "these have no effect": _idle(mission, parts),
     }
     for heading, members in lists.items():

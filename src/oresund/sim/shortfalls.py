@@ -9,39 +9,54 @@ from oresund.game import shortfall_facts as facts
 from oresund.game.shortfall_facts import Shortfall
 from oresund.mission.vocabulary import MOBS
 from oresund.sim.decorators.decoration import Stock, pooled
-from oresund.sim.supply import Supply, given, names_in, obtainable
+from oresund.sim.supply import Names, Supply, given, names_in, obtainable
 
 KEPT_SUPPLIES = 64  # for programs that start the same few missions over and over
-IN_PLAY = ", which play can yield,"
+IN_PLAY = "play can yield {kind} that do less than in the game{cause}: {names}."
 _SPAWNER = frozenset(["mob_spawner"])
+_CAUSES = {"crafting": {"craft"}, "digging": {"attack"}, "placing or using items": {"use", "build"}}
 
-# For each note: its heading, where `_pools` lists its subjects, and which of them fall short.
-_NOTES: tuple[tuple[str, str, tuple[Shortfall, ...]], ...] = (
-    ("these blocks{} stay as they are, and work nothing", "blocks", facts.IDLE_BLOCKS),
-    ("these blocks{} do less than in the game", "blocks", facts.PARTIAL_BLOCKS),
-    ("these mobs{} are scenery, and neither move nor fight", "mobs", facts.IDLE_MOBS),
-    ("these mobs{} do less than in the game", "mobs", facts.PARTIAL_MOBS),
-    ("these items{} do nothing when used", "items", facts.IDLE_ITEMS),
-    ("these items{} do less than in the game", "items", facts.PARTIAL_ITEMS),
-    ("a dispenser only tosses these{} and never uses them", "dispensed", facts.TOSSED_ITEMS),
-    ("these mobs never spawn in the wild, whatever the biome", "spawnable", facts.UNSPAWNED_MOBS),
-    (
-        "as in Malmo, a spawner makes only what AllowSpawning and AllowedMobs allow, so none of",
+
+class Note(NamedTuple):
+    """One sort of shortfall."""
+
+    text: str  # with a place for the names
+    pool: str  # where `_pools` lists its subjects
+    lack: str = ""  # of rows that give none, where `IN_PLAY` lists them beside others
+
+
+_NOTES: dict[Note, tuple[Shortfall, ...]] = {
+    Note(
+        "these blocks are only scenery, and do not work: {}.", "blocks", "only scenery"
+    ): facts.IDLE_BLOCKS,
+    Note("these blocks do less than in the game: {}.", "blocks"): facts.PARTIAL_BLOCKS,
+    Note(
+        "these mobs are only scenery, and neither move nor fight: {}.", "mobs", "only scenery"
+    ): facts.IDLE_MOBS,
+    Note("these mobs do less than in the game: {}.", "mobs"): facts.PARTIAL_MOBS,
+    Note("these items do nothing when used: {}.", "items", "no effect when used"): facts.IDLE_ITEMS,
+    Note("these items do less than in the game: {}.", "items"): facts.PARTIAL_ITEMS,
+    Note(
+        "a dispenser only tosses these items out, where the game's would use them: {}.", "dispensed"
+    ): facts.TOSSED_ITEMS,
+    Note(
+        "unlike in the game, these mobs never spawn in the wild: {}.", "spawnable"
+    ): facts.UNSPAWNED_MOBS,
+    Note(
+        "as in Malmo, spawners will not make mobs that the mission does not allow: {}. Set "
+        "<AllowSpawning> to true, and add them to <AllowedMobs> if the mission has that list.",
         "barred",
-        (Shortfall(frozenset(MOBS)),),
+    ): (Shortfall(frozenset(MOBS)),),
+    Note("a {} makes mobs only if a drawing, /setblock or a saved world puts it there.", "blank"): (
+        Shortfall(_SPAWNER),
     ),
-    (
-        "these blocks{} make mobs only if a drawing, /setblock or a save puts them there",
-        "blank",
-        (Shortfall(_SPAWNER),),
-    ),
-)
+}
 
 
 class Finding(NamedTuple):
     """One name in one note."""
 
-    heading: str
+    note: Note
     lack: str
     name: str
 
@@ -61,12 +76,12 @@ class Shortfalls:
         """These have come in."""
         self._supply, findings = self._with(stocks)
         self._told.update(findings)
-        for note in _notes_on(findings):
+        for note in _notes_on(self._supply, findings):
             self._tell(note)
 
     def notes_if(self, *stocks: Stock) -> list[str]:
         """What `add` would tell."""
-        return list(_notes_on(self._with(stocks)[1]))
+        return list(_notes_on(*self._with(stocks)))
 
     def _with(self, stocks: Iterable[Stock]) -> tuple[Supply, dict[Finding, bool]]:
         supply = self._supply._replace(stock=pooled([self._supply.stock, *stocks]))
@@ -81,11 +96,11 @@ def _findings_in(supply: Supply) -> dict[Finding, bool]:
     at_first, in_all = _pools(supply, given(supply)), _pools(supply, stock)
     present = supply.verbs.union(*names_in(stock))
     return {
-        Finding(heading, row.lack, name): name not in at_first[pool]
-        for heading, pool, rows in _NOTES
+        Finding(note, row.lack, name): name not in at_first[note.pool]
+        for note, rows in _NOTES.items()
         for row in rows
         if all(need & present for need in row.needs) and not row.unless & present
-        for name in row.names & in_all[pool]
+        for name in row.names & in_all[note.pool]
     }
 
 
@@ -102,13 +117,39 @@ def _pools(supply: Supply, stock: Stock) -> dict[str, frozenset[str]]:
     }
 
 
-def _notes_on(findings: dict[Finding, bool]) -> Iterator[str]:
-    """What is there from the start comes first."""
-    notes: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for each, takes_play in sorted(findings.items(), key=lambda pair: pair[1]):
-        notes[each.heading.format(IN_PLAY * takes_play)][each.lack].append(each.name)
-    for heading, lacks in notes.items():
-        parts = (
-            ", ".join(sorted(names)) + (lack and f" ({lack})") for lack, names in lacks.items()
-        )
-        yield f"{heading}: {'; '.join(parts)}."
+def _notes_on(supply: Supply, findings: dict[Finding, bool]) -> Iterator[str]:
+    """What is there from the start comes first. What play can yield has one line for each kind."""
+    notes: dict[Note, list[Finding]] = defaultdict(list)
+    in_play: dict[str, list[Finding]] = defaultdict(list)
+    for each, takes_play in findings.items():
+        is_merged = takes_play and each.note.pool in Names._fields
+        (in_play[each.note.pool] if is_merged else notes[each.note]).append(each)
+    for note, group in notes.items():
+        yield note.text.format(_listed((each.lack, each.name) for each in group))
+    for kind, group in in_play.items():
+        names = _listed((each.lack or each.note.lack, each.name) for each in group)
+        yield IN_PLAY.format(kind=kind, cause=_likeliest_cause(supply, group), names=names)
+
+
+def _listed(pairs: Iterable[tuple[str, str]]) -> str:
+    """Of a lack and a name. Names with the same lack go together."""
+    lacks: dict[str, list[str]] = defaultdict(list)
+    for lack, name in pairs:
+        lacks[lack].append(name)
+    return "; ".join(
+        ", ".join(sorted(names)) + (lack and f" ({lack})") for lack, names in lacks.items()
+    )
+
+
+def _likeliest_cause(supply: Supply, group: list[Finding]) -> str:
+    """The first means without which at least half of them could not come in."""
+    for cause, verbs in _CAUSES.items():
+        left = _obtainable_names(supply._replace(verbs=supply.verbs - verbs))._asdict()
+        if 2 * sum(each.name not in left[each.note.pool] for each in group) >= len(group):
+            return f", most likely by {cause}"
+    return ""
+
+
+@lru_cache(KEPT_SUPPLIES)
+def _obtainable_names(supply: Supply) -> Names:
+    return names_in(obtainable(supply))

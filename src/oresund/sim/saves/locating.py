@@ -67,7 +67,7 @@ def _near_miss(path: Path, fence: Path | None) -> str | None:
         return f"It is a file: give the folder that holds the save's {LEVEL_FILE}."
     for above in path.parents[:MOST_LEVELS]:
         if _is_save(above, fence) and os.path.isdir(path):
-            return f"It is a part of one: give the folder {above.name!r}, which holds it."
+            return f"It is inside a saved world: give the folder {above.name!r}, which holds it."
         if _is_file(above, fence) and above.name.lower().endswith(ARCHIVES):
             return f"It is in the archive {above.name!r}: {_UNZIP}"
     if os.path.isdir(path):
@@ -80,7 +80,7 @@ def _near_miss_within(folder: Path, fence: Path | None) -> str | None:
     nested = [*children, *_entries(folder / "saves", fence)]
     if saves := [each.relative_to(folder).as_posix() for each in nested if _is_save(each, fence)]:
         listed = ", ".join(map(repr, saves[:MOST_LISTED]))
-        return f"It holds some: add one of these to the path: {listed}."
+        return f"There are saved worlds inside it, so add one of these to the path: {listed}."
     if archives := [each.name for each in children if each.name.lower().endswith(ARCHIVES)]:
         return f"It holds the archive {archives[0]!r}: {_UNZIP}"
     return None
