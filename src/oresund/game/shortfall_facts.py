@@ -75,7 +75,10 @@ PARTIAL_BLOCKS = (
         "attack",
     ),
     _row(
-        "tripwire", "this is placed string, and breaking it does not give the string back", "attack"
+        "tripwire",
+        "this is placed string, and breaking it does not give the string back",
+        "attack",
+        unless="tripwire_hook",
     ),
 )
 IDLE_ITEMS = (
