@@ -193,6 +193,4 @@ def test_what_wins_is_put_into_words():
     (known,) = what_wins(task_with(BOTH + pays(lapis_block=1)))
     assert known == "a win is touching lapis_block (on_lapi), alive."
     (unknown,) = what_wins(task_with(BOTH))
-    assert unknown.endswith(
-        "goal=NAME. The names are: on_wate, water, on_lapi, lapis_block, late, time."
-    )
+    assert unknown.endswith("goal=NAME. Names: on_wate, water, on_lapi, lapis_block, late, time.")

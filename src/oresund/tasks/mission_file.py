@@ -107,9 +107,13 @@ def what_wins(task: Task) -> Iterator[str]:
             own = (each for each in goals.endings_of(rules.drafts) if each.role == role)
             names = ", ".join(dict.fromkeys(name for each in own for name in goals.names_of(each)))
             yield (
-                f"it cannot be told what {win} is, as none of the agent's endings stands out by "
-                "its pay. Runs have no success rate, and sweeps rank by return."
-                + (f" Name the goal with --env goal=NAME. The names are: {names}." if names else "")
+                f"the mission does not say what {win} is, so runs have no success rate and sweeps "
+                "rank by return."
+                + (
+                    f" To name the ending that wins, use --env goal=NAME. Names: {names}."
+                    if names
+                    else ""
+                )
             )
 
 
