@@ -19,9 +19,9 @@ from itertools import count
 from timing import heading, rates, row
 
 import MalmoPython
-from oresund.malmo import venue
+from oresund.malmo import backend
 from oresund.malmo.clock import SECOND, Clock
-from oresund.malmo.running.virtual_clock import VirtualClock
+from oresund.malmo.launcher.virtual_clock import VirtualClock
 from oresund.malmo.wire.addresses import read_addresses
 from oresund.malmo.wire.client import RemoteVenue
 
@@ -82,7 +82,7 @@ class Agent:
 
     def step(self):
         if self.sleep:
-            clock = venue.current.clock
+            clock = backend.current.clock
             clock.idle_until(clock.now() + int(self.sleep * SECOND))
         self.state = state = self.host.getWorldState()
         assert state.is_mission_running
@@ -166,7 +166,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--missions", type=int, default=2000, help="to play in search of a leak")
     missions = parser.parse_args().missions
-    venue.current = venue.Venue(VirtualClock(Clock().now()), seed=0)
+    backend.current = backend.Venue(VirtualClock(Clock().now()), seed=0)
     time_loops()
     time_starts()
     look_for_leaks(missions)
@@ -174,7 +174,7 @@ def main():
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             address = server.stdout.readline().split()[-1]
-            venue.current = RemoteVenue(Clock(), read_addresses([address]))
+            backend.current = RemoteVenue(Clock(), read_addresses([address]))
             time_wire()
         finally:
             server.terminate()

@@ -18,7 +18,7 @@ from pathlib import Path
 from timing import heading, row
 
 import MalmoPython
-from oresund.malmo import venue
+from oresund.malmo import backend
 
 WARM_UP = 10  # missions, in which kernels are loaded
 TICKS_PER_SECOND = 20
@@ -66,7 +66,7 @@ class Meter:
 
 def attach(meter):
     time.sleep, frame = meter.timed(time.sleep), MalmoPython.TimestampedVideoFrame
-    venue.current.tally = meter.counting(venue.current.tally)
+    backend.current.tally = meter.counting(backend.current.tally)
     for owner in (getattr(MalmoPython, name) for name in CLASSES):
         for name, method in list(vars(owner).items()):
             if callable(method) and (name == "__init__" or not name.startswith("_")):

@@ -18,7 +18,7 @@ from timing import heading, row
 
 import oresund
 from oresund.experiments import write_report
-from oresund.experiments.checkpoint import WEIGHTS, read_group, write_checkpoint
+from oresund.experiments.runs.checkpoint import WEIGHTS, read_group, write_checkpoint
 
 TASKS = ("arrows:1", "stealth:complex")  # the lightest report, and the heaviest
 TRAINING_STEPS = 100_000

@@ -23,9 +23,8 @@ from torch import nn
 
 import oresund
 from oresund.envs.sb3 import make_vec_env
-from oresund.experiments.recipe import Recipe
-from oresund.experiments.scoring import score
-from oresund.experiments.seeds import first_evaluation_world, first_training_world
+from oresund.experiments.config import Recipe
+from oresund.experiments.scoring import first_evaluation_world, first_training_world, score
 from oresund.experiments.training import learner_for
 
 TASKS = ("pacman", "arena:3", "stealth", "arrows:4", "carts")

@@ -4,17 +4,17 @@ from pathlib import Path
 from typing import get_args
 
 from oresund import mission as xml
-from oresund.game import shortfall_facts as short
-from oresund.game.effects import EFFECT_NAMES
-from oresund.game.enchantments import ENCHANTMENT_IDS
-from oresund.game.entity_facts import BRAWLER, FACTS, INERT, KIND_NAMES
-from oresund.game.recipes import FIRST_SMELTED, RECIPES
+from oresund.game.data import limitations as short
+from oresund.game.data.items import ENCHANTMENT_IDS
+from oresund.game.data.mobs import BRAWLER, FACTS, INERT, KIND_NAMES
+from oresund.game.data.recipes import FIRST_SMELTED, RECIPES
+from oresund.game.entities.effects import EFFECT_NAMES
 from oresund.mission.layout import layout_of
-from oresund.mission.unsupported import UNSUPPORTED
+from oresund.mission.reader import UNSUPPORTED
+from oresund.sim.commands.parser import LACKING_KEYS
 from oresund.sim.live import slash
-from oresund.sim.live.slash.entity_data import ENTITY_KEYS
-from oresund.sim.live.slash.laws import SWITCHED_RULES
-from oresund.sim.verbs import LACKING_KEYS
+from oresund.sim.live.slash.data_tags import ENTITY_KEYS
+from oresund.sim.live.slash.rules import SWITCHED_RULES
 
 PAGE = Path(__file__).with_name("support.md")
 BEGIN, END = "<!-- make_support.py writes from here -->\n", "<!-- to here -->\n"

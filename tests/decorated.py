@@ -7,8 +7,8 @@ import numpy as np
 from scenario import ABSOLUTE, CONTINUOUS, mission_xml
 
 from oresund import mission as xml
-from oresund.game.block_states import describe_state
-from oresund.game.blocks import block_at
+from oresund.game.data.block_states import describe_state
+from oresund.game.world.storage import block_at
 from oresund.sim.live import Game
 from oresund.sim.simulation import Simulation
 from oresund.tasks.mission_file import mission_task

@@ -45,18 +45,18 @@ from oresund.errors import OresundError
 from oresund.kernels.compiling import Kernel
 from oresund.malmo import messages, tree
 from oresund.malmo.api import MissionSpec
-from oresund.malmo.links import Listener
+from oresund.malmo.interfaces import Listener
+from oresund.malmo.launcher.virtual_clock import VirtualClock
 from oresund.malmo.records.reader import FILES, read_record
-from oresund.malmo.running.virtual_clock import VirtualClock
 from oresund.malmo.wire import env_protocol, framing, guests, instance, malmo_protocol
 from oresund.malmo.wire.work import Work
 from oresund.mission import flat_world, vocabulary
 from oresund.mission.document import parse_xml
-from oresund.sim.decorators import expressions
+from oresund.sim.build.compiled import compile_mission
+from oresund.sim.build.terrain import flat_terrain
+from oresund.sim.decorators import animation
 from oresund.sim.live import Game
-from oresund.sim.live.slash import COMMANDS, entity_data, selectors
-from oresund.sim.setting import compile_mission
-from oresund.sim.terrain import flat_terrain
+from oresund.sim.live.slash import COMMANDS, data_tags, selectors
 
 TESTS, SCRATCH = Path(__file__).parent, tempfile.TemporaryDirectory()
 WORK = Path(SCRATCH.name)
@@ -102,8 +102,8 @@ def formulas(text):
     assert len(flat_world.flat_layers(text)) <= flat_world.WORLD_HEIGHT
     with suppress(OresundError):
         flat_terrain(xml.FlatWorldGenerator(generator_string=text))
-    steps = expressions.compile_expression(text)
-    assert sum((step <= expressions.RAND) - (step >= expressions.ADD) for step, _ in steps) == 1
+    steps = animation.compile_expression(text)
+    assert sum((step <= animation.RAND) - (step >= animation.ADD) for step, _ in steps) == 1
 
 
 def commands(text):
@@ -253,7 +253,7 @@ def seeds_by_target(texts, wholes):
         f"{verb} {each}" for verb in vocabulary.VERBS for each in soak.ARGUMENTS.get(verb, "1")
     ]
     said += [f"chat /summon {kind} ~ ~ ~2 {{Health:1}}" for kind in selectors.KIND_IDS]
-    said += [f"chat /entitydata @e {{{key}:1}}" for key in entity_data.ENTITY_KEYS]
+    said += [f"chat /entitydata @e {{{key}:1}}" for key in data_tags.ENTITY_KEYS]
     stamp = "20170101T000000.5"
     return {
         missions: [*wholes, *(xml.write_mission(invented(xml.Mission)) for _ in range(1000))],

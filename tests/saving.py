@@ -10,7 +10,7 @@ import numpy as np
 from scenario import ABSOLUTE, CONTINUOUS, mission_xml
 
 from oresund import mission as xml
-from oresund.game.block_states import block_state
+from oresund.game.data.block_states import block_state
 
 SECTOR = 4096
 HANDLERS = f"""{CONTINUOUS}{ABSOLUTE}<ChatCommands/><ObservationFromFullStats/>

@@ -5,18 +5,18 @@ from collections import Counter
 import numpy as np
 
 from oresund import mission as xml
-from oresund.game.block_states import describe_state
-from oresund.game.blocks import block_at, set_block
-from oresund.game.frontier import new_scratch
-from oresund.game.item_codes import describe_item, item_code
+from oresund.game.ai.pathfinding import new_scratch
+from oresund.game.data.block_states import describe_state
+from oresund.game.data.items import describe_item, item_code
+from oresund.game.world.storage import block_at, set_block
 from oresund.kernels import dtype_of
-from oresund.sim.actions import Choices
-from oresund.sim.commands import send_parsed
-from oresund.sim.sensors import observe_mission
-from oresund.sim.setting import compile_mission
+from oresund.sim.build.compiled import compile_mission
+from oresund.sim.commands.actions import Choices
+from oresund.sim.commands.parser import parse_command
+from oresund.sim.commands.queue import send_parsed
+from oresund.sim.observations.vector import observe_mission
 from oresund.sim.simulation import Script, Simulation
 from oresund.sim.state import Command
-from oresund.sim.verbs import parse_command
 
 GROUND = 4  # the height of feet on the flat world
 NOON, MIDNIGHT = 6000, 18000

@@ -18,8 +18,8 @@ import numpy as np
 
 import oresund
 from oresund import mission as xml
+from oresund.sim.commands.parser import command_handlers
 from oresund.sim.live import Game
-from oresund.sim.verbs import command_handlers
 from oresund.tasks import FAMILIES
 
 HOLD = 5  # steps

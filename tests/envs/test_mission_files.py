@@ -11,7 +11,7 @@ import oresund
 from oresund import OresundError
 from oresund.envs import check_mission, export_episode
 from oresund.envs.making import MissionNote
-from oresund.game.blocks import block_at
+from oresund.game.world.storage import block_at
 from oresund.mission import write_mission
 from oresund.sim.simulation import Simulation
 from oresund.tasks import FAMILIES, find_task

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import oresund
 from oresund.experiments import Run
-from oresund.experiments.run import is_run
+from oresund.experiments.runs.run import is_run
 
 KILLS = 20
 SETTINGS = {"num_envs": 16, "rollout_steps": 8, "batch_size": 64, "network": {"hidden": [16]}}

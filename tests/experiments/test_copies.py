@@ -14,14 +14,14 @@ from saving import saved_xml, write_save
 from oresund.envs import check_mission
 from oresund.errors import OresundError
 from oresund.experiments import Run, evaluate, resume, sweep
+from oresund.experiments.config import Recipe
 from oresund.experiments.jobs import Job
 from oresund.experiments.jobs.cluster import Parcel, _install, perform_remotely
-from oresund.experiments.recipe import Recipe
 from oresund.experiments.report.groups import group_by_seed, open_runs
-from oresund.experiments.worlds import engine_version
+from oresund.experiments.runs.env_state import engine_version
 from oresund.mission import read_mission
-from oresund.tasks.own import source
-from oresund.tasks.own.inputs import forget_packages
+from oresund.tasks.custom import source
+from oresund.tasks.custom.inputs import forget_packages
 
 pytestmark = pytest.mark.filterwarnings("error::oresund.experiments.InexactResume")
 

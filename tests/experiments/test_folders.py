@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from oresund.errors import OresundError
-from oresund.experiments import folders
+from oresund.experiments.runs import folders
 
 
 @pytest.fixture

@@ -12,9 +12,9 @@ import psutil
 from experiments.support import CORRIDOR
 
 from oresund.experiments import Run
+from oresund.experiments.config import Recipe
 from oresund.experiments.jobs.job import STOPPED, Job
 from oresund.experiments.jobs.local import SAFE_PATH, Processes
-from oresund.experiments.recipe import Recipe
 
 PATIENCE = 300  # seconds: enough for a first compile on a busy machine
 

@@ -13,8 +13,9 @@ import torch
 from experiments.support import CORRIDOR, TINY, crashed
 
 from oresund.errors import OresundError
-from oresund.experiments import InexactResume, Run, resume, signing, sweep, write_report
-from oresund.experiments.checkpoint import checksum, read_groups, write_checkpoint
+from oresund.experiments import InexactResume, Run, resume, sweep, write_report
+from oresund.experiments.runs import env_state
+from oresund.experiments.runs.checkpoint import checksum, read_groups, write_checkpoint
 from oresund.kernels import dtype_of
 from oresund.sim.state import Episode
 
@@ -145,7 +146,7 @@ def test_an_edited_run_goes_on_with_new_episodes(edit):
 
 def test_another_users_worlds_are_not_restored(monkeypatch):
     run = crashed()
-    monkeypatch.setattr(signing, "_key", lambda _: b"another")
+    monkeypatch.setattr(env_state, "_key", lambda _: b"another")
     with pytest.warns(InexactResume, match="another cache"):
         resume(run, report=False)
 
@@ -153,5 +154,5 @@ def test_another_users_worlds_are_not_restored(monkeypatch):
 def test_a_key_is_kept_private_and_one_cut_short_is_replaced(tmp_path):
     path = tmp_path / "key"
     path.write_bytes(b"")
-    key = signing._key(path)
+    key = env_state._key(path)
     assert (len(key), path.read_bytes(), path.stat().st_mode & 0o077) == (32, key, 0)

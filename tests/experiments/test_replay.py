@@ -9,7 +9,7 @@ import oresund
 from oresund import OresundError
 from oresund.experiments.replay import describe_action, encode_video, map_of, play_episode
 from oresund.experiments.watching import replay_of
-from oresund.sim.actions import Choices, Dials
+from oresund.sim.commands.actions import Choices, Dials
 from oresund.tasks import FAMILIES, find_task
 
 SMALL = (96, 54)
@@ -37,7 +37,7 @@ def test_frames_are_smooth_and_a_part_matches_the_whole():
 
 
 def test_the_hud_shows_health_reward_and_action():
-    from oresund.render.hud import with_hud
+    from oresund.render.overlays import with_hud
 
     blank = np.zeros((180, 320, 3), np.uint8)
     readings = [(20, 0, "wait"), (19, 0, "wait"), (20, 1, "wait"), (20, 0, "move 1")]

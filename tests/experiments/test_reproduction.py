@@ -9,12 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oresund.errors import OresundError
-from oresund.experiments.estimates import Estimate
 from oresund.experiments.reproduction import arms_in, chapter_of, reproduce
-from oresund.experiments.reproduction.arms import Arm, Size
-from oresund.experiments.reproduction.budgets import cuts_of
-from oresund.experiments.reproduction.chapters.stealth import episodes_to_converge
-from oresund.experiments.reproduction.verdicts import Verdict, all_of, between, more, near
+from oresund.experiments.reproduction.conditions import Arm, Size
+from oresund.experiments.reproduction.findings import Verdict, all_of, between, cuts_of, more, near
+from oresund.experiments.reproduction.studies.stealth import episodes_to_converge
+from oresund.experiments.scoring import Estimate
 from oresund.tasks import FAMILIES
 
 HOLDS, FAILS, OPEN = Verdict

@@ -16,7 +16,7 @@ from safetensors.torch import save_file
 
 from oresund.errors import OresundError
 from oresund.experiments import Run, TaskChanged, evaluate, load
-from oresund.experiments.storage import FORMAT
+from oresund.experiments.runs.storage import FORMAT
 from oresund.tasks import find_task
 
 CHECKPOINT = "checkpoint.safetensors"

@@ -3,7 +3,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from oresund.errors import OresundError
-from oresund.experiments.seeds import (
+from oresund.experiments.scoring import (
     BLOCK_SIZE,
     LARGEST_SEED,
     first_evaluation_world,

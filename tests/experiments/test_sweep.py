@@ -5,8 +5,9 @@ import pytest
 from experiments.support import CORRIDOR, ISLAND, read_csv
 
 from oresund.errors import OresundError
-from oresund.experiments import folders, sweep, train
-from oresund.experiments.estimates import Estimate
+from oresund.experiments import sweep, train
+from oresund.experiments.runs import folders
+from oresund.experiments.scoring import Estimate
 
 TABLE = {"learner": "q", "steps": 2000, "settings": {"num_envs": 8}, "episodes": 20, "seeds": 2}
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from oresund.errors import OresundError
-from oresund.experiments.tables import TableWriter, read_table
+from oresund.experiments.runs.storage import TableWriter, read_table
 
 
 @pytest.fixture

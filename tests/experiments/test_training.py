@@ -14,7 +14,7 @@ from experiments.support import CORRIDOR, STEPS, TINY, contents, train_tiny
 from oresund.envs import make_vec
 from oresund.errors import OresundError
 from oresund.experiments import Interrupted, Run, evaluate, load, stopping, train, training
-from oresund.experiments.checkpoint import STATE, read_group
+from oresund.experiments.runs.checkpoint import STATE, read_group
 from oresund.learn import make_settings
 from oresund.tasks import find_task
 

@@ -7,9 +7,9 @@ import pytest
 from scenario import Scenario
 
 import oresund
-from oresund.game.block_states import block_state
-from oresund.game.entities import launch
-from oresund.game.entity_facts import ARROW
+from oresund.game.data.block_states import block_state
+from oresund.game.data.mobs import ARROW
+from oresund.game.entities.pool import launch
 from oresund.game.geometry import Point
 
 

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from scenario import Scenario
 
-from oresund.game.liquids import notice_liquids
+from oresund.game.physics.locomotion import stride
+from oresund.game.physics.movement import notice_liquids
 from oresund.game.state import World
-from oresund.game.walking import stride
 from oresund.kernels import kernel
 from oresund.mission.vocabulary import BLOCK_IDS
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import oresund
-from oresund.tasks.arrows.views import FORWARD, WAIT
+from oresund.tasks.arrows.observations import FORWARD, WAIT
 from oresund.tasks.carts.rules import GET_OFF, STAY
 
 # Win rate of a script that waits beside one dispenser's lane, and steps when the arrow is at x.

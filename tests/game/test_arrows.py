@@ -1,10 +1,10 @@
 import pytest
 from scenario import IRON, Scenario, cuboid
 
-from oresund.game.entities import launch
-from oresund.game.entity_facts import ARROW
+from oresund.game.data.items import item_code
+from oresund.game.data.mobs import ARROW
+from oresund.game.entities.pool import launch
 from oresund.game.geometry import Point
-from oresund.game.item_codes import item_code
 from oresund.game.state import EASY, OFF_HAND
 
 

@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 
 from oresund.errors import OresundError
-from oresund.game.block_states import BLOCK_IDS, block_state, describe_state, states_matching
+from oresund.game.data.block_states import BLOCK_IDS, block_state, describe_state, states_matching
 from oresund.mission import vocabulary
 
 

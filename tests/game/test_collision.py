@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scenario import GROUND, Scenario, block, cuboid, mob
 
-from oresund.game.collision import is_free
 from oresund.game.geometry import Box
+from oresund.game.physics.collision import is_free
 
 HALF = 0.30000001192092896
 

@@ -1,8 +1,8 @@
 import pytest
 from scenario import CONTINUOUS, GROUND, IRON, Scenario, block, mob
 
-from oresund.game.damage import BLOW, FALLING, hurt, strike, through_armour
-from oresund.game.item_codes import item_code
+from oresund.game.data.items import item_code
+from oresund.game.entities.damage import BLOW, FALLING, hurt, strike, through_armour
 from oresund.game.state import OFF_HAND
 
 SWORD = {0: "diamond_sword"}

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from scenario import GROUND, NOON, Scenario, block, cuboid, mob
 
-from oresund.game.archery import BOW
-from oresund.game.damage import BLOW, hurt
-from oresund.game.entities import is_alive
-from oresund.game.entity_facts import FIREBALL, KIND_NAMES, NOTHING
-from oresund.game.item_codes import item_code
+from oresund.game.data.items import item_code
+from oresund.game.data.mobs import FIREBALL, KIND_NAMES, NOTHING
+from oresund.game.entities.damage import BLOW, hurt
+from oresund.game.entities.pool import is_alive
+from oresund.game.player.combat import BOW
 from oresund.game.state import PEACEFUL
 from oresund.mission.vocabulary import MOBS
 

@@ -1,8 +1,8 @@
 import pytest
 from scenario import CONTINUOUS, DISCRETE, GROUND, Scenario, block, chest, cuboid, mob
 
-from oresund.game.block_states import block_state
-from oresund.game.item_codes import item_code
+from oresund.game.data.block_states import block_state
+from oresund.game.data.items import item_code
 from oresund.game.state import SPECTATOR
 
 AHEAD = (0, GROUND + 1, 2)  # at eye level

@@ -3,7 +3,7 @@
 import pytest
 
 from oresund.errors import OresundError
-from oresund.game.item_codes import (
+from oresund.game.data.items import (
     ITEM_NAMES,
     describe_item,
     item_code,

@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scenario import CONTINUOUS, GROUND, Scenario, block, cuboid, mob
 
-from oresund.game import effects
-from oresund.game.crafting import craft
-from oresund.game.item_codes import describe_item, item_code
-from oresund.game.recipes import FIRST_SMELTED, RECIPES
+from oresund.game.data.items import describe_item, item_code
+from oresund.game.data.recipes import FIRST_SMELTED, RECIPES
+from oresund.game.entities import effects
+from oresund.game.player.crafting import craft
 
 CRAFTING = "<SimpleCraftCommands/><InventoryCommands/>"
 ARCHER = {0: "bow", 9: "5 arrow"}

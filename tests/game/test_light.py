@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scenario import GROUND, MIDNIGHT, NOON, Scenario, block, cuboid, mob
 
-from oresund.game.light import light_at, searched_light
 from oresund.game.state import NOBODY
+from oresund.game.world.light import light_at, searched_light
 
 CAVE = cuboid(-9, 3, -9, 9, 9, 9, "stone") + cuboid(-8, 4, -8, 8, 8, 8, "air")
 

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scenario import GROUND, Scenario, block, cuboid
 
-from oresund.game.agenda import change_block
-from oresund.game.block_facts import AIR
-from oresund.game.entity_facts import FALLING_BLOCK
+from oresund.game.data.blocks import AIR
+from oresund.game.data.mobs import FALLING_BLOCK
+from oresund.game.world.scheduler import change_block
 
 AWAY = {"at": (40.5, GROUND, 40.5)}
 SQUARE = list(product(range(-10, 11), repeat=2))

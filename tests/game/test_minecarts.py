@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scenario import GROUND, Scenario, block, cuboid, mob
 
-from oresund.game.block_states import describe_state
-from oresund.game.riding import mount
+from oresund.game.data.block_states import describe_state
+from oresund.game.minecarts.riding import mount
 
 AWAY = (0.5, GROUND, -9.5)
 

@@ -1,7 +1,7 @@
 import pytest
 from scenario import GROUND, Scenario, block, cuboid
 
-from oresund.game.block_states import block_state
+from oresund.game.data.block_states import block_state
 
 
 def metres_a_second(game):

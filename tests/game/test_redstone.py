@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scenario import GROUND, Scenario, block, cuboid, item, mob
 
-from oresund.game.block_states import block_state, describe_state
-from oresund.game.redstone import EVERY_SIDE, switch
+from oresund.game.data.block_states import block_state, describe_state
+from oresund.game.redstone.circuits import EVERY_SIDE, switch
 
 AWAY = (0.5, GROUND, -9.5)
 POWER, AIR = block_state("redstone_block"), 0

@@ -10,14 +10,13 @@ from hypothesis import strategies as st
 from saving import on_save, write_save
 from scenario import CONTINUOUS, GROUND, Scenario, block, cuboid, mob
 
-from oresund.game.block_facts import SOLID
-from oresund.game.block_states import block_state
-from oresund.game.blocks import block_at, set_block
-from oresund.game.bumping import FEW_CARTS
+from oresund.game.data.block_states import block_state
+from oresund.game.data.blocks import SOLID
 from oresund.game.geometry import Point, wrap_degrees
-from oresund.game.light import light_at
-from oresund.game.sight import cast_ray
-from oresund.game.sky import set_time
+from oresund.game.minecarts.motion import FEW_CARTS
+from oresund.game.world.light import light_at, set_time
+from oresund.game.world.raycast import cast_ray
+from oresund.game.world.storage import block_at, set_block
 
 near_or_far = st.integers(-40, 40) | st.integers(-29_999_999, 29_999_999)
 cells = st.tuples(near_or_far, st.integers(GROUND, 40) | st.integers(GROUND, 255), near_or_far)

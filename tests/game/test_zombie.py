@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scenario import GROUND, IRON, NOON, Scenario, block, cuboid, mob
 
-from oresund.game.pathfinding import find_path
+from oresund.game.ai.pathfinding import find_path
 from oresund.game.state import EASY, HARD, NOBODY, NORMAL, Path
 from oresund.kernels import dtype_of
 

@@ -34,7 +34,7 @@ def fingerprints(hash_seed, change=""):
 def test_our_kernels_have_the_same_in_any_process_until_what_they_use_changes():
     first = fingerprints("1")
     assert b"None" not in first.values()
-    change = "import oresund.render.lanes as lanes; lanes.LANES = 4"
+    change = "import oresund.render.simd as simd; simd.LANES = 4"
     second = fingerprints("2", change)
     changed = {
         module.split(b".")[1]

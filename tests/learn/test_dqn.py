@@ -21,7 +21,7 @@ from learn.toys import (
 )
 
 from oresund.errors import OresundError
-from oresund.learn.dqn.transitions import Transitions
+from oresund.learn.dqn.replay import Transitions
 
 LINEAR: dict[str, Any] = {"hidden": []}
 

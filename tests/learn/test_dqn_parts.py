@@ -5,10 +5,9 @@ import pytest
 import torch
 from torch.nn import functional
 
-from oresund.learn.dqn import objective
-from oresund.learn.dqn.replay import PrioritisedReplay, Replay, SumTree
-from oresund.learn.dqn.transitions import Transitions, Window
-from oresund.learn.stream import Outcome
+from oresund.learn.dqn import loss as objective
+from oresund.learn.dqn.replay import PrioritisedReplay, Replay, SumTree, Transitions, Window
+from oresund.learn.env_runner import Outcome
 
 GAMMA = 0.5
 

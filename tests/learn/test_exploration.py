@@ -6,8 +6,7 @@ import pytest
 
 from oresund.errors import OresundError
 from oresund.learn import DQNSettings
-from oresund.learn.exploration import EpsilonGreedy
-from oresund.learn.schedules import Schedule
+from oresund.learn.schedules import EpsilonGreedy, Schedule
 
 
 def explorer(**settings: Any) -> EpsilonGreedy:

@@ -7,7 +7,7 @@ from oresund import OresundError
 from oresund.learn import LEARNERS, make_settings
 from oresund.learn.spaces import Observations
 from oresund.tasks import find_task
-from oresund.tasks.pixels import pixel_training
+from oresund.tasks.task import pixel_training
 
 
 def learner_on(envs, name, **changes):

@@ -7,10 +7,9 @@ from torch import Tensor
 from torch import distributions as reference
 
 from oresund.learn import PPOSettings
-from oresund.learn.ppo.advantages import estimate_advantages, standardise
 from oresund.learn.ppo.distributions import Categorical, Distribution, Gaussian
-from oresund.learn.ppo.objective import Objective, adapted_kl_weight
-from oresund.learn.ppo.rollout import Samples, in_full_batches
+from oresund.learn.ppo.loss import Objective, adapted_kl_weight
+from oresund.learn.ppo.rollout import Samples, estimate_advantages, in_full_batches, standardise
 
 CPU = torch.device("cpu")
 CHOICES = (2, 1, 3)

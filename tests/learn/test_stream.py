@@ -7,8 +7,8 @@ from gymnasium.vector import AutoresetMode, SyncVectorEnv
 from learn.toys import Clock, Envs, batch_of
 
 from oresund.errors import OresundError
+from oresund.learn.env_runner import Stream
 from oresund.learn.spaces import Observations
-from oresund.learn.stream import Stream
 
 
 def stream_of(envs: Envs) -> Stream:

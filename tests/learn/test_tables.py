@@ -18,9 +18,7 @@ from learn.toys import Clock, Echo, batch_of, build, cartpole, same, train
 from oresund.errors import OresundError
 from oresund.learn import Policy
 from oresund.learn.spaces import Actions, Observations
-from oresund.learn.tabular.blueprint import TableBlueprint
-from oresund.learn.tabular.index import UNSEEN
-from oresund.learn.tabular.table import ValueTable
+from oresund.learn.tabular.table import UNSEEN, TableBlueprint, ValueTable
 
 BOX = spaces.Box(-np.inf, np.inf, (3,))
 STATES = st.tuples(*[st.sampled_from([0.0, -0.0, 1.0, -1.0, 0.5, 2.0**100])] * 3)

@@ -5,18 +5,18 @@ from types import SimpleNamespace
 
 import pytest
 
-from oresund.malmo import venue
+from oresund.malmo import backend
 from oresund.malmo.clock import SECOND, Clock
 from oresund.malmo.errors import say_once
+from oresund.malmo.launcher.virtual_clock import VirtualClock
 from oresund.malmo.messages import Address
-from oresund.malmo.running.virtual_clock import VirtualClock
 
 
 @pytest.fixture(autouse=True)
 def simulated(monkeypatch):
     """Fresh clients, by a clock that `wait_ticks` moves."""
     say_once.cache_clear()
-    monkeypatch.setattr(venue, "current", venue.Venue(VirtualClock(1_600_000_000 * SECOND), 0))
+    monkeypatch.setattr(backend, "current", backend.Venue(VirtualClock(1_600_000_000 * SECOND), 0))
 
 
 @pytest.fixture
@@ -24,15 +24,14 @@ def over_the_wire(monkeypatch):
     """A pool's addresses are really called."""
     from oresund.malmo.wire.client import RemoteVenue
 
-    monkeypatch.setattr(venue, "current", RemoteVenue(Clock()))
+    monkeypatch.setattr(backend, "current", RemoteVenue(Clock()))
 
 
 @pytest.fixture
 def serve(over_the_wire):
     """Serves so many ports, on threads of this process. Gives the `ports`, and their `notes`."""
     from oresund.malmo.wire.instance import Instance, Options
-    from oresund.malmo.wire.server import Server, listen
-    from oresund.malmo.wire.warming import warm_up
+    from oresund.malmo.wire.server import Server, listen, warm_up
     from oresund.malmo.wire.work import Work
 
     def start(clients=1, ports=None, **options):

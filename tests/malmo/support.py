@@ -7,7 +7,7 @@ import textwrap
 import time
 
 import MalmoPython as Malmo
-from oresund.malmo import venue
+from oresund.malmo import backend
 
 WALKER = "<ContinuousMovementCommands/><ObservationFromFullStats/>"
 STEPPER = (
@@ -57,7 +57,7 @@ def started(spec, record=None, *, ports=(10000,), role=0, experiment="test", hos
 
 def wait_ticks(ticks):
     """By the virtual clock of the `simulated` fixture."""
-    clock = venue.current.clock
+    clock = backend.current.clock
     clock.idle_until(clock.now() + ticks * 50_000_000)
 
 

@@ -5,7 +5,7 @@ import pytest
 from malmo.support import STEPPER, VIDEO, mission, started, wait_ticks
 
 import MalmoPython as Malmo
-from oresund.malmo.simulated.studio import Studio
+from oresund.malmo.simulated.video_rendering import Studio
 
 SIZE = "<Width>32</Width><Height>24</Height>"
 WALL = '<DrawCuboid x1="-1" y1="4" z1="4" x2="1" y2="6" z2="4" type="gold_block"/>'

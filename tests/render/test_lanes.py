@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from oresund.kernels import Int32, Rows, kernel
-from oresund.render import lanes
+from oresund.render import simd
 from oresund.render.colours import WHOLE, lit, mixed
-from oresund.render.lanes import CHANNELS, LANES, channels, load, pixels, save
+from oresund.render.simd import CHANNELS, LANES, channels, load, pixels, save
 
 PIXELS = arrays(np.uint8, (LANES, CHANNELS))
 
@@ -17,22 +17,22 @@ PIXELS = arrays(np.uint8, (LANES, CHANNELS))
 @kernel
 def calculate(numbers: Rows[float], results: Rows[float]) -> int:
     x, y = load(numbers, 0), load(numbers, LANES)
-    save(results, 0, lanes.square_root(lanes.magnitude(x * y + 1)) - 3 / (y * y + 1))
-    save(results, LANES, lanes.where(x < y, lanes.floor(x), lanes.ceiling(y)))
-    save(results, 2 * LANES, lanes.most(lanes.least(x, y), lanes.ramp(-3)))
-    return lanes.bits_of((x >= y) & (x > 0) | (y <= -1))
+    save(results, 0, simd.square_root(simd.magnitude(x * y + 1)) - 3 / (y * y + 1))
+    save(results, LANES, simd.where(x < y, simd.floor(x), simd.ceiling(y)))
+    save(results, 2 * LANES, simd.most(simd.least(x, y), simd.ramp(-3)))
+    return simd.bits_of((x >= y) & (x > 0) | (y <= -1))
 
 
 @kernel
 def blend(under: Rows[Int32], over: Rows[Int32], shares: Rows[Int32]) -> None:
     first, second = channels(load(under, 0)), channels(load(over, 0))
     save(over, 0, pixels(lit(first, second)))
-    lanes.put(under, 0, pixels(mixed(first, second, load(shares, 0))), lanes.ramp(0) > 0)
+    simd.put(under, 0, pixels(mixed(first, second, load(shares, 0))), simd.ramp(0) > 0)
 
 
 @kernel
 def look_up(table: Rows[Int32], places: Rows[Int32], at: int) -> None:
-    save(places, at, lanes.gather(table, load(places, at)))
+    save(places, at, simd.gather(table, load(places, at)))
 
 
 @given(arrays(float, (2, LANES), elements=st.floats(-1e6, 1e6)))

@@ -7,15 +7,15 @@ import pytest
 from scenario import MIDNIGHT, NOON, Scenario, block, cuboid, item, mob
 
 import oresund
-from oresund.game.block_states import block_state
-from oresund.game.blocks import set_block
-from oresund.game.entity_facts import KIND_NAMES, SCENERY
-from oresund.game.light import light_at
+from oresund.game.data.block_states import block_state
+from oresund.game.data.mobs import KIND_NAMES, SCENERY
 from oresund.game.state import CHANGE_ROOM
+from oresund.game.world.light import light_at
+from oresund.game.world.storage import set_block
 from oresund.mission.vocabulary import BLOCK_IDS
-from oresund.render import meshes
-from oresund.render.art import art
-from oresund.render.block_models import INVISIBLE
+from oresund.render.assets.atlas import art
+from oresund.render.assets.block_models import INVISIBLE
+from oresund.render.mesh import cache
 from oresund.render.renderer import Camera, Renderer
 
 DOWNWARD = Camera(pitch=30)
@@ -51,7 +51,7 @@ def test_light_follows_the_games_rule(time):
     hut = cuboid(2, 4, 0, 8, 7, 5, "stone") + cuboid(3, 4, 1, 7, 6, 4, "air")
     hut += block(2, 4, 2, "air") + block(7, 4, 4, "torch") + block(5, 7, 1, "ice")
     scenario = Scenario(hut + block(0, 4, 7, "glowstone"), time=time)
-    source = meshes.Meshes(scenario.simulation, cutaway=False)
+    source = cache.Meshes(scenario.simulation, cutaway=False)
     source.addresses()
     (mesh,) = source._kept.values()
     box, world = mesh.first, scenario.simulation.episodes.first["world"]
@@ -77,7 +77,7 @@ def test_night_is_darker_than_day_and_a_torch_lights_it():
 
 @pytest.mark.parametrize("task", ["stealth", "arrows", "carts"])
 def test_kept_meshes_never_go_stale_and_do_not_pile_up(task, monkeypatch):
-    monkeypatch.setattr(meshes, "SPARE_MESHES", 2)
+    monkeypatch.setattr(cache, "SPARE_MESHES", 2)
     envs = oresund.make_vec(task, 3, max_steps=4)
     envs.reset(seed=0)
     kept = Renderer(envs.simulation)
@@ -91,7 +91,7 @@ def test_kept_meshes_never_go_stale_and_do_not_pile_up(task, monkeypatch):
 def test_a_mesh_grows_to_hold_all_its_quads(monkeypatch):
     scenario = Scenario(cuboid(-3, 4, 3, 3, 4, 5, "torch"))
     roomy = frame_of(scenario)
-    monkeypatch.setattr(meshes, "FIRST_ROOM", 1)
+    monkeypatch.setattr(cache, "FIRST_ROOM", 1)
     assert np.array_equal(frame_of(scenario), roomy)
 
 

@@ -5,15 +5,15 @@ import pytest
 from scenario import MIDNIGHT, NOON, Scenario, cuboid, item, mob
 
 import oresund
-from oresund.game.block_states import block_state
-from oresund.game.blocks import set_block
+from oresund.game.data.block_states import block_state
 from oresund.game.state import CHANGE_ROOM
+from oresund.game.world.storage import set_block
 from oresund.mission.vocabulary import BLOCK_IDS
-from oresund.render import meshes
-from oresund.render.art import art
-from oresund.render.culling import BOUNDS, HALF_SIZE, NORMAL
-from oresund.render.lanes import LANES
+from oresund.render.assets.atlas import art
+from oresund.render.mesh import cache
+from oresund.render.raster.culling import BOUNDS, HALF_SIZE, NORMAL
 from oresund.render.renderer import Camera, Renderer
+from oresund.render.simd import LANES
 from oresund.render.state import SLOT_MASK
 
 # Blocks that bear on their neighbours, each in another way.
@@ -55,35 +55,35 @@ def test_a_mesh_that_follows_changes_is_the_same_as_a_new_one(seed):
     hollow = cuboid(-3, 4, 1, SIDE - 4, HEIGHT, SIDE - 1, "air")
     slabs = cuboid(-3, 4, 1, 1, 4, 5, "stone_slab")
     scenario = Scenario(walls + hollow + slabs, time=(NOON, MIDNIGHT)[seed // 3])
-    kept = meshes.Meshes(scenario.simulation, cutaway=cutaway)
+    kept = cache.Meshes(scenario.simulation, cutaway=cutaway)
     for _ in range(120):
         change_at_random(scenario, random, random.choice([1, 1, 1, 3, 12]))
-        assert contents(kept) == contents(meshes.Meshes(scenario.simulation, cutaway=cutaway))
+        assert contents(kept) == contents(cache.Meshes(scenario.simulation, cutaway=cutaway))
     assert len(kept._kept) == 1  # so it was never made afresh
 
 
 @pytest.mark.parametrize("task", ["stealth", "arrows", "carts"])
 def test_meshes_that_are_shared_and_handed_on_are_the_same_as_new_ones(task, monkeypatch):
-    monkeypatch.setattr(meshes, "SPARE_MESHES", 2)
-    monkeypatch.setattr(meshes, "FEWEST_SHARED_MESHES", 2)
+    monkeypatch.setattr(cache, "SPARE_MESHES", 2)
+    monkeypatch.setattr(cache, "FEWEST_SHARED_MESHES", 2)
     envs = oresund.make_vec(task, 6, max_steps=5)
     envs.action_space.seed(0)
-    kept = meshes.Meshes(envs.simulation, threads=3, cutaway=False)
+    kept = cache.Meshes(envs.simulation, threads=3, cutaway=False)
     for seeds in ([0] * 6, [0, 0, 1, 1, 2, 3], [3, 2, 2, 0, 4, 4], 7):
         envs.reset(seed=seeds)
         for _ in range(4):
-            assert contents(kept) == contents(meshes.Meshes(envs.simulation, cutaway=False))
+            assert contents(kept) == contents(cache.Meshes(envs.simulation, cutaway=False))
             envs.step(envs.action_space.sample())
 
 
 def test_a_mesh_outgrows_its_room_and_its_box(monkeypatch):
-    monkeypatch.setattr(meshes, "FIRST_ROOM", 1)
+    monkeypatch.setattr(cache, "FIRST_ROOM", 1)
     scenario = Scenario(cuboid(0, 4, 1, 9, 4, 9, "stone"))
-    kept = meshes.Meshes(scenario.simulation, cutaway=False)
+    kept = cache.Meshes(scenario.simulation, cutaway=False)
     for x in range(14):
         for z in range(1, 10):
             change(scenario, (x, 4, z), block_state("fence"))
-        assert contents(kept) == contents(meshes.Meshes(scenario.simulation, cutaway=False))
+        assert contents(kept) == contents(cache.Meshes(scenario.simulation, cutaway=False))
 
 
 def test_an_interruption_leaves_no_mesh_half_made(monkeypatch):
@@ -91,14 +91,14 @@ def test_an_interruption_leaves_no_mesh_half_made(monkeypatch):
         raise KeyboardInterrupt
 
     envs = oresund.make_vec("stealth", 2)
-    kept = meshes.Meshes(envs.simulation, cutaway=False)
+    kept = cache.Meshes(envs.simulation, cutaway=False)
     envs.reset(seed=[0, 1])
     with monkeypatch.context() as patch:
-        patch.setattr(meshes, "refresh_meshes", interrupt)
+        patch.setattr(cache, "refresh_meshes", interrupt)
         with pytest.raises(KeyboardInterrupt):
             kept.addresses()
     envs.reset(seed=[1, 0])
-    assert contents(kept) == contents(meshes.Meshes(envs.simulation, cutaway=False))
+    assert contents(kept) == contents(cache.Meshes(envs.simulation, cutaway=False))
 
 
 @pytest.mark.parametrize("seed", range(3))

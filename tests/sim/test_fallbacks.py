@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from scenario import Scenario, block, chest, cuboid, item, mission_xml
 
 from oresund import mission as xml
-from oresund.game.block_states import block_state, describe_state
+from oresund.game.data.block_states import block_state, describe_state
 from oresund.mission.vocabulary import BLOCK_IDS
-from oresund.sim.support import notes_on
+from oresund.sim.diagnostics.unsupported import notes_on
 
 TIME_UP = '<ServerQuitFromTimeUp timeLimitMs="900" description="Late"/>'
 CLASSROOM = """<ClassroomDecorator seed="{}"><complexity><building>0</building><path>0</path>

@@ -8,15 +8,15 @@ from decorated import Live, decorated, maze
 from scenario import CONTINUOUS, DISCRETE, Scenario, block, chest, cuboid, item, mission_xml, mob
 
 from oresund import mission as xml
-from oresund.game import shortfall_facts as facts
-from oresund.game.agenda import change_block
-from oresund.game.block_states import block_state
-from oresund.game.digging_facts import is_listed
-from oresund.game.item_codes import ITEM_NAMES, SUBTYPE_BITS, describe_item
-from oresund.game.recipes import RECIPES
+from oresund.game.data import limitations as facts
+from oresund.game.data.block_states import block_state
+from oresund.game.data.items import ITEM_NAMES, SUBTYPE_BITS, describe_item
+from oresund.game.data.mining import is_listed
+from oresund.game.data.recipes import RECIPES
+from oresund.game.world.scheduler import change_block
 from oresund.mission.vocabulary import BLOCKS, BLOCKS_AND_ITEMS, MOBS
-from oresund.sim.setting import compile_mission
-from oresund.sim.supply import names_in, obtainable, supply_of
+from oresund.sim.build.compiled import compile_mission
+from oresund.sim.diagnostics.limitations import names_in, obtainable, supply_of
 from oresund.tasks import FAMILIES, find_task
 
 CRAFTING, CHAT = CONTINUOUS + "<SimpleCraftCommands/>", "<ChatCommands/>"

@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scenario import Scenario, block, cuboid, item, mission_xml, mob
 
-from oresund.game.block_states import block_state, describe_state
-from oresund.game.blocks import block_at
+from oresund.game.data.block_states import block_state, describe_state
+from oresund.game.world.storage import block_at
 from oresund.mission import MissionError, parse_mission
-from oresund.sim.setting import compile_mission
+from oresund.sim.build.compiled import compile_mission
 
 HUGE_GRID = """<ObservationFromGrid><Grid name="g">
   <min x="-9999" y="0" z="-9999"/><max x="9999" y="99" z="9999"/></Grid></ObservationFromGrid>"""

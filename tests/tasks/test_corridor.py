@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import oresund
-from oresund.game.block_states import block_state
-from oresund.game.blocks import set_block
+from oresund.game.data.block_states import block_state
+from oresund.game.world.storage import set_block
 from oresund.tasks.arrows import STAGES
 from oresund.tasks.arrows.corridor import DISPENSERS, FIRST_LANE, HEAD
-from oresund.tasks.arrows.views import FORWARD, WAIT
+from oresund.tasks.arrows.observations import FORWARD, WAIT
 
 
 def launches(env, ticks):

@@ -25,7 +25,7 @@ def check(
 
 def _check_one(file: Path) -> bool:
     from oresund.envs.making import checked_task
-    from oresund.sim.setting import all_notes
+    from oresund.sim.build.compiled import all_notes
     from oresund.tasks.mission_file import what_wins
 
     try:

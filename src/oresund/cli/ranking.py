@@ -3,8 +3,8 @@
 import shlex
 
 from oresund.cli.output import UNKNOWN, number, print_table, say, warn
-from oresund.experiments.sweeping import Entry, Ranking
-from oresund.experiments.sweeping.ranking import RANKING_FILE, RETURN, SUCCESS, as_text
+from oresund.experiments.sweeps import Entry, Ranking
+from oresund.experiments.sweeps.ranking import RANKING_FILE, RETURN, SUCCESS, as_text
 
 MOST_ROWS = 30
 

@@ -28,7 +28,7 @@ def run(
 
     Options for Oresund go before SCRIPT. All that follows it goes to the program.
     """
-    from oresund.malmo.running.launch import launch
+    from oresund.malmo.launcher.launch import launch
     from oresund.malmo.wire.addresses import read_addresses
 
     games = read_addresses(minecraft or [])

@@ -14,7 +14,7 @@ from oresund.cli.settings import gather_settings, parse_axes, parse_value
 from oresund.errors import OresundError, unknown_name
 
 if TYPE_CHECKING:
-    from oresund.experiments.sweeping import Ranking
+    from oresund.experiments.sweeps import Ranking
 
 FILE_KEYS = "task learner preset steps seeds search metric minimise episodes".split()
 FILE_TABLES = ("vary", "settings", "env")
@@ -86,7 +86,7 @@ def sweep(
 
 
 def _described(task_or_file: str) -> dict[str, Any]:
-    from oresund.experiments.sweeping import DEFAULT_PARENT
+    from oresund.experiments.sweeps import DEFAULT_PARENT
 
     path = Path(task_or_file)
     if path.suffix.lower() != ".toml":
@@ -106,7 +106,7 @@ def _described(task_or_file: str) -> dict[str, Any]:
 
 def _report(ranking: Ranking) -> None:
     from oresund.experiments import write_report
-    from oresund.experiments.storage import REPORT_FILE
+    from oresund.experiments.runs.storage import REPORT_FILE
 
     warn("Writing the report...")
     runs = [run for entry in ranking.entries[:REPORTED] for run in entry.runs]

@@ -28,7 +28,7 @@ def watch(
     """Show an episode of a run, or of a task's scripted baseline."""
     from oresund.envs.pixels import frame_size, known_camera
     from oresund.envs.window import NoDisplayError, Window
-    from oresund.experiments.video import encode_video
+    from oresund.experiments.replay import encode_video
     from oresund.experiments.watching import replay_of, unused_video_name, video_kind
 
     kind = "mp4" if out is None else video_kind(out)

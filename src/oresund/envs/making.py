@@ -16,9 +16,9 @@ from oresund.envs.vector import VectorEnv
 from oresund.errors import OresundError, unknown_name, whole_number
 from oresund.kernels.threads import available_cores
 from oresund.mission import Mission
-from oresund.sim.export import as_mission
-from oresund.sim.setting import MissionNote as MissionNote
-from oresund.sim.setting import all_notes
+from oresund.sim.build.compiled import MissionNote as MissionNote
+from oresund.sim.build.compiled import all_notes
+from oresund.sim.build.export import as_mission
 from oresund.sim.simulation import Simulation
 from oresund.tasks import Task, find_task
 from oresund.tasks.options import TASK_OPTIONS, configured

@@ -10,12 +10,12 @@ from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Box, Space
 from numpy.typing import NDArray
 
+from oresund.envs.base import Worlds
 from oresund.envs.pixels import Sight
 from oresund.envs.spaces import LARGEST_SEED, ActionReader
-from oresund.envs.worlds import Worlds
 from oresund.errors import OresundError, unknown_name, whole_number
 from oresund.kernels.locks import exclusive
-from oresund.sim.actions import Choices
+from oresund.sim.commands.actions import Choices
 from oresund.tasks import Task
 from oresund.tasks.mission_file import has_succeeded
 

@@ -1,14 +1,136 @@
-"""A person at the controls."""
+"""MERGED: From a person's keys and mouse to the commands that a mission accepts, one action a tick.
 
-from collections.abc import Iterator
+A person at the controls.
+"""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-from oresund.envs.controls import LEFT_BUTTON, RIGHT_BUTTON, Controls
+import numpy as np
+from numpy.typing import NDArray
+
+from oresund import mission as xml
 from oresund.envs.making import make_vec
 from oresund.envs.pixels import CAMERAS
-from oresund.envs.viewing import EASING, Viewer
+from oresund.envs.rendering import EASING, Viewer
 from oresund.envs.window import Window, pygame
+from oresund.errors import OresundError
+from oresund.game.world.light import TICKS_PER_SECOND
+from oresund.sim.commands.actions import Choices
+from oresund.sim.commands.parser import COMPASS, command_handlers
 from oresund.tasks import Task
+
+LEFT_BUTTON, RIGHT_BUTTON = "left click", "right click"
+DEGREES_PER_PIXEL = 0.15  # that the mouse moves
+RATE_STEPS = 50  # on each side of zero, for turning with the mouse
+REPEAT_TICKS = 5  # between the discrete commands of a key that is held
+
+# The keys, by pygame's names, that send each verb with 1 and with -1.
+KEYS = {
+    "move": ("w", "s"),
+    "strafe": ("d", "a"),
+    "turn": ("right", "left"),
+    "pitch": ("down", "up"),
+    "look": ("down", "up"),
+    "jump": ("space",),
+    "crouch": ("left shift",),
+    "attack": (LEFT_BUTTON,),
+    "use": (RIGHT_BUTTON,),
+}
+COMPASS_KEYS = dict(zip((f"move{way}" for way in COMPASS), "wsda", strict=True))
+MOUSE_AXES = {"turn": 0, "pitch": 1}
+
+
+class Control(NamedTuple):
+    """One number of the action. Its first choice sends nothing."""
+
+    keys: dict[str, float]  # the value that each gives
+    commands: dict[float, str]  # for each value
+    continuous: bool
+    axis: int | None = None  # of the mouse
+    rate_per_pixel: float = 0
+
+
+# A task that steers the agent itself leaves a person only the decision that a learner has.
+OWN_CONTROLS = {"carts": Control({"left shift": 1}, {1: "crouch 1"}, continuous=True)}
+
+
+class Controls:
+    """Remembers what it has sent, so that a command is sent only when something changes."""
+
+    def __init__(self, task: Task) -> None:
+        own = OWN_CONTROLS.get(task.name.partition(":")[0])
+        self._controls = [own] if own else list(_mission_controls(task))
+        if not self._controls:
+            raise OresundError(
+                f"no key would do anything in {task.name}. Add ContinuousMovementCommands or "
+                "DiscreteMovementCommands to its agent's handlers."
+            )
+        menus = tuple(("", *each.commands.values()) for each in self._controls)
+        script = replace(task.script, actions=Choices(menus), ticks_per_step=1)
+        self.task = replace(task, script=script)
+        self.reset()
+
+    @property
+    def uses_mouse(self) -> bool:
+        """Whether moving the mouse does anything."""
+        return any(each.axis is not None for each in self._controls)
+
+    def reset(self) -> None:
+        """Forget what was sent, for a new episode."""
+        self._values = [0.0] * len(self._controls)
+        self._held_ticks = [0] * len(self._controls)
+
+    def describe(self) -> Iterator[tuple[str, str]]:
+        """Each key, and the command that it sends."""
+        for control in self._controls:
+            yield from ((key, control.commands[value]) for key, value in control.keys.items())
+            if control.axis is not None:
+                yield "mouse", control.commands[1].split()[0]
+
+    def action(self, down: Collection[str], motion: tuple[int, int]) -> NDArray[np.int64]:
+        """For the keys that have been down during this tick, and the mouse's movement."""
+        choices = []
+        for number, control in enumerate(self._controls):
+            value = sum(value for key, value in control.keys.items() if key in down)
+            if control.axis is not None:
+                value += (
+                    round(motion[control.axis] * control.rate_per_pixel * RATE_STEPS) / RATE_STEPS
+                )
+            value = min(control.commands, key=lambda each: abs(each - value)) if value else 0
+            changed, self._values[number] = value != self._values[number], value
+            self._held_ticks[number] = 0 if changed else self._held_ticks[number] + 1
+            due = changed if control.continuous else self._held_ticks[number] % REPEAT_TICKS == 0
+            sends = due and value in control.commands
+            choices.append(list(control.commands).index(value) + 1 if sends else 0)
+        return np.array(choices)
+
+
+def _mission_controls(task: Task) -> Iterator[Control]:
+    verbs: dict[str, xml.CommandHandler] = {}
+    for handler in command_handlers(task.setting.mission.agents[0].handlers):
+        for verb in handler.allowed_verbs:
+            verbs.setdefault(verb, handler)
+    for verb, handler in verbs.items():
+        if isinstance(handler, xml.ContinuousMovementCommands):
+            yield _continuous(verb, handler)
+        elif verb in KEYS and verb not in ("attack", "use"):
+            keys = dict(zip(KEYS[verb], (1.0, -1.0), strict=False))
+            yield Control(keys, {value: f"{verb} {value:g}" for value in keys.values()}, False)
+        elif verb in COMPASS_KEYS and "move" not in verbs:
+            yield Control({COMPASS_KEYS[verb]: 1}, {1: f"{verb} 1"}, False)
+
+
+def _continuous(verb: str, handler: xml.ContinuousMovementCommands) -> Control:
+    keys = dict(zip(KEYS[verb], (1.0, -1.0), strict=False))
+    values = [0.0, *keys.values()]
+    if verb in MOUSE_AXES:
+        values = [step / RATE_STEPS for step in range(-RATE_STEPS, RATE_STEPS + 1)]
+    commands = {value: f"{verb} {value:g}" for value in values}
+    rate = DEGREES_PER_PIXEL * TICKS_PER_SECOND / (abs(handler.turn_speed_degs) or 1)
+    return Control(keys, commands, True, MOUSE_AXES.get(verb), rate)
+
 
 CAMERA_KEY, RESTART_KEY = "c", "r"
 BUTTONS = {pygame.BUTTON_LEFT: LEFT_BUTTON, pygame.BUTTON_RIGHT: RIGHT_BUTTON}

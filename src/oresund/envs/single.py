@@ -6,9 +6,9 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
+from oresund.envs.base import Worlds
 from oresund.envs.pixels import Sight
 from oresund.envs.spaces import LARGEST_SEED, ActionReader
-from oresund.envs.worlds import Worlds
 from oresund.errors import OresundError, whole_number
 from oresund.kernels.locks import exclusive
 from oresund.tasks import Task

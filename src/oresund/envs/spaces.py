@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from oresund.errors import OresundError
 from oresund.kernels import Float32, Table, kernel
-from oresund.sim.actions import Actions, Dials
+from oresund.sim.commands.actions import Actions, Dials
 
 LARGEST_SEED = 2**63 - 1
 

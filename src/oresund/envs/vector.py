@@ -9,9 +9,9 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
+from oresund.envs.base import Worlds
 from oresund.envs.pixels import Sight
 from oresund.envs.spaces import LARGEST_SEED, ActionReader
-from oresund.envs.worlds import Worlds
 from oresund.errors import OresundError, unknown_name, whole_number
 from oresund.kernels.locks import exclusive
 from oresund.tasks import Task

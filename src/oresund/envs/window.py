@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oresund.errors import OresundError
-from oresund.game.sky import TICKS_PER_SECOND
+from oresund.game.world.light import TICKS_PER_SECOND
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 import pygame as pygame

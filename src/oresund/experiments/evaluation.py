@@ -11,18 +11,18 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from oresund.errors import OresundError, unknown_name
 from oresund.experiments.env_options import EnvOptions, merge_options
-from oresund.experiments.run import Run, is_run
+from oresund.experiments.runs.run import Run, is_run
+from oresund.experiments.runs.storage import RECORD_FILE
 from oresund.experiments.scoring import (
     DEFAULT_EPISODES,
     Act,
     Evaluation,
     Player,
+    first_evaluation_world,
     random_player,
     score,
     wilson_interval,
 )
-from oresund.experiments.seeds import first_evaluation_world
-from oresund.experiments.storage import RECORD_FILE
 from oresund.tasks import find_task
 
 if TYPE_CHECKING:

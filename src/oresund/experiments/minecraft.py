@@ -10,8 +10,8 @@ from oresund.envs import make_vec
 from oresund.envs.vector import VectorEnv
 from oresund.errors import OresundError
 from oresund.experiments.scoring import Outcomes, Player, Scores, play
-from oresund.malmo.mirror.exporting import mission_for
-from oresund.malmo.mirror.simulation import Mirror
+from oresund.malmo.real_game.feed import mission_for
+from oresund.malmo.real_game.simulation import Mirror
 from oresund.malmo.wire.addresses import read_addresses
 from oresund.tasks import Task
 

@@ -6,7 +6,7 @@ from time import perf_counter, process_time
 
 import numpy as np
 
-from oresund.experiments.checkpoint import Checkpoint
+from oresund.experiments.runs.checkpoint import Checkpoint
 from oresund.learn import Report
 
 RECENT_EPISODES = 1000

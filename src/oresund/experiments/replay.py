@@ -1,4 +1,6 @@
-"""One episode, kept tick by tick, to be seen from any camera.
+"""MERGED: Frames as an MP4 or a GIF.
+
+One episode, kept tick by tick, to be seen from any camera.
 
 replay = play_episode(run.task(), run.policy(), seed=3, env=run.record.env)
 video = encode_video(replay.frames("follow", (640, 360)), "mp4")
@@ -7,27 +9,62 @@ column, row = plan.to_pixel(*replay.route.T)
 """
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
+from io import BytesIO
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from oresund.envs import VectorEnv, make_vec
 from oresund.envs.pixels import VIDEO_SIZE
+from oresund.errors import OresundError, unknown_name
 from oresund.experiments.env_options import EnvOptions, merge_options
 from oresund.experiments.evaluation import baseline_player
 from oresund.experiments.scoring import Act
-from oresund.experiments.video import Frame, encode_video
-from oresund.sim.actions import Actions, Dials
+from oresund.game.world.light import TICKS_PER_SECOND
+from oresund.mp4 import Mp4Writer
+from oresund.sim.commands.actions import Actions, Dials
 from oresund.sim.simulation import Simulation, Snapshot
 from oresund.tasks import Task
 
+FORMATS = ("mp4", "gif")
+QUALITY = 23  # H.264's constant rate factor: 6 more is about half the size
+
+Frame = NDArray[np.uint8]  # (height, width, RGB)
+
+
+def encode_video(
+    frames: Iterable[Frame], kind: str = "mp4", fps: int = TICKS_PER_SECOND, quality: int = QUALITY
+) -> bytes:
+    """The contents of a file. An MP4 is H.264, which browsers play; a GIF loops."""
+    if kind not in FORMATS:
+        raise OresundError(unknown_name("video format", kind, FORMATS))
+    rest = iter(frames)
+    if (first := next(rest, None)) is None:
+        raise OresundError("a video needs at least one frame.")
+    file = BytesIO()
+    if kind == "mp4":
+        with closing(Mp4Writer(file, len(first), first.shape[1], fps, crf=str(quality))) as film:
+            for frame in chain([first], rest):
+                film.add(frame)
+    else:
+        cover, later = _in_256_colours(first), map(_in_256_colours, rest)
+        cover.save(file, "GIF", save_all=True, append_images=later, duration=1000 / fps, loop=0)
+    return file.getvalue()
+
+
+def _in_256_colours(frame: Frame) -> Image.Image:
+    return Image.fromarray(frame).quantize(method=Image.Quantize.FASTOCTREE)
+
+
 if TYPE_CHECKING:
-    from oresund.render.maps import Map
+    from oresund.render.overlays import Map
 
 __all__ = ["Replay", "encode_video", "map_of", "play_episode"]
 
@@ -81,7 +118,7 @@ class Replay:
 
         `size` is (width, height). The `hud` shows health, reward and action.
         """
-        from oresund.envs.viewing import Viewer
+        from oresund.envs.rendering import Viewer
 
         viewer, wanted = (
             Viewer(self.task, self._stage, camera, size),
@@ -166,6 +203,6 @@ def map_of(task: Task, seed: int = 0, *, scale: int = MAP_SCALE, entities: bool 
 
 
 def _map(simulation: Simulation, scale: int, entities: bool) -> "Map":
-    from oresund.render.maps import draw_map
+    from oresund.render.overlays import draw_map
 
     return draw_map(simulation, scale, entities=entities)

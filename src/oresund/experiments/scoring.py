@@ -1,20 +1,35 @@
-"""Scoring a policy on any Gymnasium vector env.
+"""MERGED: Scoring a policy on any Gymnasium vector env.
 
 Episode i is the first episode of the world with seed `first_world + i`. Every world plays exactly
 one, so short episodes are not over-counted and the batch size does not matter.
+
+A mean over seeds, and how far it can be trusted.
+
+Which worlds a training run or an evaluation sees.
+
+World seeds, which lie below 2**63, are dealt out in blocks that never overlap:
+
+    0                                    2**62                                  2**63
+    | training seed 0 | seed 1 | ...     | evaluation seed 0 | seed 1 | ...     |
+
+A stored run's scores can be repeated only while these numbers stay as they are.
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
+from numbers import Integral
+from statistics import fmean, stdev
 from time import perf_counter
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from gymnasium.vector import VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
+
+from oresund.errors import LONGEST_NAME_SHOWN, OresundError
 
 CONFIDENCE = 0.95
 DEFAULT_EPISODES = 1000
@@ -179,3 +194,65 @@ def _random_actions(envs: Envs, first_world: int) -> Iterator[NDArray[Any]]:
             many_steps.seed(draw << WORLD_SEED_BITS | world)
             by_world.append(many_steps.sample())
         yield from np.stack(by_world, axis=1)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """The mean of one value from each seed, with a 95% interval."""
+
+    values: tuple[float, ...]
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, values: Iterable[float]) -> Self:
+        """With Student's interval, which for one value is everything."""
+        from scipy.stats import t
+
+        numbers = tuple(map(float, values))
+        count, half = len(numbers), math.inf
+        if count > 1:
+            half = float(t.ppf((1 + CONFIDENCE) / 2, count - 1)) * stdev(numbers) / math.sqrt(count)
+        return cls(numbers, fmean(numbers) - half, fmean(numbers) + half)
+
+    @classmethod
+    def of_rates(cls, rates: Iterable[float], episodes: int) -> Self:
+        """Never narrower than Wilson's interval: seeds that all win 100% prove no more than one."""
+        seeds = cls.of(rates)
+        low, high = wilson_interval(round(seeds.mean * episodes), episodes)
+        if len(seeds.values) > 1:
+            low, high = max(min(low, seeds.low), 0), min(max(high, seeds.high), 1)
+        return cls(seeds.values, low, high)
+
+    @property
+    def mean(self) -> float:
+        return fmean(self.values)
+
+
+LARGEST_SEED = 2**32 - 1
+BLOCK_SIZE = 2**30
+FIRST_EVALUATION_WORLD = (LARGEST_SEED + 1) * BLOCK_SIZE
+
+
+def first_training_world(seed: int, num_envs: int) -> int:
+    """The seed of env 0 in a training run. Env i has this plus i."""
+    return _block_start(seed, "num_envs", num_envs)
+
+
+def first_evaluation_world(seed: int, episodes: int) -> int:
+    """The seed of episode 0 in an evaluation. Episode i has this plus i."""
+    return FIRST_EVALUATION_WORLD + _block_start(seed, "episodes", episodes)
+
+
+def _block_start(seed: int, counted: str, count: int) -> int:
+    _require_whole("seed", seed, 0, LARGEST_SEED)
+    _require_whole(counted, count, 1, BLOCK_SIZE)
+    return int(seed) * BLOCK_SIZE
+
+
+def _require_whole(name: str, value: object, low: int, high: int) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise OresundError(
+            f"{name} must be a whole number from {low} to {high:,}; "
+            f"got {value!r:.{LONGEST_NAME_SHOWN}}."
+        )

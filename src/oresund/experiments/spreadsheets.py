@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from oresund.experiments.tables import REAL_FORMAT
+from oresund.experiments.runs.storage import REAL_FORMAT
 
 FORMULA_STARTS = ("=", "+", "-", "@")
 

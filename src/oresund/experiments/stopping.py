@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from time import monotonic
 from types import FrameType
 
-from oresund.experiments.run import Run
+from oresund.experiments.runs.run import Run
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 # Launchers such as `timeout` deliver one request twice: to the process, then to its group.

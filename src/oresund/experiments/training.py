@@ -11,20 +11,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from oresund.errors import OresundError
-from oresund.experiments import folders
-from oresund.experiments.copies import read_copy
+from oresund.experiments.config import Recipe
 from oresund.experiments.env_options import EnvOptions
 from oresund.experiments.evaluation import DEFAULT_PRESET, evaluate_policy
 from oresund.experiments.progress import Progress, ProgressMeter
-from oresund.experiments.recipe import Recipe
 from oresund.experiments.report import try_to_report
-from oresund.experiments.resuming import Saved
-from oresund.experiments.run import Run, is_run
-from oresund.experiments.seeds import first_training_world
+from oresund.experiments.runs import folders
+from oresund.experiments.runs.resuming import Saved
+from oresund.experiments.runs.run import Run, is_run, read_copy
+from oresund.experiments.runs.storage import REPORT_FILE, TENSORBOARD_FOLDER
+from oresund.experiments.runs.tensorboard import require_tensorboard
+from oresund.experiments.runs.writer import RunWriter, begin
+from oresund.experiments.scoring import first_training_world
 from oresund.experiments.stopping import Interrupted, StopRequest
-from oresund.experiments.storage import REPORT_FILE, TENSORBOARD_FOLDER
-from oresund.experiments.tensorboard import require_tensorboard
-from oresund.experiments.writer import RunWriter, begin
 from oresund.learn import LEARNERS, Learner
 
 if TYPE_CHECKING:

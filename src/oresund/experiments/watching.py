@@ -7,11 +7,10 @@ from pathlib import Path
 from oresund.errors import OresundError
 from oresund.experiments.env_options import EnvOptions, merge_options
 from oresund.experiments.evaluation import DEFAULT_PRESET, RANDOM, task_of_run
-from oresund.experiments.folders import slug
-from oresund.experiments.replay import Replay, play_episode
-from oresund.experiments.run import Run, is_run
-from oresund.experiments.seeds import first_evaluation_world
-from oresund.experiments.video import FORMATS
+from oresund.experiments.replay import FORMATS, Replay, play_episode
+from oresund.experiments.runs.folders import slug
+from oresund.experiments.runs.run import Run, is_run
+from oresund.experiments.scoring import first_evaluation_world
 from oresund.tasks import FAMILIES, find_task
 
 

@@ -120,3 +120,17 @@ def entry_into(box: Box, start: Point, reach: Point) -> float:
         elif low > 0 or high < 0:
             return math.inf
     return near if near <= far else math.inf
+
+
+# The first four are in the order of `FACINGS`, and of a repeater's metadata.
+SIDES = ((0, 0, 1), (-1, 0, 0), (0, 0, -1), (1, 0, 0), (0, 1, 0), (0, -1, 0))
+SOUTH, WEST, NORTH, EAST, UP, DOWN = range(6)
+_STEPS = (*SIDES, (0, 0, 0), (0, 0, 0))
+OPPOSITE = (NORTH, EAST, SOUTH, WEST, DOWN, UP)
+
+
+@inlined
+def next_to(cell: Cell, side: int) -> Cell:
+    """The neighbouring cell on one side. For side 6, or NOBODY, the cell itself."""
+    dx, dy, dz = _STEPS[side & 7]
+    return cell[0] + dx, cell[1] + dy, cell[2] + dz

@@ -1,9 +1,7 @@
 """What a player carries and wears."""
 
-from oresund.game.chance import below
-from oresund.game.enchantments import HIGHEST_LEVEL, UNBREAKING, charm
-from oresund.game.item_codes import SUBTYPE_BITS
-from oresund.game.item_facts import ITEM_FACTS
+from oresund.game.data.items import HIGHEST_LEVEL, ITEM_FACTS, SUBTYPE_BITS, UNBREAKING, charm
+from oresund.game.rng import below
 from oresund.game.state import ARMOUR_SLOTS, CREATIVE, INVENTORY_SLOTS, MAIN_SLOTS, Stack, World
 from oresund.kernels import inlined, kernel
 from oresund.kernels.intrinsics import clear

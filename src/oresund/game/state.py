@@ -32,7 +32,7 @@ INVENTORY_SLOTS = 41
 PEACEFUL, EASY, NORMAL, HARD = range(4)
 SURVIVAL, CREATIVE, ADVENTURE, SPECTATOR = range(4)
 COLLECTED, DAMAGED, DISCARDED = range(3)  # kinds of event
-# Mechanics that are compiled only once some world wants them. `sim/mechanics.py` names each kernel.
+# Mechanics that are compiled only once some world wants them. `sim/subsystems.py` names each kernel.
 MECHANICS = 6
 HANDS, CHORES, CREATURES, MISSILES, EFFECTS, HANDLING = range(MECHANICS)
 # What a world can be short of.

@@ -1,30 +1,28 @@
 """One twentieth of a second."""
 
-from oresund.game.agenda import is_chore_due
-from oresund.game.arrows import update_arrows
-from oresund.game.attack import handle_click
-from oresund.game.block_facts import PLATE, SWITCH
-from oresund.game.blocks import block_at, traits_of
-from oresund.game.crowding import push_apart
-from oresund.game.entities import is_alive, remove, wake_all
-from oresund.game.entity_facts import BRAWLER, FACTS, INERT, NOTHING, PLAYER
-from oresund.game.hazards import suffer_contact, suffer_surroundings
-from oresund.game.hunger import digest
-from oresund.game.items import update_items
-from oresund.game.liquids import notice_liquids
-from oresund.game.loot import note_death
-from oresund.game.player import move_player
-from oresund.game.redstone import tick_circuit
-from oresund.game.riding import update_carts
-from oresund.game.room import has_room_to_tick, has_wanted
-from oresund.game.schedule import is_any_due, take_due
-from oresund.game.shield import hold_shield
-from oresund.game.sky import set_time
+from oresund.game.ai.hostile import think
+from oresund.game.capacity import has_room_to_tick, has_wanted
+from oresund.game.data.blocks import PLATE, SWITCH
+from oresund.game.data.mobs import BRAWLER, FACTS, INERT, NOTHING, PLAYER
+from oresund.game.entities.arrows import update_arrows
+from oresund.game.entities.damage import hold_shield
+from oresund.game.entities.dropped_items import update_items
+from oresund.game.entities.hazards import suffer_contact, suffer_surroundings
+from oresund.game.entities.loot import note_death
+from oresund.game.entities.pool import is_alive, remove, wake_all
+from oresund.game.minecarts.riding import update_carts
+from oresund.game.physics.locomotion import push_apart, stride
+from oresund.game.physics.movement import notice_liquids
+from oresund.game.player.combat import handle_click
+from oresund.game.player.hunger import digest
+from oresund.game.player.interaction import handle_use
+from oresund.game.player.motion import move_player
+from oresund.game.redstone.circuits import tick_circuit
+from oresund.game.redstone.switches import press_plates, tick_switch
 from oresund.game.state import CHORES, CREATURES, EFFECTS, HANDS, PEACEFUL, World
-from oresund.game.switches import press_plates, tick_switch
-from oresund.game.using import handle_use
-from oresund.game.walking import stride
-from oresund.game.zombie import think
+from oresund.game.world.light import set_time
+from oresund.game.world.scheduler import is_any_due, is_chore_due, take_due
+from oresund.game.world.storage import block_at, traits_of
 from oresund.kernels import inlined, kernel
 from oresund.kernels.intrinsics import call
 

@@ -1,13 +1,17 @@
-"""The few things that kernels need and that Numba's Python cannot say."""
+"""MERGED: The few things that kernels need and that Numba's Python cannot say.
+
+Bringing a few runs of a number's bits together, with one multiplication.
+"""
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from llvmlite import ir
 from numba import from_dtype, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from oresund.kernels.compiling import inlined
 from oresund.kernels.records import LINK
 
 CACHE_LINE = 64  # bytes
@@ -204,3 +208,30 @@ seldom: Callable[[bool], bool] = intrinsic(_seldom)
 
 point: Callable[[Any, str, Any], None] = intrinsic(prefer_literal=True)(_point)
 """Point the named `Lent` link of a record at another record."""
+
+
+WORD_BITS = 64  # bits
+
+
+class Bits(NamedTuple):
+    """Which bits, what shifts them all to the top of a word, and how many they are."""
+
+    mask: int
+    factor: int
+    number: int
+
+
+def runs_of_bits(*runs: tuple[int, int]) -> Bits:
+    """Each run is its lowest bit and its length, highest first. They must lie far apart."""
+    mask = factor = number = 0
+    for lowest, length in runs:
+        number += length
+        mask |= (1 << length) - 1 << lowest
+        factor |= 1 << WORD_BITS - number - lowest
+    return Bits(mask, factor, number)
+
+
+@inlined
+def gather(word: int, bits: Bits) -> int:
+    """Those bits of a word, side by side."""
+    return (word & bits.mask) * bits.factor >> WORD_BITS - bits.number & (1 << bits.number) - 1

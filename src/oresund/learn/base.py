@@ -12,10 +12,10 @@ from torch import Tensor
 
 from oresund.errors import OresundError
 from oresund.kernels.locks import FairLock, HeldUntilPickled
+from oresund.learn.env_runner import Encode, Stream
 from oresund.learn.interface import Report
 from oresund.learn.settings import Settings
 from oresund.learn.state import Stateful, capture
-from oresund.learn.stream import Encode, Stream
 
 SettingsT = TypeVar("SettingsT", bound=Settings)
 Pickled = tuple[VectorEnv[Any, Any, Any], bytes, object]

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from oresund.errors import OresundError
 from oresund.learn.interface import FORMAT_VERSION
 from oresund.learn.network import Blueprint, Network
-from oresund.learn.tabular.blueprint import TableBlueprint
+from oresund.learn.tabular.table import TableBlueprint
 
 Scorer = Callable[[NDArray[Any]], NDArray[Any]]
 

@@ -6,7 +6,7 @@ from itertools import islice
 from oresund.malmo.clock import SECOND
 from oresund.malmo.enums import MissionErrorCode
 from oresund.malmo.errors import MissionException
-from oresund.malmo.links import Client, Link, Listener
+from oresund.malmo.interfaces import Client, Link, Listener
 from oresund.malmo.messages import Address, MissionInit
 from oresund.malmo.timestamped import FrameFormat
 

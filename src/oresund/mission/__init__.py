@@ -12,19 +12,6 @@ from oresund.mission.elements.agent import (
     InventoryObject,
     Placement,
 )
-from oresund.mission.elements.challenges import (
-    BuildBattleDecorator,
-    NavigationDecorator,
-    RandomPlacement,
-)
-from oresund.mission.elements.classroom import (
-    ClassroomDecorator,
-    Complexity,
-    Divisions,
-    HorizontalObstacles,
-    Specification,
-    VerticalObstacles,
-)
 from oresund.mission.elements.commands import (
     AbsoluteMovementCommands,
     ChatCommands,
@@ -39,14 +26,38 @@ from oresund.mission.elements.commands import (
     SimpleCraftCommands,
     TurnBasedCommands,
 )
-from oresund.mission.elements.decorating import (
+from oresund.mission.elements.decorators import (
+    AddNavigationObservations,
     AddQuitProducer,
+    AnimationDecorator,
     BlockChoice,
     BlockType,
     Bounds,
+    BuildBattleDecorator,
+    ClassroomDecorator,
+    Complexity,
     Corner,
+    Divisions,
+    HorizontalObstacles,
+    Linear,
+    MazeBlock,
+    MazeDecorator,
+    MazeSize,
+    MazeTerminus,
+    MovingTargetDecorator,
+    NavigationDecorator,
+    Parametric,
     Probability,
+    RandomPlacement,
     Seeded,
+    SnakeBlock,
+    SnakeDecorator,
+    SnakeOrigin,
+    Specification,
+    VerticalObstacles,
+    WaypointBlock,
+    WaypointItem,
+    Waypoints,
 )
 from oresund.mission.elements.drawing import (
     ContainedObject,
@@ -62,25 +73,6 @@ from oresund.mission.elements.drawing import (
     DrawSphere,
     Patrol,
     Waypoint,
-)
-from oresund.mission.elements.maze import (
-    AddNavigationObservations,
-    MazeBlock,
-    MazeDecorator,
-    MazeSize,
-    MazeTerminus,
-    WaypointBlock,
-    WaypointItem,
-    Waypoints,
-)
-from oresund.mission.elements.moving import (
-    AnimationDecorator,
-    Linear,
-    MovingTargetDecorator,
-    Parametric,
-    SnakeBlock,
-    SnakeDecorator,
-    SnakeOrigin,
 )
 from oresund.mission.elements.observations import (
     ColourMapProducer,
@@ -110,7 +102,7 @@ from oresund.mission.elements.observations import (
     Subgoal,
     VideoProducer,
 )
-from oresund.mission.elements.quits import (
+from oresund.mission.elements.rewards import (
     AgentQuit,
     AgentQuitFromCatchingMob,
     AgentQuitFromCollectingItem,
@@ -118,14 +110,12 @@ from oresund.mission.elements.quits import (
     AgentQuitFromReachingPosition,
     AgentQuitFromTimeUp,
     AgentQuitFromTouchingBlockType,
+    ChatMatch,
     QuitBlock,
     QuitCatch,
     QuitItem,
     QuitMarker,
     Quota,
-)
-from oresund.mission.elements.rewards import (
-    ChatMatch,
     Reward,
     RewardBlock,
     RewardCatch,
@@ -146,11 +136,13 @@ from oresund.mission.elements.rewards import (
     RewardMob,
     Rewards,
 )
-from oresund.mission.elements.root import About, Mission, ModSettings
 from oresund.mission.elements.server import (
+    About,
     Decorator,
     FileWorldGenerator,
     FlatWorldGenerator,
+    Mission,
+    ModSettings,
     ServerHandlers,
     ServerInitialConditions,
     ServerQuit,

@@ -1,4 +1,7 @@
-"""Mission XML to elements."""
+"""MERGED: The elements that Malmo has and Oresund does not simulate, each with a remedy.
+
+Mission XML to elements.
+"""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -11,14 +14,51 @@ from lxml.etree import QName
 from lxml.etree import _Element as Node
 
 from oresund.errors import LONGEST_NAME_SHOWN, OresundError, unknown_name
-from oresund.mission.document import line_of, parse_xml, read_bounded
+from oresund.mission.document import (
+    MALMO_NAMESPACE,
+    declared,
+    line_of,
+    parse_xml,
+    qualified,
+    read_bounded,
+)
 from oresund.mission.element import Element
-from oresund.mission.elements.root import Mission
+from oresund.mission.elements.server import Mission
 from oresund.mission.errors import MissionError, UnsupportedError
 from oresund.mission.layout import Slot
-from oresund.mission.namespaces import MALMO_NAMESPACE, declared, qualified
-from oresund.mission.unsupported import UNSUPPORTED
 from oresund.mission.values import Value
+
+_TERRAIN = (
+    "Use <FlatWorldGenerator> and draw the terrain, or save such a world in Minecraft 1.11 and "
+    "open it with <FileWorldGenerator>."
+)
+_CRAFT = "Use <SimpleCraftCommands>, which crafts and smelts anywhere."
+_REMOVE = "Remove it if the agent can do without."
+
+# By parent, then by name. Their own children need no entry: the parent is refused first.
+UNSUPPORTED: dict[str, dict[str, str]] = {
+    "ServerHandlers": {
+        "BiomeGenerator": _TERRAIN,
+        "DefaultWorldGenerator": _TERRAIN,
+    },
+    "DrawingDecorator": {"DrawObjectType": "Use the element of that type, such as <DrawBlock>."},
+    "AgentHandlers": {
+        "NearbyCraftCommands": _CRAFT,
+        "NearbySmeltCommands": _CRAFT,
+        "PlaceCommands": _REMOVE,
+        "ObservationFromHuman": _REMOVE,
+        "RewardForCollectingItemQuantity": "Use <RewardForCollectingItem>.",
+        "RewardForCraftingItem": _REMOVE,
+        "RewardForDistanceTraveledToCompassTarget": "Use <RewardForReachingPosition>.",
+        "RewardForPossessingItem": "Use <RewardForCollectingItem>.",
+        "RewardForSmeltingItem": _REMOVE,
+        "AgentQuitFromCollectingItemQuantity": "Use <AgentQuitFromCollectingItem>.",
+        "AgentQuitFromCraftingItem": _REMOVE,
+        "AgentQuitFromPossessingItem": "Use <AgentQuitFromCollectingItem>.",
+        "AgentQuitFromSmeltingItem": _REMOVE,
+    },
+}
+
 
 _SCHEMA_HINT = "{http://www.w3.org/2001/XMLSchema-instance}"  # such as xsi:schemaLocation
 _E = TypeVar("_E", bound=Element)

@@ -4,15 +4,15 @@ from typing import Any
 
 from lxml import etree
 
-from oresund.mission.element import Element
-from oresund.mission.elements.root import Mission
-from oresund.mission.layout import Slot
-from oresund.mission.namespaces import (
+from oresund.mission.document import (
     EXTENSION_NAMESPACE,
     EXTENSION_PREFIX,
     MALMO_NAMESPACE,
     qualified,
 )
+from oresund.mission.element import Element
+from oresund.mission.elements.server import Mission
+from oresund.mission.layout import Slot
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from oresund.kernels import inlined
-from oresund.render.lanes import Lanes, greys, lanewise
+from oresund.render.simd import Lanes, greys, lanewise
 
 GREEN_SHIFT, BLUE_SHIFT = 16, 32
 OPACITY_SHIFT = 24  # in a pixel

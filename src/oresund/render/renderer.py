@@ -11,12 +11,12 @@ from oresund.kernels.locks import exclusive, new_lock
 from oresund.kernels.storage import Storage
 from oresund.kernels.threads import share
 from oresund.memory import Need, require_room
-from oresund.render.art import art
+from oresund.render.assets.atlas import art
 from oresund.render.colours import packed, rgb
-from oresund.render.frames import RGB, RGBD, draw_worlds
-from oresund.render.lanes import LANES
-from oresund.render.meshes import Meshes, Worlds
-from oresund.render.projection import FIGURES
+from oresund.render.mesh.cache import Meshes, Worlds
+from oresund.render.raster.frame import RGB, RGBD, draw_worlds
+from oresund.render.raster.projection import FIGURES
+from oresund.render.simd import LANES
 from oresund.render.state import Canvas, Shot
 
 MAP_ALTITUDE = 4096.0  # blocks: from so far, walls lean by less than a pixel

@@ -11,6 +11,8 @@ BY_TEXTURE = -1  # in place of a label: each texture has a colour of its own
 SLOT_BITS = 24  # the lowest of an entry of `Mesh.order`
 SLOT_MASK = (1 << SLOT_BITS) - 1
 MAIN_HAND_TILE, OFF_HAND_TILE = -1, -2  # stand for the picture of whatever is held
+FIXED_BITS = 24  # of a fraction of the way along or down a quad
+FIXED = 1 << FIXED_BITS
 
 
 @record

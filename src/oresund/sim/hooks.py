@@ -1,7 +1,14 @@
-"""Calling a task's hooks, and holding observations back when they lag."""
+"""MERGED: Calling a task's hooks, and holding observations back when they lag.
 
+Putting a world back at the start of its mission.
+"""
+
+from oresund.game.entities.pool import GROUPS, group_of
+from oresund.game.rng import seed_world
+from oresund.game.state import CHEST_SLOTS, World
 from oresund.kernels import Float32, Rows, inlined, kernel
-from oresund.kernels.intrinsics import call, copy_rows
+from oresund.kernels.hashing import empty
+from oresund.kernels.intrinsics import call, copy_rows, copy_values
 from oresund.sim.state import Episode
 
 
@@ -33,3 +40,50 @@ def observe(episode: Episode, out: Rows[Float32]) -> None:
         copy_rows(out, 0, episode.sightings, oldest, len(out))
     elif episode.plan.observe:
         call(episode.plan.observe, (episode, episode.task[0], out))
+
+
+@kernel
+def restart(episode: Episode, start: Episode) -> None:
+    """Copy the start and run the reset hook. If room runs out, it can be done again, exactly."""
+    world = episode.world
+    if episode.reseed:
+        seed_world(world, world.random)
+    random = world.random
+    if world.changed_bricks:
+        empty(world.change_index)
+    if episode.touch_count:
+        empty(episode.touches)
+    copy_values(episode, start)
+    _copy_world(world, start.world)
+    copy_rows(episode.agents, 0, start.agents, 0, len(start.agents))
+    copy_rows(episode.memories, 0, start.memories, 0, len(start.memories))
+    copy_rows(episode.earnings, 0, start.earnings, 0, len(start.earnings))
+    copy_rows(episode.task, 0, start.task, 0, len(start.task))
+    copy_rows(episode.subgoals, 0, start.subgoals, 0, len(start.subgoals))
+    copy_rows(episode.visits, 0, start.visits, 0, start.visit_count)
+    copy_rows(episode.props, 0, start.props, 0, len(start.props))
+    world.random, episode.in_prelude = random, True
+    if episode.plan.rebuild:
+        call(episode.plan.rebuild, (episode,))
+    run_hook(episode, episode.plan.reset)
+    if world.short_of:
+        world.random, episode.restart = random, True
+    elif episode.plan.observation_lag:
+        for tick in range(episode.plan.observation_lag + 1):
+            note_sighting(episode, tick)
+
+
+@inlined
+def _copy_world(world: World, start: World) -> None:
+    for group in range(GROUPS):
+        entities, count = group_of(start, group)
+        copy_rows(group_of(world, group)[0], 0, entities, 0, count)
+    copy_rows(world.minds, 0, start.minds, 0, start.living_count)
+    copy_rows(world.players, 0, start.players, 0, len(start.players))
+    copy_rows(world.inventory, 0, start.inventory, 0, len(start.inventory))
+    copy_rows(world.containers, 0, start.containers, 0, start.container_count)
+    copy_rows(world.contents, 0, start.contents, 0, start.container_count * CHEST_SLOTS)
+    copy_rows(world.chores, 0, start.chores, 0, start.chore_count)
+    copy_rows(world.effects, 0, start.effects, 0, start.effect_count)
+    copy_rows(world.due, 0, start.due, 0, start.due_count)
+    copy_rows(world.lamps, 0, start.lamps, 0, min(start.lamp_count, len(start.lamps)))

@@ -13,19 +13,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oresund.errors import OresundError
-from oresund.game.frontier import new_scratch
+from oresund.game.ai.pathfinding import new_scratch
 from oresund.game.state import NORMAL
 from oresund.kernels import address_of, dtype_of
 from oresund.kernels.locks import exclusive, new_lock
 from oresund.kernels.storage import Storage
 from oresund.kernels.threads import share
 from oresund.memory import Need, require_room
-from oresund.sim.actions import Actions, menu_of
-from oresund.sim.room import Episodes, Room, memory_of
-from oresund.sim.rulebook import room_for_rules
-from oresund.sim.setting import Setting
+from oresund.sim.build.compiled import Setting
+from oresund.sim.capacity import Episodes, Room, memory_of
+from oresund.sim.commands.actions import Actions, menu_of
+from oresund.sim.rewards.compiler import room_for_rules
 from oresund.sim.state import PAUSED, Outcome, Plan, Word
-from oresund.sim.stepping import ask_worlds, step_worlds
+from oresund.sim.step import ask_worlds, step_worlds
 
 FEWEST_SHARED_TICKS = 512  # in a batch's step: for less, waking a thread costs more than it saves
 NO_STEP_LIMIT = 2**31 - 1

@@ -71,7 +71,7 @@ def find_task(name: str | PathLike[str], preset: str = "default") -> Task:
         raise OresundError(f"{unknown_name('task', family, FAMILIES)} {hint}")
     if preset != "default":
         raise OresundError(unknown_name("preset for a mission file", preset, ["default"]))
-    reader = "own" if path.suffix.lower() == ".py" else "mission_file"
+    reader = "custom" if path.suffix.lower() == ".py" else "mission_file"
     return cast(Task, import_module(f"oresund.tasks.{reader}").read_task(path))
 
 

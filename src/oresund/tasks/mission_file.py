@@ -12,13 +12,12 @@ from gymnasium.spaces import Box
 from oresund import mission as xml
 from oresund.kernels import kernel
 from oresund.mission.values import WORLD_RADIUS
-from oresund.sim import goals
-from oresund.sim.sensors import observe_mission
-from oresund.sim.setting import Setting, compile_mission
+from oresund.sim.build.compiled import Setting, compile_mission
+from oresund.sim.observations.vector import observe_mission
+from oresund.sim.rewards import goals
 from oresund.sim.simulation import NO_STEP_LIMIT, Script
 from oresund.sim.state import Episode, Word
-from oresund.tasks.mission_actions import actions_of, notes_on_actions
-from oresund.tasks.mission_needs import Needs, needs_of
+from oresund.tasks.mission_actions import Needs, actions_of, needs_of, notes_on_actions
 from oresund.tasks.saved_world import portable, saved_world_of
 from oresund.tasks.task import MISSION_FILE, Task
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from oresund.errors import OresundError, real_number, unknown_name, whole_number
 from oresund.game.state import EASY, HARD, NORMAL
-from oresund.sim.actions import Choices
-from oresund.sim.rulebook import rulebook
+from oresund.sim.commands.actions import Choices
+from oresund.sim.rewards.compiler import rulebook
 from oresund.sim.simulation import NO_STEP_LIMIT
 from oresund.tasks.task import Task
 

@@ -1,4 +1,7 @@
-"""What every task consists of."""
+"""MERGED: What every task consists of.
+
+How tasks are learned from pixels, in place of their own observations.
+"""
 
 from __future__ import annotations
 
@@ -11,9 +14,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from gymnasium.spaces import Box
 
-    from oresund.sim.setting import Setting
+    from oresund.sim.build.compiled import Setting
     from oresund.sim.simulation import Hook, Script, Simulation
-    from oresund.tasks.own.source import Source
+    from oresund.tasks.custom.source import Source
     from oresund.tasks.saved_world import SavedWorld
 
 # A run keeps copies of its task's files under these names, beside its record.
@@ -95,3 +98,15 @@ class Task:
     def baselines(self) -> tuple[str, ...]:
         """The names of the scripted policies."""
         return tuple(self.scripted)
+
+
+# Small enough that a gradient step costs about as much as drawing its frames.
+NETWORK = {"kind": "conv", "patch": 4, "channels": (16, 32, 32), "stride": 2, "hidden": (128,)}
+PPO = {"network": NETWORK, "num_envs": 64, "batch_size": 256, "steps": 5_000_000}
+DQN = {"network": NETWORK, "num_envs": 16, "batch_size": 64, "buffer_size": 20_000}
+PPO_BY_TASK = {"pacman:empty": {"steps": 400_000, "gamma": 0.95, "gae_lambda": 0.9}}
+
+
+def pixel_training(task: Task) -> Mapping[str, Mapping[str, Any]]:
+    """For each learner that has a network, the settings that differ from its defaults."""
+    return {"ppo": {**PPO, **PPO_BY_TASK.get(task.name, {})}, "dqn": DQN}

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oresund.experiments.report.curves import (
+from oresund.experiments.report.learning import (
     MOST_POINTS,
     Series,
     average,

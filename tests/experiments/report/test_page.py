@@ -14,8 +14,8 @@ from lxml import html
 from oresund.envs import make_vec
 from oresund.errors import OresundError
 from oresund.experiments import Interrupted, ReportFailed, Run, evaluate, load, write_report
-from oresund.experiments.checkpoint import WEIGHTS, read_group, write_checkpoint
 from oresund.experiments.report import page as page_module
+from oresund.experiments.runs.checkpoint import WEIGHTS, read_group, write_checkpoint
 from oresund.experiments.spreadsheets import to_csv
 
 SCRIPT = "<script>alert(1)<script> $\\frac$ \"'"

@@ -4,7 +4,7 @@ import pytest
 from malmo.support import STEPPER, VIDEO, WALKER, mission, mission_xml, seen, started, wait_ticks
 
 import MalmoPython as Malmo
-from oresund.malmo import venue
+from oresund.malmo import backend
 from oresund.malmo.messages import read_control
 
 Code = Malmo.MissionErrorCode
@@ -197,7 +197,7 @@ def test_in_real_time_the_game_keeps_to_the_real_clock(monkeypatch):
 
     from oresund.malmo.clock import SECOND, Clock
 
-    monkeypatch.setattr(venue, "current", venue.Venue(clock := Clock()))
+    monkeypatch.setattr(backend, "current", backend.Venue(clock := Clock()))
     host = started(mission(ticks=6))
     began = host.peekWorldState().mission_control_messages[0].time
     eventually(lambda: has_ended(host))

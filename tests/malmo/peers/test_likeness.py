@@ -16,7 +16,7 @@ from malmo.support import STEPPER, VIDEO, mission_xml
 import MalmoPython as Malmo
 from oresund.envs import export_episode
 from oresund.malmo.messages import VERSION, MissionEnded, MissionInit, VideoData, read_control
-from oresund.malmo.mirror.exporting import mission_for
+from oresund.malmo.real_game.feed import mission_for
 from oresund.malmo.records.reader import read_record
 from oresund.malmo.wire import framing
 from oresund.mission import write_mission

@@ -7,7 +7,7 @@ from decorated import Live, batch_of, bounds, cells_of, decorated, names_in
 from scenario import ABSOLUTE, CONTINUOUS, DISCRETE, Scenario, block
 
 from oresund import mission as xml
-from oresund.sim.setting import compile_mission
+from oresund.sim.build.compiled import compile_mission
 
 GOAL, COPY = ((0, 4, 1), (1, 4, 1)), ((4, 4, 1), (5, 4, 1))
 MARKS = """<BlockTypeOnCorrectPlacement type="gold_block"/>

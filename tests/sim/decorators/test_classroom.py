@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scenario import Scenario
 
-from oresund.sim.setting import compile_mission
+from oresund.sim.build.compiled import compile_mission
 
 TWO_ROOMS = (-1, 53, -1), (7, 60, 15)
 

@@ -9,10 +9,10 @@ from scenario import CONTINUOUS, Scenario, block, cuboid, mission_xml, mob
 from scipy.ndimage import label
 
 from oresund import mission as xml
-from oresund.game.block_states import block_state
-from oresund.game.blocks import block_at
-from oresund.sim.export import as_mission
-from oresund.sim.setting import compile_mission
+from oresund.game.data.block_states import block_state
+from oresund.game.world.storage import block_at
+from oresund.sim.build.compiled import compile_mission
+from oresund.sim.build.export import as_mission
 from oresund.tasks.mission_file import mission_task
 
 PATH_LEVEL = (0, 4, 0), (9, 4, 9)

@@ -11,8 +11,8 @@ from scenario import DISCRETE, Scenario, block, cuboid, item
 
 from oresund import mission as xml
 from oresund.errors import OresundError
-from oresund.sim.decorators.expressions import compile_expression
-from oresund.sim.setting import compile_mission
+from oresund.sim.build.compiled import compile_mission
+from oresund.sim.decorators.animation import compile_expression
 
 SPONGE = block(0, 0, 0, "sponge")
 SKY = (-10, 10, 0), (10, 10, 0)

@@ -6,7 +6,7 @@ import numpy as np
 from decorated import batch_of
 
 from oresund import mission as xml
-from oresund.sim.actions import Choices
+from oresund.sim.commands.actions import Choices
 
 WORLDS, STEPS = 2, 2000
 

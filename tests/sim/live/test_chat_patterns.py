@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from live import CHAT, Live
 
 from oresund import mission as xml
-from oresund.sim.chat_patterns import ChatPattern, pattern_problems
+from oresund.sim.rewards.chat_patterns import ChatPattern, pattern_problems
 
 ATOMS = st.sampled_from(["a", "B", " ", ".", r"\w", r"\d", "[^a]", "[a-c]", r"\.", r"\u0061"])
 PATTERNS = st.recursive(

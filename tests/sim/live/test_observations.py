@@ -4,8 +4,8 @@ import pytest
 from live import CHAT, INVENTORY, NEARBY, STATS, Live, grid
 from scenario import ABSOLUTE, CONTINUOUS, DISCRETE, GROUND, block, item, mob
 
-from oresund.game.block_properties import report_state
-from oresund.game.block_states import block_state
+from oresund.game.data.block_properties import report_state
+from oresund.game.data.block_states import block_state
 
 RAY = "<ObservationFromRay/>"
 

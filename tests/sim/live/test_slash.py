@@ -5,11 +5,11 @@ from live import CHAT, INVENTORY, NEARBY, STATS, Live, grid
 from scenario import ABSOLUTE, CONTINUOUS, NOON, block, item, mob
 
 from oresund.errors import LackingError, OresundError
-from oresund.game.block_states import describe_state
-from oresund.game.blocks import block_at
+from oresund.game.data.block_states import describe_state
+from oresund.game.world.storage import block_at
 from oresund.sim.live.slash import COMMANDS
+from oresund.sim.live.slash.arguments import Words
 from oresund.sim.live.slash.nbt import read_nbt
-from oresund.sim.live.slash.words import Words
 
 ROW = grid((0, 4, 3), (4, 4, 3), absolute=True)
 HANDLERS = CHAT + STATS + NEARBY + INVENTORY + ROW + ABSOLUTE

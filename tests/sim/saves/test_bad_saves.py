@@ -13,7 +13,7 @@ from saving import encoded, on_save, saved_xml, write_level, write_regions, writ
 from oresund import mission as xml
 from oresund.errors import OresundError
 from oresund.sim.saves import find_save
-from oresund.sim.saves.archive import Archive
+from oresund.sim.saves.world_file import Archive
 
 ROOT = b"\n\0\0"  # a compound with no name
 

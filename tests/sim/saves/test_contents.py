@@ -14,9 +14,9 @@ from scenario import CONTINUOUS, block
 
 import oresund
 from oresund import mission as xml
-from oresund.game.block_states import block_state
-from oresund.game.blocks import block_at
-from oresund.sim.saves.archive import Archive
+from oresund.game.data.block_states import block_state
+from oresund.game.world.storage import block_at
+from oresund.sim.saves.world_file import Archive
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*xml. (the agent|no action|there is no time)")
 

@@ -8,8 +8,8 @@ from decorated import Live, batch_of, idle
 from saving import on_save, saved_xml, write_regions, write_save
 
 from oresund import mission as xml
-from oresund.sim.saves import surveying
-from oresund.sim.setting import MissionNote, all_notes, compile_mission
+from oresund.sim.build.compiled import MissionNote, all_notes, compile_mission
+from oresund.sim.saves import streaming
 
 CELL = {"x": 3, "y": 4, "z": 5}
 SADDLE = {"id": "minecraft:saddle", "Count": 1, "Slot": 0}
@@ -52,7 +52,7 @@ def test_all_notes_cover_the_far_chunks(tmp_path):
 
 
 def test_a_survey_goes_nearest_first_and_says_what_it_leaves(tmp_path, monkeypatch):
-    monkeypatch.setattr(surveying, "MOST_SURVEYED", 2)
+    monkeypatch.setattr(streaming, "MOST_SURVEYED", 2)
     write_regions(write_save(tmp_path, FAR), {(0, 40): zlib.compress(b"junk")})
     named, damaged, left = all_notes(compile_mission(on_save(tmp_path)))
     assert named.endswith(": piston.")

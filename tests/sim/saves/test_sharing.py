@@ -9,8 +9,8 @@ from decorated import batch_of, worlds_of
 from numba import njit
 from saving import on_save, write_save
 
-from oresund.game import blocks
-from oresund.game.block_states import block_state
+from oresund.game.data.block_states import block_state
+from oresund.game.world import storage
 from oresund.kernels import hashing
 from oresund.kernels.linking import KernelCompiler
 
@@ -24,7 +24,7 @@ def code_of(kernel):
 
 def test_a_chunk_is_published_with_release_and_found_with_acquire():
     """x86 orders plain loads and stores anyway, so only the code can show this."""
-    assert re.search(r"load atomic i64.* acquire", code_of(blocks._saved_brick))
+    assert re.search(r"load atomic i64.* acquire", code_of(storage._saved_brick))
     stores = re.findall(r"store (atomic )?i64 %arg\.(key|value)\b(.*)", code_of(hashing.publish))
     assert [(name, "release" in rest) for _, name, rest in stores][-2:] == [
         ("value", False),
@@ -39,7 +39,7 @@ def test_threads_that_explore_at_once_read_the_same_blocks(tmp_path):
 
     def explore(number):
         order = random.Random(number).sample(cells, len(cells))
-        return {cell: blocks.block_at(worlds[number], *cell) for cell in order}
+        return {cell: storage.block_at(worlds[number], *cell) for cell in order}
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(explore, range(4))) == [saved] * 4

@@ -13,12 +13,12 @@ from typing import Any, Self
 from urllib.parse import urlsplit
 
 from oresund.errors import OresundError
-from oresund.experiments import folders, storage
-from oresund.experiments.copies import read_copy, write_copy
+from oresund.experiments.config import Recipe
 from oresund.experiments.jobs.job import ONE_THREAD, STOPPED, Job
-from oresund.experiments.recipe import Recipe
-from oresund.experiments.worlds import engine_version
-from oresund.tasks.own.source import Source
+from oresund.experiments.runs import folders, storage
+from oresund.experiments.runs.env_state import engine_version
+from oresund.experiments.runs.run import read_copy, write_copy
+from oresund.tasks.custom.source import Source
 
 RETRIES = 5  # of a job whose worker or node dies; each starts it again, on any node
 CONNECTING_SECONDS, POLL_SECONDS = 10, 0.5

@@ -8,11 +8,11 @@ from hashlib import sha256
 from pathlib import Path
 
 from oresund.errors import OresundError
-from oresund.experiments import storage
+from oresund.experiments.config import Recipe
 from oresund.experiments.evaluation import Trial, evaluate_baseline
-from oresund.experiments.folders import slug
-from oresund.experiments.recipe import Recipe
-from oresund.experiments.run import Run, is_run
+from oresund.experiments.runs import storage
+from oresund.experiments.runs.folders import slug
+from oresund.experiments.runs.run import Run, is_run
 from oresund.experiments.scoring import Evaluation
 from oresund.experiments.training import Conduct, resume, start
 

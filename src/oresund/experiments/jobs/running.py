@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Protocol
 
 from oresund.errors import OresundError, whole_number
-from oresund.experiments import folders, storage
 from oresund.experiments.jobs.job import Job, Result
+from oresund.experiments.runs import folders, storage
 from oresund.experiments.scoring import Evaluation
 from oresund.experiments.stopping import StopRequest
 

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 from oresund.errors import OresundError
 from oresund.experiments.report.destination import Destination
 from oresund.experiments.report.groups import open_runs
-from oresund.experiments.run import Run
+from oresund.experiments.runs.run import Run
 from oresund.terminal import escaped
 
 if TYPE_CHECKING:

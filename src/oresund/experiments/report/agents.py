@@ -15,8 +15,7 @@ from oresund.envs import make_vec
 from oresund.envs.vector import VectorEnv
 from oresund.experiments.env_options import merge_options
 from oresund.experiments.evaluation import Trial
-from oresund.experiments.scoring import Act, Envs, Outcomes, play
-from oresund.experiments.seeds import first_evaluation_world
+from oresund.experiments.scoring import Act, Envs, Outcomes, first_evaluation_world, play
 
 if TYPE_CHECKING:
     from oresund.experiments.report.groups import Member

@@ -19,7 +19,7 @@ from oresund.experiments.report.learning import learning_charts
 from oresund.experiments.report.scores import Scoreboard, score_chart, scoreboards
 from oresund.experiments.report.templating import figure, percent
 from oresund.experiments.report.videos import ENDINGS, Video, film
-from oresund.experiments.run import TaskChanged
+from oresund.experiments.runs.run import TaskChanged
 from oresund.experiments.scoring import Evaluation
 from oresund.terminal import one_line
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Self
 
 from oresund.errors import OresundError
-from oresund.experiments.run import Run
-from oresund.experiments.storage import REPORT_FILE, refuse_link, write_atomically
+from oresund.experiments.runs.run import Run
+from oresund.experiments.runs.storage import REPORT_FILE, refuse_link, write_atomically
 
 SUFFIXES = (".html", ".htm")
 # The head of a page lists its files, so that its successor can remove those and no others.

@@ -11,9 +11,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from oresund.experiments.evaluation import DEFAULT_PRESET
-from oresund.experiments.run import Record, Run
-from oresund.experiments.storage import CODE_FILE, MISSION_FILE
-from oresund.experiments.tables import Table
+from oresund.experiments.runs.run import Record, Run
+from oresund.experiments.runs.storage import CODE_FILE, MISSION_FILE, Table
 from oresund.terminal import one_line
 
 DIGEST_LENGTH = 8  # hexadecimal digits

@@ -5,8 +5,8 @@ from oresund.experiments.evaluation import Trial
 from oresund.experiments.report.destination import Destination
 from oresund.experiments.report.groups import Member, open_runs
 from oresund.experiments.report.templating import render
-from oresund.experiments.run import Run
-from oresund.experiments.storage import REPORT_FILE, is_link
+from oresund.experiments.runs.run import Run
+from oresund.experiments.runs.storage import REPORT_FILE, is_link
 
 
 def summary(run: Run) -> str:

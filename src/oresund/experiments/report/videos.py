@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import repeat
 
-from oresund.experiments.replay import Replay, record
+from oresund.experiments.replay import Frame, Replay, encode_video, record
 from oresund.experiments.report.agents import Agent, Played
-from oresund.experiments.video import Frame, encode_video
-from oresund.game.sky import TICKS_PER_SECOND
+from oresund.game.world.light import TICKS_PER_SECOND
 
 SIZE = (480, 270)
 QUALITY = 25

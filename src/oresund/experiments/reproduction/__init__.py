@@ -14,15 +14,14 @@ from types import ModuleType
 from typing import Any
 
 from oresund.errors import OresundError, unknown_name
-from oresund.experiments import storage
+from oresund.experiments.config import Recipe
 from oresund.experiments.jobs import Listener, Result, open_runner, unheard
-from oresund.experiments.recipe import Recipe
 from oresund.experiments.report.charts import styled
-from oresund.experiments.reproduction.arms import Arm, Size
-from oresund.experiments.reproduction.budgets import cut_tables, cuts_of
-from oresund.experiments.reproduction.findings import Chapter
+from oresund.experiments.reproduction.conditions import Arm, Size
+from oresund.experiments.reproduction.findings import Chapter, cut_tables, cuts_of
 from oresund.experiments.reproduction.pages import as_html, as_markdown
 from oresund.experiments.reproduction.samples import Sample
+from oresund.experiments.runs import storage
 from oresund.tasks import FAMILIES
 
 DEFAULT_PARENT = Path("reproductions")
@@ -73,7 +72,7 @@ def reproduce(
 
 
 def chapter_of(task: str) -> ModuleType:
-    return import_module(f"{__name__}.chapters.{task}")
+    return import_module(f"{__name__}.studies.{task}")
 
 
 def arms_in(nest: Any) -> Iterator[Arm]:

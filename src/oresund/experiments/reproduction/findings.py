@@ -1,16 +1,67 @@
-"""What a chapter of the reproduction says, apart from how it is shown."""
+"""MERGED: Deciding a claim from estimates. A verdict needs a whole 95% interval on one side of it.
 
+What a chapter of the reproduction says, apart from how it is shown.
+
+Saying what a reproduction cuts. It is read off the jobs, so that no cut can go unsaid.
+"""
+
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Enum
 
-from oresund.experiments.estimates import Estimate
 from oresund.experiments.report.charts import Chart
-from oresund.experiments.report.groups import Group
+from oresund.experiments.report.groups import Group, flatten, split
 from oresund.experiments.report.learning import Plot, draw
 from oresund.experiments.report.templating import UNKNOWN
-from oresund.experiments.reproduction.arms import Arm
+from oresund.experiments.reproduction.conditions import Arm, Size
 from oresund.experiments.reproduction.samples import Sample
-from oresund.experiments.reproduction.verdicts import Verdict
+from oresund.experiments.scoring import DEFAULT_EPISODES, Estimate
+
+
+class Verdict(Enum):
+    HOLDS = "holds"
+    FAILS = "does not hold"
+    OPEN = "undecided"
+
+
+def between(found: Estimate | None, low: float = -math.inf, high: float = math.inf) -> Verdict:
+    """Whether the true value is above `low` and below `high`."""
+    if found is None:
+        return Verdict.OPEN
+    if low < found.low and found.high < high:
+        return Verdict.HOLDS
+    return Verdict.FAILS if found.high <= low or found.low >= high else Verdict.OPEN
+
+
+def near(found: Estimate | None, target: float, tolerance: float) -> Verdict:
+    return between(found, target - tolerance, target + tolerance)
+
+
+def more(first: Estimate | None, second: Estimate | None) -> Verdict:
+    """Whether the first is the greater."""
+    return between(gap(first, second), low=0)
+
+
+def gap(first: Estimate | None, second: Estimate | None) -> Estimate | None:
+    """The first less the second, with the interval that Newcombe's method gives it."""
+    if first is None or second is None:
+        return None
+    difference = first.mean - second.mean
+    below = math.hypot(first.mean - first.low, second.high - second.mean)
+    above = math.hypot(first.high - first.mean, second.mean - second.low)
+    return Estimate((difference,), difference - below, difference + above)
+
+
+def all_of(verdicts: Iterable[Verdict]) -> Verdict:
+    found = set(verdicts)
+    return next(each for each in (Verdict.FAILS, Verdict.OPEN, Verdict.HOLDS) if each in found)
+
+
+def fact(true: bool) -> Verdict:
+    """For a claim that one run can settle."""
+    return Verdict.HOLDS if true else Verdict.FAILS
+
 
 Samples = Mapping[Arm, Sample]
 """An arm that this size of reproduction leaves out is not in it."""
@@ -90,3 +141,40 @@ def curves(plot: Plot, samples: Mapping[str, Sample]) -> list[Chart]:
     """A learning curve for each label."""
     groups = [Group(n, label, each.members) for n, (label, each) in enumerate(samples.items())]
     return list(draw(plot, groups))
+
+
+def cuts_of(arm: Arm, size: Size) -> str:
+    """How its training differs from the uncut one's. Empty if it does not."""
+    if arm.policy:
+        return ""
+    whole, own = (
+        dict(flatten(arm.recipe(each).settings.to_mapping())) for each in (Size.UNCUT, size)
+    )
+    changed = (name for name in whole if whole[name] != own[name])
+    return "; ".join(f"{name} {_tidy(own[name])} for {_tidy(whole[name])}" for name in changed)
+
+
+def cut_tables(arms: Iterable[Arm], size: Size) -> list[Table]:
+    """One table, or none if nothing is cut."""
+    trained = [arm for arm in arms if not arm.policy]
+    rows = [
+        (", ".join(dict.fromkeys(arm.task.partition(":")[2] for arm in alike)), *key)
+        for key, alike in split(trained, lambda arm: _described(arm, size)).items()
+        if key[1]
+    ]
+    caption = "Each setting that was changed to save time, and the value that it stands in for."
+    return [Table("Budgets cut", caption, ("Variants", "Agent", "Cut"), rows)] if rows else []
+
+
+def _described(arm: Arm, size: Size) -> tuple[str, str]:
+    agent = f"{arm.preset.partition('-')[0]}, {arm.recipe(size).learner}"
+    if not (jobs := arm.jobs(size)):
+        return agent, "a longer run is left out"
+    episodes = jobs[0].work.trial.episodes
+    fewer = f"evaluation episodes {episodes:,} for {DEFAULT_EPISODES:,}"
+    cuts = cuts_of(arm, size), fewer if episodes < DEFAULT_EPISODES else ""
+    return agent, "; ".join(filter(None, cuts))
+
+
+def _tidy(value: str) -> str:
+    return f"{int(value):,}" if value.isdigit() else value

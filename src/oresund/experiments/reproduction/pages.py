@@ -6,8 +6,7 @@ from importlib.metadata import version
 
 from oresund.experiments.report.contents import Exhibit
 from oresund.experiments.report.templating import render
-from oresund.experiments.reproduction.findings import Chapter, Claim, Table
-from oresund.experiments.reproduction.verdicts import Verdict
+from oresund.experiments.reproduction.findings import Chapter, Claim, Table, Verdict
 
 CUT = "on a cut budget"
 READING = (

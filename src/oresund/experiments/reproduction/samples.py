@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from oresund.experiments.estimates import Estimate
 from oresund.experiments.jobs import Result
 from oresund.experiments.report.groups import Member
-from oresund.experiments.tables import Table
+from oresund.experiments.runs.storage import Table
+from oresund.experiments.scoring import Estimate
 
 LAST = 100  # training episodes that stand for a run's end, as in Pac-Man's log
 

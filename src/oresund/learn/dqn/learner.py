@@ -9,15 +9,13 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from oresund.learn.checked import Range
-from oresund.learn.dqn import objective
-from oresund.learn.dqn.objective import Fit, Numbers
-from oresund.learn.dqn.replay import PrioritisedReplay, Replay
-from oresund.learn.dqn.target import Target
-from oresund.learn.dqn.transitions import Transitions, Window
-from oresund.learn.exploration import EpsilonGreedy
-from oresund.learn.footprint import dqn_needs
+from oresund.learn.dqn import loss
+from oresund.learn.dqn.loss import Fit, Numbers, Target
+from oresund.learn.dqn.replay import PrioritisedReplay, Replay, Transitions, Window
+from oresund.learn.hardware import dqn_needs
 from oresund.learn.network import Head, Network
 from oresund.learn.neural import NetworkLearner
+from oresund.learn.schedules import EpsilonGreedy
 from oresund.learn.settings import DQNSettings
 from oresund.learn.state import Saved
 
@@ -83,7 +81,7 @@ class DQN(NetworkLearner[DQNSettings]):
             return {}
         errors = np.concatenate([fit.errors for fit in history])
         values = np.concatenate([fit.values for fit in history])
-        losses = objective.sample_losses(errors, settings.loss == "huber")
+        losses = loss.sample_losses(errors, settings.loss == "huber")
         return {"loss": float(losses.mean()), "q": float(values.mean())}
 
     def _act(self) -> None:
@@ -108,7 +106,7 @@ class DQN(NetworkLearner[DQNSettings]):
         targets = self._targets(batch)
         trace = self.network.trace(self._inputs(batch.observations))
         outputs, huber = self._array(trace.outputs), settings.loss == "huber"
-        fit = objective.fit(outputs, batch.actions, targets, huber=huber, dueling=settings.dueling)
+        fit = loss.fit(outputs, batch.actions, targets, huber=huber, dueling=settings.dueling)
         slopes = fit.slopes
         if isinstance(replay, PrioritisedReplay):
             slopes *= replay.importance(slots, self._annealed(settings.importance_exponent, 1.0))
@@ -124,7 +122,7 @@ class DQN(NetworkLearner[DQNSettings]):
         picking = judging = self._q_values(judge, successors)
         if self.settings.double and self.target is not None:
             picking = self._q_values(self.network, successors)
-        return objective.targets(batch, self.settings.reward_scale, picking, judging)
+        return loss.targets(batch, self.settings.reward_scale, picking, judging)
 
     def _q_values(self, network: Network, inputs: Tensor) -> Numbers:
-        return objective.q_values(self._array(network.forward(inputs)), self.settings.dueling)
+        return loss.q_values(self._array(network.forward(inputs)), self.settings.dueling)

@@ -12,13 +12,18 @@ from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from oresund.learn.footprint import ppo_needs
+from oresund.learn.hardware import ppo_needs
 from oresund.learn.neural import NetworkLearner
 from oresund.learn.normalisers import RewardScaler
-from oresund.learn.ppo.advantages import estimate_advantages, standardise
 from oresund.learn.ppo.distributions import Categorical, Distribution, Gaussian
-from oresund.learn.ppo.objective import Objective, adapted_kl_weight, read_outputs
-from oresund.learn.ppo.rollout import Rollout, Samples, in_full_batches
+from oresund.learn.ppo.loss import Objective, adapted_kl_weight, read_outputs
+from oresund.learn.ppo.rollout import (
+    Rollout,
+    Samples,
+    estimate_advantages,
+    in_full_batches,
+    standardise,
+)
 from oresund.learn.settings import PPOSettings
 from oresund.learn.state import AMOUNTS, Saved
 

@@ -13,14 +13,13 @@ from torch import Tensor, nn
 
 from oresund.errors import OresundError
 from oresund.learn.base import BaseLearner
+from oresund.learn.env_runner import Outcome
 from oresund.learn.interface import Report
 from oresund.learn.policy import Policy
 from oresund.learn.settings import TableSettings
 from oresund.learn.spaces import Actions, Observations
 from oresund.learn.state import COUNTS, STATE, Saved, check_fit, reinstate
-from oresund.learn.stream import Outcome
-from oresund.learn.tabular.blueprint import TableBlueprint
-from oresund.learn.tabular.table import FEWER_STATES, MOST_FRACTIONS, ValueTable
+from oresund.learn.tabular.table import FEWER_STATES, MOST_FRACTIONS, TableBlueprint, ValueTable
 
 CALLS_AT_ONCE = 32  # of the envs, in one call of `advance`
 LEAST_STEPS_AT_ONCE = 1024

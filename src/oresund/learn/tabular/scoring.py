@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oresund.errors import OresundError
+from oresund.learn.env_runner import Outcome
 from oresund.learn.settings import ScoreSettings
-from oresund.learn.stream import Outcome
 from oresund.learn.tabular.learner import Indices, TableLearner
 
 COMMIT = 1

@@ -1,19 +1,127 @@
-"""A table of action values that grows as states are met."""
+"""MERGED: A hash map from states to their rows in a table. States are compared by their bits.
+
+How observations become states, and what a table's columns stand for.
+
+A table of action values that grows as states are met.
+"""
 
 from collections.abc import Mapping
-from typing import Self
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from torch import Tensor
 
 from oresund.errors import OresundError
-from oresund.kernels.hashing import slots_for
+from oresund.kernels import Rows, Table, inlined, kernel
+from oresund.kernels.hashing import GOLDEN, scatter, slots_for
+from oresund.learn.checked import Checked
+from oresund.learn.interface import FORMAT_VERSION
+from oresund.learn.settings import Count, Index, Positive
+from oresund.learn.spaces import Actions, Observations
 from oresund.learn.state import WEIGHTS, Saved, check_fit
-from oresund.learn.tabular.blueprint import TableBlueprint
-from oresund.learn.tabular.index import UNSEEN, add_rows, find_rows
 from oresund.memory import Need, require_room
+
+UNSEEN = 0  # the row of every state that is not in the table, and so the mark of an empty slot
+
+
+@inlined
+def _digest(state: Rows[int]) -> int:
+    digest = 0
+    for bits in state:
+        digest ^= bits
+        digest = (digest ^ digest >> 32) * GOLDEN  # round numbers differ only in their top bits
+    return digest
+
+
+@inlined
+def _equal(first: Rows[int], second: Rows[int]) -> bool:
+    for place in range(len(first)):
+        if first[place] != second[place]:
+            return False
+    return True
+
+
+@inlined
+def _slot_of(slots: Rows[int], known: Table[int], state: Rows[int]) -> int:
+    """The slot that holds the state's row, or the empty one where it would go."""
+    slot = scatter(_digest(state), len(slots))
+    while slots[slot] != UNSEEN and not _equal(known[slots[slot]], state):
+        slot = slot + 1 & len(slots) - 1
+    return slot
+
+
+@kernel
+def find_rows(slots: Rows[int], known: Table[int], states: Table[int], rows: Rows[int]) -> None:
+    """Fill in the row of each state."""
+    for each in range(len(states)):
+        rows[each] = slots[_slot_of(slots, known, states[each])]
+
+
+@kernel
+def add_rows(
+    slots: Rows[int], known: Table[int], last: int, states: Table[int], rows: Rows[int]
+) -> int:
+    """Like `find_rows`, but new states get the rows after `last`. Return the new last row."""
+    for each in range(len(states)):
+        slot = _slot_of(slots, known, states[each])
+        if slots[slot] == UNSEEN:
+            last += 1
+            slots[slot] = last
+            for place in range(len(states[each])):
+                known[last][place] = states[each][place]
+        rows[each] = slots[slot]
+    return last
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableBlueprint(Checked):
+    """All that it takes to use a table, bar its contents."""
+
+    joint_actions: ClassVar[bool] = True
+
+    format_version: Count = FORMAT_VERSION
+    head: Literal["table"] = "table"
+    observations: Observations
+    actions: Actions
+    inputs: tuple[Index, ...] | None
+    resolution: Positive | None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.actions.require_listable()
+        size = self.observations.size
+        if self.inputs is not None and not (self.inputs and max(self.inputs) < size):
+            raise OresundError(
+                f"inputs must list some of the observation's indices, 0 to {size - 1:,}; "
+                f"got {list(self.inputs)}."
+            )
+
+    @property
+    def width(self) -> int:
+        """How many numbers make up a state."""
+        return self.observations.size if self.inputs is None else len(self.inputs)
+
+    @cached_property
+    def columns(self) -> NDArray[np.int64]:
+        """The index in the flattened observation of each of a state's numbers."""
+        return np.arange(self.observations.size) if self.inputs is None else np.array(self.inputs)
+
+    def encode(self, batch: ArrayLike) -> NDArray[np.float64]:
+        """The state of each observation, as a new array of (batch, inputs)."""
+        space = self.observations
+        # A Box is read as float32, so that a 1.6 that a user types is the 1.6 that an env gave.
+        rows: NDArray[Any] = np.asarray(batch, np.float64 if space.choices else np.float32)
+        rows = rows.reshape(-1, space.size)
+        if self.inputs is not None:
+            rows = rows.take(self.columns, 1)
+        if self.resolution is not None:
+            rows = np.floor(rows / self.resolution)
+        return rows.astype(np.float64, order="C") + 0.0  # the sum turns -0.0 into 0.0
+
 
 NUMBER_BYTES = 8
 MOST_FRACTIONS = 10_000  # an input with more values between whole numbers is a continuous one

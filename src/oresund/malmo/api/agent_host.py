@@ -4,13 +4,12 @@ import weakref
 from typing import Any
 
 from oresund.errors import OresundError
-from oresund.malmo import venue
+from oresund.malmo import backend
 from oresund.malmo.api.arguments import ArgumentParser
 from oresund.malmo.api.clients import ClientInfo, ClientPool
 from oresund.malmo.api.log import setLogging
 from oresund.malmo.api.mission_spec import MissionSpec
-from oresund.malmo.api.polling import Pacer
-from oresund.malmo.api.world_state import Inbox, Policies, WorldState
+from oresund.malmo.api.world_state import Inbox, Pacer, Policies, WorldState
 from oresund.malmo.enums import (
     FrameType,
     LoggingSeverityLevel,
@@ -20,7 +19,7 @@ from oresund.malmo.enums import (
     VideoPolicy,
 )
 from oresund.malmo.errors import MissionException, say_once
-from oresund.malmo.links import Link
+from oresund.malmo.interfaces import Link
 from oresund.malmo.matchmaking import join
 from oresund.malmo.messages import LOOPBACK, VERSION, Address, MissionInit
 from oresund.malmo.records.spec import MissionRecordSpec
@@ -37,7 +36,7 @@ class AgentHost(ArgumentParser):
         super().__init__(f"Malmo version: {VERSION} (Oresund)")
         self.addOptionalFlag("help,h", "show these options")
         self.addOptionalFlag("test", "run as an integration test")
-        self._venue = venue.current
+        self._venue = backend.current
         self._policies = Policies()
         self._inbox = Inbox(self._policies, Recorder(MissionRecordSpec()))
         self._link: Link | None = None

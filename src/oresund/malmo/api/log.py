@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from oresund.malmo import venue
+from oresund.malmo import backend
 from oresund.malmo.clock import as_text
 from oresund.malmo.enums import LoggingComponent, LoggingSeverityLevel
 
@@ -38,7 +38,7 @@ def appendToLog(
     """Add a line."""
     if severity > _log.severity or not component & _log.components:
         return
-    line = f"{as_text(venue.current.clock.now())} P {LABELS[severity]:<7} {message}"
+    line = f"{as_text(backend.current.clock.now())} P {LABELS[severity]:<7} {message}"
     with suppress(OSError), open(_log.path, "a", encoding="utf-8") as file:
         print(line, file=file)
         return

@@ -1,15 +1,69 @@
-"""A mission's XML, and Malmo's methods for building it. They act on the first agent."""
+"""MERGED: The verbs that Malmo's client lists for each command handler, and a mission's lists of them.
+
+Programs number their actions by these lists, so the order is Malmo's.
+
+A mission's XML, and Malmo's methods for building it. They act on the first agent.
+"""
 
 from operator import index
 
 import numpy as np
 
 from oresund.malmo import tree
-from oresund.malmo.api import verbs
 from oresund.malmo.enums import FrameType
 from oresund.malmo.messages import FRAME_CHANNELS, NAMESPACE, NAMESPACES, mission_text
 from oresund.malmo.timestamped import FrameFormat
 from oresund.malmo.tree import Node
+
+_HOTBAR = " ".join(f"hotbar.{key}" for key in range(1, 10))
+BY_HANDLER = {
+    "ContinuousMovement": "jump move pitch strafe turn crouch attack use",
+    "AbsoluteMovement": "tpx tpy tpz tp setYaw setPitch",
+    "DiscreteMovement": (
+        "move jumpmove strafe jumpstrafe turn movenorth moveeast movesouth movewest "
+        "jumpnorth jumpeast jumpsouth jumpwest jump look attack use jumpuse"
+    ),
+    "Inventory": f"swapInventoryItems combineInventoryItems discardCurrentItem {_HOTBAR}",
+    "Chat": "chat",
+    "SimpleCraft": "craft",
+    "NearbyCraft": "craftNearby",
+    "NearbySmelt": "smeltNearby",
+    "Place": "place",
+    "MissionQuit": "quit",
+    "HumanLevel": (
+        "forward left right jump sneak sprint inventory swapHands drop use attack moveMouse "
+        + _HOTBAR
+    ),
+}
+REMOVABLE = BY_HANDLER.keys() - {"Inventory", "HumanLevel"}  # Malmo overlooks these two
+
+
+def allowed(name: str, handler: Node) -> list[str]:
+    """Those on its allow-lists, or else all; less those on its deny-lists."""
+    allowing = [each for each in handler.each("ModifierList") if _allows(each)]
+    denied = _listed([each for each in handler.each("ModifierList") if not _allows(each)])
+    if not allowing and name not in BY_HANDLER:
+        raise RuntimeError(f"<{handler.tag}> has no verbs of its own.")
+    verbs = _listed(allowing) if allowing else BY_HANDLER[name].split()
+    return [verb for verb in verbs if verb not in denied]
+
+
+def allow(handler: Node, verb: str) -> None:
+    """Put a verb on the handler's allow-list, which shuts out all that are not on it."""
+    modifiers = handler.find("ModifierList") or handler.add("ModifierList", type="allow-list")
+    if not _allows(modifiers):
+        raise RuntimeError(f"cannot allow {verb!r}: <{handler.tag}> has a deny-list.")
+    if verb not in _listed([modifiers]):
+        modifiers.add("command", verb)
+
+
+def _allows(modifiers: Node) -> bool:
+    return modifiers.attributes.get("type") == "allow-list"
+
+
+def _listed(lists: list[Node]) -> list[str]:
+    return [command.text for each in lists for command in each.each("command")]
+
 
 SERVER = "ServerSection/ServerHandlers"
 AGENT = "AgentSection/AgentHandlers"
@@ -192,7 +246,7 @@ class MissionSpec:
 
     def removeAllCommandHandlers(self) -> None:
         for handlers in self._edit_existing("AgentSection", "AgentHandlers"):
-            handlers.remove(*(f"{name}Commands" for name in verbs.REMOVABLE))
+            handlers.remove(*(f"{name}Commands" for name in REMOVABLE))
 
     def allowAllContinuousMovementCommands(self) -> None:
         self._include("ContinuousMovementCommands")
@@ -210,16 +264,16 @@ class MissionSpec:
         self._include("ChatCommands")
 
     def allowContinuousMovementCommand(self, verb: str) -> None:
-        verbs.allow(self._handler("ContinuousMovementCommands"), verb)
+        allow(self._handler("ContinuousMovementCommands"), verb)
 
     def allowDiscreteMovementCommand(self, verb: str) -> None:
-        verbs.allow(self._handler("DiscreteMovementCommands"), verb)
+        allow(self._handler("DiscreteMovementCommands"), verb)
 
     def allowAbsoluteMovementCommand(self, verb: str) -> None:
-        verbs.allow(self._handler("AbsoluteMovementCommands"), verb)
+        allow(self._handler("AbsoluteMovementCommands"), verb)
 
     def allowInventoryCommand(self, verb: str) -> None:
-        verbs.allow(self._handler("InventoryCommands"), verb)
+        allow(self._handler("InventoryCommands"), verb)
 
     # Questions
 
@@ -231,11 +285,11 @@ class MissionSpec:
 
     def getListOfCommandHandlers(self, role: int) -> list[str]:
         handlers = self._handlers_of(role)
-        return [name for name in verbs.BY_HANDLER if handlers.find(f"{name}Commands")]
+        return [name for name in BY_HANDLER if handlers.find(f"{name}Commands")]
 
     def getAllowedCommands(self, role: int, handler: str) -> list[str]:
         found = self._handlers_of(role).find(f"{handler}Commands")
-        return verbs.allowed(handler, found) if found else []
+        return allowed(handler, found) if found else []
 
     def isVideoRequested(self, role: int) -> bool:
         return self._handlers_of(role).find("VideoProducer") is not None

@@ -17,7 +17,7 @@ from oresund.malmo.records.spec import MissionRecordSpec
 from oresund.malmo.timestamped import TimestampedReward, TimestampedString, TimestampedVideoFrame
 
 if TYPE_CHECKING:
-    from oresund.malmo.records.films import Film
+    from oresund.malmo.records.video import Film
 
 STAMP = "%Y%m%dT%H%M%S.%f"
 INIT_FILE, ENDED_FILE = "missionInit.xml", "missionEnded.xml"
@@ -90,7 +90,7 @@ class Recorder:
     def _film(self, frame: TimestampedVideoFrame) -> None:
         if self.folder:
             if (kind := frame.format.kind) not in self._films:
-                from oresund.malmo.records.films import new_film  # its libraries are slow to load
+                from oresund.malmo.records.video import new_film  # its libraries are slow to load
 
                 self._films[kind] = new_film(self.folder, frame.format, self._encodings[kind])
             self._films[kind].add(frame)

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from oresund.errors import OresundError
 from oresund.malmo.clock import MILLISECOND, SECOND, Clock
-from oresund.malmo.links import Listener
+from oresund.malmo.interfaces import Listener
 from oresund.malmo.messages import (
     ABORTED,
     DIED,
@@ -17,7 +17,7 @@ from oresund.malmo.messages import (
     MissionInit,
     VideoData,
 )
-from oresund.malmo.simulated.frames import Projector, Shot, producers_of
+from oresund.malmo.simulated.video import Projector, Shot, producers_of
 from oresund.malmo.timestamped import TimestampedReward, TimestampedString, TimestampedVideoFrame
 from oresund.mission import Mission
 from oresund.sim.live import Match

@@ -5,14 +5,14 @@ import socket
 from collections.abc import Sequence
 from contextlib import suppress
 
+from oresund.malmo.backend import Venue
 from oresund.malmo.clock import MILLISECOND, Clock
 from oresund.malmo.enums import MissionErrorCode
 from oresund.malmo.errors import MissionException, say_once
-from oresund.malmo.links import Client, Listener
+from oresund.malmo.interfaces import Client, Listener
 from oresund.malmo.matchmaking import RESERVATION, busy, warming_up
 from oresund.malmo.messages import VERSION, Address, MissionInit
 from oresund.malmo.timestamped import FrameFormat
-from oresund.malmo.venue import Venue
 from oresund.malmo.wire import framing
 from oresund.malmo.wire.receiver import Receiver
 

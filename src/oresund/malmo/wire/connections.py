@@ -4,7 +4,7 @@ import socket
 import threading
 from contextlib import suppress
 
-from oresund.sim.support import MOST_AGENTS
+from oresund.sim.diagnostics.unsupported import MOST_AGENTS
 
 MOST_NEWCOMERS = 32
 MOST_FAVOURED = MOST_AGENTS  # so that those of the mission under way are always among them

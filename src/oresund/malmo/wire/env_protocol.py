@@ -15,7 +15,7 @@ from io import BufferedReader
 from oresund.errors import OresundError
 from oresund.malmo.clock import SECOND
 from oresund.malmo.errors import MissionException
-from oresund.malmo.links import Listener, Place
+from oresund.malmo.interfaces import Listener, Place
 from oresund.malmo.messages import MissionEnded
 from oresund.malmo.timestamped import TimestampedReward, TimestampedString, TimestampedVideoFrame
 from oresund.malmo.wire import framing

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 from oresund.errors import OresundError
 from oresund.malmo.clock import SECOND, Clock
 from oresund.malmo.enums import FrameType
-from oresund.malmo.links import Listener
+from oresund.malmo.interfaces import Listener
 from oresund.malmo.messages import ABORTED, LOOPBACK, UNRESPONSIVE, MissionEnded, MissionInit
 from oresund.malmo.simulated.session import LONGEST_STALL, Seat
 from oresund.malmo.timestamped import TimestampedReward, TimestampedString, TimestampedVideoFrame

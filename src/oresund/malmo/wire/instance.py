@@ -12,9 +12,9 @@ from typing import NamedTuple
 from oresund.errors import OresundError
 from oresund.malmo import tree
 from oresund.malmo.clock import Clock
-from oresund.malmo.links import Listener, Place
+from oresund.malmo.interfaces import Listener, Place
 from oresund.malmo.messages import UNRESPONSIVE, Address, MissionInit
-from oresund.malmo.simulated.hall import Hall
+from oresund.malmo.simulated.pool import Hall
 from oresund.malmo.wire.connections import Connections
 from oresund.malmo.wire.guests import GuestSeat
 from oresund.malmo.wire.work import Work

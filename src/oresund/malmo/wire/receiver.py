@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from oresund.malmo.clock import Clock
-from oresund.malmo.links import Listener
+from oresund.malmo.interfaces import Listener
 from oresund.malmo.messages import (
     CONTROL,
     FRAME_CHANNELS,

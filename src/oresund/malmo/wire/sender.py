@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from oresund.malmo.clock import SECOND
 from oresund.malmo.enums import FrameType
-from oresund.malmo.links import Listener, Place
+from oresund.malmo.interfaces import Listener, Place
 from oresund.malmo.messages import (
     ABORTED,
     CONTROL,

@@ -1,4 +1,7 @@
-"""Serving one port. Each connection has its own thread."""
+"""MERGED: Serving one port. Each connection has its own thread.
+
+Loading or compiling the kernels before there is an agent to keep waiting.
+"""
 
 import selectors
 import socket
@@ -8,9 +11,18 @@ from io import BufferedReader
 
 from oresund.errors import OresundError
 from oresund.malmo import tree
+from oresund.malmo.api import MissionRecordSpec, MissionSpec
+from oresund.malmo.api.world_state import Inbox, Policies
+from oresund.malmo.clock import Clock
+from oresund.malmo.matchmaking import join
+from oresund.malmo.messages import Address, MissionInit
+from oresund.malmo.records.writer import Recorder
+from oresund.malmo.simulated.pool import Hall
+from oresund.malmo.simulated.session import Seat
 from oresund.malmo.wire import env_protocol, framing, guests
 from oresund.malmo.wire.instance import Instance
 from oresund.malmo.wire.malmo_protocol import MalmoConnection
+from oresund.sim.subsystems import EVERY_MECHANIC, load_mechanics
 
 GLANCE = 0.1  # seconds
 LONGEST_GREETING = 1024  # bytes
@@ -86,3 +98,19 @@ class Server:
         if greeting == guests.GREETING:
             return guests.GuestConnection(connection, stream, self._instance).talk()
         raise framing.ProtocolError("it did not begin with MalmoEnv's greeting.")
+
+
+def warm_up() -> None:
+    """Play one tick of a small mission, and look at a frame."""
+    load_mechanics(EVERY_MECHANIC)
+    mission, hall = MissionSpec(), Hall(Clock(), 0, tell=lambda note: None)
+    mission.requestVideo(16, 16)
+    mission.allowAllChatCommands()
+    mission.drawBlock(0, 230, 0, "stone")
+    inbox, client = Inbox(Policies(), Recorder(MissionRecordSpec())), hall.client_at(Address())
+    link = join([client], MissionInit(mission=mission.as_sent()), 1, (), inbox)
+    link.send("move 1\nchat /setblock 0 231 0 stone")
+    assert isinstance(client.seat, Seat)
+    client.seat.session.match.advance()
+    link.close()
+    assert inbox.take().video_frames[-1].pixels

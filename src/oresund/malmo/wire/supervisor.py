@@ -1,4 +1,6 @@
-"""Standing in for Minecraft. Each port has a process, which is replaced if it dies or overworks.
+"""MERGED: Stopping the server when it is told to.
+
+Standing in for Minecraft. Each port has a process, which is replaced if it dies or overworks.
 
 A thread cannot be stopped, or kept from taking the GIL and the memory that the others need.
 """
@@ -6,13 +8,15 @@ A thread cannot be stopped, or kept from taking the GIL and the memory that the 
 import gc
 import multiprocessing
 import os
+import signal
 import socket
 import sys
 import threading
 import time
-from collections.abc import Iterable, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from ctypes import c_int64
+from multiprocessing import active_children
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -20,10 +24,39 @@ from oresund.errors import OresundError
 from oresund.malmo.errors import say
 from oresund.malmo.messages import Address
 from oresund.malmo.wire.instance import Instance, Options
-from oresund.malmo.wire.server import Server, listen
-from oresund.malmo.wire.stopping import leave_stopping_to_parent
-from oresund.malmo.wire.warming import warm_up
+from oresund.malmo.wire.server import Server, listen, warm_up
 from oresund.malmo.wire.work import NO_WORK, Work
+
+SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+@contextmanager
+def stopped_by_signals() -> Iterator[None]:
+    """Raising would not do: an exception is lost in a callback, as LLVM makes while it compiles."""
+    previous = {number: signal.signal(number, _stop) for number in SIGNALS}
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+
+
+def leave_stopping_to_parent() -> None:
+    """A terminal sends Ctrl-C to every process of the server."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
+def _stop(*_: object) -> None:
+    try:
+        children = active_children()
+        for child in children:
+            child.kill()
+        for child in children:
+            child.join()  # so that the ports are free when we have gone
+    finally:
+        os._exit(0)
+
 
 LONGEST_WORK = 60.0  # seconds, for a request, a mission's start or a tick
 MOST_MEMORY = 4 * 2**30  # bytes, beyond what a process has as it starts

@@ -5,8 +5,7 @@ from typing import Annotated, Literal
 from oresund.mission.element import Element
 from oresund.mission.elements.commands import Commands
 from oresund.mission.elements.observations import Observation
-from oresund.mission.elements.quits import AgentQuit
-from oresund.mission.elements.rewards import Rewards
+from oresund.mission.elements.rewards import AgentQuit, Rewards
 from oresund.mission.elements.targets import Pos
 from oresund.mission.layout import Count, Tag, Within
 from oresund.mission.values import Colour, Integer, ItemName, Number, Variant

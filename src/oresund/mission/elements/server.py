@@ -1,18 +1,24 @@
-"""The world that all agents share: its terrain, its starting conditions and when it ends."""
+"""MERGED: The world that all agents share: its terrain, its starting conditions and when it ends.
 
+The mission as a whole.
+"""
+
+from dataclasses import field
 from typing import Annotated, Literal
 
 from oresund.mission.element import Element
-from oresund.mission.elements.challenges import BuildBattleDecorator, NavigationDecorator
-from oresund.mission.elements.classroom import ClassroomDecorator
-from oresund.mission.elements.drawing import DrawingDecorator
-from oresund.mission.elements.maze import MazeDecorator
-from oresund.mission.elements.moving import (
+from oresund.mission.elements.agent import AgentSection
+from oresund.mission.elements.decorators import (
     AnimationDecorator,
+    BuildBattleDecorator,
+    ClassroomDecorator,
+    MazeDecorator,
     MovingTargetDecorator,
+    NavigationDecorator,
     SnakeDecorator,
 )
-from oresund.mission.layout import Tag
+from oresund.mission.elements.drawing import DrawingDecorator
+from oresund.mission.layout import ONE_OR_MORE, Attribute, Tag
 from oresund.mission.values import Integer, MobNames
 
 TICKS_PER_DAY = 24_000
@@ -74,3 +80,22 @@ class ServerHandlers(Element):
 class ServerSection(Element):
     initial_conditions: ServerInitialConditions = ServerInitialConditions()
     handlers: ServerHandlers
+
+
+class About(Element):
+    summary: Annotated[str, Tag("Summary")]
+    description: Annotated[str, Tag("Description")] = ""
+
+
+class ModSettings(Element):
+    ms_per_tick: Annotated[int, Tag("MsPerTick"), Integer(low=1)] = 50
+    prioritise_offscreen_rendering: Annotated[bool, Tag("PrioritiseOffscreenRendering")] = False
+
+
+class Mission(Element):
+    about: About
+    mod_settings: ModSettings = ModSettings()
+    server: ServerSection
+    agents: Annotated[tuple[AgentSection, ...], ONE_OR_MORE]
+    schema_version: Annotated[str, Attribute("SchemaVersion")] = ""
+    source: str | None = field(default=None, compare=False)  # the file's name, for errors

@@ -3,7 +3,7 @@
 Each is a module with a `prepare` function, which turns its element into a `Decoration`.
 """
 
-from oresund.sim.decorators.decor import Decor, merged
-from oresund.sim.decorators.decoration import Stock
+from oresund.sim.decorators.base import Stock
+from oresund.sim.decorators.sequence import Decor, merged
 
 __all__ = ["Decor", "Stock", "merged"]

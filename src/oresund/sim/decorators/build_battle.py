@@ -3,16 +3,16 @@
 import math
 
 from oresund import mission as xml
-from oresund.game.block_facts import AIR
-from oresund.game.blocks import block_at
+from oresund.game.data.blocks import AIR
 from oresund.game.geometry import Cell
 from oresund.game.state import Plot, World
+from oresund.game.world.storage import block_at
 from oresund.kernels import Int32, Rows, inlined, kernel, record
 from oresund.kernels.intrinsics import copy_values
 from oresund.kernels.storage import Storage
-from oresund.sim.decorators.decoration import Decoration, Stock, plot_of, refuse_excess
-from oresund.sim.drawing import drawn_state
-from oresund.sim.painting import draw_block
+from oresund.sim.build.drawing import drawn_state
+from oresund.sim.build.shapes import draw_block
+from oresund.sim.decorators.base import Decoration, Stock, plot_of, refuse_excess
 from oresund.sim.state import Episode
 
 MOST_CELLS = 1_000_000

@@ -8,22 +8,30 @@ from oresund.game.state import World
 from oresund.kernels import Int32, Rows, inlined, kernel, record
 from oresund.kernels.intrinsics import copy_values
 from oresund.kernels.storage import Storage
-from oresund.mission.elements.classroom import LARGEST_BUILDING, SMALLEST_ROOM
-from oresund.sim.decorators import fittings as f
-from oresund.sim.decorators import floor_plan as p
-from oresund.sim.decorators.decoration import Decoration, Stock, mark
-from oresund.sim.decorators.dice import (
+from oresund.mission.elements.decorators import LARGEST_BUILDING, SMALLEST_ROOM
+from oresund.sim.build.shapes import clear_entities, draw_block, draw_box
+from oresund.sim.decorators import classroom_layout as p
+from oresund.sim.decorators import classroom_styles as f
+from oresund.sim.decorators.base import Decoration, Stock, mark
+from oresund.sim.decorators.classroom_layout import (
+    ALONG_X,
+    ALONG_Z,
+    ROOM_HEIGHT,
+    UPWARDS,
+    FloorPlan,
+)
+from oresund.sim.decorators.classroom_walls import Wall, build_wall
+from oresund.sim.decorators.java_random import (
     FRESH,
     Dice,
+    Urn,
+    counted_urn,
+    graded_urn,
     next_gaussians,
     next_int,
     seed_dice,
     seed_of,
 )
-from oresund.sim.decorators.floor_plan import ALONG_X, ALONG_Z, ROOM_HEIGHT, UPWARDS, FloorPlan
-from oresund.sim.decorators.urns import Urn, counted_urn, graded_urn
-from oresund.sim.decorators.walls import Wall, build_wall
-from oresund.sim.painting import clear_entities, draw_block, draw_box
 from oresund.sim.state import Episode
 
 GROUND_FLOOR = 55  # the height of feet; the building's corner is at x=0, z=0

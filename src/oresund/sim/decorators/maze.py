@@ -3,24 +3,40 @@
 from typing import Annotated
 
 from oresund import mission as xml
-from oresund.game.block_facts import AIR
-from oresund.game.entities import drop_item
+from oresund.game.capacity import reserve
+from oresund.game.data.blocks import AIR
+from oresund.game.entities.pool import drop_item
 from oresund.game.geometry import Point
-from oresund.game.room import reserve
 from oresund.game.state import World
 from oresund.kernels import Int32, Rows, inlined, kernel, record
 from oresund.kernels.storage import Storage
 from oresund.mission.flat_world import WORLD_HEIGHT
-from oresund.sim.decorators import labyrinth as plan
-from oresund.sim.decorators.decoration import Decoration, Stock, mark, refuse_excess, refuse_volume
-from oresund.sim.decorators.dice import FRESH, Dice, Odds, next_int, seed_both, seed_of, settle_odds
-from oresund.sim.decorators.labyrinth import GAP, OPTIMAL, PATH, SUBGOAL, Ends, Grid
-from oresund.sim.decorators.materials import Material, add_material, pick
-from oresund.sim.drawing import Sketch
-from oresund.sim.painting import clear_entities, draw_box
+from oresund.sim.build.drawing import Sketch
+from oresund.sim.build.shapes import clear_entities, draw_box
+from oresund.sim.decorators import maze_layout as plan
+from oresund.sim.decorators.base import (
+    Decoration,
+    Material,
+    Stock,
+    add_material,
+    mark,
+    pick,
+    refuse_excess,
+    refuse_volume,
+)
+from oresund.sim.decorators.java_random import (
+    FRESH,
+    Dice,
+    Odds,
+    next_int,
+    seed_both,
+    seed_of,
+    settle_odds,
+)
+from oresund.sim.decorators.maze_layout import GAP, OPTIMAL, PATH, SUBGOAL, Ends, Grid
+from oresund.sim.diagnostics.unsupported import MOST_ENTITIES
+from oresund.sim.observations.perception import mazes_of
 from oresund.sim.state import Episode
-from oresund.sim.support import MOST_ENTITIES
-from oresund.sim.wayfinding import mazes_of
 
 MOST_CELLS = 40_000  # the time to cut the gaps grows with the square of this
 START, END, FLOOR, MARKER = range(4, 8)  # parts, after those that are the roles of cells

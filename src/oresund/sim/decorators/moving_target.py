@@ -5,19 +5,26 @@ from typing import Annotated
 import numpy as np
 
 from oresund import mission as xml
-from oresund.game.block_facts import AIR, STATES
-from oresund.game.block_states import states_matching
-from oresund.game.blocks import block_at, is_within
+from oresund.game.data.block_states import states_matching
+from oresund.game.data.blocks import AIR, STATES
 from oresund.game.geometry import Box, Cell, box_of, overlap
 from oresund.game.state import Plot, World
+from oresund.game.world.storage import block_at, is_within
 from oresund.kernels import Int32, Rows, inlined, kernel, record
 from oresund.kernels.storage import Storage
-from oresund.mission.elements.moving import TURN_BASED
-from oresund.sim.actions import turn_order
-from oresund.sim.decorators.decoration import Decoration, Stock, plot_of
-from oresund.sim.decorators.dice import FRESH, Dice, next_double, next_int, seed_dice, seed_of
-from oresund.sim.drawing import drawn_state
-from oresund.sim.painting import draw_block, has_room_to_draw
+from oresund.mission.elements.decorators import TURN_BASED
+from oresund.sim.build.drawing import drawn_state
+from oresund.sim.build.shapes import draw_block, has_room_to_draw
+from oresund.sim.commands.actions import turn_order
+from oresund.sim.decorators.base import Decoration, Stock, plot_of
+from oresund.sim.decorators.java_random import (
+    FRESH,
+    Dice,
+    next_double,
+    next_int,
+    seed_dice,
+    seed_of,
+)
 from oresund.sim.state import Episode
 
 HEAD, TAIL = range(2)

@@ -3,16 +3,16 @@
 import math
 
 from oresund import mission as xml
-from oresund.game.block_facts import OBSTACLE
-from oresund.game.block_states import block_state
-from oresund.game.blocks import traits_at
-from oresund.game.chance import between, uniform
+from oresund.game.data.block_states import block_state
+from oresund.game.data.blocks import OBSTACLE
 from oresund.game.geometry import Point
+from oresund.game.rng import between, uniform
 from oresund.game.state import World
+from oresund.game.world.storage import traits_at
 from oresund.kernels import Int32, Rows, inlined, kernel, record
 from oresund.kernels.storage import Storage
-from oresund.sim.decorators.decoration import Decoration, Stock, mark
-from oresund.sim.painting import draw_block
+from oresund.sim.build.shapes import draw_block
+from oresund.sim.decorators.base import Decoration, Stock, mark
 from oresund.sim.state import Episode, Word
 
 PLACEMENTS = ("sphere", "circle", "surface")

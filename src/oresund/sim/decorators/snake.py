@@ -1,13 +1,14 @@
 """`SnakeDecorator`: a walkway that grows at one end and decays at the other."""
 
 from oresund import mission as xml
-from oresund.game.block_facts import AIR
+from oresund.game.data.blocks import AIR
 from oresund.game.geometry import Point
 from oresund.game.state import World
 from oresund.kernels import Int32, Rows, inlined, kernel, record
 from oresund.kernels.storage import Storage
-from oresund.sim.decorators.decoration import Decoration, Stock, mark
-from oresund.sim.decorators.dice import (
+from oresund.sim.build.shapes import draw_block, has_room_to_draw
+from oresund.sim.decorators.base import Decoration, Material, Stock, add_material, mark, pick
+from oresund.sim.decorators.java_random import (
     FRESH,
     Dice,
     Odds,
@@ -17,8 +18,6 @@ from oresund.sim.decorators.dice import (
     seed_of,
     settle_odds,
 )
-from oresund.sim.decorators.materials import Material, add_material, pick
-from oresund.sim.painting import draw_block, has_room_to_draw
 from oresund.sim.state import Episode
 
 HEADINGS = ((-1, 0), (0, -1), (1, 0), (0, 1))

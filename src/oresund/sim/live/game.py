@@ -5,15 +5,15 @@ from collections.abc import Callable
 from pathlib import Path
 
 from oresund import mission as xml
-from oresund.game.chance import seed_world
-from oresund.game.frontier import new_scratch
-from oresund.sim.live.briefing import Briefing, Timing
-from oresund.sim.live.match import Match
+from oresund.game.ai.pathfinding import new_scratch
+from oresund.game.rng import seed_world
+from oresund.sim.build.compiled import blamed_on
+from oresund.sim.build.generators import Origins
+from oresund.sim.build.world import FIRST_ROOM, Stage
+from oresund.sim.live.calls import Wiring
+from oresund.sim.live.config import Briefing, Timing
+from oresund.sim.live.mission_run import Match
 from oresund.sim.live.slash import Records, Tell
-from oresund.sim.live.wiring import Wiring
-from oresund.sim.origins import Origins
-from oresund.sim.setting import blamed_on
-from oresund.sim.stage import FIRST_ROOM, Stage
 
 KEPT_BRIEFINGS = 8  # for programs that start the same few missions over and over
 # A new world starts with the room of the last, but not with what one flood of commands took.

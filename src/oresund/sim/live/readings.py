@@ -1,34 +1,36 @@
 """An agent's observation as plain numbers, taken on every tick. `reporting/` makes it JSON."""
 
-from oresund.game.attack import reaches_of
-from oresund.game.blocks import block_at
-from oresund.game.containers import (
+from oresund.game.blocks.containers import (
     ENDER_CHEST,
     ender_box_of,
     find_container,
     slots_of,
     stack_within,
 )
-from oresund.game.entities import GROUPS, group_of
-from oresund.game.entity_facts import ITEM
+from oresund.game.data.mobs import ITEM
+from oresund.game.entities.pool import GROUPS, group_of
 from oresund.game.geometry import eye_of
 from oresund.game.inventory import stack_in
-from oresund.game.sight import gaze
+from oresund.game.player.combat import reaches_of
 from oresund.game.state import CHEST_SLOTS, INVENTORY_SLOTS, NOBODY, Entity, World
 from oresund.game.tick import DYING_TICKS
+from oresund.game.world.raycast import gaze
+from oresund.game.world.storage import block_at
 from oresund.kernels import Float32, Ref, Rows, inlined, kernel, record
-from oresund.sim import sensors
-from oresund.sim.perception import (
+from oresund.sim.commands.parser import CONTAINER_KINDS
+from oresund.sim.observations import vector
+from oresund.sim.observations.perception import (
+    NO_SUBGOAL,
     RAY_LENGTH,
     discrete_cell,
     distance_to,
     is_in_range,
     line_of_sight,
+    next_subgoal,
+    read_compass,
     read_grid,
 )
 from oresund.sim.state import Episode, Senses, Sensor
-from oresund.sim.verbs import CONTAINER_KINDS
-from oresund.sim.wayfinding import NO_SUBGOAL, next_subgoal, read_compass
 
 ENTITY_NUMBERS, STATS_NUMBERS = 12, 18
 MISSED, BLOCK, ENTITY = range(3)  # what a ray has met
@@ -53,7 +55,7 @@ def take_readings(episode: Episode, readings: Readings) -> bool:
     crowd = world.living_count + world.item_count + world.cart_count + world.arrow_count
     readings.count, readings.tick = 0, world.tick - episode.began
     for sensor in readings.senses.sensors:
-        most = 1 + ENTITY_NUMBERS * crowd if sensor.kind == sensors.ENTITIES else MOST_FIXED_NUMBERS
+        most = 1 + ENTITY_NUMBERS * crowd if sensor.kind == vector.ENTITIES else MOST_FIXED_NUMBERS
         if readings.count + most > len(readings.numbers):
             return False
         _read(episode, readings, sensor)
@@ -63,21 +65,21 @@ def take_readings(episode: Episode, readings: Readings) -> bool:
 @inlined
 def _read(episode: Episode, readings: Readings, sensor: Sensor) -> None:
     world, role = episode.world, int(sensor.role)
-    if sensor.kind == sensors.STATS:
+    if sensor.kind == vector.STATS:
         _stats(world, role, readings)
-    elif sensor.kind == sensors.GRID:
+    elif sensor.kind == vector.GRID:
         read_grid(world, readings.senses, sensor, readings.cells)
-    elif sensor.kind == sensors.ENTITIES:
+    elif sensor.kind == vector.ENTITIES:
         _entities(world, sensor, readings)
-    elif sensor.kind == sensors.RAY:
+    elif sensor.kind == vector.RAY:
         _ray(world, role, readings)
-    elif sensor.kind == sensors.INVENTORY:
+    elif sensor.kind == vector.INVENTORY:
         _inventory(world, sensor, readings)
-    elif sensor.kind == sensors.DISTANCE:
+    elif sensor.kind == vector.DISTANCE:
         _put(readings, distance_to(world.living[role], sensor.x0, sensor.y0, sensor.z0))
-    elif sensor.kind == sensors.SUBGOAL:
+    elif sensor.kind == vector.SUBGOAL:
         _subgoal(episode, role, readings)
-    elif sensor.kind == sensors.COMPASS:
+    elif sensor.kind == vector.COMPASS:
         carried, way, offset = read_compass(episode, role)
         _put3(readings, carried, offset, 0)
         _put3(readings, episode.compass.x, episode.compass.y, episode.compass.z)

@@ -9,20 +9,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from oresund.game.block_facts import AIR, CIRCUIT, CONTAINER, CROP, LIQUID, STATES, TIMED, TRAITS
-from oresund.game.blocks import BRICK, BRICK_CELLS, CHUNK_BITS
-from oresund.game.containers import DISPENSER
-from oresund.game.entity_facts import CHICKEN, KIND_NAMES, ZOMBIE
+from oresund.game.blocks.containers import DISPENSER
+from oresund.game.data.blocks import AIR, CIRCUIT, CONTAINER, CROP, LIQUID, STATES, TIMED, TRAITS
+from oresund.game.data.mobs import CHICKEN, KIND_NAMES, ZOMBIE
 from oresund.game.geometry import Cell
 from oresund.game.state import CHEST_SLOTS
-from oresund.game.stirring import STILL
+from oresund.game.world.neighbours import STILL
+from oresund.game.world.storage import BRICK, BRICK_CELLS, CHUNK_BITS
 from oresund.mission.flat_world import WORLD_HEIGHT
 from oresund.mission.vocabulary import BLOCK_IDS
-from oresund.sim.decorators.decoration import Stock, pooled
-from oresund.sim.drawing import DEFAULT_SPAWN
+from oresund.sim.build.drawing import DEFAULT_SPAWN
+from oresund.sim.decorators.base import Stock, pooled
+from oresund.sim.live.slash.data_tags import Goods, stock_of_goods
 from oresund.sim.live.slash.nbt import number_in
-from oresund.sim.live.slash.stacks import Goods, stock_of_goods
-from oresund.sim.saves.belongings import Resident, kind_named, residents_in, stacks_in
+from oresund.sim.saves.entities import Resident, kind_named, residents_in, stacks_in
 from oresund.sim.saves.files import Tag
 from oresund.sim.saves.level import version_of
 

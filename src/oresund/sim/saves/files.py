@@ -13,7 +13,7 @@ import nbtlib
 import numpy as np
 
 from oresund.errors import OresundError
-from oresund.sim.saves.locating import real_path
+from oresund.sim.saves.paths import real_path
 
 SECTOR, REGION_BITS = 4096, 5  # bytes; a region is 32 chunks square
 MOST_UNPACKED = 8 << 20  # bytes of one chunk, which is rarely a fiftieth of that

@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from oresund import mission as xml
-from oresund.game.farming import USUAL_TICK_SPEED
+from oresund.game.blocks.crops import USUAL_TICK_SPEED
 from oresund.game.geometry import Point
 from oresund.game.state import ARMOUR_SLOTS, HARD, MAIN_SLOTS, NORMAL, OFF_HAND
-from oresund.sim.live.slash.laws import FASTEST_GROWTH, SWITCHED_RULES
+from oresund.sim.build.terrain import VOID, Terrain, flat_terrain
+from oresund.sim.live.slash.data_tags import Goods
 from oresund.sim.live.slash.nbt import number_in
-from oresund.sim.live.slash.stacks import Goods
-from oresund.sim.saves.belongings import point_in, stacks_in
+from oresund.sim.live.slash.rules import FASTEST_GROWTH, SWITCHED_RULES
+from oresund.sim.saves.entities import point_in, stacks_in
 from oresund.sim.saves.files import SaveError, Tag, blamed_on_file, read_tag
-from oresund.sim.saves.locating import LEVEL_FILE
-from oresund.sim.terrain import VOID, Terrain, flat_terrain
+from oresund.sim.saves.paths import LEVEL_FILE
 
 ANVIL = 19133  # the version of the format, from Minecraft 1.2 on
 OWN_VERSION, LAST_VERSION = 922, 1343  # of the data: 1.11.2; and 1.12.2, the last to number blocks

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box
 
-from oresund.sim.actions import Choices
-from oresund.sim.setting import compile_mission
+from oresund.sim.build.compiled import compile_mission
+from oresund.sim.commands.actions import Choices
 from oresund.sim.simulation import Script
-from oresund.tasks.arena import controls, published, rules, view
-from oresund.tasks.arena.staging import stage
+from oresund.tasks.arena import controls, observations, published, rules
+from oresund.tasks.arena.rules import stage
 from oresund.tasks.task import QUICK_DQN, QUICK_PPO, Task
 
 VERSION = 1
@@ -59,11 +59,11 @@ def build(variant: str, preset: str) -> Task:
         settings={"zombies": zombies},
         actions=controls.ACTIONS,
         ticks_per_step=2,
-        observation_size=view.VIEW_SIZE,
+        observation_size=observations.VIEW_SIZE,
         reset=rules.reset,
         watch=rules.watch,
         score=rules.score,
-        observe=view.observe,
+        observe=observations.observe,
     )
     task = Task(
         name=f"arena:{variant}",
@@ -71,7 +71,7 @@ def build(variant: str, preset: str) -> Task:
         version=VERSION,
         setting=compile_mission(rules.mission()),
         script=script,
-        observation_space=Box(-2, 2, (view.VIEW_SIZE,), np.float32),
+        observation_space=Box(-2, 2, (observations.VIEW_SIZE,), np.float32),
         metrics=("sword_kills", "lava_kills", "health_lost"),
         scripted={"scripted": controls.scripted},
         training=_training(zombies),

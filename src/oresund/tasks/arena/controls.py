@@ -1,14 +1,14 @@
 """The default actions, and the scripted baseline: auto-aim with well-timed strikes."""
 
-from oresund.game.attack import REACH, aim, charge_of
-from oresund.game.entities import is_alive
+from oresund.game.entities.pool import is_alive
+from oresund.game.player.combat import REACH, aim, charge_of
 from oresund.game.state import NOBODY, World
 from oresund.kernels import Float32, Rows, kernel
-from oresund.sim.actions import Choices
+from oresund.sim.commands.actions import Choices
 from oresund.sim.state import Episode
 from oresund.tasks.arena import published
 from oresund.tasks.arena.rules import Fight, nearest_zombie
-from oresund.tasks.bearings import turn_towards
+from oresund.tasks.common import turn_towards
 
 WALKS = ((0, 0), (1, 0), (-1, 0), (0, -1), (0, 1))  # (move, strafe)
 TURNS = (-1.0, -0.3, 0.0, 0.3, 1.0)

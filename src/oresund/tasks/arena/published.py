@@ -2,15 +2,15 @@
 
 import math
 
-from oresund.game.sky import TICKS_PER_SECOND
 from oresund.game.state import NOBODY
+from oresund.game.world.light import TICKS_PER_SECOND
 from oresund.kernels import Float32, Rows, kernel
 from oresund.kernels.hashing import scatter
-from oresund.sim import verbs
-from oresund.sim.commands import send
+from oresund.sim.commands import parser
+from oresund.sim.commands.queue import send
 from oresund.sim.state import Episode
 from oresund.tasks.arena.rules import Fight, nearest_zombie, watch
-from oresund.tasks.bearings import turn_towards
+from oresund.tasks.common import turn_towards
 
 _STOP = "move 0; strafe 0"
 ACTIONS = (
@@ -38,8 +38,8 @@ def act(episode: Episode, _: Fight, action: Rows[Float32]) -> None:
     slot, distance = nearest_zombie(world)
     zombie = world.living[slot]
     pitch = math.degrees(math.atan2(body.y + EYE - zombie.y - AIMING_POINT, distance))
-    send(episode, 0, verbs.TURN, _aiming_rate(turn_towards(body, zombie.x, zombie.z)))
-    send(episode, 0, verbs.PITCH, _aiming_rate(pitch - body.pitch))
+    send(episode, 0, parser.TURN, _aiming_rate(turn_towards(body, zombie.x, zombie.z)))
+    send(episode, 0, parser.PITCH, _aiming_rate(pitch - body.pitch))
     if action[0] >= STRIKE:
         episode.ticks_left += HOLD_TICKS
 
@@ -49,7 +49,7 @@ def watch_and_release(episode: Episode, fight: Fight) -> None:
     """Let go of the button once it has been held."""
     watch(episode, fight)
     if episode.ticks_left == episode.plan.ticks_per_step:
-        for button in (verbs.ATTACK, verbs.USE, verbs.JUMP):
+        for button in (parser.ATTACK, parser.USE, parser.JUMP):
             send(episode, 0, button, 0)
 
 

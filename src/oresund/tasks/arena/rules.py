@@ -1,20 +1,25 @@
-"""The platform, and how a fight starts, is scored and ends."""
+"""MERGED: The platform, and how a fight starts, is scored and ends.
+
+What a real game has to be told, because a mission cannot say it.
+"""
 
 import math
+from collections.abc import Iterator
 
 from oresund import mission as xml
-from oresund.game.chance import between
-from oresund.game.damage import BLOW
-from oresund.game.entities import is_alive, spawn
-from oresund.game.entity_facts import ZOMBIE
+from oresund.game.data.items import item_code
+from oresund.game.data.mobs import ZOMBIE
+from oresund.game.entities.damage import BLOW
+from oresund.game.entities.pool import is_alive, spawn
 from oresund.game.geometry import Point
-from oresund.game.hunger import FULL_HEALTH
 from oresund.game.inventory import stack_in
-from oresund.game.item_codes import item_code
+from oresund.game.player.hunger import FULL_HEALTH
+from oresund.game.rng import between
 from oresund.game.state import NOBODY, OFF_HAND, World
 from oresund.kernels import Int32, kernel, record
+from oresund.sim.simulation import Simulation
 from oresund.sim.state import Episode
-from oresund.tasks.building import cuboid, nearby_entities, solo_mission
+from oresund.tasks.common import cuboid, nearby_entities, solo_mission
 
 FEET = 21
 HALF_WIDTH = 10.5  # of the platform, whose middle is at x = z = 0.5
@@ -121,3 +126,11 @@ def nearest_zombie(world: World) -> tuple[int, float]:
         if is_alive(zombie) and squared < least:
             nearest, least = slot, squared
     return nearest, math.sqrt(least)
+
+
+def stage(_: Simulation) -> Iterator[list[str]]:
+    """The fight begins while these are on their way."""
+    yield [
+        "/replaceitem entity @p slot.weapon.offhand shield",
+        "/gamerule naturalRegeneration false",
+    ]

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box
 
-from oresund.sim.actions import Choices
-from oresund.sim.setting import compile_mission
+from oresund.sim.build.compiled import compile_mission
+from oresund.sim.commands.actions import Choices
 from oresund.sim.simulation import Script
-from oresund.tasks.arrows import corridor, published, rules, views
-from oresund.tasks.arrows.staging import stage
+from oresund.tasks.arrows import corridor, observations, published, rules
+from oresund.tasks.arrows.corridor import stage
 from oresund.tasks.task import QUICK_DQN, QUICK_PPO, Task
 
 VERSION = 1
@@ -45,13 +45,13 @@ def build(variant: str, preset: str) -> Task:
     script = Script(
         state=rules.Crossing,
         settings={"random": True},
-        actions=Choices((views.ACTIONS,)),
+        actions=Choices((observations.ACTIONS,)),
         ticks_per_step=RANDOM_PACE,
-        observation_size=views.VIEW_SIZE,
+        observation_size=observations.VIEW_SIZE,
         reset=rules.reset,
         watch=rules.watch,
         score=rules.score,
-        observe=views.observe_lanes,
+        observe=observations.observe_lanes,
     )
     task = Task(
         name=f"arrows:{variant}",
@@ -59,9 +59,9 @@ def build(variant: str, preset: str) -> Task:
         version=VERSION,
         setting=compile_mission(corridor.mission()),
         script=script,
-        observation_space=Box(0, 2, (views.VIEW_SIZE,), np.float32),
+        observation_space=Box(0, 2, (observations.VIEW_SIZE,), np.float32),
         metrics=("hit", "cells"),
-        scripted={"scripted": views.scripted, "forward": views.always_forward},
+        scripted={"scripted": observations.scripted, "forward": observations.always_forward},
         training=RANDOM_TRAINING,
         beyond_xml="the delays of the repeaters, and the pulses in them",
         staging=stage,
@@ -84,13 +84,13 @@ def _as_stage(task: Task, shots: dict[int, int], period: int) -> Task:
         task.script,
         settings=settings,
         ticks_per_step=1,
-        observation_size=views.STATE_SIZE,
-        observe=views.observe_state,
+        observation_size=observations.STATE_SIZE,
+        observe=observations.observe_state,
     )
     return replace(
         task,
         script=script,
-        observation_space=Box(-1, rules.STAGE_PERIOD, (views.STATE_SIZE,), np.float32),
+        observation_space=Box(-1, rules.STAGE_PERIOD, (observations.STATE_SIZE,), np.float32),
         learner="q",
         training=STAGE_TRAINING,
     )

@@ -1,4 +1,4 @@
-"""The room, and the repeater loop behind its wall that fires each dispenser.
+"""MERGED: The room, and the repeater loop behind its wall that fires each dispenser.
 
 Seen from above, with +x to the right. The ground behind the wall is solid, so a repeater drives
 the next through the block between them, and loops that lie side by side do not interfere.
@@ -6,21 +6,30 @@ the next through the block between them, and loops that lie side by side do not 
     D # < # > #     D a dispenser   # a block   < > ^ v repeaters
           ^   v
           # < #
+
+Setting the repeater loops going in a real game, which a mission cannot do.
 """
 
+import math
+from collections.abc import Iterator
+from itertools import product, zip_longest
+from typing import Any
+
 from oresund import mission as xml
-from oresund.game.block_states import block_state
-from oresund.game.blocks import set_block
-from oresund.game.dispenser import stock
-from oresund.game.entities import ARROW_ITEM
-from oresund.game.geometry import Cell
-from oresund.game.item_codes import FULL_STACK
-from oresund.game.power import EAST, NORTH, OPPOSITE, REPEATER_OFF, SOUTH, WEST, next_to
-from oresund.game.redstone import DISPENSER_DELAY, TURNING_ON
-from oresund.game.schedule import schedule
+from oresund.errors import OresundError
+from oresund.game.data.block_states import block_state
+from oresund.game.data.items import FULL_STACK
+from oresund.game.entities.pool import ARROW_ITEM
+from oresund.game.geometry import EAST, NORTH, OPPOSITE, SOUTH, WEST, Cell, next_to
+from oresund.game.redstone.circuits import DISPENSER_DELAY, TURNING_ON
+from oresund.game.redstone.dispenser import stock
+from oresund.game.redstone.power import REPEATER_OFF
 from oresund.game.state import World
+from oresund.game.world.scheduler import schedule
+from oresund.game.world.storage import block_at, set_block
 from oresund.kernels import inlined, kernel
-from oresund.tasks.building import cuboid, nearby_entities, solo_mission
+from oresund.sim.simulation import Simulation
+from oresund.tasks.common import cuboid, nearby_entities, solo_mission
 
 FEET, HEAD = 4, 5
 WALKWAY, DISPENSERS = 451, 457  # x
@@ -94,3 +103,57 @@ def install(world: World, z: int, rank: int, count: int, period: int, first_shot
             soonest, kicked = due, next_to(cell, side)
         cell = next_to(next_to(cell, side), side)
     schedule(world, kicked, soonest, TURNING_ON)  # with no input it turns off again: one pulse
+
+
+WORKS = range(DISPENSERS, DISPENSERS + 11), range(START - 3, GOAL + 3)  # x and z of every loop
+MOST_ATTEMPTS = 24
+LONGEST_DELAY = 200  # ticks from a kick to its arrow
+
+
+def stage(simulation: Simulation) -> Iterator[list[str]]:
+    """Set each repeater's delay, and give each loop a pulse."""
+    world, crossing = simulation.episodes.first["world"], simulation.task_states[0]
+    blocks = ((x, z, block_at(world, x, HEAD, z)) for x, z in product(*WORKS))
+    yield [
+        f"/setblock {x} {HEAD} {z} unpowered_repeater {state & 15}"
+        for x, z, state in blocks
+        if state >> 4 == REPEATER_OFF
+    ]
+    lanes = [lane for lane, period in enumerate(crossing["periods"]) if period]
+    loops = (
+        _start_loop(simulation, crossing, lane, corner_of(rank, len(lanes)))
+        for rank, lane in enumerate(lanes)
+    )
+    for commands in zip_longest(*loops, fillvalue=()):
+        yield [command for each in commands for command in each]
+    for _ in range(world["random"] % crossing["periods"].max()):  # to begin at a random phase
+        yield []
+
+
+def _start_loop(simulation: Simulation, crossing: Any, lane: int, x: int) -> Iterator[list[str]]:
+    """A published stage needs exact phases, and lag varies: so watch the shot, and try again."""
+    world, z = simulation.episodes.first["world"], FIRST_LANE + lane
+    period, phase, delay = int(crossing["periods"][lane]), int(crossing["phases"][lane]), 0
+    corner = f"/setblock {x} {HEAD} {z}"
+    for _ in range(MOST_ATTEMPTS):
+        while (world["tick"] + delay - phase) % period:
+            yield []
+        kicked = int(world["tick"])
+        yield [f"{corner} redstone_block", f"{corner} cobblestone"]
+        while not _has_fired(simulation, z) and world["tick"] < kicked + LONGEST_DELAY:
+            yield []
+        if not _has_fired(simulation, z):
+            break
+        delay = int(world["tick"]) - kicked
+        if crossing["random"] or (world["tick"] - phase) % period == 0:
+            return
+        yield [f"{corner} glass"]  # which stops the pulse as it comes round
+        while world["tick"] < kicked + period:
+            yield []
+    raise OresundError(f"the game would not fire the dispenser at z={z} on time.")
+
+
+def _has_fired(simulation: Simulation, z: int) -> bool:
+    world = simulation.episodes.first["world"]
+    arrows = simulation.episodes.arrays["arrows"][0, : world["arrow_count"]]
+    return any(math.floor(each["z"]) == z for each in arrows[arrows["born"] == world["tick"] - 1])

@@ -5,8 +5,8 @@ import math
 from oresund.kernels import Float32, Rows, kernel
 from oresund.sim.state import Episode
 from oresund.tasks.arrows.corridor import FIRST_LANE, LANES, START
+from oresund.tasks.arrows.observations import LEAD_IN, WAIT
 from oresund.tasks.arrows.rules import Crossing
-from oresund.tasks.arrows.views import LEAD_IN, WAIT
 
 STATE_SIZE = 1 + LANES
 SEEN_WITHIN = 4.2  # blocks, on x

@@ -3,7 +3,7 @@
 import math
 from typing import Annotated
 
-from oresund.game.chance import below
+from oresund.game.rng import below
 from oresund.game.state import Entity, World
 from oresund.kernels import Int16, Int32, Rows, inlined, kernel, record
 from oresund.sim.state import Episode

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box
 
-from oresund.sim.actions import Choices
-from oresund.sim.setting import compile_mission
+from oresund.sim.build.compiled import compile_mission
+from oresund.sim.commands.actions import Choices
 from oresund.sim.simulation import Script
-from oresund.tasks.carts import rules, tracks, views
+from oresund.tasks.carts import rules
 from oresund.tasks.task import QUICK_DQN, QUICK_PPO, Task
 
 VERSION = 1
@@ -45,18 +45,18 @@ def build(variant: str, preset: str) -> Task:
         act=rules.act,
         watch=rules.watch,
         score=rules.score_as_published if original else rules.score,
-        observe=views.observe_as_published if original else views.observe,
+        observe=rules.observe_as_published if original else rules.observe,
     )
     limits = np.array([21, 2.2], np.float32)
     return Task(
         name=f"carts:{variant}",
         preset=preset,
         version=VERSION,
-        setting=compile_mission(tracks.mission(int(variant))),
+        setting=compile_mission(rules.mission(int(variant))),
         script=script,
         observation_space=Box(-limits, limits),
         metrics=("tracks",),
-        scripted={"scripted": views.scripted},
+        scripted={"scripted": rules.scripted},
         parameters={"layout": 0},
         learner="score" if original else "q",
         training=PUBLISHED_TRAINING if original else TRAINING,

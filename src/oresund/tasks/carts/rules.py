@@ -1,19 +1,64 @@
-"""Scripted boarding, the one decision that is the agent's, and how a crossing ends."""
+"""MERGED: The tracks, each with a cart that shuttles for ever and a line of fire beyond it.
+
+Scripted boarding, the one decision that is the agent's, and how a crossing ends.
+
+The state, which is the same on every track: distance from the goal, and the cart's velocity.
+"""
 
 import math
+from collections.abc import Iterator
 from typing import Annotated
 
-from oresund.game.block_facts import AIR
-from oresund.game.block_states import block_state
-from oresund.game.blocks import set_block
-from oresund.game.chance import below
+from oresund import mission as xml
+from oresund.game.data.block_states import block_state
+from oresund.game.data.blocks import AIR
+from oresund.game.minecarts.motion import FASTEST_MOVE, RIDDEN_SHARE
+from oresund.game.rng import below
 from oresund.game.state import World
+from oresund.game.world.storage import set_block
 from oresund.kernels import Float32, Int8, Int32, Rows, inlined, kernel, record
 from oresund.kernels.hashing import scatter
-from oresund.sim import verbs
-from oresund.sim.commands import send
+from oresund.sim.commands import parser
+from oresund.sim.commands.queue import send
 from oresund.sim.state import Episode
-from oresund.tasks.carts.tracks import EAST_END, GROUND, RAILS, SPACING, WEST_END
+from oresund.tasks.common import cuboid, nearby_entities, solo_mission
+
+GROUND, RAILS = 4, 5  # heights of the feet before a track, and of its rails
+WEST_END, EAST_END = -10, 9  # x
+SPACING = 3  # blocks along z
+TICKS_PER_TRACK = 400
+
+
+def mission(tracks: int) -> xml.Mission:
+    """The tracks without their goals."""
+    under = xml.Grid(name="under", min=xml.Pos(x=0, y=-1, z=0), max=xml.Pos(x=0, y=0, z=0))
+    beyond = xml.Grid(name="beyond", min=xml.Pos(x=-20, y=0, z=1), max=xml.Pos(x=20, y=0, z=1))
+    handlers = (
+        xml.ContinuousMovementCommands(),
+        xml.ObservationFromGrid(grids=(under, beyond)),
+        nearby_entities(20, 2),
+    )
+    return solo_mission(
+        "Minecart crossing",
+        "3;7,2*3,2;1;",
+        0,
+        (drawing for track in range(tracks) for drawing in _track(track)),
+        xml.Placement(x=0.5, y=RAILS, z=0.5, yaw=0.5, pitch=-6),
+        handlers,
+        ticks=TICKS_PER_TRACK * tracks,
+    )
+
+
+def _track(number: int) -> Iterator[xml.Drawing]:
+    z = SPACING * number + 1
+    yield cuboid((WEST_END, GROUND, z), (EAST_END, GROUND, z), "redstone_block")
+    yield cuboid((WEST_END - 1, RAILS, z), (EAST_END + 1, RAILS, z), "obsidian")
+    yield cuboid((WEST_END, RAILS, z), (EAST_END, RAILS, z), "golden_rail")
+    yield cuboid((WEST_END, GROUND, z + 1), (EAST_END, GROUND, z + 1), "netherrack")
+    yield cuboid((WEST_END - 1, RAILS, z + 1), (EAST_END + 1, RAILS, z + 1), "fire")
+    x = EAST_END if number % 2 else WEST_END
+    yield xml.DrawEntity(x=x, y=RAILS, z=z + 0.5, type="MinecartRideable")
+
 
 MOST_TRACKS = 32
 STAY, GET_OFF = range(2)
@@ -72,7 +117,7 @@ def watch(episode: Episode, journey: Journey) -> None:
     body = episode.world.living[0]
     if journey.stage == LEAVING and not body.riding:
         if body.sneaking:
-            send(episode, 0, verbs.CROUCH, 0)
+            send(episode, 0, parser.CROUCH, 0)
         if body.on_ground:
             _land(episode, journey)
     elif journey.stage == BOARDING:
@@ -99,12 +144,12 @@ def _board(episode: Episode, journey: Journey) -> None:
     short_of_track = body.z < SPACING * journey.tracks
     if short_of_track != journey.walking:
         journey.walking = short_of_track
-        send(episode, 0, verbs.MOVE, short_of_track)
+        send(episode, 0, parser.MOVE, short_of_track)
     if body.riding:
         journey.stage, episode.ticks_left = RIDING, 0
     elif not short_of_track:
-        send(episode, 0, verbs.USE, 1)
-        send(episode, 0, verbs.USE, 0)
+        send(episode, 0, parser.USE, 1)
+        send(episode, 0, parser.USE, 0)
 
 
 @kernel
@@ -117,3 +162,38 @@ def score(episode: Episode, journey: Journey) -> None:
 def score_as_published(episode: Episode, journey: Journey) -> None:
     """+10 on a goal and -10 in the fire."""
     episode.agents[0].reward += PUBLISHED_REWARD * journey.landing
+
+
+RESOLUTION = 0.25  # blocks
+
+
+@inlined
+def _goal_and_velocity(episode: Episode, journey: Journey) -> tuple[int, float]:
+    track = min(journey.tracks, journey.length - 1)
+    return journey.goals[track], episode.world.carts[track].vx
+
+
+@kernel
+def observe(episode: Episode, journey: Journey, state: Rows[Float32]) -> None:
+    """Quarter blocks from the middle of the goal, and velocity to one decimal."""
+    goal, velocity = _goal_and_velocity(episode, journey)
+    distance = episode.world.living[0].x - goal - 0.5
+    state[0], state[1] = round(distance / RESOLUTION) * RESOLUTION, round(velocity * 10) / 10
+
+
+@kernel
+def observe_as_published(episode: Episode, journey: Journey, state: Rows[Float32]) -> None:
+    """Whole blocks, with x rounded half away from zero."""
+    (goal, velocity), x = _goal_and_velocity(episode, journey), episode.world.living[0].x
+    state[0], state[1] = int(x + math.copysign(0.5, x)) - goal, round(velocity * 10) / 10
+
+
+@kernel
+def scripted(episode: Episode, journey: Journey, action: Rows[Float32]) -> None:
+    """At top speed, get off when the lag will carry the agent to the goal."""
+    goal, velocity = _goal_and_velocity(episode, journey)
+    lead = math.copysign(FASTEST_MOVE, velocity) * (
+        episode.plan.lag + episode.plan.lag_jitter / 2 + 1
+    )
+    on_target = abs(episode.world.living[0].x + lead - goal - 0.5) <= FASTEST_MOVE / 2 + 0.01
+    action[0] = GET_OFF if on_target and abs(velocity) * RIDDEN_SHARE >= FASTEST_MOVE else STAY

@@ -4,11 +4,11 @@ import numpy as np
 from gymnasium.spaces import Box
 
 from oresund.errors import OresundError, unknown_name
-from oresund.sim.actions import Choices
-from oresund.sim.setting import compile_mission
+from oresund.sim.build.compiled import compile_mission
+from oresund.sim.commands.actions import Choices
 from oresund.sim.simulation import Script
-from oresund.tasks.pacman import maze, published, ring, rules, views
-from oresund.tasks.pacman.baseline import scripted
+from oresund.tasks.pacman import maze, observations, published, ring, rules
+from oresund.tasks.pacman.rules import scripted
 from oresund.tasks.task import QUICK_DQN, QUICK_PPO, Task
 
 VERSION = 1
@@ -43,12 +43,12 @@ def build(variant: str, preset: str) -> Task:
         settings={"maze": number, "haunted": variant.startswith("map"), "total": diamonds},
         actions=Choices((maze.MOVES,)),
         ticks_per_step=TICKS_PER_STEP,
-        observation_size=views.VIEW_SIZE,
+        observation_size=observations.VIEW_SIZE,
         reset=rules.reset,
-        act=views.remember_zombie,
+        act=observations.remember_zombie,
         watch=rules.watch,
         score=rules.score,
-        observe=views.observe,
+        observe=observations.observe,
     )
     task = Task(
         name=f"pacman:{variant}",
@@ -56,7 +56,7 @@ def build(variant: str, preset: str) -> Task:
         version=VERSION,
         setting=compile_mission(maze.mission(number, 2 * maze.EDGE, ())),
         script=script,
-        observation_space=Box(-2, 5, (views.VIEW_SIZE,), np.float32),
+        observation_space=Box(-2, 5, (observations.VIEW_SIZE,), np.float32),
         metrics=("diamonds", "caught"),
         scripted={"scripted": scripted},
         training={**TRAINING, "ppo": FIRST_MAP_PPO} if variant == "map1" else TRAINING,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from oresund import mission as xml
-from oresund.tasks.building import cuboid, nearby_entities, solo_mission
+from oresund.tasks.common import cuboid, nearby_entities, solo_mission
 
 EDGE = 10  # the outer wall is this far from the middle
 FEET = 2  # the height at which the agent walks

@@ -7,9 +7,9 @@ import numpy as np
 from gymnasium.spaces import Box
 
 from oresund import mission as xml
-from oresund.sim.actions import Choices
-from oresund.sim.setting import compile_mission
-from oresund.tasks.pacman import maze, rules, views
+from oresund.sim.build.compiled import compile_mission
+from oresund.sim.commands.actions import Choices
+from oresund.tasks.pacman import maze, observations, rules
 from oresund.tasks.task import Task
 
 SUCCESS = {"map1": 0.48}  # of PPO, over its last 100 training episodes
@@ -54,15 +54,15 @@ def with_ppo(task: Task, number: int) -> Task:
     script = replace(
         task.script,
         actions=Choices((MOVES,)),
-        observation_size=math.prod(views.PICTURE_SHAPE),
+        observation_size=math.prod(observations.PICTURE_SHAPE),
         score=rules.score_as_published,
-        observe=views.observe_as_published,
+        observe=observations.observe_as_published,
     )
     return replace(
         task,
-        setting=compile_mission(maze.mission(number, views.RADIUS, (_wall_costs(10),))),
+        setting=compile_mission(maze.mission(number, observations.RADIUS, (_wall_costs(10),))),
         script=script,
-        observation_space=Box(-2, 1, views.PICTURE_SHAPE, np.float32),
+        observation_space=Box(-2, 1, observations.PICTURE_SHAPE, np.float32),
         training={"ppo": PPO},
     )
 
@@ -79,11 +79,11 @@ def with_table(task: Task, number: int) -> Task:
         actions=Choices((COMPASS_MOVES,)),
         observation_size=2,
         score=None,
-        observe=views.observe_cell,
+        observe=observations.observe_cell,
     )
     return replace(
         task,
-        setting=compile_mission(maze.mission(number, views.RADIUS, handlers)),
+        setting=compile_mission(maze.mission(number, observations.RADIUS, handlers)),
         script=script,
         observation_space=Box(-maze.EDGE, maze.EDGE, (2,), np.float32),
         scripted={},

@@ -9,13 +9,13 @@ from gymnasium.spaces import Box
 from oresund import mission as xml
 from oresund.game.geometry import FACINGS
 from oresund.kernels import Float32, Rows, kernel
-from oresund.sim.actions import Actions, Choices, Dials
-from oresund.sim.discrete import heading_of
-from oresund.sim.setting import compile_mission
+from oresund.sim.build.compiled import compile_mission
+from oresund.sim.commands.actions import Actions, Choices, Dials
+from oresund.sim.commands.queue import heading_of
 from oresund.sim.simulation import Script
 from oresund.sim.state import Episode
-from oresund.tasks.building import cuboid, nearby_entities, solo_mission
-from oresund.tasks.pacman import published, rules, views
+from oresund.tasks.common import cuboid, nearby_entities, solo_mission
+from oresund.tasks.pacman import observations, published, rules
 from oresund.tasks.pacman.maze import DUSK, FEET, MAX_STEPS, MOVES
 from oresund.tasks.task import QUICK_PPO, Task
 
@@ -102,11 +102,11 @@ def observe(episode: Episode, _: rules.Game, picture: Rows[Float32]) -> None:
     facing = FACINGS[heading_of(body)]
     for cell in range(SIDE**2):
         picture[cell] = 0
-        wall = views.is_wall(world, facing, RADIUS - cell // SIDE, cell % SIDE - RADIUS)
+        wall = observations.is_wall(world, facing, RADIUS - cell // SIDE, cell % SIDE - RADIUS)
         picture[SIDE**2 + cell] = wall
     for slot in range(world.item_count):
         dx = math.floor(world.items[slot].x) - math.floor(body.x)
         dz = math.floor(world.items[slot].z) - math.floor(body.z)
         if max(abs(dx), abs(dz)) <= RADIUS:
-            ahead, right = views.turned(facing, dx, dz)
+            ahead, right = observations.turned(facing, dx, dz)
             picture[(RADIUS - int(ahead)) * SIDE + RADIUS + int(right)] = 1

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium.spaces import Box
 
-from oresund.sim.actions import Choices
-from oresund.sim.setting import compile_mission
+from oresund.sim.build.compiled import compile_mission
+from oresund.sim.commands.actions import Choices
 from oresund.sim.simulation import Script
 from oresund.tasks.catalogue import FAMILIES, split_preset
-from oresund.tasks.stealth import controls, maze, rules, views
+from oresund.tasks.stealth import controls, maze, observations, rules
 from oresund.tasks.task import QUICK_DQN, QUICK_PPO, Task
 
 VERSION = 1
@@ -47,11 +47,11 @@ def build(variant: str, preset: str) -> Task:
         },
         actions=controls.ACTIONS,
         ticks_per_step=2,
-        observation_size=views.VIEW_SIZE,
+        observation_size=observations.VIEW_SIZE,
         reset=rules.reset,
         watch=rules.watch,
         score=rules.score,
-        observe=views.observe,
+        observe=observations.observe,
     )
     training: dict[str, dict[str, Any]] = {
         "ppo": {**QUICK_PPO, "steps": steps, "entropy_weight": 0.004},
@@ -84,9 +84,9 @@ def _as_published(script: Script, on: dict[str, bool]) -> Script:
         script,
         settings={**script.settings, "shaped": on["shaping"]},
         actions=Choices((controls.ENHANCED_ACTIONS if on["moves"] else controls.BASELINE_ACTIONS,)),
-        observation_size=views.ENHANCED_SIZE if on["senses"] else views.BASELINE_SIZE,
+        observation_size=observations.ENHANCED_SIZE if on["senses"] else observations.BASELINE_SIZE,
         score=rules.score_as_published,
-        observe=views.observe_as_published,
+        observe=observations.observe_as_published,
     )
 
 

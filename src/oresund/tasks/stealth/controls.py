@@ -1,9 +1,9 @@
 """The actions, and three scripts that show that neither the maze nor the guards can be ignored."""
 
 from oresund.kernels import Float32, Rows, kernel
-from oresund.sim.actions import Choices
+from oresund.sim.commands.actions import Choices
 from oresund.sim.state import Episode
-from oresund.tasks.bearings import turn_towards
+from oresund.tasks.common import turn_towards
 from oresund.tasks.stealth.maze import centre_of
 from oresund.tasks.stealth.rules import (
     DIAGONAL,

@@ -7,8 +7,8 @@ route, and there is another route that no beat touches.
 import math
 from typing import Annotated
 
-from oresund.game.chance import below, uniform
 from oresund.game.geometry import FACINGS
+from oresund.game.rng import below, uniform
 from oresund.game.state import World
 from oresund.kernels import Int8, Int32, Rows, UInt8, inlined, kernel, record
 

@@ -1,16 +1,16 @@
 """A maze in blocks: rooms of 3x3 blocks, with glass walls between some of them."""
 
 from oresund import mission as xml
-from oresund.game.block_states import block_state
-from oresund.game.blocks import fill, set_block
-from oresund.game.chance import below, uniform
-from oresund.game.entities import spawn
-from oresund.game.entity_facts import ZOMBIE
+from oresund.game.ai.patrol import PATTERNS, add_waypoint
+from oresund.game.data.block_states import block_state
+from oresund.game.data.mobs import ZOMBIE
+from oresund.game.entities.pool import spawn
 from oresund.game.geometry import Point
-from oresund.game.patrol import PATTERNS, add_waypoint
+from oresund.game.rng import below, uniform
 from oresund.game.state import NOBODY, World
+from oresund.game.world.storage import fill, set_block
 from oresund.kernels import inlined, kernel
-from oresund.tasks.building import cuboid, nearby_entities, solo_mission
+from oresund.tasks.common import cuboid, nearby_entities, solo_mission
 from oresund.tasks.stealth.layout import BEAT_ROOMS, Maze
 
 FEET, WALL_HEIGHT = 4, 4

@@ -3,14 +3,14 @@
 import math
 from typing import Annotated
 
-from oresund.game.block_facts import LAVA, SOLID
-from oresund.game.blocks import traits_at
-from oresund.game.chance import below
-from oresund.game.damage import BLOW
-from oresund.game.entities import place
-from oresund.game.frontier import FIELD_BITS, FIELD_MASK, begin_search, pop, push
+from oresund.game.ai.pathfinding import FIELD_BITS, FIELD_MASK, begin_search, pop, push
+from oresund.game.data.blocks import LAVA, SOLID
+from oresund.game.entities.damage import BLOW
+from oresund.game.entities.pool import place
 from oresund.game.geometry import Point
+from oresund.game.rng import below
 from oresund.game.state import NOBODY, Entity, World
+from oresund.game.world.storage import traits_at
 from oresund.kernels import Int16, Int32, Rows, UInt8, inlined, kernel, record
 from oresund.sim.state import Episode
 from oresund.tasks.stealth.layout import Maze, plan

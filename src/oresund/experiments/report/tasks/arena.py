@@ -9,7 +9,7 @@ from oresund.experiments.report.agents import Agent, Played
 from oresund.experiments.report.charts import COLOURS, LOSS, MUTED, WIN, Canvas, Chart
 from oresund.experiments.report.groups import Group
 from oresund.experiments.report.learning import Plot, draw
-from oresund.game.hunger import FULL_HEALTH
+from oresund.game.player.hunger import FULL_HEALTH
 
 STEPS_SHOWN = 400  # at least: the last episode is shown to its end
 MARKS = {"clear": ("^", WIN), "death": ("X", LOSS), "out of time": ("s", MUTED)}

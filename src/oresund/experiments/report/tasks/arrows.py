@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from oresund.experiments.report.charts import Chart
-from oresund.experiments.report.curves import whole_blocks
 from oresund.experiments.report.groups import Group
-from oresund.experiments.report.learning import Plot, draw
+from oresund.experiments.report.learning import Plot, draw, whole_blocks
 
 PUBLISHED_BLOCK = 50  # episodes
 

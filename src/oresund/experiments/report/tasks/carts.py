@@ -14,8 +14,7 @@ from oresund.experiments.report.charts import INK, Canvas, Chart
 from oresund.experiments.report.groups import Group
 from oresund.experiments.report.learning import Plot, draw
 from oresund.experiments.report.tasks import plans
-from oresund.tasks.carts.rules import GET_OFF, STAY
-from oresund.tasks.carts.tracks import EAST_END, WEST_END
+from oresund.tasks.carts.rules import EAST_END, GET_OFF, STAY, WEST_END
 
 RIDERS = 200  # enough for a goal at every x
 RIDE_STEPS = 250  # there and back twice

@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 from oresund import mission as xml
 from oresund.game.state import HOTBAR_SLOTS, INVENTORY_SLOTS
 from oresund.kernels.storage import Storage
-from oresund.sim import sensors as s
-from oresund.sim.live.news import CHAT, RECENT_COMMANDS
-from oresund.sim.live.reporting import gauges, sights, slots
-from oresund.sim.live.reporting.sheet import Context, Sheet, Writer
-from oresund.sim.senses import MOST_NUMBERS, corners_of
+from oresund.sim.live.chat_log import CHAT, RECENT_COMMANDS
+from oresund.sim.live.reporting import handlers
+from oresund.sim.live.reporting.reader import Context, Sheet, Writer
+from oresund.sim.observations import vector as s
+from oresund.sim.observations.perception import observers_of
+from oresund.sim.observations.spec import MOST_NUMBERS, corners_of
 from oresund.sim.state import Senses
-from oresund.sim.wayfinding import observers_of
 
 
 class Reporter:
@@ -48,45 +48,45 @@ class Reporter:
         match handler:
             case xml.ObservationFromFullStats():
                 self._sense(s.STATS)
-                yield partial(gauges.stats, json.dumps(self._mission.agents[role].name))
+                yield partial(handlers.stats, json.dumps(self._mission.agents[role].name))
             case xml.ObservationFromGrid():
                 yield from map(self._wire_grid, handler.grids)
             case xml.ObservationFromNearbyEntities():
                 for each in handler.ranges:
                     self._sense(s.ENTITIES, corners_of(each))
                     yield partial(
-                        sights.nearby, json.dumps(each.name), max(each.update_frequency, 1)
+                        handlers.nearby, json.dumps(each.name), max(each.update_frequency, 1)
                     )
             case xml.ObservationFromRay():
                 self._sense(s.RAY)
-                yield partial(sights.line_of_sight, handler.include_nbt)
+                yield partial(handlers.line_of_sight, handler.include_nbt)
             case xml.ObservationFromHotBar():
                 self._sense(s.INVENTORY, (0, 0, 0, HOTBAR_SLOTS, 0, 0))
-                yield slots.hotbar
+                yield handlers.hotbar
             case xml.ObservationFromFullInventory():
                 self._sense(s.INVENTORY, (0, 0, 0, INVENTORY_SLOTS, 0, 0))
-                yield partial(slots.inventory, handler.flat)
+                yield partial(handlers.inventory, handler.flat)
             case xml.ObservationFromDistance():
                 for marker in handler.markers:
                     self._sense(s.DISTANCE, (marker.x, marker.y, marker.z, 0, 0, 0))
-                    yield partial(gauges.distance, json.dumps(f"distanceFrom{marker.name}"))
+                    yield partial(handlers.distance, json.dumps(f"distanceFrom{marker.name}"))
             case xml.ObservationFromDiscreteCell():
                 self._sense(s.CELL)
-                yield gauges.cell
+                yield handlers.cell
             case xml.ObservationFromSubgoalPositionList() | xml.AddNavigationObservations():
                 self._sense(s.SUBGOAL)
-                yield partial(gauges.subgoal, getattr(handler, "subgoals", ()))
+                yield partial(handlers.subgoal, getattr(handler, "subgoals", ()))
             case xml.ObservationFromCompass():
                 self._sense(s.COMPASS)
-                yield gauges.compass
+                yield handlers.compass
             case xml.ObservationFromChat():
-                yield partial(gauges.news, role, CHAT)
+                yield partial(handlers.news, role, CHAT)
             case xml.ObservationFromRecentCommands():
-                yield partial(gauges.news, role, RECENT_COMMANDS)
+                yield partial(handlers.news, role, RECENT_COMMANDS)
             case xml.ObservationFromSystem():
-                yield partial(gauges.rates, 1000 / self._mission.mod_settings.ms_per_tick)
+                yield partial(handlers.rates, 1000 / self._mission.mod_settings.ms_per_tick)
             case xml.TurnBasedCommands():
-                yield partial(gauges.turn, role)
+                yield partial(handlers.turn, role)
 
     def _wire_grid(self, grid: xml.Grid) -> Writer:
         corners, first = corners_of(grid), self.cell_count
@@ -96,4 +96,4 @@ class Reporter:
             raise grid.error(
                 f"the grids have more than the limit of {MOST_NUMBERS:,} cells. Make them smaller."
             )
-        return partial(gauges.grid, json.dumps(grid.name), slice(first, self.cell_count))
+        return partial(handlers.grid, json.dumps(grid.name), slice(first, self.cell_count))

@@ -6,34 +6,34 @@ A command is read at once, so that an error reaches the line that sent it, and g
 from collections.abc import Callable
 
 from oresund.errors import LackingError, OresundError, unknown_name
-from oresund.sim.live.slash import blocks, entities, items, laws, scoreboard
+from oresund.sim.live.slash import blocks, entities, items, rules, scoreboard
+from oresund.sim.live.slash.arguments import Words
 from oresund.sim.live.slash.scope import Deed, Records, Scope, Tell
-from oresund.sim.live.slash.words import Words
 
 __all__ = ["COMMANDS", "LACKING", "Deed", "Records", "Scope", "Tell", "parse_slash"]
 
 LONGEST_COMMAND = 32_500  # characters, which is the most that the game takes anywhere
 COMMANDS: dict[str, Callable[[Words], Deed]] = {
     "clear": items.clear,
-    "difficulty": laws.difficulty,
+    "difficulty": rules.difficulty,
     "effect": entities.effect,
     "enchant": items.enchant,
     "entitydata": entities.entitydata,
     "fill": blocks.fill,
-    "gamemode": laws.gamemode,
-    "gamerule": laws.gamerule,
+    "gamemode": rules.gamemode,
+    "gamerule": rules.gamerule,
     "give": items.give,
     "kill": entities.kill,
     "replaceitem": items.replaceitem,
-    "say": laws.say,
+    "say": rules.say,
     "scoreboard": scoreboard.scoreboard,
     "setblock": blocks.setblock,
     "summon": entities.summon,
     "teleport": entities.teleport,
-    "time": laws.time,
-    "toggledownfall": laws.toggledownfall,
+    "time": rules.time,
+    "toggledownfall": rules.toggledownfall,
     "tp": entities.tp,
-    "weather": laws.weather,
+    "weather": rules.weather,
 }
 LACKING = """
     achievement blockdata clone debug defaultgamemode execute help locate me msg particle playsound

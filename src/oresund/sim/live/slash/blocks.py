@@ -4,31 +4,31 @@ import math
 from typing import Any
 
 from oresund.errors import LackingError
-from oresund.game.agenda import change_block
-from oresund.game.block_facts import AIR, CONTAINER, TRAITS
-from oresund.game.block_properties import report_state
-from oresund.game.block_states import block_state
-from oresund.game.blocks import block_at, traits_of
-from oresund.game.chores import do_chores
-from oresund.game.containers import DISPENSER, forget_container, slots_of
-from oresund.game.entity_facts import KIND_NAMES
+from oresund.game.blocks.breaking import scatter_yield
+from oresund.game.blocks.containers import DISPENSER, forget_container, slots_of
+from oresund.game.capacity import reserve
+from oresund.game.data.block_properties import report_state
+from oresund.game.data.block_states import block_state
+from oresund.game.data.blocks import AIR, CONTAINER, TRAITS
+from oresund.game.data.mobs import KIND_NAMES
 from oresund.game.geometry import Cell
-from oresund.game.harvest import scatter_yield
-from oresund.game.placing import as_set_down
-from oresund.game.room import reserve
+from oresund.game.player.placing import as_set_down
 from oresund.game.state import World
+from oresund.game.world.scheduler import change_block
+from oresund.game.world.storage import block_at, traits_of
+from oresund.game.world.updates import do_chores
 from oresund.kernels import kernel
 from oresund.mission.flat_world import WORLD_HEIGHT
 from oresund.mission.vocabulary import BLOCK_IDS, BLOCKS, MOBS
+from oresund.sim.build.drawing import DEFAULT_SPAWN, contents_at
+from oresund.sim.build.settling import tidy_chores
+from oresund.sim.build.shapes import draw_block
 from oresund.sim.decorators import Stock
-from oresund.sim.drawing import DEFAULT_SPAWN, contents_at
+from oresund.sim.live.slash.arguments import Words, plain_name
+from oresund.sim.live.slash.data_tags import goods_in, stock_of_goods
 from oresund.sim.live.slash.nbt import compounds_in, number_in
 from oresund.sim.live.slash.scope import Deed, Scope
 from oresund.sim.live.slash.selectors import KIND_IDS
-from oresund.sim.live.slash.stacks import goods_in, stock_of_goods
-from oresund.sim.live.slash.words import Words, plain_name
-from oresund.sim.painting import draw_block
-from oresund.sim.tidying import tidy_chores
 
 MOST_FILLED = 32_768  # blocks
 WAYS = ("replace", "keep", "destroy", "hollow", "outline")

@@ -2,22 +2,21 @@
 
 from oresund import mission as xml
 from oresund.errors import LackingError
-from oresund.game import effects
-from oresund.game.archery import BOW
-from oresund.game.damage import DEADLY, VOID, hurt
-from oresund.game.entities import place
-from oresund.game.entity_facts import ARCHER, FACTS, FALLING_BLOCK, ITEM
+from oresund.game.data.items import item_code
+from oresund.game.data.mobs import ARCHER, FACTS, FALLING_BLOCK, ITEM
+from oresund.game.entities import effects
+from oresund.game.entities.damage import DEADLY, VOID, hurt
+from oresund.game.entities.pool import place
 from oresund.game.geometry import Point
-from oresund.game.item_codes import item_code
-from oresund.game.riding import dismount
-from oresund.game.sky import TICKS_PER_SECOND
-from oresund.sim.arrivals import STILL, array_for, arrive
-from oresund.sim.live.slash.entity_data import edits_in, goods_on
+from oresund.game.minecarts.riding import dismount
+from oresund.game.player.combat import BOW
+from oresund.game.world.light import TICKS_PER_SECOND
+from oresund.sim.build.entities import STILL, array_for, arrive
+from oresund.sim.build.shapes import tidy_entities
+from oresund.sim.live.slash.arguments import Words
+from oresund.sim.live.slash.data_tags import edits_in, goods_on, stock_of_goods
 from oresund.sim.live.slash.scope import Deed, Scope, Target
 from oresund.sim.live.slash.selectors import KIND_IDS, Selector, read_selector, sender
-from oresund.sim.live.slash.stacks import stock_of_goods
-from oresund.sim.live.slash.words import Words
-from oresund.sim.painting import tidy_entities
 
 USUAL_SECONDS, MOST_SECONDS = 30, 1_000_000
 INSTANT_EFFECTS = (effects.HEALING, effects.HARMING, effects.SATURATION)  # their time is in ticks

@@ -3,21 +3,20 @@
 import re
 from typing import Any
 
-from oresund.game.block_facts import CONTAINER
-from oresund.game.blocks import block_at, traits_of
-from oresund.game.containers import DISPENSER, ender_box_of, slots_of
-from oresund.game.entities import drop_item
+from oresund.game.blocks.containers import DISPENSER, ender_box_of, slots_of
+from oresund.game.data.blocks import CONTAINER
+from oresund.game.data.items import FULL_STACK, SUBTYPE_BITS, SUBTYPE_MASK
+from oresund.game.entities.pool import drop_item
 from oresund.game.inventory import count_armour, give_as_is
-from oresund.game.item_codes import FULL_STACK, SUBTYPE_BITS, SUBTYPE_MASK
 from oresund.game.state import ARMOUR_SLOTS, CHEST_SLOTS, HOTBAR_SLOTS, INVENTORY_SLOTS, OFF_HAND
-from oresund.sim.arrivals import STILL
-from oresund.sim.drawing import contents_at
+from oresund.game.world.storage import block_at, traits_of
+from oresund.sim.build.drawing import contents_at
+from oresund.sim.build.entities import STILL
+from oresund.sim.live.slash.arguments import Words
+from oresund.sim.live.slash.data_tags import Goods, enchanted, equip, goods_of, stock_of_goods
 from oresund.sim.live.slash.entities import optional_selector
-from oresund.sim.live.slash.entity_data import equip
 from oresund.sim.live.slash.scope import Deed, Scope, Target
 from oresund.sim.live.slash.selectors import Selector, read_selector
-from oresund.sim.live.slash.stacks import Goods, enchanted, goods_of, stock_of_goods
-from oresund.sim.live.slash.words import Words
 
 IN_HAND = -1  # in place of a slot
 _SLOTS = {

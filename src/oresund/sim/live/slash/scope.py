@@ -6,10 +6,10 @@ from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
-from oresund.game.entity_facts import NOTHING
+from oresund.game.data.mobs import NOTHING
 from oresund.game.geometry import Point
 from oresund.mission import Mission
-from oresund.sim.stage import Stage
+from oresund.sim.build.world import Stage
 
 _COUNTS = {
     "living": "living_count",

@@ -3,10 +3,10 @@
 from typing import Any
 
 from oresund.errors import LackingError
+from oresund.sim.live.slash.arguments import Words
 from oresund.sim.live.slash.nbt import number_in
 from oresund.sim.live.slash.scope import Deed, Scope
 from oresund.sim.live.slash.selectors import Selector, read_selector
-from oresund.sim.live.slash.words import Words
 
 _TESTABLE = {"inGround": "on_ground", "OnGround": "on_ground", "Health": "health"}
 

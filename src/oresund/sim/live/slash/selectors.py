@@ -5,11 +5,11 @@ import re
 from collections.abc import Callable
 
 from oresund.errors import LackingError, OresundError
-from oresund.game.entity_facts import KIND_NAMES
+from oresund.game.data.mobs import KIND_NAMES
 from oresund.game.geometry import Point
+from oresund.sim.build.world import MODES
+from oresund.sim.live.slash.arguments import plain_name
 from oresund.sim.live.slash.scope import Scope, Target
-from oresund.sim.live.slash.words import plain_name
-from oresund.sim.stage import MODES
 
 Selector = Callable[[Scope], list[Target]]
 _Test = Callable[[Scope, Target, Point], bool]

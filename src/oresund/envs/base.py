@@ -1,0 +1,191 @@
+"""What a single env and a vector env have in common."""
+
+from collections.abc import Mapping
+from copy import deepcopy
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+from gymnasium.spaces import Space
+from numpy.typing import NDArray
+
+from oresund.envs.pixels import RENDER_MODES, Sight
+from oresund.envs.spaces import LARGEST_SEED
+from oresund.errors import OresundError, unknown_name
+from oresund.game.world.light import TICKS_PER_SECOND
+from oresund.kernels.compiling import Kernel
+from oresund.kernels.locks import exclusive
+from oresund.memory import Need, require_room
+from oresund.sim.capacity import memory_of
+from oresund.sim.commands.actions import Choices
+from oresund.sim.simulation import SMALLER_OBSERVATIONS, Simulation, Snapshot
+from oresund.tasks import Task
+from oresund.tasks.custom.numpy_task import Referee, plain_functions
+
+if TYPE_CHECKING:
+    from threading import RLock
+
+    from oresund.envs.rendering import Eyes, Screen
+
+BOUND_COPIES = 2  # that there are while Gymnasium makes a batch's space
+
+
+class Worlds:
+    """A task's simulation, with observations in the task's shape.
+
+    Threads take turns at it: each method of an env holds the simulation's lock throughout.
+    """
+
+    def __init__(self, task: Task, count: int, threads: int, sight: Sight) -> None:
+        self.task = task
+        self.simulation = Simulation(task.setting, task.script, count, threads)
+        room = self.simulation.episodes.room
+        require_room(memory_of(count, room), _memory_of_spaces(task, count, sight))
+        in_numpy = task.source and plain_functions(task.source)
+        self._referee = Referee(task, self.simulation) if in_numpy else None
+        self._shape = count, *task.observation_space.shape
+        self._started = False
+        # Where it cannot be told what a win is, `is_success` is None, or in a batch masked out.
+        self.unknown = {} if task.has_goal() else {"is_success": None}
+        seeds = np.random.default_rng().integers(LARGEST_SEED, size=count)  # until reset has any
+        self.simulation.seed(np.arange(count), seeds)
+        self.render_mode, self._pixels = sight.render_mode, sight.pixels
+        self._eyes: Eyes | None = None
+        self._screen: Screen | None = None
+        if sight.pixels or sight.render_mode:
+            self._start_drawing(sight, threads)
+
+    @property
+    def lock(self) -> "RLock":
+        """The simulation's, so that a copy of the env has one of its own."""
+        return self.simulation.lock
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy, since another thread may add an attribute meanwhile."""
+        return vars(self).copy()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Another thread may have stepped the worlds while the rest was being copied."""
+        vars(self).update(state)
+        if self._started:
+            self._catch_up()
+
+    def _start_drawing(self, sight: Sight, threads: int) -> None:
+        """Only here is the renderer loaded."""
+        from oresund.envs.rendering import Eyes, Screen
+
+        self._eyes = Eyes(sight.pixels, self.simulation, threads) if sight.pixels else None
+        self._screen = Screen(self.task, self.simulation, sight) if sight.render_mode else None
+
+    def facts(self) -> dict[str, Any]:
+        """For `metadata`."""
+        script = self.task.script
+        actions = (
+            script.actions.menus if isinstance(script.actions, Choices) else script.actions.verbs
+        )
+        return {
+            "render_modes": list(RENDER_MODES),
+            "render_fps": TICKS_PER_SECOND,
+            "ticks_per_step": script.ticks_per_step,
+            "commands": actions,
+            "observation_names": () if self._pixels else self.task.observation_names,
+        }
+
+    def new_observation_space(self) -> Space[Any]:
+        """A space has a random stream, so each env gets its own."""
+        return self._pixels.space() if self._pixels else deepcopy(self.task.observation_space)
+
+    def restart(
+        self, chosen: NDArray[np.bool_], seeds: Mapping[int, int], seen: NDArray[Any] | None = None
+    ) -> NDArray[Any]:
+        """Begin new episodes in the chosen worlds, and observe all of them.
+
+        `seen` is the latest observations, which saves drawing the other worlds again.
+        """
+        if not self._started and not chosen.all():
+            self._insist_on_start()
+        if seeds:
+            self.simulation.seed(np.fromiter(seeds, np.intp), np.fromiter(seeds.values(), np.int64))
+        self._started = True
+        observations = (self._referee or self.simulation).restart(chosen)
+        if self._eyes and seen is not None:
+            return np.where(chosen[:, None, None, None], self._eyes.look(chosen), seen)
+        return self._eyes.look() if self._eyes else observations.reshape(self._shape)
+
+    def advance(self, actions: NDArray[np.float32]) -> tuple[NDArray[Any], NDArray[Any]]:
+        """One step: the observations and the outcomes."""
+        self._insist_on_start()
+        observations, outcomes = (self._referee or self.simulation).step(actions)
+        return self._eyes.look() if self._eyes else observations.reshape(self._shape), outcomes
+
+    @exclusive
+    def pictures(self) -> NDArray[np.uint8] | None:
+        """What `render` gives, for every world."""
+        if not self._screen:
+            raise OresundError("to render, make the env with render_mode='rgb_array' or 'human'.")
+        self._insist_on_start()
+        return self._screen.frames() if self.render_mode == "rgb_array" else None
+
+    @exclusive
+    def close_window(self) -> None:
+        """If there is one."""
+        if self._screen:
+            self._screen.close()
+
+    def any_over(self) -> bool:
+        """Whether some world's last step ended its episode."""
+        return bool(np.count_nonzero(self.simulation.over))
+
+    def results(self, outcomes: NDArray[Any]) -> dict[str, NDArray[Any]]:
+        """What `info` says at the end of an episode, for every world. See also `unknown`."""
+        states = self.simulation.task_states
+        return {
+            "is_success": outcomes["success"],
+            **{name: states[name] for name in self.task.metrics},
+        }
+
+    @exclusive
+    def ask_script(self, name: str, space: Space[Any]) -> NDArray[Any]:
+        """The actions of a baseline, in the form of `space`."""
+        if name not in self.task.scripted:
+            raise OresundError(
+                unknown_name(f"baseline of {self.task.name}", name, self.task.scripted)
+            )
+        self._insist_on_start()
+        script = self.task.scripted[name]
+        if self._referee and not isinstance(script, Kernel):
+            actions = self._referee.scripted()
+        else:
+            actions = self.simulation.ask(script, self.task.script.actions.size)
+        return actions.astype(space.dtype).reshape(space.shape or ())
+
+    @exclusive
+    def snapshot(self) -> Snapshot:
+        """An exact copy of every world, random state included."""
+        self._insist_on_start()
+        return self.simulation.snapshot()
+
+    @exclusive
+    def restore(self, snapshot: Snapshot) -> None:
+        """Go back to a snapshot of this env, or of one made in the same way."""
+        self.simulation.restore(snapshot)
+        self._catch_up()
+        self._started = True
+
+    def _catch_up(self) -> None:
+        """Bring what is kept outside the worlds into line with them."""
+        if self._referee:
+            self._referee.forget()
+
+    def _insist_on_start(self) -> None:
+        if not self._started:
+            raise ResetNeeded("call reset() first, for all the worlds.")
+
+
+def _memory_of_spaces(task: Task, count: int, sight: Sight) -> Need:
+    """A batch's `Box` keeps both bounds of every number, and whether each is finite."""
+    space = sight.pixels.space() if sight.pixels else task.observation_space
+    size, what = space.low.size, f"the bounds of {count:,} observations"
+    each = 2 * (BOUND_COPIES * space.low.itemsize + 1)
+    remedy = "Lower num_envs or pixels." if sight.pixels else SMALLER_OBSERVATIONS
+    return Need(count * size * each, f"{what} of {size:,} numbers", remedy)

@@ -1,0 +1,132 @@
+"""MERGED: The cameras of each task, and what agents and people see through them.
+
+Gymnasium's two render modes.
+"""
+
+import logging
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oresund.envs.pixels import VIDEO_SIZE, Pixels, Sight, frame_size, known_camera
+from oresund.render.overlays import with_hud
+from oresund.render.renderer import VIEWPOINTS, Camera, Overhead, Renderer
+from oresund.sim.simulation import Simulation
+from oresund.tasks import Task
+
+FIRST_PERSON = Camera(hands=True)
+FOLLOW = Camera(distance=5, pitch=25, field_of_view=60)
+FOLLOW_BY_TASK = {
+    "pacman": Camera(distance=8.5, pitch=47, field_of_view=60),  # from above its walls
+    "arena": Camera(distance=4.5, pitch=20, rise=0.9, field_of_view=60),
+    "stealth": Camera(distance=8, pitch=55, field_of_view=60),
+    "arrows": Camera(distance=5.8, pitch=33, yaw=-90, focus=(452.5, -312.5)),  # all of its room
+    "carts": Camera(distance=8, pitch=38, yaw=-15, field_of_view=60),
+}
+# Discrete commands move and turn the agent in jumps, so what is shown only closes part of the gap.
+EASING = 0.4  # of it, each tick
+LONGEST_EASED_MOVE = 4.0  # blocks
+SAMPLES = 2
+
+
+class Eyes:
+    """The frames that agents observe: what a player would see, with nothing written on it."""
+
+    def __init__(self, pixels: Pixels, simulation: Simulation, threads: int) -> None:
+        self._pixels, self._renderer = pixels, Renderer(simulation, threads)
+
+    def look(self, only: NDArray[np.bool_] | None = None) -> NDArray[np.uint8]:
+        """A frame for every world. With `only`, the frames of the others hold anything."""
+        camera, size = VIEWPOINTS[self._pixels.viewpoint], self._pixels.size
+        return self._renderer.draw(camera, size, depth=self._pixels.depth, only=only)
+
+
+class Viewer:
+    """Shows the worlds of a simulation to people. For smooth motion, `follow` after each tick."""
+
+    def __init__(self, task: Task, simulation: Simulation, camera: str, size: Any) -> None:
+        self.camera, self._size = known_camera(camera), frame_size("size", size)
+        self._follow = FOLLOW_BY_TASK.get(task.name.partition(":")[0], FOLLOW)
+        self._renderer = Renderer(simulation)
+        self._shown: NDArray[Any] | None = None
+        self._map: Overhead | None = None
+
+    def follow(self, easing: float = EASING) -> None:
+        """Move the camera towards the agent; all the way, if `easing` is 1."""
+        before, self._shown = self._shown, self._renderer.bodies.copy()
+        if before is None or before["riding"][0]:  # a rider must stay in its cart
+            return
+        gaps = {name: self._shown[name] - before[name] for name in ("x", "y", "z", "yaw", "pitch")}
+        gaps["yaw"] = (gaps["yaw"] + 180) % 360 - 180
+        if np.hypot(gaps["x"], gaps["z"])[0] <= LONGEST_EASED_MOVE:
+            for name, gap in gaps.items():
+                self._shown[name] -= gap * (1 - easing)
+            # Discrete moves have no velocity, and without one the legs would not swing.
+            self._shown["vx"], self._shown["vz"] = gaps["x"] * easing, gaps["z"] * easing
+
+    def frame(self) -> NDArray[np.uint8]:
+        """The first world, as (height, width, RGB)."""
+        return np.asarray(self.frames(np.arange(len(self._renderer.bodies)) == 0)[0])
+
+    def frames(self, only: NDArray[np.bool_] | None = None) -> NDArray[np.uint8]:
+        """Every world, or `only` some."""
+        lens, shown = self._lens(), self._shown
+        return self._renderer.draw(lens, self._size, samples=SAMPLES, bodies=shown, only=only)
+
+    def captioned(self, reward: float, action: str) -> NDArray[np.uint8]:
+        """The frame, with the agent's health and these written on it."""
+        return with_hud(self.frame(), float(self._renderer.bodies["health"][0]), reward, action)
+
+    def _lens(self) -> Camera | Overhead:
+        if self.camera != "map":
+            return FIRST_PERSON if self.camera == "first" else self._follow
+        body = self._renderer.bodies[0]
+        if self._map is None or not self._map.shows(body["x"], body["z"]):
+            self._map = Overhead(self._renderer.built_area())
+        return self._map
+
+
+if TYPE_CHECKING:
+    from oresund.envs.window import Window
+
+
+class Screen:
+    """In the mode `human`, every tick of the first world is shown as it is played."""
+
+    def __init__(self, task: Task, simulation: Simulation, sight: Sight) -> None:
+        self._arguments = task, simulation, sight
+        self._viewer = Viewer(task, simulation, sight.camera, VIDEO_SIZE)
+        self._window: Window | None = None
+        self._live = sight.render_mode == "human"
+        if self._live:
+            simulation.show_to(self._show)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Screen, self._arguments
+
+    def frames(self) -> NDArray[np.uint8]:
+        """Every world as it is now."""
+        return self._viewer.frames()
+
+    def close(self) -> None:
+        """The env can go on, unseen."""
+        self._live = False
+        if self._window:
+            self._window.close()
+
+    def _show(self) -> None:
+        if self._live and not self._window:
+            self._open()
+        if self._window and self._window.is_open:
+            self._viewer.follow()
+            self._window.show(self._viewer.frame())
+
+    def _open(self) -> None:
+        from oresund.envs.window import NoDisplayError, Window
+
+        try:
+            self._window = Window(f"Oresund: {self._arguments[0].name}")
+        except NoDisplayError as error:  # only logged, as Gymnasium's checker tries every mode
+            logging.getLogger(__name__).warning("Nothing is shown, as %s Use 'rgb_array'.", error)
+            self._live = False

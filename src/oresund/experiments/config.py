@@ -1,0 +1,64 @@
+"""A request to train, checked and filled in, before any work is done or any file is made."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from oresund.experiments.env_options import EnvOptions, merge_options
+from oresund.experiments.evaluation import DEFAULT_PRESET, Trial
+from oresund.experiments.runs.run import Run
+from oresund.experiments.scoring import DEFAULT_EPISODES, first_training_world
+from oresund.learn import Settings, make_settings
+from oresund.tasks import Task, find_task
+from oresund.tasks.task import pixel_training
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that decides a run's weights and its score."""
+
+    task: Task
+    env: dict[str, Any]
+    learner: str
+    settings: Settings
+    seed: int
+    episodes: int = DEFAULT_EPISODES
+    """Of the evaluation."""
+
+    def __post_init__(self) -> None:
+        first_training_world(self.seed, self.settings.num_envs)  # refuses a bad seed
+
+    @classmethod
+    def of(
+        cls,
+        task: str | os.PathLike[str] | Task,
+        *layers: Mapping[str, Any],
+        learner: str | None = None,
+        preset: str = DEFAULT_PRESET,
+        seed: int = 0,
+        env: EnvOptions | None = None,
+    ) -> Self:
+        """The task's own learner and settings, changed by each of the `layers` in turn."""
+        chosen = task if isinstance(task, Task) else find_task(task, preset)
+        name, options = chosen.learner if learner is None else learner, merge_options(env)
+        own = pixel_training(chosen) if options.get("pixels") else chosen.training
+        return cls(chosen, options, name, make_settings(name, own.get(name, {}), *layers), seed)
+
+    @classmethod
+    def of_run(cls, run: Run) -> Self:
+        """What the run was started with, whatever the task's settings are today."""
+        record = run.record
+        settings = make_settings(record.learner, record.settings)
+        return cls(
+            run.task(),
+            record.env,
+            record.learner,
+            settings,
+            record.seed,
+            record.evaluation_episodes,
+        )
+
+    @property
+    def trial(self) -> Trial:
+        return Trial(self.task, self.env, self.episodes)

@@ -1,0 +1,235 @@
+"""indiana-jones: six stages, sweeps of SARSA's settings, and the interim experiments."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+from oresund.experiments.evaluation import RANDOM
+from oresund.experiments.report.learning import SUCCESS, whole_blocks
+from oresund.experiments.reproduction.conditions import ORIGINAL, Arm
+from oresund.experiments.reproduction.findings import (
+    Cell,
+    Chapter,
+    Claim,
+    Samples,
+    Table,
+    all_of,
+    between,
+    curves,
+    gap,
+    listed,
+    more,
+    near,
+    rate,
+)
+from oresund.experiments.reproduction.samples import pooled
+from oresund.tasks import arrows
+
+TITLE = "Arrow corridor"
+SUMMARY = (
+    "A rate in training is over the first 500 episodes, as the published ones are. The published "
+    "program acted on the observation before the last, and so a step late. Only the runs marked so "
+    "do."
+)
+EPISODES = slice(500)
+BLOCK = 100  # episodes to a point of the curves
+
+STAGES = ("1", "2", "3-apart", "3-adjacent", "4", "4-shifted")
+SWEPT_STAGE, INTERIM = "arrows:3-apart", "arrows:interim"
+STEPS = 16_000  # enough for the published 500 episodes, even of an agent that loiters
+SEEDS = 5
+LATE = "SARSA, a step late"
+
+# The published win rate after 500 episodes, for each value of each setting.
+SWEEPS = {
+    "alpha": {0.2: 0.715, 0.4: 0.745, 0.65: 0.724},
+    "gamma": {0.8: 0.696, 0.95: 0.729, 0.99: 0.704},
+    "epsilon": {0.1: 0.719, 0.2: 0.734, 0.5: 0.643},
+}
+# Likewise for the reward's factors for waiting and for having passed a lane.
+FACTORS = {(1.0, 1.5): 0.75, (0.9, 1.5): 0.85, (0.9, 3): 0.81, (0.75, 1.5): 0.89, (0.75, 3): 0.89}
+# For each number of ticks in a step: of random actions, and of learning on distance alone.
+STEP_TIMES = {1: (0.76, 0.77), 5: (0.44, 0.33)}
+NO_FACTORS = dict.fromkeys(("hit_factor", "goal_factor", "wait_factor", "past_lane_factor"), 1)
+
+
+def _sarsa(task: str, env: Mapping[str, Any] | None = None, **settings: float) -> Arm:
+    changes = {"steps": STEPS, **settings}
+    return Arm(task, ORIGINAL, env=env or {}, settings=changes, seeds=SEEDS, quick_share=0.5)
+
+
+def _stage(task: str) -> dict[str, Arm]:
+    return {
+        "SARSA": _sarsa(task),
+        LATE: _sarsa(task, {"observation_lag": 1}),
+        "Default": Arm(task, cut={"steps": 2_000_000}),
+        "Always forward": Arm(task, policy="forward"),
+        "Random": Arm(task, policy=RANDOM),
+    }
+
+
+def _step_time(ticks: int) -> dict[str, Arm]:
+    env = {"ticks_per_step": ticks}
+    return {
+        "Random": Arm(INTERIM, policy=RANDOM, env=env),
+        "Distance alone": _sarsa(INTERIM, {**env, "parameters": NO_FACTORS}),
+    }
+
+
+STAGE = {stage: _stage(f"arrows:{stage}") for stage in STAGES}
+SWEEP = {
+    name: {value: _sarsa(SWEPT_STAGE, None, **{name: value}) for value in values}
+    for name, values in SWEEPS.items()
+}
+STEP_TIME = {ticks: _step_time(ticks) for ticks in STEP_TIMES}
+FACTOR = {
+    (wait, past): _sarsa(INTERIM, {"parameters": {"wait_factor": wait, "past_lane_factor": past}})
+    for wait, past in FACTORS
+}
+ARMS = (STAGE, SWEEP, STEP_TIME, FACTOR)
+
+
+def findings(samples: Samples) -> Chapter:
+    learners = {f"Stage {stage}": samples[arms["SARSA"]] for stage, arms in STAGE.items()}
+    plot = replace(
+        SUCCESS,
+        title="SARSA's wins",
+        by="episode",
+        is_close_up=True,
+        spans=partial(whole_blocks, unit=BLOCK),
+    )
+    claims = [*_on_stages(samples), *_on_settings(samples), *_on_the_interim(samples)]
+    tables = [_stages(samples), _settings(samples), _interim(samples)]
+    return Chapter(TITLE, SUMMARY, claims, tables, curves(plot, learners))
+
+
+def _on_stages(samples: Samples) -> Iterator[Claim]:
+    sarsa = {stage: samples[arms["SARSA"]] for stage, arms in STAGE.items()}
+    wins, cut = {stage: each.wins(EPISODES) for stage, each in sarsa.items()}, sarsa["1"].is_cut
+    late = [samples[arms[LATE]].wins(EPISODES) for arms in STAGE.values()]
+    yield Claim(
+        "SARSA wins from 89% down to 69% of its games on the six stages (within 10 points).",
+        all_of(near(wins[stage], arrows.STAGES[stage][1], 0.1) for stage in STAGES),
+        f"It wins {listed(wins.values())}. A step late, it wins {listed(late)}.",
+        cut,
+    )
+    counts = [
+        pooled(*(each for stage, each in sarsa.items() if stage[0] == count)).wins(EPISODES)
+        for count in "1234"
+    ]
+    yield Claim(
+        "Each further dispenser makes the corridor harder.",
+        all_of(more(*pair) for pair in pairwise(counts)),
+        f"With one to four, it wins {listed(counts)}.",
+        cut,
+    )
+    threes, fours = [wins["3-apart"], wins["3-adjacent"]], [wins["4"], wins["4-shifted"]]
+    yield Claim(
+        "Where the dispensers stand does not matter (by 5 points).",
+        all_of(near(gap(*pair), 0, 0.05) for pair in (threes, fours)),
+        f"The two layouts of three give {listed(threes)}; those of four, {listed(fours)}.",
+        cut,
+    )
+    random, forward = (
+        [samples[arms[name]].greedy() for arms in STAGE.values()]
+        for name in ("Random", "Always forward")
+    )
+    yield Claim(
+        "The learner does better than random actions.",
+        all_of(map(more, wins.values(), random)),
+        f"Those win {listed(random)}. Running blind wins {listed(forward)}.",
+        cut,
+    )
+
+
+def _on_settings(samples: Samples) -> Iterator[Claim]:
+    for name, arms in SWEEP.items():
+        best = max(SWEEPS[name], key=SWEEPS[name].__getitem__)
+        wins = {value: samples[arm].wins(EPISODES) for value, arm in arms.items()}
+        yield Claim(
+            f"Of {', '.join(map(str, wins))}, the best {name} is {best}.",
+            all_of(more(wins[best], found) for value, found in wins.items() if value != best),
+            f"They win {listed(wins.values())}.",
+            samples[arms[best]].is_cut,
+        )
+
+
+def _on_the_interim(samples: Samples) -> Iterator[Claim]:
+    random = [samples[arms["Random"]].greedy() for arms in STEP_TIME.values()]
+    plain = [samples[arms["Distance alone"]].wins(EPISODES) for arms in STEP_TIME.values()]
+    cut = samples[STEP_TIME[1]["Distance alone"]].is_cut
+    yield Claim(
+        "Steps of 0.25 s are harder than steps of 0.05 s.",
+        all_of(more(*each) for each in (random, plain)),
+        f"At 0.05 s and 0.25 s, random actions win {listed(random)}.",
+        cut,
+    )
+    yield Claim(
+        "Rewarded for distance alone, the learner does no better than random (by 5 points).",
+        all_of(between(gap(*pair), high=0.05) for pair in zip(plain, random, strict=True)),
+        f"It wins {listed(plain)}.",
+        cut,
+    )
+    waits = [
+        pooled(*(samples[arm] for (own, _), arm in FACTOR.items() if own == wait)).wins(EPISODES)
+        for wait in (0.75, 1.0)
+    ]
+    yield Claim(
+        "Paying less for a wait wins more.",
+        more(*waits),
+        f"Factors of 0.75 and 1 win {listed(waits)}.",
+        cut,
+    )
+
+
+def _stages(samples: Samples) -> Table:
+    rows: list[list[Cell | str]] = [
+        [
+            stage,
+            rate(arrows.STAGES[stage][1]),
+            *(rate(samples[arms[name]].wins(EPISODES)) for name in ("SARSA", LATE)),
+            *(rate(samples[arm].greedy()) for name, arm in arms.items() if name != LATE),
+        ]
+        for stage, arms in STAGE.items()
+    ]
+    header = (
+        "Stage",
+        "Published",
+        "SARSA in training",
+        "A step late",
+        "SARSA, greedy",
+        *list(STAGE["1"])[2:],
+    )
+    return Table("The six stages", "Win rates. A stage is named by its dispensers.", header, rows)
+
+
+def _settings(samples: Samples) -> Table:
+    rows = [
+        _row(f"{name} {value}", SWEEPS[name][value], samples, arm)
+        for name, arms in SWEEP.items()
+        for value, arm in arms.items()
+    ]
+    header = ("Setting", "Published", "In training", "Greedy")
+    return Table("SARSA's settings", "Win rates on three dispensers, apart.", header, rows)
+
+
+def _interim(samples: Samples) -> Table:
+    rows = [
+        _row(f"{agent}, {ticks / 20} s a step", said, samples, arm)
+        for ticks, arms in STEP_TIME.items()
+        for (agent, arm), said in zip(arms.items(), STEP_TIMES[ticks], strict=True)
+    ]
+    rows += [
+        _row(f"Wait x{wait}, past the lane x{past}", FACTORS[wait, past], samples, arm)
+        for (wait, past), arm in FACTOR.items()
+    ]
+    caption = "Win rates past one dispenser that fires every 16 ticks."
+    header = ("Agent", "Published", "In training", "Greedy")
+    return Table("Step time and reward factors", caption, header, rows)
+
+
+def _row(label: str, said: float, samples: Samples, arm: Arm) -> list[Cell | str]:
+    wins = None if arm.policy else samples[arm].wins(EPISODES)
+    return [label, rate(said), rate(wins), rate(samples[arm].greedy())]

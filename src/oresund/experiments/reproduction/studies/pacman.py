@@ -1,0 +1,212 @@
+"""pac-mAIn: PPO against tabular Q-learning, and the ring that came first."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oresund.experiments.evaluation import RANDOM
+from oresund.experiments.report.learning import whole_blocks
+from oresund.experiments.report.tasks.pacman import DIAMONDS
+from oresund.experiments.reproduction.conditions import ORIGINAL, Arm
+from oresund.experiments.reproduction.findings import (
+    Cell,
+    Chapter,
+    Claim,
+    Samples,
+    Table,
+    all_of,
+    amount,
+    between,
+    curves,
+    listed,
+    more,
+    near,
+    rate,
+)
+from oresund.experiments.reproduction.samples import LAST, mean_of
+from oresund.experiments.runs.storage import Table as Episodes
+from oresund.experiments.scoring import Estimate
+from oresund.tasks.pacman import published
+
+TITLE = "Pac-Man"
+SUMMARY = (
+    "The two published learners play different games: the table has compass moves, dies at walls "
+    "and sees only its cell. So it cannot tell which diamonds are left, and its greedy policy "
+    "walks in a circle. It wins only while it trains, when each move's cost pushes it on to other "
+    "cells. Without the zombie, the agent starts anywhere in the maze."
+)
+PUBLISHED_WINS = published.SUCCESS["map1"]
+PUBLISHED_STEPS = {"map1": 101, "map2": 198}  # of a win, on average
+PUBLISHED_RING_DIAMONDS = 45  # at least
+BLOCK = 10_000  # steps to a point of the curves: PPO's envs run out of time together so often
+RING_EPISODES = 5  # the last of some 30
+COMPARED_WINS = 20  # the first and the last, to see whether they get shorter
+
+MAZES = {
+    "map1": "Map 1",
+    "map2": "Map 2",
+    "empty": "Map 1, no zombie",
+    "empty2": "Map 2, no zombie",
+}
+# The published 30 epochs take over ten minutes a run. A tenth of them, at ten times the step
+# size, stand in for them.
+PPO_CUT = {"num_envs": 20, "rollout_steps": 200, "epochs": 3, "learning_rate": 5e-4}
+FEW_EPISODES = 100  # for networks that are slow to play
+
+
+def _maze(variant: str) -> dict[str, Arm]:
+    task, haunted = f"pacman:{variant}", variant.startswith("map")
+    cut = {**PPO_CUT, "steps": 100_000 if haunted else 60_000}
+    return {
+        "PPO": Arm(task, ORIGINAL, cut=cut, episodes=FEW_EPISODES, quick_share=0.07),
+        "Tabular Q": Arm(task, "original-tabular"),
+        "Default": Arm(task, cut={"steps": 4_000_000 if haunted else 1_000_000}),
+        "Script": Arm(task, policy="scripted"),
+        "Random": Arm(task, policy=RANDOM),
+    }
+
+
+def _ring(task: str) -> dict[str, Arm]:
+    return {
+        "PPO": Arm(task, ORIGINAL, episodes=FEW_EPISODES, quick_share=0.2),
+        "Default": Arm(task, episodes=FEW_EPISODES),
+        "Random": Arm(task, policy=RANDOM, episodes=FEW_EPISODES),
+    }
+
+
+MAZE = {variant: _maze(variant) for variant in MAZES}
+RING = {"Discrete": _ring("pacman:ring"), "Continuous": _ring("pacman:ring-continuous")}
+LONGER_RING = replace(RING["Discrete"]["PPO"], settings={"steps": 60_000}, quick_share=0)
+ARMS = (MAZE, RING, LONGER_RING)
+
+
+def findings(samples: Samples) -> Chapter:
+    first = {name: samples[MAZE["map1"][name]] for name in ("PPO", "Tabular Q")}
+    second = {name: samples[MAZE["empty"][name]] for name in ("PPO", "Tabular Q")}
+    plot = replace(DIAMONDS, by="step", spans=partial(whole_blocks, unit=BLOCK))
+    charts = [
+        *curves(replace(plot, title="Diamonds on Map 1"), first),
+        *curves(replace(plot, title="Diamonds on Map 1, with no zombie"), second),
+    ]
+    claims = [*_on_ppo(samples), *_on_the_table(samples), *_on_the_ring(samples)]
+    return Chapter(TITLE, SUMMARY, claims, [_mazes(samples), _rings(samples)], charts)
+
+
+def _on_ppo(samples: Samples) -> Iterator[Claim]:
+    first, second = (samples[MAZE[variant]["PPO"]] for variant in PUBLISHED_STEPS)
+    yield Claim(
+        f"PPO learns to win {PUBLISHED_WINS:.0%} of its games on Map 1 (within 15 points).",
+        near(first.wins(), PUBLISHED_WINS, 0.15),
+        f"It wins {rate(first.wins())} of its last {LAST}, and {rate(first.greedy())} greedily.",
+        first.is_cut,
+    )
+    yield Claim(
+        "PPO learns to clear Map 2 as well (in over 1% of its games).",
+        between(second.wins(), low=0.01),
+        f"It wins {rate(second.wins())} of its last {LAST}.",
+        second.is_cut,
+    )
+    lengths = [_win_lengths(member.episodes) for member in first.members]
+    enough = [each for each in lengths if len(each) >= 2 * COMPARED_WINS]
+    ends = [
+        Estimate.of(each[part].mean() for each in enough) if enough else None
+        for part in (slice(COMPARED_WINS), slice(-COMPARED_WINS, None))
+    ]
+    yield Claim(
+        "PPO's wins on Map 1 get shorter as it trains.",
+        more(*ends),
+        f"Its first and last {COMPARED_WINS} take {listed(ends, amount)} steps."
+        if enough
+        else f"It has too few wins to tell: at most {max(map(len, lengths))} in a run.",
+        first.is_cut,
+    )
+
+
+def _on_the_table(samples: Samples) -> Iterator[Claim]:
+    ppo, table = (
+        [samples[MAZE[v][name]] for v in PUBLISHED_STEPS] for name in ("PPO", "Tabular Q")
+    )
+    alone = samples[MAZE["empty"]["Tabular Q"]]
+    yield Claim(
+        "With a zombie, tabular Q-learning gets nowhere (under 5% of its games won).",
+        all_of(between(each.wins(), high=0.05) for each in table),
+        f"It wins {listed(each.wins() for each in table)} on the two maps.",
+        alone.is_cut,
+    )
+    yield Claim(
+        "With none, it clears Map 1 within 500 steps (in over 1% of its games).",
+        between(alone.wins(), low=0.01),
+        f"It does in {rate(alone.wins())} of its last {LAST}, and {rate(alone.greedy())} greedily.",
+        alone.is_cut,
+    )
+    by_ppo, by_table = ([each.final("diamonds") for each in side] for side in (ppo, table))
+    yield Claim(
+        "PPO does better than tabular Q-learning.",
+        all_of(map(more, by_ppo, by_table)),
+        f"It ends on {listed(by_ppo, amount)} diamonds, against {listed(by_table, amount)}.",
+        ppo[0].is_cut,
+    )
+
+
+def _on_the_ring(samples: Samples) -> Iterator[Claim]:
+    discrete, continuous = (samples[arms["PPO"]] for arms in RING.values())
+    found = [each.final("diamonds", RING_EPISODES) for each in (discrete, continuous)]
+    yield Claim(
+        f"On the ring, PPO collects {PUBLISHED_RING_DIAMONDS} to 52 diamonds after 15,000 steps.",
+        between(found[0], low=PUBLISHED_RING_DIAMONDS),
+        f"It collects {amount(found[0])}. The network and the start's heading are our guesses.",
+        discrete.is_cut,
+    )
+    yield Claim(
+        "With continuous moves, it never gets near them all.",
+        between(found[1], high=PUBLISHED_RING_DIAMONDS),
+        f"It collects {amount(found[1])}.",
+        continuous.is_cut,
+    )
+
+
+def _mazes(samples: Samples) -> Table:
+    rows: list[list[Cell | str]] = []
+    for variant, name in MAZES.items():
+        for agent, arm in MAZE[variant].items():
+            sample, is_ppo = samples[arm], agent == "PPO"
+            said = rate(PUBLISHED_WINS if is_ppo and variant == "map1" else None)
+            steps = str(PUBLISHED_STEPS.get(variant, "")) if is_ppo else ""
+            wins, lengths = (
+                (None, None) if arm.policy else (sample.wins(), sample.each(_win_length))
+            )
+            diamonds = amount(sample.evaluated("diamonds"))
+            figures = said, rate(wins), rate(sample.greedy()), diamonds, steps, amount(lengths)
+            rows.append([name, agent, *figures])
+    header = ("Maze", "Agent", "Published", f"Last {LAST} in training", "Greedy", "Diamonds")
+    caption = (
+        "Win rates, and the diamonds of the greedy policy, of 31 or 38. Steps are the mean over "
+        "the wins in training."
+    )
+    return Table("The mazes", caption, (*header, "Published steps", "Steps"), rows)
+
+
+def _rings(samples: Samples) -> Table:
+    rows: list[list[Cell | str]] = []
+    for moves, arms in RING.items():
+        longer = {"PPO, four times as long": LONGER_RING} if moves == "Discrete" else {}
+        for agent, arm in (arms | longer).items():
+            if sample := samples.get(arm):
+                said = ("45 to 52" if moves == "Discrete" else "erratic") if agent == "PPO" else ""
+                last = None if arm.policy else sample.final("diamonds", RING_EPISODES)
+                greedy = amount(sample.evaluated("diamonds"))
+                rows.append([moves, agent, said, amount(last), greedy])
+    header = ("Moves", "Agent", "Published", f"Last {RING_EPISODES} in training", "Greedy")
+    return Table("The ring", "Diamonds collected, of 52.", header, rows)
+
+
+def _win_lengths(table: Episodes) -> NDArray[np.float64]:
+    lengths: NDArray[np.float64] = table["length"][table["success"] > 0]
+    return lengths
+
+
+def _win_length(table: Episodes) -> float | None:
+    return mean_of(_win_lengths(table))

@@ -1,0 +1,1 @@
+"""Mob AI: targeting, pathfinding, and each kind's behaviour."""

@@ -1,0 +1,191 @@
+"""MERGED: How a mob plans a path and follows it.
+
+What every walking mob does: wander when it has nothing better to do, and keep afloat.
+"""
+
+import math
+
+from oresund.game.ai.pathfinding import find_path, footing
+from oresund.game.data.blocks import OBSTACLE
+from oresund.game.geometry import Cell, Point, clamp, wrap_degrees, yaw_towards
+from oresund.game.physics.movement import STEP_HEIGHT
+from oresund.game.rng import below, uniform
+from oresund.game.state import Entity, Mind, Path, World
+from oresund.game.world.raycast import first_crossing
+from oresund.game.world.storage import cell_key, traits_at
+from oresund.kernels import inlined, kernel
+
+ARRIVAL = 0.45  # blocks from a waypoint's middle, on x and on z
+FASTEST_TURN = 90  # degrees a tick
+STUCK_PERIOD = 100  # ticks
+STUCK_DISTANCE = 1.5  # blocks: a mob that gets no farther in that time gives up
+
+
+@inlined
+def has_path(mind: Mind) -> bool:
+    """Whether there is a waypoint left to reach."""
+    return mind.waypoint < mind.path.length
+
+
+@inlined
+def cell_of(entity: Entity) -> Cell:
+    """Where its feet count as being. On a slab, that is the cell above."""
+    return math.floor(entity.x), math.floor(entity.y + 0.5), math.floor(entity.z)
+
+
+@inlined
+def _has_purchase(mob: Entity) -> bool:
+    return mob.on_ground or mob.in_water or mob.in_lava
+
+
+@kernel
+def set_off(world: World, slot: int, goal: Cell) -> bool:
+    """Plan a path to `goal`, or as near as can be found. Says whether there is one."""
+    mob, mind = world.living[slot], world.minds[slot]
+    if not _has_purchase(mob):
+        return False
+    find_path(world, cell_of(mob), goal, mind.path)
+    mind.waypoint = mind.surveyed_cell = 0
+    mind.checked_x, mind.checked_z, mind.checked_at = mob.x, mob.z, world.tick
+    return has_path(mind)
+
+
+@kernel
+def follow_path(world: World, slot: int) -> None:
+    """Set the mob's controls so that it walks towards its next waypoint."""
+    mob, mind = world.living[slot], world.minds[slot]
+    if _has_purchase(mob):
+        _advance(world, mob, mind)
+    if not has_path(mind):
+        return
+    x, y, z = _waypoint(mind.path, mind.waypoint)
+    dx, dz = x + 0.5 - mob.x, z + 0.5 - mob.z
+    turn = wrap_degrees(yaw_towards(dx, dz) - mob.yaw)
+    mob.yaw = wrap_degrees(mob.yaw + clamp(turn, -FASTEST_TURN, FASTEST_TURN))
+    mob.forward = mob.speed
+    mob.jumping |= y - mob.y > STEP_HEIGHT and dx * dx + dz * dz < 1
+
+
+@inlined
+def _waypoint(path: Path, index: int) -> Cell:
+    return path.x + path.dx[index], path.y + path.dy[index], path.z + path.dz[index]
+
+
+@inlined
+def _advance(world: World, mob: Entity, mind: Mind) -> None:
+    x, y, z = _waypoint(mind.path, mind.waypoint)
+    if abs(x + 0.5 - mob.x) < ARRIVAL and abs(z + 0.5 - mob.z) < ARRIVAL and abs(y - mob.y) < 1:
+        mind.waypoint += 1
+    here = cell_key(*cell_of(mob))
+    if here != mind.surveyed_cell:
+        mind.surveyed_cell = here
+        _take_short_cut(world, mob, mind)
+    if world.tick - mind.checked_at > STUCK_PERIOD:
+        if (mob.x - mind.checked_x) ** 2 + (mob.z - mind.checked_z) ** 2 < STUCK_DISTANCE**2:
+            mind.waypoint = mind.path.length
+        mind.checked_x, mind.checked_z, mind.checked_at = mob.x, mob.z, world.tick
+
+
+@kernel
+def _take_short_cut(world: World, mob: Entity, mind: Mind) -> None:
+    """Skip to the farthest waypoint on this level that can be walked to in a straight line."""
+    level, last = cell_of(mob)[1], mind.waypoint
+    while last < mind.path.length and _waypoint(mind.path, last)[1] == level:
+        last += 1
+    if last - 1 <= mind.waypoint:
+        return
+    unsafe = _unsafe_neighbours(world, mob)
+    for index in range(last - 1, mind.waypoint, -1):
+        x, _, z = _waypoint(mind.path, index)
+        dx, dz = x + 0.5 - mob.x, z + 0.5 - mob.z
+        if not _any_ahead(mob, unsafe, dx, dz) and _is_plain_line(world, mob, dx, dz):
+            mind.waypoint = index
+            return
+
+
+@inlined
+def _unsafe_neighbours(world: World, mob: Entity) -> int:
+    """A bit for each of the nine cells round the mob that is not plain ground."""
+    (x, y, z), unsafe = cell_of(mob), 0
+    for cell in range(9):
+        if footing(world, x + cell // 3 - 1, y, z + cell % 3 - 1) != 0:
+            unsafe |= 1 << cell
+    return unsafe
+
+
+@inlined
+def _any_ahead(mob: Entity, cells: int, dx: float, dz: float) -> bool:
+    corner_x, corner_z = math.floor(mob.x) - 0.5 - mob.x, math.floor(mob.z) - 0.5 - mob.z
+    for cell in range(9):
+        if cells >> cell & 1 and (corner_x + cell // 3) * dx + (corner_z + cell % 3) * dz >= 0:
+            return True
+    return False
+
+
+@inlined
+def _is_plain_line(world: World, mob: Entity, dx: float, dz: float) -> bool:
+    x, y, z = cell_of(mob)
+    step_x, next_x, each_x = first_crossing(mob.x, dx)
+    step_z, next_z, each_z = first_crossing(mob.z, dz)
+    while min(next_x, next_z) < 1:
+        if next_x < next_z:
+            x, next_x = x + step_x, next_x + each_x
+        else:
+            z, next_z = z + step_z, next_z + each_z
+        if footing(world, x, y, z) != 0:
+            return False
+    return True
+
+
+GOAL_PERIOD = 3  # ticks between chances to start something new
+WANDER_ODDS = 120  # one in this many of those chances
+WANDER_RANGE, WANDER_RISE, WANDER_TRIES = 10, 7, 10  # blocks; blocks; spots considered
+PADDLE_CHANCE = 0.8  # of a stroke upwards, each tick in a liquid
+ANY_WAY = Point(0.0, 0.0, 0.0)
+
+
+@inlined
+def may_start(world: World) -> bool:
+    """Whether this is a tick on which a mob can take up a new goal."""
+    return world.tick % GOAL_PERIOD == 0
+
+
+@inlined
+def idle(world: World, slot: int) -> bool:
+    """Now and then, set off for somewhere near. Says whether it has just done so."""
+    if may_start(world) and not has_path(world.minds[slot]) and below(world, WANDER_ODDS) == 0:
+        return wander(world, slot, WANDER_RANGE, WANDER_RISE, ANY_WAY)
+    return False
+
+
+@kernel
+def wander(world: World, slot: int, reach: int, rise: int, away: Point) -> bool:
+    """Make for a random spot that has a floor, on the side that `away` points to."""
+    here_x, here_y, here_z = cell_of(world.living[slot])
+    for _ in range(WANDER_TRIES):
+        dx = below(world, 2 * reach + 1) - reach
+        y = here_y + below(world, 2 * rise + 1) - rise
+        dz = below(world, 2 * reach + 1) - reach
+        x, z = here_x + dx, here_z + dz
+        if dx * away.x + dz * away.z >= 0 and traits_at(world, x, y - 1, z) & OBSTACLE:
+            while traits_at(world, x, y, z) & OBSTACLE:
+                y += 1
+            return set_off(world, slot, (x, y, z))
+    return False
+
+
+@inlined
+def halt(world: World, slot: int) -> None:
+    """Give up the path."""
+    mind = world.minds[slot]
+    mind.chasing, mind.waypoint = False, mind.path.length
+
+
+@inlined
+def walk_on(world: World, slot: int) -> None:
+    """Set the mob's controls, as the last thing that its mind does in a tick."""
+    mob = world.living[slot]
+    mob.forward = 0
+    mob.jumping = (mob.in_water or mob.in_lava) and uniform(world) < PADDLE_CHANCE
+    if has_path(world.minds[slot]):
+        follow_path(world, slot)

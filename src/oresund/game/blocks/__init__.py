@@ -1,0 +1,1 @@
+"""What blocks do: fluids, crops, doors, containers and explosions."""

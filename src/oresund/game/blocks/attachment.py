@@ -1,0 +1,43 @@
+"""Blocks that need another: to stand on, to hang from, or as their other half."""
+
+from oresund.game.data.block_states import BLOCK_IDS
+from oresund.game.data.blocks import AIR, DOOR, DOOR_TOP, LIQUID, SOLID
+from oresund.game.data.mining import BLOCKS
+from oresund.game.data.placement import FROM_SUPPORT, TURNS
+from oresund.game.geometry import DOWN, EAST, NORTH, OPPOSITE, SOUTH, UP, WEST, Cell, next_to
+from oresund.game.redstone.power import FIXINGS
+from oresund.game.state import NOBODY, World
+from oresund.game.world.storage import block_at, traits_at, traits_of
+from oresund.kernels import kernel
+
+LADDER, WALL_SIGN = BLOCK_IDS["ladder"], BLOCK_IDS["wall_sign"]
+BACKINGS = (SOUTH, SOUTH, SOUTH, NORTH, EAST, WEST, SOUTH, SOUTH)  # of a ladder, by metadata
+
+
+@kernel
+def _backing(state: int) -> int:
+    """The side that a block is fixed to, or NOBODY."""
+    if state >> 4 in (LADDER, WALL_SIGN):
+        return BACKINGS[state & 7]
+    return FIXINGS[state & 7] if TURNS[state >> 4] == FROM_SUPPORT else NOBODY
+
+
+@kernel
+def is_supported(world: World, cell: Cell, state: int) -> bool:
+    """Whether a block can stay in a cell."""
+    block, below = state >> 4, block_at(world, *next_to(cell, DOWN))
+    if traits_of(state) & DOOR_TOP:
+        return below >> 4 == block
+    if traits_of(state) & DOOR and block_at(world, *next_to(cell, UP)) >> 4 != block:
+        return False
+    if _backing(state) != NOBODY:
+        return traits_at(world, *next_to(cell, _backing(state))) & SOLID != 0
+    return not BLOCKS[block].needs_floor or (below != AIR and not traits_of(below) & LIQUID)
+
+
+@kernel
+def has_lost_support(world: World, cell: Cell, state: int, side: int) -> bool:
+    """Whether the block on this side of a cell that has changed needed what was there."""
+    holder = DOWN if _backing(state) == NOBODY else _backing(state)
+    relied = OPPOSITE[side] == holder or traits_of(state) & DOOR != 0
+    return relied and not is_supported(world, cell, state)

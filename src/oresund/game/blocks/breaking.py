@@ -1,0 +1,45 @@
+"""What a broken block yields."""
+
+from oresund.game.data.blocks import AIR
+from oresund.game.data.mining import DROPS
+from oresund.game.entities.loot import toss_up
+from oresund.game.geometry import Cell, Point
+from oresund.game.rng import below, between, uniform
+from oresund.game.state import World
+from oresund.game.world.scheduler import change_block
+from oresund.game.world.storage import block_at
+from oresund.kernels import kernel
+
+
+@kernel
+def yield_of(world: World, state: int) -> tuple[int, int, int]:
+    """An item and how many of it, and a second item of which there is one; any may be 0."""
+    drops = DROPS[state]
+    count = drops.fewest + below(world, drops.most - drops.fewest + 1)
+    lucky = drops.second != 0 and uniform(world) < abs(drops.chance)
+    count *= drops.item != 0 and not (lucky and drops.chance < 0)
+    return int(drops.item), count, drops.second * lucky
+
+
+@kernel
+def scatter_item(world: World, cell: Cell, item: int, count: int) -> None:
+    """Drop a stack somewhere about the middle of a cell."""
+    if item and count and not world.laws.no_block_drops:
+        x, y = cell[0] + between(world, 0.25, 0.75), cell[1] + between(world, 0.25, 0.75)
+        toss_up(world, item, count, Point(x, y, cell[2] + between(world, 0.25, 0.75)))
+
+
+@kernel
+def scatter_yield(world: World, cell: Cell, state: int) -> None:
+    """Drop what a block yields."""
+    item, count, second = yield_of(world, state)
+    scatter_item(world, cell, item, count)
+    scatter_item(world, cell, second, 1)
+
+
+@kernel
+def break_block(world: World, cell: Cell, with_drops: bool) -> None:
+    """Turn a block to air."""
+    if with_drops:
+        scatter_yield(world, cell, block_at(world, *cell))
+    change_block(world, cell, AIR)

@@ -1,0 +1,72 @@
+"""Chests, dispensers and the like. One that has never held anything has no record."""
+
+from oresund.game.data.block_states import BLOCK_IDS
+from oresund.game.geometry import Cell
+from oresund.game.state import CHEST_SLOTS, CONTAINER_ROOM, NOBODY, Stack, World
+from oresund.kernels import inlined, kernel
+from oresund.kernels.intrinsics import clear, copy_rows, copy_values
+
+DISPENSER_SLOTS, HOPPER_SLOTS = 9, 5
+DISPENSER, DROPPER, HOPPER = BLOCK_IDS["dispenser"], BLOCK_IDS["dropper"], BLOCK_IDS["hopper"]
+ENDER_CHEST = BLOCK_IDS["ender_chest"]
+
+
+@inlined
+def slots_of(state: int) -> int:
+    """How many a container has."""
+    if state >> 4 in (DISPENSER, DROPPER):
+        return DISPENSER_SLOTS
+    return HOPPER_SLOTS if state >> 4 == HOPPER else CHEST_SLOTS
+
+
+@inlined
+def ender_box_of(role: int) -> Cell:
+    """Where a player's ender chest is kept: below the world, where no block can be."""
+    return role, -1, 0
+
+
+@inlined
+def stack_within(world: World, container: int, slot: int) -> Stack:
+    """One slot of a container."""
+    return world.contents[container * CHEST_SLOTS + slot]
+
+
+@kernel
+def find_container(world: World, cell: Cell) -> int:
+    """The number of the record for a cell, or NOBODY."""
+    for number in range(world.container_count):
+        container = world.containers[number]
+        if (container.x, container.y, container.z) == cell:
+            return number
+    return NOBODY
+
+
+@kernel
+def open_container(world: World, cell: Cell) -> int:
+    """The same, but an empty one is made if need be. NOBODY means that there is no room."""
+    number = find_container(world, cell)
+    if number != NOBODY:
+        return number
+    number = world.container_count
+    if number == len(world.containers):
+        world.short_of |= CONTAINER_ROOM
+        return NOBODY
+    world.container_count += 1
+    container = world.containers[number]
+    container.x, container.y, container.z = cell
+    for slot in range(CHEST_SLOTS):
+        clear(stack_within(world, number, slot))
+    return number
+
+
+@kernel
+def forget_container(world: World, cell: Cell) -> None:
+    """Do away with the record for a cell, if it has one, and with all that is in it."""
+    number, last = find_container(world, cell), world.container_count - 1
+    if number == NOBODY:
+        return
+    world.container_count = last
+    if number < last:
+        copy_values(world.containers[number], world.containers[last])
+        contents = world.contents
+        copy_rows(contents, number * CHEST_SLOTS, contents, last * CHEST_SLOTS, CHEST_SLOTS)

@@ -1,0 +1,165 @@
+"""How water and lava spread, drain away and meet."""
+
+from oresund.game.ai.pathfinding import PATH_SEARCH, begin_search, reach
+from oresund.game.blocks.breaking import scatter_yield
+from oresund.game.data.block_states import block_state
+from oresund.game.data.blocks import AIR, LAVA, LIQUID, SOLID, WATER
+from oresund.game.data.mining import BLOCKS
+from oresund.game.geometry import DOWN, UP, Cell, next_to
+from oresund.game.physics.movement import FALLING
+from oresund.game.rng import below
+from oresund.game.state import World
+from oresund.game.world.neighbours import STILL, flow_ticks
+from oresund.game.world.scheduler import FLOW, add_chore, change_block
+from oresund.game.world.storage import block_at, set_block, traits_at, traits_of
+from oresund.kernels import inlined, kernel
+
+STONE, COBBLESTONE, OBSIDIAN = map(block_state, ("stone", "cobblestone", "obsidian"))
+DRY = -1  # in place of a level, which is 0 for a source and rises as the liquid thins
+WATER_LOOKOUT, LAVA_LOOKOUT = 4, 2  # cells within which it finds a drop
+DEEP_LAVA = 4  # the highest level that water turns to cobblestone
+NO_DROP = 1000
+
+
+@inlined
+def _level_at(world: World, cell: Cell, liquid: int) -> int:
+    state = block_at(world, *cell)
+    return state & 15 if traits_of(state) & liquid else DRY
+
+
+@kernel
+def _is_dammed(world: World, cell: Cell) -> bool:
+    state = block_at(world, *cell)
+    facts = BLOCKS[state >> 4]
+    return bool(facts.dams or (traits_of(state) & SOLID and not facts.washed_away))
+
+
+@inlined
+def _can_enter(world: World, cell: Cell, liquid: int) -> bool:
+    return not traits_at(world, *cell) & (liquid | LAVA) and not _is_dammed(world, cell)
+
+
+@inlined
+def _is_passable(world: World, cell: Cell, liquid: int) -> bool:
+    return _level_at(world, cell, liquid) != 0 and not _is_dammed(world, cell)
+
+
+@kernel
+def flow(world: World, cell: Cell) -> None:
+    """The chore of a flowing block: take the level that its neighbours give it, and spread."""
+    state = block_at(world, *cell)
+    liquid, level = traits_of(state) & LIQUID, state & 15
+    if not liquid or state & STILL:
+        return
+    quench(world, cell)  # lava that was drawn against water has had no other cause to
+    if block_at(world, *cell) != state:
+        return
+    new = _fed_level(world, cell, liquid) if level else 0
+    if new == DRY:
+        change_block(world, cell, AIR)
+        return
+    if new == level:
+        set_block(world, cell, state | STILL)
+    elif liquid == LAVA and level < new < FALLING and below(world, 4):
+        set_block(world, cell, state & ~15 | new)  # lava mostly drains four times more slowly
+        add_chore(world, FLOW, cell, 4 * flow_ticks(state), 0)
+        _wake_neighbours(world, cell)
+    else:
+        change_block(world, cell, state & ~15 | new)
+    _spread(world, cell, state & ~15, new)
+
+
+@inlined
+def _wake_neighbours(world: World, cell: Cell) -> None:
+    for side in range(6):
+        other = next_to(cell, side)
+        if traits_at(world, *other) & LIQUID and block_at(world, *other) & STILL:
+            change_block(world, other, block_at(world, *other) & ~STILL)
+
+
+@kernel
+def _fed_level(world: World, cell: Cell, liquid: int) -> int:
+    deepest, sources = FALLING, 0
+    for side in range(4):
+        level = _level_at(world, next_to(cell, side), liquid)
+        sources += level == 0
+        if level != DRY:
+            deepest = min(deepest, 0 if level >= FALLING else level)
+    under, above = next_to(cell, DOWN), _level_at(world, next_to(cell, UP), liquid)
+    if liquid == WATER and sources >= 2:
+        if traits_at(world, *under) & SOLID or _level_at(world, under, liquid) == 0:
+            return 0
+    if above != DRY:
+        return above | FALLING
+    level = deepest + (2 if liquid == LAVA else 1)
+    return level if level < FALLING else DRY
+
+
+@kernel
+def _spread(world: World, cell: Cell, source: int, level: int) -> None:
+    liquid, under = traits_of(source) & LIQUID, next_to(cell, DOWN)
+    if _can_enter(world, under, liquid):
+        if liquid == LAVA and traits_at(world, *under) & WATER:
+            change_block(world, under, STONE)
+        else:
+            _enter(world, under, source | level | FALLING)
+        return
+    onward = 1 if level >= FALLING else level + (2 if liquid == LAVA else 1)
+    if onward < FALLING and (level == 0 or _is_dammed(world, under)):
+        sides = _steepest_sides(world, cell, liquid)
+        for side in range(4):
+            if sides >> side & 1 and _can_enter(world, next_to(cell, side), liquid):
+                _enter(world, next_to(cell, side), source | onward)
+
+
+@kernel
+def _enter(world: World, cell: Cell, state: int) -> None:
+    if traits_of(state) & WATER and block_at(world, *cell) != AIR:
+        scatter_yield(world, cell, block_at(world, *cell))
+    if cell[1] >= 0:
+        change_block(world, cell, state)
+
+
+@kernel
+def _steepest_sides(world: World, cell: Cell, liquid: int) -> int:
+    """A bit for each side from which a drop is nearest; for all, if none is in sight."""
+    sides, least, any_open = 0, NO_DROP, False
+    for side in range(4):
+        any_open |= _can_enter(world, next_to(cell, side), liquid)
+    for side in range(4 if any_open else 0):
+        if _is_passable(world, next_to(cell, side), liquid):
+            steps = _steps_to_drop(world, cell, side, liquid)
+            if steps <= least:
+                sides, least = (sides if steps == least else 0) | 1 << side, steps
+    return sides
+
+
+@kernel
+def _steps_to_drop(world: World, start: Cell, side: int, liquid: int) -> int:
+    scratch, lookout = world.scratch, LAVA_LOOKOUT if liquid == LAVA else WATER_LOOKOUT
+    begin_search(scratch, PATH_SEARCH)
+    reach(scratch, start)
+    index = reach(scratch, next_to(start, side))[0]
+    scratch.nodes[index].cost = 0
+    while index < scratch.node_count:
+        node = scratch.nodes[index]
+        cell = int(node.x), int(node.y), int(node.z)
+        if not _is_dammed(world, next_to(cell, DOWN)):
+            return node.cost
+        for onward in range(4 if node.cost < lookout else 0):
+            if _is_passable(world, next_to(cell, onward), liquid):
+                other, new = reach(scratch, next_to(cell, onward))
+                if new:
+                    scratch.nodes[other].cost = node.cost + 1
+        index += 1
+    return NO_DROP
+
+
+@kernel
+def quench(world: World, cell: Cell) -> None:
+    """Lava with water beside or above it sets: a source to obsidian, and the rest if it is deep."""
+    level = _level_at(world, cell, LAVA)
+    for side in range(5 if 0 <= level <= DEEP_LAVA else 0):
+        if traits_at(world, *next_to(cell, side)) & WATER:
+            change_block(world, cell, COBBLESTONE if level else OBSIDIAN)
+            return

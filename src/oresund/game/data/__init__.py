@@ -1,0 +1,1 @@
+"""The game's tables: blocks, items, mobs and recipes."""

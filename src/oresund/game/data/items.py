@@ -1,0 +1,244 @@
+"""MERGED: Item codes: `index << 4 | sub-type`, where the index is into `ITEM_NAMES` and 0 is nothing.
+
+What each item does when held, worn or eaten. Index by an item's code >> SUBTYPE_BITS.
+
+The enchantments that have an effect. A stack keeps each one's level in four bits.
+"""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from oresund.errors import OresundError, unknown_name
+from oresund.game.data.block_states import NAMESAKES
+from oresund.game.state import ARMOUR_SLOTS
+from oresund.kernels import inlined
+from oresund.mission import vocabulary
+from oresund.mission.vocabulary import COLOURS, FLOWERS, MASONRY, STONES, WOODS
+
+SUBTYPE_BITS = 4
+SUBTYPE_MASK = (1 << SUBTYPE_BITS) - 1
+NOTHING = 0
+FULL_STACK = 64  # items
+SMALL_STACK = 16  # items
+
+
+def _by_name(table: dict[str, tuple[str | None, ...]]) -> dict[str, dict[int, str | None]]:
+    return {name: dict(enumerate(row)) for names, row in table.items() for name in names.split()}
+
+
+# Malmo's schema takes these as items, but the game has no such item and gives an empty stack.
+_BLOCKS_WITHOUT_ITEM = frozenset(
+    """
+    water flowing_water lava flowing_lava fire portal end_portal end_gateway frosted_ice
+    piston_head piston_extension redstone_wire tripwire unlit_redstone_torch unpowered_repeater
+    powered_repeater unpowered_comparator powered_comparator daylight_detector_inverted lit_furnace
+    lit_redstone_ore lit_redstone_lamp double_stone_slab double_stone_slab2 double_wooden_slab
+    purpur_double_slab standing_sign wall_sign standing_banner wall_banner pumpkin_stem melon_stem
+    cocoa carrots potatoes beetroots
+    """.split()
+)
+ITEM_NAMES = tuple(name for name in vocabulary.BLOCKS_AND_ITEMS if name not in _BLOCKS_WITHOUT_ITEM)
+_INDICES = dict.fromkeys(_BLOCKS_WITHOUT_ITEM, NOTHING) | {
+    name: index for index, name in enumerate(ITEM_NAMES)
+}
+
+# What Malmo calls each sub-type. It finds a colour by searching the key of the display name, so
+# red sand counts as RED; and a variant by taking the first property that fits, so a slab of any
+# material is "bottom".
+_COLOURS = _by_name(
+    {
+        "wool carpet stained_glass stained_glass_pane stained_hardened_clay": COLOURS,
+        "dye": COLOURS[::-1],
+        "sand": (None, "RED"),
+    }
+)
+_VARIANTS = _by_name(
+    {
+        "stone": STONES,
+        "planks sapling": WOODS,
+        "log leaves": WOODS[:4],
+        "log2 leaves2": WOODS[4:],
+        "yellow_flower": FLOWERS[:1],
+        "red_flower": FLOWERS[1:],
+        "monster_egg": ("stone", *MASONRY),
+        "cobblestone_wall": ("cobblestone",),
+        "stone_slab stone_slab2 wooden_slab": ("bottom",) * 8,
+        "double_plant": ("lower",) * 6,
+    }
+)
+
+# Malmo compares the keys of items' display names, as it does for blocks.
+_RECORDS = tuple(name for name in ITEM_NAMES if name.startswith("record_"))
+_FISH = ("fish", "cooked_fish")
+_NAMESAKES = {
+    **{name: group for name, group in NAMESAKES.items() if name not in _BLOCKS_WITHOUT_ITEM},
+    **dict.fromkeys(_RECORDS, _RECORDS),
+    **dict.fromkeys(_FISH, _FISH),
+}
+
+_UNSTACKABLE_ENDINGS = (
+    *("_sword", "_shovel", "_pickaxe", "_axe", "_hoe"),
+    *("_helmet", "_chestplate", "_leggings", "_boots", "_horse_armor"),
+    *("_bucket", "_stew", "_soup", "potion", "boat", "minecart", "_shulker_box"),
+)
+_UNSTACKABLE = (
+    *("bow", "shield", "elytra", "shears", "fishing_rod", "flint_and_steel", "carrot_on_a_stick"),
+    *("bed", "cake", "saddle", "totem_of_undying", "enchanted_book", "writable_book"),
+    *_RECORDS,
+)
+_IN_SMALL_STACKS = (
+    *("armor_stand", "banner", "bucket", "egg"),
+    *("ender_pearl", "sign", "snowball", "written_book"),
+)
+
+
+def item_code(name: str, colour: str | None = None, variant: str | None = None) -> int:
+    """The item that Malmo makes. As there, a look that does not apply to the item is ignored."""
+    codes = _codes(name)
+    for code in codes if colour or variant else ():
+        _, its_colour, its_variant = describe_item(code)
+        if (colour and colour == its_colour) or (variant and variant == its_variant):
+            return code
+    return codes[0] if codes else NOTHING
+
+
+def describe_item(code: int) -> tuple[str, str | None, str | None]:
+    """The name, colour and variant that Malmo reports for an item."""
+    name, subtype = ITEM_NAMES[code >> SUBTYPE_BITS], code & SUBTYPE_MASK
+    return name, _COLOURS.get(name, {}).get(subtype), _VARIANTS.get(name, {}).get(subtype)
+
+
+def items_matching(
+    names: Iterable[str], colours: Collection[str] = (), variants: Collection[str] = ()
+) -> set[int]:
+    """The codes that a collecting handler's `<Item>` matches. An empty list allows everything."""
+
+    def passes(code: int) -> bool:
+        _, colour, variant = describe_item(code)
+        return (not colours or colour in colours) and (not variants or variant in variants)
+
+    items = {each for name in names for each in _NAMESAKES.get(name, (name,))}
+    return {code for name in items for code in _codes(name) if passes(code)}
+
+
+def stack_limit(name: str) -> int:
+    """How many of an item fit in one slot."""
+    if name in _UNSTACKABLE or name.endswith(_UNSTACKABLE_ENDINGS):
+        return 1
+    return SMALL_STACK if name in _IN_SMALL_STACKS else FULL_STACK
+
+
+def _codes(name: str) -> range:
+    """The code of every sub-type of an item; none for air or for a block that has no item."""
+    if name not in _INDICES:
+        raise OresundError(unknown_name("item", name, ITEM_NAMES))
+    first = _INDICES[name] << SUBTYPE_BITS
+    return range(0) if first == NOTHING else range(first, first + SUBTYPE_MASK + 1)
+
+
+class Facts(NamedTuple):
+    """The defaults are those of the bare hand."""
+
+    stack_limit: int
+    durability: int = 0  # uses; 0 for an item that does not wear
+    damage: float = 1
+    attack_speed: float = 4  # full swings a second
+    wear_per_hit: int = 0
+    sweeps: int = 0
+    shields: int = 0
+    armour: int = 0  # points, when worn in `armour_slot`
+    toughness: int = 0
+    armour_slot: int = 0
+    food: int = 0  # points, when eaten
+    saturation: float = 0
+
+
+MATERIALS = ("wooden", "golden", "stone", "iron", "diamond")
+_TOOL_DURABILITY = (59, 32, 131, 250, 1561)
+_TOOLS = {  # damage and attack speed, for each material
+    "sword": ((4, 4, 5, 6, 7), (1.6,) * 5),
+    "axe": ((7, 7, 9, 9, 9), (0.8, 1, 0.8, 0.9, 1)),
+    "pickaxe": ((2, 2, 3, 4, 5), (1.2,) * 5),
+    "shovel": ((2.5, 2.5, 3.5, 4.5, 5.5), (1,) * 5),
+    "hoe": ((1,) * 5, (1, 1, 2, 3, 4)),
+}
+_PIECES = {"boots": 13, "leggings": 15, "chestplate": 16, "helmet": 11}  # durability, per grade
+_ARMOUR = {  # points from the feet up, toughness a piece, and grade
+    "leather": ((1, 2, 3, 1), 0, 5),
+    "golden": ((1, 3, 5, 2), 0, 7),
+    "chainmail": ((1, 4, 5, 2), 0, 15),
+    "iron": ((2, 5, 6, 2), 0, 15),
+    "diamond": ((3, 6, 8, 3), 2, 33),
+}
+_OTHER_DURABILITY = {"bow": 384, "shears": 238, "flint_and_steel": 64}
+_FOODS = {  # points of food, and of saturation for each of those
+    "apple chorus_fruit": (4, 0.6),
+    "baked_potato bread cooked_fish cooked_rabbit": (5, 1.2),
+    "beef porkchop rabbit": (3, 0.6),
+    "beetroot": (1, 1.2),
+    "beetroot_soup cooked_chicken mushroom_stew": (6, 1.2),
+    "carrot": (3, 1.2),
+    "chicken melon mutton poisonous_potato": (2, 0.6),
+    "cooked_beef cooked_porkchop": (8, 1.6),
+    "cooked_mutton": (6, 1.6),
+    "cookie fish": (2, 0.2),
+    "golden_apple": (4, 2.4),
+    "golden_carrot": (6, 2.4),
+    "potato": (1, 0.6),
+    "pumpkin_pie": (8, 0.6),
+    "rabbit_stew": (10, 1.2),
+    "rotten_flesh": (4, 0.2),
+    "spider_eye": (2, 1.6),
+}
+
+
+def _equipment() -> dict[str, Facts]:
+    found = {"shield": Facts(1, durability=336, shields=True)}
+    found |= {name: Facts(1, uses) for name, uses in _OTHER_DURABILITY.items()}
+    for names, (food, each) in _FOODS.items():
+        for name in names.split():
+            found[name] = Facts(stack_limit(name), food=food, saturation=food * each)
+    for tool, (damages, speeds) in _TOOLS.items():
+        wear = 1 if tool in ("sword", "hoe") else 2
+        rows = zip(MATERIALS, _TOOL_DURABILITY, damages, speeds, strict=True)
+        for material, uses, damage, speed in rows:
+            found[f"{material}_{tool}"] = Facts(1, uses, damage, speed, wear, tool == "sword")
+    for material, (points, toughness, grade) in _ARMOUR.items():
+        for (piece, uses), armour, slot in zip(_PIECES.items(), points, ARMOUR_SLOTS, strict=True):
+            found[f"{material}_{piece}"] = Facts(
+                1, uses * grade, armour=armour, toughness=toughness, armour_slot=slot
+            )
+    return found
+
+
+_EQUIPMENT = _equipment()
+ITEM_FACTS = np.array(
+    [_EQUIPMENT.get(name) or Facts(stack_limit(name)) for name in ITEM_NAMES],
+    [
+        (name, np.float32 if kind is float else np.int16)
+        for name, kind in Facts.__annotations__.items()
+    ],
+)
+
+
+ENCHANTMENT_IDS = {
+    "protection": 0,
+    "sharpness": 16,
+    "knockback": 19,
+    "fire_aspect": 20,
+    "efficiency": 32,
+    "unbreaking": 34,
+    "power": 48,
+    "infinity": 51,
+}
+PROTECTION, SHARPNESS, KNOCKING, FIRE_ASPECT, EFFICIENCY, UNBREAKING, POWER, INFINITY = range(8)
+LEVEL_BITS = 4
+HIGHEST_LEVEL = (1 << LEVEL_BITS) - 1  # of unbreaking, it means that the item never wears
+
+
+@inlined
+def charm(charms: int, enchantment: int) -> int:
+    """The level of one enchantment, or 0."""
+    return charms >> LEVEL_BITS * enchantment & HIGHEST_LEVEL

@@ -1,0 +1,131 @@
+"""The blocks, items and mobs that do less than in the game, and what each lacks."""
+
+from typing import NamedTuple
+
+from oresund.game.data.mining import is_listed
+from oresund.game.data.mobs import SCENERY
+from oresund.mission.vocabulary import BLOCKS_AND_ITEMS, MOBS
+
+_WORDS = (*BLOCKS_AND_ITEMS, *MOBS)
+
+
+class Shortfall(NamedTuple):
+    """It shows only in a mission that has a block, item, mob or command of each of `needs`."""
+
+    names: frozenset[str]
+    lack: str = ""
+    needs: tuple[frozenset[str], ...] = ()
+    unless: frozenset[str] = frozenset()  # and has none of these
+
+
+def _names(patterns: str) -> frozenset[str]:
+    """A * at either end of a word stands for anything."""
+    words = patterns.split()
+    wild = " ".join(word for word in words if "*" in word)
+    matched = [name for name in _WORDS if is_listed(name, wild)] if wild else []
+    return frozenset([*matched, *(word for word in words if "*" not in word)])
+
+
+def _row(names: str, lack: str = "", *needs: str, unless: str = "") -> Shortfall:
+    return Shortfall(_names(names), lack, tuple(map(_names, needs)), _names(unless))
+
+
+_LAMPS = "torch glowstone sea_lantern lit_pumpkin end_rod beacon lit_furnace fire lava flowing_lava"
+_FLAMMABLE = """
+    planks log log2 leaves leaves2 wool carpet bookshelf hay_block coal_block tnt vine wooden_slab
+    double_wooden_slab fence oak_stairs spruce_stairs birch_stairs jungle_stairs acacia_stairs
+    dark_oak_stairs spruce_fence birch_fence jungle_fence acacia_fence dark_oak_fence *fence_gate
+    tallgrass deadbush double_plant yellow_flower red_flower
+"""
+_STEADY = "neither spreads nor burns out"
+_SEEDS = "wheat_seeds melon_seeds pumpkin_seeds beetroot_seeds"
+
+IDLE_BLOCKS = (
+    _row("""
+        dropper hopper *piston piston_head piston_extension *weighted_pressure_plate tripwire_hook
+        *redstone_lamp *_comparator observer detector_rail activator_rail daylight_detector*
+        *portal end_portal_frame end_gateway *command_block structure_block noteblock jukebox
+        beacon bed cake cauldron flower_pot brewing_stand enchanting_table lit_furnace
+    """),
+    _row("tripwire", "", "tripwire_hook"),  # without a hook it does nothing in the game either
+)
+PARTIAL_BLOCKS = (
+    _row("tnt", "not lit by redstone or fire"),
+    _row("fire", _STEADY, unless="netherrack magma"),  # on which it burns for ever in the game too
+    _row("fire", _STEADY, f"flint_and_steel {_FLAMMABLE}"),
+    _row(_FLAMMABLE, "not lit by lava", "lava flowing_lava"),
+    _row("sapling cactus reeds vine *_stem nether_wart cocoa chorus_flower", "does not grow"),
+    _row("brown_mushroom red_mushroom mycelium", "does not spread"),
+    _row("leaves leaves2", "does not decay"),
+    _row("ice snow_layer", "does not melt", _LAMPS),
+    _row("frosted_ice", "does not melt"),
+    _row("farmland", "does not dry out, and cannot be trampled"),
+    _row("sponge", "soaks up no water", "water flowing_water"),
+    _row("redstone_ore lit_redstone_ore", "does not light up or fade"),
+    _row("trapped_chest", "gives no redstone power", "use"),
+    _row("anvil", "repairs nothing, and does no harm when it falls"),
+    _row("dragon_egg", "does not teleport", "use attack"),
+    _row("monster_egg", "releases no silverfish", "attack"),
+    _row("pumpkin lit_pumpkin", "makes no golems", "use build", "snow iron_block"),
+    _row("skull", "makes no wither", "use build", "soul_sand"),
+    _row(
+        "leaves double_plant *_stem cocoa nether_wart chorus_plant *_mushroom_block "
+        "*_banner double_stone_slab2 purpur_double_slab *shulker_box",
+        "breaking it does not give the items that it gives in the game",
+        "attack",
+    ),
+    _row(
+        "tripwire",
+        "this is placed string, and breaking it does not give the string back",
+        "attack",
+        unless="tripwire_hook",
+    ),
+)
+IDLE_ITEMS = (
+    _row("""
+        fishing_rod ender_pearl ender_eye *potion spawn_egg lead saddle fireworks fire_charge elytra
+        experience_bottle totem_of_undying spectral_arrow tipped_arrow *boat bed painting item_frame
+        armor_stand *_minecart *_horse_armor name_tag map filled_map glass_bottle record_*
+        writable_book written_book enchanted_book
+    """),
+)
+PARTIAL_ITEMS = (
+    _row("chorus_fruit", "does not teleport the eater", "use"),
+    _row("egg", "hatches no chicks", "use"),
+    _row("melon_seeds pumpkin_seeds", "cannot be sown", "use"),
+    _row("carrot_on_a_stick", "does not steer pigs", "use"),
+    _row("dye", "only bone meal works, and only on crops", "use"),
+    _row("*_shovel", "makes no grass paths", "use", "grass"),
+    _row("shears", "does not collect plants", "attack", "leaves leaves2 vine tallgrass deadbush"),
+)
+IDLE_MOBS = (Shortfall(frozenset(SCENERY)),)
+PARTIAL_MOBS = (
+    _row("Wolf Ozelot PolarBear Llama SnowMan VillagerGolem", "never attacks"),
+    _row("Wolf Ozelot *Horse Donkey Mule Llama", "cannot be tamed or ridden", "use"),
+    _row("Cow MushroomCow Sheep", "does not breed", "use", "wheat"),
+    _row("Pig", "does not breed", "use", "carrot potato beetroot"),
+    _row("Chicken", "does not breed", "use", _SEEDS),
+    _row("Rabbit", "does not breed", "use", "carrot golden_carrot yellow_flower"),
+    _row("Sheep", "wool does not grow back", "use", "shears"),
+    _row("MushroomCow", "cannot be milked or sheared", "use", "bucket bowl shears"),
+    _row("Villager", "does not trade or farm"),
+    _row("CaveSpider Husk Stray WitherSkeleton", "hits give no status effect"),
+    _row("Silverfish", "does not hide in stone"),
+    _row("VindicationIllager", "carries no axe"),
+    _row("Ghast", "fireballs light no fires, and cannot be hit back"),
+    _row("Creeper", "not lit by flint and steel", "use", "flint_and_steel"),
+)
+TOSSED_ITEMS = (  # the game's dispenser fires, pours, lights, places or puts on each of these
+    _row("""
+        egg snowball fire_charge fireworks experience_bottle splash_potion lingering_potion
+        spectral_arrow tipped_arrow spawn_egg bucket water_bucket lava_bucket flint_and_steel dye
+        tnt *boat *minecart *_helmet *_chestplate *_leggings *_boots elytra shield skull pumpkin
+        *shulker_box
+    """),
+)
+UNSPAWNED_MOBS = (  # in the game, each spawns in the wild in some biome
+    _row("""
+        Enderman Witch Slime ZombieVillager Husk Stray Bat Squid Horse Donkey Llama Rabbit Wolf
+        Ozelot PolarBear MushroomCow Ghast PigZombie LavaSlime
+    """),
+)

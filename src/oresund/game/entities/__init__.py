@@ -1,0 +1,1 @@
+"""What entities share: slots, damage, effects and loot; and items and projectiles."""

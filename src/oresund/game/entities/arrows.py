@@ -1,0 +1,113 @@
+"""Arrows: flight, hits, sticking in blocks, and being picked up again."""
+
+import math
+
+from oresund.game.ai.targeting import wound
+from oresund.game.data.blocks import SOLID, WATER
+from oresund.game.data.mobs import ARROW
+from oresund.game.entities.damage import SHOT, scaled_by_difficulty, strike
+from oresund.game.entities.dropped_items import PICKUP_REACH, PICKUP_RISE
+from oresund.game.entities.hazards import VOID_HEIGHT
+from oresund.game.entities.pool import close_gaps, is_alive, remove
+from oresund.game.geometry import Point, box_of, entry_into, grown, overlap
+from oresund.game.inventory import give
+from oresund.game.rng import below
+from oresund.game.state import MISSILES, NOBODY, Entity, World
+from oresund.game.world.raycast import cast_ray
+from oresund.game.world.storage import is_in
+from oresund.kernels import f32, inlined, kernel
+from oresund.kernels.intrinsics import call
+
+DRAG, WATER_DRAG, GRAVITY = float(f32(0.99)), float(f32(0.6)), float(f32(0.05))
+TARGET_MARGIN = float(f32(0.3))  # blocks round a victim's box
+OWN_SHOT_TICKS = 5  # for which a missile cannot hit whoever loosed it
+REBOUND = -0.1
+STICKING_GAP = float(f32(0.05))  # blocks short of the face that it hits
+SHAKING_TICKS, STUCK_LIFETIME = 7, 1200  # before it can be picked up, and before it goes
+
+
+@kernel
+def update_arrows(world: World) -> None:
+    """A stuck arrow is `on_ground`, since the tick that is in `born`."""
+    any_gone = False
+    for slot in range(world.arrow_count):
+        arrow = world.arrows[slot]
+        if arrow.kind != ARROW:
+            _move_other(world, arrow)
+        elif arrow.on_ground:
+            _stay_stuck(world, arrow)
+        else:
+            _fly(world, arrow)
+        any_gone |= not is_alive(arrow)
+    if any_gone:
+        world.arrow_count = close_gaps(world.arrows, world.arrow_count)
+
+
+@inlined
+def _move_other(world: World, missile: Entity) -> None:
+    """One that a mob has just launched waits for the next tick, by when its rules are loaded."""
+    if missile.born < world.tick or missile.rider == NOBODY:
+        call(world.mechanics.kernels[MISSILES], (world, missile))
+
+
+@inlined
+def _stay_stuck(world: World, arrow: Entity) -> None:
+    stuck_for = world.tick - arrow.born
+    if stuck_for >= STUCK_LIFETIME:
+        remove(arrow)
+    for role in range(len(world.players) if stuck_for >= SHAKING_TICKS and arrow.item else 0):
+        body = world.living[role]
+        if overlap(grown(box_of(body), PICKUP_REACH, PICKUP_RISE), box_of(arrow)):
+            if is_alive(body) and is_alive(arrow) and give(world, role, arrow.item, 1) == 0:
+                remove(arrow)
+
+
+@kernel
+def _fly(world: World, arrow: Entity) -> None:
+    start, step = Point(arrow.x, arrow.y, arrow.z), Point(arrow.vx, arrow.vy, arrow.vz)
+    to_block = cast_ray(world, start, step, SOLID)[0]
+    victim = first_in_way(world, arrow, min(to_block, 1))
+    speed = math.sqrt(step.x**2 + step.y**2 + step.z**2)
+    share = short_by = 1.0
+    if victim != NOBODY:
+        damage = math.ceil(arrow.strength * speed)
+        damage += below(world, damage // 2 + 2) if arrow.critical else 0
+        if land_shot(world, arrow, victim, damage):
+            remove(arrow)
+        share = short_by = REBOUND
+    elif to_block <= 1:
+        arrow.on_ground, arrow.born = True, world.tick
+        share, short_by = to_block, to_block - STICKING_GAP / max(speed, STICKING_GAP)
+    arrow.x, arrow.y, arrow.z = (
+        start.x + step.x * short_by,
+        start.y + step.y * short_by,
+        start.z + step.z * short_by,
+    )
+    share *= WATER_DRAG if is_in(world, start.x, start.y, start.z, WATER) else DRAG
+    arrow.vx, arrow.vy, arrow.vz = step.x * share, step.y * share - GRAVITY, step.z * share
+    if arrow.y < VOID_HEIGHT:
+        remove(arrow)
+
+
+@inlined
+def first_in_way(world: World, missile: Entity, nearest: float) -> int:
+    """Who a missile meets within this share of its next move, or NOBODY."""
+    start, step = Point(missile.x, missile.y, missile.z), Point(missile.vx, missile.vy, missile.vz)
+    victim, spared = NOBODY, missile.rider if world.tick - missile.born < OWN_SHOT_TICKS else NOBODY
+    for slot in range(world.living_count):
+        other = world.living[slot]
+        if is_alive(other) and abs(other.x - start.x) < abs(step.x) + other.half_width + 1:
+            entry = entry_into(grown(box_of(other), TARGET_MARGIN, TARGET_MARGIN), start, step)
+            if entry <= nearest and slot != spared and not other.ghostly:
+                victim, nearest = slot, entry
+    return victim
+
+
+@kernel
+def land_shot(world: World, missile: Entity, victim: int, damage: float) -> bool:
+    """Hit someone, on the account of whoever loosed the missile. Says whether it did damage."""
+    if 0 <= missile.rider < len(world.players):
+        return wound(world, missile.rider, missile, victim, damage, SHOT)
+    if missile.rider != NOBODY and victim < len(world.players):
+        damage = scaled_by_difficulty(damage, world.difficulty)
+    return strike(world, missile, victim, damage, SHOT)

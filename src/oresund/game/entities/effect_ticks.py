@@ -1,0 +1,86 @@
+"""What status effects do on each tick."""
+
+from oresund.game.data.mobs import FACTS, UNDEAD
+from oresund.game.entities import effects as e
+from oresund.game.entities.damage import MAGIC, hurt
+from oresund.game.entities.pool import is_alive
+from oresund.game.player.hunger import FULL_HEALTH, feed
+from oresund.game.state import Effect, World
+from oresund.kernels import inlined, kernel
+from oresund.kernels.intrinsics import copy_values
+
+REGENERATION_PERIOD, POISON_PERIOD, WITHER_PERIOD = 50, 25, 40  # ticks, halved by each level
+HEALING_DOSE, HARMING_DOSE = 4, 6  # health, doubled by each level
+HUNGER_EXHAUSTION = 0.005  # a tick, for each level
+JAVA_SHIFT = 31  # the game's shifts wrap round, so that a level of 33 acts as one of 1
+
+
+@kernel
+def apply_effects(world: World) -> None:
+    """Let each act, and drop those that have run out."""
+    kept = 0
+    for number in range(world.effect_count):
+        effect = world.effects[number]
+        entity = world.living[effect.slot]
+        if is_alive(entity) and e.has_effect(entity, effect.kind) and effect.until > world.tick:
+            _act(world, effect)
+            if kept < number:
+                copy_values(world.effects[kept], effect)
+            kept += 1
+        else:
+            entity.effects &= ~(1 << effect.kind)
+            effect.level = 0
+        if effect.level == 0 or effect.kind in (e.SPEED, e.SLOWNESS, e.HEALTH_BOOST):
+            _refresh(world, effect)
+    world.effect_count = kept
+
+
+@inlined
+def _refresh(world: World, effect: Effect) -> None:
+    e.set_pace(world, effect.slot, 1)
+    if effect.slot < len(world.players):
+        player, body = world.players[effect.slot], world.living[effect.slot]
+        if effect.kind == e.HEALTH_BOOST:
+            player.most_health = FULL_HEALTH + e.HEALTH_A_LEVEL * effect.level
+            body.health = min(body.health, player.most_health)
+        elif effect.kind == e.ABSORPTION:
+            player.absorption = 0
+
+
+@inlined
+def _is_dose_due(world: World, effect: Effect, period: int) -> bool:
+    return (effect.until - world.tick) % max(period >> (effect.level - 1 & JAVA_SHIFT), 1) == 0
+
+
+@kernel
+def _act(world: World, effect: Effect) -> None:
+    kind, slot, entity = effect.kind, effect.slot, world.living[effect.slot]
+    undead = FACTS[entity.kind].nature & UNDEAD != 0
+    if kind == e.REGENERATION and not undead and _is_dose_due(world, effect, REGENERATION_PERIOD):
+        _heal(world, slot, 1)
+    elif kind == e.POISON and not undead and _is_dose_due(world, effect, POISON_PERIOD):
+        if entity.health > 1:
+            hurt(world, slot, 1, MAGIC)
+    elif kind == e.WITHER and _is_dose_due(world, effect, WITHER_PERIOD):
+        hurt(world, slot, 1, MAGIC)
+    elif kind in (e.HEALING, e.HARMING):
+        doubling = 1 << (effect.level - 1 & JAVA_SHIFT)
+        if (kind == e.HEALING) != undead:
+            _heal(world, slot, HEALING_DOSE * doubling)
+        else:
+            hurt(world, slot, HARMING_DOSE * doubling, MAGIC)
+    elif kind == e.HUNGER and slot < len(world.players) and not entity.invulnerable:
+        world.players[slot].exhaustion += HUNGER_EXHAUSTION * effect.level
+    elif kind == e.SATURATION and slot < len(world.players):
+        feed(world.players[slot], effect.level, 2 * effect.level)
+    elif kind == e.LEVITATION:
+        entity.resting = False
+
+
+@kernel
+def _heal(world: World, slot: int, amount: float) -> None:
+    entity = world.living[slot]
+    most = max(FACTS[entity.kind].health, entity.health)
+    if slot < len(world.players):
+        most = world.players[slot].most_health
+    entity.health = min(entity.health + amount, most)

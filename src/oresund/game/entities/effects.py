@@ -1,0 +1,77 @@
+"""Status effects: which a living thing has. `potency.py` has what they do on each tick."""
+
+from oresund.game.capacity import want
+from oresund.game.state import EFFECT_ROOM, EFFECTS, Entity, World
+from oresund.kernels import inlined, kernel
+
+EFFECT_NAMES = (  # in the order of the game's ids, from 1
+    *("", "speed", "slowness", "haste", "mining_fatigue", "strength", "instant_health"),
+    *("instant_damage", "jump_boost", "nausea", "regeneration", "resistance", "fire_resistance"),
+    *("water_breathing", "invisibility", "blindness", "night_vision", "hunger", "weakness"),
+    *("poison", "wither", "health_boost", "absorption", "saturation", "glowing", "levitation"),
+    *("luck", "unluck"),
+)
+SPEED, SLOWNESS, HASTE, FATIGUE, STRENGTH, HEALING, HARMING, JUMP_BOOST = range(1, 9)
+REGENERATION, RESISTANCE, FIRE_RESISTANCE, WATER_BREATHING, INVISIBILITY = range(10, 15)
+HUNGER, WEAKNESS, POISON, WITHER, HEALTH_BOOST, ABSORPTION, SATURATION = range(17, 24)
+LEVITATION = 25
+HEALTH_A_LEVEL = 4  # of absorption and of health boost
+
+
+@inlined
+def has_effect(entity: Entity, kind: int) -> bool:
+    """Whether it has this one, at any level."""
+    return entity.effects >> kind & 1 != 0
+
+
+@inlined
+def level_of(world: World, entity: Entity, kind: int) -> int:
+    """From 1, or 0 if it does not have the effect."""
+    return _look_up_level(world, entity, kind) if has_effect(entity, kind) else 0
+
+
+@kernel
+def _look_up_level(world: World, entity: Entity, kind: int) -> int:
+    for number in range(world.effect_count):
+        effect = world.effects[number]
+        if effect.kind == kind and world.living[effect.slot].serial == entity.serial:
+            return effect.level
+    return 0
+
+
+@kernel
+def add_effect(world: World, slot: int, kind: int, level: int, ticks: int) -> None:
+    """A stronger effect replaces a weaker one, and a longer one an equal that is shorter."""
+    number = 0
+    while number < world.effect_count:
+        if world.effects[number].slot == slot and world.effects[number].kind == kind:
+            break
+        number += 1
+    if number == len(world.effects):
+        world.short_of |= EFFECT_ROOM
+        return
+    effect = world.effects[number]
+    if number == world.effect_count or (level, world.tick + ticks) > (effect.level, effect.until):
+        world.effect_count = max(world.effect_count, number + 1)
+        effect.slot, effect.kind, effect.level, effect.until = slot, kind, level, world.tick + ticks
+        world.living[slot].effects |= 1 << kind
+        if kind == ABSORPTION and slot < len(world.players):
+            world.players[slot].absorption = HEALTH_A_LEVEL * level
+    want(world, EFFECTS)
+
+
+@kernel
+def end_effects(world: World, slot: int, kinds: int) -> None:
+    """Cut short those that have a bit in `kinds`."""
+    for number in range(world.effect_count):
+        effect = world.effects[number]
+        if effect.slot == slot and kinds >> effect.kind & 1:
+            effect.until = effect.level = 0
+
+
+@kernel
+def set_pace(world: World, slot: int, pace: float) -> None:
+    """Set a living thing's speed: this many times its own, and then as its effects say."""
+    entity = world.living[slot]
+    faster, slower = level_of(world, entity, SPEED), level_of(world, entity, SLOWNESS)
+    entity.speed = world.minds[slot].speed * pace * (1 + 0.2 * faster) * max(1 - 0.15 * slower, 0)

@@ -1,0 +1,130 @@
+"""What the surroundings do to a living thing: fire, lava, water, walls, falls and the void."""
+
+import math
+
+from oresund.game.data.blocks import CACTUS, FIRE, LAVA, MAGMA, OPAQUE, WATER
+from oresund.game.data.mobs import FACTS, FLUTTERS, GILLED
+from oresund.game.entities.damage import (
+    BURNING,
+    CONTACT,
+    DROWNING,
+    FALLING,
+    LAVA_BURN,
+    SCORCHING,
+    SUFFOCATING,
+    VOID,
+    hurt,
+)
+from oresund.game.entities.effects import JUMP_BOOST, WATER_BREATHING, has_effect, level_of
+from oresund.game.entities.pool import FULL_BREATH, fire_grace
+from oresund.game.geometry import Box, box_of, eye_of, grown
+from oresund.game.physics.movement import CONTACT_TRIM, stands_on
+from oresund.game.state import Entity, World
+from oresund.game.world.light import is_outdoors
+from oresund.game.world.storage import is_in, is_near, meets, traits_within
+from oresund.kernels import inlined, kernel
+
+VOID_HEIGHT = -64
+LAVA_DAMAGE, VOID_DAMAGE, DROWNING_DAMAGE = 4, 4, 2
+FIRE_TICKS, LAVA_FIRE_TICKS = 160, 300  # of burning afterwards
+BURN_PERIOD = DROWNING_PERIOD = 20  # ticks
+HEAD_WIDTH, HEAD_HEIGHT = 0.8, 0.1  # a share of the body's width; blocks
+
+
+@inlined
+def suffer_surroundings(world: World, slot: int) -> None:
+    """The checks made before an entity moves."""
+    entity = world.living[slot]
+    if entity.fire > 0 or entity.in_lava:
+        _burn(world, slot)
+    if entity.y < VOID_HEIGHT:
+        hurt(world, slot, VOID_DAMAGE, VOID)
+    if entity.embedded:
+        _suffocate(world, slot)
+    if world.traits & WATER:
+        _breathe(world, slot)
+
+
+@inlined
+def suffer_contact(world: World, slot: int) -> None:
+    """The checks made after it has moved."""
+    entity = world.living[slot]
+    if entity.excess_fall > 0:
+        if not entity.flying and not FACTS[entity.kind].nature & FLUTTERS:
+            cushion = level_of(world, entity, JUMP_BOOST)
+            hurt(world, slot, math.ceil(entity.excess_fall - cushion), FALLING)
+        entity.excess_fall = 0
+    if world.traits & MAGMA or is_near(world, entity, FIRE | LAVA | CACTUS):
+        _touch(world, slot)
+    elif entity.fire <= 0:
+        entity.fire = -fire_grace(entity)
+
+
+@inlined
+def set_burning(entity: Entity, ticks: int) -> None:
+    """Make it burn for at least this long."""
+    entity.fire = max(entity.fire, ticks)
+
+
+@inlined
+def _is_wet(world: World, entity: Entity) -> bool:
+    return entity.in_water or (world.raining and is_outdoors(world, entity))
+
+
+@kernel
+def _burn(world: World, slot: int) -> None:
+    entity = world.living[slot]
+    if entity.fire > 0 and _is_wet(world, entity):
+        entity.fire = -fire_grace(entity)
+    if entity.fire > 0:
+        if entity.fire % BURN_PERIOD == 0:
+            hurt(world, slot, 1, BURNING)
+        entity.fire -= 1
+    if entity.in_lava:
+        hurt(world, slot, LAVA_DAMAGE, LAVA_BURN)
+        set_burning(entity, LAVA_FIRE_TICKS)
+        entity.fall_distance /= 2
+
+
+@kernel
+def _suffocate(world: World, slot: int) -> None:
+    entity = world.living[slot]
+    x, y, z = eye_of(entity)
+    head = grown(Box(x, y, z, x, y, z), entity.half_width * HEAD_WIDTH, HEAD_HEIGHT / 2)
+    if meets(world, head, OPAQUE):
+        hurt(world, slot, 1, SUFFOCATING)
+    entity.embedded = meets(world, box_of(entity), OPAQUE)
+
+
+@kernel
+def _breathe(world: World, slot: int) -> None:
+    entity = world.living[slot]
+    x, y, z = eye_of(entity)
+    if not is_in(world, x, y, z, WATER) or FACTS[entity.kind].nature & GILLED:
+        entity.air = FULL_BREATH
+    elif not entity.invulnerable and not has_effect(entity, WATER_BREATHING):
+        entity.air -= 1
+    if entity.air == -DROWNING_PERIOD:
+        entity.air = 0
+        hurt(world, slot, DROWNING_DAMAGE, DROWNING)
+
+
+@kernel
+def _touch(world: World, slot: int) -> None:
+    entity = world.living[slot]
+    touched = traits_within(world, grown(box_of(entity), -CONTACT_TRIM, -CONTACT_TRIM))
+    scorched = entity.on_ground and not entity.sneaking and stands_on(world, entity, MAGMA)
+    if scorched or touched & (FIRE | LAVA | CACTUS):
+        hurt(
+            world,
+            slot,
+            1,
+            LAVA_BURN if touched & LAVA else CONTACT if touched & CACTUS else SCORCHING,
+        )
+    if touched & (FIRE | LAVA):
+        if not _is_wet(world, entity):
+            entity.fire += 1
+            if entity.fire == 0:
+                set_burning(entity, FIRE_TICKS)
+    elif entity.fire <= 0:
+        entity.fire = -fire_grace(entity)

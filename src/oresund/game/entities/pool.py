@@ -1,0 +1,203 @@
+"""Bringing entities into a world, and putting them in their places."""
+
+from oresund.game.capacity import want
+from oresund.game.data.items import item_code
+from oresund.game.data.mobs import (
+    ARROW,
+    BRAWLER,
+    FACTS,
+    FLIES,
+    INERT,
+    ITEM,
+    MINECART,
+    NOTHING,
+    PLAYER,
+    SHEEP,
+)
+from oresund.game.geometry import Point
+from oresund.game.state import (
+    ARROW_ROOM,
+    CART_ROOM,
+    CREATURES,
+    ITEM_ROOM,
+    LIVING_ROOM,
+    MISSILES,
+    NOBODY,
+    Entity,
+    Stack,
+    World,
+)
+from oresund.kernels import Rows, inlined, kernel
+from oresund.kernels.intrinsics import clear, copy_values
+
+GROUPS = 4
+LIVING, ITEMS, CARTS, ARROWS = range(GROUPS)
+FULL_BREATH = 300  # ticks
+PLAYER_FIRE_GRACE = 20  # ticks of contact before a player catches fire; a mob has 1
+AIR_SPEED = 0.02  # blocks a tick squared
+ARROW_ITEM, WHITE_WOOL = item_code("arrow"), item_code("wool")
+
+
+@inlined
+def is_alive(entity: Entity) -> bool:
+    """False for a free slot, and for a body that is still falling over."""
+    return entity.health > 0
+
+
+@inlined
+def fire_grace(entity: Entity) -> int:
+    """Ticks of contact with fire that it takes to set this entity burning."""
+    return PLAYER_FIRE_GRACE if entity.kind == PLAYER else 1
+
+
+@kernel
+def place(entity: Entity, position: Point) -> None:
+    """Put an entity somewhere, whatever is there."""
+    entity.x, entity.y, entity.z = position
+    entity.resting = False
+    entity.embedded = True
+
+
+@kernel
+def _create(world: World, entity: Entity, kind: int, position: Point) -> None:
+    facts, x_order = FACTS[kind], entity.x_order
+    clear(entity)
+    entity.kind, entity.x_order = kind, x_order
+    entity.half_width, entity.height = facts.width / 2, facts.height
+    entity.eye_height = facts.eye_height
+    entity.health, entity.armour = facts.health, facts.armour
+    entity.speed, entity.air_speed = facts.speed, AIR_SPEED
+    entity.air, entity.fire = FULL_BREATH, -fire_grace(entity)
+    entity.strength, entity.flying = facts.strength, facts.nature & FLIES != 0
+    entity.serial, entity.born, entity.rider = world.entities_made, world.tick, NOBODY
+    world.entities_made += 1
+    place(entity, position)
+
+
+@kernel
+def spawn(world: World, kind: int, position: Point, yaw: float) -> int:
+    """Add a player or a mob, and return its slot: NOBODY if there is no room."""
+    slot = 0
+    while slot < world.living_count and world.living[slot].kind != NOTHING:
+        slot += 1
+    if slot == len(world.living):
+        world.short_of |= LIVING_ROOM
+        return NOBODY
+    entity, mind = world.living[slot], world.minds[slot]
+    if slot == world.living_count:
+        world.living_count, entity.x_order = slot + 1, slot
+    _create(world, entity, kind, position)
+    entity.yaw = yaw
+    clear(mind)
+    mind.target, mind.speed, mind.follow_range = NOBODY, entity.speed, FACTS[kind].follow_range
+    entity.item = WHITE_WOOL if kind == SHEEP else 0
+    if FACTS[kind].temper not in (INERT, BRAWLER):
+        want(world, CREATURES)
+    return slot
+
+
+@kernel
+def drop_item(world: World, item: int, count: int, position: Point, velocity: Point) -> None:
+    """Add a dropped stack."""
+    if world.item_count == len(world.items):
+        world.short_of |= ITEM_ROOM
+        return
+    dropped = world.items[world.item_count]
+    world.item_count += 1
+    _create(world, dropped, ITEM, position)
+    dropped.vx, dropped.vy, dropped.vz = velocity
+    dropped.item, dropped.count = item, count
+    world.items_due = world.tick
+
+
+@kernel
+def drop_stack(world: World, stack: Stack, count: int, position: Point, velocity: Point) -> Entity:
+    """Drop some of a stack, worn and enchanted as it is. There must be room."""
+    drop_item(world, stack.item, count, position, velocity)
+    dropped = world.items[world.item_count - 1]
+    dropped.wear, dropped.effects = stack.wear, stack.charms
+    stack.count -= count
+    if stack.count == 0:
+        clear(stack)
+    return dropped
+
+
+@kernel
+def launch(world: World, kind: int, position: Point, velocity: Point) -> int:
+    """Add an arrow or other missile in flight, and return its slot: NOBODY if there is no room."""
+    slot = world.arrow_count
+    if slot == len(world.arrows):
+        world.short_of |= ARROW_ROOM
+        return NOBODY
+    missile, world.arrow_count = world.arrows[slot], slot + 1
+    _create(world, missile, kind, position)
+    missile.vx, missile.vy, missile.vz = velocity
+    if kind == ARROW:
+        missile.item = ARROW_ITEM
+    else:
+        want(world, MISSILES)
+    return slot
+
+
+@kernel
+def add_cart(world: World, position: Point, velocity: Point) -> None:
+    """Add a minecart."""
+    if world.cart_count == len(world.carts):
+        world.short_of |= CART_ROOM
+        return
+    cart = world.carts[world.cart_count]
+    world.cart_count += 1
+    _create(world, cart, MINECART, position)
+    cart.vx, cart.vy, cart.vz = velocity
+
+
+@inlined
+def remove(entity: Entity) -> None:
+    """Take an entity out of the world."""
+    entity.kind, entity.health = NOTHING, 0
+
+
+@kernel
+def close_gaps(entities: Rows[Entity], count: int) -> int:
+    """Keep items or arrows in order, with no free slot among them. Gives their number."""
+    kept = 0
+    for slot in range(count):
+        if is_alive(entities[slot]):
+            if kept < slot:
+                copy_values(entities[kept], entities[slot])
+            kept += 1
+    return kept
+
+
+@kernel
+def group_of(world: World, group: int) -> tuple[Rows[Entity], int]:
+    """One of the world's arrays of entities, and how many of its slots are in use."""
+    if group == LIVING:
+        return world.living, int(world.living_count)
+    if group == ITEMS:
+        return world.items, int(world.item_count)
+    if group == CARTS:
+        return world.carts, int(world.cart_count)
+    return world.arrows, int(world.arrow_count)
+
+
+@kernel
+def wake_all(world: World) -> None:
+    """After blocks have changed, nothing can be assumed to be at rest or in the clear."""
+    for group in (LIVING, ITEMS):
+        entities, count = group_of(world, group)
+        for slot in range(count):
+            entities[slot].resting, entities[slot].embedded = False, not entities[slot].riding
+            entities[slot].corner = 0
+    for slot in range(world.cart_count):
+        world.carts[slot].corner = 0
+    world.items_due = world.tick
+    world.blocks_changed = False
+
+
+@kernel
+def log_event(world: World, kind: int, role: int, subject: int, amount: float) -> None:
+    """Note something for Malmo's handlers, which read the log at the end of the tick."""
+    event = world.events[world.event_count]
+    world.event_count += 1
+    event.kind, event.role, event.subject, event.amount = kind, role, subject, amount

@@ -1,0 +1,75 @@
+"""What flies or falls and is no arrow: falling blocks, lit TNT, fireballs, snowballs and eggs."""
+
+import math
+
+from oresund.game.data.blocks import SOLID
+from oresund.game.data.mobs import FALLING_BLOCK, FIREBALL, PRIMED_TNT
+from oresund.game.entities.arrows import DRAG, first_in_way, land_shot
+from oresund.game.entities.dropped_items import GRAVITY
+from oresund.game.entities.hazards import VOID_HEIGHT
+from oresund.game.entities.pool import remove
+from oresund.game.geometry import Point
+from oresund.game.physics.locomotion import UPRIGHT_DRAG
+from oresund.game.physics.movement import move
+from oresund.game.state import NOBODY, Entity, World
+from oresund.game.world.raycast import cast_ray, gaze
+from oresund.game.world.scheduler import BLAST, LAND, add_chore_at
+from oresund.kernels import inlined, kernel
+
+FIREBALL_THRUST, FIREBALL_DRAG, FIREBALL_DAMAGE = 0.1, 0.95, 6
+THROWN_GRAVITY = 0.03  # blocks a tick squared
+SNOWBALL_DAMAGE = 1e-9  # none to speak of, but it knocks back
+TNT_FUSE, TNT_FRICTION = 80, 0.7  # ticks; on the ground
+LONGEST_FLIGHT = 600  # ticks, by when a missile has left the part of the world that the game ticks
+
+
+@kernel
+def move_missile(world: World, missile: Entity) -> None:
+    """One tick of its flight."""
+    if missile.kind in (FALLING_BLOCK, PRIMED_TNT):
+        _drop(world, missile)
+    else:
+        _fly(world, missile)
+    if missile.y < VOID_HEIGHT or world.tick - missile.born > LONGEST_FLIGHT:
+        remove(missile)
+
+
+@inlined
+def _drop(world: World, block: Entity) -> None:
+    block.vy -= GRAVITY
+    move(world, block, block.vx, block.vy, block.vz)
+    drag = UPRIGHT_DRAG * (TNT_FRICTION if block.on_ground else 1)
+    block.vx, block.vy, block.vz = block.vx * drag, block.vy * UPRIGHT_DRAG, block.vz * drag
+    if block.kind == FALLING_BLOCK and block.on_ground:
+        add_chore_at(world, LAND, Point(block.x, block.y + 1e-4, block.z), 0, block.item)
+        remove(block)
+    elif block.kind == PRIMED_TNT and world.tick - block.born >= TNT_FUSE:
+        at = Point(block.x, block.y + block.height / 16, block.z)
+        add_chore_at(world, BLAST, at, 0, int(block.strength))
+        remove(block)
+
+
+@inlined
+def _fly(world: World, missile: Entity) -> None:
+    start = Point(missile.x, missile.y, missile.z)
+    step = Point(missile.vx, missile.vy, missile.vz)
+    to_block = cast_ray(world, start, step, SOLID)[0]
+    victim = first_in_way(world, missile, min(to_block, 1))
+    fiery = missile.kind == FIREBALL
+    if victim != NOBODY:
+        land_shot(world, missile, victim, FIREBALL_DAMAGE if fiery else SNOWBALL_DAMAGE)
+    if victim != NOBODY or not math.isinf(to_block):
+        if fiery:
+            add_chore_at(world, BLAST, start, 0, -int(missile.strength))
+        remove(missile)
+    missile.x, missile.y, missile.z = start.x + step.x, start.y + step.y, start.z + step.z
+    if fiery:
+        thrust = gaze(missile, FIREBALL_THRUST)
+        missile.vx, missile.vz = (
+            (step.x + thrust.x) * FIREBALL_DRAG,
+            (step.z + thrust.z) * FIREBALL_DRAG,
+        )
+        missile.vy = (step.y + thrust.y) * FIREBALL_DRAG
+    else:
+        missile.vx, missile.vz = step.x * DRAG, step.z * DRAG
+        missile.vy = step.y * DRAG - THROWN_GRAVITY

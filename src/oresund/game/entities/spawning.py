@@ -1,0 +1,157 @@
+"""Mobs that appear by themselves, from spawners or in the wild, and that vanish again."""
+
+import math
+
+from oresund.game.data.block_states import BLOCK_IDS
+from oresund.game.data.blocks import LIQUID, OPAQUE
+from oresund.game.data.mobs import (
+    ANIMALS,
+    ARCHER,
+    BRAWLER,
+    FACTS,
+    GRAZER,
+    MONSTERS,
+    NOTHING,
+    UNDEAD,
+)
+from oresund.game.entities.pool import is_alive, remove, spawn
+from oresund.game.geometry import Box, Cell, Point, box_of, grown, overlap
+from oresund.game.physics.collision import is_free
+from oresund.game.player.combat import BOW
+from oresund.game.rng import below, between, uniform
+from oresund.game.state import NOBODY, PEACEFUL, World
+from oresund.game.world.light import light_at, light_by_day
+from oresund.game.world.scheduler import SPAWNER, WILD_SPAWNS, add_chore
+from oresund.game.world.storage import block_at, meets, traits_at
+from oresund.kernels import inlined, kernel
+
+MOB_SPAWNER, GRASS, BEDROCK = BLOCK_IDS["mob_spawner"], BLOCK_IDS["grass"], BLOCK_IDS["bedrock"]
+SPAWNER_RANGE, SPAWNER_SPREAD, SPAWNER_TRIES, SPAWNER_CROWD = 16, 4, 4, 6  # blocks; blocks; ...
+SHORTEST_DELAY, LONGEST_DELAY, RETRY_DELAY = 200, 800, 5  # ticks
+MONSTER_LIGHT, ANIMAL_LIGHT = 7, 9  # the most, and the least
+WAVE_TICKS, ANIMAL_WAVE_TICKS = 20, 400
+CHUNK, CHUNKS_OUT = 16, 7  # blocks; chunks each way from a player's in which mobs spawn
+MOST_MONSTERS, MOST_ANIMALS, PACK = 70, 10, 4
+NEAREST_SPAWN, LONELY, FORSAKEN = 24, 32, 128  # blocks from a player
+LONELY_TICKS, DESPAWN_ODDS = 600, 800
+
+
+@inlined
+def may_spawn(world: World, kind: int) -> bool:
+    """Whether the mission allows this kind."""
+    return world.laws.spawnable >> kind & 1 != 0
+
+
+@kernel
+def _gap_to_players(world: World, at: Point) -> float:
+    least = math.inf
+    for role in range(len(world.players)):
+        body = world.living[role]
+        if not body.ghostly:
+            least = min(least, (body.x - at.x) ** 2 + (body.y - at.y) ** 2 + (body.z - at.z) ** 2)
+    return math.sqrt(least)
+
+
+@kernel
+def _try_spawn(world: World, kind: int, at: Point) -> int:
+    """Add a mob if the place suits it. Gives its slot, or NOBODY."""
+    facts, cell = FACTS[kind], (math.floor(at.x), math.floor(at.y), math.floor(at.z))
+    box = grown(Box(at.x, at.y, at.z, at.x, at.y + facts.height, at.z), facts.width / 2, 0)
+    if not is_free(world, box) or meets(world, box, LIQUID) or not _suits(world, kind, cell):
+        return NOBODY
+    for slot in range(world.living_count):
+        if is_alive(world.living[slot]) and overlap(box, box_of(world.living[slot])):
+            return NOBODY
+    slot = spawn(world, kind, at, between(world, 0, 360))
+    world.minds[slot].wild = facts.temper >= BRAWLER
+    if facts.temper == ARCHER:
+        world.living[slot].item = BOW
+    return slot
+
+
+@inlined
+def _suits(world: World, kind: int, cell: Cell) -> bool:
+    facts = FACTS[kind]
+    if facts.temper == GRAZER:
+        floor = block_at(world, cell[0], cell[1] - 1, cell[2]) >> 4
+        return floor == GRASS and light_by_day(world, cell) >= ANIMAL_LIGHT
+    if facts.temper < BRAWLER:
+        return True
+    shuns_light = facts.temper != BRAWLER or facts.nature & UNDEAD  # mites do not
+    dark = not shuns_light or light_at(world, cell) <= below(world, MONSTER_LIGHT + 1)
+    return bool(world.difficulty != PEACEFUL and dark)
+
+
+@kernel
+def run_spawner(world: World, cell: Cell, kind: int) -> None:
+    """A spawner's chore, which comes round again for as long as the block is there."""
+    if block_at(world, *cell) >> 4 != MOB_SPAWNER:
+        return
+    x, y, z = cell[0] + 0.5, cell[1] + 0.5, cell[2] + 0.5
+    done = False
+    if may_spawn(world, kind) and _gap_to_players(world, Point(x, y, z)) < SPAWNER_RANGE:
+        near = grown(Box(x, y, z, x, y, z), SPAWNER_SPREAD + 0.5, SPAWNER_SPREAD + 0.5)
+        crowd = 0
+        for slot in range(world.living_count):
+            crowd += world.living[slot].kind == kind and overlap(near, box_of(world.living[slot]))
+        for _ in range(SPAWNER_TRIES):
+            dx, dz = uniform(world) - uniform(world), uniform(world) - uniform(world)
+            at = Point(
+                x + SPAWNER_SPREAD * dx, cell[1] + below(world, 3) - 1.0, z + SPAWNER_SPREAD * dz
+            )
+            if crowd >= SPAWNER_CROWD or _try_spawn(world, kind, at) != NOBODY:
+                crowd, done = crowd + 1, True
+    delay = SHORTEST_DELAY + below(world, LONGEST_DELAY - SHORTEST_DELAY) if done else RETRY_DELAY
+    add_chore(world, SPAWNER, cell, delay, kind)
+
+
+@kernel
+def run_wave(world: World) -> None:
+    """The chore of natural spawning: a try in each chunk round each player."""
+    add_chore(world, WILD_SPAWNS, (0, 0, 0), WAVE_TICKS - world.tick % WAVE_TICKS, 0)
+    monsters, animals = _cull(world)
+    if world.laws.no_wild_spawns:
+        return
+    side = 2 * CHUNKS_OUT + 1
+    for role in range(len(world.players)):
+        body = world.living[role]
+        for chunk in range(side * side):
+            x = (math.floor(body.x) // CHUNK + chunk // side - CHUNKS_OUT) * CHUNK
+            z = (math.floor(body.z) // CHUNK + chunk % side - CHUNKS_OUT) * CHUNK
+            if monsters <= MOST_MONSTERS:
+                monsters += _try_pack(world, MONSTERS[below(world, len(MONSTERS))], x, z)
+            if animals <= MOST_ANIMALS and world.tick % ANIMAL_WAVE_TICKS == 0:
+                animals += _try_pack(world, ANIMALS[below(world, len(ANIMALS))], x, z)
+
+
+@inlined
+def _cull(world: World) -> tuple[int, int]:
+    """Despawn wild monsters that are far from every player. Counts what is left of each sort."""
+    monsters = animals = 0
+    for slot in range(len(world.players), world.living_count):
+        mob, mind = world.living[slot], world.minds[slot]
+        if mob.kind != NOTHING and mind.wild:
+            gap = _gap_to_players(world, Point(mob.x, mob.y, mob.z))
+            mind.lonely_ticks = 0 if gap < LONELY else mind.lonely_ticks + WAVE_TICKS
+            weary = mind.lonely_ticks > LONELY_TICKS and below(world, DESPAWN_ODDS) < WAVE_TICKS
+            if gap > FORSAKEN or weary:
+                remove(mob)
+        monsters += mob.kind != NOTHING and mind.wild
+        animals += FACTS[mob.kind].temper == GRAZER
+    return monsters, animals
+
+
+@kernel
+def _try_pack(world: World, kind: int, x: int, z: int) -> int:
+    """Try a few spots near one another, at a random height in a chunk. Gives how many spawned."""
+    x, z, y = x + below(world, CHUNK), z + below(world, CHUNK), below(world, world.top + CHUNK)
+    count = 0
+    for _ in range(
+        PACK if may_spawn(world, kind) and not traits_at(world, x, y, z) & OPAQUE else 0
+    ):
+        x, z = x + below(world, 6) - below(world, 6), z + below(world, 6) - below(world, 6)
+        at, floor = Point(x + 0.5, float(y), z + 0.5), block_at(world, x, y - 1, z) >> 4
+        if traits_at(world, x, y - 1, z) & OPAQUE and floor != BEDROCK:
+            if _gap_to_players(world, at) >= NEAREST_SPAWN:
+                count += _try_spawn(world, kind, at) != NOBODY
+    return count

@@ -1,0 +1,1 @@
+"""Minecarts and rails."""

@@ -1,0 +1,266 @@
+"""MERGED: How a minecart moves, on rails and off them.
+
+Minecarts push what they meet.
+"""
+
+import math
+
+from oresund.game.data.blocks import RAIL
+from oresund.game.entities.hazards import VOID_HEIGHT
+from oresund.game.entities.pool import is_alive, remove
+from oresund.game.geometry import SIDES, Box, Cell, box_of, clamp, grown, next_to, overlap, sin_cos
+from oresund.game.minecarts.rails import ENDS, GOLDEN_RAIL, LINES, is_curve, is_slope, shape_of
+from oresund.game.physics.movement import move
+from oresund.game.redstone.power import ON, conducts
+from oresund.game.state import NOBODY, Entity, World
+from oresund.game.world.storage import block_at, cell_key, traits_at, traits_of
+from oresund.kernels import f32, inlined, kernel
+from oresund.kernels.hashing import scatter
+from oresund.kernels.intrinsics import seldom
+
+# Speeds are in blocks a tick.
+GRAVITY, SLOPE_PULL = float(f32(0.04)), 1 / 128
+FASTEST_MOVE, FASTEST_STORED = 0.4, 2.0
+RIDDEN_SHARE = 0.75  # of its velocity that a ridden cart moves by
+EMPTY_DRAG, RIDDEN_DRAG = float(f32(0.96)), float(f32(0.997))
+GROUND_DRAG, AIR_DRAG = 0.5, float(f32(0.95))  # off the rails
+BOOST, LAUNCH, SLOWEST_BOOSTED, BRAKED_TO_REST = 0.06, 0.02, 0.01, 0.03
+RIDER_PUSH = 0.1  # which works only below that speed
+SPEED_PER_DROP = 0.05
+UNDERFLOW = 1e-150  # below this, the root of a square is no longer the speed itself
+RAIL_RISE = 0.0625  # blocks from a cell's floor to the cart
+
+
+@kernel
+def move_cart(world: World, cart: Entity) -> None:
+    """One tick of a cart's motion."""
+    cart.vy -= GRAVITY
+    cell, state = _rail_under(world, cart)
+    if traits_of(state) & RAIL:
+        _follow_rail(world, cart, cell, state)
+    else:
+        _derail(world, cart)
+    if cart.y < VOID_HEIGHT and cart.rider == NOBODY:
+        remove(cart)
+
+
+@kernel
+def centre_on_rail(world: World, cart: Entity) -> None:
+    """If it stands on one. Its first tick would do the same."""
+    cell, state = _rail_under(world, cart)
+    if traits_of(state) & RAIL:
+        cart.x, _, cart.z = _on_line(cart, cell, shape_of(state))
+
+
+@inlined
+def _rail_under(world: World, cart: Entity) -> tuple[Cell, int]:
+    x, y, z = math.floor(cart.x), math.floor(cart.y), math.floor(cart.z)
+    if seldom(traits_at(world, x, y - 1, z) & RAIL != 0):
+        return (x, y - 1, z), block_at(world, x, y - 1, z)
+    return (x, y, z), block_at(world, x, y, z)
+
+
+@kernel
+def _derail(world: World, cart: Entity) -> None:
+    drag = GROUND_DRAG if cart.on_ground else 1.0
+    cart.vx, cart.vz = _capped(cart.vx) * drag, _capped(cart.vz) * drag
+    move(world, cart, cart.vx, cart.vy * drag, cart.vz)
+    if not cart.on_ground:
+        cart.vx, cart.vy, cart.vz = cart.vx * AIR_DRAG, cart.vy * AIR_DRAG, cart.vz * AIR_DRAG
+
+
+@inlined
+def _capped(distance: float) -> float:
+    return clamp(distance, -FASTEST_MOVE, FASTEST_MOVE)
+
+
+@inlined
+def speed_of(cart: Entity) -> float:
+    """Along the ground."""
+    if (cart.vx == 0 or cart.vz == 0) and abs(cart.vx + cart.vz) > UNDERFLOW:
+        return abs(cart.vx + cart.vz)  # as on any straight rail; a root is slow
+    return math.sqrt(cart.vx**2 + cart.vz**2)
+
+
+@inlined
+def _on_line(cart: Entity, cell: Cell, shape: int) -> tuple[float, float, float]:
+    """The nearest point of the line between a rail's ends, with the cart's height there."""
+    x0, z0, dx, dz = LINES[shape]
+    x, z = cell[0] + 0.5 + x0, cell[2] + 0.5 + z0
+    along = ((cart.x - x) * dx + (cart.z - z) * dz) * (2 if is_curve(shape) else 1)
+    height = cell[1] + RAIL_RISE
+    return x + dx * along, height + along if is_slope(shape) else height, z + dz * along
+
+
+@inlined
+def _follow_rail(world: World, cart: Entity, cell: Cell, state: int) -> None:
+    shape, golden, ridden = shape_of(state), state >> 4 == GOLDEN_RAIL, cart.rider != NOBODY
+    _align(cart, shape)
+    pushed = ridden and _obey_rider(cart, world.living[cart.rider])
+    if golden and not state & ON and not pushed:
+        _scale(cart, 0 if speed_of(cart) < BRAKED_TO_REST else 0.5)
+    cart.x, height, cart.z = _on_line(cart, cell, shape)
+    cart.y, cart.vy = cell[1] + is_slope(shape), 0  # on a slope, high enough to clear its top
+    share = RIDDEN_SHARE if ridden else 1.0
+    move(world, cart, _capped(cart.vx * share), 0, _capped(cart.vz * share))
+    _scale(cart, RIDDEN_DRAG if ridden else EMPTY_DRAG)
+    _settle(world, cart, cell, shape, height)
+    if golden and state & ON:
+        _boost(world, cart, cell, shape)
+
+
+@inlined
+def _scale(cart: Entity, factor: float) -> None:
+    cart.vx, cart.vz = cart.vx * factor, cart.vz * factor
+
+
+@inlined
+def _align(cart: Entity, shape: int) -> None:
+    """Pull it down a slope, and turn its velocity along the rail."""
+    _, _, dx, dz = LINES[shape]
+    if is_slope(shape):
+        cart.vx, cart.vz = cart.vx - SLOPE_PULL * dx, cart.vz - SLOPE_PULL * dz
+    speed = min(speed_of(cart), FASTEST_STORED)
+    if seldom(is_curve(shape)):
+        speed /= math.sqrt(0.5)
+    speed = -speed if cart.vx * dx + cart.vz * dz < 0 else speed
+    cart.vx, cart.vz = dx * speed, dz * speed
+
+
+@inlined
+def _obey_rider(cart: Entity, rider: Entity) -> bool:
+    if rider.forward <= 0 or speed_of(cart) >= RIDER_PUSH:
+        return False
+    sin, cos = sin_cos(rider.yaw)
+    cart.vx, cart.vz = cart.vx - RIDER_PUSH * sin, cart.vz + RIDER_PUSH * cos
+    return True
+
+
+@inlined
+def _settle(world: World, cart: Entity, cell: Cell, shape: int, height: float) -> None:
+    """Put it on the rail that it has reached, with the speed that the drop is worth."""
+    dx, dz = math.floor(cart.x) - cell[0], math.floor(cart.z) - cell[2]
+    if is_slope(shape) and (dx, 0, dz) == SIDES[ENDS[shape][0]]:
+        cart.y -= 1
+    reached, state = _rail_under(world, cart)
+    speed = speed_of(cart)
+    if traits_of(state) & RAIL:
+        cart.y = _on_line(cart, reached, shape_of(state))[1]
+        if speed > 0 and cart.y != height:
+            _scale(cart, 1 + SPEED_PER_DROP * (height - cart.y) / speed)
+    if dx or dz:
+        speed = speed_of(cart)
+        cart.vx, cart.vz = speed * dx, speed * dz
+
+
+@inlined
+def _boost(world: World, cart: Entity, cell: Cell, shape: int) -> None:
+    speed = speed_of(cart)
+    if speed > SLOWEST_BOOSTED:
+        _scale(cart, 1 + BOOST / speed)
+    elif not is_slope(shape):
+        for end in ENDS[shape]:
+            if conducts(world, next_to(cell, end)):
+                cart.vx, cart.vz = -LAUNCH * SIDES[end][0], -LAUNCH * SIDES[end][2]
+                return
+
+
+BUMPER, BUMP = 0.2, 0.05  # blocks round the cart; the push, in blocks a tick
+LEAST_ALIGNMENT = 0.8  # the cosine between a cart's course and another that it collides with
+FEW_CARTS = 24  # among which it is quickest to try every pair
+PATCH = 4  # blocks along a side of the squares that more carts are listed by
+HALF_CART = 0.5  # blocks, or a little more
+
+
+@inlined
+def _are_listed(world: World) -> bool:
+    return FEW_CARTS < world.cart_count <= len(world.scratch.heap) // 2
+
+
+@inlined
+def _list_of(world: World, patch_x: int, patch_z: int) -> int:
+    return world.cart_count + scatter(cell_key(patch_x, 0, patch_z), world.cart_count)
+
+
+@kernel
+def list_carts(world: World) -> None:
+    """Note where they stand, so that a fleet does not cost the square of its size.
+
+    The scratch holds, for each cart, the next in its list; and after those, each list's first.
+    """
+    if _are_listed(world):
+        links = world.scratch.heap
+        for index in range(world.cart_count):
+            links[world.cart_count + index] = NOBODY
+        for index in range(world.cart_count):
+            cart = world.carts[index]
+            at = _list_of(world, math.floor(cart.x / PATCH), math.floor(cart.z / PATCH))
+            links[index], links[at] = links[at], index
+
+
+@inlined
+def _next_met(world: World, near: Box, after: int) -> int:
+    """The first later cart in a box, or the number of carts. Those have yet to move this tick."""
+    if _are_listed(world):
+        return _next_listed(world, near, after)
+    for later in range(after + 1, world.cart_count):
+        if overlap(near, box_of(world.carts[later])):
+            return later
+    return world.cart_count
+
+
+@kernel
+def _next_listed(world: World, near: Box, after: int) -> int:
+    links, first, wide = world.scratch.heap, int(world.cart_count), grown(near, HALF_CART, 0)
+    for x in range(math.floor(wide.x0 / PATCH), math.floor(wide.x1 / PATCH) + 1):
+        for z in range(math.floor(wide.z0 / PATCH), math.floor(wide.z1 / PATCH) + 1):
+            later = links[_list_of(world, x, z)]
+            while later > after:
+                if later < first and overlap(near, box_of(world.carts[later])):
+                    first = later
+                later = links[later]
+    return first
+
+
+@inlined
+def bumper_of(cart: Entity) -> Box:
+    """The space in which it meets others."""
+    return grown(box_of(cart), BUMPER, 0)
+
+
+@kernel
+def bump(world: World, index: int) -> None:
+    """A cart and the walkers beside it push one another; two carts also share their velocity."""
+    cart = world.carts[index]
+    near = bumper_of(cart)
+    for slot in range(world.living_count):
+        other = world.living[slot]
+        if overlap(near, box_of(other)) and is_alive(other) and not other.riding:
+            _push(cart, other, 0.25)
+    later = _next_met(world, near, index)
+    while later < world.cart_count:
+        other = world.carts[later]
+        if is_alive(other) and _is_in_line(cart, other):
+            cart.vx = other.vx = (cart.vx + other.vx) / 2
+            cart.vz = other.vz = (cart.vz + other.vz) / 2
+            _push(cart, other, 1)
+        later = _next_met(world, near, later)
+
+
+@inlined
+def _is_in_line(cart: Entity, other: Entity) -> bool:
+    """Carts on tracks that lie side by side pass one another."""
+    faster = cart if speed_of(cart) > speed_of(other) else other
+    dx, dz = other.x - cart.x, other.z - cart.z
+    along = abs(dx * faster.vx + dz * faster.vz)
+    return along >= LEAST_ALIGNMENT * speed_of(faster) * math.sqrt(dx * dx + dz * dz)
+
+
+@inlined
+def _push(cart: Entity, other: Entity, share: float) -> None:
+    dx, dz = other.x - cart.x, other.z - cart.z
+    distance = math.sqrt(dx * dx + dz * dz)
+    if distance >= 0.01:
+        strength = BUMP * min(1, 1 / distance) / distance
+        cart.vx, cart.vz = cart.vx - dx * strength, cart.vz - dz * strength
+        other.vx, other.vz = other.vx + dx * strength * share, other.vz + dz * strength * share

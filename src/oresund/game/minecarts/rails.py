@@ -1,0 +1,162 @@
+"""MERGED: The shapes of rails, and the power in golden ones.
+
+How a new rail and its neighbours turn to meet one another.
+"""
+
+from oresund.game.data.blocks import RAIL
+from oresund.game.geometry import EAST, NORTH, SIDES, SOUTH, UP, WEST, Cell, next_to
+from oresund.game.redstone.power import ON, power_at
+from oresund.game.state import World
+from oresund.game.world.storage import block_at, set_block, traits_of
+from oresund.kernels import inlined, kernel
+from oresund.mission.vocabulary import BLOCK_IDS
+
+PLAIN_RAIL, GOLDEN_RAIL = BLOCK_IDS["rail"], BLOCK_IDS["golden_rail"]
+POWER_REACH = 8  # golden rails beyond one that is powered directly
+
+# By shape: the sides that a rail's two ends are on. On a slope, the second is the higher.
+ENDS = (
+    *((NORTH, SOUTH), (WEST, EAST)),
+    *((WEST, EAST), (EAST, WEST), (SOUTH, NORTH), (NORTH, SOUTH)),
+    *((SOUTH, EAST), (SOUTH, WEST), (NORTH, WEST), (NORTH, EAST)),
+)
+# By shape: x and z of the first end, from the middle of the cell; and of the way to the second.
+LINES = tuple(
+    (x0 / 2, z0 / 2, (x1 - x0) / 2, (z1 - z0) / 2)
+    for (x0, _, z0), (x1, _, z1) in ((SIDES[one], SIDES[other]) for one, other in ENDS)
+)
+FIRST_SLOPE, FIRST_CURVE = 2, 6
+UNSHAPED = 15  # metadata of a drawn rail that is to take its shape from its neighbours
+
+
+@inlined
+def shape_of(state: int) -> int:
+    """A place in `ENDS`. Only plain rails curve."""
+    shape = state & (15 if state >> 4 == PLAIN_RAIL else 7)
+    return shape if shape < len(ENDS) else 0
+
+
+@inlined
+def is_slope(shape: int) -> bool:
+    """Whether a rail of this shape rises by a block."""
+    return FIRST_SLOPE <= shape < FIRST_CURVE
+
+
+@inlined
+def is_curve(shape: int) -> bool:
+    """Whether it joins two sides that meet at a corner."""
+    return shape >= FIRST_CURVE
+
+
+@inlined
+def is_laid(world: World, cell: Cell) -> bool:
+    """Whether a cell holds a rail that has taken a shape."""
+    state = block_at(world, *cell)
+    return traits_of(state) & RAIL != 0 and state & 15 != UNSHAPED
+
+
+@kernel
+def rail_beside(world: World, cell: Cell, side: int) -> tuple[Cell, bool]:
+    """The rail on one side, level or a block up or down, and whether there is one."""
+    x, y, z = next_to(cell, side)
+    for dy in (0, 1, -1):
+        if is_laid(world, (x, y + dy, z)):
+            return (x, y + dy, z), True
+    return cell, False
+
+
+@kernel
+def _next_golden(world: World, cell: Cell, side: int) -> tuple[Cell, bool]:
+    other, found = rail_beside(world, cell, side)
+    state = block_at(world, *other)
+    return other, found and state >> 4 == GOLDEN_RAIL and side in ENDS[shape_of(state)]
+
+
+@kernel
+def _is_fed(world: World, cell: Cell) -> bool:
+    if power_at(world, cell, True):
+        return True
+    for side in ENDS[shape_of(block_at(world, *cell))]:
+        other = cell
+        for _ in range(POWER_REACH):
+            other, found = _next_golden(world, other, side)
+            if found and power_at(world, other, True):
+                return True
+    return False
+
+
+@kernel
+def _refresh(world: World, cell: Cell) -> None:
+    state = block_at(world, *cell)
+    set_block(world, cell, state | ON if _is_fed(world, cell) else state & ~ON)
+
+
+@kernel
+def power_rails(world: World, cell: Cell) -> None:
+    """Bring a golden rail up to date, and those that it can pass power to."""
+    _refresh(world, cell)
+    for side in ENDS[shape_of(block_at(world, *cell))]:
+        other = cell
+        for _ in range(POWER_REACH):
+            other, found = _next_golden(world, other, side)
+            if found:
+                _refresh(world, other)
+
+
+FACING = ((NORTH, SOUTH), (SOUTH, NORTH), (WEST, EAST), (EAST, WEST))
+
+
+@inlined
+def is_unshaped(state: int) -> bool:
+    """Whether it is a rail that has yet to be laid."""
+    return traits_of(state) & RAIL != 0 and state & 15 == UNSHAPED
+
+
+@kernel
+def lay_rail(world: World, cell: Cell) -> None:
+    """Join a rail to those neighbours that have an end to spare, which turn to meet it."""
+    sides = 0
+    for side, back in FACING:
+        other, found = rail_beside(world, cell, side)
+        if found and _sides_with(world, other, back):
+            sides |= 1 << side
+    _bend(world, cell, sides)
+    for side, back in FACING:
+        other, found = rail_beside(world, cell, side)
+        joined = _sides_with(world, other, back) if found and _points(world, cell, side) else 0
+        if joined:
+            _bend(world, other, joined)
+
+
+@kernel
+def _points(world: World, cell: Cell, side: int) -> bool:
+    return side in ENDS[shape_of(block_at(world, *cell))]
+
+
+@kernel
+def _sides_with(world: World, cell: Cell, new_side: int) -> int:
+    """As bits, the sides on which a rail is joined and a new one; none if that makes three."""
+    sides, count = 1 << new_side, 1
+    for side, back in FACING:
+        if side != new_side and _points(world, cell, side):
+            other, found = rail_beside(world, cell, side)
+            if found and _points(world, other, back):
+                sides, count = sides | 1 << side, count + 1
+    return sides if count <= 2 else 0
+
+
+@kernel
+def _bend(world: World, cell: Cell, sides: int) -> None:
+    """Given a choice, a plain rail curves, to the south and east if it can."""
+    state = block_at(world, *cell)
+    is_plain, straight = state >> 4 == PLAIN_RAIL, int(sides & (1 << WEST | 1 << EAST) != 0)
+    shape = straight
+    for slope in range(FIRST_SLOPE, FIRST_CURVE):
+        higher = ENDS[slope][1]
+        if higher in ENDS[straight] and is_laid(world, next_to(next_to(cell, higher), UP)):
+            shape = slope
+    for curve in range(len(ENDS) - 1, FIRST_CURVE - 1, -1):
+        if is_plain and sides >> ENDS[curve][0] & sides >> ENDS[curve][1] & 1:
+            shape = curve
+    power = 0 if is_plain or is_unshaped(state) else state & ON
+    set_block(world, cell, state & ~15 | power | shape)

@@ -1,0 +1,224 @@
+"""MERGED: How a living thing turns its controls into motion: walking, jumping, climbing and swimming.
+
+The game mixes 32-bit and 64-bit arithmetic. `f32` marks the former, and keeps our paths within
+1e-9 of recorded ones.
+
+Living things that overlap push each other apart.
+"""
+
+import math
+
+from oresund.game.data.blocks import CLIMBABLE, ICE, LIQUID, SLIME
+from oresund.game.data.mobs import FACTS, FLUTTERS, PLAYER
+from oresund.game.entities.effects import JUMP_BOOST, LEVITATION, has_effect, level_of
+from oresund.game.entities.pool import is_alive
+from oresund.game.geometry import box_of, clamp, overlap, shifted, sin_cos
+from oresund.game.physics.collision import is_free
+from oresund.game.physics.movement import STEP_HEIGHT, move
+from oresund.game.state import Entity, World
+from oresund.game.world.storage import is_in, meets
+from oresund.kernels import Float32, f32, inlined, kernel
+
+# Speeds are in blocks a tick, and accelerations in blocks a tick squared.
+GRAVITY = 0.08
+UPRIGHT_DRAG = float(f32(0.98))
+RESTING_VY = -GRAVITY * UPRIGHT_DRAG
+NEGLIGIBLE_SPEED = 0.003
+AIR_FRICTION = f32(0.91)
+PLAIN_SLIP, ICE_SLIP, SLIME_SLIP = f32(0.6), f32(0.98), f32(0.8)
+GRIP = f32(0.16277136)  # about the cube of plain ground's friction
+INPUT_SCALE, SNEAK_SCALE = f32(0.98), 0.3
+SHORTEST_INPUT = 0.01
+SPRINT_SCALE = 1.3
+JUMP_SPEED, SPRINT_JUMP_SPEED = float(f32(0.42)), f32(0.2)
+JUMP_WAIT = 10  # ticks
+CLIMB_LIMIT, CLIMB_SPEED = float(f32(0.15)), 0.2
+SWIM_STROKE, SWIM_LIFT, SINKING = f32(0.02), float(f32(0.04)), 0.02
+WATER_DRAG, LAVA_DRAG = float(f32(0.8)), 0.5
+BANK_HOP = float(f32(0.3))
+BOOST_A_LEVEL, LEVITATION_A_LEVEL, LEVITATION_RATE = float(f32(0.1)), 0.05, 0.2
+FLIGHT_THRUST, FLIGHT_LIFT, FLIGHT_DRAG, FLUTTER_DRAG = f32(0.05), 0.15, 0.6, 0.6
+
+
+@inlined
+def stride(world: World, entity: Entity) -> None:
+    """One tick of motion, from `forward`, `strafe`, `jumping`, `sneaking` and `sprinting`."""
+    if entity.jump_wait:
+        entity.jump_wait = entity.jump_wait - 1 if entity.jumping else 0
+    if not (entity.resting and _is_still(entity)):
+        _stride(world, entity)
+
+
+@inlined
+def _is_still(entity: Entity) -> bool:
+    idle = entity.forward == 0 and entity.strafe == 0 and not entity.jumping
+    return idle and entity.vx == 0 and entity.vz == 0 and entity.vy == RESTING_VY
+
+
+@kernel
+def _stride(world: World, entity: Entity) -> None:
+    was_still = entity.on_ground and _is_still(entity)
+    entity.vx = entity.vx if abs(entity.vx) >= NEGLIGIBLE_SPEED else 0
+    entity.vy = entity.vy if abs(entity.vy) >= NEGLIGIBLE_SPEED else 0
+    entity.vz = entity.vz if abs(entity.vz) >= NEGLIGIBLE_SPEED else 0
+    if entity.jumping and not entity.flying:
+        _jump(world, entity)
+    if entity.flying:
+        _fly(world, entity)
+    elif entity.in_water or entity.in_lava:
+        _swim(world, entity)
+    else:
+        height = entity.y
+        _walk(world, entity)
+        entity.resting = was_still and entity.y == height and not _on_ladder(world, entity)
+
+
+@kernel
+def _jump(world: World, entity: Entity) -> None:
+    if entity.in_water or entity.in_lava:
+        entity.vy += SWIM_LIFT
+    elif entity.on_ground and entity.jump_wait == 0:
+        entity.vy, entity.jump_wait = JUMP_SPEED, JUMP_WAIT
+        entity.vy += BOOST_A_LEVEL * level_of(world, entity, JUMP_BOOST)
+        if entity.sprinting:
+            sin, cos = sin_cos(entity.yaw)
+            entity.vx -= sin * SPRINT_JUMP_SPEED
+            entity.vz += cos * SPRINT_JUMP_SPEED
+
+
+@kernel
+def _accelerate(entity: Entity, acceleration: Float32) -> None:
+    pace = SNEAK_SCALE if entity.sneaking else 1.0
+    forward = f32(entity.forward * pace) * INPUT_SCALE
+    strafe = f32(entity.strafe * pace) * INPUT_SCALE
+    length = math.sqrt(forward * forward + strafe * strafe)
+    if length < SHORTEST_INPUT:
+        return
+    scale = acceleration / max(length, f32(1))
+    forward, strafe = forward * scale, strafe * scale
+    sin, cos = sin_cos(entity.yaw)
+    entity.vx -= strafe * cos + forward * sin
+    entity.vz += forward * cos - strafe * sin
+
+
+@inlined
+def slipperiness(world: World, entity: Entity) -> Float32:
+    """That of the cell one below the feet."""
+    if is_in(world, entity.x, entity.y - 1, entity.z, ICE):
+        return ICE_SLIP
+    return SLIME_SLIP if is_in(world, entity.x, entity.y - 1, entity.z, SLIME) else PLAIN_SLIP
+
+
+@inlined
+def _on_ladder(world: World, entity: Entity) -> bool:
+    return is_in(world, entity.x, entity.y, entity.z, CLIMBABLE)
+
+
+@inlined
+def _walk(world: World, entity: Entity) -> None:
+    friction, acceleration = AIR_FRICTION, entity.air_speed
+    if entity.on_ground:
+        friction *= slipperiness(world, entity)
+        speed = f32(entity.speed * SPRINT_SCALE) if entity.sprinting else entity.speed
+        acceleration = speed * (GRIP / (friction * friction * friction))
+    _accelerate(entity, acceleration)
+    if _on_ladder(world, entity):
+        _hold_ladder(entity)
+    move(world, entity, entity.vx, entity.vy, entity.vz)
+    if entity.blocked and _on_ladder(world, entity):
+        entity.vy = CLIMB_SPEED
+    if has_effect(entity, LEVITATION):
+        lift = LEVITATION_A_LEVEL * level_of(world, entity, LEVITATION)
+        entity.vy += GRAVITY + (lift - entity.vy) * LEVITATION_RATE
+    entity.vy = (entity.vy - GRAVITY) * UPRIGHT_DRAG
+    entity.vx, entity.vz = entity.vx * friction, entity.vz * friction
+    if not entity.on_ground and entity.vy < 0 and FACTS[entity.kind].nature & FLUTTERS:
+        entity.vy *= FLUTTER_DRAG
+
+
+@kernel
+def _fly(world: World, entity: Entity) -> None:
+    """With no gravity. A player rises by jumping and sinks by sneaking."""
+    is_player = entity.kind == PLAYER
+    entity.vy += FLIGHT_LIFT * (int(entity.jumping) - int(entity.sneaking))
+    _accelerate(entity, FLIGHT_THRUST)
+    if entity.ghostly:
+        entity.x, entity.y, entity.z = (
+            entity.x + entity.vx,
+            entity.y + entity.vy,
+            entity.z + entity.vz,
+        )
+        entity.on_ground = False
+    else:
+        move(world, entity, entity.vx, entity.vy, entity.vz)
+    entity.vx, entity.vz = entity.vx * AIR_FRICTION, entity.vz * AIR_FRICTION
+    entity.vy *= FLIGHT_DRAG if is_player else AIR_FRICTION
+    entity.fall_distance, entity.flying = 0, not (is_player and entity.on_ground)
+
+
+@inlined
+def _hold_ladder(entity: Entity) -> None:
+    entity.vx = clamp(entity.vx, -CLIMB_LIMIT, CLIMB_LIMIT)
+    entity.vz = clamp(entity.vz, -CLIMB_LIMIT, CLIMB_LIMIT)
+    entity.vy = max(entity.vy, 0 if entity.sneaking and entity.kind == PLAYER else -0.15)
+    entity.fall_distance = 0
+
+
+@inlined
+def _swim(world: World, entity: Entity) -> None:
+    height, drag = entity.y, WATER_DRAG if entity.in_water else LAVA_DRAG
+    _accelerate(entity, SWIM_STROKE)
+    move(world, entity, entity.vx, entity.vy, entity.vz)
+    entity.vx, entity.vz = entity.vx * drag, entity.vz * drag
+    entity.vy = entity.vy * drag - SINKING
+    if entity.blocked:
+        rise = entity.vy + STEP_HEIGHT - entity.y + height
+        over_bank = shifted(box_of(entity), entity.vx, rise, entity.vz)
+        if is_free(world, over_bank) and not meets(world, over_bank, LIQUID):
+            entity.vy = BANK_HOP
+
+
+PUSH = float(f32(0.05))  # blocks a tick squared
+SMALLEST_OFFSET = 0.01  # blocks: bodies exactly on top of one another have no way to part
+WIDEST_HALF = 0.7  # blocks: that of a spider. Larger bodies push only once they are this close.
+
+
+@kernel
+def push_apart(world: World) -> None:
+    """Sweep along x, so that a crowd does not cost the square of its size."""
+    living, count = world.living, world.living_count
+    _sort_along_x(world)
+    for rank in range(count - 1):
+        one = living[living[rank].x_order]
+        for later in range(rank + 1, count):
+            other = living[living[later].x_order]
+            if other.x - one.x >= one.half_width + WIDEST_HALF:
+                break
+            if overlap(box_of(one), box_of(other)) and is_alive(one) and is_alive(other):
+                _push(one, other)
+
+
+@inlined
+def _sort_along_x(world: World) -> None:
+    """By insertion, since little changes in a tick."""
+    living = world.living
+    for start in range(1, world.living_count):
+        slot, rank = living[start].x_order, start
+        while rank > 0 and living[living[rank - 1].x_order].x > living[slot].x:
+            living[rank].x_order = living[rank - 1].x_order
+            rank -= 1
+        living[rank].x_order = slot
+
+
+@kernel
+def _push(one: Entity, other: Entity) -> None:
+    dx, dz = other.x - one.x, other.z - one.z
+    offset = max(abs(dx), abs(dz))
+    if offset < SMALLEST_OFFSET or one.riding or other.riding or one.ghostly or other.ghostly:
+        return
+    strength = PUSH / math.sqrt(offset) * min(1, 1 / math.sqrt(offset))
+    for entity, away in ((one, -strength), (other, strength)):
+        # The server pushes both on each one's turn; a player feels only its own client's push.
+        turns = 1 if entity.kind == PLAYER else 2
+        entity.vx += dx * away * turns
+        entity.vz += dz * away * turns

@@ -1,0 +1,1 @@
+"""What a player does: moving, fighting, mining, placing, eating and crafting."""

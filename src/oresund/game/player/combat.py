@@ -1,0 +1,222 @@
+"""MERGED: A player's swing: aim, recharge, and critical, sprinting and sweeping hits.
+
+Loosing an arrow from a bow, and throwing things.
+"""
+
+import math
+
+from oresund.game.ai.targeting import wound
+from oresund.game.data.blocks import CLIMBABLE
+from oresund.game.data.items import (
+    FIRE_ASPECT,
+    INFINITY,
+    ITEM_FACTS,
+    KNOCKING,
+    POWER,
+    SHARPNESS,
+    SUBTYPE_BITS,
+    charm,
+    item_code,
+)
+from oresund.game.data.mobs import ARROW, NOTHING
+from oresund.game.entities.damage import BLOW, HIT_EXHAUSTION, KNOCKBACK, knock_back
+from oresund.game.entities.effects import STRENGTH, WEAKNESS, level_of
+from oresund.game.entities.hazards import set_burning
+from oresund.game.entities.pool import ARROW_ITEM, is_alive, launch
+from oresund.game.geometry import (
+    Point,
+    box_of,
+    entry_into,
+    eye_of,
+    grown,
+    overlap,
+    sin_cos,
+    squared_distance,
+)
+from oresund.game.inventory import held_stack, stack_in, use_up, wear_out
+from oresund.game.player.motion import is_busy
+from oresund.game.rng import normal
+from oresund.game.state import CREATIVE, INVENTORY_SLOTS, NOBODY, Entity, Player, World
+from oresund.game.world.light import TICKS_PER_SECOND
+from oresund.game.world.raycast import VISIBLE, cast_ray, gaze
+from oresund.game.world.storage import is_in
+from oresund.kernels import inlined, kernel
+
+REACH, BLOCK_REACH = 3.0, 4.5  # blocks from the eye
+CREATIVE_REACH, CREATIVE_BLOCK_REACH = 6.0, 5.0
+STRENGTH_A_LEVEL, WEAKNESS_A_LEVEL, BURNING_A_LEVEL = 3, 4, 80  # health; health; ticks
+MISS_LOCK = 10  # ticks
+STRONG = 0.9  # of a full charge
+CRITICAL_SCALE = 1.5
+SPRINT_KNOCKBACK, SPRINT_RECOIL = 0.5, 0.6
+SWEEP_DAMAGE, SWEEP_REACH, SWEEP_RISE = 1, 1.0, 0.25  # health; blocks round the target's box
+LONGEST_SWEEPING_STEP = 0.1 / 0.6  # blocks a tick: less than a full walk
+
+
+@inlined
+def reaches_of(player: Player) -> tuple[float, float]:
+    """How far it can reach a living thing, and a block."""
+    if player.mode == CREATIVE:
+        return CREATIVE_REACH, CREATIVE_BLOCK_REACH
+    return REACH, BLOCK_REACH
+
+
+@kernel
+def aim(world: World, role: int, length: float) -> tuple[int, float]:
+    """The slot under the crosshair, or NOBODY, and how far it or else a block is."""
+    eye, line = eye_of(world.living[role]), gaze(world.living[role], length)
+    target, nearest = NOBODY, cast_ray(world, eye, line, VISIBLE)[0]
+    for slot in range(world.living_count):
+        other = world.living[slot]
+        if slot != role and other.kind != NOTHING and not other.ghostly:  # even a falling body
+            entry = entry_into(box_of(other), eye, line)
+            if entry < min(nearest, 1):
+                target, nearest = slot, entry
+    return target, nearest * length
+
+
+@kernel
+def charge_of(world: World, role: int) -> float:
+    """How far the held item has recharged, from 0 to 1."""
+    speed = ITEM_FACTS[held_stack(world, role).item >> SUBTYPE_BITS].attack_speed
+    return float(
+        min(1, (world.tick - world.players[role].swung_at + 0.5) * speed / TICKS_PER_SECOND)
+    )
+
+
+@inlined
+def handle_click(world: World, role: int) -> bool:
+    """Swing if attack was pressed, and say so. Holding it down does not strike again."""
+    player = world.players[role]
+    if player.click_lock:
+        player.click_lock = player.click_lock - 1 if player.attack_held else 0
+    if player.clicked:
+        player.clicked = False
+        if not player.click_lock and not is_busy(player):
+            _swing(world, role)
+            return True
+    return False
+
+
+@kernel
+def _swing(world: World, role: int) -> None:
+    player = world.players[role]
+    reach, block_reach = reaches_of(player)
+    target, distance = aim(world, role, max(reach, block_reach))
+    if target != NOBODY and distance <= reach:
+        _hit(world, role, target)
+    elif (target != NOBODY or math.isinf(distance)) and player.mode != CREATIVE:
+        player.click_lock = MISS_LOCK
+    player.swung_at = world.tick
+
+
+@kernel
+def _hit(world: World, role: int, target: int) -> None:
+    player, body, weapon = world.players[role], world.living[role], held_stack(world, role)
+    facts, charge = ITEM_FACTS[weapon.item >> SUBTYPE_BITS], charge_of(world, role)
+    strong = charge > STRONG
+    critical = strong and not body.sprinting and _is_dropping(world, body)
+    might = STRENGTH_A_LEVEL * level_of(world, body, STRENGTH)
+    might -= WEAKNESS_A_LEVEL * level_of(world, body, WEAKNESS)
+    damage = max(facts.damage + might, 0) * (0.2 + 0.8 * charge**2)
+    damage *= CRITICAL_SCALE if critical else 1
+    sharpness = charm(weapon.charms, SHARPNESS)
+    if not wound(
+        world, role, body, target, damage + (sharpness > 0) * (sharpness + 1) / 2 * charge, BLOW
+    ):
+        return
+    if weapon.charms:
+        _work_charms(world, body, world.living[target], weapon.charms)
+    if strong and body.sprinting:
+        _shove(world, body, world.living[target], SPRINT_KNOCKBACK)
+        body.vx, body.vz, body.sprinting = body.vx * SPRINT_RECOIL, body.vz * SPRINT_RECOIL, False
+    elif strong and facts.sweeps and body.on_ground and player.last_step < LONGEST_SWEEPING_STEP:
+        _sweep(world, role, target)
+    wear_out(world, role, weapon, facts.wear_per_hit)
+    player.exhaustion += HIT_EXHAUSTION
+
+
+@kernel
+def _work_charms(world: World, body: Entity, victim: Entity, charms: int) -> None:
+    if charm(charms, KNOCKING):
+        _shove(world, body, victim, SPRINT_KNOCKBACK * charm(charms, KNOCKING))
+    if charm(charms, FIRE_ASPECT):
+        set_burning(victim, BURNING_A_LEVEL * charm(charms, FIRE_ASPECT))
+
+
+@inlined
+def _is_dropping(world: World, body: Entity) -> bool:
+    held_up = body.on_ground or body.in_water or is_in(world, body.x, body.y, body.z, CLIMBABLE)
+    return body.fall_distance > 0 and not held_up
+
+
+@kernel
+def _shove(world: World, body: Entity, victim: Entity, strength: float) -> None:
+    sin, cos = sin_cos(body.yaw)
+    knock_back(world, victim, strength, -sin, cos)
+
+
+@kernel
+def _sweep(world: World, role: int, target: int) -> None:
+    body, arc = world.living[role], grown(box_of(world.living[target]), SWEEP_REACH, SWEEP_RISE)
+    for slot in range(world.living_count):
+        other = world.living[slot]
+        if slot != role and slot != target and is_alive(other) and overlap(arc, box_of(other)):
+            if squared_distance(body, other) < REACH**2:
+                _shove(world, body, other, KNOCKBACK)
+                wound(world, role, body, slot, SWEEP_DAMAGE, BLOW)
+
+
+BOW = item_code("bow")
+FULL_DRAW_TICKS, FULL_SPEED, WEAKEST_DRAW = 20, 3, 0.1  # ticks; blocks a tick; a share of full
+SCATTER = 0.0075  # of the course, on each axis, for each unit of inaccuracy
+BELOW_EYE = 0.1  # blocks
+
+
+@kernel
+def shoot(
+    world: World, slot: int, kind: int, course: Point, speed: float, inaccuracy: float
+) -> Entity:
+    """Send a missile from a living thing's eyes. The tick has made room for it."""
+    body, spread = world.living[slot], SCATTER * inaccuracy
+    length = max(math.sqrt(course.x**2 + course.y**2 + course.z**2), 1e-4)
+    velocity = Point(
+        (course.x / length + spread * normal(world)) * speed,
+        (course.y / length + spread * normal(world)) * speed,
+        (course.z / length + spread * normal(world)) * speed,
+    )
+    start = Point(body.x, body.y + body.eye_height - BELOW_EYE, body.z)
+    missile = world.arrows[launch(world, kind, start, velocity)]
+    missile.rider = slot
+    return missile
+
+
+@kernel
+def _quiver_of(world: World, role: int) -> int:
+    for slot in range(INVENTORY_SLOTS):
+        if stack_in(world, role, slot).item == ARROW_ITEM:
+            return slot
+    return NOBODY
+
+
+@kernel
+def can_draw(world: World, role: int) -> bool:
+    """Whether a player has anything to shoot."""
+    return world.players[role].mode == CREATIVE or _quiver_of(world, role) != NOBODY
+
+
+@kernel
+def release_bow(world: World, role: int, ticks: int) -> None:
+    """Let go of a bow that has been drawn for so many ticks."""
+    bow, seconds = held_stack(world, role), ticks / FULL_DRAW_TICKS
+    draw = min((seconds**2 + 2 * seconds) / 3, 1)
+    if draw < WEAKEST_DRAW or not can_draw(world, role):
+        return
+    arrow = shoot(world, role, ARROW, gaze(world.living[role], 1), FULL_SPEED * draw, 1)
+    power = charm(bow.charms, POWER)
+    arrow.critical, arrow.strength = draw == 1, arrow.strength + (power + 1) / 2 * (power > 0)
+    if world.players[role].mode == CREATIVE or charm(bow.charms, INFINITY):
+        arrow.item = 0  # it cannot be picked up
+    else:
+        use_up(world, role, stack_in(world, role, _quiver_of(world, role)))
+    wear_out(world, role, bow, 1)

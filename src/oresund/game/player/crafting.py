@@ -1,0 +1,95 @@
+"""Crafting and smelting as Malmo does them: at once, anywhere, from what is carried."""
+
+from oresund.game.data.items import SUBTYPE_BITS
+from oresund.game.data.recipes import (
+    BURN_TICKS,
+    FIRST_SMELTED,
+    MOST_INGREDIENTS,
+    RECIPES,
+    SMELTING_TICKS,
+)
+from oresund.game.entities.pool import log_event
+from oresund.game.inventory import count_armour, give, stack_in
+from oresund.game.player.item_use import BUCKET, LAVA_BUCKET
+from oresund.game.state import COLLECTED, DISCARDED, MAIN_SLOTS, OFF_HAND, Stack, World
+from oresund.kernels import inlined, kernel
+from oresund.kernels.intrinsics import clear
+
+
+@kernel
+def craft(world: World, role: int, item: int, exact: bool) -> None:
+    """Follow the first recipe for an item that can be. Unless `exact`, any sub-type will do."""
+    for recipe in range(len(RECIPES)):
+        product, smelted = RECIPES[recipe, 0, 0], recipe >= FIRST_SMELTED
+        same = product >> SUBTYPE_BITS == item >> SUBTYPE_BITS
+        if (product == item if exact or smelted else same) and _has_all(world, role, recipe):
+            if not smelted or _fuel_of(world, role) >= SMELTING_TICKS:
+                _make(world, role, recipe)
+                return
+
+
+@inlined
+def _is_ingredient(stack: Stack, recipe: int, term: int) -> bool:
+    return bool(stack.item & RECIPES[recipe, term, 1] == RECIPES[recipe, term, 0])
+
+
+@kernel
+def _has_all(world: World, role: int, recipe: int) -> bool:
+    for term in range(1, 1 + MOST_INGREDIENTS):
+        carried = 0
+        for slot in range(OFF_HAND):
+            stack = stack_in(world, role, slot)
+            carried += stack.count * _is_ingredient(stack, recipe, term)
+        if carried < RECIPES[recipe, term, 2]:
+            return False
+    return True
+
+
+@inlined
+def _take(stack: Stack, count: int) -> int:
+    taken = min(stack.count, count)
+    stack.count -= taken
+    if stack.count == 0:
+        clear(stack)
+    return taken
+
+
+@kernel
+def _make(world: World, role: int, recipe: int) -> None:
+    for term in range(1, 1 + MOST_INGREDIENTS):
+        left = RECIPES[recipe, term, 2]
+        if left:
+            log_event(world, DISCARDED, role, RECIPES[recipe, term, 0], left)
+        for slot in range(OFF_HAND):
+            if _is_ingredient(stack_in(world, role, slot), recipe, term):
+                left -= _take(stack_in(world, role, slot), left)
+    if recipe >= FIRST_SMELTED:
+        _burn(world, role)
+    product, _, count = RECIPES[recipe, 0]
+    give(world, role, product, count)  # as in Malmo, what does not fit is lost
+    log_event(world, COLLECTED, role, product, count)
+    count_armour(world, role)
+
+
+@kernel
+def _fuel_of(world: World, role: int) -> int:
+    total = int(world.players[role].fuel)
+    for slot in range(MAIN_SLOTS):
+        stack = stack_in(world, role, slot)
+        total += stack.count * BURN_TICKS[stack.item >> SUBTYPE_BITS]
+    return total
+
+
+@kernel
+def _burn(world: World, role: int) -> None:
+    """Fuel is taken from the first slot on, and what is left of it is kept for next time."""
+    player = world.players[role]
+    player.fuel -= SMELTING_TICKS
+    for slot in range(MAIN_SLOTS):
+        stack = stack_in(world, role, slot)
+        while player.fuel < 0 and BURN_TICKS[stack.item >> SUBTYPE_BITS]:
+            player.fuel += BURN_TICKS[stack.item >> SUBTYPE_BITS]
+            if stack.item == LAVA_BUCKET:
+                stack.item = BUCKET
+            else:
+                _take(stack, 1)

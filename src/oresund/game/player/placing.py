@@ -1,0 +1,114 @@
+"""Putting blocks down with the use button."""
+
+import math
+
+from oresund.game.blocks.attachment import is_supported
+from oresund.game.data.block_shapes import TOP_HALF
+from oresund.game.data.block_states import BLOCK_IDS
+from oresund.game.data.blocks import AIR, CROP, DOOR, RAIL, SOLID
+from oresund.game.data.mining import BLOCKS
+from oresund.game.data.placement import AHEAD, CANNOT, PLACED, PLAIN, TOWARDS_PLAYER, TURNED, TURNS
+from oresund.game.entities.pool import is_alive, log_event
+from oresund.game.geometry import DOWN, OPPOSITE, UP, Box, Cell, box_of, next_to, overlap
+from oresund.game.inventory import held_stack, use_up
+from oresund.game.minecarts.rails import UNSHAPED
+from oresund.game.physics.collision import is_free
+from oresund.game.player.mining import may_change
+from oresund.game.state import DISCARDED, NOBODY, World
+from oresund.game.world.scheduler import change_block
+from oresund.game.world.storage import block_at, set_block, traits_at, traits_of
+from oresund.kernels import inlined, kernel
+
+FARMLAND = BLOCK_IDS["farmland"]
+TORCHES = tuple(number for name, number in BLOCK_IDS.items() if name.endswith("torch"))
+UPRIGHT = 5  # a torch's metadata
+
+
+@kernel
+def is_vacant(world: World, cell: Cell) -> bool:
+    """Whether a block can be put in a cell, in place of what is there."""
+    return bool(may_change(world, cell) and BLOCKS[block_at(world, *cell) >> 4].replaceable)
+
+
+@kernel
+def is_occupied(world: World, cell: Cell, spared: int) -> bool:
+    """Whether any living thing but `spared` is in a cell."""
+    x, y, z = cell
+    box = Box(float(x), float(y), float(z), x + 1.0, y + 1.0, z + 1.0)
+    for slot in range(world.living_count):
+        other = world.living[slot]
+        if slot != spared and is_alive(other) and not other.ghostly and overlap(box, box_of(other)):
+            return True
+    return False
+
+
+@kernel
+def as_set_down(state: int) -> int:
+    """A state that is put down with no side to go by: a torch stands, and a rail is laid."""
+    if traits_of(state) & RAIL and not state & 15:
+        return state | UNSHAPED
+    return state | UPRIGHT if state >> 4 in TORCHES and not state & 15 else state
+
+
+@inlined
+def _turned(world: World, role: int, state: int, side: int) -> int:
+    """The state as the player's stance turns it; AIR if it cannot go that way."""
+    turn, heading = TURNS[state >> 4], math.floor(world.living[role].yaw / 90 + 0.5) & 3
+    if traits_of(state) & RAIL:
+        return state | UNSHAPED
+    if turn == PLAIN:
+        return state
+    facing = heading if turn == AHEAD else OPPOSITE[heading] if turn == TOWARDS_PLAYER else side
+    metadata = TURNED[state >> 4, facing]
+    return AIR if metadata == CANNOT else state | metadata
+
+
+@kernel
+def place_held(world: World, role: int, clicked: Cell, side: int) -> bool:
+    """Put the held block against a side of another. Says whether that could be done."""
+    cell = clicked if is_vacant(world, clicked) else next_to(clicked, side)
+    state = _turned(world, role, PLACED[held_stack(world, role).item], side)
+    traits, old = traits_of(state), block_at(world, *cell)
+    if state == AIR or not is_vacant(world, cell):
+        return False
+    if traits & CROP and block_at(world, *next_to(cell, DOWN)) >> 4 != FARMLAND:
+        return False
+    if traits & DOOR:
+        if (
+            not is_vacant(world, next_to(cell, UP))
+            or not traits_at(world, *next_to(cell, DOWN)) & SOLID
+        ):
+            return False
+    elif not is_supported(world, cell, state):
+        return False
+    if traits & SOLID and is_occupied(world, cell, NOBODY):
+        trapped = _traps_anyone(world, cell, state)
+        set_block(world, cell, old)
+        if trapped:
+            return False
+    if traits & DOOR:
+        change_block(world, next_to(cell, UP), state & ~15 | TOP_HALF)
+    put_down(world, role, cell, state)
+    return True
+
+
+@kernel
+def _traps_anyone(world: World, cell: Cell, state: int) -> bool:
+    """Try the block, since a slab or a ladder may fit in a cell that someone is in."""
+    for slot in range(world.living_count):
+        other = world.living[slot]
+        set_block(world, cell, AIR)
+        if is_alive(other) and not other.ghostly and is_free(world, box_of(other)):
+            set_block(world, cell, state)
+            if not is_free(world, box_of(other)):
+                return True
+    return False
+
+
+@kernel
+def put_down(world: World, role: int, cell: Cell, state: int) -> None:
+    """Set a block, and take it from the player's hand."""
+    stack = held_stack(world, role)
+    change_block(world, cell, state)
+    log_event(world, DISCARDED, role, stack.item, stack.count)  # Malmo reports the whole stack
+    use_up(world, role, stack)

@@ -1,0 +1,1 @@
+"""Redstone power, circuits, switches and dispensers."""

@@ -1,0 +1,194 @@
+"""How circuits change: dust within the tick, and everything else by scheduled block ticks."""
+
+from oresund.game.ai.pathfinding import WIDE_SEARCH, begin_search, pop, push, reach
+from oresund.game.blocks.containers import DISPENSER
+from oresund.game.blocks.doors import power_hinged
+from oresund.game.data.blocks import CIRCUIT, HINGED
+from oresund.game.geometry import OPPOSITE, UP, Cell, next_to
+from oresund.game.minecarts.rails import GOLDEN_RAIL, power_rails
+from oresund.game.redstone.dispenser import dispense
+from oresund.game.redstone.power import (
+    DUST,
+    FIXINGS,
+    ON,
+    REPEATER_OFF,
+    REPEATER_ON,
+    TORCH_OFF,
+    TORCH_ON,
+    is_repeater,
+    linked_dust,
+    power_at,
+    power_from,
+    sides_with,
+)
+from oresund.game.state import World
+from oresund.game.world.scheduler import RECORD, count_due, schedule
+from oresund.game.world.storage import block_at, set_block, traits_of
+from oresund.kernels import inlined, kernel
+from oresund.kernels.intrinsics import lowest_bit
+
+DISPENSER_DELAY, TORCH_DELAY = 4, 2  # ticks
+FEEDING_REPEATER, TURNING_OFF, TURNING_ON, ORDINARY = -3, -2, -1, 0  # priorities
+BURNOUT_TURNS, BURNOUT_SPAN, RELIGHT_DELAY = 8, 60, 160  # turn-offs within so many ticks; ticks
+EVERY_SIDE = 0b111111
+
+
+@inlined
+def repeater_delay(state: int) -> int:
+    """In ticks."""
+    return 2 + 2 * (state >> 2 & 3)
+
+
+@kernel
+def switch(world: World, cell: Cell, state: int, sides: int) -> None:
+    """Change a source of power, and let what it feeds on `sides` (as bits) respond."""
+    set_block(world, cell, state)
+    begin_search(world.scratch, WIDE_SEARCH)
+    _notify(world, cell, sides)
+    _settle_dust(world)
+
+
+@kernel
+def wake(world: World, cell: Cell) -> None:
+    """Have a block that has just been placed respond to the power round it."""
+    begin_search(world.scratch, WIDE_SEARCH)
+    _respond(world, cell)
+    _settle_dust(world)
+
+
+@kernel
+def _notify(world: World, cell: Cell, sides: int) -> None:
+    """Power reaches the next block and, through it, that block's neighbours."""
+    while sides:
+        side, sides = lowest_bit(sides), sides & sides - 1
+        other = next_to(cell, side)
+        _respond(world, other)
+        beyond = sides_with(world, other, CIRCUIT) & ~(1 << OPPOSITE[side])
+        while beyond:
+            _respond(world, next_to(other, lowest_bit(beyond)))
+            beyond &= beyond - 1
+
+
+@inlined
+def _respond(world: World, cell: Cell) -> None:
+    state = block_at(world, *cell)
+    if traits_of(state) & CIRCUIT:
+        _prime(world, cell, state)
+
+
+@kernel
+def _prime(world: World, cell: Cell, state: int) -> None:
+    block = state >> 4
+    if is_repeater(state):
+        _prime_repeater(world, cell, state)
+    elif block == DUST:
+        _queue_dust(world, cell)
+    elif block == DISPENSER:
+        _prime_dispenser(world, cell, state)
+    elif block == GOLDEN_RAIL:
+        power_rails(world, cell)
+    elif traits_of(state) & HINGED:
+        power_hinged(world, cell, state)
+    elif block in (TORCH_ON, TORCH_OFF) and (block == TORCH_ON) == _is_quenched(world, cell, state):
+        schedule(world, cell, TORCH_DELAY, ORDINARY)
+
+
+@inlined
+def _queue_dust(world: World, cell: Cell) -> None:
+    if world.scratch.node_count == len(world.scratch.nodes):
+        return  # only /fill can lay so much, and each piece that it lays is woken in its turn
+    index, new = reach(world.scratch, cell)
+    node = world.scratch.nodes[index]
+    if new or node.closed:
+        node.closed = False
+        push(world.scratch, index)
+
+
+@kernel
+def _settle_dust(world: World) -> None:
+    """Each piece takes what it is fed, or one less than a neighbour, until none changes."""
+    scratch = world.scratch
+    while scratch.heap_size and not world.short_of:
+        node = scratch.nodes[pop(scratch)]
+        node.closed, cell = True, (int(node.x), int(node.y), int(node.z))
+        power = power_at(world, cell, False)
+        for side in range(4):
+            power = max(power, linked_dust(world, cell, side)[1] - 1)
+        if block_at(world, *cell) != DUST << 4 | power:
+            set_block(world, cell, DUST << 4 | power)
+            _notify(world, cell, EVERY_SIDE)
+
+
+@kernel
+def _is_fed(world: World, cell: Cell, state: int) -> bool:
+    """Whether a repeater's input is on. Dust behind it counts, whichever way that runs."""
+    behind = block_at(world, *next_to(cell, state & 3))
+    return behind & 15 != 0 if behind >> 4 == DUST else power_from(world, cell, state & 3, True) > 0
+
+
+@kernel
+def _is_locked(world: World, cell: Cell, state: int) -> bool:
+    for side in ((state + 1) & 3, (state + 3) & 3):
+        other = block_at(world, *next_to(cell, side))
+        if other >> 4 == REPEATER_ON and other & 3 == side:
+            return True
+    return False
+
+
+@kernel
+def _prime_repeater(world: World, cell: Cell, state: int) -> None:
+    on = state >> 4 == REPEATER_ON
+    if on != _is_fed(world, cell, state) and not _is_locked(world, cell, state):
+        ahead = block_at(world, *next_to(cell, OPPOSITE[state & 3]))
+        feeding = is_repeater(ahead) and ahead & 3 != OPPOSITE[state & 3]
+        priority = FEEDING_REPEATER if feeding else TURNING_OFF if on else TURNING_ON
+        schedule(world, cell, repeater_delay(state), priority)
+
+
+@kernel
+def _prime_dispenser(world: World, cell: Cell, state: int) -> None:
+    powered = power_at(world, cell, True) > 0 or power_at(world, next_to(cell, UP), True) > 0
+    if powered and not state & ON:
+        schedule(world, cell, DISPENSER_DELAY, ORDINARY)
+    set_block(world, cell, state | ON if powered else state & ~ON)
+
+
+@kernel
+def _is_quenched(world: World, cell: Cell, state: int) -> bool:
+    return power_from(world, cell, FIXINGS[state & 7], True) > 0
+
+
+@kernel
+def tick_circuit(world: World, cell: Cell, state: int) -> None:
+    """The block tick of a repeater, a torch or a dispenser."""
+    if is_repeater(state):
+        _tick_repeater(world, cell, state)
+    elif state >> 4 == DISPENSER:
+        dispense(world, cell, state)
+    elif state >> 4 in (TORCH_ON, TORCH_OFF):
+        _tick_torch(world, cell, state)
+
+
+@inlined
+def _tick_repeater(world: World, cell: Cell, state: int) -> None:
+    if _is_locked(world, cell, state):
+        return
+    fed, ahead = _is_fed(world, cell, state), 1 << OPPOSITE[state & 3]
+    if state >> 4 == REPEATER_OFF:
+        switch(world, cell, REPEATER_ON << 4 | state & 15, ahead)
+        if not fed:  # so a short pulse is stretched to the delay
+            schedule(world, cell, repeater_delay(state), TURNING_OFF)
+    elif not fed:
+        switch(world, cell, REPEATER_OFF << 4 | state & 15, ahead)
+
+
+@inlined
+def _tick_torch(world: World, cell: Cell, state: int) -> None:
+    quenched = _is_quenched(world, cell, state)
+    if state >> 4 == TORCH_ON and quenched:
+        schedule(world, cell, BURNOUT_SPAN, RECORD)
+        if count_due(world, cell, True) >= BURNOUT_TURNS:
+            schedule(world, cell, RELIGHT_DELAY, ORDINARY)
+        switch(world, cell, TORCH_OFF << 4 | state & 15, EVERY_SIDE)
+    elif state >> 4 == TORCH_OFF and not quenched:
+        switch(world, cell, TORCH_ON << 4 | state & 15, EVERY_SIDE)

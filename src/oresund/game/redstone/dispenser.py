@@ -1,0 +1,77 @@
+"""A dispenser shoots an arrow, or tosses any other item, from one of its slots."""
+
+import math
+
+from oresund.game.blocks.containers import (
+    DISPENSER_SLOTS,
+    find_container,
+    open_container,
+    stack_within,
+)
+from oresund.game.data.mobs import ARROW
+from oresund.game.entities.pool import ARROW_ITEM, drop_item, launch
+from oresund.game.geometry import DOWN, EAST, NORTH, SIDES, SOUTH, UP, WEST, Cell, Point
+from oresund.game.rng import below, between, normal
+from oresund.game.state import NOBODY, World
+from oresund.kernels import f32, kernel
+from oresund.kernels.intrinsics import clear
+
+FACES = (DOWN, UP, NORTH, SOUTH, WEST, EAST, DOWN, UP)  # by metadata
+MUZZLE = 0.7  # blocks from its centre
+ARROW_SPEED, ARROW_LIFT, SPREAD = float(f32(1.1)), float(f32(0.1)), 0.045
+
+
+@kernel
+def stock(world: World, cell: Cell, item: int, count: int) -> None:
+    """Give the dispenser in a cell one stack."""
+    container = open_container(world, cell)
+    if container != NOBODY:
+        stack = stack_within(world, container, 0)
+        stack.item, stack.count = item, count
+
+
+@kernel
+def _take_any(world: World, container: int) -> int:
+    """One item from a filled slot chosen at random; 0 if it is empty."""
+    chosen, filled = -1, 0
+    for slot in range(DISPENSER_SLOTS):
+        if stack_within(world, container, slot).count:
+            filled += 1
+            chosen = slot if filled == 1 or below(world, filled) == 0 else chosen
+    if chosen < 0:
+        return 0
+    stack = stack_within(world, container, chosen)
+    item, stack.count = stack.item, stack.count - 1
+    if stack.count == 0:
+        clear(stack)
+    return item
+
+
+@kernel
+def dispense(world: World, cell: Cell, state: int) -> None:
+    """Fire once."""
+    container = find_container(world, cell)
+    item = 0 if container == NOBODY else _take_any(world, container)
+    if item:
+        _eject(world, cell, FACES[state & 7], item)
+
+
+@kernel
+def _eject(world: World, cell: Cell, face: int, item: int) -> None:
+    dx, dy, dz = SIDES[face]
+    x, y, z = cell[0] + 0.5 + MUZZLE * dx, cell[1] + 0.5 + MUZZLE * dy, cell[2] + 0.5 + MUZZLE * dz
+    ex, ey, ez = SPREAD * normal(world), SPREAD * normal(world), SPREAD * normal(world)
+    if item == ARROW_ITEM:
+        length = math.sqrt(dx * dx + (dy + ARROW_LIFT) ** 2 + dz * dz)
+        vx, vy, vz = dx / length + ex, (dy + ARROW_LIFT) / length + ey, dz / length + ez
+        launch(
+            world,
+            ARROW,
+            Point(x, y, z),
+            Point(vx * ARROW_SPEED, vy * ARROW_SPEED, vz * ARROW_SPEED),
+        )
+    else:
+        toss = between(world, 0.2, 0.3)
+        drop_item(
+            world, item, 1, Point(x, y - 0.15, z), Point(dx * toss + ex, 0.2 + ey, dz * toss + ez)
+        )

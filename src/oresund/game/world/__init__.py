@@ -1,0 +1,1 @@
+"""A world's blocks: storage, light, ray casts and block updates."""

@@ -1,0 +1,147 @@
+"""MERGED: The time of day, the weather, and what is open to them.
+
+Light from blocks and the sky, worked out for a cell when it is asked for.
+
+Only the last answer is stored, so a world pays nothing for light when its blocks change.
+"""
+
+import math
+
+from oresund.game.ai.pathfinding import (
+    FIELD_BITS,
+    FIELD_MASK,
+    WIDE_SEARCH,
+    begin_search,
+    pop,
+    push,
+    reach,
+)
+from oresund.game.data.blocks import GLOW_SHIFT, LIGHTPROOF, MURKY, SHADE
+from oresund.game.geometry import SIDES, Cell, clamp
+from oresund.game.state import MOST_LAMPS, Entity, World
+from oresund.game.world.storage import cell_key, traits_at
+from oresund.kernels import inlined, kernel
+from oresund.mission.elements.server import TICKS_PER_DAY
+
+TICKS_PER_SECOND = 20
+FULL_LIGHT = 15
+NIGHT_DARKNESS = 11  # levels of sky light
+DUSK_DARKNESS = 4  # from this on it is no longer daytime
+CLOUD_SHARE = 11 / 16  # of the daylight that rain lets through, and thunder again
+
+
+@kernel
+def set_time(world: World, time: int) -> None:
+    """Set the time of day, and with it the darkness of the sky."""
+    since_noon = (time / TICKS_PER_DAY - 0.25) % 1
+    sun_angle = (2 * since_noon + (1 - math.cos(math.pi * since_noon)) / 2) / 3
+    daylight = clamp(2 * math.cos(math.tau * sun_angle) + 0.5, 0, 1)
+    daylight *= (CLOUD_SHARE if world.raining else 1) * (CLOUD_SHARE if world.thundering else 1)
+    world.time, world.darkness = time, int(NIGHT_DARKNESS * (1 - daylight))
+
+
+@inlined
+def is_daytime(world: World) -> bool:
+    """Whether the sun can burn the undead."""
+    return world.darkness < DUSK_DARKNESS
+
+
+@inlined
+def brightness(level: int) -> float:
+    """How bright a light level looks, from 0 to 1."""
+    return level / (60 - 3 * level)
+
+
+@kernel
+def is_under_sky(world: World, x: int, y: int, z: int) -> bool:
+    """Whether the sky's light falls on a cell unreduced."""
+    for above in range(max(y, 0), world.top + 1):
+        if traits_at(world, x, above, z) & SHADE:
+            return False
+    return True
+
+
+@kernel
+def is_outdoors(world: World, entity: Entity) -> bool:
+    """Whether there is open sky over its eyes."""
+    eye = math.floor(entity.y + entity.eye_height)
+    return is_under_sky(world, math.floor(entity.x), eye, math.floor(entity.z))
+
+
+MURKY_LOSS = 3  # levels
+
+
+@kernel
+def light_at(world: World, cell: Cell) -> int:
+    """The level, from 0 to 15: the brighter of block light and what is left of the sky's."""
+    if world.lit_cell != cell_key(*cell) or world.lit_darkness != world.darkness:
+        world.lit_level = _work_out_light(world, cell)
+        world.lit_cell, world.lit_darkness = cell_key(*cell), world.darkness
+    return world.lit_level
+
+
+@kernel
+def _work_out_light(world: World, cell: Cell) -> int:
+    """Outdoors, with a clear way to the lamp that promises most, no search is needed."""
+    if world.lamp_count > MOST_LAMPS or not is_under_sky(world, *cell):
+        return searched_light(world, cell)
+    best, brightest = FULL_LIGHT - world.darkness, cell
+    for number in range(world.lamp_count):
+        lamp = world.lamps[number]
+        steps = abs(lamp.x - cell[0]) + abs(lamp.y - cell[1]) + abs(lamp.z - cell[2])
+        if FULL_LIGHT - steps > best:
+            level = (traits_at(world, lamp.x, lamp.y, lamp.z) >> GLOW_SHIFT) - steps
+            if level > best:
+                best, brightest = level, (int(lamp.x), int(lamp.y), int(lamp.z))
+    return best if _is_clear_way(world, cell, brightest) else searched_light(world, cell)
+
+
+@kernel
+def light_by_day(world: World, cell: Cell) -> int:
+    """The level that the cell would have at noon."""
+    darkness, world.darkness = world.darkness, 0
+    level = light_at(world, cell)
+    world.darkness = darkness
+    return level
+
+
+@inlined
+def _is_clear_way(world: World, start: Cell, end: Cell) -> bool:
+    """Along x, then z, then y, not counting the last cell."""
+    x, y, z = start
+    while (x, y, z) != end:
+        if traits_at(world, x, y, z) & (LIGHTPROOF | MURKY):
+            return False
+        if x != end[0]:
+            x += 1 if end[0] > x else -1
+        elif z != end[2]:
+            z += 1 if end[2] > z else -1
+        else:
+            y += 1 if end[1] > y else -1
+    return True
+
+
+@kernel
+def searched_light(world: World, cell: Cell) -> int:
+    """Spread out from the cell until nothing farther off could be brighter."""
+    scratch, best, sky = world.scratch, 0, FULL_LIGHT - world.darkness
+    # No lamp gives more than its world's traits say, unless it is in an unvisited part of a save.
+    brightest = FULL_LIGHT if world.scene.read_chunk else max(sky, world.traits >> GLOW_SHIFT)
+    begin_search(scratch, WIDE_SEARCH)
+    push(scratch, reach(scratch, cell)[0])
+    while scratch.heap_size:
+        entry = pop(scratch)
+        loss, node = entry >> FIELD_BITS, scratch.nodes[entry & FIELD_MASK]
+        if brightest - loss <= best:
+            break
+        traits = traits_at(world, node.x, node.y, node.z)
+        best = max(best, (traits >> GLOW_SHIFT) - loss)
+        if sky - loss > best and is_under_sky(world, node.x, node.y, node.z):
+            best = sky - loss
+        if not traits & LIGHTPROOF:
+            loss += MURKY_LOSS if traits & MURKY else 1
+            for dx, dy, dz in SIDES:
+                index, new = reach(scratch, (node.x + dx, node.y + dy, node.z + dz))
+                if new:
+                    push(scratch, loss << FIELD_BITS | index)
+    return best

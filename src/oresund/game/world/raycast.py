@@ -1,0 +1,111 @@
+"""Rays through blocks."""
+
+import math
+
+from oresund.game.data.blocks import LIQUID, OUTLINED, SHAPED, SOLID
+from oresund.game.geometry import (
+    DOWN,
+    EAST,
+    NORTH,
+    SOUTH,
+    UP,
+    WEST,
+    Box,
+    Cell,
+    Point,
+    entry_into,
+    eye_of,
+    sin_cos,
+)
+from oresund.game.physics.collision import SLACK, boxes_at, part_box
+from oresund.game.state import Entity, World
+from oresund.game.world.storage import block_at, traits_of
+from oresund.kernels import inlined, kernel
+
+VISIBLE = SOLID | OUTLINED  # what a player can aim at
+ENTRY_SIDES = (EAST, WEST, UP, DOWN, SOUTH, NORTH)  # going back, and then forwards, along each axis
+
+
+@inlined
+def first_crossing(start: float, reach: float) -> tuple[int, float, float]:
+    """Along one axis: the step between cells, and the fractions to the first face and the next."""
+    if reach == 0:
+        return 0, math.inf, math.inf
+    within, each = start - math.floor(start), 1 / abs(reach)
+    forwards = reach > 0  # in arithmetic, since a branch on it is mispredicted half the time
+    return 2 * forwards - 1, abs(forwards - within) * each, each
+
+
+@kernel
+def _entry_into_shape(world: World, cell: Cell, start: Point, reach: Point) -> tuple[float, Box]:
+    """Where a ray first meets one of the boxes in a cell, and that box."""
+    x, y, z = cell
+    first, end = boxes_at(world, x, y, z, VISIBLE)
+    nearest, found = math.inf, Box(float(x), float(y), float(z), x + 1.0, y + 1.0, z + 1.0)
+    for part in range(first, end):
+        box = part_box(world, part, x, y, z)
+        entry = entry_into(box, start, reach)
+        if entry < nearest:
+            nearest, found = entry, box
+    return nearest, found
+
+
+@kernel
+def cast_ray(world: World, start: Point, reach: Point, stops: int) -> tuple[float, Cell]:
+    """The fraction of `reach` at which a block with one of the traits `stops` is hit, and where.
+
+    The fraction is infinite if there is none. Of a liquid, only a source is hit.
+    """
+    x, y, z = math.floor(start.x), math.floor(start.y), math.floor(start.z)
+    if start.y + min(reach.y, 0) > world.top + 1 + SLACK:
+        return math.inf, (x, y, z)
+    step_x, next_x, each_x = first_crossing(start.x, reach.x)
+    step_y, next_y, each_y = first_crossing(start.y, reach.y)
+    step_z, next_z, each_z = first_crossing(start.z, reach.z)
+    entered = 0.0
+    while entered <= 1:
+        state = block_at(world, x, y, z)
+        traits = traits_of(state)
+        if traits & stops and not (traits & LIQUID and state & 15):
+            hit = entered
+            if traits & (SHAPED | OUTLINED):
+                hit = _entry_into_shape(world, (x, y, z), start, reach)[0]
+            if hit <= 1:
+                return hit, (x, y, z)
+        if next_x <= next_y and next_x <= next_z:
+            entered, x, next_x = next_x, x + step_x, next_x + each_x
+        elif next_z <= next_y:
+            entered, z, next_z = next_z, z + step_z, next_z + each_z
+        else:
+            entered, y, next_y = next_y, y + step_y, next_y + each_y
+    return math.inf, (x, y, z)
+
+
+@kernel
+def side_hit(world: World, cell: Cell, start: Point, reach: Point) -> int:
+    """The side of the block in a cell through which a ray enters it."""
+    box = _entry_into_shape(world, cell, start, reach)[1]
+    latest, side = -math.inf, UP
+    for axis in range(3):
+        if reach[axis] != 0:
+            forwards = reach[axis] > 0
+            entry = (box[axis if forwards else axis + 3] - start[axis]) / reach[axis]
+            if entry > latest:
+                latest, side = entry, ENTRY_SIDES[2 * axis + forwards]
+    return side
+
+
+@kernel
+def gaze(entity: Entity, length: float) -> Point:
+    """The line of sight, this long."""
+    sin_yaw, cos_yaw = sin_cos(entity.yaw)
+    sin_pitch, cos_pitch = sin_cos(entity.pitch)
+    level = cos_pitch * length
+    return Point(-sin_yaw * level, -sin_pitch * length, cos_yaw * level)
+
+
+@kernel
+def can_see(world: World, watcher: Entity, other: Entity) -> bool:
+    """Whether the line between their eyes is clear. Glass is in the way, as it is for mobs."""
+    eye, aim = eye_of(watcher), eye_of(other)
+    return cast_ray(world, eye, Point(aim.x - eye.x, aim.y - eye.y, aim.z - eye.z), SOLID)[0] > 1

@@ -1,0 +1,230 @@
+"""Reading and changing blocks.
+
+Blocks are kept in bricks of 8x8x8. A brick is looked for in the world's own changes, then among
+the scene's drawn ones, and is otherwise a saved world's or flat ground. The first change to a
+brick copies it into the world.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oresund.game.data.blocks import AIR, CIRCUIT, GLOWING, HAZARD, HINGED, TIMED, TRAITS
+from oresund.game.geometry import Box, Cell, box_of
+from oresund.game.state import CHANGE_ROOM, MOST_LAMPS, UNEXPLORED, Entity, Plot, World
+from oresund.kernels import Rows, UInt16, inlined, kernel
+from oresund.kernels.hashing import published, slot_of
+from oresund.kernels.intrinsics import call_back, copy_rows, gather, runs_of_bits, seldom
+from oresund.mission.flat_world import WORLD_HEIGHT
+
+BRICK_BITS = 3
+BRICK = 1 << BRICK_BITS  # cells along each edge
+BRICK_CELLS, X_STRIDE, LAST = BRICK**3, BRICK**2, BRICK - 1
+FLAT_BRICKS = WORLD_HEIGHT // BRICK
+CHUNK_BITS = 4  # a save keeps its blocks in columns of two bricks by two
+KEY_BITS = 26  # for each of x and z, which holds the whole world of 60 million blocks
+KEY_ORIGIN = 1 << KEY_BITS - 1
+HEIGHT_BITS = 10
+DUE_PER_BLOCK = 9  # a block tick, and a torch's notes of its last eight turn-offs
+X_SHIFT, Z_SHIFT = KEY_BITS + HEIGHT_BITS, HEIGHT_BITS
+ORIGIN_KEY = (KEY_ORIGIN << X_SHIFT) + (KEY_ORIGIN << Z_SHIFT) + WORLD_HEIGHT
+# The bits of a cell's key that say where in its brick it is, and where that brick is remembered.
+IN_BRICK = runs_of_bits((X_SHIFT, BRICK_BITS), (Z_SHIFT, BRICK_BITS), (0, BRICK_BITS))
+IN_RECENT = runs_of_bits((X_SHIFT + BRICK_BITS, 2), (Z_SHIFT + BRICK_BITS, 2), (BRICK_BITS, 1))
+
+
+@inlined
+def cell_key(x: int, y: int, z: int) -> int:
+    """One non-zero number for a cell, or for a brick."""
+    return x * (1 << X_SHIFT) + z * (1 << Z_SHIFT) + y + ORIGIN_KEY
+
+
+@inlined
+def brick_key(x: int, y: int, z: int) -> int:
+    """The key of the brick that holds a cell."""
+    return cell_key(x >> BRICK_BITS, y >> BRICK_BITS, z >> BRICK_BITS)
+
+
+@kernel
+def _look_up(world: World, x: int, y: int, z: int) -> None:
+    """Find where a cell's brick is kept, and remember that for the next few cells."""
+    key, scene = brick_key(x, y, z), world.scene
+    own, drawn = slot_of(world.change_index, key), slot_of(scene.brick_index, key)
+    found = ~own.value if own.key else FLAT_BRICKS + drawn.value if drawn.key else y >> BRICK_BITS
+    if scene.read_chunk and not own.key and not drawn.key:
+        found = _saved_brick(world, x, y, z)
+    at = gather(cell_key(x, y, z), IN_RECENT)
+    world.recent_keys[at], world.recent_bricks[at] = cell_key(x, y, z) & ~IN_BRICK.mask, found
+
+
+@inlined
+def _saved_brick(world: World, x: int, y: int, z: int) -> int:
+    """Have its chunk read, if no world has yet. If that fails, Python knows why."""
+    scene, key = world.scene, cell_key(x >> CHUNK_BITS, 0, z >> CHUNK_BITS)
+    place = published(scene.chunk_index, key)
+    if not place:
+        call_back(scene.read_chunk, x >> CHUNK_BITS, z >> CHUNK_BITS)
+        place = published(scene.chunk_index, key)
+    if not place:
+        world.short_of |= UNEXPLORED
+        return y >> BRICK_BITS
+    quarter = (x >> BRICK_BITS & 1) << 1 | z >> BRICK_BITS & 1
+    return scene.chunk_bricks[place - 1 + quarter * FLAT_BRICKS + (y >> BRICK_BITS)]
+
+
+@inlined
+def _brick_at(world: World, x: int, y: int, z: int) -> int:
+    """The number of a cell's brick in the scene; or inverted, among the world's changes."""
+    key = cell_key(x, y, z)
+    at = gather(key, IN_RECENT)
+    if seldom(world.recent_keys[at] != key & ~IN_BRICK.mask):
+        _look_up(world, x, y, z)
+    return world.recent_bricks[at]
+
+
+@inlined
+def stored_at(world: World, x: int, y: int, z: int) -> tuple[Rows[UInt16], int]:
+    """The array that holds a cell of the world's height, and its place there.
+
+    Within a brick, a column is contiguous, and the next cell along x is `X_STRIDE` places on.
+    """
+    brick, place = _brick_at(world, x, y, z), gather(cell_key(x, y, z), IN_BRICK)
+    if brick < 0:
+        return world.changes, ~brick * BRICK_CELLS + place
+    return world.scene.bricks, brick * BRICK_CELLS + place
+
+
+@inlined
+def block_at(world: World, x: int, y: int, z: int) -> int:
+    """The state of the block in a cell."""
+    if np.uint64(y) > np.uint64(world.top):  # or below 0
+        return AIR
+    states, place = stored_at(world, x, y, z)
+    return states[place]
+
+
+@inlined
+def traits_of(state: int) -> int:
+    """The trait bits of a block state."""
+    return int(TRAITS[state])
+
+
+@kernel
+def traits_at(world: World, x: int, y: int, z: int) -> int:
+    """The trait bits of the block in a cell."""
+    return traits_of(block_at(world, x, y, z))
+
+
+@inlined
+def is_in(world: World, x: float, y: float, z: float, traits: int) -> bool:
+    """Whether the cell round a point has any of these traits."""
+    if not world.traits & traits:
+        return False
+    return traits_at(world, math.floor(x), math.floor(y), math.floor(z)) & traits != 0
+
+
+@inlined
+def is_within(plot: Plot, cell: Cell) -> bool:
+    """Whether a cell is one of a plot's."""
+    x, y, z = cell
+    return plot.x0 <= x < plot.x1 and plot.y0 <= y < plot.y1 and plot.z0 <= z < plot.z1
+
+
+@kernel
+def traits_within(world: World, box: Box) -> int:
+    """The traits of all the cells that a box meets."""
+    found = 0
+    for x in range(math.floor(box.x0), math.ceil(box.x1)):
+        for z in range(math.floor(box.z0), math.ceil(box.z1)):
+            for y in range(math.floor(box.y0), math.ceil(box.y1)):
+                found |= traits_at(world, x, y, z)
+    return found
+
+
+@inlined
+def meets(world: World, box: Box, traits: int) -> bool:
+    """Whether a box meets a cell with any of these traits."""
+    return world.traits & traits != 0 and traits_within(world, box) & traits != 0
+
+
+@inlined
+def is_near(world: World, entity: Entity, traits: int) -> bool:
+    """Whether an entity's box meets a cell with any of these hazards. Most ticks, it is known."""
+    if not world.traits & traits or entity.y >= world.hazard_top + 1:
+        return False
+    box = box_of(entity)
+    x, y, z = math.floor(box.x0), math.floor(box.y0), math.floor(box.z0)
+    extent = (math.ceil(box.y1) - y) << 4 | (math.ceil(box.x1) - x) << 2 | math.ceil(box.z1) - z
+    if entity.corner != cell_key(x, y, z) or entity.extent != extent:
+        entity.corner, entity.extent = cell_key(x, y, z), extent
+        entity.surroundings = traits_within(world, box)
+    return entity.surroundings & traits != 0
+
+
+@kernel
+def set_block(world: World, cell: Cell, state: int) -> None:
+    """Change a block in this world alone."""
+    x, y, z = cell
+    old = block_at(world, x, y, z)
+    if not 0 <= y < WORLD_HEIGHT or old == state:
+        return
+    if _brick_at(world, x, y, z) >= 0:
+        if (world.changed_bricks + 1) * BRICK_CELLS > len(world.changes):
+            world.short_of |= CHANGE_ROOM
+            return
+        _copy_brick(world, x, y, z)
+    states, place = stored_at(world, x, y, z)
+    states[place] = state
+    world.top = max(world.top, y)
+    _note_change(world, x, y, z, traits_of(old), traits_of(state))
+
+
+@inlined
+def _note_change(world: World, x: int, y: int, z: int, old: int, new: int) -> None:
+    world.traits, world.lit_cell = world.traits | new, 0
+    world.blocks_changed |= not old & new & CIRCUIT or new & HINGED != 0  # power disturbs nothing
+    if new & HAZARD:
+        world.hazard_top = max(world.hazard_top, y)
+    if new & ~old & TIMED:
+        world.due_bound += DUE_PER_BLOCK
+    if new & ~old & GLOWING and world.lamp_count <= MOST_LAMPS:
+        if world.lamp_count < MOST_LAMPS:
+            lamp = world.lamps[world.lamp_count]
+            lamp.x, lamp.y, lamp.z = x, y, z
+        world.lamp_count += 1
+
+
+@kernel
+def fill(world: World, first: Cell, last: Cell, state: int) -> None:
+    """Change every block from one corner to the other, both included."""
+    for x in range(first[0], last[0] + 1):
+        for z in range(first[2], last[2] + 1):
+            for y in range(first[1], last[1] + 1):
+                set_block(world, (x, y, z), state)
+
+
+@kernel
+def _copy_brick(world: World, x: int, y: int, z: int) -> None:
+    shared, brick = _brick_at(world, x, y, z), world.changed_bricks
+    slot = slot_of(world.change_index, brick_key(x, y, z))
+    slot.key, slot.value, world.changed_bricks = brick_key(x, y, z), brick, brick + 1
+    world.recent_bricks[gather(cell_key(x, y, z), IN_RECENT)] = ~brick
+    copy_rows(
+        world.changes, brick * BRICK_CELLS, world.scene.bricks, shared * BRICK_CELLS, BRICK_CELLS
+    )
+
+
+def flat_bricks(layers: NDArray[np.uint16]) -> NDArray[np.uint16]:
+    """The bricks that a scene starts with: its endless ground, from the bottom up."""
+    return np.repeat(layers.reshape(-1, 1, BRICK), BRICK**2, axis=1).ravel()
+
+
+def brick_corners(index: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The lowest (x, y, z) of each brick in an index, and the bricks' numbers."""
+    used = index[index["key"] != 0]
+    columns, y = np.divmod(used["key"], 1 << HEIGHT_BITS)
+    x, z = np.divmod(columns, 1 << KEY_BITS)
+    corners = np.stack([x - KEY_ORIGIN, y - WORLD_HEIGHT, z - KEY_ORIGIN], axis=1) * BRICK
+    return corners, used["value"]

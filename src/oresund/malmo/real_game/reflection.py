@@ -1,0 +1,205 @@
+"""Filling a world from Malmo's observations, and from what their history implies."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import product
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from oresund import mission as xml
+from oresund.game import state
+from oresund.game.data.block_states import block_state, describe_state
+from oresund.game.data.items import ITEM_NAMES, item_code
+from oresund.game.data.mobs import ARROW, FACTS, ITEM, KIND_NAMES, MINECART
+from oresund.game.entities.damage import BLOW, LAVA_BURN
+from oresund.game.world.storage import block_at, set_block
+from oresund.malmo.real_game.feed import Observation
+from oresund.sim.capacity import Episodes
+
+# For each array of entities: its count, and the shortage that makes it grow.
+GROUPS = {
+    "living": ("living_count", state.LIVING_ROOM),
+    "items": ("item_count", state.ITEM_ROOM),
+    "arrows": ("arrow_count", state.ARROW_ROOM),
+    "carts": ("cart_count", state.CART_ROOM),
+}
+GROUP_OF = {ITEM: "items", ARROW: "arrows", MINECART: "carts"}
+REPORTED = {"x": "x", "y": "y", "z": "z", "yaw": "yaw", "pitch": "pitch"}  # our name, and Malmo's
+REPORTED |= {"vx": "motionX", "vy": "motionY", "vz": "motionZ"}
+SEAT_REACH = (0.05, 1.0)  # blocks, sideways and upright, from a cart to its rider
+SHORTFALL = 0.01  # blocks: more than the rounding of a reported position
+BLOW_DELAY = 6  # ticks after a swing in which a mob's wound is put down to it
+FILLED = [*REPORTED, "half_width", "height", "eye_height", "health", "kind", "born"]
+FILLED += ["on_ground", "rider", "item", "count", "last_harm"]
+BODIES = [
+    (w / 2, *rest) for w, *rest in FACTS[["width", "height", "eye_height", "health"]].tolist()
+]
+_pose_in, _place_in = itemgetter(*REPORTED.values()), itemgetter(*"xyz")
+_motion_in = itemgetter("motionX", "motionY", "motionZ")
+KINDS = {name: kind for kind, name in enumerate(KIND_NAMES)}
+
+
+@dataclass
+class _Track:
+    """What is remembered of an entity, by its id."""
+
+    kind: int
+    born: int  # the clock, at the start of the tick after which it was first seen
+    report: Observation
+    is_still: bool = False
+    is_present: bool = True
+    was_struck: bool = False
+
+    def as_row(self) -> tuple[float, ...]:
+        """The fields in FILLED. Of what has gone, only the cause is left."""
+        cause, report = BLOW if self.was_struck else LAVA_BURN, self.report
+        if not self.is_present:
+            return (*[0] * (len(FILLED) - 1), cause)
+        half_width, height, eye_height, health = BODIES[self.kind]
+        item = self.kind == ITEM and _item(
+            report["name"], report.get("colour"), report.get("variation")
+        )
+        return (
+            *_pose_in(report),
+            *(half_width, height, eye_height, report.get("life", health), self.kind, self.born),
+            *(self.is_still, state.NOBODY, item, report.get("quantity", 0), cause),
+        )
+
+
+class Reflection:
+    """Mobs keep their slots when they die, and each group is in the order of first sight."""
+
+    def __init__(self, episodes: Episodes, agent: xml.AgentSection, watches_blocks: bool) -> None:
+        self._episodes, self._name, self._world = episodes, agent.name, episodes.first["world"]
+        seers = (each for each in agent.handlers if isinstance(each, xml.ObservationFromGrid))
+        self._grids = [grid for each in seers for grid in each.grids] * watches_blocks
+        self._tracks: dict[object, _Track] = {}
+        self._carried: Counter[int] | None = None
+
+    def rewind(self, ticks: int) -> None:
+        """The world's clock has been put back to 0."""
+        for track in self._tracks.values():
+            track.born -= ticks
+
+    def fill(self, seen: Observation, with_events: bool = True) -> None:
+        """Make the world show what this observation does."""
+        entities = seen.get("entities", [])
+        events = self._follow([each for each in entities if each["name"] != self._name])
+        groups: dict[str, list[_Track]] = {name: [] for name in GROUPS}
+        for track in self._tracks.values():
+            if track.is_present or track.kind not in GROUP_OF:
+                groups[GROUP_OF.get(track.kind, "living")].append(track)
+        for group, tracks in groups.items():
+            self._fill_group(group, tracks)
+        for own in (each for each in entities if each["name"] == self._name):
+            self._fill_player(own, seen)
+        events += self._fill_inventory(seen)
+        self._fill_events(events * with_events)
+        for grid in self._grids:
+            self._fill_blocks(grid, seen)
+
+    def _follow(self, reports: list[Observation]) -> list[tuple[int, int, float]]:
+        """Gives the events of mobs' wounds."""
+        tick, swung_at = int(self._world["tick"]), self._episodes.arrays["players"]["swung_at"]
+        is_fighting, wounds = tick - swung_at.item(0) <= BLOW_DELAY, []
+        for track in self._tracks.values():
+            track.is_present = False
+        for report in sorted(reports, key=lambda each: (round(each["z"], 1), each["x"])):
+            if not (kind := ITEM if "quantity" in report else KINDS.get(report["name"])):
+                continue
+            if report["id"] in self._tracks:
+                track = self._tracks[report["id"]]
+                if (loss := track.report.get("life", 0) - report.get("life", 0)) > 0:
+                    track.was_struck = is_fighting
+                    wounds += [(state.DAMAGED, kind, loss)] * is_fighting
+                track.is_still = _has_stopped(track.report, report)
+                track.report, track.is_present = report, True
+            else:
+                self._tracks[report["id"]] = _Track(kind, tick - 1, report)
+        return wounds
+
+    def _fill_group(self, group: str, tracks: list[_Track]) -> None:
+        first = int(group == "living")  # the agent has slot 0
+        count, shortage = GROUPS[group]
+        rows = self._with_room(group, first + len(tracks), shortage)[first : first + len(tracks)]
+        self._world[count] = first + len(tracks)
+        if tracks:
+            rows[FILLED] = [track.as_row() for track in tracks]
+
+    def _with_room(self, name: str, length: int, shortage: int) -> Any:
+        while self._episodes.arrays[name].shape[1] < length:
+            self._world["short_of"] |= shortage
+            self._episodes.make_room()
+        return self._episodes.arrays[name][0]
+
+    def _fill_player(self, own: Observation, seen: Observation) -> None:
+        """From its entry among the entities, which in Malmo is newer than the statistics."""
+        arrays = self._episodes.arrays
+        body, player = arrays["living"][0, 0], arrays["players"][0, 0]
+        player["damage_taken"] += max(body["health"] - own["life"], 0)
+        player["food"] = seen.get("Food", player["food"])
+        body["dead_ticks"] = min(int(body["dead_ticks"]) + 1, 0xFF) * (own["life"] <= 0)
+        body["health"], body["air"] = own["life"], seen.get("Air", body["air"])
+        for field, key in REPORTED.items():
+            body[field] = own[key]
+        carts, (sideways, upright) = arrays["carts"][0, : self._world["cart_count"]], SEAT_REACH
+        is_beside = np.hypot(carts["x"] - own["x"], carts["z"] - own["z"]) < sideways
+        seats = np.flatnonzero(is_beside & (abs(carts["y"] - own["y"]) < upright))
+        body["riding"], carts["rider"][seats[:1]] = len(seats) > 0, 0
+
+    def _fill_inventory(self, seen: Observation) -> list[tuple[int, int, float]]:
+        """Gives the events of what has come and gone."""
+        if "inventory" not in seen:
+            return []
+        stacks, carried = self._episodes.arrays["inventory"][0], Counter[int]()
+        stacks["item"] = stacks["count"] = 0
+        for stack in seen["inventory"]:
+            if stack["inventory"] == "inventory" and 0 <= stack["index"] < len(stacks):
+                item = _item(stack["type"], stack.get("colour"), stack.get("variant"))
+                stacks["item"][stack["index"]] = item
+                stacks["count"][stack["index"]] = stack["quantity"]
+                carried[item] += stack["quantity"]
+        self._episodes.arrays["players"]["held_slot"] = seen.get("currentItemIndex", 0) % 9
+        before, self._carried = carried if self._carried is None else self._carried, carried
+        changes = {state.COLLECTED: carried - before, state.DISCARDED: before - carried}
+        return [(kind, *each) for kind, counts in changes.items() for each in counts.items()]
+
+    def _fill_events(self, events: list[tuple[int, int, float]]) -> None:
+        rows = self._with_room("events", len(events), state.ITEM_ROOM)
+        self._world["event_count"] = len(events)
+        for row, event in zip(rows, events, strict=False):
+            row["role"], (row["kind"], row["subject"], row["amount"]) = 0, event
+
+    def _fill_blocks(self, grid: xml.Grid, seen: Observation) -> None:
+        for cell, name in zip(_cells(grid, seen), seen.get(grid.name, ()), strict=False):
+            while describe_state(block_at(self._world, *cell))[0] != name:
+                set_block(self._world, cell, block_state(name))
+                if not self._world["short_of"]:
+                    break
+                self._episodes.make_room()
+
+
+def _has_stopped(before: Observation, now: Observation) -> bool:
+    """Whether it has gone nowhere, or less far than it was going to, as an arrow that sticks."""
+    moved = math.dist(_place_in(before), _place_in(now))
+    return not moved or moved < math.hypot(*_motion_in(before)) - SHORTFALL
+
+
+@lru_cache
+def _item(name: str, colour: str | None, variant: str | None) -> int:
+    return item_code(name, colour, variant) if name in ITEM_NAMES else 0
+
+
+def _cells(grid: xml.Grid, seen: Observation) -> Iterator[tuple[int, int, int]]:
+    """In Malmo's order. A grid goes with the statistics, which the same reply brings."""
+    spans = {}
+    for axis in "xyz":
+        origin = 0 if grid.absolute_coords else math.floor(seen.get(f"{axis.upper()}Pos", 0))
+        low, high = (origin + int(getattr(corner, axis)) for corner in (grid.min, grid.max))
+        spans[axis] = range(low, high + 1)
+    return ((x, y, z) for y, z, x in product(spans["y"], spans["z"], spans["x"]))

@@ -1,0 +1,89 @@
+"""Malmo's four kinds of frame, from a copy of a world."""
+
+import math
+import threading
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import reduce
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oresund.game.data.mobs import KIND_NAMES
+from oresund.kernels.storage import Storage
+from oresund.malmo.enums import FrameType
+from oresund.malmo.simulated.video import Producer
+from oresund.mission import ColourMapProducer, DepthScaling
+from oresund.render.renderer import VIEWPOINTS, Labels, Renderer
+from oresund.sim.live import Match
+from oresund.sim.state import Episode
+
+NEAR, FAR = 0.05, 6 * 16 * math.sqrt(2)  # blocks: the clipping planes, at Malmo's view of 6 chunks
+LEAST_DEPTH_RANGE = 1e-6
+LUMINANCE = np.array([0.2126, 0.7152, 0.0722], np.float32)  # of red, green and blue
+OTHER_PLAYER = "net.minecraft.client.entity.EntityOtherPlayerMP"  # what Malmo calls one here
+
+
+class Studio:
+    """It is the `Worlds` of its renderers: each copy is put into `episodes` to be drawn."""
+
+    def __init__(self, match: Match) -> None:
+        self.setting, self.episodes = match, Storage(Episode, 1, {})
+        self._renderers: dict[int, Renderer] = {}  # by role
+        self._lock = threading.Lock()
+
+    def draw(
+        self, heads: bytes, kept: Mapping[str, bytes], role: int, producer: Producer
+    ) -> bytearray:
+        """Row by row from the top. An array that has not been kept is empty."""
+        with self._lock:
+            arrays = {
+                name: np.frombuffer(kept.get(name, b""), old.dtype)[None]
+                for name, old in self.episodes.arrays.items()
+            }
+            self.episodes.overwrite(np.frombuffer(heads, self.episodes.heads.dtype), arrays)
+            if role not in self._renderers:
+                self._renderers[role] = Renderer(self, role=role)
+            return bytearray(np.ascontiguousarray(_frame(self._renderers[role], producer)).data)
+
+
+def _frame(renderer: Renderer, producer: Producer) -> NDArray[Any]:
+    (kind, width, height, channels), camera = producer.format, VIEWPOINTS[producer.viewpoint]
+    if kind == FrameType.COLOUR_MAP:
+        camera = replace(camera, labels=_labels_of(producer.element))
+    with_depth = kind == FrameType.VIDEO and channels == 4
+    frame: NDArray[np.uint8] = renderer.draw(camera, (width, height), depth=with_depth)[0]
+    if kind == FrameType.LUMINANCE:
+        return np.asarray(np.rint(frame @ LUMINANCE), np.uint8)
+    if kind == FrameType.DEPTH_MAP:
+        return (1 / _clipped(renderer.nearness())).astype(np.float32)
+    if with_depth:
+        frame[..., 3] = _scaled_depth(renderer.nearness(), producer.element.depth_scaling)
+    return frame
+
+
+def _clipped(nearness: NDArray[np.float32]) -> NDArray[np.float64]:
+    return np.clip(nearness.astype(np.float64), 1 / FAR, 1 / NEAR)
+
+
+def _scaled_depth(nearness: NDArray[np.float32], scaling: DepthScaling) -> NDArray[np.floating]:
+    """Malmo scales OpenGL's depth buffer, which is linear in nearness rather than in distance."""
+    depth = (1 / NEAR - _clipped(nearness)) / (1 / NEAR - 1 / FAR)
+    ends = (depth.min(), depth.max()) if scaling.autoscale else (scaling.min, scaling.max)
+    low, high = sorted(map(float, ends))
+    return (np.clip(depth, low, high) - low) / max(high - low, LEAST_DEPTH_RANGE) * 0xFF
+
+
+def _labels_of(producer: ColourMapProducer) -> Labels:
+    """If a mission gives any mob a colour, the others are black."""
+    chosen = {name: int(spec.colour, 16) for spec in producer.colour_specs for name in spec.type}
+    colours = (chosen.get(name, 0) if chosen else _usual_colour(name) for name in KIND_NAMES)
+    return Labels(int(producer.sky_colour, 16), tuple(colours))
+
+
+def _usual_colour(kind: str) -> int:
+    """Malmo's: Java's hash of the name, and Java's remainder, which keeps the sign."""
+    name = OTHER_PLAYER if kind == "Player" else kind
+    code = reduce(lambda code, letter: (31 * code + ord(letter)) % 2**32, name, 0)
+    return int(math.fmod(code - (code >> 31 << 32), 0xFFFFFF)) & 0xFFFFFF

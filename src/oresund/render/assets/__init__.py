@@ -1,0 +1,1 @@
+"""Textures and models, all made by code."""

@@ -1,0 +1,1 @@
+"""From a world's blocks to the quads that can be seen."""

@@ -1,0 +1,237 @@
+"""MERGED: Keeping a mesh's quads in the order that they are drawn in, as some are dropped and others made.
+
+A quad never leaves its slot. `Mesh.order` has an entry for each slot, those in use first and
+sorted. From the top bits down, an entry holds the quad's group, the rank of the cell that made it,
+the part of that cell, and its slot.
+
+From the blocks in a box of a world to the quads that can be seen.
+"""
+
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from oresund.game.data.blocks import DOOR_TOP, JOINING, LIGHTPROOF, LIQUID, OPAQUE, SOURCE
+from oresund.game.geometry import DOWN, SIDES, UP, Cell
+from oresund.game.redstone.power import DUST
+from oresund.game.world.storage import traits_of
+from oresund.kernels import Rows, inlined, kernel
+from oresund.kernels.intrinsics import copy_values, prefetch
+from oresund.render.colours import WHITE, WHOLE, dimmed
+from oresund.render.mesh.cells import EVERY_PART, MODEL, PART_BITS, index_of, rank_of
+from oresund.render.mesh.light import corner_lights, light_in, pairs_at, shade_of
+from oresund.render.raster.culling import note_bounds
+from oresund.render.state import (
+    BLENDED,
+    GLOWS,
+    NO_SIDE,
+    SLOT_BITS,
+    SLOT_MASK,
+    Art,
+    Bench,
+    Facet,
+    Mesh,
+    Quad,
+)
+from oresund.render.vectors import light_evenly
+
+RANK_BITS = 26
+RANK_SHIFT = SLOT_BITS + PART_BITS
+GROUP_SHIFT = RANK_SHIFT + RANK_BITS
+FACINGS = 9  # ways for u to run, by the signs of its z and x
+FIRST_BLENDED, GROUPS = 2 * FACINGS, 4 * FACINGS
+
+
+@inlined
+def new_quad(mesh: Mesh, cell: Cell, part: int) -> Quad:
+    """A free slot. If there is none, the count still rises, to say how much room is needed."""
+    at = min(mesh.quad_count, len(mesh.order) - 1)
+    slot = mesh.order[at] & SLOT_MASK
+    mesh.order[at] = rank_of(mesh, cell) << RANK_SHIFT | part << SLOT_BITS | slot
+    mesh.quad_count += 1
+    return mesh.quads[slot]
+
+
+@kernel
+def drop_stale(bench: Bench, mesh: Mesh) -> None:
+    """Free the slots of stale quads, which new ones will soon take."""
+    order, stale, kept = mesh.order, bench.stale, 0
+    for at in range(mesh.quad_count):
+        entry = order[at]
+        if not stale[entry >> RANK_SHIFT & (1 << RANK_BITS) - 1] & entry >> SLOT_BITS & EVERY_PART:
+            order[at], order[kept] = order[kept], entry
+            kept += 1
+        else:
+            prefetch(mesh.quads, entry & SLOT_MASK, 1)
+    mesh.quad_count = kept
+
+
+@kernel
+def file_new(bench: Bench, mesh: Mesh, kept: int) -> None:
+    """Finish the quads after the first `kept`, which are in order of rank, and sort them in."""
+    order = mesh.order
+    for at in range(kept, mesh.quad_count):
+        slot = order[at] & SLOT_MASK
+        if mesh.cutaway:
+            _darken_cut(mesh, mesh.quads[slot])
+        note_bounds(mesh, slot)
+        order[at] |= _group_of(mesh.quads[slot]) << GROUP_SHIFT
+    _sort_by_group(bench, order, kept, mesh.quad_count)
+    _merge(order, kept, bench.entries, mesh.quad_count - kept)
+    solid = 0
+    for at in range(mesh.quad_count):
+        solid += order[at] >> GROUP_SHIFT < FIRST_BLENDED
+    mesh.solid_count, mesh.slots_used = solid, max(mesh.slots_used, mesh.quad_count)
+
+
+@inlined
+def _darken_cut(mesh: Mesh, quad: Quad) -> None:
+    """So that a wall is not taken for a floor of the same stone."""
+    if quad.y == mesh.ceiling + 1 - mesh.y and quad.vy == 0 and not quad.flags & BLENDED:
+        quad.top_left = dimmed(quad.top_left, WHOLE // 2)
+        quad.top_right = dimmed(quad.top_right, WHOLE // 2)
+        quad.bottom_left = dimmed(quad.bottom_left, WHOLE // 2)
+        quad.bottom_right = dimmed(quad.bottom_right, WHOLE // 2)
+
+
+@inlined
+def _group_of(quad: Quad) -> int:
+    """The blended last; walls before the floors that they hide; and then by facing."""
+    facing = 3 * ((quad.uz > 0) + (quad.uz >= 0)) + (quad.ux > 0) + (quad.ux >= 0)
+    return FIRST_BLENDED * (quad.flags & BLENDED != 0) + FACINGS * (quad.vy == 0) + facing
+
+
+@inlined
+def _sort_by_group(bench: Bench, order: Rows[int], first: int, end: int) -> None:
+    """A counting sort into `bench.entries`, which keeps the order within each group."""
+    starts = bench.group_starts
+    for group in range(GROUPS + 1):
+        starts[group] = 0
+    for at in range(first, end):
+        starts[(order[at] >> GROUP_SHIFT) + 1] += 1
+    for group in range(GROUPS):
+        starts[group + 1] += starts[group]
+    for at in range(first, end):
+        group = order[at] >> GROUP_SHIFT
+        bench.entries[starts[group]] = order[at]
+        starts[group] += 1
+
+
+@inlined
+def _merge(order: Rows[int], kept: int, new: Rows[int], count: int) -> None:
+    """From the end, so that nothing is overwritten before it has moved."""
+    for left in range(count, 0, -1):
+        entry = new[left - 1]
+        while kept and order[kept - 1] > entry:
+            kept -= 1
+            order[kept + left] = order[kept]
+        order[kept + left - 1] = entry
+
+
+GLOW = WHITE, WHITE, WHITE, WHITE
+LIQUID_DROP = 0.125  # blocks from the top of a cell to a liquid's surface
+
+
+@kernel
+def make_quads(bench: Bench, mesh: Mesh) -> None:
+    """Those that are stale, in order of rank; and for a blank mesh, the ground's."""
+    stale, parts, width = bench.stale, mesh.parts, mesh.width
+    for y in range(mesh.height - 2, 0, -1):
+        for z in range(1, mesh.depth - 1):
+            rank, row = rank_of(mesh, (0, y, z)), index_of(mesh, (0, y, z))
+            for x in range(1, width - 1 if stale[rank] else 0):
+                if stale[rank + x] & parts[row + x]:
+                    _add_block(mesh, bench.art, (x, y, z), stale[rank + x] & parts[row + x])
+    for number in range(len(mesh.ground) if mesh.blank else 0):
+        copy_values(new_quad(mesh, (0, 0, 0), MODEL), mesh.ground[number])
+
+
+@inlined
+def _add_block(mesh: Mesh, art: Art, cell: Cell, parts: int) -> None:
+    if parts & MODEL:
+        _add_model(mesh, art, cell)
+        return
+    first = art.block_starts[mesh.states[index_of(mesh, cell)]]
+    while parts:
+        _add_run(mesh, art.facets[first + trailing_zeros(parts)], cell)
+        parts &= parts - 1
+
+
+@inlined
+def _add_run(mesh: Mesh, facet: Facet, cell: Cell) -> None:
+    """If a line of like faces starts here."""
+    at, along = index_of(mesh, cell), index_of(mesh, (int(facet.quad.ux), 0, int(facet.quad.uz)))
+    state, length = mesh.states[at], 1
+    if not _has_face(mesh, at - along, state, facet.side):
+        while _has_face(mesh, at + length * along, state, facet.side):
+            length += 1
+        _add_stretches(mesh, facet, cell, length)
+
+
+@inlined
+def _has_face(mesh: Mesh, cell: int, state: int, side: int) -> bool:
+    return mesh.states[cell] == state and mesh.parts[cell] >> side & 1 == 1
+
+
+@kernel
+def _add_stretches(mesh: Mesh, facet: Facet, cell: Cell, length: int) -> None:
+    """A quad for each stretch of a run in which the light does not change."""
+    (x, y, z), face, outward = cell, facet.quad, index_of(mesh, SIDES[facet.side])
+    dx, dz, before, drop_before = int(face.ux), int(face.uz), (-1, -1, -1, -1), 0.0
+    along, down = index_of(mesh, (dx, 0, dz)), index_of(mesh, (0, int(face.vy), int(face.vz)))
+    quad, shade, front = face, shade_of(face), index_of(mesh, cell) + outward
+    left, middle = pairs_at(mesh, front - along, down), pairs_at(mesh, front, down)
+    for step in range(length):
+        right, drop = pairs_at(mesh, front + along, down), _drop(mesh, front - outward)
+        around = left, middle, right
+        lights = GLOW if face.flags & GLOWS else corner_lights(mesh, front, around, shade)
+        if lights == before and drop == drop_before:  # a face's right corners are the next's left
+            quad.ux, quad.uz, quad.ds = quad.ux + dx, quad.uz + dz, quad.ds + face.ds
+        else:
+            quad = new_quad(mesh, cell, 1 << facet.side)
+            _place(quad, facet, (x + step * dx, y, z + step * dz))
+            quad.top_left, quad.top_right, quad.bottom_left, quad.bottom_right = lights
+            quad.y -= drop * (facet.side != DOWN)
+            quad.vy += drop * (facet.side < UP)
+        front, left, middle, before, drop_before = front + along, middle, right, lights, drop
+
+
+@inlined
+def _place(quad: Quad, facet: Facet, cell: Cell) -> None:
+    copy_values(quad, facet.quad)
+    quad.x, quad.y, quad.z = quad.x + cell[0], quad.y + cell[1], quad.z + cell[2]
+
+
+@inlined
+def drop_of(traits: int, above: int) -> float:
+    """How far a block's top is below that of its cell, given the traits of the one above too."""
+    return LIQUID_DROP if traits & LIQUID and not above & (LIQUID | OPAQUE) else 0.0
+
+
+@inlined
+def _drop(mesh: Mesh, cell: int) -> float:
+    above = mesh.states[cell + index_of(mesh, SIDES[UP])]
+    return drop_of(traits_of(mesh.states[cell]), traits_of(above))
+
+
+@kernel
+def _add_model(mesh: Mesh, art: Art, cell: Cell) -> None:
+    at = index_of(mesh, cell)
+    state, traits = mesh.states[at], traits_of(mesh.states[at])
+    if traits & DOOR_TOP:
+        state = mesh.states[at + index_of(mesh, SIDES[DOWN])]
+    light = light_in(mesh, at + index_of(mesh, SIDES[UP]) if traits & LIGHTPROOF else at)
+    for number in range(art.block_starts[state], art.block_ends[state]):
+        facet = art.facets[number]
+        if facet.arm != NO_SIDE and not _joins(mesh, at, facet.arm):
+            continue
+        if facet.flush and traits_of(mesh.states[at + index_of(mesh, SIDES[facet.side])]) & OPAQUE:
+            continue
+        quad = new_quad(mesh, cell, MODEL)
+        _place(quad, facet, cell)
+        light_evenly(quad, WHITE if quad.flags & GLOWS else dimmed(light, shade_of(quad)))
+
+
+@inlined
+def _joins(mesh: Mesh, cell: int, side: int) -> bool:
+    own, other = mesh.states[cell], mesh.states[cell + index_of(mesh, SIDES[side])]
+    wanted = SOURCE if own >> 4 == DUST else OPAQUE | traits_of(own) & JOINING
+    return traits_of(other) & wanted != 0

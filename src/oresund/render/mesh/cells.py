@@ -1,0 +1,86 @@
+"""The cells of a mesh, and which parts of them are to be meshed again.
+
+A part is a side of a cube, or the model of another block. Like sides join into runs, along z if
+they face west or east and otherwise along x, so the least that can be remade is a line of them.
+"""
+
+from oresund.game.data.blocks import AIR, LIGHTPROOF, LIQUID, OPAQUE
+from oresund.game.geometry import DOWN, EAST, NORTH, SIDES, SOUTH, UP, WEST, Cell
+from oresund.game.world.storage import traits_of
+from oresund.kernels import inlined, kernel
+from oresund.render.state import Art, Bench, Mesh
+
+# Parts, as bits: one for each of SIDES, and one more.
+MODEL, PART_BITS = 1 << len(SIDES), len(SIDES) + 1
+ALONG_X, ALONG_Z = 1 << SOUTH | 1 << NORTH | 1 << UP | 1 << DOWN, 1 << WEST | 1 << EAST
+EVERY_PART = ALONG_X | ALONG_Z | MODEL
+
+
+@inlined
+def index_of(mesh: Mesh, cell: Cell) -> int:
+    """Of a cell; or, for an offset, the step from one index to another."""
+    return (cell[1] * mesh.depth + cell[2]) * mesh.width + cell[0]
+
+
+@inlined
+def rank_of(mesh: Mesh, cell: Cell) -> int:
+    """Its turn to be meshed. High things come first: they hide the floor, and save drawing it."""
+    return index_of(mesh, (cell[0], mesh.height - 1 - cell[1], cell[2]))
+
+
+@inlined
+def is_inner(mesh: Mesh, cell: Cell) -> bool:
+    """Cells on the rim only hide and light their neighbours."""
+    x, y, z = cell
+    return 0 < x < mesh.width - 1 and 0 < y < mesh.height - 1 and 0 < z < mesh.depth - 1
+
+
+@inlined
+def parts_of(mesh: Mesh, art: Art, cell: int) -> int:
+    """Those of an inner cell that no neighbour hides."""
+    own, parts = mesh.states[cell], 0
+    if not art.cubes[own]:
+        return MODEL * (own != AIR)
+    hiding = OPAQUE | traits_of(own) & LIQUID
+    for side in range(len(SIDES)):
+        other = mesh.states[cell + index_of(mesh, SIDES[side])]
+        parts |= ((other != own) & (traits_of(other) & hiding == 0)) << side
+    return parts
+
+
+@kernel
+def spoil(bench: Bench, mesh: Mesh, cell: Cell, parts: int) -> None:
+    """Have some parts of an inner cell made again, with the rest of their lines.
+
+    The first cell of a row is on the rim, so its mark is free to say that the row has others.
+    """
+    (x, _, z), stale, rank, width = cell, bench.stale, rank_of(mesh, cell), mesh.width
+    fresh = parts & ~stale[rank]
+    if fresh & ALONG_X:
+        for other in range(rank - x, rank - x + width):
+            stale[other] |= fresh & ALONG_X
+    if fresh & ALONG_Z:
+        for other in range(rank - z * width, rank + (mesh.depth - z) * width, width):
+            stale[other] |= fresh & ALONG_Z
+            stale[other - x] |= fresh
+    stale[rank] |= fresh
+    stale[rank - x] |= fresh
+
+
+@kernel
+def spoil_around(bench: Bench, mesh: Mesh, cell: Cell, length: int) -> None:
+    """Every part whose light can depend on some cells, from this one eastward."""
+    (x, y, z), parts, stale = cell, mesh.parts, bench.stale
+    for up in range(max(y - 2, 1), min(y + 2, mesh.height - 1)):  # light reaches under a slab
+        for south in range(max(z - 1, 1), min(z + 2, mesh.depth - 1)):
+            row, rank = index_of(mesh, (0, up, south)), rank_of(mesh, (0, up, south))
+            for east in range(max(x - 1, 1), min(x + length + 1, mesh.width - 1)):
+                if parts[row + east] & ~stale[rank + east] and (
+                    up > y - 2 or _is_covered(mesh, row + east)
+                ):
+                    spoil(bench, mesh, (east, up, south), parts[row + east])
+
+
+@inlined
+def _is_covered(mesh: Mesh, cell: int) -> bool:
+    return traits_of(mesh.states[cell + index_of(mesh, SIDES[UP])]) & LIGHTPROOF != 0

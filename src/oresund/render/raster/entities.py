@@ -1,0 +1,222 @@
+"""Drawing entities. Every movement follows from the world's state, so frames have no memory."""
+
+import math
+from typing import NamedTuple
+
+from oresund.game.data.mobs import ARROW, FALLING_BLOCK, ITEM, NOTHING, PLAYER
+from oresund.game.entities.damage import MOB_HURT_WINDOW
+from oresund.game.entities.pool import ARROWS, CARTS, GROUPS, group_of, is_alive
+from oresund.game.geometry import Point, clamp, yaw_towards
+from oresund.game.inventory import held_stack, stack_in
+from oresund.game.state import OFF_HAND, Entity, World
+from oresund.kernels import inlined, kernel
+from oresund.kernels.intrinsics import copy_values
+from oresund.render.assets.entity_models import (
+    AGENT_MARK,
+    FLAMES,
+    GUARDING_HANDS,
+    HANDS,
+    MOB_MARK,
+    SHADOW,
+)
+from oresund.render.colours import WHITE, WHOLE, dimmed, packed, rgb
+from oresund.render.mesh.light import light_near, shade_facing
+from oresund.render.raster.culling import may_show
+from oresund.render.raster.quads import add_quad
+from oresund.render.state import (
+    BY_TEXTURE,
+    GLOWS,
+    MAIN_HAND_TILE,
+    OFF_HAND_TILE,
+    Canvas,
+    Facet,
+    Shot,
+)
+from oresund.render.vectors import Axes, axes_of, cross, light_evenly, moved, outline_of, point_of
+
+HEAD_ROOM = 0.6  # blocks: a camera that is nearer to the agent would show only its head
+HURT_LIGHT = int(packed(rgb(0xFF8478)))
+STRIDE_RATE, STRIDE_PER_SPEED = 0.6, 7.0  # radians a tick; radians of swing for a block a tick
+LONGEST_STRIDE = 0.9  # radians
+STRIKE_TICKS, FALLING_TICKS = 6, 8
+BOB_RATE, BOB_HEIGHT = 0.12, 0.05  # radians a tick; blocks
+ITEM_HEIGHT = 0.4  # blocks from the ground to its middle
+MAP_ITEM_SIZE = 1.6  # times its true size
+MARK_HEIGHT = 3.0  # blocks above the feet, which clears whatever a map shows
+SHADOWLESS_HEIGHT = 128  # pixels: in a picture this small, a shadow would be a speck
+
+
+class Pose(NamedTuple):
+    """How to draw a model."""
+
+    origin: Point
+    axes: Axes
+    size: float
+    light: int
+    stride: float  # radians
+    strike: float  # from 0 to 1
+    main_hand: int  # item codes
+    off_hand: int
+
+
+@inlined
+def _still(origin: Point, axes: Axes, size: float, light: int) -> Pose:
+    return Pose(origin, axes, size, light, 0.0, 0.0, 0, 0)
+
+
+@inlined
+def _light_on(shot: Shot, point: Point) -> int:
+    """Half way to white, so that what matters stands out from the night."""
+    return dimmed(light_near(shot.mesh, point) + WHITE, WHOLE // 2)
+
+
+@kernel
+def draw_entities(canvas: Canvas, world: World, shot: Shot, camera: Axes) -> None:
+    """All of them, bar the agent that the camera is inside."""
+    mesh = shot.mesh
+    for group in range(GROUPS):
+        entities, count = group_of(world, group)
+        for slot in range(count):
+            entity = entities[slot]
+            feet = Point(entity.x, entity.y, entity.z)
+            if entity.kind == PLAYER and slot == shot.role:
+                if canvas.drawn_back < HEAD_ROOM:
+                    continue
+                feet = Point(shot.body_x, shot.body_y, shot.body_z)
+            feet = Point(feet.x - mesh.x, feet.y - mesh.y, feet.z - mesh.z)
+            light = _light_on(shot, Point(feet.x, feet.y + entity.height / 2, feet.z))
+            if len(canvas.labels):
+                canvas.label = canvas.labels[entity.kind]
+            if entity.kind == ITEM:
+                _draw_item(canvas, world, entity, feet, camera)
+            elif entity.kind == FALLING_BLOCK and entity.item:
+                _draw_block(canvas, entity.item + 0, feet, light)
+            elif group in (ARROWS, CARTS):
+                _draw_model(canvas, entity.kind, _still(feet, _course_of(entity), 1.0, light))
+            elif entity.kind != NOTHING and not entity.ghostly:
+                _draw_living(canvas, world, shot, slot, feet, light)
+    canvas.label = BY_TEXTURE
+
+
+@kernel
+def _draw_item(canvas: Canvas, world: World, item: Entity, feet: Point, camera: Axes) -> None:
+    """A picture that faces the camera, and bobs."""
+    _draw_shadow(canvas, item, feet, 0.5)
+    bob = BOB_HEIGHT * math.sin(BOB_RATE * world.tick + item.x + item.z)
+    middle = Point(feet.x, feet.y + ITEM_HEIGHT + bob, feet.z)
+    size = MAP_ITEM_SIZE if canvas.overhead else 1.0
+    _draw_model(canvas, ITEM, Pose(middle, camera, size, WHITE, 0.0, 0.0, item.item + 0, 0))
+
+
+@inlined
+def _draw_block(canvas: Canvas, state: int, feet: Point, light: int) -> None:
+    pose = _still(Point(feet.x - 0.5, feet.y, feet.z - 0.5), axes_of(0, 0), 1.0, light)
+    _draw_facets(canvas, canvas.art.block_starts[state] + 0, canvas.art.block_ends[state] + 0, pose)
+
+
+@kernel
+def _course_of(entity: Entity) -> Axes:
+    """An arrow points along its flight, and a cart along its rails."""
+    climb = math.degrees(math.atan2(entity.vy, math.hypot(entity.vx, entity.vz)))
+    return axes_of(yaw_towards(entity.vx, entity.vz), -climb if entity.kind == ARROW else 0.0)
+
+
+@kernel
+def _draw_living(
+    canvas: Canvas, world: World, shot: Shot, slot: int, feet: Point, light: int
+) -> None:
+    body = world.living[slot]
+    yaw = shot.body_yaw if slot == shot.role else body.yaw
+    axes = axes_of(yaw, -90 * min(body.dead_ticks / FALLING_TICKS, 1))
+    since_hurt = world.tick - body.hurt_until + (0 if body.kind == PLAYER else MOB_HURT_WINDOW)
+    if not is_alive(body) or (body.hurt_until > 0 and since_hurt < MOB_HURT_WINDOW // 2):
+        light = HURT_LIGHT
+    _draw_shadow(canvas, body, feet, 1.0)
+    _draw_model(canvas, body.kind, _living_pose(world, shot, slot, feet, axes, light))
+    if body.fire > 0:
+        _draw_model(canvas, FLAMES, _still(feet, axes, body.height + 0.0, WHITE))
+    if canvas.overhead and is_alive(body):
+        above = Point(feet.x, feet.y + MARK_HEIGHT, feet.z)
+        mark = AGENT_MARK if body.kind == PLAYER else MOB_MARK
+        _draw_model(canvas, mark, _still(above, axes, 1.0, WHITE))
+
+
+@kernel
+def _living_pose(
+    world: World, shot: Shot, slot: int, origin: Point, axes: Axes, light: int
+) -> Pose:
+    body = world.living[slot]
+    pace = shot.body_pace if slot == shot.role else math.hypot(body.vx, body.vz)
+    swing = 0.0 if body.riding else min(STRIDE_PER_SPEED * pace, LONGEST_STRIDE)
+    stride = swing * math.sin(STRIDE_RATE * world.tick + slot)
+    if body.kind != PLAYER:
+        return Pose(origin, axes, 1.0, light, stride, 0.0, 0, 0)
+    swung_at = world.players[slot].swung_at
+    strike = math.sin(math.pi * clamp((world.tick - swung_at) / STRIKE_TICKS, 0, 1)) * (
+        swung_at > 0
+    )
+    held, other = held_stack(world, slot), stack_in(world, slot, OFF_HAND)
+    items = held.item if held.count else 0, other.item if other.count else 0
+    return Pose(origin, axes, 1.0, light, stride, strike, *items)
+
+
+@kernel
+def draw_hands(canvas: Canvas, world: World, shot: Shot, camera: Axes) -> None:
+    """What the agent holds, as it sees it."""
+    eye = point_of(canvas.eye)
+    light = _light_on(shot, eye)
+    model = GUARDING_HANDS if world.players[shot.role].shield_ticks else HANDS
+    _draw_model(canvas, model, _living_pose(world, shot, shot.role, eye, camera, light))
+
+
+@inlined
+def _draw_shadow(canvas: Canvas, entity: Entity, feet: Point, size: float) -> None:
+    """It is drawn at the feet, so only for what is standing."""
+    is_diagram = canvas.overhead or len(canvas.labels) > 0
+    if entity.on_ground and canvas.height > SHADOWLESS_HEIGHT and not is_diagram:
+        _draw_model(canvas, SHADOW, _still(feet, axes_of(0, 0), size, WHITE))
+
+
+@inlined
+def _draw_model(canvas: Canvas, model: int, pose: Pose) -> None:
+    starts = canvas.art.model_starts
+    if may_show(canvas, pose.origin, canvas.art.model_radii[model] * pose.size):
+        _draw_facets(canvas, starts[model] + 0, starts[model + 1] + 0, pose)
+
+
+@kernel
+def _draw_facets(canvas: Canvas, first: int, end: int, pose: Pose) -> None:
+    art, quad = canvas.art, canvas.quad
+    for number in range(first, end):
+        facet = art.facets[number]
+        copy_values(quad, facet.quad)
+        if quad.tile in (MAIN_HAND_TILE, OFF_HAND_TILE):
+            item = pose.main_hand if quad.tile == MAIN_HAND_TILE else pose.off_hand
+            if not item:
+                continue
+            quad.tile = art.item_tiles[item]
+        corner, u, v = _posed(facet, pose)
+        quad.x, quad.y, quad.z = corner
+        (quad.ux, quad.uy, quad.uz), (quad.vx, quad.vy, quad.vz) = u, v
+        shade = WHOLE if quad.flags & GLOWS else shade_facing(cross(u, v))
+        light_evenly(quad, dimmed(pose.light, shade))
+        add_quad(canvas, quad)
+
+
+@inlined
+def _posed(facet: Facet, pose: Pose) -> tuple[Point, Point, Point]:
+    corner, u, v = outline_of(facet.quad)
+    angle = facet.stride * pose.stride + facet.strike * pose.strike
+    if angle != 0:
+        pivot = Point(0.0, facet.pivot_y + 0.0, facet.pivot_z + 0.0)
+        swing = axes_of(0, math.degrees(angle))
+        corner = moved(pivot, _turned(moved(corner, pivot, -1), swing, 1), 1)
+        u, v = _turned(u, swing, 1), _turned(v, swing, 1)
+    corner = moved(pose.origin, _turned(corner, pose.axes, pose.size), 1)
+    return corner, _turned(u, pose.axes, pose.size), _turned(v, pose.axes, pose.size)
+
+
+@kernel
+def _turned(point: Point, axes: Axes, size: float) -> Point:
+    sideways = moved(Point(0.0, 0.0, 0.0), axes.left, point.x * size)
+    return moved(moved(sideways, axes.up, point.y * size), axes.ahead, point.z * size)

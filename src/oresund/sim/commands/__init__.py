@@ -1,0 +1,1 @@
+"""Malmo's commands: parsing them, and carrying them out."""

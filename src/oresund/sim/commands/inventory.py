@@ -1,0 +1,160 @@
+"""The commands that handle blocks and items at once, as one mechanic."""
+
+import math
+
+from oresund.game.blocks.breaking import break_block, scatter_item, yield_of
+from oresund.game.blocks.containers import (
+    ENDER_CHEST,
+    ender_box_of,
+    open_container,
+    slots_of,
+    stack_within,
+)
+from oresund.game.data.blocks import AIR, SOLID
+from oresund.game.data.items import SUBTYPE_BITS
+from oresund.game.data.placement import IS_BLOCK, PLACED
+from oresund.game.entities.dropped_items import PICKUP_DELAY
+from oresund.game.entities.pool import drop_stack, log_event, place
+from oresund.game.geometry import Point, eye_of, next_to
+from oresund.game.inventory import count_armour, give, held_stack, stack_in, stack_limit_of
+from oresund.game.player.combat import BLOCK_REACH
+from oresund.game.player.crafting import craft
+from oresund.game.player.mining import block_in_reach, may_change
+from oresund.game.player.placing import as_set_down, is_occupied, put_down
+from oresund.game.rng import between
+from oresund.game.state import COLLECTED, DISCARDED, INVENTORY_SLOTS, NOBODY, OFF_HAND, Stack, World
+from oresund.game.world.raycast import VISIBLE, cast_ray, gaze, side_hit
+from oresund.game.world.storage import block_at, traits_of
+from oresund.kernels import inlined, kernel
+from oresund.kernels.intrinsics import clear
+from oresund.sim.commands import parser
+from oresund.sim.state import Command
+
+TOSS_SPEED, TOSS_LIFT, TOSS_SCATTER, BELOW_EYE = 0.3, 0.1, 0.02, 0.3
+TOSSED_DELAY = 40  # ticks before it can be picked up again
+
+
+@kernel
+def handle(world: World, command: Command) -> None:
+    """Carry one out. The tick has made room for it."""
+    role, operation = int(command.role), command.operation
+    if operation == parser.BREAK:
+        _break(world, role)
+    elif operation == parser.BUILD:
+        _build(world, role, command.a > 0)
+    elif operation == parser.DISCARD:
+        _discard(world, role)
+    elif operation == parser.CRAFT:
+        craft(world, role, int(command.a), command.b > 0)
+    elif operation == parser.SWAP_HANDS:
+        _swap(held_stack(world, role), stack_in(world, role, OFF_HAND))
+    else:
+        _rearrange(world, command)
+    count_armour(world, role)
+
+
+@inlined
+def _break(world: World, role: int) -> None:
+    """Whatever the block and the tool, and straight into the inventory."""
+    cell, side = block_in_reach(world, role)
+    if side == NOBODY or not may_change(world, cell):
+        return
+    item, count, second = yield_of(world, block_at(world, *cell))
+    break_block(world, cell, False)
+    for each, number in ((item, count), (second, int(second != 0))):
+        if number:
+            log_event(world, COLLECTED, role, each, number)
+            scatter_item(world, cell, each, give(world, role, each, number))
+
+
+@inlined
+def _build(world: World, role: int, jumping: bool) -> None:
+    """Against the block in view. With a jump, the aim is a block higher, and may be underfoot."""
+    body, item = world.living[role], held_stack(world, role).item
+    state = as_set_down(PLACED[item]) if IS_BLOCK[item >> SUBTYPE_BITS] else AIR
+    clicked, side = block_in_reach(world, role)
+    if jumping:
+        ahead = gaze(body, BLOCK_REACH)
+        eye, line = eye_of(body), Point(ahead.x, ahead.y + 1, ahead.z)
+        share, clicked = cast_ray(world, eye, line, VISIBLE)
+        side = NOBODY if math.isinf(share) else side_hit(world, clicked, eye, line)
+    cell = next_to(clicked, side)
+    if side == NOBODY or state == AIR or not may_change(world, cell):
+        return
+    if traits_of(state) & SOLID and is_occupied(world, cell, role if jumping else NOBODY):
+        return
+    put_down(world, role, cell, state)
+    if jumping and clicked == (math.floor(body.x), math.floor(body.y - 1), math.floor(body.z)):
+        place(body, Point(cell[0] + 0.5, cell[1] + 1.0, cell[2] + 0.5))
+
+
+@inlined
+def _discard(world: World, role: int) -> None:
+    body, stack = world.living[role], held_stack(world, role)
+    if stack.count == 0:
+        return
+    log_event(world, DISCARDED, role, stack.item, 1)
+    ahead = gaze(body, TOSS_SPEED)
+    dx, dz = (
+        between(world, -TOSS_SCATTER, TOSS_SCATTER),
+        between(world, -TOSS_SCATTER, TOSS_SCATTER),
+    )
+    hand = Point(body.x, body.y + body.eye_height - BELOW_EYE, body.z)
+    tossed = drop_stack(
+        world, stack, 1, hand, Point(ahead.x + dx, ahead.y + TOSS_LIFT, ahead.z + dz)
+    )
+    tossed.born += TOSSED_DELAY - PICKUP_DELAY
+
+
+@kernel
+def _container_in_reach(world: World, role: int, named: int) -> tuple[int, int]:
+    """The container in view and its size, if it is of the kind that a command has named."""
+    cell, side = block_in_reach(world, role)
+    state = block_at(world, *cell)
+    if side == NOBODY or parser.CONTAINER_KINDS[state >> 4] != named:
+        return NOBODY, 0
+    cell = ender_box_of(role) if state >> 4 == ENDER_CHEST else cell
+    return open_container(world, cell), slots_of(state)
+
+
+@kernel
+def _rearrange(world: World, command: Command) -> None:
+    """Swap or combine two slots, each of the player or of the container that it is looking at."""
+    role, first, second = int(command.role), int(command.a), int(command.b)
+    container, size = _container_in_reach(world, role, int(command.c)) if command.c else (NOBODY, 0)
+    if not (-size <= first < INVENTORY_SLOTS and -size <= second < INVENTORY_SLOTS):
+        return
+    one, other = _slot(world, role, container, first), _slot(world, role, container, second)
+    into_first, into_second = (other.item, other.count), (one.item, one.count)
+    if command.operation == parser.SWAP:
+        _swap(one, other)
+    elif first != second:
+        into_first, into_second = (other.item, _top_up(one, other)), (one.item, 0)
+    if (first < 0) != (second < 0):
+        gained, lost = (into_second, into_first) if first < 0 else (into_first, into_second)
+        for kind, (item, count) in ((COLLECTED, gained), (DISCARDED, lost)):
+            if count:
+                log_event(world, kind, role, item, count)
+
+
+@inlined
+def _slot(world: World, role: int, container: int, slot: int) -> Stack:
+    return stack_within(world, container, ~slot) if slot < 0 else stack_in(world, role, slot)
+
+
+@kernel
+def _swap(one: Stack, other: Stack) -> None:
+    one.item, other.item, one.count, other.count = other.item, one.item, other.count, one.count
+    one.wear, other.wear, one.charms, other.charms = other.wear, one.wear, other.charms, one.charms
+
+
+@kernel
+def _top_up(stack: Stack, source: Stack) -> int:
+    """Gives how many moved. As in Malmo, nothing moves into an empty slot."""
+    if stack.count == 0 or stack.item != source.item:
+        return 0
+    moved = max(min(source.count, stack_limit_of(stack.item) - stack.count), 0)
+    stack.count, source.count = stack.count + moved, source.count - moved
+    if source.count == 0:
+        clear(source)
+    return moved

@@ -1,0 +1,215 @@
+"""Commands as text, and which of an agent's handlers accepts each."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from oresund import mission as xml
+from oresund.errors import LackingError, OresundError, unknown_name
+from oresund.game.data.items import item_code
+from oresund.mission.values import WORLD_RADIUS
+from oresund.mission.vocabulary import BLOCK_IDS, COLOURS, SHULKER_BOXES, VARIANTS, VERBS
+
+BLOCK_VERBS = frozenset(("attack", "use", "jumpuse"))  # they can break or place a block
+
+# Operations. The continuous ones take `a` from -1 to 1, and switches are on when it is above 0.
+MOVE, STRAFE, TURN, PITCH, JUMP, CROUCH, ATTACK, USE = range(8)
+KEY = 8  # the key with the bit `b` is a switch
+HOLD = 9  # slot `b` of the hotbar, if `a` is above 0
+MOUSE = 10  # moves by (a, b), and its wheel by c
+NOTHING = 11  # for what is accepted, and is no business of the world's
+STEP = 12  # a cell forward (a), right (b) and up (c)
+COMPASS_STEP = 13  # a cell east (a), south (b) and up (c)
+QUARTER_TURN, LOOK = 14, 15  # by the sign of a
+TP, TP_X, TP_Y, TP_Z, SET_YAW, SET_PITCH = range(16, 22)  # to (a, b, c), or to a
+QUIT = 22
+BREAK, BUILD, DISCARD, SWAP_HANDS = range(23, 27)  # `handling.py` has these and the rest
+CRAFT = 27  # item a, of exactly that sub-type if b
+SWAP, COMBINE = 28, 29  # slots a and b; one that is inverted is of a container of the kind c
+
+RATES = {"move": MOVE, "strafe": STRAFE, "turn": TURN, "pitch": PITCH}
+SWITCHES = {"jump": JUMP, "crouch": CROUCH, "sneak": CROUCH, "attack": ATTACK, "use": USE}
+FORWARD_KEY, BACK_KEY, LEFT_KEY, RIGHT_KEY, SPRINT_KEY = 1, 2, 4, 8, 16
+LACKING_KEYS = ("inventory", "pickItem")
+KEYS = {"forward": FORWARD_KEY, "back": BACK_KEY, "left": LEFT_KEY, "right": RIGHT_KEY}
+KEYS["sprint"] = SPRINT_KEY
+PLACINGS = {"tpx": TP_X, "tpy": TP_Y, "tpz": TP_Z, "setyaw": SET_YAW, "setpitch": SET_PITCH}
+COMPASS = {"north": (0, -1), "south": (0, 1), "east": (1, 0), "west": (-1, 0)}
+_VERB_NUMBERS = {verb.lower(): number for number, verb in enumerate(VERBS)}
+
+_CONTAINERS = {  # Malmo's names for them, and their blocks
+    "inventory": (),
+    "chest": ("chest", "trapped_chest"),
+    "enderchest": ("ender_chest",),
+    "shulkerBox": SHULKER_BOXES,
+    **{name: (name,) for name in ("dispenser", "dropper", "hopper")},
+}
+CONTAINER_NAMES = tuple(_CONTAINERS)
+CONTAINER_KINDS = np.zeros(256, np.int8)  # by block id: a place among those names, or 0
+for _kind, _blocks in enumerate(_CONTAINERS.values()):
+    CONTAINER_KINDS[[BLOCK_IDS[name] for name in _blocks]] = _kind
+
+Arguments = tuple[int, float, float, float]
+
+
+class Parsed(NamedTuple):
+    """The fields of a `Command`."""
+
+    operation: int
+    verb: int
+    role: int
+    in_turn: bool
+    a: float
+    b: float
+    c: float
+    due: int = 0
+
+
+def verb_number(verb: str) -> int:
+    """A verb's place in Malmo's list."""
+    return _VERB_NUMBERS[verb.lower()]
+
+
+def command_handlers(handlers: Iterable[xml.AgentHandler]) -> list[xml.CommandHandler]:
+    """Those of an agent's handlers that take commands, in the order that they are asked."""
+    return [handler for handler, _ in _with_turns(handlers)]
+
+
+def _with_turns(handlers: Iterable[xml.AgentHandler]) -> Iterator[tuple[xml.CommandHandler, bool]]:
+    for handler in handlers:
+        if isinstance(handler, xml.TurnBasedCommands):
+            yield from ((each, True) for each in handler.handlers)
+        elif isinstance(handler, xml.CommandHandler):
+            yield handler, False
+
+
+class Phrasebook:
+    """The commands that one agent's handlers accept."""
+
+    def __init__(self, handlers: Sequence[xml.AgentHandler], role: int = 0) -> None:
+        self._role = role
+        self._by_verb: dict[str, list[tuple[xml.CommandHandler, bool]]] = {}
+        for handler, takes_turns in _with_turns(handlers):
+            for verb in handler.allowed_verbs:
+                self._by_verb.setdefault(verb.lower(), []).append((handler, takes_turns))
+
+    def parse(self, text: str, in_turn: bool | None = None) -> Parsed:
+        """What the first handler that accepts a command makes of it.
+
+        With `in_turn`, only the handlers that take turns are asked, or else only the others.
+        """
+        verb, _, parameter = text.strip().partition(" ")
+        if (verb := verb.lower()) not in self._by_verb:
+            raise OresundError(unknown_name("command", verb, self._by_verb))
+        for handler, takes_turns in self._by_verb[verb]:
+            if in_turn in (None, takes_turns) and (found := _read(handler, verb, parameter, text)):
+                operation, a, b, c = found
+                return Parsed(operation, _VERB_NUMBERS[verb], self._role, takes_turns, a, b, c)
+        raise OresundError(f"no handler of this mission acts on {text!r}. Try '{verb} 1'.")
+
+
+def parse_command(text: str, handlers: Sequence[xml.AgentHandler], role: int = 0) -> Parsed:
+    """For a single command."""
+    return Phrasebook(handlers, role).parse(text)
+
+
+def _read(handler: xml.CommandHandler, verb: str, parameter: str, text: str) -> Arguments | None:
+    match handler:
+        case xml.ContinuousMovementCommands():
+            return _continuous(verb, parameter, text)
+        case xml.DiscreteMovementCommands():
+            return _discrete(verb, parameter, text)
+        case xml.AbsoluteMovementCommands() if verb == "tp":
+            x, y, z = _numbers(parameter, 3, text)
+            return TP, x, y, z
+        case xml.AbsoluteMovementCommands():
+            return PLACINGS[verb], _numbers(parameter, 1, text)[0], 0, 0
+        case xml.InventoryCommands() if not verb.startswith("hotbar"):
+            return _inventory(verb, parameter, text)
+        case xml.InventoryCommands() | xml.HumanLevelCommands():
+            return _key(verb, parameter, text)
+        case xml.SimpleCraftCommands():
+            return _craft(parameter)
+    return QUIT if isinstance(handler, xml.MissionQuitCommands) else NOTHING, 0, 0, 0
+
+
+def _continuous(verb: str, parameter: str, text: str) -> Arguments | None:
+    if verb in RATES:
+        return RATES[verb], _numbers(parameter, 1, text)[0], 0, 0
+    if verb in ("attack", "use"):
+        return _key(verb, parameter, text)
+    return SWITCHES[verb], parameter == "1", 0, 0  # as in Malmo, "1.0" means off
+
+
+def _key(verb: str, parameter: str, text: str) -> Arguments | None:
+    if verb == "movemouse":
+        x, y, wheel = _numbers(parameter + " 0" * (len(parameter.split()) == 2), 3, text)
+        return MOUSE, x, y, wheel
+    if parameter not in ("0", "1"):
+        return None
+    down = parameter == "1"
+    if verb in SWITCHES:
+        return SWITCHES[verb], down, 0, 0
+    if verb in KEYS:
+        return KEY, down, KEYS[verb], 0
+    if verb.startswith("hotbar"):
+        return HOLD, down, int(verb[-1]) - 1, 0
+    if down and verb in map(str.lower, LACKING_KEYS):
+        raise LackingError(f"Oresund does not simulate the {verb!r} key. Leave it out.")
+    return (DISCARD if verb == "drop" else SWAP_HANDS) if down else NOTHING, 0, 0, 0
+
+
+def _discrete(verb: str, parameter: str, text: str) -> Arguments | None:
+    up, action = verb.startswith("jump"), verb.removeprefix("jump")
+    if verb in BLOCK_VERBS:
+        return BREAK if verb == "attack" else BUILD, up, 0, 0
+    if way := COMPASS.get(action.removeprefix("move")):
+        return COMPASS_STEP, *way, up
+    if not action:
+        return STEP, 0, 0, up
+    (number,) = _numbers(parameter, 1, text)
+    sign = (number > 0) - (number < 0)
+    if action in ("turn", "look"):
+        return QUARTER_TURN if action == "turn" else LOOK, sign, 0, 0
+    if not sign and not up:
+        return None
+    return (STEP, sign, 0, up) if action == "move" else (STEP, 0, sign, up)
+
+
+def _inventory(verb: str, parameter: str, text: str) -> Arguments:
+    if verb == "discardcurrentitem":
+        return DISCARD, 0, 0, 0
+    places = [word.rpartition(":") for word in parameter.split()]
+    names = {name or "inventory" for name, _, _ in places}
+    if len(places) != 2 or len(names - {"inventory"}) > 1 or not names <= set(CONTAINER_NAMES):
+        raise OresundError(f"the command {text!r} needs two slots, such as '0 9' or '0 chest:3'.")
+    slots = _numbers(" ".join(slot for _, _, slot in places), 2, text)
+    if min(slots) < 0:
+        return NOTHING, 0, 0, 0
+    a, b = (
+        slot if name in ("", "inventory") else -1 - slot
+        for slot, (name, _, _) in zip(slots, places, strict=True)
+    )
+    container = max(map(CONTAINER_NAMES.index, names))
+    return SWAP if verb.startswith("swap") else COMBINE, a, b, container
+
+
+def _craft(parameter: str) -> Arguments:
+    words = parameter.split()
+    colour = next((word.upper() for word in words if word.upper() in COLOURS), None)
+    names = [word for word in words if word.upper() != colour]
+    variant = next((word for word in names[1:] if word in VARIANTS), None)
+    return CRAFT, item_code(names[0] if names else "", colour, variant), len(words) > 1, 0
+
+
+def _numbers(parameter: str, count: int, text: str) -> list[float]:
+    try:
+        numbers = [float(word) for word in parameter.split()]
+    except ValueError:
+        numbers = [math.nan]
+    if len(numbers) != count or not all(abs(number) <= WORLD_RADIUS for number in numbers):
+        wanted = "a number" if count == 1 else f"{count} numbers"
+        raise OresundError(f"the command {text!r} needs {wanted} within ±{WORLD_RADIUS:,}.")
+    return numbers

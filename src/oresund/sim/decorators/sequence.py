@@ -1,0 +1,227 @@
+"""MERGED: Drawings that come after a decorator that varies, and so are drawn again at each restart.
+
+All of a mission's decorators, in order: those that are built once, and those built each time.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from importlib import import_module
+from itertools import accumulate, groupby, takewhile
+from typing import Any
+
+import numpy as np
+
+from oresund import mission as xml
+from oresund.game.blocks.containers import DISPENSER
+from oresund.game.capacity import reserve
+from oresund.game.data.blocks import CIRCUIT, RAIL, TRAITS
+from oresund.game.data.mobs import ITEM
+from oresund.game.geometry import Cell
+from oresund.kernels import Int32, Rows, address_of, dtype_of, kernel, record
+from oresund.kernels.storage import Storage
+from oresund.mission.elements.decorators import RANDOM
+from oresund.sim.build.drawing import Sketch, make_room_for
+from oresund.sim.build.settling import find_circuits, settle
+from oresund.sim.build.shapes import FIGURE, STACK, Brush, Picture, paint
+from oresund.sim.build.terrain import VOID, flat_terrain
+from oresund.sim.capacity import Episodes, Room
+from oresund.sim.decorators.base import Decoration, Stock, pooled
+from oresund.sim.decorators.dispatch import build_piece, rebuild_pieces, update_pieces
+from oresund.sim.observations.perception import subgoals_of
+from oresund.sim.state import Episode, Marker, Piece, Word
+
+
+@record
+class Wiring:
+    """The cells in which drawings have put rails or circuits."""
+
+    cells: Rows[int]  # x, y, z and the state of each
+
+
+def stock_of(sketch: Sketch) -> Stock:
+    """All that is in it."""
+    strokes, figures = sketch.strokes, sketch.figures
+    blocks, stacks = strokes[strokes["shape"] < FIGURE], strokes[strokes["shape"] == STACK]
+    # A container's stacks follow its own stroke.
+    holders = np.maximum.accumulate(np.arange(len(strokes)) * (strokes["shape"] != STACK))
+    dispensed = (strokes["shape"] == STACK) & (strokes["state"][holders] >> 4 == DISPENSER)
+    return Stock(
+        frozenset(blocks["state"].tolist() + blocks["step_state"].tolist()),
+        frozenset(stacks["state"].tolist() + figures["item"].tolist()),
+        frozenset(figures["kind"].tolist()) - {ITEM},
+        frozenset(blocks["spawns"].tolist()),
+        frozenset(strokes["state"][dispensed].tolist()),
+    )
+
+
+def redrawn(parts: Sequence[Sketch | Decoration], blame: xml.Element) -> Iterator[Decoration]:
+    """These, with each sketch as a decoration; and then what settles the sketches' circuits."""
+    wired = []
+    for part in parts:
+        if isinstance(part, Decoration):
+            yield part
+            continue
+        stock = stock_of(part)
+        yield Decoration(element=blame, design=part.picture, build=_draw, varies=False, stock=stock)
+        wired += [part] if np.any(TRAITS[list(stock.states)] & (CIRCUIT | RAIL)) else []
+    if wired:
+        wiring = Storage.single(Wiring, cells=find_circuits(_drawn_alone(wired), blame)[0])
+        yield Decoration(element=blame, design=wiring, build=_settle, varies=False, stock=Stock())
+
+
+def _drawn_alone(sketches: list[Sketch]) -> Episodes:
+    canvas = Episodes(1, Room(agents=0))
+    canvas.point("scene", flat_terrain(VOID).scene)
+    for sketch in sketches:
+        sketch.draw(canvas)
+    return canvas
+
+
+@kernel
+def _draw(episode: Episode, picture: Picture, _: Word, _space: Rows[Int32]) -> None:
+    paint(episode.world, picture, 0, Brush(0.0, 0.0, 0.0, False))
+
+
+@kernel
+def _settle(episode: Episode, wiring: Wiring, _: Word, _space: Rows[Int32]) -> None:
+    if reserve(episode.world, 0, 0, 0, 0):
+        settle(episode.world, wiring.cells.reshape(-1, 4))  # type: ignore[attr-defined]
+
+
+_MODULES = {  # imported when wanted, since some build tables
+    xml.MazeDecorator: "maze",
+    xml.ClassroomDecorator: "classroom",
+    xml.AnimationDecorator: "animation",
+    xml.MovingTargetDecorator: "moving_target",
+    xml.SnakeDecorator: "snake",
+    xml.BuildBattleDecorator: "build_battle",
+    xml.NavigationDecorator: "navigation",
+}
+_FRESH = ("copied", "completed", "decorating", "next_piece")  # fields of an `Episode`
+
+
+def merged(decorators: Iterable[xml.Decorator]) -> Iterator[xml.Decorator]:
+    """With each run of drawing decorators as one."""
+    for are_drawings, run in groupby(decorators, lambda each: type(each) is xml.DrawingDecorator):
+        group: list[Any] = list(run)
+        if are_drawings and len(group) > 1:
+            group = [replace(group[0], drawings=[d for each in group for d in each.drawings])]
+        yield from group
+
+
+class Decor:
+    """For a batch, all from the first that varies on are left for each restart to build.
+
+    `whole_stock` is all that they can bring, and `stock` the part that may come after `build`.
+    """
+
+    def __init__(self, mission: xml.Mission, *, for_batch: bool) -> None:
+        self._mission = mission
+        parts = [_prepared(each, mission) for each in merged(_in_building_order(mission))]
+        self.signs: dict[Cell, tuple[str, ...]] = {}
+        for part in parts:
+            self.signs |= getattr(part, "signs", {})
+        self._once = list(takewhile(lambda part: not (for_batch and _varies(part)), parts))
+        later = list(redrawn(parts[len(self._once) :], mission.server.handlers))
+        self._pieces = [part for part in (*self._once, *later) if isinstance(part, Decoration)]
+        self.varies = bool(later)
+        if later and later[0].groundwork:
+            self._once.append(later[0].groundwork)
+        self.stock = pooled(each.stock for each in [*later, *(p for p in self._pieces if p.update)])
+        self.whole_stock = pooled(stock_of(p) if isinstance(p, Sketch) else p.stock for p in parts)
+        self._lists = [subgoals_of(mission, role) for role in range(len(mission.agents))]
+        self._lay_out(len(self._pieces) - len(later))
+
+    def _lay_out(self, first_varying: int) -> None:
+        """Give `room` its fields of a `Room`, and `plan` its fields of a `Plan`."""
+        pieces, word = self._pieces, dtype_of(Word).itemsize
+        words = [0, *accumulate(-(-dtype_of(each.memory).itemsize // word) for each in pieces)]
+        spaces = [0, *accumulate(each.workspace for each in pieces)]
+        subgoals = max([sum(map(len, self._lists)), *(each.subgoals for each in pieces)])
+        self.room = {"props": words[-1], "workspace": spaces[-1], "subgoals": subgoals}
+        rows = [
+            (each.design.heads.ctypes.data, address_of(each.build), address_of(each.update), *place)
+            for each, *place in zip(pieces, words, spaces, spaces[1:], strict=False)
+        ]
+        self._rows = np.array(rows, dtype_of(Piece))
+        self.plan = {
+            "pieces": self._rows,
+            "first_varying": first_varying,
+            "rebuild": address_of(rebuild_pieces if self.varies else None),
+            "update": address_of(update_pieces if self._rows["update"].any() else None),
+        }
+
+    def build(self, canvas: Episodes) -> None:
+        """Build into one world all that is not left for restarts."""
+        self._clear(canvas)
+        rows = iter(self._rows)
+        for part in self._once:
+            if isinstance(part, Sketch):
+                part.draw(canvas)
+            else:
+                _build(canvas, next(rows), part.element)
+
+    def _clear(self, canvas: Episodes) -> None:
+        """Of what the last mission's decorators left in the episode; and list the subgoals."""
+        if (room := canvas.room._replace(**self.room)) != canvas.room:
+            canvas.resize(room)
+        episode, end = canvas.first, 0
+        episode["start"]["tolerance"] = episode["world"]["protected"] = 0
+        for name in _FRESH:
+            episode[name] = 0
+        for agent, goals in zip(canvas.arrays["agents"][0], self._lists, strict=True):
+            agent["subgoal"], agent["end_subgoal"] = end, (end := end + len(goals))
+        if end:
+            markers = [(g.x, g.y, g.z, g.tolerance) for goals in self._lists for g in goals]
+            canvas.arrays["subgoals"][0, :end] = np.array(markers, dtype_of(Marker))
+
+    def pinned(self, episodes: Episodes) -> list[xml.Decorator]:
+        """The mission's decorators, with the seeds that the first world has used for `random`."""
+        props = episodes.arrays["props"][0]
+        memories: dict[int, Any] = {}
+        for piece, first in zip(self._pieces, self._rows["memory"], strict=True):
+            memory = np.frombuffer(props[first:].tobytes(), dtype_of(piece.memory), 1)[0]
+            memories.setdefault(id(piece.element), memory)
+        decorators = self._mission.server.handlers.decorators
+        return [_pinned(each, memories.get(id(each))) for each in decorators]
+
+
+def _in_building_order(mission: xml.Mission) -> list[xml.Decorator]:
+    """A build battle draws nothing, and takes the structures as the others leave them."""
+    decorators = mission.server.handlers.decorators
+    return sorted(decorators, key=lambda each: isinstance(each, xml.BuildBattleDecorator))
+
+
+def _prepared(element: xml.Decorator, mission: xml.Mission) -> Sketch | Decoration:
+    if isinstance(element, xml.DrawingDecorator):
+        return Sketch(element.drawings)
+    module = import_module(f"{__package__}.{_MODULES[type(element)]}")
+    decoration: Decoration = module.prepare(element, mission)
+    return decoration
+
+
+def _varies(part: Sketch | Decoration) -> bool:
+    return isinstance(part, Decoration) and part.varies
+
+
+def _build(canvas: Episodes, piece: Any, blame: xml.Element) -> None:
+    world = canvas.first["world"]
+    random = world["random"]
+    build_piece(canvas.first, piece)
+    while world["short_of"]:
+        make_room_for(blame, canvas)
+        world["random"] = random
+        build_piece(canvas.first, piece)
+
+
+def _pinned(element: Any, memory: Any) -> Any:
+    if isinstance(element, xml.AnimationDecorator):
+        return replace(element, motion=_pinned(element.motion, memory))
+    if isinstance(element, xml.ClassroomDecorator):
+        return replace(element, seed=str(np.int64(memory["dice"]["seed"]).astype(np.int32)))
+    seeds = {
+        name: int(memory[dice]["seed"])
+        for name, dice in (("seed", "dice"), ("material_seed", "materials"))
+        if getattr(element, name, None) == RANDOM
+    }
+    return replace(element, **seeds)

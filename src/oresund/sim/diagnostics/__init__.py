@@ -1,0 +1,1 @@
+"""What a mission asks for that is refused, ignored, or simulated only in part."""

@@ -1,0 +1,295 @@
+"""MERGED: What can come into a mission: what it is given, and all that play can make of that.
+
+Amounts, places and tools are left out of account, so the answer errs towards too much.
+
+Notes on whatever can come into a world and does less than in the game.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from oresund import mission as xml
+from oresund.game.data import limitations as facts
+from oresund.game.data.block_states import METADATA_BITS, METADATA_MASK, block_state
+from oresund.game.data.blocks import CROP, TRAITS
+from oresund.game.data.items import ITEM_NAMES, MATERIALS, SUBTYPE_BITS, SUBTYPE_MASK, item_code
+from oresund.game.data.limitations import Shortfall
+from oresund.game.data.mining import BLOCKS, DROPS
+from oresund.game.data.mobs import ANIMALS, KIND_NAMES, MONSTERS
+from oresund.game.data.placement import PLACED
+from oresund.game.data.recipes import RECIPES
+from oresund.game.entities.loot import LOOT_TABLE
+from oresund.mission.vocabulary import BLOCK_IDS, MOBS
+from oresund.sim.build.drawing import stack_of
+from oresund.sim.commands.parser import command_handlers
+from oresund.sim.decorators.base import Stock, pooled
+
+_BLOCK_NAMES = {number: name for name, number in BLOCK_IDS.items()}
+_WILD = frozenset([*MONSTERS.tolist(), *ANIMALS.tolist()])
+_BREAKERS = frozenset(("attack", "tnt", "PrimedTnt", "Creeper", "Ghast"))
+_FRAGILE = BLOCKS["needs_floor"] | BLOCKS["washed_away"]  # by id: it can drop without being dug
+_DISCRETE_USES = ("use", "jumpuse")
+
+
+class Supply(NamedTuple):
+    """What a mission is given, and the means that it has of making more."""
+
+    stock: Stock = Stock()
+    verbs: frozenset[str] = frozenset()  # that some agent may send; a discrete `use` is "build"
+    spawnable: frozenset[int] = frozenset()  # kinds
+
+
+class Names(NamedTuple):
+    """A stock, as a mission would spell it."""
+
+    blocks: frozenset[str]
+    items: frozenset[str]
+    mobs: frozenset[str]
+
+
+def _items(*names: str) -> Stock:
+    return Stock(items=frozenset(map(item_code, names)))
+
+
+def _blocks(*names: str) -> Stock:
+    return Stock(states=frozenset(map(block_state, names)))
+
+
+# What rules yield that is in none of their tables: the names that must all be there, and the yield.
+_BYPRODUCTS = {
+    "Chicken": _items("egg"),
+    "Sheep": _items("wool"),
+    "flowing_water": _blocks("water"),
+    "flowing_lava": _blocks("lava"),
+    "water lava": _blocks("stone", "cobblestone", "obsidian"),
+    "use bucket Cow": _items("milk_bucket"),
+    "use flint_and_steel": _blocks("fire"),
+    **{f"use bucket {name}": _items(f"{name}_bucket") for name in ("water", "lava")},
+    **{f"use {n}_bucket": pooled([_blocks(n), _items("bucket")]) for n in ("water", "lava")},
+    "use milk_bucket": _items("bucket"),
+    **{f"use {name}": _items("bowl") for name in ("mushroom_stew", "rabbit_stew", "beetroot_soup")},
+    **{f"use {material}_hoe": _blocks("farmland") for material in MATERIALS},
+}
+
+
+def spawnable_in(conditions: xml.ServerInitialConditions) -> frozenset[int]:
+    """The kinds that spawners and the wild may make."""
+    allowed = (conditions.allowed_mobs or KIND_NAMES) if conditions.allow_spawning else ()
+    return frozenset(map(KIND_NAMES.index, allowed))
+
+
+def supply_of(mission: xml.Mission, built: Stock) -> Supply:
+    """`built` is what its decorators bring."""
+    boxes = [
+        box for agent in mission.agents for box in (agent.start.inventory, agent.start.ender_box)
+    ]
+    carried = {stack_of(each)[0] for box in filter(None, boxes) for each in box.objects}
+    handlers = [each for agent in mission.agents for each in command_handlers(agent.handlers)]
+    return Supply(
+        built._replace(items=built.items | carried),
+        frozenset(verb for each in handlers for verb in _verbs_of(each)),
+        spawnable_in(mission.server.initial_conditions),
+    )
+
+
+def _verbs_of(handler: xml.CommandHandler) -> list[str]:
+    """A discrete `use` only places blocks."""
+    discrete = isinstance(handler, xml.DiscreteMovementCommands)
+    return ["build" if discrete and v in _DISCRETE_USES else v for v in handler.allowed_verbs]
+
+
+def names_in(stock: Stock) -> Names:
+    """Spawners' mobs count only once they are among its kinds."""
+    return Names(
+        frozenset(_BLOCK_NAMES[state >> METADATA_BITS] for state in stock.states),
+        frozenset(ITEM_NAMES[code >> SUBTYPE_BITS] for code in stock.items),
+        frozenset(KIND_NAMES[kind] for kind in stock.kinds),
+    )
+
+
+def given(supply: Supply) -> Stock:
+    """What is there without play: the stock, and whatever spawns."""
+    stock = supply.stock
+    return stock._replace(kinds=stock.kinds | (stock.spawned | _WILD) & supply.spawnable)
+
+
+def obtainable(supply: Supply) -> Stock:
+    """That, and all that can be had from it by killing, digging, placing, using and crafting."""
+    stock = given(supply)
+    while (more := pooled([stock, *_yields(stock, supply.verbs)])) != stock:
+        stock = more
+    return stock
+
+
+def _yields(stock: Stock, verbs: frozenset[str]) -> list[Stock]:
+    present = verbs.union(*names_in(stock))
+    items = set(LOOT_TABLE[list(stock.kinds), :, :2].ravel().tolist())
+    items |= _drops(stock.states, can_break=bool(present & _BREAKERS))
+    items |= _products(stock.items) if "craft" in verbs else set()
+    placed = PLACED[list(stock.items)].tolist() if verbs & {"use", "build"} else []
+    byproducts = [each for needs, each in _BYPRODUCTS.items() if present.issuperset(needs.split())]
+    return [Stock(frozenset(placed), frozenset(items)), *byproducts]
+
+
+def _drops(states: frozenset[int], *, can_break: bool) -> set[int]:
+    broken = np.fromiter(states, int)
+    broken = broken[_FRAGILE[broken >> METADATA_BITS] | can_break]
+    ripe = broken[TRAITS[broken] & CROP != 0] | METADATA_MASK
+    drops = DROPS[np.append(broken, ripe)]
+    return {*drops["item"].tolist(), *drops["second"].tolist()}
+
+
+def _products(items: frozenset[int]) -> set[int]:
+    codes, masks, counts = RECIPES[:, 1:].transpose(2, 0, 1)
+    held = np.fromiter(items, int)
+    exact, any_subtype = np.isin(codes, held), np.isin(codes, held & ~SUBTYPE_MASK)
+    at_hand = np.where(masks & SUBTYPE_MASK, exact, any_subtype) | (counts == 0)
+    return set(RECIPES[at_hand.all(1), 0, 0].tolist())
+
+
+KEPT_SUPPLIES = 64  # for programs that start the same few missions over and over
+IN_PLAY = "play can yield {kind} that do less than in the game{cause}: {names}."
+_SPAWNER = frozenset(["mob_spawner"])
+_CAUSES = {"crafting": {"craft"}, "digging": {"attack"}, "placing or using items": {"use", "build"}}
+
+
+class Note(NamedTuple):
+    """One sort of shortfall."""
+
+    text: str  # with a place for the names
+    pool: str  # where `_pools` lists its subjects
+    lack: str = ""  # of rows that give none, where `IN_PLAY` lists them beside others
+
+
+_NOTES: dict[Note, tuple[Shortfall, ...]] = {
+    Note(
+        "these blocks are only scenery, and do not work: {}.", "blocks", "only scenery"
+    ): facts.IDLE_BLOCKS,
+    Note("these blocks do less than in the game: {}.", "blocks"): facts.PARTIAL_BLOCKS,
+    Note(
+        "these mobs are only scenery, and neither move nor fight: {}.", "mobs", "only scenery"
+    ): facts.IDLE_MOBS,
+    Note("these mobs do less than in the game: {}.", "mobs"): facts.PARTIAL_MOBS,
+    Note("these items do nothing when used: {}.", "items", "no effect when used"): facts.IDLE_ITEMS,
+    Note("these items do less than in the game: {}.", "items"): facts.PARTIAL_ITEMS,
+    Note(
+        "a dispenser only tosses these items out, where the game's would use them: {}.", "dispensed"
+    ): facts.TOSSED_ITEMS,
+    Note(
+        "unlike in the game, these mobs never spawn in the wild: {}.", "spawnable"
+    ): facts.UNSPAWNED_MOBS,
+    Note(
+        "as in Malmo, spawners will not make mobs that the mission does not allow: {}. Set "
+        "<AllowSpawning> to true, and add them to <AllowedMobs> if the mission has that list.",
+        "barred",
+    ): (Shortfall(frozenset(MOBS)),),
+    Note("a {} makes mobs only if a drawing, /setblock or a saved world puts it there.", "blank"): (
+        Shortfall(_SPAWNER),
+    ),
+}
+
+
+class Finding(NamedTuple):
+    """One name in one note."""
+
+    note: Note
+    lack: str
+    name: str
+
+
+class Shortfalls:
+    """Keeps account of what has come into one world, and tells of each shortfall once."""
+
+    def __init__(self, ground: Stock, tell: Callable[[str], object]) -> None:
+        self._supply, self._tell = Supply(ground), tell
+        self._told: set[Finding] = set()
+
+    def begin(self, supply: Supply) -> None:
+        """A mission starts, among what earlier ones have left. The next `add` tells of it."""
+        self._supply = supply._replace(stock=pooled([self._supply.stock, supply.stock]))
+
+    def add(self, *stocks: Stock) -> None:
+        """These have come in."""
+        self._supply, findings = self._with(stocks)
+        self._told.update(findings)
+        for note in _notes_on(self._supply, findings):
+            self._tell(note)
+
+    def notes_if(self, *stocks: Stock) -> list[str]:
+        """What `add` would tell."""
+        return list(_notes_on(*self._with(stocks)))
+
+    def _with(self, stocks: Iterable[Stock]) -> tuple[Supply, dict[Finding, bool]]:
+        supply = self._supply._replace(stock=pooled([self._supply.stock, *stocks]))
+        found = _findings_in(supply)
+        return supply, {each: found[each] for each in found if each not in self._told}
+
+
+@lru_cache(KEPT_SUPPLIES)
+def _findings_in(supply: Supply) -> dict[Finding, bool]:
+    """In the order of the notes, and with whether it takes play to bring each in."""
+    stock = obtainable(supply)
+    at_first, in_all = _pools(supply, given(supply)), _pools(supply, stock)
+    present = supply.verbs.union(*names_in(stock))
+    return {
+        Finding(note, row.lack, name): name not in at_first[note.pool]
+        for note, rows in _NOTES.items()
+        for row in rows
+        if all(need & present for need in row.needs) and not row.unless & present
+        for name in row.names & in_all[note.pool]
+    }
+
+
+def _pools(supply: Supply, stock: Stock) -> dict[str, frozenset[str]]:
+    names = names_in(stock)
+    spawned = stock.spawned - {0}
+    can_load = "dispenser" in names.blocks and "swapInventoryItems" in supply.verbs
+    return {
+        **names._asdict(),
+        "dispensed": names.items if can_load else names_in(Stock(items=stock.dispensed)).items,
+        "spawnable": names_in(Stock(kinds=supply.spawnable)).mobs,
+        "barred": names_in(Stock(kinds=spawned - supply.spawnable)).mobs,
+        "blank": frozenset() if spawned else names.blocks & _SPAWNER,
+    }
+
+
+def _notes_on(supply: Supply, findings: dict[Finding, bool]) -> Iterator[str]:
+    """What is there from the start comes first. What play can yield has one line for each kind."""
+    notes: dict[Note, list[Finding]] = defaultdict(list)
+    in_play: dict[str, list[Finding]] = defaultdict(list)
+    for each, takes_play in findings.items():
+        is_merged = takes_play and each.note.pool in Names._fields
+        (in_play[each.note.pool] if is_merged else notes[each.note]).append(each)
+    for note, group in notes.items():
+        yield note.text.format(_listed((each.lack, each.name) for each in group))
+    for kind, group in in_play.items():
+        names = _listed((each.lack or each.note.lack, each.name) for each in group)
+        yield IN_PLAY.format(kind=kind, cause=_likeliest_cause(supply, group), names=names)
+
+
+def _listed(pairs: Iterable[tuple[str, str]]) -> str:
+    """Of a lack and a name. Names with the same lack go together."""
+    lacks: dict[str, list[str]] = defaultdict(list)
+    for lack, name in pairs:
+        lacks[lack].append(name)
+    return "; ".join(
+        ", ".join(sorted(names)) + (lack and f" ({lack})") for lack, names in lacks.items()
+    )
+
+
+def _likeliest_cause(supply: Supply, group: list[Finding]) -> str:
+    """The first means without which at least half of them could not come in."""
+    for cause, verbs in _CAUSES.items():
+        left = _obtainable_names(supply._replace(verbs=supply.verbs - verbs))._asdict()
+        if 2 * sum(each.name not in left[each.note.pool] for each in group) >= len(group):
+            return f", most likely by {cause}"
+    return ""
+
+
+@lru_cache(KEPT_SUPPLIES)
+def _obtainable_names(supply: Supply) -> Names:
+    return names_in(obtainable(supply))

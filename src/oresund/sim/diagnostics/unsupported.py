@@ -1,0 +1,260 @@
+"""MERGED: Notes on what a mission says that Malmo, and so Oresund, ignores or takes for something else.
+
+What the simulator cannot do in a mission: refused by name, or left with a note.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import chain
+from reprlib import repr as brief
+from typing import Any
+
+from oresund import mission as xml
+from oresund.errors import OresundError
+from oresund.game.data.block_properties import report_state
+from oresund.game.data.block_states import block_state, describe_state, states_matching
+from oresund.game.data.items import describe_item, item_code, items_matching
+from oresund.game.data.mobs import KIND_NAMES
+from oresund.mission.elements.decorators import RANDOM
+from oresund.mission.flat_world import WORLD_HEIGHT
+from oresund.mission.vocabulary import MOBS, NOTES
+from oresund.sim.build.entities import Drawn
+from oresund.sim.commands.parser import command_handlers
+from oresund.sim.commands.queue import OFF_CENTRE
+from oresund.sim.rewards.chat_patterns import pattern_problems
+from oresund.sim.rewards.compiler import DEATH_CODE
+
+MOST_LISTED = 8  # in one note
+KEPT_LOOKS = 1024
+
+_LOOKS = ("colour", "variant", "face")
+_STACKS = xml.DrawItem | xml.ContainedObject | xml.InventoryObject
+# Variants that mean something to Malmo, and are no part of a block's state or an item's code.
+_OTHER_VARIANTS = {"mob_spawner": MOBS, "spawn_egg": MOBS, "noteblock": NOTES}
+_NOT_QUITS = xml.Reward | xml.ChatMatch | xml.Subgoal | xml.RewardCatch
+
+
+def notes_on_fallbacks(mission: xml.Mission, drawings: Sequence[xml.Drawing]) -> Iterator[str]:
+    """`drawings` are all of the mission's."""
+    server = mission.server
+    parts = [each for root in (server, *mission.agents) for each in _parts_of(root)]
+    boxes = [each for each in drawings if type(each) is xml.DrawContainer]
+    things: list[Any] = [
+        *(each for each in drawings if type(each) is not xml.DrawEntity),
+        *(stack for box in boxes for stack in box.objects),
+        *(each for each in parts if isinstance(each, xml.InventoryObject | xml.BlockType)),
+    ]
+    kinds = {
+        (isinstance(each, _STACKS), each.type, each.colour, each.variant, _face_of(each))
+        for each in things
+    }
+    if isinstance(generator := server.handlers.generator, xml.FlatWorldGenerator):
+        yield from (f"generatorString: {x}" for x in xml.flat_faults(generator.generator_string))
+    lists = {
+        "these attributes are ignored, since the type has no such value": (
+            look for kind in kinds for look in _ignored_looks(*kind)
+        ),
+        "these blocks cannot be held as items, so their stacks are empty": (
+            name for is_item, name, *_ in kinds if is_item and name != "air" and not item_code(name)
+        ),
+        f"these draw nothing, since they lie outside y=0 to y={WORLD_HEIGHT - 1}": _empty(server),
+        "these can match nothing, since nothing has that type, colour and variant": _unmatchable(
+            parts
+        ),
+        "no quit handler has these descriptions, so their rewards are never paid": _unpaid(parts),
+        "no agent has these names, so their shares of rewards are lost": _strangers(mission, parts),
+        "these inventory slots are filled again, so only the last stack is kept": _refilled(parts),
+        "these have no effect": _idle(mission, parts),
+    }
+    for heading, members in lists.items():
+        if names := sorted(set(members)):
+            more = f" and {len(names) - MOST_LISTED:,} more" * (len(names) > MOST_LISTED)
+            yield f"as in Malmo, {heading}: {', '.join(names[:MOST_LISTED])}{more}."
+
+
+def _parts_of(element: xml.Element) -> Iterator[Any]:
+    """It and all the elements in it, except drawings, which can be very many."""
+    yield element
+    for slot in () if isinstance(element, xml.DrawingDecorator) else element.layout.slots:
+        if slot.classes and (value := getattr(element, slot.field)):
+            for child in value if slot.count else [value]:
+                yield from _parts_of(child)
+
+
+def _face_of(element: xml.Element) -> str | None:
+    return vars(element).get("face")
+
+
+def _shown(element: xml.Element) -> str:
+    return f"<{element.tag}>" + (f" on line {element.line}" if element.line else "")
+
+
+@lru_cache(KEPT_LOOKS)
+def _ignored_looks(is_item: bool, name: str, *values: str | None) -> list[str]:
+    return [
+        f"the {look} of {name}"
+        for look, value in zip(_LOOKS, values, strict=True)
+        if value and not _applies(is_item, name, look, value)
+    ]
+
+
+def _applies(is_item: bool, name: str, look: str, value: str) -> bool:
+    """Whether it changes the thing, or is what the thing has anyway."""
+    if value in _OTHER_VARIANTS.get(name, ()):
+        return True
+    if is_item:
+        return look != "face" and value in describe_item(item_code(name, **{look: value}))[1:]
+    plain = block_state(name)
+    try:
+        changed = block_state(name, **{look: value}) != plain
+    except OresundError:  # drawing it is refused, with its line
+        return True
+    return changed or value in (*describe_state(plain)[1:], report_state(plain).get("variant"))
+
+
+def _empty(server: xml.ServerSection) -> Iterator[str]:
+    """An animation's drawings are left out, since it moves them."""
+    stills = [each for each in server.handlers.decorators if isinstance(each, xml.DrawingDecorator)]
+    for drawing in (each for still in stills for each in still.drawings):
+        if isinstance(drawing, xml.DrawCuboid | xml.DrawLine):
+            low, high = sorted((drawing.y1, drawing.y2))
+        else:
+            radius = drawing.radius if isinstance(drawing, xml.DrawSphere) else 0
+            low, high = int(drawing.y) - radius, int(drawing.y) + radius
+        if (high < max(low, 0) or low >= WORLD_HEIGHT) and not isinstance(drawing, Drawn):
+            yield _shown(drawing)
+
+
+def _unmatchable(parts: Iterable[Any]) -> Iterator[str]:
+    for each in parts:
+        if isinstance(each, xml.RewardBlock | xml.QuitBlock):
+            lenient = isinstance(each, xml.QuitBlock)
+            if not states_matching(each.type, each.colour, each.variant, lenient=lenient):
+                yield _shown(each)
+        elif isinstance(each, xml.RewardItem | xml.QuitItem):
+            if not items_matching(each.type, each.colour, each.variant):
+                yield _shown(each)
+
+
+def _unpaid(parts: Sequence[Any]) -> Iterator[str]:
+    endings = [
+        vars(each).get(field, "")
+        for each in parts
+        if not isinstance(each, _NOT_QUITS)
+        for field in ("description", "quit_description")
+    ]
+    codes = set(";".join([DEATH_CODE, *endings]).lower().split(";")) - {""}
+    for each in parts:
+        if isinstance(each, xml.Reward) and each.reward and each.description.lower() not in codes:
+            yield brief(each.description)
+
+
+def _strangers(mission: xml.Mission, parts: Iterable[Any]) -> Iterator[str]:
+    known = {"me", *(agent.name for agent in mission.agents)}
+    for each in parts:
+        for field, value in vars(each).items():
+            if field.endswith("distribution"):
+                names = {share.rpartition(":")[0] for share in value.split()}
+                yield from map(brief, names - known)
+
+
+def _refilled(parts: Iterable[Any]) -> Iterator[str]:
+    for inventory in (each for each in parts if isinstance(each, xml.Inventory)):
+        counts = Counter(each.slot for each in inventory.objects)
+        yield from (str(slot) for slot, count in counts.items() if count > 1)
+
+
+def _idle(mission: xml.Mission, parts: Sequence[Any]) -> Iterator[str]:
+    conditions, tags = mission.server.initial_conditions, {each.tag for each in parts}
+    if conditions.allowed_mobs and not conditions.allow_spawning:
+        yield "<AllowedMobs> without <AllowSpawning>"
+    if "RewardForStructureCopying" in tags and "BuildBattleDecorator" not in tags:
+        yield "<RewardForStructureCopying> without <BuildBattleDecorator>"
+    for each in parts:
+        if isinstance(each, xml.BlockSpec | xml.ItemSpec) and each.amount != 1:
+            yield f"the amount of <{each.tag}>"
+        elif isinstance(each, xml.ClassroomDecorator) and each.fixed_seed is None:
+            if each.seed not in ("", RANDOM):
+                yield f"the classroom's seed {brief(each.seed)} (it is no 32-bit number)"
+
+
+MOST_SERVER_QUITS = 8
+MOST_AGENTS = 64
+MOST_ENTITIES = 2000
+FASTEST_DRAWN = 10  # blocks a tick, which is also the most that the game will load
+FASTEST_TURN = 100_000  # degrees a second
+
+
+def drawings_of(mission: xml.Mission) -> list[xml.Drawing]:
+    """Everything that a mission draws, still or animated, in order."""
+    pictures = [getattr(each, "picture", each) for each in mission.server.handlers.decorators]
+    return [drawing for each in pictures for drawing in getattr(each, "drawings", ())]
+
+
+def refuse_unsupported(mission: xml.Mission, *, can_chat: bool = True) -> None:
+    """Raise an error for the first thing without which the mission would be a different one."""
+    for element, problem in chain(_refusals(mission), chat_refusals(mission) if can_chat else ()):
+        raise xml.UnsupportedError(problem, line=element.line, element=element.tag)
+
+
+def chat_refusals(mission: xml.Mission) -> Iterator[tuple[xml.Element, str]]:
+    """These stop a Malmo program, but not an env, whose actions cannot chat."""
+    for handler in (each for agent in mission.agents for each in agent.handlers):
+        for match in getattr(handler, "matches", ()):
+            yield from ((match, problem) for problem in pattern_problems(match.regex))
+
+
+def _refusals(mission: xml.Mission) -> Iterator[tuple[xml.Element, str]]:
+    for extra in mission.server.handlers.quits[MOST_SERVER_QUITS:]:
+        yield extra, f"a mission may have at most {MOST_SERVER_QUITS} server quits. Keep the first."
+    for agent in mission.agents[MOST_AGENTS:]:
+        yield agent, f"a mission may have at most {MOST_AGENTS} agents. Keep fewer."
+    decorators = mission.server.handlers.decorators
+    for battle in [each for each in decorators if isinstance(each, xml.BuildBattleDecorator)][1:]:
+        yield battle, "a mission may have only one of these. Keep the first."
+    yield from _drawing_refusals(drawings_of(mission))
+    for handler in (each for agent in mission.agents for each in agent.handlers):
+        if abs(getattr(handler, "turn_speed_degs", 0)) > FASTEST_TURN:
+            yield handler, f"turnSpeedDegs must be within ±{FASTEST_TURN:,}."
+
+
+def _drawing_refusals(drawings: list[xml.Drawing]) -> Iterator[tuple[xml.Element, str]]:
+    entities = [each for each in drawings if isinstance(each, Drawn)]
+    for extra in entities[MOST_ENTITIES:]:
+        yield (
+            extra,
+            f"the mission draws more than the limit of {MOST_ENTITIES:,} entities. Draw fewer.",
+        )
+    for drawing in (each for each in entities if isinstance(each, xml.DrawEntity)):
+        if drawing.type not in KIND_NAMES or drawing.type == "FallingSand":
+            remedy = "Draw a mob, a MinecartRideable or a PrimedTnt"
+            yield drawing, f"Oresund does not simulate the entity {drawing.type}. {remedy}."
+        if drawing.patrol and drawing.type != "Zombie":
+            yield drawing.patrol, "only a Zombie can patrol."
+        if max(map(abs, (drawing.x_vel, drawing.y_vel, drawing.z_vel))) > FASTEST_DRAWN:
+            yield drawing, f"a velocity must be within ±{FASTEST_DRAWN} blocks a tick."
+
+
+def notes_on(mission: xml.Mission) -> Iterator[str]:
+    """On how a mission's text is taken here. `shortfalls.py` has those on what is in its world."""
+    drawings, generator = drawings_of(mission), mission.server.handlers.generator
+    yield from notes_on_fallbacks(mission, drawings)
+    if features := xml.flat_features(getattr(generator, "generator_string", "")):
+        yield f"the ground is bare of what these would scatter over it: {', '.join(features)}."
+    if any(each.type in ("Skeleton", "Stray") for each in drawings):
+        yield "as in Malmo, a drawn skeleton has no bow. Those that spawn or are summoned do."
+    for agent in mission.agents:
+        yield from _notes_on_start(agent)
+
+
+def _notes_on_start(agent: xml.AgentSection) -> Iterator[str]:
+    at, handlers = agent.start.placement, command_handlers(agent.handlers)
+    if at and any(isinstance(each, xml.DiscreteMovementCommands) for each in handlers):
+        x, z = math.floor(at.x) + 0.5, math.floor(at.z) + 0.5
+        if abs(at.x - x) + abs(at.z - z) > OFF_CENTRE:
+            yield (
+                f"the agent starts off its cell's centre, at x={at.x:g}, z={at.z:g}, so that, "
+                f"as in Malmo, discrete moves are undone. Place it at x={x}, z={z}."
+            )

@@ -1,0 +1,238 @@
+"""MERGED: Whose turn it is, and the key that proves it.
+
+One mission, from its first tick to its last.
+"""
+
+import random
+from collections import Counter
+from collections.abc import Container, Sequence
+from string import ascii_lowercase
+
+import numpy as np
+
+from oresund.errors import LackingError, OresundError
+from oresund.game.data.mobs import KIND_NAMES
+from oresund.game.geometry import Cell
+from oresund.sim.commands.parser import verb_number
+from oresund.sim.live.calls import FINISHED, OVERFLOWED, PAID, STALLED, Wiring, play, queue_command
+from oresund.sim.live.chat_log import RECENT_COMMANDS, News
+from oresund.sim.live.slash import Deed, Records, Scope, Tell, parse_slash
+from oresund.sim.rewards import rules
+from oresund.sim.rewards.compiler import room_for_rules
+
+KEY_LENGTH = 5
+
+
+class Turns:
+    """Goes round the roles that take turns, skipping those that have finished."""
+
+    def __init__(self, order: Sequence[int], chance: random.Random) -> None:
+        self._order, self._chance = order, chance
+        self._counts: Counter[int] = Counter()
+        self._place, self._key = -1, ""  # no key means that the turn has been used
+
+    def of(self, role: int) -> tuple[int, str] | None:
+        """The number of a role's turn and its key, if it has the turn."""
+        return (self._counts[role], self._key) if self._key and self._holder() == role else None
+
+    def use(self) -> None:
+        """The holder has sent its command."""
+        self._key = ""
+
+    def pass_on(self, finished: Container[int]) -> None:
+        """After a tick: if the turn has been used or its holder has gone, give it to the next."""
+        if self._key and self._holder() not in finished:
+            return
+        self._key = ""
+        for _ in self._order:
+            self._place += 1
+            if self._holder() not in finished:
+                self._counts[self._holder()] += 1
+                self._key = "".join(self._chance.choices(ascii_lowercase, k=KEY_LENGTH))
+                return
+
+    def _holder(self) -> int:
+        return self._order[self._place % len(self._order)]
+
+
+MOST_QUEUED = 100_000  # commands for one tick
+CHAT_VERB = verb_number("chat")
+_FRESH = ("command_count", "touch_count", "steps", "ticks_left", "sent_at", "last_due")
+_UNSET = ("terminated", "truncated", "success", "restart")
+
+
+class Match:
+    """Commands act before the next tick, and the observation after that tick shows them."""
+
+    def __init__(
+        self,
+        wiring: Wiring,
+        records: Records,
+        chance: random.Random,
+        tell: Tell,
+    ) -> None:
+        briefing, stage = wiring.briefing, wiring.stage
+        self._wiring, self._console = wiring, wiring.console
+        self.mission, self.terrain, self.episodes = briefing.mission, stage.terrain, stage.episodes
+        self.ticks, self.over = 0, False
+        self._briefing, self._stage, self._records, self._tell = briefing, stage, records, tell
+        self._endings: dict[int, str] = {}
+        self._stops: dict[int, str] = {}  # the descriptions that `quit` has been given
+        self._paid, self._queued = False, 0
+        self._said: list[tuple[int, str]] = []  # roles and their words, until the next tick
+        self._deeds: list[tuple[int, Deed]] = []
+        self.news = News(len(self.mission.agents))
+        self._turns = Turns(briefing.turn_order, chance)
+        self._scope = Scope(stage, records, self.mission, 0, chance, self.news.announce, tell)
+        self._begin_episode()
+        self._name_agents()
+        self._turns.pass_on(())
+        wiring.look()
+
+    def _begin_episode(self) -> None:
+        episodes, agents = self.episodes, len(self.mission.agents)
+        room = episodes.room._replace(**room_for_rules(self._briefing.rules, agents))
+        if room != episodes.room:
+            episodes.resize(room)
+        episodes.point("plan", self._briefing.plan)
+        for name in ("memories", "earnings", "touches"):
+            episodes.arrays[name].view(np.uint8).fill(0)
+        by_role = episodes.arrays["earnings"].reshape(agents, -1)
+        self._earnings = [(row, row.view(np.uint8)) for row in by_role]
+        episode = episodes.first
+        for name in (*_FRESH, *_UNSET):
+            episode[name] = 0
+        episode["began"] = self._stage.world["tick"]
+
+    def _name_agents(self) -> None:
+        """And forget whatever has gone since the world's last mission began."""
+        records, scope, agents = self._records, self._scope, self.mission.agents
+        if len(records.names) > len(agents) or records.tags or records.scores:
+            records.keep_only({int(scope.entity(each)["serial"]) for each in scope.everything()})
+        serials = self.episodes.arrays["living"][0, : len(agents)]["serial"].tolist()
+        records.names.update(zip(serials, (each.name for each in agents), strict=True))
+
+    def send(self, role: int, text: str, turn_key: str = "") -> None:
+        """Queue a command. A turn's key may also come as the first word of `text`.
+
+        What Malmo would ignore is ignored. What it would do and Oresund cannot is an error.
+        """
+        if self.over or role in self._endings:
+            return
+        try:
+            self._send(role, f"{turn_key} {text}" if turn_key else text)
+        except LackingError:
+            raise
+        except OresundError as error:
+            words = text.split()
+            kind = " ".join(words[: 2 if words[:1] == ["chat"] else 1])
+            self._tell(f"ignored, as Malmo would: {error}", f"command {kind[:40]}")
+
+    def _send(self, role: int, text: str) -> None:
+        in_turn = False
+        if turn := self._turns.of(role):
+            key, _, rest = text.partition(" ")
+            text, in_turn = (rest, True) if key == turn[1] else (text, False)
+        command = self._briefing.parse(text, role, in_turn)
+        if self._queued >= MOST_QUEUED:
+            raise OresundError(f"more than {MOST_QUEUED:,} commands were sent within one tick.")
+        verb, _, parameter = text.strip().partition(" ")
+        while not queue_command(self._console, *command[:-1]):
+            self.episodes.make_room()
+        self._queued += 1
+        self.news.note(role, RECENT_COMMANDS, f"{verb.lower()} {parameter}")
+        if in_turn:
+            self._turns.use()
+        if command.verb == CHAT_VERB:
+            self._chat(role, parameter)
+
+    def _chat(self, role: int, words: str) -> None:
+        self._said.append((role, words))
+        if words.startswith("/"):
+            self._deeds.append((role, parse_slash(words)))
+        else:
+            self.news.announce(f"<{self.mission.agents[role].name}> {words}")
+
+    def advance(self) -> None:
+        """Run one tick. Slash commands go by way of the server, so they act at its end."""
+        if self.over:
+            return
+        if self._said:
+            self._pay_for_chat()
+        while (status := play(self._console, True, not self._deeds)) == STALLED:
+            self.episodes.make_room()
+        if self._deeds or status & OVERFLOWED:
+            self._do_deeds()
+            self._wiring.look()
+        self.ticks, self._queued = self.ticks + 1, 0
+        self.news.due, self._paid = self.ticks + 1, bool(status & PAID)
+        if status & FINISHED:
+            self._note_endings()
+        if self._briefing.turn_order:
+            self._turns.pass_on(self._endings)
+
+    def _pay_for_chat(self) -> None:
+        for speaker, words in self._said:
+            for index, role, pattern in self._briefing.chat_rules:
+                if role == speaker and pattern.matches(words):
+                    rules.fire(self.episodes.first, index, 1)
+        self._said.clear()
+
+    def _do_deeds(self) -> None:
+        deeds, self._deeds = self._deeds, []
+        for role, deed in deeds:
+            deed(self._scope._replace(sender=role))
+
+    def _note_endings(self) -> None:
+        ended = np.flatnonzero(self.episodes.arrays["memories"][0]["ended"]).tolist()
+        drafts = [self._briefing.rules.drafts[index] for index in ended]
+        for role in {draft.role for draft in drafts} - self._endings.keys():
+            codes = [draft.description for draft in drafts if draft.role == role]
+            self._endings[role] = ";".join(filter(None, [*codes, self._stops.get(role)]))
+        self.over = len(self._endings) == len(self.mission.agents)
+
+    def quit(self, role: int, description: str) -> None:
+        """End one agent's mission from outside. Any others learn of it in the next tick."""
+        for index, draft in enumerate(self._briefing.rules.drafts):
+            if draft.trigger == rules.OUTSIDE and draft.role == role and role not in self._endings:
+                rules.fire(self.episodes.first, index, 1)
+                self._stops[role] = description
+                self._note_endings()
+
+    def ending(self, role: int) -> str | None:
+        """The descriptions of the quits that have ended an agent's mission, joined by `;`."""
+        return self._endings.get(role)
+
+    def take_reward(self, role: int) -> dict[int, float]:
+        """By dimension, what an agent has earned since this was last asked."""
+        if not self._paid:
+            return {}
+        own, as_bytes = self._earnings[role]
+        entries = zip(self._briefing.rules.dimensions, own.tolist(), strict=True)
+        earned = {dimension: amount for dimension, (amount, paid) in entries if paid}
+        as_bytes.fill(0)
+        self._paid = len(self.mission.agents) > 1
+        return earned
+
+    def observation(self, role: int) -> str:
+        """Malmo's JSON for the last tick at the end of which the agent was still playing."""
+        numbers, cells, tick = self._wiring.readings_of(role)
+        return self._briefing.reporters[role].write(numbers, cells, tick, self)
+
+    # The rest is a reporter's `Context`.
+
+    def name_of(self, serial: int, kind: int) -> str:
+        """An agent's name, a name that a command has given, or else that of its kind."""
+        return self._records.names.get(serial) or KIND_NAMES[kind]
+
+    def id_of(self, serial: int) -> str:
+        """A UUID."""
+        return self._records.id_of(serial)
+
+    def sign_at(self, cell: Cell) -> Sequence[str]:
+        """The lines that were drawn on it."""
+        return self._stage.signs.get(cell, ())
+
+    def turn_of(self, role: int) -> tuple[int, str] | None:
+        """The number and the key of the turn, if it is this agent's."""
+        return self._turns.of(role)

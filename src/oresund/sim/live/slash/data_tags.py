@@ -1,0 +1,224 @@
+"""MERGED: Items as commands and data tags give them.
+
+What each key of an entity's data tag does.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+from oresund.errors import LackingError
+from oresund.game.blocks.explosions import MOST_POWER
+from oresund.game.data.items import (
+    ENCHANTMENT_IDS,
+    FULL_STACK,
+    HIGHEST_LEVEL,
+    ITEM_FACTS,
+    LEVEL_BITS,
+    SUBTYPE_BITS,
+    SUBTYPE_MASK,
+    UNBREAKING,
+    item_code,
+)
+from oresund.game.data.mobs import CREEPER, FACTS, SHEEP
+from oresund.game.entities.effects import EFFECT_NAMES, add_effect
+from oresund.game.entities.pool import WHITE_WOOL
+from oresund.game.tick import DYING_TICKS
+from oresund.mission.values import WORLD_RADIUS
+from oresund.sim.decorators import Stock
+from oresund.sim.diagnostics.unsupported import FASTEST_DRAWN
+from oresund.sim.live.slash.arguments import plain_name
+from oresund.sim.live.slash.nbt import compounds_in, number_in
+from oresund.sim.live.slash.scope import Target, Venue
+
+_COSMETIC = ("display", "HideFlags", "RepairCost")
+MOST_WEAR = 32_000
+
+
+class Goods(NamedTuple):
+    """The fields of a `Stack`."""
+
+    item: int
+    amount: int
+    wear: int
+    charms: int
+
+
+def goods_of(name: str, amount: int, data: int, tag: dict[str, Any]) -> Goods:
+    """`data` is the wear of what wears, and otherwise the sub-type."""
+    item = item_code(plain_name(name))
+    if not item or not amount:
+        return Goods(0, 0, 0, 0)
+    wears, charms = ITEM_FACTS["durability"][item >> SUBTYPE_BITS], 0
+    for key in tag.keys() - {"ench", "Unbreakable", *_COSMETIC}:
+        raise LackingError(f"Oresund does not simulate the item tag {key!r}. Leave it out.")
+    for each in compounds_in(tag.get("ench")):
+        charms = enchanted(
+            charms, str(int(number_in(each.get("id")))), int(number_in(each.get("lvl"), 0))
+        )
+    charms |= HIGHEST_LEVEL * bool(tag.get("Unbreakable")) << LEVEL_BITS * UNBREAKING
+    data = min(max(data, 0), MOST_WEAR)
+    return (
+        Goods(item, amount, data, charms)
+        if wears
+        else Goods(item | data & SUBTYPE_MASK, amount, 0, charms)
+    )
+
+
+def goods_in(tag: dict[str, Any]) -> Goods:
+    """From `{id:bow,Count:1}` and the like."""
+    amount = int(number_in(tag.get("Count"), 0, FULL_STACK))
+    data = int(number_in(tag.get("Damage")))
+    details = tag.get("tag")
+    return goods_of(
+        tag.get("id", "air"), amount, data, details if isinstance(details, dict) else {}
+    )
+
+
+def stock_of_goods(stacks: Iterable[Goods], *, in_dispenser: bool = False) -> Stock:
+    """What these bring into a world."""
+    items = frozenset(each.item for each in stacks)
+    return Stock(items=items, dispensed=items if in_dispenser else frozenset())
+
+
+def enchanted(charms: int, name: str, level: int) -> int:
+    """With one more enchantment, given by its name or its number."""
+    places = [
+        n for n, pair in enumerate(ENCHANTMENT_IDS.items()) if plain_name(name) in map(str, pair)
+    ]
+    if not places:
+        raise LackingError(
+            f"Oresund does not simulate the enchantment {name[:40]!r}. "
+            f"It has: {', '.join(ENCHANTMENT_IDS)}."
+        )
+    if level > HIGHEST_LEVEL:
+        raise LackingError(f"Oresund's enchantments go up to level {HIGHEST_LEVEL}, not {level}.")
+    shift = LEVEL_BITS * places[0]
+    return charms & ~(HIGHEST_LEVEL << shift) | level << shift
+
+
+Edit = Callable[[Venue, Target], None]
+
+BABY_SIZE, BABY_PACE = 0.5, 1.5
+_FIELDS = {  # the array, the field, and its limits
+    "Health": ("living", "health", 0, 1024),
+    "Invulnerable": ("living", "invulnerable", 0, 1),
+    "Fire": ("living", "fire", -20, 32_000),
+    "DeathTime": ("living", "dead_ticks", 0, DYING_TICKS - 1),
+    "NoGravity": ("living", "flying", 0, 1),
+    "NoAI": ("minds", "mindless", 0, 1),
+    "generic.attackDamage": ("living", "strength", 0, 2048),
+    "generic.armor": ("living", "armour", 0, 30),
+    "generic.maxHealth": ("living", "health", 0.1, 1024),
+    "generic.movementSpeed": ("minds", "speed", 0, 2),
+    "generic.followRange": ("minds", "follow_range", 0, 2048),
+}
+_VECTORS = {
+    "Pos": (("x", "y", "z"), WORLD_RADIUS),
+    "Motion": (("vx", "vy", "vz"), FASTEST_DRAWN),
+    "Rotation": (("yaw", "pitch"), 360),
+}
+# Looks and sounds, what Oresund's mobs never do anyway, and keys that the game had dropped by 1.11.
+_OF_NO_EFFECT = """
+    CustomNameVisible Silent Glowing Profession Career Variant LeftHanded PersistenceRequired
+    CanPickUpLoot CanBreakDoors HandDropChances ArmorDropChances DropChances Equipment HealF
+    IsVillager
+""".split()
+ENTITY_KEYS = (
+    *_FIELDS, *_VECTORS, "Attributes", "ActiveEffects", "HandItems", "ArmorItems", "Item", "IsBaby",
+    "Color", "Sheared", "ExplosionRadius", "ExplosionPower", "CustomName", "Tags",
+)  # fmt: skip
+
+
+def edits_in(tag: dict[str, Any]) -> list[Edit]:
+    """Raises `LackingError` for a key that would have an effect in the game and has none here."""
+    first = sorted(tag.items(), key=lambda pair: pair[0] != "Attributes")  # Health overrides them
+    return [edit for key, value in first for edit in _edits(key, value)]
+
+
+def goods_on(tag: dict[str, Any]) -> list[Goods]:
+    """What a tag says that a dropped item is. Mobs never drop what they hold or wear."""
+    return [goods_in(each) for each in compounds_in([tag.get("Item")])]
+
+
+def _edits(key: str, value: Any) -> Iterator[Edit]:
+    if key.startswith("Explosion") and number_in(value, 0, 127) > MOST_POWER:
+        raise LackingError(f"Oresund does not simulate an {key} above {MOST_POWER}. Lower it.")
+    if key in _FIELDS:
+        array, field, low, high = _FIELDS[key]
+        yield partial(_set, array, field, number_in(value, low, high))
+    elif key in _VECTORS:
+        fields, limit = _VECTORS[key]
+        numbers = (
+            [number_in(each, -limit, limit) for each in value] if isinstance(value, list) else []
+        )
+        yield partial(_move, dict(zip(fields, numbers, strict=False)))
+    elif key == "Attributes":
+        for each in compounds_in(value):
+            yield from _edits(str(each.get("Name")), each.get("Base"))
+    elif key == "ActiveEffects":
+        yield from (partial(_afflict, each) for each in compounds_in(value))
+    elif key in ("HandItems", "ArmorItems", "Item"):
+        stacks = map(goods_in, compounds_in([value] if key == "Item" else value))
+        yield from (partial(equip, key, place, goods) for place, goods in enumerate(stacks))
+    elif key in ENTITY_KEYS:
+        yield partial(_set_other, key, value)
+    elif key not in _OF_NO_EFFECT:
+        raise LackingError(f"Oresund does not simulate the entity tag {key[:40]!r}. Leave it out.")
+
+
+def _set(array: str, field: str, number: float, scope: Venue, target: Target) -> None:
+    if target.array == "living":
+        scope.rows(array)[target.slot][field] = number
+        scope.entity(target)["speed"] = scope.rows("minds")[target.slot]["speed"]
+        scope.world["blocks_changed"] = True  # which wakes it
+
+
+def _move(fields: dict[str, float], scope: Venue, target: Target) -> None:
+    for field, number in fields.items():
+        scope.entity(target)[field] = number
+    scope.world["blocks_changed"] = True
+
+
+def _afflict(tag: dict[str, Any], scope: Venue, target: Target) -> None:
+    kind, ticks = int(number_in(tag.get("Id"))), int(number_in(tag.get("Duration"), 0, 1e8))
+    if target.array == "living" and 0 < kind < len(EFFECT_NAMES):
+        scope.call(
+            add_effect, target.slot, kind, int(number_in(tag.get("Amplifier"), 0, 255)) + 1, ticks
+        )
+
+
+def equip(key: str, place: int, goods: Goods, scope: Venue, target: Target) -> None:
+    """Give a mob a weapon or a piece of armour, or say what a dropped item is."""
+    entity, facts = scope.entity(target), ITEM_FACTS[goods.item >> SUBTYPE_BITS]
+    if key == "Item" and target.array == "items":
+        entity["item"], entity["count"], entity["wear"], entity["effects"] = goods
+    elif key == "HandItems" and target.array == "living" and place == 0 and entity["kind"] != SHEEP:
+        held = ITEM_FACTS[entity["item"] >> SUBTYPE_BITS]
+        entity["item"] = goods.item
+        entity["strength"] = entity["strength"] + facts["damage"] - held["damage"]
+    elif key == "ArmorItems" and target.array == "living":
+        entity["armour"] = min(int(entity["armour"]) + facts["armour"], 30)
+        entity["toughness"] = min(int(entity["toughness"]) + facts["toughness"], 20)
+        scope.rows("minds")[target.slot]["shaded"] |= place == 3 and goods.item != 0
+
+
+def _set_other(key: str, value: Any, scope: Venue, target: Target) -> None:
+    entity = scope.entity(target)
+    if key == "CustomName":
+        scope.records.names[int(entity["serial"])] = str(value)
+    elif key == "Tags":
+        for tag in value if isinstance(value, list) else ():
+            scope.records.tags[str(tag)].add(int(entity["serial"]))
+    elif key in ("Color", "Sheared") and entity["kind"] == SHEEP and (value or key == "Color"):
+        entity["item"] = (
+            0 if key == "Sheared" else WHITE_WOOL | int(number_in(value)) & SUBTYPE_MASK
+        )
+    elif key.startswith("Explosion") and FACTS["temper"][entity["kind"]] >= CREEPER:
+        entity["strength"] = number_in(value, 0, 127)
+    elif key == "IsBaby" and value and target.array == "living":
+        facts, mind = FACTS[entity["kind"]], scope.rows("minds")[target.slot]
+        entity["half_width"] = BABY_SIZE * facts["width"] / 2
+        entity["height"] = BABY_SIZE * facts["height"]
+        entity["eye_height"], mind["shaded"] = BABY_SIZE * facts["eye_height"], True
+        entity["speed"] = mind["speed"] = BABY_PACE * facts["speed"]

@@ -1,0 +1,1 @@
+"""Malmo's observation handlers, as a vector for learners."""

@@ -1,0 +1,161 @@
+"""MERGED: What Malmo's observation handlers perceive. Both the vector and the JSON are made from these.
+
+What shows an agent its way: a list of subgoals, or a compass.
+"""
+
+import math
+from typing import NamedTuple
+
+from oresund import mission as xml
+from oresund.game.data.items import item_code
+from oresund.game.data.mobs import NOTHING
+from oresund.game.entities.pool import GROUPS, LIVING, group_of
+from oresund.game.geometry import Cell, Point, box_of, entry_into, eye_of, wrap_degrees, yaw_towards
+from oresund.game.inventory import stack_in
+from oresund.game.state import INVENTORY_SLOTS, NOBODY, Entity, World
+from oresund.game.world.raycast import VISIBLE, cast_ray, gaze
+from oresund.game.world.storage import BRICK, LAST, X_STRIDE, stored_at
+from oresund.kernels import Float32, Rows, f32, inlined, kernel
+from oresund.sim.state import Episode, Senses, Sensor
+
+RAY_LENGTH = 50  # blocks
+UNLISTED = -1  # in place of a place in a one-hot code
+
+
+class Sighting(NamedTuple):
+    """What a line of sight meets: an entity, or with NOBODY for a slot, a block."""
+
+    share: float  # of RAY_LENGTH; infinite if it meets nothing
+    cell: Cell
+    group: int
+    slot: int
+
+
+@kernel
+def read_grid(world: World, senses: Senses, sensor: Sensor, out: Rows[Float32]) -> None:
+    """x varies fastest, then z, then y. Each cell gets its block's id, or a one-hot code."""
+    body, at = world.living[sensor.role], int(sensor.start)
+    here_x, here_y, here_z = math.floor(body.x), math.floor(body.y), math.floor(body.z)
+    if sensor.absolute:
+        here_x = here_y = here_z = 0
+    x, length = here_x + int(sensor.x0), int(sensor.x1) - int(sensor.x0) + 1
+    for y in range(here_y + int(sensor.y0), here_y + int(sensor.y1) + 1):
+        for z in range(here_z + int(sensor.z0), here_z + int(sensor.z1) + 1):
+            _read_row(world, senses, (x, y, z), length, at, out)
+            at += length * max(senses.block_count, 1)
+
+
+@inlined
+def _read_row(
+    world: World, senses: Senses, first: Cell, length: int, at: int, out: Rows[Float32]
+) -> None:
+    """Brick by brick, which is far quicker than finding each cell."""
+    (x, y, z), end, width = first, first[0] + length, senses.block_count
+    in_world = 0 <= y <= world.top
+    while x < end:
+        states, place = stored_at(world, x, y * in_world, z)
+        run = min(BRICK - (place // X_STRIDE & LAST), end - x)
+        for step in range(run):
+            block = (states[place + step * X_STRIDE] >> 4) * in_world  # air is 0
+            if width == 0:
+                out[at] = block
+            elif senses.block_places[block] != UNLISTED:
+                out[at + senses.block_places[block]] = 1
+            at += max(width, 1)
+        x += run
+
+
+@inlined
+def is_in_range(body: Entity, other: Entity, sensor: Sensor) -> bool:
+    """Strictly, on each axis."""
+    near = abs(other.x - body.x) < sensor.x1 and abs(other.z - body.z) < sensor.z1
+    return near and abs(other.y - body.y) < sensor.y1 and other.kind != NOTHING
+
+
+@kernel
+def line_of_sight(world: World, role: int) -> Sighting:
+    """It meets items and flowers too, and passes through liquids."""
+    eye, line = eye_of(world.living[role]), gaze(world.living[role], RAY_LENGTH)
+    nearest, cell = cast_ray(world, eye, line, VISIBLE)
+    found_in, found = LIVING, NOBODY
+    for group in range(GROUPS):
+        entities, count = group_of(world, group)
+        for slot in range(count):
+            entity = entities[slot]
+            if entity.kind != NOTHING and not entity.ghostly and (group, slot) != (LIVING, role):
+                entry = entry_into(box_of(entity), eye, line)
+                if entry < nearest and entry <= 1:
+                    nearest, found_in, found = entry, group, slot
+    return Sighting(nearest, cell, found_in, found)
+
+
+@kernel
+def distance_to(body: Entity, x: float, y: float, z: float) -> float:
+    """From the feet, as a 32-bit float."""
+    return float(f32(math.sqrt((body.x - x) ** 2 + (body.y - y) ** 2 + (body.z - z) ** 2)))
+
+
+@kernel
+def discrete_cell(body: Entity) -> tuple[int, int]:
+    """Malmo's `cell`. The game's client rounds a player's place to the nearest, not down."""
+    return math.floor(body.x + 0.5), math.floor(body.z + 0.5)
+
+
+NO_SUBGOAL = -1
+COMPASS = item_code("compass")
+
+
+def mazes_of(mission: xml.Mission) -> list[xml.MazeDecorator]:
+    """In order. Of several that add a quit, or subgoals, Malmo heeds the last."""
+    decorators = mission.server.handlers.decorators
+    return [each for each in decorators if isinstance(each, xml.MazeDecorator)]
+
+
+def observers_of(mission: xml.Mission, role: int) -> list[xml.Element]:
+    """An agent's handlers, with a maze's subgoals in place of its own."""
+    own: list[xml.Element] = list(mission.agents[role].handlers)
+    if added := [maze.navigation for maze in mazes_of(mission) if maze.navigation]:
+        own = [each for each in own if not isinstance(each, xml.ObservationFromSubgoalPositionList)]
+    return [*own, *added[-1:]]
+
+
+def subgoals_of(mission: xml.Mission, role: int) -> list[xml.Subgoal]:
+    """Those that an agent's own handler lists."""
+    return [goal for each in observers_of(mission, role) for goal in getattr(each, "subgoals", ())]
+
+
+@kernel
+def first_unpassed(episode: Episode, role: int) -> int:
+    """An agent passes its subgoals in order. Gives the end of its list if it has passed all."""
+    agent, body = episode.agents[role], episode.world.living[role]
+    for index in range(agent.subgoal, agent.end_subgoal):
+        goal = episode.subgoals[index]
+        if abs(goal.x - body.x) + abs(goal.z - body.z) >= goal.tolerance:
+            return index
+    return agent.end_subgoal
+
+
+@kernel
+def next_subgoal(episode: Episode, role: int) -> tuple[int, float]:
+    """The first that an agent has yet to pass, or NO_SUBGOAL; and half turns to face it.
+
+    Malmo passes subgoals as it observes, and so also before the first tick.
+    """
+    index, body = first_unpassed(episode, role), episode.world.living[role]
+    episode.agents[role].subgoal = index
+    if index == episode.agents[role].end_subgoal:
+        return NO_SUBGOAL, 0.0
+    goal = episode.subgoals[index]
+    return index, wrap_degrees(yaw_towards(goal.x - body.x, goal.z - body.z) - body.yaw) / 180
+
+
+@kernel
+def read_compass(episode: Episode, role: int) -> tuple[bool, Point, float]:
+    """Whether an agent has one; the whole blocks to its target; and Malmo's offset, in degrees."""
+    body, target, carried = episode.world.living[role], episode.compass, False
+    for slot in range(INVENTORY_SLOTS):
+        carried |= stack_in(episode.world, role, slot).item == COMPASS
+    dx, dz = target.x - math.floor(body.x + 0.5), target.z - math.floor(body.z + 0.5)
+    offset = math.degrees(math.atan2(0.0 - dz, 0.0 - dx) + math.pi) - body.yaw
+    offset += 360 * (offset < 0) - 360 * (offset > 360)
+    return carried, Point(dx, target.y - math.floor(body.y + 0.5), dz), offset

@@ -1,0 +1,219 @@
+"""MERGED: The blocks, mobs and items that can occur in a mission, which one-hot codes range over.
+
+The layout of a mission's observation vector: which number is where, and what it is called.
+"""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from oresund import mission as xml
+from oresund.game.data.items import ITEM_NAMES, SUBTYPE_BITS
+from oresund.game.data.mobs import (
+    ANIMALS,
+    ARCHER,
+    FACTS,
+    FIREBALL,
+    GHAST,
+    KIND_NAMES,
+    MONSTERS,
+    PLAYER,
+)
+from oresund.game.entities.loot import LOOT_TABLE
+from oresund.game.redstone.power import REPEATER_OFF, REPEATER_ON, TORCH_OFF, TORCH_ON
+from oresund.game.state import CHEST_SLOTS, HOTBAR_SLOTS, INVENTORY_SLOTS
+from oresund.game.world import scheduler
+from oresund.kernels.storage import Storage
+from oresund.mission.vocabulary import BLOCK_IDS
+from oresund.sim.build.terrain import Terrain
+from oresund.sim.capacity import Episodes
+from oresund.sim.commands.parser import command_handlers
+from oresund.sim.decorators import Stock
+from oresund.sim.observations import vector as s
+from oresund.sim.observations.perception import UNLISTED, observers_of
+from oresund.sim.state import Senses
+
+_SWITCHED = ({REPEATER_OFF, REPEATER_ON}, {TORCH_OFF, TORCH_ON})
+_LIQUIDS = tuple({BLOCK_IDS[name], BLOCK_IDS[f"flowing_{name}"]} for name in ("water", "lava"))
+_DIGGING_TOOLS = ("_pickaxe", "_axe", "_shovel")
+
+
+@dataclass(frozen=True)
+class Palette:
+    """Names, in the order of their codes. Whatever else turns up has a code of zeros."""
+
+    blocks: list[str]
+    kinds: list[str]
+    items: list[str]
+
+
+def digs(agent: xml.AgentSection) -> bool:
+    """Whether a mission means this agent to break blocks."""
+    carried = [each.type for each in (agent.start.inventory or xml.Inventory()).objects]
+    asked = any(
+        isinstance(each, xml.DiscreteMovementCommands) and "attack" in each.modifier_list.commands
+        for each in command_handlers(agent.handlers)
+        if each.modifier_list.type == "allow-list"
+    )
+    return asked or any(name.endswith(_DIGGING_TOOLS) for name in carried)
+
+
+def palette_of(mission: xml.Mission, terrain: Terrain, start: Episodes, stock: Stock) -> Palette:
+    """From what is there at the start, and what can plainly come of it."""
+    world, arrays = start.first["world"], {name: rows[0] for name, rows in start.arrays.items()}
+    chores = arrays["chores"][: world["chore_count"]]
+    blocks = set((terrain.states >> 4).tolist())
+    pairs = _SWITCHED + (_LIQUIDS if scheduler.FLOW in chores["kind"] or stock.states else ())
+    blocks |= {block for pair in pairs if pair & blocks for block in pair}
+    kinds = _kinds(start, stock)
+    stocked = set(arrays["contents"][: world["container_count"] * CHEST_SLOTS]["item"].tolist())
+    carried = set(arrays["inventory"]["item"].tolist())
+    codes = stocked | carried | stock.items | set(arrays["items"]["item"].tolist())
+    codes |= set(LOOT_TABLE[list(kinds), :, 0].ravel().tolist())
+    if any(map(digs, mission.agents)):
+        from oresund.game.data.mining import DROPS
+
+        codes |= set(DROPS["item"][terrain.states].tolist())
+    items = {ITEM_NAMES[code >> SUBTYPE_BITS] for code in codes} - {"air"}
+    if any(map(digs, mission.agents)) or any(
+        ITEM_NAMES[c >> SUBTYPE_BITS] in BLOCK_IDS for c in carried - {0}
+    ):
+        blocks |= {BLOCK_IDS[name] for name in items if name in BLOCK_IDS}
+    names = {KIND_NAMES[kind] for kind in kinds}
+    shot = "bow" in items or len(arrays["containers"]) or ARCHER in FACTS["temper"][list(kinds)]
+    names |= {"Arrow"} if shot and "arrow" in items else set()
+    return Palette(
+        [name for name, block in BLOCK_IDS.items() if block in blocks], sorted(names), sorted(items)
+    )
+
+
+def _kinds(start: Episodes, stock: Stock) -> set[int]:
+    """Those of entities other than items, and of players only if there are several."""
+    world, arrays = start.first["world"], start.arrays
+    kinds = {
+        kind for name in ("living", "carts", "arrows") for kind in arrays[name]["kind"][0].tolist()
+    }
+    chores = arrays["chores"][0]
+    kinds |= stock.kinds
+    spawned = {
+        *stock.spawned,
+        *chores["detail"][chores["kind"] == scheduler.SPAWNER].tolist(),
+        *MONSTERS.tolist(),
+        *ANIMALS.tolist(),
+    }
+    kinds |= {kind for kind in spawned if int(world["laws"]["spawnable"]) >> kind & 1}
+    kinds |= {FIREBALL} if np.isin(GHAST, FACTS["temper"][list(kinds)]) else set()
+    return kinds - {0} - ({PLAYER} if start.room.agents == 1 else set())
+
+
+MOST_NUMBERS = 1_000_000  # in one observation
+STAT_NAMES = ("XPos", "YPos", "ZPos", "Yaw", "Pitch", "YawSin", "YawCos", "Life", "Food", "Air")
+COMPASS_NAMES = ("set", "relative-x", "relative-y", "relative-z", "normalized-offset", "distance")
+
+_Part = tuple[xml.Element, int, bool, tuple[float, ...], Iterable[str]]
+_STATS = xml.ObservationFromFullStats()
+_NO_CORNERS = (0,) * 6
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A `Senses` record, and the name of each number that it fills in, agent after agent."""
+
+    storage: Storage
+    names: tuple[str, ...]
+    ends: tuple[int, ...]  # of each agent's part
+
+
+def lay_out(mission: xml.Mission, palette: Palette) -> Layout:
+    """An agent that observes nothing but video gets the full stats."""
+    names: list[str] = []
+    sensors, ends = [], []
+    for role in range(len(mission.agents)):
+        handlers = observers_of(mission, role)
+        parts = [part for each in handlers for part in _parts(each, palette) if part[-1]]
+        for element, kind, absolute, corners, part_names in parts or _parts(_STATS, palette):
+            sensors.append((kind, absolute, role, len(names), *corners))
+            _extend(names, part_names, element)
+        ends.append(len(names))
+    storage = Storage.single(
+        Senses,
+        sensors=sensors,
+        block_places=_places([BLOCK_IDS[name] for name in palette.blocks], 256),
+        kind_places=_places([KIND_NAMES.index(name) for name in palette.kinds], len(KIND_NAMES)),
+        item_places=_places([ITEM_NAMES.index(name) for name in palette.items], len(ITEM_NAMES)),
+        block_count=len(palette.blocks),
+        kind_count=len(palette.kinds),
+        item_count=len(palette.items),
+    )
+    return Layout(storage, tuple(names), tuple(ends))
+
+
+def _extend(names: list[str], more: Iterable[str], blame: xml.Element) -> None:
+    for name in more:
+        names.append(name)
+        if len(names) > MOST_NUMBERS:
+            raise blame.error(
+                f"the observation has more than the limit of {MOST_NUMBERS:,} numbers, one for "
+                "each kind of block in each cell of a grid. Make the grid smaller."
+            )
+
+
+def _places(numbers: Sequence[int], size: int) -> Sequence[int]:
+    places = np.full(size, UNLISTED)
+    places[list(numbers)] = range(len(numbers))
+    return list(places)
+
+
+def _parts(handler: xml.Element, palette: Palette) -> Iterator[_Part]:
+    match handler:
+        case xml.ObservationFromFullStats():
+            yield handler, s.STATS, False, _NO_CORNERS, STAT_NAMES
+        case xml.ObservationFromGrid():
+            yield from (_grid(grid, palette) for grid in handler.grids)
+        case xml.ObservationFromNearbyEntities():
+            fields = ("present", *s.ENTITY_FIELDS, *palette.kinds, *palette.items)
+            for each in handler.ranges:
+                names = [
+                    f"{each.name}[{rank}].{name}" for rank in range(s.NEAREST) for name in fields
+                ]
+                yield each, s.ENTITIES, False, corners_of(each), names
+        case xml.ObservationFromRay():
+            items = (f"item.{name}" for name in palette.items)
+            fields = ("distance", *palette.blocks, *palette.kinds, *items)
+            yield handler, s.RAY, False, _NO_CORNERS, [f"LineOfSight.{name}" for name in fields]
+        case xml.ObservationFromHotBar() | xml.ObservationFromFullInventory():
+            whole = isinstance(handler, xml.ObservationFromFullInventory)
+            label, slots = ("Inventory", INVENTORY_SLOTS) if whole else ("Hotbar", HOTBAR_SLOTS)
+            names = [f"{label}.{name}" for name in palette.items]
+            yield handler, s.INVENTORY, False, (0, 0, 0, slots, 0, 0), names
+        case xml.ObservationFromDistance():
+            for marker in handler.markers:
+                corners = (marker.x, marker.y, marker.z, 0, 0, 0)
+                yield marker, s.DISTANCE, False, corners, [f"distanceFrom{marker.name}"]
+        case xml.ObservationFromCompass():
+            yield handler, s.COMPASS, False, _NO_CORNERS, [f"compass.{n}" for n in COMPASS_NAMES]
+        case xml.ObservationFromSubgoalPositionList() | xml.AddNavigationObservations():
+            yield handler, s.SUBGOAL, False, _NO_CORNERS, ["yawDelta"]
+        case xml.ObservationFromDiscreteCell():
+            yield handler, s.CELL, False, _NO_CORNERS, ["cell.x", "cell.z"]
+
+
+def corners_of(part: xml.Grid | xml.Range) -> tuple[float, ...]:
+    """The corners of a `Sensor`."""
+    if isinstance(part, xml.Range):
+        return 0, 0, 0, part.xrange, part.yrange, part.zrange
+    return tuple(math.trunc(n) for pos in (part.min, part.max) for n in (pos.x, pos.y, pos.z))
+
+
+def _grid(grid: xml.Grid, palette: Palette) -> _Part:
+    corners = tuple(map(int, corners_of(grid)))
+    spans = list(zip(corners[:3], corners[3:], strict=True))
+    if any(first > last for first, last in spans):
+        raise grid.error("the grid is empty: <min> must not be beyond <max> on any axis.")
+    xs, ys, zs = (range(a, min(b, a + MOST_NUMBERS) + 1) for a, b in spans)
+    cells = product(ys, zs, xs, palette.blocks)
+    names = (f"{grid.name}[{x},{y},{z}].{block}" for y, z, x, block in cells)
+    return grid, s.GRID, grid.absolute_coords, corners, names

@@ -1,0 +1,1 @@
+"""Malmo's reward and quit handlers, and which endings are wins."""

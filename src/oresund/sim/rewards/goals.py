@@ -1,0 +1,206 @@
+"""MERGED: A reward or a quit as Python sees it, before it becomes a row of the table of rules.
+
+Which of a mission's endings are wins.
+
+Malmo has no notion of one. The user's word decides; or else what the mission pays for; or else an
+ending that can be nothing but a goal. Where none of those tells, nothing is a win or a loss.
+"""
+
+import math
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from oresund import mission as xml
+from oresund.errors import OresundError, unknown_name
+from oresund.game.data.items import ITEM_NAMES, SUBTYPE_BITS
+from oresund.game.data.mobs import KIND_NAMES
+from oresund.mission.vocabulary import BLOCK_IDS
+from oresund.sim.rewards import rules as r
+from oresund.sim.rewards.rules import ALWAYS
+
+
+class Prize(NamedTuple):
+    """A reward, before it is shared out."""
+
+    reward: float
+    dimension: int
+    distribution: str
+    blame: xml.Element
+    initial: float = 0
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A `Rule`, with what it is about, what it pays, and its description or pattern."""
+
+    trigger: int
+    subjects: Collection[int] = ()
+    prizes: tuple[Prize, ...] = ()
+    description: str = ""
+    ending: int = 0
+    repeat: int = ALWAYS
+    limit: float = 0
+    position: tuple[float, float, float] = (0, 0, 0)
+    role: int = 0
+    handler: int = 0
+    wins: bool = False
+
+
+def shares_of(mission: xml.Mission, role: int, prize: Prize) -> dict[int, float]:
+    """By role. A distribution reads `me:0.5 Sam:0.5`, and gives nothing to those it leaves out."""
+    try:
+        pairs = [word.rpartition(":") for word in prize.distribution.split()] or [("me", "", "1")]
+        named = {name: float(share) for name, _, share in pairs}
+        if not all(map(math.isfinite, named.values())):
+            raise ValueError
+    except ValueError:
+        raise prize.blame.error(
+            f"the distribution {prize.distribution!r} should be names with their shares, "
+            "such as 'me:0.5 Sam:0.5'."
+        ) from None
+    shares = {
+        other: named[each.name] for other, each in enumerate(mission.agents) if each.name in named
+    }
+    return {role: named.get("me", 0), **shares}
+
+
+HAZARDS = frozenset(("lava", "fire"))
+TREASURES = frozenset(f"{each}_block" for each in "gold diamond emerald lapis redstone".split())
+_BLOCK_NAMES = {block: name for name, block in BLOCK_IDS.items()}
+# For each trigger: its name in a user's goal, if it has no subjects to go by, and how it reads.
+_WORDS = {
+    r.TOUCH: ("", "touching"),
+    r.COLLECT: ("", "collecting"),
+    r.CATCH: ("", "catching"),
+    r.POSITION: ("position", "reaching"),
+    r.TIME_UP: ("time", "lasting until the time is up"),
+    r.COMMAND: ("command", "sending the last command"),
+    r.MAZE_END: ("maze", "reaching the maze's end"),
+    r.COMPLETION: ("structure", "completing the structure"),
+    r.OTHER_QUIT: ("", "another agent's ending"),
+}
+
+
+def split_endings(mission: xml.Mission, drafts: list[Draft], goal: Sequence[str]) -> list[Draft]:
+    """One quit can list both lava and lapis. Give each part that may differ a rule of its own."""
+    rewards, result = [each for each in drafts if not each.ending], []
+    for draft in drafts:
+        parts: dict[object, list[int]] = {}
+        for subject in draft.subjects if draft.ending and _names_subjects(draft) else ():
+            name, paying = _name_of(draft, subject), _rewards_with(draft, subject, rewards)
+            pay = [_pay(mission, paying, role) for role in range(len(mission.agents))]
+            parts.setdefault((name in goal, name in HAZARDS, *pay), []).append(subject)
+        result += [replace(draft, subjects=part) for part in parts.values()] or [draft]
+    return result
+
+
+def mark_wins(mission: xml.Mission, drafts: list[Draft], goal: Sequence[str]) -> list[Draft]:
+    """The same rules, with `wins` set. `goal` has the names of the endings that the user chose."""
+    valid = [name for draft in endings_of(drafts) for name in names_of(draft)]
+    for name in (each for each in goal if each not in valid):
+        hint = "" if valid else " Only dying ends this mission. Give it a quit handler."
+        raise OresundError(unknown_name("goal", name, dict.fromkeys(valid)) + hint)
+    if goal:
+        wins = [each for each in endings_of(drafts) if set(names_of(each)) & set(goal)]
+    else:
+        roles = range(len(mission.agents))
+        wins = [each for role in roles for each in _implied_wins(mission, drafts, role)]
+    chosen = set(map(id, wins))
+    return [replace(each, wins=True) if id(each) in chosen else each for each in drafts]
+
+
+def endings_of(drafts: Iterable[Draft]) -> list[Draft]:
+    """Those that could be wins: all but dying."""
+    return [each for each in drafts if each.ending and each.trigger in _WORDS]
+
+
+def names_of(ending: Draft) -> list[str]:
+    """What a user can call it: its descriptions, and its blocks, items or mobs, or its kind."""
+    if ending.trigger == r.OTHER_QUIT:  # It has its cause's description, and is the rival's win.
+        return []
+    names = (*ending.description.split(";"), *_subject_names(ending), _WORDS[ending.trigger][0])
+    return list(filter(None, names))
+
+
+def describe(ending: Draft) -> str:
+    """Such as `touching lapis_block (found_goal)`."""
+    place = "x={:g} y={:g} z={:g}".format(*ending.position) if ending.trigger == r.POSITION else ""
+    label = f"({ending.description})" if ending.description else ""
+    words = (_WORDS[ending.trigger][1], "/".join(_subject_names(ending)), place, label)
+    return " ".join(filter(None, words))
+
+
+def _implied_wins(mission: xml.Mission, drafts: list[Draft], role: int) -> list[Draft]:
+    rewards = [each for each in drafts if not each.ending]
+    # A program that is paid to send `quit` decides for itself when it has won.
+    own = [each for each in endings_of(drafts) if each.role == role and not _is_sent(each)]
+    pay = [_pay(mission, _paid_at(each, drafts, rewards), role) for each in own]
+    if paid := [each for each, amount in zip(own, pay, strict=True) if amount > 0]:
+        return paid
+    unpaid = [each for each, amount in zip(own, pay, strict=True) if amount == 0]
+    if built := [each for each in unpaid if each.trigger in (r.MAZE_END, r.COMPLETION)]:
+        return built
+    reached = [each for each in unpaid if _is_reached(each)]
+    pays_otherwise = any(_pay(mission, [each], role) > 0 for each in rewards)
+    return reached if len(reached) == 1 and _is_prize(reached[0]) and not pays_otherwise else []
+
+
+def _is_sent(ending: Draft) -> bool:
+    return (ending.trigger, ending.ending) == (r.COMMAND, r.TERMINAL)
+
+
+def _is_reached(ending: Draft) -> bool:
+    """By something that the agent gets to, and that does not burn."""
+    if ending.trigger == r.TOUCH:
+        return not HAZARDS.issuperset(_subject_names(ending))
+    return ending.trigger in (r.COLLECT, r.CATCH, r.POSITION)
+
+
+def _is_prize(ending: Draft) -> bool:
+    """Touching water or stone is as likely to mean that the agent has fallen off its course."""
+    return ending.trigger != r.TOUCH or TREASURES.issuperset(_subject_names(ending))
+
+
+def _paid_at(ending: Draft, drafts: list[Draft], rewards: list[Draft]) -> list[Draft]:
+    """The rules that pay when this one fires, itself among them."""
+    if ending.trigger == r.OTHER_QUIT:
+        return [ending, *_paid_at(drafts[int(ending.limit)], drafts, rewards)]
+    return [ending, *_rewards_with(ending, next(iter(ending.subjects), None), rewards)]
+
+
+def _rewards_with(ending: Draft, subject: int | None, rewards: list[Draft]) -> list[Draft]:
+    own = [each for each in rewards if each.role == ending.role]
+    alike = [each for each in own if each.trigger == ending.trigger]
+    if ending.trigger == r.POSITION:
+        apart = (math.dist(each.position, ending.position) for each in alike)
+        pairs = zip(alike, apart, strict=True)
+        return [each for each, distance in pairs if distance <= min(each.limit, ending.limit)]
+    if ending.trigger == r.COMPLETION:
+        return [each for each in own if each.trigger == r.COPYING]
+    return [each for each in alike if subject in each.subjects and _names_subjects(ending)]
+
+
+def _pay(mission: xml.Mission, drafts: Iterable[Draft], role: int) -> float:
+    return sum(
+        prize.reward * shares_of(mission, draft.role, prize).get(role, 0)
+        for draft in drafts
+        for prize in draft.prizes
+    )
+
+
+def _names_subjects(draft: Draft) -> bool:
+    return draft.trigger in (r.TOUCH, r.COLLECT, r.CATCH)
+
+
+def _subject_names(ending: Draft) -> Iterator[str]:
+    subjects = sorted(ending.subjects) if _names_subjects(ending) else ()
+    return iter(dict.fromkeys(_name_of(ending, each) for each in subjects))
+
+
+def _name_of(ending: Draft, subject: int) -> str:
+    if ending.trigger == r.TOUCH:
+        return _BLOCK_NAMES[subject >> 4].removeprefix("flowing_")
+    if ending.trigger == r.COLLECT:
+        return ITEM_NAMES[subject >> SUBTYPE_BITS]
+    return KIND_NAMES[subject]

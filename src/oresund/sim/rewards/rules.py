@@ -1,0 +1,275 @@
+"""MERGED: When Malmo counts a mob as caught.
+
+Malmo's reward and quit handlers. Each is a `Rule`: a trigger, and a reward or an ending.
+"""
+
+import math
+
+from oresund.game.data.blocks import AIR
+from oresund.game.geometry import FACINGS, Cell, Point, box_of, grown
+from oresund.game.player.motion import let_go
+from oresund.game.state import COLLECTED, DAMAGED, DISCARDED, Entity, World
+from oresund.game.tick import DYING_TICKS
+from oresund.game.world.storage import block_at, cell_key
+from oresund.kernels import f32, inlined, kernel
+from oresund.kernels.hashing import GOLDEN, slot_of
+from oresund.sim.observations.perception import distance_to, first_unpassed
+from oresund.sim.state import Episode, Rule
+
+
+@inlined
+def _cell_under(entity: Entity) -> Cell:
+    return math.floor(entity.x), math.floor(entity.y), math.floor(entity.z)
+
+
+@kernel
+def is_caught(world: World, slot: int, role: int, anywhere: bool) -> bool:
+    """Whether a mob level with an agent has a block or a player on all four sides.
+
+    Malmo rounds the mob's place towards zero for this, so is a cell out where x or z is negative.
+    """
+    mob, body = world.living[slot], world.living[role]
+    (mob_x, _, mob_z), (own_x, _, own_z) = _cell_under(mob), _cell_under(body)
+    if int(mob.y) != int(body.y) or (not anywhere and abs(mob_x - own_x) + abs(mob_z - own_z) > 1):
+        return False
+    for dx, dz in FACINGS:
+        beside = int(mob.x) + dx, int(mob.y), int(mob.z) + dz
+        free = block_at(world, *beside) == AIR
+        for other in range(len(world.players)):
+            free &= _cell_under(world.living[other]) != beside
+        if free:
+            return False
+    return True
+
+
+# Triggers.
+COLLECT, DAMAGE, DISCARD = COLLECTED, DAMAGED, DISCARDED
+TOUCH, POSITION, DEATH, TIME_UP, CATCH = range(3, 8)
+CHAT, OUTSIDE = 8, 10  # fired from Python
+MAZE_END, COMPLETION = 11, 12  # of what a decorator has built or set to be copied
+OTHER_QUIT = 9  # the rule whose number is the limit has ended another agent's mission
+COMMAND, EACH_TICK, ACCUMULATED, AT_END = range(16, 20)
+COPYING = 20  # Its limit counts blocks if 0, and otherwise completion.
+# How often a reward is paid.
+ALWAYS, ONCE, ONCE_PER_BLOCK, ONCE_PER_SPAN = range(4)
+# Endings. A limit truncates an episode; any other terminates it.
+TERMINAL, LIMIT = 1, 2
+
+TOUCH_MARGIN = 0.001  # blocks round the agent's box
+MOST_TOUCHED = 2 * 2 * 3  # cells
+
+
+@inlined
+def match_key(rule: int, subject: int) -> int:
+    """The key in `Plan.matches` that says that a rule is about this subject."""
+    return (rule << 16) + subject + 1
+
+
+@inlined
+def is_over(episode: Episode) -> bool:
+    """Whether the mission has ended."""
+    return episode.terminated or episode.truncated
+
+
+@inlined
+def _is_about(episode: Episode, index: int, trigger: int, role: int, subject: int) -> bool:
+    rule = episode.plan.rules[index]
+    if rule.trigger != trigger or rule.role != role:
+        return False
+    return slot_of(episode.plan.matches, match_key(index, subject)).key != 0
+
+
+@inlined
+def _must_wait(rule: Rule, ticks_since_paid: int) -> bool:
+    return rule.repeat == ONCE or (rule.repeat == ONCE_PER_SPAN and ticks_since_paid <= rule.limit)
+
+
+@kernel
+def fire(episode: Episode, index: int, amount: float) -> None:
+    """Pay a rule's rewards for so many of what it counts, and end the mission if it is a quit."""
+    rule, memory = episode.plan.rules[index], episode.memories[index]
+    agent, now = episode.agents[rule.role], episode.world.tick
+    if agent.gone or agent.quit_handlers & rule.handler:
+        return
+    if rule.ending:
+        memory.ended = True
+        _quit(episode, rule)
+    elif memory.count and _must_wait(rule, now - memory.last_tick):
+        return
+    memory.count, memory.last_tick = memory.count + 1, now
+    for number in range(rule.first_payout, rule.end_payout):
+        payout = episode.plan.payouts[number]
+        paid, earning = episode.agents[payout.role], episode.earnings[payout.earning]
+        reward = (payout.initial + payout.reward * amount) * (not paid.gone)
+        earning.amount, earning.paid = earning.amount + reward, earning.paid or not paid.gone
+        paid.reward += reward
+
+
+@inlined
+def _quit(episode: Episode, rule: Rule) -> None:
+    """The episode is over once every agent's mission is."""
+    agent = episode.agents[rule.role]
+    agent.quit_handlers |= rule.handler
+    agent.reached_goal |= rule.wins
+    agent.terminated |= rule.ending != LIMIT
+    terminated = episode.terminated
+    for each in episode.agents:
+        if not each.quit_handlers:
+            return
+        terminated |= each.terminated
+    episode.terminated, episode.truncated = terminated, not terminated
+
+
+@kernel
+def count_command(episode: Episode, role: int, verb: int) -> None:
+    """Pay for a command that a handler has accepted, and count it against the quotas."""
+    for index in range(len(episode.plan.rules)):
+        if _is_about(episode, index, COMMAND, role, verb):
+            rule, memory = episode.plan.rules[index], episode.memories[index]
+            if rule.ending and memory.count + 1 != rule.limit:
+                memory.count += 1
+            else:
+                fire(episode, index, 1)
+
+
+@kernel
+def feel_blocks(episode: Episode, role: int, quits_only: bool) -> None:
+    """Apply the touch rules to every cell that the agent stands in, stands on or leans on."""
+    box = grown(box_of(episode.world.living[role]), TOUCH_MARGIN, TOUCH_MARGIN)
+    for x in range(math.floor(box.x0), math.floor(box.x1) + 1):
+        for y in range(math.floor(box.y0), math.floor(box.y1) + 1):
+            for z in range(math.floor(box.z0), math.floor(box.z1) + 1):
+                state = block_at(episode.world, x, y, z)
+                if episode.plan.watched[state]:
+                    _touch(episode, role, state, cell_key(x, y, z), quits_only)
+
+
+@kernel
+def _touch(episode: Episode, role: int, state: int, cell: int, quits_only: bool) -> None:
+    for index in range(len(episode.plan.rules)):
+        rule = episode.plan.rules[index]
+        if not _is_about(episode, index, TOUCH, role, state) or (quits_only and not rule.ending):
+            continue
+        if rule.repeat == ONCE_PER_BLOCK:
+            key = cell + index * GOLDEN
+            paid = slot_of(episode.touches, key)
+            if paid.key:
+                continue
+            paid.key = key
+            episode.touch_count += 1
+        fire(episode, index, 1)
+
+
+@inlined
+def _is_at(episode: Episode, rule: Rule, at: Point, tolerance: float) -> bool:
+    return distance_to(episode.world.living[rule.role], at.x, at.y, at.z) <= f32(tolerance)
+
+
+@kernel
+def _look_for_catches(episode: Episode, index: int, quits_only: bool) -> None:
+    world, rule = episode.world, episode.plan.rules[index]
+    for slot in range(
+        len(world.players), world.living_count if rule.ending or not quits_only else 0
+    ):
+        if _is_about(episode, index, CATCH, rule.role, world.living[slot].kind):
+            if is_caught(world, slot, rule.role, rule.limit > 0):
+                fire(episode, index, 1)
+
+
+@kernel
+def survey(episode: Episode, quits_only: bool) -> None:
+    """Apply the rules that depend on how things stand, not on what has just happened."""
+    world, rules = episode.world, episode.plan.rules
+    if episode.plan.touch_rules:
+        for role in range(len(episode.agents)):
+            feel_blocks(episode, role, quits_only)
+    for index in range(len(rules)):
+        rule = rules[index]
+        if rule.trigger == POSITION:
+            met = _is_at(episode, rule, Point(rule.x, rule.y, rule.z), rule.limit)
+            met = met and (rule.ending != 0 or not quits_only)
+        elif rule.trigger == DEATH:
+            met = world.living[rule.role].dead_ticks == DYING_TICKS
+        elif rule.trigger == MAZE_END:
+            goal = episode.goal
+            met = _is_at(episode, rule, Point(goal.x, goal.y, goal.z), goal.tolerance)
+        elif rule.trigger == COMPLETION:
+            met = episode.completed
+        elif rule.trigger == CATCH:
+            met = False
+            _look_for_catches(episode, index, quits_only)
+        else:
+            met = rule.trigger == TIME_UP and world.tick - episode.began >= rule.limit
+        if met:
+            fire(episode, index, 1)
+
+
+@kernel
+def pay_for_events(episode: Episode) -> None:
+    """Apply the rules about what the players have just done."""
+    world, rules = episode.world, episode.plan.rules
+    for number in range(world.event_count):
+        event = world.events[number]
+        for index in range(len(rules)):
+            if _is_about(episode, index, event.kind, event.role, event.subject):
+                fire(episode, index, 1 if rules[index].ending else event.amount)
+
+
+@kernel
+def judge(episode: Episode) -> None:
+    """Everything that Malmo's handlers do at the end of a tick."""
+    rules = episode.plan.rules
+    if episode.world.event_count:
+        pay_for_events(episode)
+    survey(episode, False)
+    if len(episode.agents) > 1:
+        _spread_endings(episode)
+    for index in range(len(rules)):
+        if rules[index].trigger == COPYING:
+            _pay_for_copying(episode, index)
+        elif rules[index].trigger >= EACH_TICK:
+            _pay_for_time(episode, index)
+    for role in range(len(episode.agents)):
+        if episode.agents[role].subgoal < episode.agents[role].end_subgoal:
+            episode.agents[role].subgoal = first_unpassed(episode, role)
+        if episode.agents[role].quit_handlers:
+            _retire(episode, role)
+
+
+@kernel
+def _spread_endings(episode: Episode) -> None:
+    """Stop the agents that are still playing, where one agent's ending is to stop them all."""
+    for index in range(len(episode.plan.rules)):
+        rule = episode.plan.rules[index]
+        if rule.trigger == OTHER_QUIT and episode.memories[int(rule.limit)].ended:
+            if not episode.agents[rule.role].quit_handlers:
+                fire(episode, index, 1)
+
+
+@inlined
+def _pay_for_time(episode: Episode, index: int) -> None:
+    rule = episode.plan.rules[index]
+    if rule.trigger == AT_END and not episode.agents[rule.role].quit_handlers:
+        episode.memories[index].count += 1
+    else:
+        fire(episode, index, 1 if rule.trigger == EACH_TICK else episode.memories[index].count + 1)
+
+
+@inlined
+def _pay_for_copying(episode: Episode, index: int) -> None:
+    """For what has changed since it last paid. Paid once, it waits for the mission's end."""
+    rule, memory = episode.plan.rules[index], episode.memories[index]
+    total = int(episode.completed) if rule.limit else int(episode.copied)
+    if total != memory.count and (rule.repeat != ONCE or episode.agents[rule.role].quit_handlers):
+        fire(episode, index, total - memory.count)
+        memory.count = total
+
+
+@kernel
+def _retire(episode: Episode, role: int) -> None:
+    """Its body stays in the world while others play on."""
+    agent = episode.agents[role]
+    agent.gone = True
+    if not is_over(episode):
+        agent.target_pace = agent.strafe = agent.turn = agent.pitch = agent.keys = 0
+        let_go(episode.world, role)

@@ -1,0 +1,185 @@
+"""A save's blocks, as a scene that fills itself in.
+
+A kernel that comes to a chunk which has not been read calls back into Python, which reads it. So
+every rule sees the whole save, and it makes no difference which world of a batch came first. The
+scene's arrays never move: they start as large as they may get, and take memory only as they fill.
+Other threads find a chunk without a lock, so it is published only once all of it is written.
+"""
+
+import ctypes
+import threading
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oresund import mission as xml
+from oresund.game.state import MOST_LAMPS, Scene
+from oresund.game.world.storage import BRICK, BRICK_CELLS, CHUNK_BITS, FLAT_BRICKS, cell_key
+from oresund.kernels import dtype_of
+from oresund.kernels.compiling import in_python
+from oresund.kernels.hashing import Slot, publish, slots_for, table_of
+from oresund.kernels.storage import Storage
+from oresund.mission.flat_world import WORLD_HEIGHT
+from oresund.sim.build.drawing import MOST_BRICKS
+from oresund.sim.build.terrain import Terrain
+from oresund.sim.capacity import Episodes
+from oresund.sim.saves.chunks import Chunk, decode_chunk
+from oresund.sim.saves.files import SaveError, blamed_on_file, read_chunk, region_of, saved_chunks
+from oresund.sim.saves.level import read_level
+from oresund.sim.saves.paths import LEVEL_FILE
+from oresund.sim.state import ROAMING
+
+MOST_CHUNKS = 65_536  # that are looked for: a square of 4 km
+REACH = ROAMING + 4  # chunks round a visit: all within 64 blocks of an agent has been brought in
+CHUNK_BRICKS = 4 * FLAT_BRICKS
+_CALLBACK = ctypes.CFUNCTYPE(None, ctypes.c_int64, ctypes.c_int64)
+_CORNERS = np.argwhere(np.ones((2, 2, FLAT_BRICKS)))[:, [0, 2, 1]] * BRICK  # of a chunk's bricks
+_UNSAVED = Chunk()
+
+
+def reached_from(x: int, z: int) -> Iterable[tuple[int, int]]:
+    """The chunks that a visit to this one brings in."""
+    return product(range(x - REACH, x + REACH + 1), range(z - REACH, z + REACH + 1))
+
+
+def open_save(folder: Path, fence: Path | None, blame: xml.Element) -> "Archive":
+    """Read its `level.dat`, and nothing else yet."""
+    try:
+        return Archive(folder, fence)
+    except SaveError as error:
+        raise blame.error(str(error)) from None
+
+
+class Archive:
+    """Bricks that are alike are kept once."""
+
+    def __init__(self, folder: Path, fence: Path | None) -> None:
+        self._folder, self._fence, self.level = folder, fence, read_level(folder, fence)
+        self._stamp = _stamp_of(folder)
+        self._chunks: dict[tuple[int, int], tuple[Chunk, NDArray[np.int32]]] = {}
+        self._numbers: dict[bytes, int] = {}
+        self._brick_count, self._lock = 0, threading.Lock()
+        self._failure: BaseException | None = None
+        self._callback = _CALLBACK(self._read_for_kernel)
+        self._scene = Storage.single(
+            Scene,
+            brick_index=table_of({}),
+            bricks=np.zeros(MOST_BRICKS * BRICK_CELLS, np.uint16),
+            read_chunk=ctypes.cast(self._callback, ctypes.c_void_p).value,
+            chunk_index=np.zeros(slots_for(MOST_CHUNKS), dtype_of(Slot)),
+            chunk_bricks=np.zeros(MOST_CHUNKS * CHUNK_BRICKS, np.int32),
+        )
+        self.add_bricks(self.level.surroundings.scene.arrays["bricks"][0])
+        flat = self.bricks.reshape(-1, BRICK_CELLS)
+        self._flat = np.tile(
+            [self._numbers.setdefault(b.tobytes(), n) for n, b in enumerate(flat)], 4
+        )
+
+    @cached_property
+    def terrain(self) -> Terrain:
+        """Nothing is known of what has yet to be read: it may be high, and hold lamps."""
+        ground = self.level.surroundings.ground
+        return Terrain(self._scene, WORLD_HEIGHT - 1, ground, MOST_LAMPS + 1, self)
+
+    @property
+    def bricks(self) -> NDArray[np.uint16]:
+        """The cells of all so far."""
+        return self._scene.arrays["bricks"][0, : self._brick_count * BRICK_CELLS]
+
+    def is_of(self, folder: Path) -> bool:
+        """Whether it can stand for that save as it is now."""
+        return not self._failure and (folder, _stamp_of(folder)) == (self._folder, self._stamp)
+
+    def add_bricks(self, cells: NDArray[np.uint16]) -> int:
+        """Gives the number of the first."""
+        first = self._brick_count
+        if first + len(cells) // BRICK_CELLS > MOST_BRICKS:
+            raise self._too_large(f"{MOST_BRICKS:,} different cubes of 8x8x8 blocks")
+        self._brick_count += len(cells) // BRICK_CELLS
+        self.bricks[first * BRICK_CELLS :] = cells
+        return first
+
+    def chunk(self, x: int, z: int) -> Chunk:
+        """Read it, if that is still to do."""
+        with self._lock:
+            if (x, z) not in self._chunks:
+                self._read(x, z)
+        return self._chunks[x, z][0]
+
+    def decode(self, x: int, z: int) -> tuple[Chunk, NDArray[np.uint16] | None]:
+        """A chunk and any bricks of its own, without adding them to the scene."""
+        path = region_of(self._folder, x, z)
+        with blamed_on_file(f"{path}, chunk {x}, {z}"):
+            tag = read_chunk(path, self._fence, x, z)
+            return decode_chunk(tag, x, z) if tag is not None else (_UNSAVED, None)
+
+    def places(self) -> list[tuple[int, int]]:
+        """The x and z of every chunk that was saved."""
+        return list(saved_chunks(self._folder, self._fence))
+
+    def bricks_near(
+        self, x: int, z: int, *, reach: int
+    ) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+        """The lowest (x, y, z) of each that is not flat ground, and their numbers."""
+        corners, numbers = [], []
+        for chunk_x in range(x - reach >> CHUNK_BITS, (x + reach >> CHUNK_BITS) + 1):
+            for chunk_z in range(z - reach >> CHUNK_BITS, (z + reach >> CHUNK_BITS) + 1):
+                self.chunk(chunk_x, chunk_z)
+                own = self._chunks[chunk_x, chunk_z][1]
+                corner = np.array([chunk_x, 0, chunk_z]) << CHUNK_BITS
+                corners.append(_CORNERS[own != self._flat] + corner)
+                numbers.append(own[own != self._flat])
+        return np.concatenate(corners), np.concatenate(numbers)
+
+    def catch_up(self, episodes: Episodes) -> None:
+        """With worlds that another archive has served, which may have read more, in any order."""
+        episodes.heads["world"]["recent_keys"] = 0
+        visits = episodes.arrays["visits"]
+        made = np.arange(visits.shape[1]) < episodes.heads["visit_count"][:, None]
+        for visit in set(visits[made].tolist()):
+            for place in reached_from(*visit):
+                self.chunk(*place)
+
+    def raise_any_failure(self) -> None:
+        """That of reading for a kernel, through which nothing can be raised."""
+        if self._failure:
+            raise self._failure
+
+    def _read_for_kernel(self, x: int, z: int) -> None:
+        try:
+            if not self._failure:
+                self.chunk(x, z)
+        except BaseException as error:
+            self._failure = error
+
+    def _read(self, x: int, z: int) -> None:
+        if len(self._chunks) == MOST_CHUNKS:
+            raise self._too_large(f"{MOST_CHUNKS:,} chunks")
+        chunk, bricks = self.decode(x, z)
+        first, arrays = len(self._chunks) * CHUNK_BRICKS, self._scene.arrays
+        numbers = arrays["chunk_bricks"][0, first : first + CHUNK_BRICKS]
+        numbers[:] = self._flat if bricks is None else list(map(self._number_of, bricks))
+        self._scene.heads["live_bricks"] += chunk.live_bricks
+        self._chunks[x, z] = chunk, numbers
+        publish(arrays["chunk_index"][0], in_python(cell_key)(x, 0, z), first + 1)
+
+    def _number_of(self, brick: NDArray[np.uint16]) -> int:
+        if (cells := brick.tobytes()) not in self._numbers:
+            self._numbers[cells] = self.add_bricks(brick)
+        return self._numbers[cells]
+
+    def _too_large(self, limit: str) -> SaveError:
+        return SaveError(
+            f"{self._folder}: the mission has come to more of this save than the limit of {limit}. "
+            "Keep the agents, their grids and the drawings to a smaller part of it."
+        )
+
+
+def _stamp_of(folder: Path) -> int:
+    """The game writes this file whenever it saves."""
+    path = folder / LEVEL_FILE
+    return path.stat().st_mtime_ns if path.exists() else 0

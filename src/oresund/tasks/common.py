@@ -1,0 +1,68 @@
+"""MERGED: What the missions of the built-in tasks have in common.
+
+Where things are from the agent's point of view.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from oresund import mission as xml
+from oresund.game.geometry import sin_cos, wrap_degrees, yaw_towards
+from oresund.game.state import Entity
+from oresund.kernels import kernel
+from oresund.sim.rewards.compiler import TICK_MS
+
+Corner = tuple[int, int, int]
+
+
+def cuboid(first: Corner, last: Corner, name: str, **looks: Any) -> xml.DrawCuboid:
+    """Both corners are included."""
+    (x1, y1, z1), (x2, y2, z2) = first, last
+    return xml.DrawCuboid(x1=x1, y1=y1, z1=z1, x2=x2, y2=y2, z2=z2, type=name, **looks)
+
+
+def nearby_entities(sideways: float, upright: float) -> xml.ObservationFromNearbyEntities:
+    """The handler that reports entities within so many blocks."""
+    nearby = xml.Range(name="entities", xrange=sideways, yrange=upright, zrange=sideways)
+    return xml.ObservationFromNearbyEntities(ranges=(nearby,))
+
+
+def solo_mission(
+    summary: str,
+    ground: str,
+    time: int,
+    drawings: Iterable[xml.Drawing],
+    start: xml.Placement,
+    handlers: tuple[xml.AgentHandler, ...],
+    *,
+    inventory: Mapping[int, str] | None = None,
+    ticks: int | None = None,
+) -> xml.Mission:
+    """One agent in a fresh flat world, under a clear sky and a stopped clock."""
+    clock = xml.Time(start_time=time, allow_passage_of_time=False)
+    time_up = () if ticks is None else (xml.ServerQuitFromTimeUp(time_limit_ms=TICK_MS * ticks),)
+    server = xml.ServerSection(
+        initial_conditions=xml.ServerInitialConditions(time=clock, weather="clear"),
+        handlers=xml.ServerHandlers(
+            generator=xml.FlatWorldGenerator(generator_string=ground, force_reset=True),
+            decorators=(xml.DrawingDecorator(drawings=tuple(drawings)),),
+            quits=(*time_up, xml.ServerQuitWhenAnyAgentFinishes()),
+        ),
+    )
+    objects = (xml.InventoryItem(slot=slot, type=name) for slot, name in (inventory or {}).items())
+    begin = xml.AgentStart(placement=start, inventory=xml.Inventory(objects=tuple(objects)))
+    agent = xml.AgentSection(name="Agent", start=begin, handlers=handlers)
+    return xml.Mission(about=xml.About(summary=summary), server=server, agents=(agent,))
+
+
+@kernel
+def ahead_and_right(body: Entity, dx: float, dz: float) -> tuple[float, float]:
+    """An offset, turned to the way that the agent faces."""
+    sin, cos = sin_cos(body.yaw)
+    return dz * cos - dx * sin, -dx * cos - dz * sin
+
+
+@kernel
+def turn_towards(body: Entity, x: float, z: float) -> float:
+    """Degrees to the right that would face a place."""
+    return wrap_degrees(yaw_towards(x - body.x, z - body.z) - body.yaw)

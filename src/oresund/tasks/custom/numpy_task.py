@@ -1,0 +1,234 @@
+"""MERGED: What a NumPy task's functions are given: the mission's observation of every world, by name.
+
+Applying a task's NumPy functions to a batch, around each compiled step.
+"""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oresund.errors import OresundError, unknown_name
+from oresund.kernels.compiling import Kernel
+from oresund.sim.observations.vector import observe_mission
+from oresund.sim.simulation import Simulation
+from oresund.tasks.custom.source import Source
+from oresund.tasks.task import Task
+
+Column = NDArray[np.float32]
+OFFSETS = ("dx", "dy", "dz", "distance")
+
+
+class Nearest(NamedTuple):
+    """Where an entity is from the agent, in blocks. All are 0 in a world that has none in range."""
+
+    dx: Column
+    dy: Column
+    dz: Column
+    distance: Column
+    found: NDArray[np.bool_]
+
+
+class Legend:
+    """Where each name is in the observation."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.places = {name: place for place, name in enumerate(names)}
+
+    def place_of(self, name: str) -> int:
+        if name not in self.places:
+            raise OresundError(
+                f"{unknown_name('observation', name, self.places)} The mission's "
+                "ObservationFrom... handlers decide which there are."
+            )
+        return self.places[name]
+
+    @cached_property
+    def entities(self) -> dict[str, NDArray[np.intp]]:
+        """For each kind, and each listed entity: the places of that kind's flag and the offsets."""
+        listed = [name.removesuffix("present") for name in self.places if name.endswith(".present")]
+        fields = [name.rpartition(".")[2] for name in self.places if name.startswith(tuple(listed))]
+        return {
+            kind: np.array([[self.places[each + f] for f in (kind, *OFFSETS)] for each in listed])
+            for kind in dict.fromkeys(fields)
+            if kind not in ("present", "amount", *OFFSETS)
+        }
+
+
+class View:
+    """One moment. Everything in it has a row for each world.
+
+    Attributes:
+        numbers: The mission's whole observation. `view["Life"]` is one column of it.
+        steps: Taken so far in this episode.
+        reward: What the mission's own handlers paid for the last step.
+        action: That led here, as (worlds, numbers in an action). Zeros outside a step.
+        parameters: The task's `PARAMETERS`, with any changes.
+    """
+
+    def __init__(
+        self,
+        legend: Legend,
+        numbers: NDArray[np.float32],
+        steps: NDArray[Any],
+        parameters: Mapping[str, float],
+        action: NDArray[np.float32],
+        reward: NDArray[np.float64],
+    ) -> None:
+        self.numbers = numbers.view()
+        self.numbers.flags.writeable = False  # `now.x -= 1` would change what others see
+        self.steps, self.parameters, self.action, self.reward = steps, parameters, action, reward
+        self._legend = legend
+        self._nearest: dict[str, Nearest] = {}
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __getitem__(self, name: str) -> Column:
+        return self.numbers[:, self._legend.place_of(name)]
+
+    x = property(lambda self: self["XPos"])
+    y = property(lambda self: self["YPos"])
+    z = property(lambda self: self["ZPos"])
+
+    def nearest(self, kind: str) -> Nearest:
+        """The nearest mob or dropped item of a kind, such as `"Zombie"` or `"diamond"`."""
+        if kind not in self._nearest:
+            self._nearest[kind] = self._find(kind)
+        return self._nearest[kind]
+
+    def _find(self, kind: str) -> Nearest:
+        if kind not in self._legend.entities:
+            raise OresundError(
+                f"{unknown_name('kind of entity', kind, self._legend.entities)} The mission must "
+                "draw one, and have ObservationFromNearbyEntities."
+            )
+        places, worlds = self._legend.entities[kind], np.arange(len(self))
+        is_kind = self.numbers[:, places[:, 0]] > 0
+        best = np.where(is_kind, self.numbers[:, places[:, -1]], np.inf).argmin(axis=1)
+        found = is_kind[worlds, best]
+        offsets = self.numbers[worlds, places[best, 1:].T] * found
+        offsets.flags.writeable = False
+        dx, dy, dz, distance = offsets
+        return Nearest(dx, dy, dz, distance, found)
+
+
+FUNCTIONS = {  # and their arguments
+    **dict.fromkeys(("observe", "won", "lost", "scripted"), ("now",)),
+    "reward": ("before", "now"),
+}
+
+
+def plain_functions(source: Source) -> set[str]:
+    """Those that the file defines without `@kernel`."""
+    return {name for name in FUNCTIONS if not isinstance(source.get(name), Kernel | None)}
+
+
+class Referee:
+    """Stands in for a `Simulation`'s `restart` and `step`.
+
+    It keeps no state that the worlds lack, so their snapshot is all that it takes to go back.
+    """
+
+    def __init__(self, task: Task, simulation: Simulation) -> None:
+        assert task.source is not None
+        self._task, self._source, self._simulation = task, task.source, simulation
+        self._plain = plain_functions(task.source)
+        self._legend = Legend(task.setting.senses.names)
+        self._latest: View | None = None
+
+    def restart(self, chosen: NDArray[np.bool_]) -> NDArray[np.float32]:
+        seen = self._simulation.restart(chosen)
+        self._latest = self._present(seen)
+        return self._observe(seen, self._latest)
+
+    def step(self, actions: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray[Any]]:
+        before = self._present() if self._latest is None else self._latest
+        # As it would be if it had been rebuilt from a snapshot.
+        before.action, before.reward = np.zeros_like(actions), np.zeros(len(actions))
+        stepping = ~self._simulation.over
+        seen, outcomes = self._simulation.step(actions)
+        now = self._latest = self._present(seen)
+        observations = self._observe(seen, now)
+        now.action, now.reward = actions, outcomes["reward"].copy()
+        self._end_episodes(now, stepping, outcomes)
+        if "reward" in self._plain:
+            rewards = np.where(stepping, self._column("reward", before, now), 0)
+            outcomes["reward"] = self._finite("reward", rewards)
+        return observations, outcomes
+
+    def forget(self) -> None:
+        """Call when the worlds have been restored."""
+        self._latest = None
+
+    def scripted(self) -> NDArray[Any]:
+        """The baseline's actions."""
+        shape = self._simulation.count, self._task.script.actions.size
+        actions = self._call("scripted", self._present())
+        if actions.size != np.prod(shape):
+            raise self._misshapen("scripted", "an action", actions)
+        return actions
+
+    def _present(self, seen: NDArray[np.float32] | None = None) -> View:
+        """The worlds as they are. What the agent has `seen` will do, unless it is late."""
+        script = self._task.script
+        if seen is None or script.observation_lag or script.observe is not observe_mission:
+            seen = self._simulation.ask(observe_mission, len(self._legend.places))
+        return self._view(seen)
+
+    def _view(self, numbers: NDArray[np.float32]) -> View:
+        count, steps = len(numbers), self._simulation.episodes.heads["steps"].copy()
+        action = np.zeros((count, self._task.script.actions.size), np.float32)
+        return View(self._legend, numbers, steps, self._task.parameters, action, np.zeros(count))
+
+    def _observe(self, seen: NDArray[np.float32], now: View) -> NDArray[np.float32]:
+        if "observe" not in self._plain:
+            return seen.copy()  # the caller may change it, and `now` may be a view of it
+        view = self._view(seen) if self._task.script.observation_lag else now
+        observations = self._call("observe", view)
+        if observations.ndim < 2 or len(observations) != len(seen) or not observations.size:
+            raise self._misshapen("observe", "a row, as np.column_stack gives,", observations)
+        return self._finite("observe", observations.astype(np.float32, order="C"))
+
+    def _end_episodes(self, now: View, stepping: NDArray[np.bool_], outcomes: NDArray[Any]) -> None:
+        if not self._plain & {"won", "lost"}:
+            return
+        won, lost = (
+            self._column(name, now).astype(bool) & stepping if name in self._plain else None
+            for name in ("won", "lost")
+        )
+        if won is not None:
+            outcomes["success"] = won
+            outcomes["terminated"] |= won
+        if lost is not None:
+            outcomes["success"] &= ~lost
+            outcomes["terminated"] |= lost
+        outcomes["truncated"] &= ~outcomes["terminated"]
+        self._simulation.over |= outcomes["terminated"]
+
+    def _column(self, name: str, *views: View) -> NDArray[Any]:
+        values = self._call(name, *views)
+        if values.shape not in ((), (self._simulation.count,)):
+            raise self._misshapen(name, "one number", values)
+        return values
+
+    def _call(self, name: str, *views: View) -> NDArray[Any]:
+        with self._source.blamed():
+            answer = self._source.get(name)(*views)
+            values = np.asarray(answer)
+        if values.dtype.kind not in "biuf":
+            raise self._source.error(f"{name} must return numbers, not {type(answer).__name__}.")
+        return values
+
+    def _finite(self, name: str, values: NDArray[Any]) -> NDArray[Any]:
+        if not np.isfinite(values).all():
+            raise self._source.error(f"{name} gave NaN or infinity. Does it divide by 0?")
+        return values
+
+    def _misshapen(self, name: str, wanted: str, values: NDArray[Any]) -> Exception:
+        return self._source.error(
+            f"{name} must return {wanted} for each of the {self._simulation.count:,} worlds, "
+            f"but gave the shape {values.shape}."
+        )
