@@ -23,7 +23,7 @@ from oresund.malmo import backend
 from oresund.malmo.clock import SECOND, Clock
 from oresund.malmo.launcher.virtual_clock import VirtualClock
 from oresund.malmo.wire.addresses import read_addresses
-from oresund.malmo.wire.client import RemoteVenue
+from oresund.malmo.wire.client import RemoteBackend
 
 SECONDS = 0.25  # of each sample
 ENDLESS = 1e6  # seconds
@@ -166,7 +166,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--missions", type=int, default=2000, help="to play in search of a leak")
     missions = parser.parse_args().missions
-    backend.current = backend.Venue(VirtualClock(Clock().now()), seed=0)
+    backend.current = backend.Backend(VirtualClock(Clock().now()), seed=0)
     time_loops()
     time_starts()
     look_for_leaks(missions)
@@ -174,7 +174,7 @@ def main():
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             address = server.stdout.readline().split()[-1]
-            backend.current = RemoteVenue(Clock(), read_addresses([address]))
+            backend.current = RemoteBackend(Clock(), read_addresses([address]))
             time_wire()
         finally:
             server.terminate()

@@ -23,7 +23,7 @@ from torch import nn
 
 import oresund
 from oresund.envs.sb3 import make_vec_env
-from oresund.experiments.config import Recipe
+from oresund.experiments.config import RunConfig
 from oresund.experiments.scoring import first_evaluation_world, first_training_world, score
 from oresund.experiments.training import learner_for
 
@@ -78,7 +78,7 @@ class Result(NamedTuple):
 @contextmanager
 def ours(task, seed):
     """Two functions: one trains for an iteration and counts the steps, and one gives the policy."""
-    with learner_for(Recipe.of(task, seed=seed)) as (learner, _):
+    with learner_for(RunConfig.of(task, seed=seed)) as (learner, _):
         yield lambda: learner.advance().steps, learner.policy
 
 
@@ -149,7 +149,7 @@ def compare(task, options):
     settings = SB3_STOCK if options.stock else SB3 | SB3_BY_TASK.get(task.partition(":")[0], {})
     timed = partial(race, judge=Judge(task), options=options)
     warm_up(ours(task, 0), theirs(task, 0, **SB3))
-    budget = Recipe.of(task).settings.steps
+    budget = RunConfig.of(task).settings.steps
     owns = medians(timed(ours(task, seed), most_steps=budget) for seed in options.seeds)
     limit = min(options.patience * owns[-1].seconds, options.limit)
     peers = medians(

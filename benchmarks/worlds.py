@@ -19,7 +19,7 @@ from timing import heading, random_actions, row
 
 import oresund
 from oresund.mission import read_mission
-from oresund.sim.live import Game
+from oresund.sim.live import GameInstance
 
 WORLDS, WARM_UP_STEPS = 64, 100
 SECONDS = 0.05  # for each figure
@@ -50,7 +50,7 @@ def env_costs(path):
 
 
 def program_costs(path):
-    game, mission, starts, ticks = Game(0, tell=lambda _: None), read_mission(path), [], []
+    game, mission, starts, ticks = GameInstance(0, tell=lambda _: None), read_mission(path), [], []
     for _ in range(3):
         began = time.process_time()
         match, started = game.start(mission), time.process_time()

@@ -6,7 +6,7 @@ from typing import get_args
 from oresund import mission as xml
 from oresund.game.data import limitations as short
 from oresund.game.data.items import ENCHANTMENT_IDS
-from oresund.game.data.mobs import BRAWLER, FACTS, INERT, KIND_NAMES
+from oresund.game.data.mobs import INERT, KIND_NAMES, MELEE, MOB_PROPERTIES
 from oresund.game.data.recipes import FIRST_SMELTED, RECIPES
 from oresund.game.entities.effects import EFFECT_NAMES
 from oresund.mission.layout import layout_of
@@ -71,9 +71,9 @@ def partial():
 
 
 def contents():
-    tempers = dict(zip(KIND_NAMES, FACTS["temper"], strict=True))
-    yield "Peaceful mobs", listed(name for name in tempers if INERT < tempers[name] < BRAWLER)
-    yield "Hostile mobs", listed(name for name in tempers if tempers[name] >= BRAWLER)
+    tempers = dict(zip(KIND_NAMES, MOB_PROPERTIES["ai_type"], strict=True))
+    yield "Peaceful mobs", listed(name for name in tempers if INERT < tempers[name] < MELEE)
+    yield "Hostile mobs", listed(name for name in tempers if tempers[name] >= MELEE)
     yield "Mobs with a body and no mind", named_in(short.IDLE_MOBS)
     yield "Mobs that never spawn in the wild", named_in(short.UNSPAWNED_MOBS)
     yield "Blocks that do nothing", named_in(short.IDLE_BLOCKS)

@@ -9,7 +9,7 @@ from scenario import ABSOLUTE, CONTINUOUS, mission_xml
 from oresund import mission as xml
 from oresund.game.data.block_states import describe_state
 from oresund.game.world.storage import block_at
-from oresund.sim.live import Game
+from oresund.sim.live import GameInstance
 from oresund.sim.simulation import Simulation
 from oresund.tasks.mission_file import mission_task
 
@@ -60,12 +60,12 @@ def cells_of(name, world, first, last):
 
 
 class Live:
-    """A mission in a `Game`, which is a new one unless it is given."""
+    """A mission in a `GameInstance`, which is a new one unless it is given."""
 
     def __init__(self, mission, seed=0, game=None, **options):
         RECENT.append(self)
         self.notes = []
-        self.game = game or Game(seed, tell=self.notes.append, **options)
+        self.game = game or GameInstance(seed, tell=self.notes.append, **options)
         self.match = self.game.start(mission)
 
     @property
@@ -97,7 +97,7 @@ class Live:
 def batch_of(mission, count, seed=0):
     """A `Simulation` that has been reset."""
     task = mission_task(mission, "decorated")
-    simulation = Simulation(task.setting, task.script, count)
+    simulation = Simulation(task.compiled, task.spec, count)
     RECENT.append(simulation)
     simulation.seed(np.arange(count), seed + np.arange(count))
     simulation.restart(np.ones(count, bool))
@@ -105,7 +105,7 @@ def batch_of(mission, count, seed=0):
 
 
 def idle(simulation, steps):
-    action = np.zeros((simulation.count, simulation.script.actions.size), np.float32)
+    action = np.zeros((simulation.count, simulation.spec.actions.size), np.float32)
     for _ in range(steps):
         simulation.step(action)
     return simulation

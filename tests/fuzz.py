@@ -55,7 +55,7 @@ from oresund.mission.document import parse_xml
 from oresund.sim.build.compiled import compile_mission
 from oresund.sim.build.terrain import flat_terrain
 from oresund.sim.decorators import animation
-from oresund.sim.live import Game
+from oresund.sim.live import GameInstance
 from oresund.sim.live.slash import COMMANDS, data_tags, selectors
 
 TESTS, SCRATCH = Path(__file__).parent, tempfile.TemporaryDirectory()
@@ -86,14 +86,14 @@ def play(match, commands=()):
 
 
 def start(mission):
-    return Game(0, tell=len, saves=WORK).start(mission)
+    return GameInstance(0, tell=len, saves=WORK).start(mission)
 
 
 def missions(text):
     mission = xml.parse_mission(text.encode(errors="surrogateescape"))
     assert xml.parse_mission(xml.write_mission(mission)) == mission
     play(start(mission))  # which refuses any save that is not in our own folder
-    soak.play(Game(0, tell=len, saves=WORK), mission, 4 * TICKS, random.Random(0))
+    soak.play(GameInstance(0, tell=len, saves=WORK), mission, 4 * TICKS, random.Random(0))
     compile_mission(mission)
 
 

@@ -5,7 +5,7 @@ import json
 from scenario import mission_xml
 
 from oresund import mission as xml
-from oresund.sim.live import Game
+from oresund.sim.live import GameInstance
 
 STATS = "<ObservationFromFullStats/>"
 CHAT = "<ChatCommands/>"
@@ -29,7 +29,7 @@ class Live:
 
     def __init__(self, *args, seed=0, **options):
         self.told = []
-        self.game = Game(seed, tell=self.told.append)
+        self.game = GameInstance(seed, tell=self.told.append)
         self.start(*args, **options)
 
     def start(self, *args, **options):

@@ -11,11 +11,11 @@ from oresund.game.data.items import describe_item, item_code
 from oresund.game.world.storage import block_at, set_block
 from oresund.kernels import dtype_of
 from oresund.sim.build.compiled import compile_mission
-from oresund.sim.commands.actions import Choices
+from oresund.sim.commands.actions import DiscreteActions
 from oresund.sim.commands.parser import parse_command
 from oresund.sim.commands.queue import send_parsed
 from oresund.sim.observations.vector import observe_mission
-from oresund.sim.simulation import Script, Simulation
+from oresund.sim.simulation import Simulation, TaskSpec
 from oresund.sim.state import Command
 
 GROUND = 4  # the height of feet on the flat world
@@ -105,16 +105,16 @@ class Scenario:
 
     def __init__(self, *args, seed=0, healing=True, **options):
         self.mission = xml.parse_mission(mission_xml(*args, **options))
-        self.setting = compile_mission(self.mission)
-        script = Script(
-            actions=Choices((("",),)),
+        self.compiled = compile_mission(self.mission)
+        spec = TaskSpec(
+            actions=DiscreteActions((("",),)),
             ticks_per_step=1,
             max_steps=10**6,
             sandbox=True,
-            observation_size=len(self.setting.senses.names),
+            observation_size=len(self.compiled.senses.names),
             observe=observe_mission,
         )
-        self.simulation = Simulation(self.setting, script, 1)
+        self.simulation = Simulation(self.compiled, spec, 1)
         self.simulation.start.heads["world"]["natural_healing"] = healing
         self.restart(seed)
 
@@ -152,8 +152,8 @@ class Scenario:
         return self.rows("items")[: self.world.item_count]
 
     @property
-    def arrows(self):
-        return self.rows("arrows")[: self.world.arrow_count]
+    def projectiles(self):
+        return self.rows("projectiles")[: self.world.projectile_count]
 
     @property
     def cart(self):
@@ -171,8 +171,8 @@ class Scenario:
         """Call a kernel that adds to the world, as a task's reset hook would."""
         self.simulation.episodes.point("scratch", SCRATCH)
         result = function(self.raw_world, *arguments)
-        while self.world.short_of:
-            self.simulation.episodes.make_room()
+        while self.world.overflow:
+            self.simulation.episodes.grow_capacity()
             result = function(self.raw_world, *arguments)
         return result
 
@@ -182,7 +182,7 @@ class Scenario:
 
     @property
     def observation(self):
-        return dict(zip(self.setting.senses.names, self._observation.tolist(), strict=True))
+        return dict(zip(self.compiled.senses.names, self._observation.tolist(), strict=True))
 
     @property
     def over(self):

@@ -19,7 +19,7 @@ import numpy as np
 import oresund
 from oresund import mission as xml
 from oresund.sim.commands.parser import command_handlers
-from oresund.sim.live import Game
+from oresund.sim.live import GameInstance
 from oresund.tasks import FAMILIES
 
 HOLD = 5  # steps
@@ -93,7 +93,7 @@ def soak(folder, minutes):
         path, task, began = paths[seed % len(paths)], tasks[seed % len(tasks)], time.process_time()
         print(seed, path.name, task, end=" ", flush=True)
         mission = xml.read_mission(path)
-        play(Game(seed, tell=lambda _: None), mission, 10_000, random.Random(seed))
+        play(GameInstance(seed, tell=lambda _: None), mission, 10_000, random.Random(seed))
         for each in (task, path) if len(mission.agents) == 1 else (task,):
             play_batch(each, 1000, seed)
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024

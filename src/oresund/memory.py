@@ -64,7 +64,7 @@ def _installed_memory() -> int:
         return ASSUMED_MEMORY
 
 
-def require_room(*needs: Need) -> None:
+def require_memory(*needs: Need) -> None:
     """Raise, naming the largest, if `needs` cannot possibly fit together."""
     total, memory = sum(need.size for need in needs), usable_memory()
     if total > memory:

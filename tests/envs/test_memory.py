@@ -56,9 +56,9 @@ def test_a_simulation_names_the_observations_that_it_has_no_room_for(grid, limit
     task = oresund.make(grid).task
     limit(200 * MEGABYTE)
     with pytest.raises(OresundError, match=r"10,000 observations of .* a smaller grid"):
-        Simulation(task.setting, task.script, 10_000)
+        Simulation(task.compiled, task.spec, 10_000)
     with pytest.raises(OresundError, match="100 observations of 1,000,000 numbers"):
-        Simulation(task.setting, task.script, 100).ask(observe_mission, 10**6)
+        Simulation(task.compiled, task.spec, 100).ask(observe_mission, 10**6)
 
 
 def test_frames_that_do_not_fit_are_refused_and_the_env_goes_on(limit):
@@ -73,7 +73,7 @@ def test_frames_that_do_not_fit_are_refused_and_the_env_goes_on(limit):
 def test_meshes_that_do_not_fit_are_refused_and_can_be_drawn_once_they_do(limit):
     envs, twin = (oresund.make_vec("stealth", 64, pixels="8x8") for _ in range(2))
     expected = twin.reset(seed=0)[0]
-    envs.simulation.episodes.resize(twin.simulation.episodes.room)
+    envs.simulation.episodes.resize(twin.simulation.episodes.capacities)
     limit(10 * MEGABYTE)
     with pytest.raises(OresundError, match="meshes of"):
         envs.reset(seed=0)
@@ -94,7 +94,7 @@ def test_a_limit_on_the_process_counts(monkeypatch, kind):
     limits, none = {kind: (100 * MEGABYTE, resource.RLIM_INFINITY)}, (resource.RLIM_INFINITY,) * 2
     monkeypatch.setattr(resource, "getrlimit", lambda each: limits.get(each, none))
     with pytest.raises(OresundError, match=r"may use 0\.1 GB"):
-        memory.require_room(memory.Need(101 * MEGABYTE, "this", "Ask for less."))
+        memory.require_memory(memory.Need(101 * MEGABYTE, "this", "Ask for less."))
 
 
 @pytest.mark.parametrize(

@@ -87,7 +87,7 @@ def test_an_agent_that_cannot_move_is_refused(saved):
 
 def opening(task):
     """The entities, blocks and patrols that an episode starts with."""
-    simulation = Simulation(task.setting, task.script, 1)
+    simulation = Simulation(task.compiled, task.spec, 1)
     simulation.seed(np.array([0]), np.array([7]))
     simulation.restart(np.array([True]))
     arrays, world = simulation.episodes.arrays, simulation.episodes.first["world"]
@@ -99,7 +99,7 @@ def opening(task):
     places = [
         (each["kind"], each["x"], each["y"], each["z"], each["yaw"] % 360) for each in entities
     ]
-    return places, blocks, arrays["minds"][0, : world["living_count"]]["patrol"].tobytes()
+    return places, blocks, arrays["ai_states"][0, : world["living_count"]]["patrol"].tobytes()
 
 
 @pytest.mark.parametrize("name", ["pacman", "pacman:empty", "arena", "stealth"])

@@ -19,11 +19,11 @@ SETTINGS = {"num_envs": 16, "rollout_steps": 8, "batch_size": 64, "network": {"h
 CONDUCT = {"report": False, "checkpoint_seconds": 0}  # so most kills land in a write
 
 
-def carry_on(folder, **conduct):
+def carry_on(folder, **options):
     if is_run(folder):
-        return oresund.resume(folder, **CONDUCT, **conduct)
+        return oresund.resume(folder, **CONDUCT, **options)
     return oresund.train(
-        "arena:1", out=folder, steps=20_000, settings=SETTINGS, **CONDUCT, **conduct
+        "arena:1", out=folder, steps=20_000, settings=SETTINGS, **CONDUCT, **options
     )
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import pytest
 
 from oresund.experiments import Run, train
-from oresund.experiments.evaluation import Trial
+from oresund.experiments.evaluation import EvalSpec
 from oresund.experiments.report.agents import Agent
 from oresund.experiments.report.groups import open_runs
 
@@ -52,7 +52,7 @@ def copy_stored(folder: str | Path, **changes: Any) -> Path:
 
 
 def agent_of(run: Run) -> Agent:
-    return Agent(*open_runs([run]), Trial(run.task(), run.record.env, 100), run.policy())
+    return Agent(*open_runs([run]), EvalSpec(run.task(), run.record.env, 100), run.policy())
 
 
 def read_csv(content: bytes) -> list[dict[str, str]]:

@@ -14,7 +14,7 @@ from saving import saved_xml, write_save
 from oresund.envs import check_mission
 from oresund.errors import OresundError
 from oresund.experiments import Run, evaluate, resume, sweep
-from oresund.experiments.config import Recipe
+from oresund.experiments.config import RunConfig
 from oresund.experiments.jobs import Job
 from oresund.experiments.jobs.cluster import Parcel, _install, perform_remotely
 from oresund.experiments.report.groups import group_by_seed, open_runs
@@ -81,7 +81,7 @@ def test_training_reads_the_runs_copy_and_resumes_exactly_without_the_first(task
 
 
 def test_a_save_that_changes_before_its_trial_starts_fails_the_trial(task):
-    job = Job(Recipe.of(task, TINY, {"steps": 256}))
+    job = Job(RunConfig.of(task, TINY, {"steps": 256}))
     folder = Path(job.name)
     shutil.copytree("project/yard", "backup")
     save("stone")
@@ -98,7 +98,7 @@ def test_a_run_that_lacks_part_of_its_save_is_refused(task):
 
 
 def test_a_trial_takes_its_save_to_a_machine_that_lacks_it(task):
-    sent = pickle.dumps(Parcel.of(Job(Recipe.of(task, TINY, {"steps": 256}))))
+    sent = pickle.dumps(Parcel.of(Job(RunConfig.of(task, TINY, {"steps": 256}))))
     shutil.rmtree("project")
     _install(perform_remotely(pickle.loads(sent), engine_version()), Path("back"))
     assert Run("back").record.task == task.name
@@ -113,7 +113,7 @@ def test_inline_xml_is_text_whatever_encoding_it_declares(encoding):
     assert evaluate(run) == run.evaluation()
     assert read_mission(run.folder / "mission.xml").agents[0].name == "Søren"
     (run.folder / "mission.xml").write_text(text, "utf-8")  # as format 1 has it
-    assert run.task().setting.mission.agents[0].name == "Søren"
+    assert run.task().compiled.mission.agents[0].name == "Søren"
 
 
 EARLY = """import importlib, pathlib, runpy, wages

@@ -12,7 +12,7 @@ import psutil
 from experiments.support import CORRIDOR
 
 from oresund.experiments import Run
-from oresund.experiments.config import Recipe
+from oresund.experiments.config import RunConfig
 from oresund.experiments.jobs.job import STOPPED, Job
 from oresund.experiments.jobs.local import SAFE_PATH, Processes
 
@@ -42,7 +42,7 @@ def test_an_interrupted_run_saves_a_checkpoint_with_no_signal_from_outside(monke
     monkeypatch.setattr(
         os, "kill", lambda process, _: kill(process, signal.SIGKILL)
     )  # as on Windows
-    job = Job(Recipe.of(CORRIDOR, {"steps": 10**12, "num_envs": 8}, learner="q"))
+    job = Job(RunConfig.of(CORRIDOR, {"steps": 10**12, "num_envs": 8}, learner="q"))
     table = Path("run/episodes.csv")
     with closing(Processes(1)) as processes, ThreadPoolExecutor(1) as threads:
         outcome = threads.submit(processes.perform, job, Path("run"))

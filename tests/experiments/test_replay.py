@@ -9,7 +9,7 @@ import oresund
 from oresund import OresundError
 from oresund.experiments.replay import describe_action, encode_video, map_of, play_episode
 from oresund.experiments.watching import replay_of
-from oresund.sim.commands.actions import Choices, Dials
+from oresund.sim.commands.actions import ContinuousActions, DiscreteActions
 from oresund.tasks import FAMILIES, find_task
 
 SMALL = (96, 54)
@@ -55,10 +55,13 @@ def test_a_route_ends_at_the_goal_on_its_map():
 
 
 def test_actions_are_described_by_what_they_do():
-    menus = Choices((("move 0; strafe 0", "move 1; strafe 0"), ("", "attack 1; attack 0")))
+    menus = DiscreteActions((("move 0; strafe 0", "move 1; strafe 0"), ("", "attack 1; attack 0")))
     assert describe_action(menus, [1, 1]) == "move 1, attack 1"
     assert describe_action(menus, [0, 0]) == "wait"
-    assert describe_action(Dials(("move", "turn"), (-1, -1), (1, 1)), [0.52, -0.01]) == "move 0.5"
+    assert (
+        describe_action(ContinuousActions(("move", "turn"), (-1, -1), (1, 1)), [0.52, -0.01])
+        == "move 0.5"
+    )
 
 
 def greys(size):

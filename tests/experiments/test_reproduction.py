@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oresund.errors import OresundError
-from oresund.experiments.reproduction import arms_in, chapter_of, reproduce
-from oresund.experiments.reproduction.conditions import Arm, Size
+from oresund.experiments.reproduction import conditions_in, reproduce, study_of
+from oresund.experiments.reproduction.conditions import Condition, Size
 from oresund.experiments.reproduction.findings import Verdict, all_of, between, cuts_of, more, near
 from oresund.experiments.reproduction.studies.stealth import episodes_to_converge
 from oresund.experiments.scoring import Estimate
@@ -24,11 +24,11 @@ def verdicts(chapter):
 
 
 def test_the_carts_are_reproduced_and_a_rerun_repeats_nothing(workers, monkeypatch):
-    carts = chapter_of("carts")
+    carts = study_of("carts")
     for arms in carts.CROSSING.values():  # only the one-track baseline keeps its budget
         for name, arm in arms.items():
             small = {**vars(arm), "cut": {"steps": 5000, "num_envs": 8}, "episodes": 20}
-            monkeypatch.setitem(arms, name, Arm(**small))
+            monkeypatch.setitem(arms, name, Condition(**small))
     found = reproduce("carts", size="quick")
     text, jobs = found.markdown.read_text(), len(workers.performed)
     assert found.page == Path("reproductions/quick/report.html")
@@ -64,7 +64,7 @@ def test_a_chapter_with_a_failed_run_gives_no_verdict(workers, monkeypatch):
 
 @pytest.mark.parametrize("task", FAMILIES)
 def test_the_uncut_size_cuts_nothing_and_the_others_say_what_they_cut(task):
-    for arm in (arm for arm in arms_in(chapter_of(task).ARMS) if not arm.policy):
+    for arm in (arm for arm in conditions_in(study_of(task).CONDITIONS) if not arm.policy):
         assert cuts_of(arm, Size.UNCUT) == ""
         assert all(name in cuts_of(arm, Size.FULL) for name in arm.cut.keys() - {"steps"})
         if 0 < arm.quick_share < 1:

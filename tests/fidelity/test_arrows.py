@@ -26,11 +26,13 @@ def launch_velocities():
     found = []
     for _ in range(8):
         envs.step(np.ones(4000, int))
-        arrows, worlds = (
-            envs.simulation.episodes.arrays["arrows"],
+        projectiles, worlds = (
+            envs.simulation.episodes.arrays["projectiles"],
             envs.simulation.episodes.heads["world"],
         )
-        new = arrows[(arrows["born"] == worlds["tick"][:, None] - 1) & ~arrows["on_ground"]]
+        new = projectiles[
+            (projectiles["born"] == worlds["tick"][:, None] - 1) & ~projectiles["on_ground"]
+        ]
         found.append(np.stack([new["vx"], new["vy"] + 0.05, new["vz"]], axis=1) / 0.99)
     return np.concatenate(found)
 
@@ -52,6 +54,6 @@ def test_each_flight_ends_where_the_real_one_did(recorded):
             kerb = real["hit_block"][0] in (450, 452)
             game.put(*real["hit_block"], block_state("stone_slab" if kerb else "stone"))
         game.call(launch, ARROW, Point(x - 0.2, y + 0.5, z + 0.5), Point(*fit["launch_vel"]))
-        ours = game.tick(fit["full_ticks"] + real["in_ground"]).arrows[0]
+        ours = game.tick(fit["full_ticks"] + real["in_ground"]).projectiles[0]
         found = [ours.x, ours.y, ours.z, ours.vx, ours.vy, ours.vz]
         assert found == pytest.approx(real["pos"] + real["motion"], abs=1e-7)

@@ -20,7 +20,7 @@ def test_damage_is_twice_the_speed_rounded_up_whatever_the_difficulty(speed, arm
     game = Scenario(inventory=armour)
     game.world.difficulty = EASY
     shot(game, velocity=(0.0, 0.0, -speed)).tick(3)
-    assert (game.player.damage_taken, len(game.arrows)) == (pytest.approx(damage), 0)
+    assert (game.player.damage_taken, len(game.projectiles)) == (pytest.approx(damage), 0)
     assert game.body.vz == pytest.approx(-0.4)
 
 
@@ -33,15 +33,18 @@ def test_it_rebounds_from_a_shield():
     game = Scenario()
     game.rows("inventory")[OFF_HAND] = item_code("shield"), 1, 0, 0
     shot(game.send("use 1").tick(5)).tick(3)
-    assert (game.body.health, game.arrows[0].vz) == (20, pytest.approx(0.11 * 0.99**3))
+    assert (game.body.health, game.projectiles[0].vz) == (20, pytest.approx(0.11 * 0.99**3))
 
 
 def test_a_wall_stops_it_first_and_it_goes_after_1200_ticks():
     game = shot(Scenario(cuboid(0, 4, 1, 0, 6, 1, "glass")))
-    game.ticks_until(lambda game: game.arrows[0].on_ground)
-    assert game.arrows[0].z == pytest.approx(2.05, abs=1e-3)
+    game.ticks_until(lambda game: game.projectiles[0].on_ground)
+    assert game.projectiles[0].z == pytest.approx(2.05, abs=1e-3)
     game.send("tpz -9")
-    assert (game.ticks_until(lambda game: not len(game.arrows)), game.body.health) == (1200, 20)
+    assert (game.ticks_until(lambda game: not len(game.projectiles)), game.body.health) == (
+        1200,
+        20,
+    )
 
 
 def test_a_stuck_arrow_can_be_picked_up():
@@ -52,4 +55,4 @@ def test_water_drags_it():
     game = shot(
         Scenario(cuboid(5, 1, 5, 9, 3, 9, "water")), (5.5, 2.5, 5.5), (1.0, 0.0, 0.0)
     ).tick()
-    assert game.arrows[0].vx == pytest.approx(0.6)
+    assert game.projectiles[0].vx == pytest.approx(0.6)

@@ -163,14 +163,14 @@ def test_hits_given_and_taken_are_tiring_and_wear_things_out():
     swing(game)
     blow(game)
     assert game.player.exhaustion == pytest.approx(0.2)
-    assert game.rows("inventory").wear[[0, 36, 39]].tolist() == [1, 1, 1]
+    assert game.rows("inventory").durability_used[[0, 36, 39]].tolist() == [1, 1, 1]
 
 
 def test_a_shield_works_once_it_has_been_up_for_five_ticks():
     early, ready = (shielded(None).send("use 1").tick(ticks) for ticks in (4, 5))
     assert (blow(early), blow(ready)) == (True, False)
     assert (ready.body.health, ready.body.vz, ready.mobs[0].vz) == (20, 0, 0.5)
-    assert ready.rows("inventory")[OFF_HAND].wear == 4
+    assert ready.rows("inventory")[OFF_HAND].durability_used == 4
 
 
 @pytest.mark.parametrize(("z", "hurts"), [(0.6, False), (0.4, True)])
@@ -195,7 +195,7 @@ def test_a_zombie_that_is_hit_turns_on_the_agent_and_alerts_others():
         mob(0.5, 2.5) + mob(0.5, 20.5) + block(0, 5, 19, "stone") + mob(60, 60), inventory=SWORD
     )
     swing(game)
-    assert game.rows("minds").target[1:].tolist() == [0, 0, -1]
+    assert game.rows("ai_states").target[1:].tolist() == [0, 0, -1]
 
 
 def test_damaging_pays_for_the_raw_amount():

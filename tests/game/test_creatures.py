@@ -35,7 +35,7 @@ def names(game):
 def test_every_mob_that_malmo_names_can_be_drawn_and_lives():
     game = Scenario("".join(mob(20 * n, 90, name) for n, name in enumerate(MOBS))).tick(100)
     assert names(game) == list(MOBS)
-    assert len(KIND_NAMES) < 63  # each has a bit in `Laws.spawnable`
+    assert len(KIND_NAMES) < 63  # each has a bit in `GameRules.spawnable`
 
 
 @pytest.mark.parametrize(
@@ -81,7 +81,7 @@ def test_an_animal_follows_its_own_food(name, food, follows):
 def test_a_villager_runs_from_a_zombie_that_hunts_it():
     game = Scenario(mob(100.5, 100.5, "Villager") + mob(100.5, 105.5)).tick(200)
     assert game.mobs[0].z < 95 or abs(game.mobs[0].x - 100) > 5
-    assert game.rows("minds")[2].target == 1
+    assert game.rows("ai_states")[2].target == 1
 
 
 @pytest.mark.parametrize(
@@ -125,7 +125,7 @@ def test_a_chicken_flutters_down_unhurt_and_lays_eggs():
 def test_shears_take_a_sheeps_wool_once_and_a_bucket_milks_a_cow():
     sheep = Scenario(mob(0.5, 2, "Sheep"), pitch=25, inventory={0: "shears"}).do("use 1").tick(8)
     assert 1 <= sheep.dropped["wool"] <= 3
-    assert sheep.rows("inventory")[0].wear == 1
+    assert sheep.rows("inventory")[0].durability_used == 1
     cow = Scenario(mob(0.5, 2, "Cow"), pitch=25, inventory={0: "bucket"}).do("use 1")
     assert cow.carried("milk_bucket") == 1
 
@@ -151,7 +151,7 @@ def test_a_brawler_strikes_once_a_second(name, damage):
 
 def test_a_spider_is_peaceful_by_day_until_it_is_hit():
     game = Scenario(mob(0.5, 2.5, "Spider"), time=NOON, pitch=30)
-    assert game.tick(60).rows("minds")[1].target == -1
+    assert game.tick(60).rows("ai_states")[1].target == -1
     assert hits(game.restart(0).do("attack 1"), 100)
 
 
@@ -181,7 +181,7 @@ def test_a_skeleton_burns_by_day():
 
 def test_a_creeper_swells_for_thirty_ticks_and_blows_a_crater():
     game = Scenario(mob(0.5, 9.5, "Creeper"), ground="3;7,3*3;1;", healing=False)
-    game.ticks_until(lambda g: g.rows("minds")[1].timer == 1)
+    game.ticks_until(lambda g: g.rows("ai_states")[1].timer == 1)
     assert 2.5 < gap(game) < 3
     assert game.ticks_until(lambda g: not names(g)) == 29
     nearness = 1 - gap(game) / 6
@@ -199,8 +199,8 @@ def test_a_creeper_swells_for_thirty_ticks_and_blows_a_crater():
 
 def test_a_creeper_calms_down_if_its_prey_gets_away():
     game = Scenario(mob(0.5, 2.5, "Creeper"))
-    game.ticks_until(lambda g: g.rows("minds")[1].timer == 20)
-    assert game.do("tp 0.5 4 -12").tick(20).rows("minds")[1].timer == 0
+    game.ticks_until(lambda g: g.rows("ai_states")[1].timer == 20)
+    assert game.do("tp 0.5 4 -12").tick(20).rows("ai_states")[1].timer == 0
 
 
 def test_obsidian_shields_from_a_blast_and_tnt_sets_off_tnt():
@@ -210,12 +210,15 @@ def test_obsidian_shields_from_a_blast_and_tnt_sets_off_tnt():
     )
     game = Scenario(draw, at=(0.5, 4, 3.5), healing=False, ground="3;7,3*49;1;")
     assert game.ticks_until(lambda g: g.name_at(2, 4, 7) == "air") == 82
-    assert (game.tick(40).body.health, len(game.arrows)) == (18, 0)  # 1 from each, however shielded
+    assert (game.tick(40).body.health, len(game.projectiles)) == (
+        18,
+        0,
+    )  # 1 from each, however shielded
 
 
 def test_a_ghast_flies_and_spits_fireballs():
     game = Scenario(mob(0.5, 30.5, "Ghast", y=20))
-    game.ticks_until(lambda g: FIREBALL in g.arrows.kind)
+    game.ticks_until(lambda g: FIREBALL in g.projectiles.kind)
     assert game.ticks_until(lambda g: g.body.health < 20, 100)
     assert game.body.health <= 14
     assert game.mobs[0].y > 6
@@ -234,7 +237,7 @@ def spawner(name):
 def test_a_spawner_makes_a_few_at_a_time_near_a_player():
     only_pigs = SPAWNING + "<AllowedMobs>Pig</AllowedMobs>"
     game = Scenario(spawner("Pig"), ground=MEADOW, conditions=only_pigs)
-    game.world.laws.no_wild_spawns = True
+    game.world.game_rules.no_wild_spawns = True
     assert 20 < game.ticks_until(names) < 60
     assert 1 <= (first := len(names(game))) <= 4
     assert all(max(abs(each.x - 6.5), abs(each.z - 6.5)) <= 4 for each in game.mobs)
@@ -252,7 +255,7 @@ def test_a_spawner_makes_a_few_at_a_time_near_a_player():
 )
 def test_a_spawner_needs_leave_a_player_and_the_dark(options):
     game = Scenario(spawner("Zombie"), **{"conditions": SPAWNING, **options})
-    game.world.laws.no_wild_spawns = True
+    game.world.game_rules.no_wild_spawns = True
     assert not names(game.tick(300))
 
 
@@ -264,7 +267,7 @@ def test_monsters_spawn_at_night_away_from_the_agent_up_to_a_cap():
     assert {each["item"] for each in game.mobs if KIND_NAMES[each.kind] == "Skeleton"} == {
         item_code("bow")
     }
-    game.world.laws.no_wild_spawns = True
+    game.world.game_rules.no_wild_spawns = True
     assert not names(game.do("tp 500 4 500").tick(20))
 
 

@@ -56,7 +56,7 @@ def test_a_block_drops_only_for_a_good_enough_tool(name, tool, drops):
 def test_a_drop_keeps_its_colour_and_the_tool_wears():
     game = Scenario(block(*AHEAD, "wool", 'colour="RED"'), inventory={0: "shears"}).do("attack 1")
     assert game.tick(6).items["item"].tolist() == [item_code("wool", "RED")]
-    assert game.rows("inventory")[0].wear == 1
+    assert game.rows("inventory")[0].durability_used == 1
 
 
 def test_five_ticks_pass_between_one_block_and_the_next():
@@ -206,7 +206,7 @@ def test_a_watered_crop_ripens_in_about_24_minutes():
         + block(4, 3, 6, "water")
     )
     game = Scenario(field)
-    game.world.laws.extra_growth = 300 - 3
+    game.world.game_rules.extra_growth = 300 - 3
     ages = [
         game.tick(0 if x or z > 2 else 140).state_at(x, 4, z) & 15
         for x in range(9)

@@ -51,22 +51,26 @@ def shoot(game, ticks):
 
 @pytest.mark.parametrize(("ticks", "speed"), [(20, 3), (40, 3), (10, 1.25), (4, 0.44)])
 def test_an_arrows_speed_depends_on_the_draw(ticks, speed):
-    (arrow,) = shoot(Scenario(inventory=ARCHER), ticks).arrows
+    (arrow,) = shoot(Scenario(inventory=ARCHER), ticks).projectiles
     assert arrow.vz / 0.99 == pytest.approx(speed, rel=0.03)
     assert arrow.critical == (speed == 3)
 
 
 def test_a_bow_needs_arrows_uses_them_and_wears():
-    assert not len(shoot(Scenario(inventory={0: "bow"}), 20).arrows)
-    assert not len(shoot(Scenario(inventory=ARCHER), 2).arrows)
+    assert not len(shoot(Scenario(inventory={0: "bow"}), 20).projectiles)
+    assert not len(shoot(Scenario(inventory=ARCHER), 2).projectiles)
     game = shoot(Scenario(inventory=ARCHER), 20)
-    assert (game.carried("arrow"), game.rows("inventory")[0].wear, game.body.health) == (4, 1, 20)
+    assert (game.carried("arrow"), game.rows("inventory")[0].durability_used, game.body.health) == (
+        4,
+        1,
+        20,
+    )
 
 
 def test_a_full_draw_carries_about_120_blocks():
     game = shoot(Scenario(inventory=ARCHER, pitch=-40), 20)
-    game.ticks_until(lambda g: g.arrows[0].on_ground)
-    assert game.arrows[0].z == pytest.approx(120, rel=0.05)
+    game.ticks_until(lambda g: g.projectiles[0].on_ground)
+    assert game.projectiles[0].z == pytest.approx(120, rel=0.05)
 
 
 def test_a_full_draw_deals_6_to_10_and_the_kill_is_the_archers():

@@ -81,7 +81,7 @@ def visits(pattern, ticks=700):
         ticks,
         lambda game: (
             (game.mobs[0].x // 1, game.mobs[0].z // 1),
-            game.rows("minds")[1].patrol.wait,
+            game.rows("ai_states")[1].patrol.wait,
         ),
     ):
         if waiting == 10:
@@ -111,7 +111,7 @@ def test_patrol_patterns():
 def test_a_guard_notices_by_light_facing_and_line_of_sight(distance, yaw, draw, noticed):
     post = patrol("loop", (0, int(0.5 + distance)))
     game = Scenario(draw + mob(0.5, 0.5 + distance, yaw=yaw, inside=post)).tick(10)
-    assert (game.rows("minds")[1].target != NOBODY) == noticed
+    assert (game.rows("ai_states")[1].target != NOBODY) == noticed
 
 
 def test_a_guard_gives_chase_and_returns_to_its_post():

@@ -29,7 +29,7 @@ def test_a_source_spreads_over_flat_ground(name, thinning, ticks):
     assert game.ticks_until(lambda g: g.name_at(2, GROUND, 0) != "air") == ticks
     pool = {(x, z): thinning * (abs(x) + abs(z)) for x, z in SQUARE}
     assert levels(game.tick(10 * ticks), name) == {at: n for at, n in pool.items() if n < 8}
-    assert game.world.chore_count == 0
+    assert game.world.update_count == 0
 
 
 def test_a_still_source_waits_until_a_neighbour_changes():
@@ -103,7 +103,7 @@ def test_buckets():
 
 def test_sand_falls_as_an_entity_and_lands_as_a_block():
     game = Scenario(cuboid(0, 14, 0, 0, 16, 0, "sand"), **AWAY).tick(3)
-    assert game.arrows.kind.tolist() == [FALLING_BLOCK]
+    assert game.projectiles.kind.tolist() == [FALLING_BLOCK]
     assert game.ticks_until(lambda g: g.name_at(0, GROUND, 0) == "sand") == pytest.approx(24, abs=1)
     column = [game.tick(10).name_at(0, y, 0) for y in range(GROUND, 17)]
     assert column == ["sand"] * 3 + ["air"] * 10
@@ -127,9 +127,13 @@ def test_any_spill_comes_to_rest_and_room_never_changes_how(spill):
     draw = "".join(block(*cell, name) for cell, name in spill)
     cramped, roomy = Scenario(draw, **AWAY), Scenario(draw, **AWAY)
     episodes = roomy.simulation.episodes
-    episodes.resize(episodes.room._replace(bricks=200, chores=20_000, items=500, arrows=50))
+    episodes.resize(
+        episodes.capacities._replace(bricks=200, updates=20_000, items=500, projectiles=50)
+    )
     for game in (cramped, roomy):
-        game.tick(2).ticks_until(lambda g: g.world.chore_count + g.world.arrow_count == 0, 5000)
+        game.tick(2).ticks_until(
+            lambda g: g.world.update_count + g.world.projectile_count == 0, 5000
+        )
     assert (cramped.world.tick, cramped.world.random) == (roomy.world.tick, roomy.world.random)
     for y in (3, 4, 5):
         assert levels(cramped, "", y) == levels(roomy, "", y)

@@ -150,7 +150,7 @@ def test_only_a_wooden_plate_feels_items(plate, load, down):
 @pytest.mark.parametrize("height", [4, 5])
 def test_a_dispenser_fires_once_four_ticks_after_it_or_the_cell_above_is_powered(height):
     game = flip(circuit(dispenser(1, 4, 0)), POWER, (0, height, 0))
-    assert game.trace(30, lambda game: len(game.arrows)) == [0] * 4 + [1] * 26
+    assert game.trace(30, lambda game: len(game.projectiles)) == [0] * 4 + [1] * 26
 
 
 def test_a_dispenser_draws_on_a_random_slot_and_tosses_what_is_no_arrow():
@@ -160,8 +160,8 @@ def test_a_dispenser_draws_on_a_random_slot_and_tosses_what_is_no_arrow():
     for shot in range(20):
         flip(flip(game, POWER).tick(3), AIR).tick(3)
         if shot == 8:
-            assert 0 < len(game.arrows) < 9
-    assert (len(game.arrows), game.items["count"].sum()) == (9, 9)
+            assert 0 < len(game.projectiles) < 9
+    assert (len(game.projectiles), game.items["count"].sum()) == (9, 9)
 
 
 def test_block_ticks_run_by_time_then_priority_then_order_of_scheduling():
@@ -169,12 +169,12 @@ def test_block_ticks_run_by_time_then_priority_then_order_of_scheduling():
     for cell, face in (((1, 4, 0), "WEST"), ((-1, 4, 0), "EAST"), ((0, 4, 1), "NORTH")):
         repeater(game, cell, face, delay=4)
     repeater(game, (2, 4, 0))
-    due = flip(game, POWER).rows("due")[: game.world.due_count][::-1]
-    assert len(set(due.tick)) == 1
+    block_ticks = flip(game, POWER).rows("block_ticks")[: game.world.block_tick_count][::-1]
+    assert len(set(block_ticks.tick)) == 1
     expected = [(1, 0, -3), (0, 1, -1), (-1, 0, -1), (0, -1, 0)]
-    assert due[["x", "z", "priority"]].tolist() == expected
+    assert block_ticks[["x", "z", "priority"]].tolist() == expected
 
 
 def test_a_dispenser_that_is_drawn_over_loses_its_contents():
     game = circuit(dispenser(1, 4, 0) + block(1, 4, 0, "air") + block(1, 4, 0, "dispenser"))
-    assert len(flip(game, POWER).tick(9).arrows) == 0
+    assert len(flip(game, POWER).tick(9).projectiles) == 0

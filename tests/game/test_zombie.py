@@ -8,7 +8,7 @@ from oresund.kernels import dtype_of
 
 
 def hunting(game):
-    return game.rows("minds")[1].target != NOBODY
+    return game.rows("ai_states")[1].target != NOBODY
 
 
 def hurt(game):
@@ -36,7 +36,7 @@ def test_it_notices_a_player_after_thirty_ticks_on_average():
 
 def test_it_chases_at_2_28_metres_a_second():
     game = Scenario(mob(0.5, 25.5))
-    game.rows("minds")[1].target = 0
+    game.rows("ai_states")[1].target = 0
     before = game.tick(40).mobs[0].z
     assert before - game.tick(20).mobs[0].z == pytest.approx(2.28, abs=0.01)
 
@@ -60,7 +60,7 @@ def test_any_collision_box_blocks_its_sight(wall, noticed):
 
 def test_it_forgets_a_player_after_sixty_ticks_unseen():
     game = Scenario(pen(0, 9, "stone") + mob(0.5, 9.5))
-    game.rows("minds")[1].target = 0
+    game.rows("ai_states")[1].target = 0
     assert game.ticks_until(lambda game: not hunting(game)) == 61
 
 

@@ -16,15 +16,17 @@ from oresund.malmo.messages import Address
 def simulated(monkeypatch):
     """Fresh clients, by a clock that `wait_ticks` moves."""
     say_once.cache_clear()
-    monkeypatch.setattr(backend, "current", backend.Venue(VirtualClock(1_600_000_000 * SECOND), 0))
+    monkeypatch.setattr(
+        backend, "current", backend.Backend(VirtualClock(1_600_000_000 * SECOND), 0)
+    )
 
 
 @pytest.fixture
 def over_the_wire(monkeypatch):
     """A pool's addresses are really called."""
-    from oresund.malmo.wire.client import RemoteVenue
+    from oresund.malmo.wire.client import RemoteBackend
 
-    monkeypatch.setattr(backend, "current", RemoteVenue(Clock()))
+    monkeypatch.setattr(backend, "current", RemoteBackend(Clock()))
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import pytest
 from malmo.support import STEPPER, VIDEO, mission, started, wait_ticks
 
 import MalmoPython as Malmo
-from oresund.malmo.simulated.video_rendering import Studio
+from oresund.malmo.simulated.video_rendering import FrameRenderer
 
 SIZE = "<Width>32</Width><Height>24</Height>"
 WALL = '<DrawCuboid x1="-1" y1="4" z1="4" x2="1" y2="6" z2="4" type="gold_block"/>'
@@ -31,8 +31,8 @@ def colours_in(frame):
 def test_a_frame_is_drawn_only_when_read_and_shows_its_own_moment(monkeypatch):
     (at_once,) = frames_of(VIDEO)
     expected, draws = at_once.pixels, []
-    real = Studio.draw
-    monkeypatch.setattr(Studio, "draw", lambda *given: draws.append(1) or real(*given))
+    real = FrameRenderer.draw
+    monkeypatch.setattr(FrameRenderer, "draw", lambda *given: draws.append(1) or real(*given))
     host = started(mission(STEPPER + VIDEO, drawn=WALL))
     (held,) = host.getWorldState().video_frames
     host.sendCommand("move 1")

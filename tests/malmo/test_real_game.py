@@ -11,14 +11,14 @@ from oresund import OresundError
 from oresund.malmo.messages import NAMESPACES, Address
 from oresund.malmo.real_game import simulation
 from oresund.mission import parse_mission
-from oresund.sim.live import Game
+from oresund.sim.live import GameInstance
 
 
 def patient_feed(**realism):
     class Feed:
         def __init__(self, game, mission, patience):
             mission = parse_mission(mission.replace("<Mission", f"<Mission {NAMESPACES}", 1))
-            self.match, self.is_fresh = Game(0, tell=print, **realism).start(mission), True
+            self.match, self.is_fresh = GameInstance(0, tell=print, **realism).start(mission), True
 
         def send(self, commands):
             for command in commands:
@@ -79,8 +79,8 @@ def test_a_published_stage_gets_its_exact_phases_despite_jitter(monkeypatch):
 def test_arrows_are_known_to_be_in_flight_and_for_how_long(monkeypatch):
     def ages(episodes):
         world = episodes.first["world"]
-        arrows = episodes.arrays["arrows"][0, : world["arrow_count"]]
-        return sorted(world["tick"] - arrows["born"][~arrows["on_ground"]])
+        projectiles = episodes.arrays["projectiles"][0, : world["projectile_count"]]
+        return sorted(world["tick"] - projectiles["born"][~projectiles["on_ground"]])
 
     monkeypatch.setattr(simulation, "Feed", patient_feed())
     envs = mirrored("arrows:random", ticks_per_step=1)

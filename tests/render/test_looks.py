@@ -9,11 +9,11 @@ from scenario import MIDNIGHT, NOON, Scenario, block, cuboid, item, mob
 import oresund
 from oresund.game.data.block_states import block_state
 from oresund.game.data.mobs import KIND_NAMES, SCENERY
-from oresund.game.state import CHANGE_ROOM
+from oresund.game.state import BRICK_OVERFLOW
 from oresund.game.world.light import light_at
 from oresund.game.world.storage import set_block
 from oresund.mission.vocabulary import BLOCK_IDS
-from oresund.render.assets.atlas import art
+from oresund.render.assets.atlas import atlas
 from oresund.render.assets.block_models import INVISIBLE
 from oresund.render.mesh import cache
 from oresund.render.renderer import Camera, Renderer
@@ -28,8 +28,8 @@ def frame_of(scenario):
 
 def test_every_block_can_be_seen():
     scenario = Scenario(cuboid(0, 4, 2, 0, 4, 2, "stone"), time=NOON)
-    scenario.simulation.episodes.heads["world"]["short_of"] = CHANGE_ROOM
-    scenario.simulation.episodes.make_room()
+    scenario.simulation.episodes.heads["world"]["overflow"] = BRICK_OVERFLOW
+    scenario.simulation.episodes.grow_capacity()
     renderer, frames = Renderer(scenario.simulation), {}
     for name in BLOCK_IDS:
         set_block(scenario.simulation.episodes.first["world"], (0, 4, 2), block_state(name))
@@ -43,7 +43,7 @@ def test_every_entity_and_these_items_look_different():
     items = [item(0, 4, 2, name) for name in ("diamond", "emerald", "iron_sword", "apple", "dirt")]
     frames = {frame_of(Scenario(each, time=NOON)).tobytes() for each in ("", *mobs, *items)}
     assert len(frames) == 1 + len(mobs) + len(items)
-    assert np.diff(art().arrays["model_starts"][0])[1 : len(KIND_NAMES)].all()
+    assert np.diff(atlas().arrays["model_starts"][0])[1 : len(KIND_NAMES)].all()
 
 
 @pytest.mark.parametrize("time", [NOON, MIDNIGHT])
@@ -91,7 +91,7 @@ def test_kept_meshes_never_go_stale_and_do_not_pile_up(task, monkeypatch):
 def test_a_mesh_grows_to_hold_all_its_quads(monkeypatch):
     scenario = Scenario(cuboid(-3, 4, 3, 3, 4, 5, "torch"))
     roomy = frame_of(scenario)
-    monkeypatch.setattr(cache, "FIRST_ROOM", 1)
+    monkeypatch.setattr(cache, "INITIAL_CAPACITIES", 1)
     assert np.array_equal(frame_of(scenario), roomy)
 
 

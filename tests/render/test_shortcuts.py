@@ -6,10 +6,10 @@ from scenario import MIDNIGHT, NOON, Scenario, cuboid, item, mob
 
 import oresund
 from oresund.game.data.block_states import block_state
-from oresund.game.state import CHANGE_ROOM
+from oresund.game.state import BRICK_OVERFLOW
 from oresund.game.world.storage import set_block
 from oresund.mission.vocabulary import BLOCK_IDS
-from oresund.render.assets.atlas import art
+from oresund.render.assets.atlas import atlas
 from oresund.render.mesh import cache
 from oresund.render.raster.culling import BOUNDS, HALF_SIZE, NORMAL
 from oresund.render.renderer import Camera, Renderer
@@ -25,8 +25,8 @@ SIDE, HEIGHT = 10, 5  # of the plot that is built on, which lies across the edge
 def change(scenario, cell, state):
     episodes = scenario.simulation.episodes
     set_block(episodes.first["world"], cell, state)
-    if episodes.first["world"]["short_of"] & CHANGE_ROOM:
-        episodes.make_room()
+    if episodes.first["world"]["overflow"] & BRICK_OVERFLOW:
+        episodes.grow_capacity()
         set_block(episodes.first["world"], cell, state)
 
 
@@ -77,7 +77,7 @@ def test_meshes_that_are_shared_and_handed_on_are_the_same_as_new_ones(task, mon
 
 
 def test_a_mesh_outgrows_its_room_and_its_box(monkeypatch):
-    monkeypatch.setattr(cache, "FIRST_ROOM", 1)
+    monkeypatch.setattr(cache, "INITIAL_CAPACITIES", 1)
     scenario = Scenario(cuboid(0, 4, 1, 9, 4, 9, "stone"))
     kept = cache.Meshes(scenario.simulation, cutaway=False)
     for x in range(14):
@@ -119,7 +119,7 @@ def test_culling_changes_no_pixel(seed):
     room = mesh.arrays["bounds"].size // (LANES * BOUNDS) * LANES * BOUNDS
     bounds = mesh.arrays["bounds"][0, :room].reshape(-1, LANES * BOUNDS)
     bounds[:, HALF_SIZE:NORMAL], bounds[:, NORMAL:] = np.iinfo(bounds.dtype).max, 0
-    radii = art().arrays["model_radii"]
+    radii = atlas().arrays["model_radii"]
     true_radii, radii[:] = radii.copy(), 1000
     try:
         assert frames() == culled

@@ -70,7 +70,7 @@ def test_a_blocked_move_is_undone():
 def test_an_agent_off_centre_cannot_move_and_is_told_why():
     game = discrete(at=(4, GROUND, 4))
     assert game.do("move 1").position == (4, GROUND, 4)
-    (note,) = game.setting.notes
+    (note,) = game.compiled.notes
     assert "x=4.5, z=4.5" in note
 
 

@@ -36,7 +36,7 @@ def notes_of(**options):
 def test_a_space_in_the_layers_gives_malmos_world_and_says_why():
     game = Scenario(ground="3;7, 220*1,5*3,2;3;")
     assert [game.name_at(0, y, 0) for y in range(5)] == ["bedrock", "dirt", "dirt", "grass", "air"]
-    (note,) = game.setting.notes
+    (note,) = game.compiled.notes
     assert re.match(r"generatorString: the layer ' 220\*1' has white space.*default.*y=4", note)
 
 

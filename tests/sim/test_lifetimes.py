@@ -8,11 +8,11 @@ from scenario import mission_xml
 
 import oresund
 from oresund.mission import parse_mission
-from oresund.sim.live import Game
+from oresund.sim.live import GameInstance
 
 
 def played_game():
-    game = Game(0, tell=lambda _: None)
+    game = GameInstance(0, tell=lambda _: None)
     game.start(parse_mission(mission_xml())).advance()
     return game
 

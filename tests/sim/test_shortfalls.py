@@ -113,7 +113,7 @@ def test_what_cannot_come_in_or_cannot_show_is_not(options):
 @pytest.mark.parametrize("name", FAMILIES)
 def test_the_built_in_tasks_fall_short_in_nothing(name):
     assert not [
-        note for note in find_task(name).setting.notes if re.search("these|can yield", note)
+        note for note in find_task(name).compiled.notes if re.search("these|can yield", note)
     ]
 
 
@@ -158,8 +158,8 @@ def checked_yield_of_play(seed):
         pitch=30,
         seed=seed,
     )
-    supply = supply_of(game.mission, game.setting.decor.whole_stock)
-    stock = supply.stock._replace(states=frozenset(game.setting.terrain.states.tolist()))
+    supply = supply_of(game.mission, game.compiled.decor.whole_stock)
+    stock = supply.stock._replace(states=frozenset(game.compiled.terrain.states.tolist()))
     foreseen = names_in(obtainable(supply._replace(stock=stock)))
     products = sorted({ITEM_NAMES[code >> SUBTYPE_BITS] for code in RECIPES[:, 0, 0]})
     seen = set()

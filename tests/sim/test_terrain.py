@@ -118,4 +118,4 @@ def test_scenery_is_accepted_with_a_note():
     draw = mob(3, 3, "Witch") + block(5, 4, 5, "piston") + block(7, 4, 7, "hopper")
     game = Scenario(draw, inventory={0: "saddle"}, ground="3;7,3*1;1;lake")
     for named in ("Witch", "hopper, piston", "saddle", "lake"):
-        assert named in " ".join(game.setting.notes)
+        assert named in " ".join(game.compiled.notes)

@@ -20,7 +20,7 @@ def launches(env, ticks):
             env.simulation.episodes.first["world"],
             env.simulation.episodes.arrays["arrows"],
         )
-        for arrow in arrows[0, : world["arrow_count"]]:
+        for arrow in arrows[0, : world["projectile_count"]]:
             if arrow["born"] == world["tick"] - 1 and not arrow["on_ground"]:
                 seen[int(np.floor(arrow["z"]))].append(int(arrow["born"]))
     return seen

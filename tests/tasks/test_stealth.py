@@ -25,7 +25,7 @@ def test_every_complex_maze_is_new_with_guards_on_several_patterns_and_lava(maze
     assert len(np.unique(ground, axis=0)) == 500
     assert (ground.reshape(-1, WIDTH, WIDTH)[:, [0, 20]] == WALL).all()
     assert (ground == PIT).any(axis=1).mean() > 0.99
-    patrols = mazes.simulation.episodes.arrays["minds"]["patrol"][:, 1:4]
+    patrols = mazes.simulation.episodes.arrays["ai_states"]["patrol"][:, 1:4]
     assert (patrols["count"] > 0).all()
     assert set(patrols["pattern"].flat) == {0, 1, 2}
 
@@ -75,9 +75,9 @@ def test_a_published_turn_is_45_degrees():
     assert env.simulation.episodes.arrays["living"]["yaw"][0, 0] - before == 45
 
 
-def traits(preset):
+def block_flags(preset):
     task = find_task("stealth", preset)
-    script, dqn = task.script, task.training["dqn"]
+    script, dqn = task.spec, task.training["dqn"]
     values = (
         script.observation_size,
         script.actions,
@@ -90,10 +90,10 @@ def traits(preset):
 
 @pytest.mark.parametrize("switch", SWITCHES)
 def test_each_difference_between_the_published_agents_can_be_switched_alone(switch):
-    baseline, enhanced = traits("original-baseline"), traits("original")
+    baseline, enhanced = block_flags("original-baseline"), block_flags("original")
     assert baseline[switch] != enhanced[switch]
-    assert traits(f"original-baseline+{switch}") == baseline | {switch: enhanced[switch]}
-    assert traits(f"original-{switch}") == enhanced | {switch: baseline[switch]}
+    assert block_flags(f"original-baseline+{switch}") == baseline | {switch: enhanced[switch]}
+    assert block_flags(f"original-{switch}") == enhanced | {switch: baseline[switch]}
 
 
 def test_an_unknown_switch_is_named():

@@ -30,7 +30,7 @@ def _check_one(file: Path) -> bool:
 
     try:
         task = checked_task(file)
-        notes, runs = [*what_wins(task), *all_notes(task.setting)], True
+        notes, runs = [*what_wins(task), *all_notes(task.compiled)], True
     except (OresundError, OSError) as error:
         notes, runs = describe(error).splitlines(), False
     say(f"{file}: {'runs' if runs else 'does not run'}")

@@ -9,40 +9,40 @@ from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Space
 from numpy.typing import NDArray
 
-from oresund.envs.pixels import RENDER_MODES, Sight
+from oresund.envs.pixels import RENDER_MODES, RenderOptions
 from oresund.envs.spaces import LARGEST_SEED
 from oresund.errors import OresundError, unknown_name
 from oresund.game.world.light import TICKS_PER_SECOND
 from oresund.kernels.compiling import Kernel
 from oresund.kernels.locks import exclusive
-from oresund.memory import Need, require_room
+from oresund.memory import Need, require_memory
 from oresund.sim.capacity import memory_of
-from oresund.sim.commands.actions import Choices
+from oresund.sim.commands.actions import DiscreteActions
 from oresund.sim.simulation import SMALLER_OBSERVATIONS, Simulation, Snapshot
 from oresund.tasks import Task
-from oresund.tasks.custom.numpy_task import Referee, plain_functions
+from oresund.tasks.custom.numpy_task import NumpyTaskWrapper, plain_functions
 
 if TYPE_CHECKING:
     from threading import RLock
 
-    from oresund.envs.rendering import Eyes, Screen
+    from oresund.envs.rendering import PixelObserver, Screen
 
 BOUND_COPIES = 2  # that there are while Gymnasium makes a batch's space
 
 
-class Worlds:
+class EnvBase:
     """A task's simulation, with observations in the task's shape.
 
     Threads take turns at it: each method of an env holds the simulation's lock throughout.
     """
 
-    def __init__(self, task: Task, count: int, threads: int, sight: Sight) -> None:
+    def __init__(self, task: Task, count: int, threads: int, sight: RenderOptions) -> None:
         self.task = task
-        self.simulation = Simulation(task.setting, task.script, count, threads)
-        room = self.simulation.episodes.room
-        require_room(memory_of(count, room), _memory_of_spaces(task, count, sight))
+        self.simulation = Simulation(task.compiled, task.spec, count, threads)
+        capacities = self.simulation.episodes.capacities
+        require_memory(memory_of(count, capacities), _memory_of_spaces(task, count, sight))
         in_numpy = task.source and plain_functions(task.source)
-        self._referee = Referee(task, self.simulation) if in_numpy else None
+        self._numpy_task = NumpyTaskWrapper(task, self.simulation) if in_numpy else None
         self._shape = count, *task.observation_space.shape
         self._started = False
         # Where it cannot be told what a win is, `is_success` is None, or in a batch masked out.
@@ -50,7 +50,7 @@ class Worlds:
         seeds = np.random.default_rng().integers(LARGEST_SEED, size=count)  # until reset has any
         self.simulation.seed(np.arange(count), seeds)
         self.render_mode, self._pixels = sight.render_mode, sight.pixels
-        self._eyes: Eyes | None = None
+        self._observer: PixelObserver | None = None
         self._screen: Screen | None = None
         if sight.pixels or sight.render_mode:
             self._start_drawing(sight, threads)
@@ -70,23 +70,25 @@ class Worlds:
         if self._started:
             self._catch_up()
 
-    def _start_drawing(self, sight: Sight, threads: int) -> None:
+    def _start_drawing(self, sight: RenderOptions, threads: int) -> None:
         """Only here is the renderer loaded."""
-        from oresund.envs.rendering import Eyes, Screen
+        from oresund.envs.rendering import PixelObserver, Screen
 
-        self._eyes = Eyes(sight.pixels, self.simulation, threads) if sight.pixels else None
+        self._observer = (
+            PixelObserver(sight.pixels, self.simulation, threads) if sight.pixels else None
+        )
         self._screen = Screen(self.task, self.simulation, sight) if sight.render_mode else None
 
     def facts(self) -> dict[str, Any]:
         """For `metadata`."""
-        script = self.task.script
+        spec = self.task.spec
         actions = (
-            script.actions.menus if isinstance(script.actions, Choices) else script.actions.verbs
+            spec.actions.menus if isinstance(spec.actions, DiscreteActions) else spec.actions.verbs
         )
         return {
             "render_modes": list(RENDER_MODES),
             "render_fps": TICKS_PER_SECOND,
-            "ticks_per_step": script.ticks_per_step,
+            "ticks_per_step": spec.ticks_per_step,
             "commands": actions,
             "observation_names": () if self._pixels else self.task.observation_names,
         }
@@ -107,16 +109,18 @@ class Worlds:
         if seeds:
             self.simulation.seed(np.fromiter(seeds, np.intp), np.fromiter(seeds.values(), np.int64))
         self._started = True
-        observations = (self._referee or self.simulation).restart(chosen)
-        if self._eyes and seen is not None:
-            return np.where(chosen[:, None, None, None], self._eyes.look(chosen), seen)
-        return self._eyes.look() if self._eyes else observations.reshape(self._shape)
+        observations = (self._numpy_task or self.simulation).restart(chosen)
+        if self._observer and seen is not None:
+            return np.where(chosen[:, None, None, None], self._observer.look(chosen), seen)
+        return self._observer.look() if self._observer else observations.reshape(self._shape)
 
     def advance(self, actions: NDArray[np.float32]) -> tuple[NDArray[Any], NDArray[Any]]:
         """One step: the observations and the outcomes."""
         self._insist_on_start()
-        observations, outcomes = (self._referee or self.simulation).step(actions)
-        return self._eyes.look() if self._eyes else observations.reshape(self._shape), outcomes
+        observations, outcomes = (self._numpy_task or self.simulation).step(actions)
+        return self._observer.look() if self._observer else observations.reshape(
+            self._shape
+        ), outcomes
 
     @exclusive
     def pictures(self) -> NDArray[np.uint8] | None:
@@ -152,11 +156,11 @@ class Worlds:
                 unknown_name(f"baseline of {self.task.name}", name, self.task.scripted)
             )
         self._insist_on_start()
-        script = self.task.scripted[name]
-        if self._referee and not isinstance(script, Kernel):
-            actions = self._referee.scripted()
+        spec = self.task.scripted[name]
+        if self._numpy_task and not isinstance(spec, Kernel):
+            actions = self._numpy_task.scripted()
         else:
-            actions = self.simulation.ask(script, self.task.script.actions.size)
+            actions = self.simulation.ask(spec, self.task.spec.actions.size)
         return actions.astype(space.dtype).reshape(space.shape or ())
 
     @exclusive
@@ -174,15 +178,15 @@ class Worlds:
 
     def _catch_up(self) -> None:
         """Bring what is kept outside the worlds into line with them."""
-        if self._referee:
-            self._referee.forget()
+        if self._numpy_task:
+            self._numpy_task.forget()
 
     def _insist_on_start(self) -> None:
         if not self._started:
             raise ResetNeeded("call reset() first, for all the worlds.")
 
 
-def _memory_of_spaces(task: Task, count: int, sight: Sight) -> Need:
+def _memory_of_spaces(task: Task, count: int, sight: RenderOptions) -> Need:
     """A batch's `Box` keeps both bounds of every number, and whether each is finite."""
     space = sight.pixels.space() if sight.pixels else task.observation_space
     size, what = space.low.size, f"the bounds of {count:,} observations"

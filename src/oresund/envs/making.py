@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from gymnasium.envs.registration import EnvSpec
 from gymnasium.vector import AutoresetMode
 
-from oresund.envs.pixels import SIGHT_OPTIONS, read_sight
+from oresund.envs.pixels import RENDER_OPTIONS, read_render_options
 from oresund.envs.single import Env
 from oresund.envs.spaces import LARGEST_SEED
 from oresund.envs.vector import VectorEnv
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 MOST_ENVS = 2**20
 MOST_THREADS = 1024
-OPTIONS = ("preset", *TASK_OPTIONS, *SIGHT_OPTIONS)
+OPTIONS = ("preset", *TASK_OPTIONS, *RENDER_OPTIONS)
 VECTOR_OPTIONS = (*OPTIONS, "num_envs", "threads", "autoreset_mode")
 
 TaskName = str | PathLike[str] | Task
@@ -55,7 +55,7 @@ def make(task: TaskName, **options: Any) -> Env:
         camera: what that shows: `"follow"`, `"first"` or `"map"`.
     """
     chosen = _alone(_configured(task, options, OPTIONS))
-    env = Env(chosen, read_sight(chosen, options, 1))
+    env = Env(chosen, read_render_options(chosen, options, 1))
     env.spec = EnvSpec("oresund/Task-v0", "oresund:make", kwargs={"task": task, **options})
     return env
 
@@ -77,7 +77,7 @@ def make_vec(
         "threads", available_cores() if threads is None else threads, 1, MOST_THREADS
     )
     chosen = _alone(_configured(task, options, VECTOR_OPTIONS))
-    sight = read_sight(chosen, options, count)
+    sight = read_render_options(chosen, options, count)
     return VectorEnv(chosen, count, cores, AutoresetMode(autoreset_mode), sight)
 
 
@@ -91,13 +91,13 @@ def make_parallel(mission: TaskName, **options: Any) -> "ParallelEnv":
     if options.get("pixels"):
         raise OresundError("a parallel env observes no pixels. Use make, or MalmoPython's frames.")
     chosen = _configured(mission, options, OPTIONS)
-    return ParallelEnv(chosen, read_sight(chosen, options, 1))
+    return ParallelEnv(chosen, read_render_options(chosen, options, 1))
 
 
 def _alone(task: Task) -> Task:
-    if task.script.others:
+    if task.spec.others:
         raise OresundError(
-            f"{task.name} has {1 + len(task.script.others)} agents, and a Gymnasium env has one. "
+            f"{task.name} has {1 + len(task.spec.others)} agents, and a Gymnasium env has one. "
             "Use oresund.make_parallel, which gives a PettingZoo env."
         )
     return task
@@ -123,18 +123,18 @@ def export_episode(task: TaskName, seed: int = 0, preset: str = "default") -> Mi
     if task.beyond_xml:
         note = f"{task.name}: Mission XML cannot say everything: {task.beyond_xml}."
         warnings.warn(note, MissionNote, stacklevel=2)
-    return as_mission(task.setting, task.script, whole_number("seed", seed, 0, LARGEST_SEED))
+    return as_mission(task.compiled, task.spec, whole_number("seed", seed, 0, LARGEST_SEED))
 
 
 def check_mission(path: str | PathLike[str]) -> list[str]:
     """Notes on a mission that runs here. For one that does not, an error says why."""
-    return all_notes(checked_task(path).setting)
+    return all_notes(checked_task(path).compiled)
 
 
 def checked_task(path: str | PathLike[str]) -> Task:
     """The task in a file, if it runs here."""
     task = find_task(Path(path))
-    Simulation(task.setting, task.script, 1)  # whatever would stop an env must stop this too
+    Simulation(task.compiled, task.spec, 1)  # whatever would stop an env must stop this too
     return task
 
 
@@ -145,6 +145,6 @@ def _configured(name: TaskName, options: dict[str, Any], valid: Sequence[str]) -
     if options.get("preset", task.preset) != task.preset:
         raise OresundError(f"this Task has the preset {task.preset!r}: give its name instead.")
     task = configured(task, options)
-    for note in task.setting.notes:
+    for note in task.compiled.notes:
         warnings.warn(escaped(f"{task.name}: {note}"), MissionNote, stacklevel=3)
     return task

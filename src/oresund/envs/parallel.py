@@ -10,12 +10,12 @@ from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Box, Space
 from numpy.typing import NDArray
 
-from oresund.envs.base import Worlds
-from oresund.envs.pixels import Sight
+from oresund.envs.base import EnvBase
+from oresund.envs.pixels import RenderOptions
 from oresund.envs.spaces import LARGEST_SEED, ActionReader
 from oresund.errors import OresundError, unknown_name, whole_number
 from oresund.kernels.locks import exclusive
-from oresund.sim.commands.actions import Choices
+from oresund.sim.commands.actions import DiscreteActions
 from oresund.tasks import Task
 from oresund.tasks.mission_file import has_succeeded
 
@@ -23,22 +23,22 @@ Observations = dict[str, NDArray[np.float32]]
 _THE_WORLD = np.ones(1, bool)
 
 
-class ParallelEnv(Worlds, pettingzoo.ParallelEnv):  # type: ignore[misc]
+class ParallelEnv(EnvBase, pettingzoo.ParallelEnv):  # type: ignore[misc]
     """Agents go by their names in the mission. One that has finished leaves `agents`.
 
     Agents that take turns each take one in a step, in their order.
     """
 
-    def __init__(self, task: Task, sight: Sight) -> None:
+    def __init__(self, task: Task, sight: RenderOptions) -> None:
         super().__init__(task, 1, 1, sight)
-        self.possible_agents = [agent.name for agent in task.setting.mission.agents]
+        self.possible_agents = [agent.name for agent in task.compiled.mission.agents]
         if len(set(self.possible_agents)) < len(self.possible_agents):
             raise OresundError(f"{task.name}: two agents share a name. Give each its own <Name>.")
         self.agents: list[str] = []
         self._has_goal = [task.has_goal(role) for role in range(len(self.possible_agents))]
-        actions = self._by_name((task.script.actions, *task.script.others))
+        actions = self._by_name((task.spec.actions, *task.spec.others))
         self._readers = {name: ActionReader(each) for name, each in actions.items()}
-        ends = task.setting.senses.ends if task.script.others else task.observation_space.shape[:1]
+        ends = task.compiled.senses.ends if task.spec.others else task.observation_space.shape[:1]
         self._parts = self._by_name([slice(*span) for span in pairwise((0, *ends))])
         whole = task.observation_space
         self.observation_spaces = {
@@ -49,7 +49,8 @@ class ParallelEnv(Worlds, pettingzoo.ParallelEnv):  # type: ignore[misc]
             **self.facts(),
             "name": task.name,
             "commands": {
-                n: a.menus if isinstance(a, Choices) else a.verbs for n, a in actions.items()
+                n: a.menus if isinstance(a, DiscreteActions) else a.verbs
+                for n, a in actions.items()
             },
             "observation_names": {n: task.observation_names[at] for n, at in self._parts.items()},
         }

@@ -11,7 +11,7 @@ from oresund.errors import OresundError, unknown_name, whole_number
 from oresund.mission import VideoProducer
 from oresund.tasks import Task
 
-SIGHT_OPTIONS = ("pixels", "depth", "render_mode", "camera")
+RENDER_OPTIONS = ("pixels", "depth", "render_mode", "camera")
 RENDER_MODES = ("rgb_array", "human")
 CAMERAS = ("first", "follow", "map")
 VIDEO_SIZE = (640, 360)
@@ -34,7 +34,7 @@ class Pixels:
 
 
 @dataclass(frozen=True)
-class Sight:
+class RenderOptions:
     """What an env draws: for its agent, and for people."""
 
     pixels: Pixels | None = None
@@ -42,20 +42,20 @@ class Sight:
     camera: str = "follow"
 
 
-def read_sight(task: Task, options: Mapping[str, Any], count: int) -> Sight:
+def read_render_options(task: Task, options: Mapping[str, Any], count: int) -> RenderOptions:
     """Check the options for a batch of `count` worlds."""
-    mode, camera = options.get("render_mode"), options.get("camera", Sight.camera)
+    mode, camera = options.get("render_mode"), options.get("camera", RenderOptions.camera)
     if mode not in (None, *RENDER_MODES):
         raise OresundError(unknown_name("render mode", mode, RENDER_MODES))
     pixels = _read_pixels(task, options.get("pixels"), options.get("depth"))
-    if pixels and task.script.observation_lag:
+    if pixels and task.spec.observation_lag:
         raise OresundError("frames cannot lag: leave out observation_lag, or use lag instead.")
     if pixels and count * np.prod(pixels.space().shape) > MOST_BATCH_BYTES:
         raise OresundError(
             f"{count:,} frames of {pixels.size[0]}x{pixels.size[1]} would take over "
             f"{MOST_BATCH_BYTES >> 30} GiB at every step. Lower num_envs or pixels."
         )
-    return Sight(pixels, mode, known_camera(camera))
+    return RenderOptions(pixels, mode, known_camera(camera))
 
 
 def _read_pixels(task: Task, wanted: Any, depth: Any) -> Pixels | None:
@@ -65,7 +65,7 @@ def _read_pixels(task: Task, wanted: Any, depth: Any) -> Pixels | None:
         if depth:
             raise OresundError("depth is a channel of the pixels: set pixels too.")
         return None
-    handlers = task.setting.mission.agents[0].handlers
+    handlers = task.compiled.mission.agents[0].handlers
     own = next((each for each in handlers if isinstance(each, VideoProducer)), None)
     video = own or VideoProducer(width=DEFAULT_PIXELS[0], height=DEFAULT_PIXELS[1])
     size = frame_size("pixels", (video.width, video.height) if wanted is True else wanted)

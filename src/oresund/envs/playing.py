@@ -17,7 +17,7 @@ from oresund.envs.rendering import EASING, Viewer
 from oresund.envs.window import Window, pygame
 from oresund.errors import OresundError
 from oresund.game.world.light import TICKS_PER_SECOND
-from oresund.sim.commands.actions import Choices
+from oresund.sim.commands.actions import DiscreteActions
 from oresund.sim.commands.parser import COMPASS, command_handlers
 from oresund.tasks import Task
 
@@ -68,8 +68,8 @@ class Controls:
                 "DiscreteMovementCommands to its agent's handlers."
             )
         menus = tuple(("", *each.commands.values()) for each in self._controls)
-        script = replace(task.script, actions=Choices(menus), ticks_per_step=1)
-        self.task = replace(task, script=script)
+        spec = replace(task.spec, actions=DiscreteActions(menus), ticks_per_step=1)
+        self.task = replace(task, spec=spec)
         self.reset()
 
     @property
@@ -109,7 +109,7 @@ class Controls:
 
 def _mission_controls(task: Task) -> Iterator[Control]:
     verbs: dict[str, xml.CommandHandler] = {}
-    for handler in command_handlers(task.setting.mission.agents[0].handlers):
+    for handler in command_handlers(task.compiled.mission.agents[0].handlers):
         for verb in handler.allowed_verbs:
             verbs.setdefault(verb, handler)
     for verb, handler in verbs.items():

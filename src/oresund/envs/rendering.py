@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from oresund.envs.pixels import VIDEO_SIZE, Pixels, Sight, frame_size, known_camera
+from oresund.envs.pixels import VIDEO_SIZE, Pixels, RenderOptions, frame_size, known_camera
 from oresund.render.overlays import with_hud
 from oresund.render.renderer import VIEWPOINTS, Camera, Overhead, Renderer
 from oresund.sim.simulation import Simulation
@@ -30,7 +30,7 @@ LONGEST_EASED_MOVE = 4.0  # blocks
 SAMPLES = 2
 
 
-class Eyes:
+class PixelObserver:
     """The frames that agents observe: what a player would see, with nothing written on it."""
 
     def __init__(self, pixels: Pixels, simulation: Simulation, threads: int) -> None:
@@ -94,7 +94,7 @@ if TYPE_CHECKING:
 class Screen:
     """In the mode `human`, every tick of the first world is shown as it is played."""
 
-    def __init__(self, task: Task, simulation: Simulation, sight: Sight) -> None:
+    def __init__(self, task: Task, simulation: Simulation, sight: RenderOptions) -> None:
         self._arguments = task, simulation, sight
         self._viewer = Viewer(task, simulation, sight.camera, VIDEO_SIZE)
         self._window: Window | None = None

@@ -6,8 +6,8 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from oresund.envs.base import Worlds
-from oresund.envs.pixels import Sight
+from oresund.envs.base import EnvBase
+from oresund.envs.pixels import RenderOptions
 from oresund.envs.spaces import LARGEST_SEED, ActionReader
 from oresund.errors import OresundError, whole_number
 from oresund.kernels.locks import exclusive
@@ -17,13 +17,13 @@ Observation = NDArray[Any]  # float32, or for pixels uint8
 _THE_WORLD = np.ones(1, bool)
 
 
-class Env(Worlds, gymnasium.Env[Observation, Any]):
+class Env(EnvBase, gymnasium.Env[Observation, Any]):
     """With a seed, it plays exactly as the world with that seed does in a batch."""
 
-    def __init__(self, task: Task, sight: Sight) -> None:
+    def __init__(self, task: Task, sight: RenderOptions) -> None:
         super().__init__(task, 1, 1, sight)
         self.metadata = self.facts()
-        self._reader = ActionReader(task.script.actions)
+        self._reader = ActionReader(task.spec.actions)
         self.action_space = self._reader.space
         self.observation_space = self.new_observation_space()
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from oresund.errors import OresundError
 from oresund.kernels import Float32, Table, kernel
-from oresund.sim.commands.actions import Actions, Dials
+from oresund.sim.commands.actions import Actions, ContinuousActions
 
 LARGEST_SEED = 2**63 - 1
 
@@ -18,9 +18,9 @@ class ActionReader:
     """Turns a user's actions into the rows of float32 that a simulation takes."""
 
     def __init__(self, actions: Actions) -> None:
-        self._size, self._whole = actions.size, not isinstance(actions, Dials)
+        self._size, self._whole = actions.size, not isinstance(actions, ContinuousActions)
         self.space: Space[Any]
-        if isinstance(actions, Dials):
+        if isinstance(actions, ContinuousActions):
             low, high = np.array([actions.low, actions.high], np.float32)
             self.space = Box(low, high)
         else:

@@ -9,8 +9,8 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from oresund.envs.base import Worlds
-from oresund.envs.pixels import Sight
+from oresund.envs.base import EnvBase
+from oresund.envs.pixels import RenderOptions
 from oresund.envs.spaces import LARGEST_SEED, ActionReader
 from oresund.errors import OresundError, unknown_name, whole_number
 from oresund.kernels.locks import exclusive
@@ -20,16 +20,21 @@ Observations = NDArray[Any]  # float32, or for pixels uint8
 Info = dict[str, Any]
 
 
-class VectorEnv(Worlds, gymnasium.vector.VectorEnv[Observations, Any, Any]):
+class VectorEnv(EnvBase, gymnasium.vector.VectorEnv[Observations, Any, Any]):
     """Steps every world in one compiled call. Each step returns new arrays."""
 
     def __init__(
-        self, task: Task, num_envs: int, threads: int, autoreset_mode: AutoresetMode, sight: Sight
+        self,
+        task: Task,
+        num_envs: int,
+        threads: int,
+        autoreset_mode: AutoresetMode,
+        sight: RenderOptions,
     ) -> None:
         super().__init__(task, num_envs, threads, sight)
         self.num_envs = num_envs
         self.metadata = {**self.facts(), "autoreset_mode": autoreset_mode}
-        self._reader = ActionReader(task.script.actions)
+        self._reader = ActionReader(task.spec.actions)
         self.single_action_space = self._reader.space
         self.single_observation_space = self.new_observation_space()
         self.action_space = batch_space(self.single_action_space, num_envs)

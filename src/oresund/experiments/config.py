@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from oresund.experiments.env_options import EnvOptions, merge_options
-from oresund.experiments.evaluation import DEFAULT_PRESET, Trial
+from oresund.experiments.evaluation import DEFAULT_PRESET, EvalSpec
 from oresund.experiments.runs.run import Run
 from oresund.experiments.scoring import DEFAULT_EPISODES, first_training_world
 from oresund.learn import Settings, make_settings
@@ -15,7 +15,7 @@ from oresund.tasks.task import pixel_training
 
 
 @dataclass(frozen=True)
-class Recipe:
+class RunConfig:
     """All that decides a run's weights and its score."""
 
     task: Task
@@ -60,5 +60,5 @@ class Recipe:
         )
 
     @property
-    def trial(self) -> Trial:
-        return Trial(self.task, self.env, self.episodes)
+    def trial(self) -> EvalSpec:
+        return EvalSpec(self.task, self.env, self.episodes)

@@ -17,7 +17,7 @@ from oresund.experiments.scoring import (
     DEFAULT_EPISODES,
     Act,
     Evaluation,
-    Player,
+    PolicyFactory,
     first_evaluation_world,
     random_player,
     score,
@@ -37,7 +37,7 @@ EVALUATION_SEED = 0  # the same for every run, so that all are scored on the sam
 LARGEST_BATCH = 1000  # worlds
 
 
-class Trial(NamedTuple):
+class EvalSpec(NamedTuple):
     """The episodes that a policy is scored on."""
 
     task: Task
@@ -89,7 +89,7 @@ def evaluate(
     """
     first_evaluation_world(seed, episodes)  # refuses bad numbers before anything slow is done
     games = [minecraft] if isinstance(minecraft, str) else minecraft
-    trial_of = partial(Trial, episodes=episodes, seed=seed, minecraft=games, tell=tell)
+    trial_of = partial(EvalSpec, episodes=episodes, seed=seed, minecraft=games, tell=tell)
     if is_run(run_or_task):
         run = Run(run_or_task)
         trial = trial_of(task_of_run(run, preset), merge_options(run.record.env, env))
@@ -105,15 +105,15 @@ def evaluate(
     return evaluate_policy(trial, policy, CUSTOM)
 
 
-def evaluate_policy(trial: Trial, policy: Act, name: str) -> Evaluation:
+def evaluate_policy(trial: EvalSpec, policy: Act, name: str) -> Evaluation:
     return _evaluate(trial, lambda _envs, _first_world: policy, name)
 
 
-def evaluate_baseline(trial: Trial, name: str) -> Evaluation:
+def evaluate_baseline(trial: EvalSpec, name: str) -> Evaluation:
     return _evaluate(trial, baseline_player(trial.task, name), name)
 
 
-def _evaluate(trial: Trial, player: Player, name: str) -> Evaluation:
+def _evaluate(trial: EvalSpec, player: PolicyFactory, name: str) -> Evaluation:
     from oresund.envs import make_vec
 
     task, env, episodes, seed, seconds, *_ = trial
@@ -144,7 +144,7 @@ def _evaluate(trial: Trial, player: Player, name: str) -> Evaluation:
     )
 
 
-def baseline_player(task: Task, name: str) -> Player:
+def baseline_player(task: Task, name: str) -> PolicyFactory:
     if name == RANDOM:
         return random_player
     if name not in task.baselines:

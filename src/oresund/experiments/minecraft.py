@@ -9,7 +9,7 @@ from typing import Any
 from oresund.envs import make_vec
 from oresund.envs.vector import VectorEnv
 from oresund.errors import OresundError
-from oresund.experiments.scoring import Outcomes, Player, Scores, play
+from oresund.experiments.scoring import Outcomes, PolicyFactory, Scores, play
 from oresund.malmo.real_game.feed import mission_for
 from oresund.malmo.real_game.simulation import Mirror
 from oresund.malmo.wire.addresses import read_addresses
@@ -20,7 +20,7 @@ def score_in_games(
     addresses: Sequence[str],
     task: Task,
     options: dict[str, Any],
-    player: Player,
+    player: PolicyFactory,
     worlds: range,
     tell: Callable[[str], None],
 ) -> Scores:
@@ -48,7 +48,11 @@ class _Series:
     """Episodes that wait for a game. A failure in one game stops them all."""
 
     def __init__(
-        self, mirrors: Sequence[Mirror], player: Player, worlds: range, tell: Callable[[str], None]
+        self,
+        mirrors: Sequence[Mirror],
+        player: PolicyFactory,
+        worlds: range,
+        tell: Callable[[str], None],
     ) -> None:
         self._mirrors, self._player, self._tell = mirrors, player, tell
         self._waiting, self._total = iter(worlds), len(worlds)

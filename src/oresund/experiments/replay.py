@@ -29,7 +29,7 @@ from oresund.experiments.evaluation import baseline_player
 from oresund.experiments.scoring import Act
 from oresund.game.world.light import TICKS_PER_SECOND
 from oresund.mp4 import Mp4Writer
-from oresund.sim.commands.actions import Actions, Dials
+from oresund.sim.commands.actions import Actions, ContinuousActions
 from oresund.sim.simulation import Simulation, Snapshot
 from oresund.tasks import Task
 
@@ -137,7 +137,7 @@ class Replay:
 
     @cached_property
     def _stage(self) -> Simulation:
-        return Simulation(self.task.setting, self.task.script, 1)
+        return Simulation(self.task.compiled, self.task.spec, 1)
 
 
 def play_episode(
@@ -173,7 +173,7 @@ def record(
     observations, _ = envs.reset(seed=seed)
     while True:
         actions = act(observations)
-        action, steps = describe_action(simulation.script.actions, actions), steps + 1
+        action, steps = describe_action(simulation.spec.actions, actions), steps + 1
         observations, rewards, terminated, truncated, info = envs.step(actions)
         total += float(rewards[0])
         if moments:
@@ -186,7 +186,7 @@ def record(
 def describe_action(actions: Actions, action: Any) -> str:
     """The commands that an action sends, less those that only let go of a control."""
     numbers = np.ravel(action).tolist()
-    if isinstance(actions, Dials):
+    if isinstance(actions, ContinuousActions):
         sent = [f"{verb} {round(x, 1):g}" for verb, x in zip(actions.verbs, numbers, strict=True)]
     else:
         entries = (menu[int(x)] for menu, x in zip(actions.menus, numbers, strict=True))

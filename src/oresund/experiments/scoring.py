@@ -39,7 +39,7 @@ WORLD_SEED_BITS = 64
 Envs = VectorEnv[Any, Any, Any]
 Act = Callable[[Any], Any]
 """From a batch of observations to a batch of actions."""
-Player = Callable[[Envs, int], Act]
+PolicyFactory = Callable[[Envs, int], Act]
 """Gives the `Act` for a batch of episodes, from the envs and the seed of their first world."""
 
 
@@ -132,7 +132,7 @@ class Scores:
 
 def score(
     envs: Envs,
-    player: Player,
+    player: PolicyFactory,
     first_world: int,
     episodes: int,
     metrics: Sequence[str] = (),
@@ -147,7 +147,7 @@ def score(
 
 def play(
     envs: Envs,
-    player: Player,
+    player: PolicyFactory,
     first_world: int,
     episodes: int,
     metrics: Sequence[str] = (),

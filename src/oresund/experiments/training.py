@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from oresund.errors import OresundError
-from oresund.experiments.config import Recipe
+from oresund.experiments.config import RunConfig
 from oresund.experiments.env_options import EnvOptions
 from oresund.experiments.evaluation import DEFAULT_PRESET, evaluate_policy
 from oresund.experiments.progress import Progress, ProgressMeter
@@ -41,7 +41,7 @@ def _unwatched(_progress: Progress) -> None:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Conduct:
+class RunOptions:
     """How a run is carried out. None of it is recorded."""
 
     network: nn.Module | None = None
@@ -96,33 +96,33 @@ def train(
         Interrupted: Ctrl-C or SIGTERM stopped the run, and it has been saved.
     """
     layers = settings or {}, {} if steps is None else {"steps": steps}
-    recipe = Recipe.of(task, *layers, learner=learner, preset=preset, seed=seed, env=env)
-    conduct = Conduct(
+    config = RunConfig.of(task, *layers, learner=learner, preset=preset, seed=seed, env=env)
+    options = RunOptions(
         network=network,
         on_progress=on_progress,
         report=report,
         tensorboard=tensorboard,
         checkpoint_seconds=checkpoint_seconds,
     )
-    return start(recipe, None if out is None else Path(out), conduct)
+    return start(config, None if out is None else Path(out), options)
 
 
-def start(recipe: Recipe, out: Path | None, conduct: Conduct) -> Run:
+def start(config: RunConfig, out: Path | None, options: RunOptions) -> Run:
     """`train`, for input that has been checked."""
     if out is not None:
         folders.require_free(out)
     with ExitStack() as stack, ExitStack() as learning:
-        learner, envs = learning.enter_context(learner_for(recipe, conduct.network))
-        claim = folders.claim_fresh(_label(recipe)) if out is None else folders.claim(out)
+        learner, envs = learning.enter_context(learner_for(config, options.network))
+        claim = folders.claim_fresh(_label(config)) if out is None else folders.claim(out)
         folder = stack.enter_context(claim)
-        begin(folder, recipe.task)
-        if recipe.task.save:  # A save is read as it is explored, and the original may change.
+        begin(folder, config.task)
+        if config.task.save:  # A save is read as it is explored, and the original may change.
             learning.close()
             del learner, envs
-            own = read_copy(folder, recipe.task.name, from_code=recipe.task.source is not None)
-            recipe = replace(recipe, task=own)
-            learner, envs = learning.enter_context(learner_for(recipe, conduct.network))
-        return _carry_out(RunWriter(folder, recipe, learner, envs), conduct)
+            own = read_copy(folder, config.task.name, from_code=config.task.source is not None)
+            config = replace(config, task=own)
+            learner, envs = learning.enter_context(learner_for(config, options.network))
+        return _carry_out(RunWriter(folder, config, learner, envs), options)
 
 
 def resume(
@@ -141,7 +141,7 @@ def resume(
         OresundError: The run is damaged, in a newer format or in use. It has not been changed.
     """
     stored = Run(run)
-    conduct = Conduct(
+    options = RunOptions(
         network=network,
         on_progress=on_progress,
         report=report and not (stored.folder / REPORT_FILE).exists(),
@@ -150,48 +150,48 @@ def resume(
     )
     saved = Saved(stored)
     if stored.evaluation():
-        if conduct.report:
+        if options.report:
             try_to_report(stored, network)
         return stored
-    recipe = Recipe.of_run(stored)
-    with learner_for(recipe, network) as (learner, envs):
-        saved.restore(learner, envs, recipe)
+    config = RunConfig.of_run(stored)
+    with learner_for(config, network) as (learner, envs):
+        saved.restore(learner, envs, config)
         with folders.locked(stored.folder):
             if stored.checkpoint() != saved.header:
                 raise folders.in_use(stored.folder)
-            writer = RunWriter(stored.folder, recipe, learner, envs, saved.header)
-            return _carry_out(writer, replace(conduct, report=report))
+            writer = RunWriter(stored.folder, config, learner, envs, saved.header)
+            return _carry_out(writer, replace(options, report=report))
 
 
 @contextmanager
 def learner_for(
-    recipe: Recipe, network: nn.Module | None = None
+    config: RunConfig, network: nn.Module | None = None
 ) -> Iterator[tuple[Learner, VectorEnv]]:
     """An untrained learner, and its envs."""
     from oresund.envs import make_vec  # slow to import, so it waits until the input is checked
 
-    count = recipe.settings.num_envs
-    with closing(make_vec(recipe.task, count, **recipe.env)) as envs:
-        first_world = first_training_world(recipe.seed, count)
-        yield LEARNERS[recipe.learner].learner(envs, recipe.settings, first_world, network), envs
+    count = config.settings.num_envs
+    with closing(make_vec(config.task, count, **config.env)) as envs:
+        first_world = first_training_world(config.seed, count)
+        yield LEARNERS[config.learner].learner(envs, config.settings, first_world, network), envs
 
 
-def _label(recipe: Recipe) -> str:
-    task = recipe.task
+def _label(config: RunConfig) -> str:
+    task = config.task
     name = Path(task.name).stem if task.files else task.name
-    return f"{name} {'' if task.preset == DEFAULT_PRESET else task.preset} {recipe.learner}"
+    return f"{name} {'' if task.preset == DEFAULT_PRESET else task.preset} {config.learner}"
 
 
-def _carry_out(writer: RunWriter, conduct: Conduct) -> Run:
-    recipe = writer.recipe
+def _carry_out(writer: RunWriter, options: RunOptions) -> Run:
+    config = writer.config
     with _stoppable(writer.folder) as stop:
         with closing(writer):
             with stop.deferred():
-                writer.start(conduct.tensorboard)
-                _learn(writer, stop, conduct)
-            writer.finish(evaluate_policy(recipe.trial, writer.learner.policy(), recipe.learner))
-        if conduct.report:
-            try_to_report(Run(writer.folder), conduct.network)
+                writer.start(options.tensorboard)
+                _learn(writer, stop, options)
+            writer.finish(evaluate_policy(config.trial, writer.learner.policy(), config.learner))
+        if options.report:
+            try_to_report(Run(writer.folder), options.network)
     return Run(writer.folder)
 
 
@@ -208,17 +208,17 @@ def _stoppable(folder: Path) -> Iterator[StopRequest]:
         raise Interrupted(Run(folder), stop.signal_number or signal.SIGINT) from None
 
 
-def _learn(writer: RunWriter, stop: StopRequest, conduct: Conduct) -> None:
+def _learn(writer: RunWriter, stop: StopRequest, options: RunOptions) -> None:
     meter = ProgressMeter(
-        writer.folder, writer.recipe.settings.steps, writer.saved, writer.has_goal
+        writer.folder, writer.config.settings.steps, writer.saved, writer.has_goal
     )
-    conduct.on_progress(meter.latest)
+    options.on_progress(meter.latest)
     while not (meter.latest.finished or stop.pending):
-        if meter.latest.seconds - writer.saved.seconds >= conduct.checkpoint_seconds:
+        if meter.latest.seconds - writer.saved.seconds >= options.checkpoint_seconds:
             writer.checkpoint(meter.latest.seconds, meter.processor_seconds)
         report = writer.learner.advance()
         meter.update(report)
         writer.log(report, meter.latest.seconds)
-        conduct.on_progress(meter.latest)
+        options.on_progress(meter.latest)
     if meter.latest.steps > writer.saved.steps:
         writer.checkpoint(meter.latest.seconds, meter.processor_seconds)

@@ -1,6 +1,12 @@
 """What a player carries and wears."""
 
-from oresund.game.data.items import HIGHEST_LEVEL, ITEM_FACTS, SUBTYPE_BITS, UNBREAKING, charm
+from oresund.game.data.items import (
+    HIGHEST_LEVEL,
+    ITEM_PROPERTIES,
+    SUBTYPE_BITS,
+    UNBREAKING,
+    enchantment_level,
+)
 from oresund.game.rng import below
 from oresund.game.state import ARMOUR_SLOTS, CREATIVE, INVENTORY_SLOTS, MAIN_SLOTS, Stack, World
 from oresund.kernels import inlined, kernel
@@ -22,11 +28,13 @@ def held_stack(world: World, role: int) -> Stack:
 @kernel
 def stack_limit_of(item: int) -> int:
     """How many fit in a slot."""
-    return int(ITEM_FACTS[item >> SUBTYPE_BITS].stack_limit)
+    return int(ITEM_PROPERTIES[item >> SUBTYPE_BITS].stack_limit)
 
 
 @kernel
-def give_as_is(world: World, role: int, item: int, count: int, wear: int, charms: int) -> int:
+def give_as_is(
+    world: World, role: int, item: int, count: int, durability_used: int, enchantments: int
+) -> int:
     """Top up like stacks, then fill empty slots. Returns how many did not fit."""
     limit = stack_limit_of(item)
     for wanted in (item, 0):
@@ -35,7 +43,7 @@ def give_as_is(world: World, role: int, item: int, count: int, wear: int, charms
             if stack.item == wanted and stack.count < limit:
                 taken = min(count, limit - stack.count)
                 stack.item, stack.count, count = item, stack.count + taken, count - taken
-                stack.wear, stack.charms = wear, charms
+                stack.durability_used, stack.enchantments = durability_used, enchantments
                 if count == 0:
                     return 0
     return count
@@ -57,13 +65,13 @@ def use_up(world: World, role: int, stack: Stack) -> None:
 
 
 @kernel
-def wear_out(world: World, role: int, stack: Stack, uses: int) -> None:
+def use_durability(world: World, role: int, stack: Stack, uses: int) -> None:
     """Wear a player's tool or piece of armour, which vanishes when it is spent."""
-    durability = ITEM_FACTS[stack.item >> SUBTYPE_BITS].durability
-    level = charm(stack.charms, UNBREAKING)
+    durability = ITEM_PROPERTIES[stack.item >> SUBTYPE_BITS].durability
+    level = enchantment_level(stack.enchantments, UNBREAKING)
     if durability and world.players[role].mode != CREATIVE and level != HIGHEST_LEVEL:
-        stack.wear += uses if level == 0 or below(world, level + 1) == 0 else 0
-        if stack.wear > durability:
+        stack.durability_used += uses if level == 0 or below(world, level + 1) == 0 else 0
+        if stack.durability_used > durability:
             clear(stack)
 
 
@@ -82,7 +90,7 @@ def count_armour(world: World, role: int) -> None:
     body = world.living[role]
     body.armour = body.toughness = 0
     for slot in ARMOUR_SLOTS:
-        facts = ITEM_FACTS[stack_in(world, role, slot).item >> SUBTYPE_BITS]
+        facts = ITEM_PROPERTIES[stack_in(world, role, slot).item >> SUBTYPE_BITS]
         if facts.armour_slot == slot:
             body.armour += facts.armour
             body.toughness += facts.toughness

@@ -7,7 +7,7 @@ from oresund.kernels import (
     Int8,
     Int16,
     Int32,
-    Lent,
+    MutableRef,
     Ref,
     Rows,
     UInt8,
@@ -33,11 +33,18 @@ PEACEFUL, EASY, NORMAL, HARD = range(4)
 SURVIVAL, CREATIVE, ADVENTURE, SPECTATOR = range(4)
 COLLECTED, DAMAGED, DISCARDED = range(3)  # kinds of event
 # Mechanics that are compiled only once some world wants them. `sim/subsystems.py` names each kernel.
-MECHANICS = 6
-HANDS, CHORES, CREATURES, MISSILES, EFFECTS, HANDLING = range(MECHANICS)
+SUBSYSTEMS = 6
+INTERACTION, UPDATES, MOB_AI, PROJECTILES, EFFECTS, INVENTORY_COMMANDS = range(SUBSYSTEMS)
 # What a world can be short of.
-LIVING_ROOM, ITEM_ROOM, CHANGE_ROOM, ARROW_ROOM, CONTAINER_ROOM, DUE_ROOM = 1, 2, 4, 8, 16, 32
-CHORE_ROOM, EFFECT_ROOM, CART_ROOM, MECHANIC = 512, 1024, 2048, 4096
+(
+    LIVING_OVERFLOW,
+    ITEM_OVERFLOW,
+    BRICK_OVERFLOW,
+    PROJECTILE_OVERFLOW,
+    CONTAINER_OVERFLOW,
+    BLOCK_TICK_OVERFLOW,
+) = 1, 2, 4, 8, 16, 32
+UPDATE_OVERFLOW, EFFECT_OVERFLOW, CART_OVERFLOW, SUBSYSTEM_MISSING = 512, 1024, 2048, 4096
 UNEXPLORED = 8192  # what lives in a part of its save
 
 
@@ -78,7 +85,7 @@ class Entity:
     air_speed: Float32
     jump_wait: UInt8  # ticks
     extent: UInt8  # see `corner`
-    wear: Int16  # of a dropped item
+    durability_used: Int16  # of a dropped item
 
     health: Float32
     invulnerable: bool
@@ -135,7 +142,7 @@ class Patrol:
 
 
 @record
-class Mind:
+class AIState:
     """What the mob in the same slot of `World.living` intends."""
 
     target: Int32  # a slot, or NOBODY
@@ -171,8 +178,8 @@ class Stack:
 
     item: Int16
     count: Int16
-    wear: Int16
-    charms: UInt32  # the level of each enchantment, as `enchantments.py` packs them
+    durability_used: Int16
+    enchantments: UInt32  # the level of each enchantment, as `enchantments.py` packs them
 
 
 @record
@@ -229,7 +236,7 @@ class Event:
 
 
 @record
-class Due:
+class BlockTick:
     """A scheduled block tick."""
 
     x: Int32
@@ -240,7 +247,7 @@ class Due:
 
 
 @record
-class Chore:
+class DeferredUpdate:
     """Something that the world has to see to at a place. `agenda.py` lists the kinds."""
 
     order: int  # the tick at which it is due, and below that a count of chores
@@ -328,15 +335,15 @@ class Scene:
 
 
 @record
-class Mechanics:
+class Subsystems:
     """The address of each mechanic's kernel, or 0. One record serves the whole process."""
 
     loaded: int  # a bit for each
-    kernels: Annotated[Rows[int], MECHANICS]
+    kernels: Annotated[Rows[int], SUBSYSTEMS]
 
 
 @record
-class Laws:
+class GameRules:
     """The game rules that are seldom changed. All are 0 by default."""
 
     keep_inventory: bool
@@ -349,7 +356,7 @@ class Laws:
 
 
 @record
-class Plot:
+class Region:
     """A box of cells. The second corner is just outside it, so that zeros make an empty one."""
 
     x0: Int32
@@ -365,18 +372,18 @@ class World:
     """One world."""
 
     scene: Ref[Scene]
-    scratch: Lent[Scratch]
+    scratch: MutableRef[Scratch]
     change_index: Rows[Slot]  # this world's own copies of the bricks that it has changed
     changes: Rows[UInt16]
     living: Rows[Entity]  # players, then mobs
-    minds: Rows[Mind]
+    ai_states: Rows[AIState]
     players: Rows[Player]
     inventory: Rows[Stack]  # INVENTORY_SLOTS for each player
     items: Rows[Entity]
-    arrows: Rows[Entity]
+    projectiles: Rows[Entity]
     carts: Rows[Entity]
     containers: Rows[Container]
-    due: Rows[Due]
+    block_ticks: Rows[BlockTick]
     events: Rows[Event]
     lamps: Rows[Lamp]
 
@@ -394,7 +401,7 @@ class World:
     darkness: UInt8  # how much the time and the weather take from sky light
     difficulty: UInt8
     natural_healing: bool
-    traits: int  # those of every block in the world, so that absent rules cost nothing
+    block_flags: int  # those of every block in the world, so that absent rules cost nothing
     top: Int32  # there is only air above this y
     hazard_top: Int32  # and no `block_facts.HAZARD` above this
     blocks_changed: bool  # since entities were last woken
@@ -402,25 +409,25 @@ class World:
     lamp_count: Int32  # more than MOST_LAMPS means that the list is not complete
     living_count: Int32
     item_count: Int32
-    arrow_count: Int32
+    projectile_count: Int32
     cart_count: Int32
     container_count: Int32
-    due_count: Int32
-    due_bound: Int32  # the most entries that the world's circuits can have in `due`
+    block_tick_count: Int32
+    block_tick_bound: Int32  # the most entries that the world's circuits can have in `block_ticks`
     event_count: Int32
     items_due: Int32  # the next tick at which a dropped item needs attention
-    short_of: UInt16  # bits for the arrays that Python must grow before this world can go on
+    overflow: UInt16  # bits for the arrays that Python must grow before this world can go on
     wants: UInt8  # a bit for each mechanic that it has come to need
     sandbox: bool  # its players can dig, build, use items and drop them
     mid_tick: bool  # it ran short of room among its chores, and takes the tick up from there
     entities_made: Int32
-    chore_count: Int32
-    chores_made: UInt32
+    update_count: Int32
+    updates_queued: UInt32
     effect_count: Int32
-    laws: Laws
-    protected: Plot  # where players can neither break nor place
+    game_rules: GameRules
+    protected: Region  # where players can neither break nor place
 
-    mechanics: Ref[Mechanics]
+    subsystems: Ref[Subsystems]
     contents: Rows[Stack]  # CHEST_SLOTS for each container
-    chores: Rows[Chore]  # a heap
+    updates: Rows[DeferredUpdate]  # a heap
     effects: Rows[Effect]

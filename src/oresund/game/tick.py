@@ -1,9 +1,9 @@
 """One twentieth of a second."""
 
 from oresund.game.ai.hostile import think
-from oresund.game.capacity import has_room_to_tick, has_wanted
+from oresund.game.capacity import has_capacity_to_tick, has_wanted
 from oresund.game.data.blocks import PLATE, SWITCH
-from oresund.game.data.mobs import BRAWLER, FACTS, INERT, NOTHING, PLAYER
+from oresund.game.data.mobs import INERT, MELEE, MOB_PROPERTIES, NOTHING, PLAYER
 from oresund.game.entities.arrows import update_arrows
 from oresund.game.entities.damage import hold_shield
 from oresund.game.entities.dropped_items import update_items
@@ -19,10 +19,10 @@ from oresund.game.player.interaction import handle_use
 from oresund.game.player.motion import move_player
 from oresund.game.redstone.circuits import tick_circuit
 from oresund.game.redstone.switches import press_plates, tick_switch
-from oresund.game.state import CHORES, CREATURES, EFFECTS, HANDS, PEACEFUL, World
+from oresund.game.state import EFFECTS, INTERACTION, MOB_AI, PEACEFUL, UPDATES, World
 from oresund.game.world.light import set_time
-from oresund.game.world.scheduler import is_any_due, is_chore_due, take_due
-from oresund.game.world.storage import block_at, traits_of
+from oresund.game.world.scheduler import is_block_tick_due, is_update_due, pop_block_tick
+from oresund.game.world.storage import block_at, flags_of
 from oresund.kernels import inlined, kernel
 from oresund.kernels.intrinsics import call
 
@@ -42,22 +42,22 @@ def tick(world: World) -> None:
             _obey_player(world, role)
         if world.time_passes:
             set_time(world, world.time + 1)
-        while is_any_due(world):
+        while is_block_tick_due(world):
             _tick_block(world)
-    if world.wants and not _get_through_chores(world):
+    if world.wants and not _run_all_updates(world):
         return
     if world.effect_count:
-        call(world.mechanics.kernels[EFFECTS], (world,))
+        call(world.subsystems.kernels[EFFECTS], (world,))
     if world.cart_count:
         update_carts(world)
     for slot in range(world.living_count):
         _live(world, slot)
     if world.living_count > 1:
         push_apart(world)
-    if world.arrow_count:
+    if world.projectile_count:
         update_arrows(world)
     update_items(world)
-    if world.traits & PLATE:
+    if world.block_flags & PLATE:
         press_plates(world)
     for role in range(len(world.players)):
         if is_alive(world.living[role]):
@@ -72,17 +72,17 @@ def _obey_player(world: World, role: int) -> None:
         used = handle_use(world, role)
         hold_shield(world, role)
         swung = handle_click(world, role)
-        if has_wanted(world, HANDS):
-            call(world.mechanics.kernels[HANDS], (world, role, swung, used))
+        if has_wanted(world, INTERACTION):
+            call(world.subsystems.kernels[INTERACTION], (world, role, swung, used))
     move_player(world, role)
 
 
 @kernel
-def _get_through_chores(world: World) -> bool:
+def _run_all_updates(world: World) -> bool:
     """False if the world has to stop, for room or for a mechanic to be loaded."""
-    if is_chore_due(world) and has_room_to_tick(world, 0):
-        call(world.mechanics.kernels[CHORES], (world,))
-    world.mid_tick = not has_room_to_tick(world, 0)
+    if is_update_due(world) and has_capacity_to_tick(world, 0):
+        call(world.subsystems.kernels[UPDATES], (world,))
+    world.mid_tick = not has_capacity_to_tick(world, 0)
     if world.blocks_changed and not world.mid_tick:
         wake_all(world)
     return not world.mid_tick
@@ -90,9 +90,9 @@ def _get_through_chores(world: World) -> bool:
 
 @kernel
 def _tick_block(world: World) -> None:
-    cell, is_tick = take_due(world)
+    cell, is_tick = pop_block_tick(world)
     state = block_at(world, *cell)
-    if is_tick and traits_of(state) & (SWITCH | PLATE):
+    if is_tick and flags_of(state) & (SWITCH | PLATE):
         tick_switch(world, cell, state)
     elif is_tick:
         tick_circuit(world, cell, state)
@@ -109,22 +109,22 @@ def _live(world: World, slot: int) -> None:
     suffer_surroundings(world, slot)
     if not is_alive(entity):
         _die(world, slot)
-    elif is_mob and not world.minds[slot].mindless:
+    elif is_mob and not world.ai_states[slot].mindless:
         _think(world, slot)
-    if is_mob and not world.minds[slot].mindless and not entity.riding:
+    if is_mob and not world.ai_states[slot].mindless and not entity.riding:
         stride(world, entity)
     suffer_contact(world, slot)
 
 
 @inlined
 def _think(world: World, slot: int) -> None:
-    temper = FACTS[world.living[slot].kind].temper
-    if temper >= BRAWLER and world.difficulty == PEACEFUL:
+    ai_type = MOB_PROPERTIES[world.living[slot].kind].ai_type
+    if ai_type >= MELEE and world.difficulty == PEACEFUL:
         remove(world.living[slot])
-    elif temper == BRAWLER:
+    elif ai_type == MELEE:
         think(world, slot)
-    elif temper != INERT:
-        call(world.mechanics.kernels[CREATURES], (world, slot))
+    elif ai_type != INERT:
+        call(world.subsystems.kernels[MOB_AI], (world, slot))
 
 
 @kernel

@@ -138,7 +138,7 @@ def _lowest_bit(_typing: Any, bits: Any) -> Any:
     return types.int64(types.int64), generate
 
 
-def _seldom(_typing: Any, condition: Any) -> Any:
+def _unlikely(_typing: Any, condition: Any) -> Any:
     def generate(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         kind = ir.FunctionType(cgutils.bool_t, [cgutils.bool_t] * 2)
         expect = cgutils.get_or_insert_function(builder.module, kind, "llvm.expect.i1")
@@ -179,7 +179,7 @@ call: Callable[[int, tuple[Any, ...]], None] = intrinsic(_call)
 call_back: Callable[[int, int, int], None] = intrinsic(_call_back)
 """Call a C function of two whole numbers, such as one that `ctypes` has made of Python."""
 
-claim: Callable[[Any, int, int], int] = intrinsic(_claim)
+atomic_add: Callable[[Any, int, int], int] = intrinsic(_claim)
 """Add to one number of an array, atomically, and return what it was. It orders nothing else."""
 
 load_acquire: Callable[[Any, str], int] = intrinsic(prefer_literal=True)(_load_acquire)
@@ -203,11 +203,11 @@ prefetch: Callable[[Any, int, int], None] = intrinsic(_prefetch)
 lowest_bit: Callable[[int], int] = intrinsic(_lowest_bit)
 """The place of the lowest bit that is set."""
 
-seldom: Callable[[bool], bool] = intrinsic(_seldom)
+unlikely: Callable[[bool], bool] = intrinsic(_unlikely)
 """The same condition, marked so that the code for it is kept out of the way."""
 
 point: Callable[[Any, str, Any], None] = intrinsic(prefer_literal=True)(_point)
-"""Point the named `Lent` link of a record at another record."""
+"""Point the named `MutableRef` link of a record at another record."""
 
 
 WORD_BITS = 64  # bits

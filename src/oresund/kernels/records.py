@@ -26,7 +26,7 @@ UInt8 = Annotated[int, np.uint8]
 UInt16 = Annotated[int, np.uint16]
 UInt32 = Annotated[int, np.uint32]
 Ref = Annotated[T, "ref"]
-Lent = Annotated[T, "lent", "ref"]  # a `Ref` that a kernel may point elsewhere
+MutableRef = Annotated[T, "lent", "ref"]  # a `Ref` that a kernel may point elsewhere
 
 f32 = cast(Callable[[float], float], np.float32)
 """Round to a 32-bit float, as the game does. Arithmetic on two such values stays in 32 bits."""

@@ -28,7 +28,7 @@ from oresund.learn.schedules import interpolate
 from oresund.learn.settings import NeuralSettings
 from oresund.learn.spaces import Actions, Observations
 from oresund.learn.state import copies, reinstate
-from oresund.memory import Need, require_room
+from oresund.memory import Need, require_memory
 
 # Successive observations are alike, so once the normaliser has settled it reads only some.
 SETTLING_CALLS = 128
@@ -59,7 +59,7 @@ class NetworkLearner(BaseLearner[SettingsT]):
             normalise_observations=settings.normalise_observations,
             head=head,
         )
-        require_room(*needs(blueprint, settings))
+        require_memory(*needs(blueprint, settings))
         super().__init__(envs, settings, seed, blueprint.observations.encode)
         keep_freed_memory()
         self.device = choose_device(settings.device)

@@ -13,20 +13,20 @@ from oresund.malmo.interfaces import Client
 from oresund.malmo.messages import Address
 
 if TYPE_CHECKING:
-    from oresund.malmo.simulated.pool import Hall
+    from oresund.malmo.simulated.pool import SimulatedClients
 
 
-class Venue:
+class Backend:
     """Simulated clients, at whatever addresses a program names. No socket is opened."""
 
     def __init__(self, clock: Clock, seed: int | None = None) -> None:
         self.clock, self.seed = clock, seed
         self.missions_started = 0  # by any role
-        self._hall: Hall | None = None
+        self._hall: SimulatedClients | None = None
         self._making = threading.RLock()
 
     @property
-    def hall(self) -> "Hall":
+    def hall(self) -> "SimulatedClients":
         """Made on first use, since the engine takes a second to load."""
         with self._making:
             if not self._hall:
@@ -51,7 +51,7 @@ class Venue:
         """Hear how long a mission lasted."""
 
 
-def _hall_class() -> type["Hall"]:
+def _hall_class() -> type["SimulatedClients"]:
     """Programs replace `print` to make it flush, and Numba cannot load if it has no name."""
     theirs: Any = builtins.print
 
@@ -63,12 +63,12 @@ def _hall_class() -> type["Hall"]:
     try:
         from numba.core.registry import cpu_target
 
-        from oresund.malmo.simulated.pool import Hall
+        from oresund.malmo.simulated.pool import SimulatedClients
 
         cpu_target.target_context.refresh()  # or Numba would load the rest of itself later
-        return Hall
+        return SimulatedClients
     finally:
         builtins.print = theirs
 
 
-current = Venue(Clock())
+current = Backend(Clock())

@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 from oresund.kernels.locks import exclusive, new_lock
 from oresund.kernels.storage import Storage
 from oresund.kernels.threads import share
-from oresund.memory import Need, require_room
-from oresund.render.assets.atlas import art
+from oresund.memory import Need, require_memory
+from oresund.render.assets.atlas import atlas
 from oresund.render.colours import packed, rgb
 from oresund.render.mesh.cache import Meshes, Worlds
 from oresund.render.raster.frame import RGB, RGBD, draw_worlds
 from oresund.render.raster.projection import FIGURES
 from oresund.render.simd import LANES
-from oresund.render.state import Canvas, Shot
+from oresund.render.state import CameraPose, Canvas
 
 MAP_ALTITUDE = 4096.0  # blocks: from so far, walls lean by less than a pixel
 MAP_MARGIN = 1  # blocks
@@ -77,7 +77,7 @@ class Renderer:
         self._meshes = {
             cut: Meshes(simulation, role, threads, cutaway=cut) for cut in (False, True)
         }
-        self._shots = Storage(Shot, len(simulation.episodes.heads), {}).heads
+        self._shots = Storage(CameraPose, len(simulation.episodes.heads), {}).heads
         self._shots["role"] = role
         self._setup: tuple[Camera | Overhead, Size, int] | None = None
         self._canvases: list[Storage] = []
@@ -142,7 +142,7 @@ class Renderer:
         count, pixels, shape = len(self._shots), math.prod(size), "{}x{}".format(*size)
         threads = min(self._threads if count * pixels >= FEWEST_SHARED_PIXELS else 1, count)
         canvases = threads * pixels * samples**2 * CANVAS_BYTES
-        require_room(
+        require_memory(
             Need(count * pixels * RGB, f"{count:,} frames of {shape}", "Draw fewer envs."),
             Need(canvases, f"{threads:,} canvases for {shape}", "Use fewer threads or pixels."),
         )
@@ -193,4 +193,4 @@ def _new_canvas(camera: Camera | Overhead, size: Size, samples: int) -> Storage:
     buffers |= {name: np.zeros(height + LANES) for name in ("lefts", "rights", "span_rows")}
     buffers |= {"waiting": np.zeros(LANES), "figures": np.zeros(FIGURES)}
     sizes = {"width": width, "height": height, "samples": samples, "focal": focal}
-    return Storage.single(Canvas, art=art(), **buffers, **sizes, **lens)
+    return Storage.single(Canvas, atlas=atlas(), **buffers, **sizes, **lens)

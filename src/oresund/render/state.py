@@ -55,7 +55,7 @@ class Facet:
 
 
 @record
-class Art:
+class Atlas:
     """Every texture and model."""
 
     texels: Rows[Int32]  # pixels, by [tile, mip level, row, column]
@@ -100,7 +100,7 @@ class Mesh:
 
 
 @record
-class Outlook:
+class MeshKey:
     """All that decides what one world's mesh is."""
 
     digest: int  # of the rest, and of the world's own blocks
@@ -117,7 +117,7 @@ class Outlook:
 
 
 @record
-class Duty:
+class MeshJob:
     """One world's mesh."""
 
     mesh: Ref[Mesh]
@@ -125,10 +125,10 @@ class Duty:
 
 
 @record
-class Bench:
+class MeshScratch:
     """Room for one thread to bring a mesh up to date in."""
 
-    art: Ref[Art]
+    atlas: Ref[Atlas]
     stale: Rows[UInt8]  # for each cell, by rank, the parts that are to be made again
     differences: int  # the traits in which some block has changed
     losses: Rows[UInt8]  # of light that enters each cell
@@ -139,7 +139,7 @@ class Bench:
 
 
 @record
-class Shot:
+class CameraPose:
     """Where one world is seen from."""
 
     mesh: Ref[Mesh]
@@ -178,7 +178,7 @@ class Waiting:
 class Canvas:
     """The picture that one thread is drawing, and how."""
 
-    art: Ref[Art]
+    atlas: Ref[Atlas]
     colours: Rows[Int32]  # pixels. This and the next have LANES to spare at the end
     nearness: Rows[Float32]  # 1 / depth; 0 where nothing has been drawn
     waiting: Rows[Waiting]  # room for one in each lane

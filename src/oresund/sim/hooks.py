@@ -21,25 +21,25 @@ def run_hook(episode: Episode, hook: int) -> None:
 
 @inlined
 def _place_of(episode: Episode, tick: int) -> int:
-    return tick % (episode.plan.observation_lag + 1) * episode.plan.observation_size
+    return tick % (episode.params.observation_lag + 1) * episode.params.observation_size
 
 
 @kernel
-def note_sighting(episode: Episode, tick: int) -> None:
+def delay_observation(episode: Episode, tick: int) -> None:
     """Keep what the agent would see now as the observation of `tick`."""
     at = _place_of(episode, tick)
-    sighting = episode.sightings[at : at + episode.plan.observation_size]  # type: ignore[index]
-    call(episode.plan.observe, (episode, episode.task[0], sighting))
+    sighting = episode.delayed_observations[at : at + episode.params.observation_size]  # type: ignore[index]
+    call(episode.params.observe, (episode, episode.task[0], sighting))
 
 
 @inlined
 def observe(episode: Episode, out: Rows[Float32]) -> None:
     """What the agent sees."""
-    if episode.plan.observation_lag:
+    if episode.params.observation_lag:
         oldest = _place_of(episode, episode.world.tick + 1)
-        copy_rows(out, 0, episode.sightings, oldest, len(out))
-    elif episode.plan.observe:
-        call(episode.plan.observe, (episode, episode.task[0], out))
+        copy_rows(out, 0, episode.delayed_observations, oldest, len(out))
+    elif episode.params.observe:
+        call(episode.params.observe, (episode, episode.task[0], out))
 
 
 @kernel
@@ -61,16 +61,16 @@ def restart(episode: Episode, start: Episode) -> None:
     copy_rows(episode.task, 0, start.task, 0, len(start.task))
     copy_rows(episode.subgoals, 0, start.subgoals, 0, len(start.subgoals))
     copy_rows(episode.visits, 0, start.visits, 0, start.visit_count)
-    copy_rows(episode.props, 0, start.props, 0, len(start.props))
-    world.random, episode.in_prelude = random, True
-    if episode.plan.rebuild:
-        call(episode.plan.rebuild, (episode,))
-    run_hook(episode, episode.plan.reset)
-    if world.short_of:
+    copy_rows(episode.decorator_states, 0, start.decorator_states, 0, len(start.decorator_states))
+    world.random, episode.warming_up = random, True
+    if episode.params.rebuild:
+        call(episode.params.rebuild, (episode,))
+    run_hook(episode, episode.params.reset)
+    if world.overflow:
         world.random, episode.restart = random, True
-    elif episode.plan.observation_lag:
-        for tick in range(episode.plan.observation_lag + 1):
-            note_sighting(episode, tick)
+    elif episode.params.observation_lag:
+        for tick in range(episode.params.observation_lag + 1):
+            delay_observation(episode, tick)
 
 
 @inlined
@@ -78,12 +78,12 @@ def _copy_world(world: World, start: World) -> None:
     for group in range(GROUPS):
         entities, count = group_of(start, group)
         copy_rows(group_of(world, group)[0], 0, entities, 0, count)
-    copy_rows(world.minds, 0, start.minds, 0, start.living_count)
+    copy_rows(world.ai_states, 0, start.ai_states, 0, start.living_count)
     copy_rows(world.players, 0, start.players, 0, len(start.players))
     copy_rows(world.inventory, 0, start.inventory, 0, len(start.inventory))
     copy_rows(world.containers, 0, start.containers, 0, start.container_count)
     copy_rows(world.contents, 0, start.contents, 0, start.container_count * CHEST_SLOTS)
-    copy_rows(world.chores, 0, start.chores, 0, start.chore_count)
+    copy_rows(world.updates, 0, start.updates, 0, start.update_count)
     copy_rows(world.effects, 0, start.effects, 0, start.effect_count)
-    copy_rows(world.due, 0, start.due, 0, start.due_count)
+    copy_rows(world.block_ticks, 0, start.block_ticks, 0, start.block_tick_count)
     copy_rows(world.lamps, 0, start.lamps, 0, min(start.lamp_count, len(start.lamps)))

@@ -19,17 +19,17 @@ from oresund.kernels import address_of, dtype_of
 from oresund.kernels.locks import exclusive, new_lock
 from oresund.kernels.storage import Storage
 from oresund.kernels.threads import share
-from oresund.memory import Need, require_room
-from oresund.sim.build.compiled import Setting
-from oresund.sim.capacity import Episodes, Room, memory_of
-from oresund.sim.commands.actions import Actions, menu_of
-from oresund.sim.rewards.compiler import room_for_rules
-from oresund.sim.state import PAUSED, Outcome, Plan, Word
+from oresund.memory import Need, require_memory
+from oresund.sim.build.compiled import CompiledMission
+from oresund.sim.capacity import Capacities, EpisodeBatch, memory_of
+from oresund.sim.commands.actions import Actions, action_table_of
+from oresund.sim.rewards.compiler import capacities_for_rules
+from oresund.sim.state import PAUSED, MissionParams, StepResult, Word
 from oresund.sim.step import ask_worlds, step_worlds
 
 FEWEST_SHARED_TICKS = 512  # in a batch's step: for less, waking a thread costs more than it saves
 NO_STEP_LIMIT = 2**31 - 1
-OUTCOME = dtype_of(Outcome)
+OUTCOME = dtype_of(StepResult)
 SMALLER_OBSERVATIONS = "Use fewer envs, or a smaller observation, such as a smaller grid."
 TIMINGS = ("ticks_per_step", "max_steps", "lag", "lag_jitter", "observation_lag")
 
@@ -37,7 +37,7 @@ Hook = Callable[..., None]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Script:
+class TaskSpec:
     """What a task adds to a mission: a record of its own for each world, and kernels.
 
     Each hook takes the `Episode` and that record; `act` and `observe` also take a float32 vector.
@@ -67,7 +67,7 @@ class Snapshot:
     """An exact copy of a batch, random streams included."""
 
     origin: str  # a digest of the mission, the script and the number of worlds
-    room: Room
+    capacities: Capacities
     heads: NDArray[Any]
     arrays: Mapping[str, NDArray[Any]]
 
@@ -78,34 +78,41 @@ class Simulation:
     Threads take turns at its methods. One that reads its arrays must hold `lock` meanwhile.
     """
 
-    def __init__(self, setting: Setting, script: Script, count: int, threads: int = 1) -> None:
-        self.setting, self.script, self.count = setting, script, count
+    def __init__(
+        self, compiled: CompiledMission, spec: TaskSpec, count: int, threads: int = 1
+    ) -> None:
+        self.compiled, self.spec, self.count = compiled, spec, count
         self.lock = new_lock()
         self.ticks = 0  # so far, over all worlds
         self._onlooker: Callable[[], None] | None = None
-        plan = self._shared_plan = self._plan()
-        self._state_dtype = dtype_of(script.state)
+        params = self._shared_params = self._plan()
+        self._state_dtype = dtype_of(spec.state)
         words = math.ceil(self._state_dtype.itemsize / dtype_of(Word).itemsize)
-        sightings = (
-            (script.observation_lag + 1) * script.observation_size * bool(script.observation_lag)
+        delayed_observations = (
+            (spec.observation_lag + 1) * spec.observation_size * bool(spec.observation_lag)
         )
-        self.start = setting.start.copy()
-        room = self.start.room._replace(task_words=words, sightings=sightings)
-        self.start.resize(room._replace(**room_for_rules(setting.rules, room.agents)))
-        self.start.heads["world"]["difficulty"] = script.difficulty
-        self.start.heads["world"]["sandbox"] = script.sandbox
-        for name, value in script.settings.items():
+        self.start = compiled.start.copy()
+        capacities = self.start.capacities._replace(
+            task_words=words, delayed_observations=delayed_observations
+        )
+        self.start.resize(
+            capacities._replace(**capacities_for_rules(compiled.rules, capacities.agents))
+        )
+        self.start.heads["world"]["difficulty"] = spec.difficulty
+        self.start.heads["world"]["sandbox"] = spec.sandbox
+        for name, value in spec.settings.items():
             states: Any = self._task_states(self.start)
             reduce(getitem, name.split("."), states)[:] = value
-        require_room(
-            memory_of(count, self.start.room), _memory_of_numbers(count, script.observation_size)
+        require_memory(
+            memory_of(count, self.start.capacities),
+            _memory_of_numbers(count, spec.observation_size),
         )
-        self.episodes = Episodes(count, self.start.room)
-        self.episodes.point("scene", setting.terrain.scene)
-        self.episodes.point("plan", plan)
+        self.episodes = EpisodeBatch(count, self.start.capacities)
+        self.episodes.point("scene", compiled.terrain.scene)
+        self.episodes.point("params", params)
         self.episodes.explore = self.start.explore
         self.over = self.episodes.heads["restart"]  # whether each world's episode has ended
-        shared = count * script.ticks_per_step >= FEWEST_SHARED_TICKS
+        shared = count * spec.ticks_per_step >= FEWEST_SHARED_TICKS
         self._scratches = [new_scratch(count) for _ in range(threads if shared else 1)]
         self._shares = [scratch.first for scratch in self._scratches]
         pending = np.zeros(count, OUTCOME)
@@ -113,23 +120,23 @@ class Simulation:
         self._pending = pending.tobytes()  # which is copied far faster than records are
 
     def _plan(self) -> Storage:
-        script, mission = self.script, self.setting.mission
-        menu = list(menu_of((script.actions, *script.others), mission.agents))
+        spec, mission = self.spec, self.compiled.mission
+        menu = list(action_table_of((spec.actions, *spec.others), mission.agents))
         longest = Counter(entry[:2] for entry in menu)
         hooks = ("reset", "act", "watch", "score", "observe")
         return Storage.single(
-            Plan,
-            **self.setting.rules.plan,
-            **self.setting.decor.plan,
-            **{name: address_of(getattr(script, name)) for name in hooks},
+            MissionParams,
+            **self.compiled.rules.params,
+            **self.compiled.decor.params,
+            **{name: address_of(getattr(spec, name)) for name in hooks},
             menu=menu,
-            senses=self.setting.senses.storage,
+            senses=self.compiled.senses.storage,
             most_commands=len({dimension for dimension, _ in longest})
             * max(longest.values(), default=0),
-            **{name: getattr(script, name) for name in (*TIMINGS, "observation_size")},
+            **{name: getattr(spec, name) for name in (*TIMINGS, "observation_size")},
         )
 
-    def _task_states(self, episodes: Episodes) -> NDArray[Any]:
+    def _task_states(self, episodes: EpisodeBatch) -> NDArray[Any]:
         words = episodes.arrays["task"]
         return np.ndarray(len(words), self._state_dtype, words, 0, words.strides[:1])
 
@@ -153,13 +160,13 @@ class Simulation:
         return self._run(np.zeros((self.count, 0), np.float32), outcomes)
 
     def step(self, actions: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray[Any]]:
-        """Observations and `Outcome`s after one step. A world whose episode was over restarts."""
+        """Observations and `StepResult`s after one step. A world whose episode was over restarts."""
         outcomes = np.frombuffer(bytearray(self._pending), OUTCOME)
         with self.lock:
             return self._run(actions, outcomes), outcomes
 
     def _run(self, actions: NDArray[np.float32], outcomes: NDArray[Any]) -> NDArray[np.float32]:
-        observations = np.empty((self.count, self.script.observation_size), np.float32)
+        observations = np.empty((self.count, self.spec.observation_size), np.float32)
         while True:
             counters = np.zeros(3, np.int64)
             arguments = self.episodes.heads, self.start.heads, actions, observations, outcomes
@@ -170,20 +177,20 @@ class Simulation:
                 if self._onlooker:
                     self._onlooker()
                 return observations
-            paused = (self.episodes.heads["world"]["short_of"] & PAUSED).any()
-            self.episodes.make_room()
+            paused = (self.episodes.heads["world"]["overflow"] & PAUSED).any()
+            self.episodes.grow_capacity()
             if paused and self._onlooker:
                 self._onlooker()
 
     @exclusive
     def show_to(self, onlooker: Callable[[], None]) -> None:
         """Call `onlooker` after every tick, and after a restart with none. It must only look."""
-        self._onlooker, self._shared_plan.heads["pausing"] = onlooker, True
+        self._onlooker, self._shared_params.heads["pausing"] = onlooker, True
 
     @exclusive
     def ask(self, hook: Hook, size: int) -> NDArray[np.float32]:
         """Have a hook like `observe` fill a vector for each world."""
-        require_room(_memory_of_numbers(self.count, size))
+        require_memory(_memory_of_numbers(self.count, size))
         answers = np.zeros((self.count, size), np.float32)
         ask_worlds(self._shares[0], self.episodes.heads, address_of(hook), answers)
         return answers
@@ -191,10 +198,10 @@ class Simulation:
     @exclusive
     def snapshot(self) -> Snapshot:
         """Copy every world."""
-        worlds = memory_of(self.count, self.episodes.room)
-        require_room(worlds, worlds._replace(what=f"a snapshot of {worlds.what}"))
+        worlds = memory_of(self.count, self.episodes.capacities)
+        require_memory(worlds, worlds._replace(what=f"a snapshot of {worlds.what}"))
         arrays = {name: array.copy() for name, array in self.episodes.arrays.items()}
-        return Snapshot(self._origin, self.episodes.room, self.episodes.heads.copy(), arrays)
+        return Snapshot(self._origin, self.episodes.capacities, self.episodes.heads.copy(), arrays)
 
     @exclusive
     def restore(self, snapshot: Snapshot) -> None:
@@ -205,19 +212,19 @@ class Simulation:
                 "Restore it into an env made in the same way as the one that it came from."
             )
         self.episodes.overwrite(snapshot.heads, snapshot.arrays)
-        self.episodes.room = snapshot.room
-        if archive := self.setting.terrain.archive:
+        self.episodes.capacities = snapshot.capacities
+        if archive := self.compiled.terrain.archive:
             archive.catch_up(self.episodes)
 
     @cached_property
     def _origin(self) -> str:
-        return sha256(repr((self.count, self.setting.mission, self.script)).encode()).hexdigest()
+        return sha256(repr((self.count, self.compiled.mission, self.spec)).encode()).hexdigest()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy is built anew, since the arrays hold each other's addresses."""
         return (
             Simulation,
-            (self.setting, self.script, self.count, len(self._shares)),
+            (self.compiled, self.spec, self.count, len(self._shares)),
             self.snapshot(),
         )
 

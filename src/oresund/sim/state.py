@@ -1,13 +1,13 @@
-"""What Malmo's layer remembers: a `Plan` that a batch shares, and an `Episode` for each world."""
+"""What Malmo's layer remembers: a `MissionParams` that a batch shares, and an `Episode` for each world."""
 
 from oresund.game.state import World
 from oresund.kernels import Float32, Int16, Int32, Ref, Rows, UInt8, UInt32, record
 from oresund.kernels.hashing import Slot
 
-TOUCH_ROOM, COMMAND_ROOM = 64, 128  # more things that a world can be short of
+TOUCH_OVERFLOW, COMMAND_OVERFLOW = 64, 128  # more things that a world can be short of
 PAUSED = 256  # stops a world as a shortage does, so that Python can look at it between ticks
 ROAMING = 1  # chunks that an agent can go from a `Visit` before there is a new one
-DIAL = -1  # in place of a choice: the action's number is the command's argument
+CONTINUOUS_CHOICE = -1  # in place of a choice: the action's number is the command's argument
 
 
 @record
@@ -25,7 +25,7 @@ class Command:
 
 
 @record
-class MenuEntry:
+class ActionEntry:
     """A command that is sent when one number of the action has a certain value."""
 
     dimension: Int32
@@ -158,28 +158,28 @@ class Visit:
 
 
 @record
-class Piece:
+class DecoratorEntry:
     """A decorator. Its kernels take the episode, its design, its memory and its workspace."""
 
     design: int  # this and the next two are addresses; `update` may be 0
     build: int
     update: int
-    memory: int  # its first place in `Episode.props`
+    memory: int  # its first place in `Episode.decorator_states`
     first_space: int  # its part of `Episode.workspace`
     end_space: int
 
 
 @record
-class Plan:
+class MissionParams:
     """A mission's handlers and a task's hooks, as data."""
 
     rules: Rows[Rule]
     payouts: Rows[Payout]
     matches: Rows[Slot]  # the block states, items, kinds and verbs that each rule is about
     watched: Rows[bool]  # for each block state, whether a rule is about touching it
-    menu: Rows[MenuEntry]
+    menu: Rows[ActionEntry]
     senses: Ref[Senses]
-    pieces: Rows[Piece]
+    pieces: Rows[DecoratorEntry]
     first_varying: int  # of those: it and the rest are built anew for each episode
     rebuild: int  # the address of the kernel that does so, or 0
     update: int  # likewise, of the one that moves them on after each tick
@@ -205,16 +205,16 @@ class Episode:
     """One world, and a mission in progress in it."""
 
     world: World
-    plan: Ref[Plan]
+    params: Ref[MissionParams]
     agents: Rows[Agent]
     commands: Rows[Command]  # waiting, in order
     memories: Rows[RuleMemory]
     touches: Rows[Slot]  # the cells that have been paid for
     task: Rows[Word]
-    sightings: Rows[Float32]  # the last few ticks' observations, if they lag
+    delayed_observations: Rows[Float32]  # the last few ticks' observations, if they lag
     earnings: Rows[Earning]
     subgoals: Rows[Marker]
-    props: Rows[Word]  # each decorator's own record
+    decorator_states: Rows[Word]  # each decorator's own record
     workspace: Rows[Int32]  # each one's arrays, which a restart does not copy
     visits: Rows[Visit]
 
@@ -224,13 +224,13 @@ class Episode:
     copied: Int32  # blocks of a structure that are right, less those that are wrong
     completed: bool  # that structure has been
     decorating: bool  # it ran short of room while its decorators moved, and goes on from there
-    next_piece: Int32
+    next_decorator: Int32
     command_count: Int32
     touch_count: Int32
     visit_count: Int32  # 0 unless the world is a saved one
     steps: Int32
     ticks_left: Int32  # of the step in progress; a hook may lengthen or shorten it
-    in_prelude: bool  # ticks that the reset hook has asked for are running
+    warming_up: bool  # ticks that the reset hook has asked for are running
     began: Int32  # the tick from which time limits count
     sent_at: Int32  # one more than the tick of the last command sent; then when that one is due
     last_due: Int32
@@ -242,7 +242,7 @@ class Episode:
 
 
 @record
-class Outcome:
+class StepResult:
     """What a step did to one world."""
 
     reward: float

@@ -9,12 +9,12 @@ from oresund.game.state import Scratch
 from oresund.game.tick import tick
 from oresund.game.world.storage import BRICK_CELLS
 from oresund.kernels import Float32, Rows, Table, inlined, kernel
-from oresund.kernels.intrinsics import call, claim, point, prefetch
-from oresund.sim.capacity import has_room, insist_on_room
+from oresund.kernels.intrinsics import atomic_add, call, point, prefetch
+from oresund.sim.capacity import has_capacity, require_no_overflow
 from oresund.sim.commands.queue import run_commands, send_parsed, steer
-from oresund.sim.hooks import note_sighting, observe, restart, run_hook
+from oresund.sim.hooks import delay_observation, observe, restart, run_hook
 from oresund.sim.rewards.rules import is_over, judge
-from oresund.sim.state import DIAL, PAUSED, Episode, Outcome
+from oresund.sim.state import CONTINUOUS_CHOICE, PAUSED, Episode, StepResult
 
 MOST_FETCHED = 16  # of any one kind of row: a world with more is slow enough not to notice
 MOST_FETCHED_BRICKS = 4  # of a world with running circuits, which read most of theirs each tick
@@ -30,20 +30,22 @@ def fetch_ahead(episodes: Rows[Episode], index: int) -> None:
     world = episode.world
     prefetch(world.living, 0, min(world.living_count, MOST_FETCHED))
     prefetch(
-        world.minds, len(world.players), min(world.living_count - len(world.players), MOST_FETCHED)
+        world.ai_states,
+        len(world.players),
+        min(world.living_count - len(world.players), MOST_FETCHED),
     )
     prefetch(world.players, 0, len(world.players))
     prefetch(world.carts, 0, min(world.cart_count, MOST_FETCHED))
-    prefetch(world.arrows, 0, min(world.arrow_count, MOST_FETCHED))
+    prefetch(world.projectiles, 0, min(world.projectile_count, MOST_FETCHED))
     prefetch(world.lamps, 0, min(world.lamp_count, len(world.lamps)))
     prefetch(episode.agents, 0, len(episode.agents))
-    prefetch(episode.commands, 0, episode.plan.most_commands)
+    prefetch(episode.commands, 0, episode.params.most_commands)
     prefetch(episode.task, 0, len(episode.task))
     if world.changed_bricks:
         prefetch(world.change_index, 0, min(len(world.change_index), 2 * MOST_FETCHED))
-    if world.due_count:
-        soonest = min(world.due_count, MOST_FETCHED)  # which are last
-        prefetch(world.due, world.due_count - soonest, soonest)
+    if world.block_tick_count:
+        soonest = min(world.block_tick_count, MOST_FETCHED)  # which are last
+        prefetch(world.block_ticks, world.block_tick_count - soonest, soonest)
         prefetch(world.changes, 0, min(world.changed_bricks, MOST_FETCHED_BRICKS) * BRICK_CELLS)
 
 
@@ -59,14 +61,14 @@ def step_worlds(
     start: Rows[Episode],
     actions: Table[Float32],
     observations: Table[Float32],
-    outcomes: Rows[Outcome],
+    outcomes: Rows[StepResult],
 ) -> None:
     """Step each pending world, and observe them all. One that is short of room stays pending.
 
     The threads share three counters: worlds taken, ticks run, and worlds left pending.
     """
     ticks = stalled = 0
-    first = claim(counters, TAKEN, CHUNK)
+    first = atomic_add(counters, TAKEN, CHUNK)
     while first < len(episodes):
         for index in range(first, min(first + CHUNK, len(episodes))):
             episode, outcome = episodes[index], outcomes[index]
@@ -78,9 +80,9 @@ def step_worlds(
                 stalled += 1
             else:
                 observe(episode, observations[index])
-        first = claim(counters, TAKEN, CHUNK)
-    claim(counters, TICKS, ticks)
-    claim(counters, STALLED, stalled)
+        first = atomic_add(counters, TAKEN, CHUNK)
+    atomic_add(counters, TICKS, ticks)
+    atomic_add(counters, STALLED, stalled)
 
 
 @kernel
@@ -95,17 +97,17 @@ def ask_worlds(
 
 
 @inlined
-def _advance(episode: Episode, start: Episode, action: Rows[Float32], outcome: Outcome) -> int:
+def _advance(episode: Episode, start: Episode, action: Rows[Float32], outcome: StepResult) -> int:
     """Step or restart a world, or go on with that after a stall. Gives the ticks of play."""
     world = episode.world
     if episode.restart:
         restart(episode, start)
-    elif not episode.ticks_left and has_room(episode):
+    elif not episode.ticks_left and has_capacity(episode):
         begin_step(episode, action)
-    before, playing = world.tick, not episode.in_prelude
-    while not world.short_of and _has_ticks_to_run(episode) and has_room(episode):
+    before, playing = world.tick, not episode.warming_up
+    while not world.overflow and _has_ticks_to_run(episode) and has_capacity(episode):
         _run_tick(episode)
-    if not world.short_of:
+    if not world.overflow:
         finish_step(episode, outcome)
     return (world.tick - before) * playing
 
@@ -118,16 +120,18 @@ def _has_ticks_to_run(episode: Episode) -> bool:
 @inlined
 def begin_step(episode: Episode, action: Rows[Float32]) -> None:
     """Queue an action's commands."""
-    episode.ticks_left = episode.plan.ticks_per_step
+    episode.ticks_left = episode.params.ticks_per_step
     for agent in episode.agents:
         agent.reward = 0
-    for entry in episode.plan.menu:
-        if entry.choice == DIAL or entry.choice == action[entry.dimension]:
-            argument = action[entry.dimension] if entry.choice == DIAL else entry.command.a
+    for entry in episode.params.menu:
+        if entry.choice == CONTINUOUS_CHOICE or entry.choice == action[entry.dimension]:
+            argument = (
+                action[entry.dimension] if entry.choice == CONTINUOUS_CHOICE else entry.command.a
+            )
             send_parsed(episode, entry.command, argument)
-    if episode.plan.act:
-        call(episode.plan.act, (episode, episode.task[0], action))
-        insist_on_room(episode.world)
+    if episode.params.act:
+        call(episode.params.act, (episode, episode.task[0], action))
+        require_no_overflow(episode.world)
 
 
 @inlined
@@ -141,12 +145,17 @@ def _run_tick(episode: Episode) -> None:
             steer(episode, role)
     if ticking and not episode.decorating:
         tick(world)
-    if episode.plan.update and (episode.decorating or not world.mid_tick):
-        call(episode.plan.update, (episode,))
+    if episode.params.update and (episode.decorating or not world.mid_tick):
+        call(episode.params.update, (episode,))
     if not world.mid_tick:
         close_tick(episode)
-    if episode.plan.pausing and episode.ticks_left and not is_over(episode) and not world.mid_tick:
-        world.short_of |= PAUSED
+    if (
+        episode.params.pausing
+        and episode.ticks_left
+        and not is_over(episode)
+        and not world.mid_tick
+    ):
+        world.overflow |= PAUSED
 
 
 @inlined
@@ -154,23 +163,23 @@ def close_tick(episode: Episode) -> None:
     """What follows the game's own tick."""
     episode.ticks_left -= 1
     judge(episode)
-    run_hook(episode, episode.plan.watch)
-    insist_on_room(episode.world)
-    if episode.plan.observation_lag:
-        note_sighting(episode, episode.world.tick)
+    run_hook(episode, episode.params.watch)
+    require_no_overflow(episode.world)
+    if episode.params.observation_lag:
+        delay_observation(episode, episode.world.tick)
 
 
 @inlined
-def finish_step(episode: Episode, outcome: Outcome) -> None:
+def finish_step(episode: Episode, outcome: StepResult) -> None:
     """Score the step, and say how it ended."""
     outcome.pending = False
-    if episode.in_prelude:
-        episode.in_prelude = False
+    if episode.warming_up:
+        episode.warming_up = False
         return
     episode.steps += 1
-    run_hook(episode, episode.plan.score)
-    insist_on_room(episode.world)
-    out_of_steps = episode.steps >= episode.plan.max_steps
+    run_hook(episode, episode.params.score)
+    require_no_overflow(episode.world)
+    out_of_steps = episode.steps >= episode.params.max_steps
     episode.truncated = not episode.terminated and (episode.truncated or out_of_steps)
     outcome.reward, outcome.success = episode.agents[0].reward, episode.success
     outcome.terminated, outcome.truncated = episode.terminated, episode.truncated

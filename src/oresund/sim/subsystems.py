@@ -9,29 +9,29 @@ from oresund.kernels.intrinsics import store_release
 from oresund.kernels.storage import Storage
 
 _KERNELS = {
-    state.HANDS: ("game.player.interaction", "use_hands"),
-    state.CHORES: ("game.world.updates", "do_chores"),
-    state.CREATURES: ("game.ai.dispatch", "think_as_creature"),
-    state.MISSILES: ("game.entities.projectiles", "move_missile"),
+    state.INTERACTION: ("game.player.interaction", "use_hands"),
+    state.UPDATES: ("game.world.updates", "run_updates"),
+    state.MOB_AI: ("game.ai.dispatch", "think_as_creature"),
+    state.PROJECTILES: ("game.entities.projectiles", "move_projectile"),
     state.EFFECTS: ("game.entities.effect_ticks", "apply_effects"),
-    state.HANDLING: ("sim.commands.inventory", "handle"),
+    state.INVENTORY_COMMANDS: ("sim.commands.inventory", "handle"),
 }
-EVERY_MECHANIC = (1 << state.MECHANICS) - 1
-LOADED = Storage(state.Mechanics, 1, {})
+EVERY_SUBSYSTEM = (1 << state.SUBSYSTEMS) - 1
+LOADED = Storage(state.Subsystems, 1, {})
 _LOCK = Lock()
 
 
-def load_mechanics(wanted: int) -> None:
+def load_subsystems(wanted: int) -> None:
     """Load those that have a bit in `wanted`. Their modules build tables, so they wait too."""
-    for mechanic, (module, name) in _KERNELS.items():
-        if wanted >> mechanic & 1:
+    for subsystem, (module, name) in _KERNELS.items():
+        if wanted >> subsystem & 1:
             function = getattr(import_module(f"oresund.{module}"), name)
-            LOADED.heads["kernels"][0, mechanic] = address_of(function)
+            LOADED.heads["kernels"][0, subsystem] = address_of(function)
     with _LOCK:
         _publish(LOADED.first, wanted)
 
 
 @kernel
-def _publish(mechanics: state.Mechanics, wanted: int) -> None:
+def _publish(subsystems: state.Subsystems, wanted: int) -> None:
     """Another env's threads may be running, and must see each address before its bit."""
-    store_release(mechanics, "loaded", mechanics.loaded | wanted)
+    store_release(subsystems, "loaded", subsystems.loaded | wanted)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from oresund import mission as xml
 from oresund.game.data.blocks import HINGED, SWITCH
-from oresund.game.data.items import ITEM_FACTS, ITEM_NAMES, SUBTYPE_BITS
+from oresund.game.data.items import ITEM_NAMES, ITEM_PROPERTIES, SUBTYPE_BITS
 from oresund.game.data.mining import BLOCKS, DROPS, TOOLS
 from oresund.game.data.mobs import KIND_NAMES
 from oresund.game.data.recipes import RECIPES
@@ -20,8 +20,8 @@ from oresund.game.entities.loot import LOOT_TABLE
 from oresund.game.player.mining import can_harvest
 from oresund.game.state import CHEST_SLOTS, INVENTORY_SLOTS
 from oresund.mission.vocabulary import BLOCK_IDS
-from oresund.sim.build.compiled import Setting
-from oresund.sim.commands.actions import Actions, Choices, Dials
+from oresund.sim.build.compiled import CompiledMission
+from oresund.sim.commands.actions import Actions, ContinuousActions, DiscreteActions
 from oresund.sim.commands.parser import BLOCK_VERBS, COMPASS, RATES, command_handlers
 from oresund.sim.observations.spec import digs
 from oresund.sim.rewards import rules as r
@@ -45,24 +45,24 @@ class Needs(NamedTuple):
     commands: tuple[str, ...] = ()
 
 
-def needs_of(setting: Setting, role: int) -> Needs:
+def needs_of(compiled: CompiledMission, role: int) -> Needs:
     """Only what the agent's handlers allow."""
-    agent = setting.mission.agents[role]
+    agent = compiled.mission.agents[role]
     allowed = {verb for each in command_handlers(agent.handlers) for verb in each.allowed_verbs}
     carried = {each.slot: each.type for each in getattr(agent.start.inventory, "objects", ())}
-    ways, wanted = _Ways(setting, carried.values(), allowed), _paid(setting, role, r.COLLECT)
+    ways, wanted = _Ways(compiled, carried.values(), allowed), _paid(compiled, role, r.COLLECT)
     steps = dict.fromkeys(
         step for item in sorted(_ids(wanted)) for step in ways.to_make(item, wanted) or ()
     )
-    dropped = _ids(_paid(setting, role, r.DISCARD))
+    dropped = _ids(_paid(compiled, role, r.DISCARD))
     verbs = {verb for verb, _ in steps} - {CRAFT}
     held = {ITEM_NAMES[item] for item in dropped | {item for verb, item in steps if verb != CRAFT}}
     commands = [f"craft {ITEM_NAMES[item]}" for verb, item in steps if verb == CRAFT]
-    if any(each.trigger == r.COPYING and each.role == role for each in setting.rules.drafts):
+    if any(each.trigger == r.COPYING and each.role == role for each in compiled.rules.drafts):
         verbs, held = {DIG, USE}, held | BLOCK_IDS.keys() & carried.values()
     commands += _to_hold(held - {ITEM_NAMES[HAND]}, carried)
     commands += ["discardCurrentItem"] if dropped else []
-    if stored := [slot for slot, code in _stored(setting) if code in wanted]:
+    if stored := [slot for slot, code in _stored(compiled) if code in wanted]:
         verbs.add(DIG)  # a broken container spills
         free = min(set(range(INVENTORY_SLOTS + 1)) - carried.keys())
         commands += [f"swapInventoryItems {free} chest:{slot}" for slot in sorted(set(stored))]
@@ -79,10 +79,10 @@ def _to_hold(names: set[str], carried: dict[int, str]) -> list[str]:
     return [*(f"hotbar.{slot + 1} 1" for slot in keys if keys != [0]), *swaps]
 
 
-def _paid(setting: Setting, role: int, trigger: int) -> set[int]:
+def _paid(compiled: CompiledMission, role: int, trigger: int) -> set[int]:
     """The codes of the items for which such a rule pays, or ends the mission at no cost."""
     codes: set[int] = set()
-    for draft in setting.rules.drafts:
+    for draft in compiled.rules.drafts:
         pay = sum(prize.reward for prize in draft.prizes)
         is_wanted = pay >= 0 if draft.ending else pay > 0
         if is_wanted and (draft.role, draft.trigger) == (role, trigger):
@@ -90,15 +90,15 @@ def _paid(setting: Setting, role: int, trigger: int) -> set[int]:
     return codes
 
 
-def _stored(setting: Setting) -> list[tuple[int, int]]:
+def _stored(compiled: CompiledMission) -> list[tuple[int, int]]:
     """The slot and the code of each stack in a container."""
-    codes = setting.start.arrays["contents"]["item"][0].tolist()
+    codes = compiled.start.arrays["contents"]["item"][0].tolist()
     return [(place % CHEST_SLOTS, code) for place, code in enumerate(codes) if code]
 
 
-def _lying(setting: Setting) -> set[int]:
+def _lying(compiled: CompiledMission) -> set[int]:
     """Those that can be picked up from the start."""
-    return _ids([*setting.start.arrays["items"]["item"][0].tolist(), *setting.decor.stock.items])
+    return _ids([*compiled.start.arrays["items"]["item"][0].tolist(), *compiled.decor.stock.items])
 
 
 def _ids(codes: Iterable[int]) -> set[int]:
@@ -117,17 +117,21 @@ def _recipes() -> dict[int, list[set[int]]]:
 class _Ways:
     """Works back from an item to the digging, the tools and the crafting that lead to it."""
 
-    def __init__(self, setting: Setting, carried: Iterable[str], allowed: set[str]) -> None:
+    def __init__(
+        self, compiled: CompiledMission, carried: Iterable[str], allowed: set[str]
+    ) -> None:
         self._at_hand = {ITEM_NAMES.index(name) for name in carried if name in ITEM_NAMES}
-        self._at_hand |= {HAND} | _lying(setting) | _loot(setting)
+        self._at_hand |= {HAND} | _lying(compiled) | _loot(compiled)
         self._tools = sorted((HAND, *_TOOLS), key=lambda tool: tool not in self._at_hand)
         self._recipes = _recipes() if CRAFT in allowed else {}
         self._sources: dict[int, list[tuple[int, int]]] = {}  # by item: a block's state, its drop
-        for state in setting.terrain.states.tolist() if DIG in allowed else ():
+        for state in compiled.terrain.states.tolist() if DIG in allowed else ():
             if math.isfinite(BLOCKS[state >> 4]["hardness"]):
                 for code in filter(None, DROPS[["item", "second"]][state].tolist()):
                     self._sources.setdefault(code >> SUBTYPE_BITS, []).append((state, code))
-        present = {*setting.palette.kinds, *setting.palette.blocks} if USE in allowed else set()
+        present = (
+            {*compiled.vocabulary.kinds, *compiled.vocabulary.blocks} if USE in allowed else set()
+        )
         self._uses = {
             ITEM_NAMES.index(product): ITEM_NAMES.index(tool)
             for product, (tool, target) in _USES.items()
@@ -168,8 +172,8 @@ class _Ways:
         return None
 
 
-def _loot(setting: Setting) -> set[int]:
-    kinds = [KIND_NAMES.index(name) for name in setting.palette.kinds if name in KIND_NAMES]
+def _loot(compiled: CompiledMission) -> set[int]:
+    kinds = [KIND_NAMES.index(name) for name in compiled.vocabulary.kinds if name in KIND_NAMES]
     return _ids(LOOT_TABLE[kinds, :, 0].ravel().tolist())
 
 
@@ -180,21 +184,21 @@ _USABLE = ("shield", "bow", "bucket", "water_bucket", "lava_bucket", "flint_and_
 _OTHER_KEYS = ("moveMouse", "inventory", "pickItem", "swapHands", "drop", "hotbar")
 
 
-def actions_of(setting: Setting, agent: xml.AgentSection, needs: Needs) -> Actions:
+def actions_of(compiled: CompiledMission, agent: xml.AgentSection, needs: Needs) -> Actions:
     """A real number for each continuous verb; or where that will not do, one command a step."""
-    verbs = _usable_verbs(setting, agent, needs)
+    verbs = _usable_verbs(compiled, agent, needs)
     if not verbs and not needs.commands:
-        return _teleports(agent, setting)
+        return _teleports(agent, compiled)
     continuous = all(isinstance(each, xml.ContinuousMovementCommands) for each in verbs.values())
     counted = any(isinstance(each, _COUNTING) for each in agent.handlers)
     if continuous and not counted and not needs.commands:
-        return Dials(tuple(verbs), (-1,) * len(verbs), (1,) * len(verbs))
+        return ContinuousActions(tuple(verbs), (-1,) * len(verbs), (1,) * len(verbs))
     menu = (f"{verb} {value}" for verb, each in verbs.items() for value in _values(verb, each))
-    return Choices(((*menu, *needs.commands),))
+    return DiscreteActions(((*menu, *needs.commands),))
 
 
 def _usable_verbs(
-    setting: Setting, agent: xml.AgentSection, needs: Needs
+    compiled: CompiledMission, agent: xml.AgentSection, needs: Needs
 ) -> dict[str, xml.CommandHandler]:
     """The movement verbs that do something here, each with the first handler that takes it."""
     verbs: dict[str, xml.CommandHandler] = {}
@@ -205,15 +209,15 @@ def _usable_verbs(
     return {
         verb: handler
         for verb, handler in verbs.items()
-        if verb not in BLOCK_VERBS - needs.verbs or _has_a_use(setting, agent, verb, handler)
+        if verb not in BLOCK_VERBS - needs.verbs or _has_a_use(compiled, agent, verb, handler)
     }
 
 
 def _has_a_use(
-    setting: Setting, agent: xml.AgentSection, verb: str, handler: xml.CommandHandler
+    compiled: CompiledMission, agent: xml.AgentSection, verb: str, handler: xml.CommandHandler
 ) -> bool:
     carried = [each.type for each in (agent.start.inventory or xml.Inventory()).objects]
-    kinds, discrete = setting.palette.kinds, isinstance(handler, xml.DiscreteMovementCommands)
+    kinds, discrete = compiled.vocabulary.kinds, isinstance(handler, xml.DiscreteMovementCommands)
     if discrete and handler.modifier_list.type == "allow-list":
         return True
     if verb == "attack":
@@ -221,9 +225,9 @@ def _has_a_use(
     if any(name in xml.vocabulary.BLOCKS for name in carried):
         return True
     edible = any(
-        name in ITEM_NAMES and ITEM_FACTS["food"][ITEM_NAMES.index(name)] for name in carried
+        name in ITEM_NAMES and ITEM_PROPERTIES["food"][ITEM_NAMES.index(name)] for name in carried
     )
-    workable = "MinecartRideable" in kinds or bool(setting.terrain.traits & (SWITCH | HINGED))
+    workable = "MinecartRideable" in kinds or bool(compiled.terrain.block_flags & (SWITCH | HINGED))
     return not discrete and (edible or workable or any(name in _USABLE for name in carried))
 
 
@@ -233,7 +237,7 @@ def _values(verb: str, handler: xml.CommandHandler) -> tuple[int, ...]:
     return (1,) if verb in ("jump", *BLOCK_VERBS) or verb.endswith(tuple(COMPASS)) else (1, -1)
 
 
-def _teleports(agent: xml.AgentSection, setting: Setting) -> Actions:
+def _teleports(agent: xml.AgentSection, compiled: CompiledMission) -> Actions:
     start = agent.start.placement or xml.Placement(x=0, y=0, z=0)
     ranges = {"setYaw": (-180.0, 180.0), "setPitch": (-90.0, 90.0)}
     for verb, centre in (("tpx", start.x), ("tpy", start.y), ("tpz", start.z)):
@@ -241,21 +245,23 @@ def _teleports(agent: xml.AgentSection, setting: Setting) -> Actions:
     allowed = [verb for each in command_handlers(agent.handlers) for verb in each.allowed_verbs]
     if verbs := tuple(verb for verb in allowed if verb in ranges):
         low, high = zip(*(ranges[verb] for verb in verbs), strict=True)
-        return Dials(verbs, low, high)
-    if len(setting.mission.agents) > 1:  # an onlooker
-        return Choices((("",),))
+        return ContinuousActions(verbs, low, high)
+    if len(compiled.mission.agents) > 1:  # an onlooker
+        return DiscreteActions((("",),))
     raise agent.error(
         "the agent has no way to move. Add ContinuousMovementCommands, DiscreteMovementCommands "
         "or AbsoluteMovementCommands to its handlers.",
-        setting.mission.source,
+        compiled.mission.source,
     )
 
 
-def notes_on_actions(setting: Setting, agent: xml.AgentSection, needs: Needs) -> Iterator[str]:
+def notes_on_actions(
+    compiled: CompiledMission, agent: xml.AgentSection, needs: Needs
+) -> Iterator[str]:
     """Which of an agent's commands no action sends."""
     handlers = command_handlers(agent.handlers)
     allowed = {verb for each in handlers for verb in each.allowed_verbs}
-    if unused := sorted(allowed & BLOCK_VERBS - _usable_verbs(setting, agent, needs).keys()):
+    if unused := sorted(allowed & BLOCK_VERBS - _usable_verbs(compiled, agent, needs).keys()):
         yield f"the agent has no plain need of these, so no action sends them: {', '.join(unused)}."
     sent = {command.split()[0] for command in needs.commands}
     for handler in handlers:

@@ -12,10 +12,10 @@ from gymnasium.spaces import Box
 from oresund import mission as xml
 from oresund.kernels import kernel
 from oresund.mission.values import WORLD_RADIUS
-from oresund.sim.build.compiled import Setting, compile_mission
+from oresund.sim.build.compiled import CompiledMission, compile_mission
 from oresund.sim.observations.vector import observe_mission
 from oresund.sim.rewards import goals
-from oresund.sim.simulation import NO_STEP_LIMIT, Script
+from oresund.sim.simulation import NO_STEP_LIMIT, TaskSpec
 from oresund.sim.state import Episode, Word
 from oresund.tasks.mission_actions import Needs, actions_of, needs_of, notes_on_actions
 from oresund.tasks.saved_world import portable, saved_world_of
@@ -45,24 +45,24 @@ TRAINING: dict[str, dict[str, Any]] = {
 def read_task(path: Path, version: int | None = None) -> Task:
     """The task in a mission file. See `mission_task`."""
     task = mission_task(xml.read_mission(path), path.name, version)
-    copy = portable(task.setting.mission, path.read_bytes())
+    copy = portable(task.compiled.mission, path.read_bytes())
     return replace(task, mission_file=path, files={MISSION_FILE: copy})
 
 
 def mission_task(mission: xml.Mission, name: str, version: int | None = None) -> Task:
     """A mission as a task, at one tick a step. A stored policy needs its `version`'s actions."""
-    setting = compile_mission(mission)
+    compiled = compile_mission(mission)
     with_needs = (version or VERSION) > LAST_WITHOUT_NEEDS
     roles = range(len(mission.agents))
-    needs = [needs_of(setting, role) if with_needs else Needs() for role in roles]
-    actions = tuple(map(partial(actions_of, setting), mission.agents, needs))
-    setting = replace(setting, notes=(*setting.notes, *dict.fromkeys(_notes(setting, needs))))
-    names = setting.senses.names
-    script = Script(
+    needs = [needs_of(compiled, role) if with_needs else Needs() for role in roles]
+    actions = tuple(map(partial(actions_of, compiled), mission.agents, needs))
+    compiled = replace(compiled, notes=(*compiled.notes, *dict.fromkeys(_notes(compiled, needs))))
+    names = compiled.senses.names
+    spec = TaskSpec(
         actions=actions[0],
         others=actions[1:],
         ticks_per_step=1,
-        max_steps=NO_STEP_LIMIT if _has_limit(setting.mission) else UNLIMITED_STEPS,
+        max_steps=NO_STEP_LIMIT if _has_limit(compiled.mission) else UNLIMITED_STEPS,
         sandbox=True,
         observation_size=len(names),
         observe=observe_mission,
@@ -72,8 +72,8 @@ def mission_task(mission: xml.Mission, name: str, version: int | None = None) ->
         name=name,
         preset="default",
         version=VERSION,
-        setting=setting,
-        script=script,
+        compiled=compiled,
+        spec=spec,
         observation_space=Box(-2 * WORLD_RADIUS, 2 * WORLD_RADIUS, (len(names),), np.float32),
         observation_names=names,
         training=TRAINING,
@@ -95,7 +95,7 @@ def has_succeeded(episode: Episode, role: int) -> bool:
 
 def what_wins(task: Task) -> Iterator[str]:
     """A sentence for each agent of a user's task."""
-    agents, rules = task.setting.mission.agents, task.setting.rules
+    agents, rules = task.compiled.mission.agents, task.compiled.rules
     for role, agent in enumerate(agents):
         win = "a win" if len(agents) == 1 else f"a win for {agent.name}"
         if role == 0 and not task.judged_by_mission:
@@ -129,13 +129,13 @@ def _is_limit(handler: xml.Element) -> bool:
     return isinstance(handler, xml.ServerQuitFromTimeUp | xml.AgentQuitFromTimeUp)
 
 
-def _notes(setting: Setting, needs: list[Needs]) -> Iterator[str]:
-    for agent, own in zip(setting.mission.agents, needs, strict=True):
-        yield from notes_on_actions(setting, agent, own)
+def _notes(compiled: CompiledMission, needs: list[Needs]) -> Iterator[str]:
+    for agent, own in zip(compiled.mission.agents, needs, strict=True):
+        yield from notes_on_actions(compiled, agent, own)
         ranges = [each for handler in agent.handlers for each in getattr(handler, "ranges", ())]
         if any(each.update_frequency != 1 for each in ranges):
             yield "nearby entities are in every observation, whatever update_frequency says."
-    if len(setting.rules.dimensions) > 1:
+    if len(compiled.rules.dimensions) > 1:
         yield "the reward is the sum of all its dimensions."
-    if not _has_limit(setting.mission):
+    if not _has_limit(compiled.mission):
         yield f"there is no time limit, so episodes are cut off after {UNLIMITED_STEPS:,} steps."

@@ -6,8 +6,8 @@ from typing import Any
 
 from oresund.errors import OresundError, real_number, unknown_name, whole_number
 from oresund.game.state import EASY, HARD, NORMAL
-from oresund.sim.commands.actions import Choices
-from oresund.sim.rewards.compiler import rulebook
+from oresund.sim.commands.actions import DiscreteActions
+from oresund.sim.rewards.compiler import compile_rules
 from oresund.sim.simulation import NO_STEP_LIMIT
 from oresund.tasks.task import Task
 
@@ -37,30 +37,32 @@ def configured(task: Task, options: Mapping[str, Any]) -> Task:
         changes["difficulty"] = DIFFICULTIES[difficulty]
     if options.get("commands") is not None:
         changes["actions"] = _menu(task, options["commands"])
-        changes["others"] = (changes["actions"],) * len(task.script.others)
+        changes["others"] = (changes["actions"],) * len(task.spec.others)
     if options.get("goal") is not None:
         task = _with_goal(task, options["goal"])
     if options.get("parameters") is not None:
         task = replace(task, parameters=_parameters(task, options["parameters"]))
-        settings = task.script.settings.items()
+        settings = task.spec.settings.items()
         changes["settings"] = {name: task.parameters.get(name, own) for name, own in settings}
-    return replace(_answered(task, options), script=replace(task.script, **changes))
+    return replace(_answered(task, options), spec=replace(task.spec, **changes))
 
 
 def _answered(task: Task, options: Mapping[str, Any]) -> Task:
     answered = [words for option, words in ANSWERED_NOTES.items() if options.get(option)]
-    notes = tuple(note for note in task.setting.notes if not any(each in note for each in answered))
-    if notes == task.setting.notes:
+    notes = tuple(
+        note for note in task.compiled.notes if not any(each in note for each in answered)
+    )
+    if notes == task.compiled.notes:
         return task
-    return replace(task, setting=replace(task.setting, notes=notes))
+    return replace(task, compiled=replace(task.compiled, notes=notes))
 
 
-def _menu(task: Task, commands: Any) -> Choices:
+def _menu(task: Task, commands: Any) -> DiscreteActions:
     if task.mission_file is None and task.source is None:
         raise OresundError(f"{task.name} has its own actions: commands is for mission files.")
     if not isinstance(commands, list | tuple) or {type(each) for each in commands} != {str}:
         raise OresundError('commands must be a list of strings, such as ["move 1", "turn 1"].')
-    return Choices((tuple(commands),))
+    return DiscreteActions((tuple(commands),))
 
 
 def _with_goal(task: Task, goal: Any) -> Task:
@@ -69,8 +71,8 @@ def _with_goal(task: Task, goal: Any) -> Task:
     names = goal if isinstance(goal, list | tuple) else [goal]
     if not names or not {type(each) for each in names} <= {str, int}:  # `--env` reads 1 as a number
         raise OresundError('goal must name an ending, such as "lapis_block", or list several.')
-    rules = rulebook(task.setting.mission, list(map(str, names)))
-    return replace(task, setting=replace(task.setting, rules=rules))
+    rules = compile_rules(task.compiled.mission, list(map(str, names)))
+    return replace(task, compiled=replace(task.compiled, rules=rules))
 
 
 def _parameters(task: Task, given: Any) -> dict[str, float]:

@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from gymnasium.spaces import Box
 
-    from oresund.sim.build.compiled import Setting
-    from oresund.sim.simulation import Hook, Script, Simulation
+    from oresund.sim.build.compiled import CompiledMission
+    from oresund.sim.simulation import Hook, Simulation, TaskSpec
     from oresund.tasks.custom.source import Source
     from oresund.tasks.saved_world import SavedWorld
 
@@ -54,8 +54,8 @@ class Task:
     """Rises whenever the same seed and actions would give another episode."""
     source: Source | None = None
     """A user's Python file. It comes before the script, whose kernels a copy looks up in it."""
-    setting: Setting
-    script: Script
+    compiled: CompiledMission
+    spec: TaskSpec
     observation_space: Box
     observation_names: tuple[str, ...] = ()
     """What each number is, where the observation is not a fixed design."""
@@ -92,7 +92,7 @@ class Task:
 
     def has_goal(self, role: int = 0) -> bool:
         """Whether it can be told if an agent has won. If not, it has no success rate."""
-        return bool(self.setting.rules.wins(role)) or not (self.judged_by_mission or role)
+        return bool(self.compiled.rules.wins(role)) or not (self.judged_by_mission or role)
 
     @property
     def baselines(self) -> tuple[str, ...]:

@@ -197,7 +197,7 @@ def test_in_real_time_the_game_keeps_to_the_real_clock(monkeypatch):
 
     from oresund.malmo.clock import SECOND, Clock
 
-    monkeypatch.setattr(backend, "current", backend.Venue(clock := Clock()))
+    monkeypatch.setattr(backend, "current", backend.Backend(clock := Clock()))
     host = started(mission(ticks=6))
     began = host.peekWorldState().mission_control_messages[0].time
     eventually(lambda: has_ended(host))

@@ -29,7 +29,7 @@ from oresund import OresundError
 from oresund.malmo.messages import CONTROL, OBSERVATIONS, MissionInit, read_control
 from oresund.malmo.wire import connections, framing, instance
 from oresund.malmo.wire.instance import Realism
-from oresund.sim.live import Match
+from oresund.sim.live import MissionRun
 
 Code = Malmo.MissionErrorCode
 
@@ -94,9 +94,9 @@ def test_replies(serve):
 
 
 def test_other_roles_are_told_to_wait_while_the_world_is_built(serve, monkeypatch):
-    from oresund.sim.live import Game
+    from oresund.sim.live import GameInstance
 
-    ports, spec, codes, real = serve(2).ports, mission("", ""), [], Game.start
+    ports, spec, codes, real = serve(2).ports, mission("", ""), [], GameInstance.start
 
     def start(game, wanted):
         with pytest.raises(Malmo.MissionException) as caught:
@@ -104,7 +104,7 @@ def test_other_roles_are_told_to_wait_while_the_world_is_built(serve, monkeypatc
         codes.append(caught.value.details.errorCode)
         return real(game, wanted)
 
-    monkeypatch.setattr(Game, "start", start)
+    monkeypatch.setattr(GameInstance, "start", start)
     started(spec, ports=ports)
     assert codes == [Code.MISSION_SERVER_WARMING_UP]
 
@@ -282,7 +282,7 @@ def test_clients_say_that_they_are_busy_in_the_middle_of_a_tick(serve, monkeypat
     ports, spec = serve(2).ports, mission(STEPPER, STEPPER, ticks=LONG)
     first, ticking, answered = started(spec, ports=ports), Event(), Event()
     with Env(ports[1], spec, role=1, server=ports[0]):
-        monkeypatch.setattr(Match, "advance", lambda _: (ticking.set(), answered.wait()))
+        monkeypatch.setattr(MissionRun, "advance", lambda _: (ticking.set(), answered.wait()))
         try:
             ticking.wait()
             assert [ask(port, b"MALMO_KILL_CLIENT\n") for port in ports] == ["MALMOBUSY"] * 2
@@ -299,7 +299,7 @@ def test_a_fault_ends_its_mission_for_every_role_and_no_other(serve, monkeypatch
     *ports, other = server.ports
     bystander = begun(mission(STEPPER, ticks=LONG), ports=[other])
     hosts = [started(spec, ports=ports), begun(spec, ports=ports, role=1)]
-    real = getattr(Match, method)
+    real = getattr(MissionRun, method)
     eventually(lambda: hosts[0].peekWorldState().observations)
 
     def fail(match, *arguments):
@@ -307,7 +307,7 @@ def test_a_fault_ends_its_mission_for_every_role_and_no_other(serve, monkeypatch
             raise fault
         return real(match, *arguments)
 
-    monkeypatch.setattr(Match, method, fail)
+    monkeypatch.setattr(MissionRun, method, fail)
     hosts[0].sendCommand("move 1")
     eventually(lambda: all(map(has_ended, hosts)))
     assert any(host.peekWorldState().errors for host in hosts)
@@ -320,7 +320,7 @@ def test_a_fault_ends_its_mission_for_every_role_and_no_other(serve, monkeypatch
 
 def test_a_fault_in_building_a_world_is_a_refusal(serve, monkeypatch):
     ports = serve().ports
-    monkeypatch.setattr(Match, "__init__", lambda *_: 1 / 0)
+    monkeypatch.setattr(MissionRun, "__init__", lambda *_: 1 / 0)
     with pytest.raises(Malmo.MissionException, match="ZeroDivisionError"):
         started(mission(), ports=ports)
     assert is_free(*ports)

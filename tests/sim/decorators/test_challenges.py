@@ -116,6 +116,6 @@ def test_each_world_has_a_target_of_its_own():
     mission = decorated(navigation(), COMPASS, inventory={0: "compass"})
     simulation = batch_of(mission, 8)
     assert len({(each["x"], each["z"]) for each in simulation.episodes.heads["compass"]}) > 4
-    assert "diamond_block" in compile_mission(mission).palette.blocks
+    assert "diamond_block" in compile_mission(mission).vocabulary.blocks
     world = Scenario(handlers=COMPASS, inventory={0: "compass"}, quits=navigation())
     assert world.observation["compass.distance"] == pytest.approx(6, abs=2.5)

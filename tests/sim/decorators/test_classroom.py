@@ -14,7 +14,9 @@ from oresund.sim.build.compiled import compile_mission
 TWO_ROOMS = (-1, 53, -1), (7, 60, 15)
 
 
-def specified(seed=1, palette="dungeon", size=(7, 7, 15), divisions=(1, 0, 0), way="gap", hints=0):
+def specified(
+    seed=1, vocabulary="dungeon", size=(7, 7, 15), divisions=(1, 0, 0), way="gap", hints=0
+):
     walls = {name: int(name == way) for name in ("gap", "bridge", "door", "puzzle", "jump")}
     floors = {name: int(name == way) for name in ("stairs", "ladder", "jump")}
     specification = tags(
@@ -27,7 +29,7 @@ def specified(seed=1, palette="dungeon", size=(7, 7, 15), divisions=(1, 0, 0), w
         verticalObstacles=tags(**floors),
         hintLikelihood=hints,
     )
-    return f"""<ClassroomDecorator seed="{seed}" palette="{palette}">
+    return f"""<ClassroomDecorator seed="{seed}" palette="{vocabulary}">
       {tags(specification=specification)}</ClassroomDecorator>"""
 
 
@@ -83,7 +85,7 @@ def test_both_doors_leave_the_moat_still():
     live = Live(decorated(specified(way="bridge")))
     world = Scenario(quits=specified(seed="random", way="bridge"))
     assert census(world.raw_world) == census(live.world)
-    assert world.world.chore_count == 0
+    assert world.world.update_count == 0
 
 
 def test_each_episode_has_a_building_of_its_own():
@@ -91,4 +93,4 @@ def test_each_episode_has_a_building_of_its_own():
     plans = [names_in(world, *TWO_ROOMS) for world in worlds_of(batch_of(mission, 6))]
     assert len({plan.tobytes() for plan in plans}) == 6
     assert (names_in(*worlds_of(batch_of(mission, 1, seed=3)), *TWO_ROOMS) == plans[3]).all()
-    assert set(np.concatenate(plans).ravel()) < set(compile_mission(mission).palette.blocks)
+    assert set(np.concatenate(plans).ravel()) < set(compile_mission(mission).vocabulary.blocks)

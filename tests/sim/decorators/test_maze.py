@@ -96,10 +96,10 @@ def test_a_random_maze_comes_from_each_world_s_own_stream():
 
 
 def test_the_palette_covers_a_random_maze():
-    setting = compile_mission(decorated(maze("random", more=GUIDED + COOKIES)))
-    assert {"wool", "glowstone", "redstone_block"} < set(setting.palette.blocks)
-    assert setting.palette.items == ["cookie"]
-    assert setting.senses.names == ("yawDelta",)
+    compiled = compile_mission(decorated(maze("random", more=GUIDED + COOKIES)))
+    assert {"wool", "glowstone", "redstone_block"} < set(compiled.vocabulary.blocks)
+    assert compiled.vocabulary.items == ["cookie"]
+    assert compiled.senses.names == ("yawDelta",)
 
 
 def test_later_drawings_go_over_a_random_maze():
@@ -114,7 +114,7 @@ def test_later_drawings_go_over_a_random_maze():
 def test_an_exported_episode_has_the_seed_that_it_was_built_from():
     mission = decorated(maze("random"), CONTINUOUS)
     task = mission_task(mission, "maze")
-    exported = xml.parse_mission(xml.write_mission(as_mission(task.setting, task.script, 5)))
+    exported = xml.parse_mission(xml.write_mission(as_mission(task.compiled, task.spec, 5)))
     assert [names_in(Live(exported).world, *PATH_LEVEL).tobytes()] == plans_of(
         batch_of(mission, 1, 5)
     )

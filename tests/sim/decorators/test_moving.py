@@ -146,7 +146,7 @@ def test_each_world_has_its_own_random_target():
     worms = [frozenset(worm(world)) for world in worlds_of(many)]
     assert len(set(worms)) > 4
     assert worm(*worlds_of(one)) == worms[5]
-    assert "glowstone" in many.setting.palette.blocks
+    assert "glowstone" in many.compiled.vocabulary.blocks
 
 
 def snake(gaps=0, stairs=0):

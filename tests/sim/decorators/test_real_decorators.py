@@ -6,17 +6,17 @@ import numpy as np
 from decorated import batch_of
 
 from oresund import mission as xml
-from oresund.sim.commands.actions import Choices
+from oresund.sim.commands.actions import DiscreteActions
 
 WORLDS, STEPS = 2, 2000
 
 
-def random_actions(script, chance):
+def random_actions(spec, chance):
     parts = [
         chance.integers([len(menu) for menu in each.menus], size=(STEPS, WORLDS, each.size))
-        if isinstance(each, Choices)
+        if isinstance(each, DiscreteActions)
         else chance.uniform(each.low, each.high, (STEPS, WORLDS, each.size))
-        for each in (script.actions, *script.others)
+        for each in (spec.actions, *spec.others)
     ]
     return np.concatenate(parts, axis=2).astype(np.float32)
 
@@ -28,7 +28,7 @@ def test_each_plays_as_an_env(reference_dir):
     assert len(chosen) >= 18
     for path in chosen:
         simulation = batch_of(xml.read_mission(path), WORLDS)
-        for actions in random_actions(simulation.script, np.random.default_rng(0)):
+        for actions in random_actions(simulation.spec, np.random.default_rng(0)):
             observations, _ = simulation.step(actions)
         assert np.isfinite(observations).all(), path.name
         assert simulation.ticks > STEPS, path.name

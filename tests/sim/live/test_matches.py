@@ -12,7 +12,7 @@ from scenario import ABSOLUTE, CONTINUOUS, DISCRETE, block, chest, cuboid, item,
 from oresund import mission as xml
 from oresund.errors import LackingError
 from oresund.mission.vocabulary import VERBS
-from oresund.sim.live import Game
+from oresund.sim.live import GameInstance
 
 UNDERFOOT = grid((0, -1, 0), (0, -1, 0))
 GOLD = block(0, 3, 0, "gold_block")
@@ -88,7 +88,7 @@ def test_a_seed_of_0_is_a_seed():
 @pytest.mark.parametrize("before", ["\n  ", "\ufeff"])
 def test_white_space_or_a_byte_order_mark_may_come_first(before):
     mission = xml.parse_mission(before + '<?xml version="1.0"?>' + mission_xml(GOLD, UNDERFOOT))
-    assert Game(0, tell=print).start(mission).observation(0) == '{"grid":["gold_block"]}'
+    assert GameInstance(0, tell=print).start(mission).observation(0) == '{"grid":["gold_block"]}'
 
 
 # World reuse.
@@ -151,7 +151,7 @@ def test_a_mission_that_cannot_be_drawn_leaves_the_game_usable():
 
 def test_missions_one_after_another_leak_nothing():
     game, text = (
-        Game(0, tell=print),
+        GameInstance(0, tell=print),
         mission_xml(cuboid(-3, 4, -3, 3, 6, 3, "air") + item(2, 4, 2), STATS + CHAT),
     )
 
@@ -251,7 +251,7 @@ def test_rewards_keep_their_dimensions_and_chat_can_earn():
 
 def test_lag_delays_commands_and_jitter_scatters_turning_about_its_mean():
     game = Live("", STATS)
-    game.game = Game(0, tell=print, lag=2, turn_jitter=True)
+    game.game = GameInstance(0, tell=print, lag=2, turn_jitter=True)
     game.start("", CONTINUOUS + STATS).send("turn 0.1")
     yaws = [game.tick()["Yaw"] for _ in range(202)]
     steps = [10 * (later - yaw) for yaw, later in pairwise(yaws[1:])]

@@ -5,7 +5,7 @@ from soak import play, playable
 
 import oresund
 from oresund import mission as xml
-from oresund.sim.live import Game
+from oresund.sim.live import GameInstance
 
 pytestmark = pytest.mark.filterwarnings("ignore::oresund.envs.making.MissionNote")
 
@@ -22,7 +22,7 @@ def failures(paths, attempt):
 
 def test_every_real_mission_survives_2000_ticks_of_random_commands(reference_dir):
     def attempt(path):
-        play(Game(0, tell=lambda _: None), xml.read_mission(path), 2000, random.Random(0))
+        play(GameInstance(0, tell=lambda _: None), xml.read_mission(path), 2000, random.Random(0))
 
     paths = list(playable(reference_dir))
     assert len(paths) > 60

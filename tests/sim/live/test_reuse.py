@@ -9,7 +9,7 @@ from saving import on_save, write_save
 from scenario import CONTINUOUS, agent_xml, block, mission_xml
 
 from oresund.mission import parse_mission
-from oresund.sim.live import Game
+from oresund.sim.live import GameInstance
 
 HANDLERS = CHAT + INVENTORY + NEARBY + CONTINUOUS + "<SimpleCraftCommands/><MissionQuitCommands/>"
 
@@ -38,17 +38,17 @@ def test_drawing_again_and_again_adds_no_chores_and_needs_no_more_room():
     names = ("wheat", "mob_spawner", "lever")
     draw = "".join(block(x, 4, 5, "air") + block(x, 4, 5, name) for x, name in enumerate(names))
     game = Live(draw, HANDLERS)
-    room = game.tick(2).match.episodes.room
+    capacities = game.tick(2).match.episodes.capacities
     for _ in range(30):
         game.do("quit").start(draw, HANDLERS).tick(2)
-    assert game.match.episodes.first["world"]["chore_count"] == 2
-    assert game.match.episodes.room.due == room.due
+    assert game.match.episodes.first["world"]["update_count"] == 2
+    assert game.match.episodes.capacities.block_ticks == capacities.block_ticks
 
 
 @pytest.mark.parametrize("is_saved", [False, True])
 def test_a_world_that_is_replaced_does_not_wait_for_the_garbage_collector(is_saved, tmp_path):
     """That can be thousands of missions away, and a world can take hundreds of megabytes."""
-    reset, game = 'forceReset="true"', Game(0, tell=print)
+    reset, game = 'forceReset="true"', GameInstance(0, tell=print)
     flat = parse_mission(mission_xml(generator=reset))
     mission = on_save(write_save(tmp_path), more=reset) if is_saved else flat
     game.start(mission)  # loading a kernel leaves garbage of its own

@@ -70,7 +70,10 @@ def test_the_level_gives_the_time_the_rules_and_the_player(tmp_path):
         (39, "iron_helmet")
     ]
     assert (live.world["difficulty"], live.world["raining"]) == (3, True)
-    assert (live.world["laws"]["keep_inventory"], live.world["laws"]["extra_growth"]) == (True, 10)
+    assert (
+        live.world["game_rules"]["keep_inventory"],
+        live.world["game_rules"]["extra_growth"],
+    ) == (True, 10)
     write_save(tmp_path, SpawnX=-4, SpawnZ=9)
     assert Live(xml.parse_mission(text)).position == (-3.5, 4, 9.5)
 
@@ -119,7 +122,7 @@ def test_pending_block_ticks_run_when_they_were_due(tmp_path):
     ticks = [at(5, 5, 5, t=3, p=0), at(9, 4, 9, t=4, p=0)]
     live = Live(on_save(write_save(tmp_path, blocks, fixtures=[arrows], ticks=ticks)))
     seen = [
-        (int(live.tick().world["arrow_count"]), block_at(live.world, 9, 4, 10) != 0)
+        (int(live.tick().world["projectile_count"]), block_at(live.world, 9, 4, 10) != 0)
         for _ in range(4)
     ]
     assert seen == [(0, False), (0, False), (1, False), (1, True)]
@@ -141,7 +144,7 @@ def test_each_world_of_a_batch_explores_for_itself(tmp_path):
     herd = [{"id": "minecraft:cow", "Pos": [0.5, 4.0, z + 0.5]} for z in range(8, 200, 20)]
     mission = on_save(write_save(tmp_path, entities=herd), handlers=CONTINUOUS, at=(5.5, 4, 0.5))
     many, one = batch_of(mission, 3), batch_of(mission, 1, seed=1)
-    actions = np.zeros((3, many.script.actions.size), np.float32)
+    actions = np.zeros((3, many.spec.actions.size), np.float32)
     actions[:, 0] = 0, 0.6, 1
     for _ in range(400):
         many.step(actions)
@@ -171,7 +174,7 @@ def test_drawings_go_over_a_save(tmp_path):
     for world in worlds_of(simulation):
         assert cells_of("dirt", world, (0, 4, 0), (501, 4, 3)) == [(4, 4, 3), (500, 4, 0)]
         assert (block_at(world, 501, 4, 0), world["living_count"]) == (block_state("glass"), 1)
-    assert {"sponge", "dirt", "glass"} < set(simulation.setting.palette.blocks)
+    assert {"sponge", "dirt", "glass"} < set(simulation.compiled.vocabulary.blocks)
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from typing import Any, Self
 from urllib.parse import urlsplit
 
 from oresund.errors import OresundError
-from oresund.experiments.config import Recipe
+from oresund.experiments.config import RunConfig
 from oresund.experiments.jobs.job import ONE_THREAD, STOPPED, Job
 from oresund.experiments.runs import folders, storage
 from oresund.experiments.runs.env_state import engine_version
@@ -30,12 +30,12 @@ class Parcel:
 
     task_name: str
     files: dict[str, bytes]
-    recipe: dict[str, Any]
+    config: dict[str, Any]
     """Its other fields."""
 
     @classmethod
     def of(cls, job: Job) -> Self | None:
-        if not (isinstance(work := job.work, Recipe) and work.task.save):
+        if not (isinstance(work := job.work, RunConfig) and work.task.save):
             return None
         with TemporaryDirectory(prefix="oresund-") as scratch:
             write_copy(work.task, Path(scratch))
@@ -46,7 +46,7 @@ class Parcel:
         _write_files(self.files, folder)
         if from_code := storage.CODE_FILE in self.files:
             Source(self.files[storage.CODE_FILE], self.task_name)  # as trusted as any job's code
-        return Job(Recipe(read_copy(folder, self.task_name, from_code=from_code), **self.recipe))
+        return Job(RunConfig(read_copy(folder, self.task_name, from_code=from_code), **self.config))
 
 
 class Cluster:

@@ -8,13 +8,13 @@ from hashlib import sha256
 from pathlib import Path
 
 from oresund.errors import OresundError
-from oresund.experiments.config import Recipe
-from oresund.experiments.evaluation import Trial, evaluate_baseline
+from oresund.experiments.config import RunConfig
+from oresund.experiments.evaluation import EvalSpec, evaluate_baseline
 from oresund.experiments.runs import storage
 from oresund.experiments.runs.folders import slug
 from oresund.experiments.runs.run import Run, is_run
 from oresund.experiments.scoring import Evaluation
-from oresund.experiments.training import Conduct, resume, start
+from oresund.experiments.training import RunOptions, resume, start
 
 DIGEST_LENGTH = 8  # hexadecimal digits
 # Runs that share a machine are fastest with a core each, and then their results do not depend
@@ -27,7 +27,7 @@ STOPPED = "it was stopped."
 class Baseline:
     """A policy that needs no training, and the episodes to score it on."""
 
-    trial: Trial
+    trial: EvalSpec
     policy: str
 
 
@@ -35,13 +35,13 @@ class Baseline:
 class Job:
     """It holds its task whole, but for a saved world: see `cluster.Parcel`."""
 
-    work: Recipe | Baseline
+    work: RunConfig | Baseline
 
     @cached_property
     def name(self) -> str:
         """Of its folder. Jobs that differ only in seed differ only in its last part."""
         work, (task, env, episodes, *_) = self.work, self.work.trial
-        if isinstance(work, Recipe):
+        if isinstance(work, RunConfig):
             who, settings, seed = work.learner, work.settings.to_mapping(), f"-seed{work.seed}"
         else:
             who, settings, seed = work.policy, {}, ""
@@ -69,7 +69,7 @@ class Job:
         elif is_run(folder):
             resume(folder, report=False)
         else:
-            start(self.work, folder, Conduct())
+            start(self.work, folder, RunOptions())
 
 
 @dataclass(frozen=True)
@@ -89,5 +89,5 @@ class Result:
 
     def require_whole(self) -> None:
         """A run that was finished earlier may have been damaged since."""
-        if isinstance(self.job.work, Recipe):
+        if isinstance(self.job.work, RunConfig):
             self.run.checkpoint()

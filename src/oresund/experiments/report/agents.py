@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from oresund.envs import make_vec
 from oresund.envs.vector import VectorEnv
 from oresund.experiments.env_options import merge_options
-from oresund.experiments.evaluation import Trial
+from oresund.experiments.evaluation import EvalSpec
 from oresund.experiments.scoring import Act, Envs, Outcomes, first_evaluation_world, play
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ SECONDS = 2.0  # to find a rare win or loss, or to evaluate an unfinished run
 BATCH = 20  # worlds: few, as a policy may be slow, or may never end an episode
 
 
-def without_pixels(trial: Trial) -> Trial:
+def without_pixels(trial: EvalSpec) -> EvalSpec:
     """The same episodes, but faster, for a player that does not look at its observations."""
     return trial._replace(env=merge_options(trial.env, dict.fromkeys(("pixels", "depth"))))
 
@@ -51,7 +51,7 @@ class Agent:
     """A run whose task and policy can be built here."""
 
     member: Member
-    trial: Trial
+    trial: EvalSpec
     policy: Policy
 
     @property
@@ -59,7 +59,7 @@ class Agent:
         return bool(self.trial.env.get("pixels"))
 
     @property
-    def hurried(self) -> Trial:
+    def hurried(self) -> EvalSpec:
         return self.trial._replace(seconds=SECONDS, largest_batch=BATCH)
 
     def envs(self, count: int) -> closing[VectorEnv]:
@@ -93,7 +93,7 @@ class Agent:
             for action in episode.actions:
                 yield envs, float(envs.step(action[None])[1][0])
 
-    def _batches(self, trial: Trial) -> Iterator[list[Played]]:
+    def _batches(self, trial: EvalSpec) -> Iterator[list[Played]]:
         first = first_evaluation_world(trial.seed, trial.episodes)
         recorder = _Recorder(self.policy, first, trial.has_goal)
         with closing(make_vec(trial.task, trial.batch_size, **trial.env)) as envs:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from oresund.errors import OresundError
-from oresund.experiments.evaluation import Trial, evaluate_policy
+from oresund.experiments.evaluation import EvalSpec, evaluate_policy
 from oresund.experiments.report import tasks
 from oresund.experiments.report.agents import Agent
 from oresund.experiments.report.charts import Chart, styled
@@ -86,7 +86,7 @@ def gather(members: Sequence[Member], network: nn.Module | None) -> Contents:
 
 def _revive(
     members: Iterable[Member], network: nn.Module | None, notes: list[str]
-) -> tuple[dict[Member, Trial], dict[Member, Agent]]:
+) -> tuple[dict[Member, EvalSpec], dict[Member, Agent]]:
     """The tasks and the policies that can be built here. Curves need neither."""
     trials, agents = {}, {}
     for member in members:
@@ -99,7 +99,7 @@ def _revive(
     return trials, agents
 
 
-def _trial(member: Member, notes: list[str]) -> Trial:
+def _trial(member: Member, notes: list[str]) -> EvalSpec:
     with warnings.catch_warnings(action="ignore", category=TaskChanged):
         task = member.run.task()
     if task.version != member.record.task_version:
@@ -108,7 +108,7 @@ def _trial(member: Member, notes: list[str]) -> Trial:
             "Its learning curves have that version's rules and wins. All else is from version "
             f"{task.version}."
         )
-    return Trial(task, member.record.env)
+    return EvalSpec(task, member.record.env)
 
 
 def _evaluations(

@@ -1,7 +1,7 @@
 """A run as Jupyter shows it. Nothing is written."""
 
 from oresund.errors import OresundError
-from oresund.experiments.evaluation import Trial
+from oresund.experiments.evaluation import EvalSpec
 from oresund.experiments.report.destination import Destination
 from oresund.experiments.report.groups import Member, open_runs
 from oresund.experiments.report.templating import render
@@ -31,6 +31,6 @@ def _fresh_replay(member: Member) -> tuple[str, bytes]:
     from oresund.experiments.report.agents import Agent  # these two load the simulator
     from oresund.experiments.report.videos import film
 
-    agent = Agent(member, Trial(member.run.task(), member.record.env), member.run.policy())
+    agent = Agent(member, EvalSpec(member.run.task(), member.record.env), member.run.policy())
     video = film(agent, agent.typical(won=True) or agent.episodes[0])
     return video.name, video.mp4

@@ -9,7 +9,7 @@ from typing import Literal
 
 from matplotlib.ticker import PercentFormatter
 
-from oresund.experiments.evaluation import RANDOM, Trial, evaluate_baseline
+from oresund.experiments.evaluation import RANDOM, EvalSpec, evaluate_baseline
 from oresund.experiments.report.agents import without_pixels
 from oresund.experiments.report.charts import INK, Canvas, Chart, colour_of, shorten
 from oresund.experiments.report.groups import Group, Member, flatten, split
@@ -60,7 +60,7 @@ class Scoreboard:
 def scoreboards(
     groups: Sequence[Group],
     evaluations: Mapping[Member, Evaluation],
-    trials: Mapping[Member, Trial],
+    trials: Mapping[Member, EvalSpec],
 ) -> Iterator[Scoreboard]:
     """A run with no evaluation has no row, and a task with no trial has no baselines."""
     for alike in split(groups, lambda group: frozenset(group.members[0].problem.items())).values():
@@ -104,7 +104,7 @@ def _mean(values: Sequence[float | None]) -> float | None:
     return fmean(known) if known else None
 
 
-def _baselines(trial: Trial) -> Iterator[Score]:
+def _baselines(trial: EvalSpec) -> Iterator[Score]:
     names = (*trial.task.baselines, RANDOM)
     hurried = without_pixels(trial)._replace(
         seconds=BASELINE_SECONDS / len(names), largest_batch=BATCH

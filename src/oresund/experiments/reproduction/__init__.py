@@ -2,7 +2,7 @@
 
     chapters' arms -> jobs -> samples -> chapters' findings -> pages
 
-A chapter is a module with `TITLE`, `ARMS` (arms, in any nest of dicts and tuples) and `findings`.
+A chapter is a module with `TITLE`, `CONDITIONS` (arms, in any nest of dicts and tuples) and `findings`.
 """
 
 import os
@@ -14,11 +14,11 @@ from types import ModuleType
 from typing import Any
 
 from oresund.errors import OresundError, unknown_name
-from oresund.experiments.config import Recipe
+from oresund.experiments.config import RunConfig
 from oresund.experiments.jobs import Listener, Result, open_runner, unheard
 from oresund.experiments.report.charts import styled
-from oresund.experiments.reproduction.conditions import Arm, Size
-from oresund.experiments.reproduction.findings import Chapter, cut_tables, cuts_of
+from oresund.experiments.reproduction.conditions import Condition, Size
+from oresund.experiments.reproduction.findings import Study, cut_tables, cuts_of
 from oresund.experiments.reproduction.pages import as_html, as_markdown
 from oresund.experiments.reproduction.samples import Sample
 from oresund.experiments.runs import storage
@@ -32,7 +32,7 @@ MARKDOWN_FILE = "results.md"
 class Reproduction:
     """What was found, and where it is written."""
 
-    chapters: Sequence[Chapter]
+    chapters: Sequence[Study]
     page: Path
     markdown: Path
 
@@ -56,8 +56,10 @@ def reproduce(
         raise OresundError(unknown_name("task to reproduce", task, FAMILIES))
     if size not in (sizes := [each.value for each in Size]):
         raise OresundError(unknown_name("size", size, sizes))
-    modules = [chapter_of(name) for name in dict.fromkeys(tasks or FAMILIES)]
-    jobs = {arm: arm.jobs(Size(size)) for module in modules for arm in arms_in(module.ARMS)}
+    modules = [study_of(name) for name in dict.fromkeys(tasks or FAMILIES)]
+    jobs = {
+        arm: arm.jobs(Size(size)) for module in modules for arm in conditions_in(module.CONDITIONS)
+    }
     folder = DEFAULT_PARENT / size if out is None else Path(out)
     with open_runner(folder, workers, ray) as runner:
         by_name = runner.run((job for each in jobs.values() for job in each), on_result)
@@ -71,32 +73,34 @@ def reproduce(
     return found
 
 
-def chapter_of(task: str) -> ModuleType:
+def study_of(task: str) -> ModuleType:
     return import_module(f"{__name__}.studies.{task}")
 
 
-def arms_in(nest: Any) -> Iterator[Arm]:
-    if isinstance(nest, Arm):
+def conditions_in(nest: Any) -> Iterator[Condition]:
+    if isinstance(nest, Condition):
         yield nest
     else:
         for part in nest.values() if isinstance(nest, Mapping) else nest:
-            yield from arms_in(part)
+            yield from conditions_in(part)
 
 
-def _chapter(module: ModuleType, results: Mapping[Arm, Sequence[Result]], size: Size) -> Chapter:
+def _chapter(
+    module: ModuleType, results: Mapping[Condition, Sequence[Result]], size: Size
+) -> Study:
     """With a run missing there is no verdict: the seeds that are left could be the lucky ones."""
-    arms = list(arms_in(module.ARMS))
+    arms = list(conditions_in(module.CONDITIONS))
     own = {arm: results[arm] for arm in arms if arm in results}
     if failed := [result for each in own.values() for result in each if result.error]:
         first = f"{failed[0].job.name}: {failed[0].error}"
-        return Chapter(module.TITLE, f"No findings, as {len(failed)} of its runs failed. {first}")
+        return Study(module.TITLE, f"No findings, as {len(failed)} of its runs failed. {first}")
     samples = {arm: Sample(each, bool(cuts_of(arm, size))) for arm, each in own.items()}
-    chapter: Chapter = module.findings(samples)
+    chapter: Study = module.findings(samples)
     return replace(chapter, tables=[*chapter.tables, *cut_tables(arms, size)])
 
 
 def _method(tasks: Sequence[str], size: Size, results: Sequence[Result]) -> str:
-    runs = [each.run for each in results if isinstance(each.job.work, Recipe) and not each.error]
+    runs = [each.run for each in results if isinstance(each.job.work, RunConfig) and not each.error]
     minutes = sum(run.checkpoint().processor_seconds or 0 for run in runs) / 60
     command = " ".join(["oresund reproduce", *tasks, *[f"--{size.value}"] * (size != Size.FULL)])
     return (

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import Any
 
-from oresund.experiments.config import Recipe
-from oresund.experiments.evaluation import DEFAULT_PRESET, Trial
+from oresund.experiments.config import RunConfig
+from oresund.experiments.evaluation import DEFAULT_PRESET, EvalSpec
 from oresund.experiments.jobs import Baseline, Job
 from oresund.experiments.scoring import DEFAULT_EPISODES
 from oresund.learn.settings import merged_tables
@@ -26,7 +26,7 @@ class Size(Enum):
 
 
 @dataclass(frozen=True, eq=False)
-class Arm:
+class Condition:
     """A learner to train from each seed or, with `policy`, a baseline to score once."""
 
     task: str
@@ -52,18 +52,18 @@ class Arm:
         share = QUICK_EPISODE_SHARE if quick else 1
         episodes = DEFAULT_EPISODES if size is Size.UNCUT else round(self.episodes * share)
         if self.policy:
-            trial = Trial(find_task(self.task, self.preset), dict(self.env), episodes)
+            trial = EvalSpec(find_task(self.task, self.preset), dict(self.env), episodes)
             return [Job(Baseline(trial, self.policy))]
         seeds = range(1, (QUICK_SEEDS if quick else self.seeds) + 1)
-        return [Job(replace(self.recipe(size, seed), episodes=episodes)) for seed in seeds]
+        return [Job(replace(self.config(size, seed), episodes=episodes)) for seed in seeds]
 
-    def recipe(self, size: Size, seed: int = 1) -> Recipe:
+    def config(self, size: Size, seed: int = 1) -> RunConfig:
         layers = [self.settings] if size is Size.UNCUT else [self.settings, self.cut]
         if size is Size.QUICK:
-            steps = self.recipe(Size.FULL).settings.steps
+            steps = self.config(Size.FULL).settings.steps
             layers.append({"steps": max(round(steps * self.quick_share), 1)})
         own = {"parameters": {self.seed_parameter: seed}} if self.seed_parameter else {}
         env = merged_tables(self.env, own)
-        return Recipe.of(
+        return RunConfig.of(
             self.task, *layers, learner=self.learner, preset=self.preset, seed=seed, env=env
         )

@@ -14,7 +14,7 @@ from oresund.experiments.report.charts import Chart
 from oresund.experiments.report.groups import Group, flatten, split
 from oresund.experiments.report.learning import Plot, draw
 from oresund.experiments.report.templating import UNKNOWN
-from oresund.experiments.reproduction.conditions import Arm, Size
+from oresund.experiments.reproduction.conditions import Condition, Size
 from oresund.experiments.reproduction.samples import Sample
 from oresund.experiments.scoring import DEFAULT_EPISODES, Estimate
 
@@ -63,7 +63,7 @@ def fact(true: bool) -> Verdict:
     return Verdict.HOLDS if true else Verdict.FAILS
 
 
-Samples = Mapping[Arm, Sample]
+Samples = Mapping[Condition, Sample]
 """An arm that this size of reproduction leaves out is not in it."""
 
 
@@ -99,7 +99,7 @@ class Claim:
 
 
 @dataclass(frozen=True)
-class Chapter:
+class Study:
     """One task's experiments."""
 
     title: str
@@ -143,18 +143,18 @@ def curves(plot: Plot, samples: Mapping[str, Sample]) -> list[Chart]:
     return list(draw(plot, groups))
 
 
-def cuts_of(arm: Arm, size: Size) -> str:
+def cuts_of(arm: Condition, size: Size) -> str:
     """How its training differs from the uncut one's. Empty if it does not."""
     if arm.policy:
         return ""
     whole, own = (
-        dict(flatten(arm.recipe(each).settings.to_mapping())) for each in (Size.UNCUT, size)
+        dict(flatten(arm.config(each).settings.to_mapping())) for each in (Size.UNCUT, size)
     )
     changed = (name for name in whole if whole[name] != own[name])
     return "; ".join(f"{name} {_tidy(own[name])} for {_tidy(whole[name])}" for name in changed)
 
 
-def cut_tables(arms: Iterable[Arm], size: Size) -> list[Table]:
+def cut_tables(arms: Iterable[Condition], size: Size) -> list[Table]:
     """One table, or none if nothing is cut."""
     trained = [arm for arm in arms if not arm.policy]
     rows = [
@@ -166,8 +166,8 @@ def cut_tables(arms: Iterable[Arm], size: Size) -> list[Table]:
     return [Table("Budgets cut", caption, ("Variants", "Agent", "Cut"), rows)] if rows else []
 
 
-def _described(arm: Arm, size: Size) -> tuple[str, str]:
-    agent = f"{arm.preset.partition('-')[0]}, {arm.recipe(size).learner}"
+def _described(arm: Condition, size: Size) -> tuple[str, str]:
+    agent = f"{arm.preset.partition('-')[0]}, {arm.config(size).learner}"
     if not (jobs := arm.jobs(size)):
         return agent, "a longer run is left out"
     episodes = jobs[0].work.trial.episodes

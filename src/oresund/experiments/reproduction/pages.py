@@ -6,7 +6,7 @@ from importlib.metadata import version
 
 from oresund.experiments.report.contents import Exhibit
 from oresund.experiments.report.templating import render
-from oresund.experiments.reproduction.findings import Chapter, Claim, Table, Verdict
+from oresund.experiments.reproduction.findings import Claim, Study, Table, Verdict
 
 CUT = "on a cut budget"
 READING = (
@@ -20,7 +20,7 @@ READING = (
 )
 
 
-def as_html(chapters: Sequence[Chapter], method: str) -> str:
+def as_html(chapters: Sequence[Study], method: str) -> str:
     return render(
         "reproduction.html",
         chapters=chapters,
@@ -33,7 +33,7 @@ def as_html(chapters: Sequence[Chapter], method: str) -> str:
     )
 
 
-def as_markdown(chapters: Sequence[Chapter], method: str) -> str:
+def as_markdown(chapters: Sequence[Study], method: str) -> str:
     holds, fails, undecided = _tally(chapters).values()
     tally = f"Conclusions that hold: {holds}. That do not: {fails}. Undecided: {undecided}."
     blocks = ["# Results", method, READING, tally]
@@ -47,7 +47,7 @@ def as_markdown(chapters: Sequence[Chapter], method: str) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def _tally(chapters: Sequence[Chapter]) -> dict[Verdict, int]:
+def _tally(chapters: Sequence[Study]) -> dict[Verdict, int]:
     counts = Counter(claim.verdict for chapter in chapters for claim in chapter.claims)
     return {verdict: counts[verdict] for verdict in Verdict}
 

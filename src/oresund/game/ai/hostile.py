@@ -10,7 +10,7 @@ import math
 from oresund.game.ai.navigation import cell_of, halt, idle, may_start, walk_on
 from oresund.game.ai.patrol import walk_beat
 from oresund.game.ai.targeting import brawl, chase, keep_track, keep_watch
-from oresund.game.data.mobs import ARROW, FACTS, FIREBALL
+from oresund.game.data.mobs import ARROW, FIREBALL, MOB_PROPERTIES
 from oresund.game.entities.effects import set_pace
 from oresund.game.entities.pool import launch, remove
 from oresund.game.geometry import Point, box_of, shifted, squared_distance, yaw_towards
@@ -18,21 +18,21 @@ from oresund.game.physics.collision import is_free
 from oresund.game.physics.locomotion import CLIMB_SPEED
 from oresund.game.player.combat import BELOW_EYE, BOW, shoot
 from oresund.game.rng import below, between, normal, uniform
-from oresund.game.state import HARD, NOBODY, Entity, Mind, World
+from oresund.game.state import HARD, NOBODY, AIState, Entity, World
 from oresund.game.world.light import light_at
-from oresund.game.world.scheduler import BLAST, add_chore_at
+from oresund.game.world.scheduler import BLAST, queue_update_at
 from oresund.kernels import inlined, kernel
 
 
 @kernel
 def think(world: World, slot: int) -> None:
     """One tick of its mind, which ends by setting its controls."""
-    mind = world.minds[slot]
+    ai = world.ai_states[slot]
     keep_watch(world, slot, True)
-    if mind.target != NOBODY:
+    if ai.target != NOBODY:
         if keep_track(world, slot):
             brawl(world, slot)
-    elif mind.patrol.count:
+    elif ai.patrol.count:
         walk_beat(world, slot, may_start(world))
     else:
         idle(world, slot)
@@ -52,8 +52,8 @@ BARE_HANDED_PACE = 1.2
 @inlined
 def _has_prey(world: World, slot: int, pace: float) -> bool:
     """Whether it is hunting. If not, it wanders."""
-    hunting = world.minds[slot].target != NOBODY and keep_track(world, slot)
-    set_pace(world, slot, pace if hunting else FACTS[world.living[slot].kind].stroll)
+    hunting = world.ai_states[slot].target != NOBODY and keep_track(world, slot)
+    set_pace(world, slot, pace if hunting else MOB_PROPERTIES[world.living[slot].kind].stroll)
     if not hunting:
         idle(world, slot)
     return hunting
@@ -62,18 +62,18 @@ def _has_prey(world: World, slot: int, pace: float) -> bool:
 @kernel
 def scuttle(world: World, slot: int) -> None:
     """A spider hunts only in the dark, leaps at its prey and climbs walls."""
-    spider, mind = world.living[slot], world.minds[slot]
-    looking = mind.target == NOBODY and may_start(world)
+    spider, ai = world.living[slot], world.ai_states[slot]
+    looking = ai.target == NOBODY and may_start(world)
     keep_watch(world, slot, looking)
-    if looking and mind.target != NOBODY and light_at(world, cell_of(spider)) >= SPIDER_LIGHT:
-        mind.target = NOBODY
+    if looking and ai.target != NOBODY and light_at(world, cell_of(spider)) >= SPIDER_LIGHT:
+        ai.target = NOBODY
     hunting = _has_prey(world, slot, 1)
     if hunting:
         brawl(world, slot)
-        _leap(world, spider, world.living[mind.target])
+        _leap(world, spider, world.living[ai.target])
     walk_on(world, slot)
     if hunting and spider.forward == 0:  # with no path, it makes straight for its prey
-        _face(spider, world.living[mind.target])
+        _face(spider, world.living[ai.target])
         spider.forward = spider.speed
     if spider.blocked:
         spider.vy, spider.fall_distance = CLIMB_SPEED, 0
@@ -98,21 +98,21 @@ def _face(mob: Entity, other: Entity) -> None:
 @kernel
 def creep(world: World, slot: int) -> None:
     """A creeper closes in, stands while its fuse burns, and explodes."""
-    creeper, mind = world.living[slot], world.minds[slot]
+    creeper, ai = world.living[slot], world.ai_states[slot]
     keep_watch(world, slot, True)
     swelling = False
     if _has_prey(world, slot, 1):
-        reach = FUSE_HOLD if mind.timer else FUSE_START
-        near = squared_distance(creeper, world.living[mind.target]) < reach**2
-        swelling = near and mind.unseen_ticks == 0
+        reach = FUSE_HOLD if ai.timer else FUSE_START
+        near = squared_distance(creeper, world.living[ai.target]) < reach**2
+        swelling = near and ai.unseen_ticks == 0
         if swelling:
             halt(world, slot)
         else:
             chase(world, slot)
-    mind.timer = mind.timer + 1 if swelling else max(mind.timer - 1, 0)
+    ai.timer = ai.timer + 1 if swelling else max(ai.timer - 1, 0)
     walk_on(world, slot)
-    if mind.timer == FUSE_TICKS:
-        add_chore_at(
+    if ai.timer == FUSE_TICKS:
+        queue_update_at(
             world, BLAST, Point(creeper.x, creeper.y, creeper.z), 0, -int(creeper.strength)
         )
         remove(creeper)
@@ -121,20 +121,20 @@ def creep(world: World, slot: int) -> None:
 @kernel
 def skirmish(world: World, slot: int) -> None:
     """A skeleton with a bow circles its prey and shoots. One without fights hand to hand."""
-    archer, mind = world.living[slot], world.minds[slot]
+    archer, ai = world.living[slot], world.ai_states[slot]
     armed = archer.item == BOW
     keep_watch(world, slot, True)
     archer.strafe = 0
     hunting = _has_prey(world, slot, 1 if armed else BARE_HANDED_PACE)
     if not (hunting and armed):
-        mind.timer = 0
+        ai.timer = 0
         if hunting:
             brawl(world, slot)
         walk_on(world, slot)
         return
-    prey = world.living[mind.target]
-    mind.timer = 0 if mind.unseen_ticks else mind.timer + 1  # ticks in sight
-    steady = mind.timer >= STEADY_TICKS and squared_distance(archer, prey) <= BOW_RANGE**2
+    prey = world.living[ai.target]
+    ai.timer = 0 if ai.unseen_ticks else ai.timer + 1  # ticks in sight
+    steady = ai.timer >= STEADY_TICKS and squared_distance(archer, prey) <= BOW_RANGE**2
     if steady:
         halt(world, slot)
     else:
@@ -142,21 +142,21 @@ def skirmish(world: World, slot: int) -> None:
     walk_on(world, slot)
     if steady:
         _circle(world, slot, prey)
-    if mind.timer >= DRAW_TICKS and mind.strike_wait == 0:
+    if ai.timer >= DRAW_TICKS and ai.strike_wait == 0:
         _loose(world, slot, prey)
 
 
 @kernel
 def _circle(world: World, slot: int, prey: Entity) -> None:
     """Sideways, and back if the prey is near or forwards if it is far."""
-    archer, mind = world.living[slot], world.minds[slot]
-    if mind.sidestep == 0:
-        mind.sidestep = SIDESTEP_PACE
-    if mind.timer % SIDESTEP_TICKS == 0 and uniform(world) < SWERVE_CHANCE:
-        mind.sidestep = -mind.sidestep
+    archer, ai = world.living[slot], world.ai_states[slot]
+    if ai.sidestep == 0:
+        ai.sidestep = SIDESTEP_PACE
+    if ai.timer % SIDESTEP_TICKS == 0 and uniform(world) < SWERVE_CHANCE:
+        ai.sidestep = -ai.sidestep
     share = squared_distance(archer, prey) / BOW_RANGE**2
     _face(archer, prey)
-    archer.strafe = mind.sidestep
+    archer.strafe = ai.sidestep
     archer.forward = SIDESTEP_PACE * ((share > 0.75) - (share < 0.25))
     set_pace(world, slot, 0.25)
 
@@ -171,7 +171,7 @@ def _loose(world: World, slot: int, prey: Entity) -> None:
     arrow.strength += 0.25 * normal(world) + 0.11 * world.difficulty
     arrow.item = 0  # it cannot be picked up
     reload = HARD_RELOAD_TICKS if world.difficulty == HARD else RELOAD_TICKS
-    world.minds[slot].strike_wait = reload + DRAW_TICKS
+    world.ai_states[slot].strike_wait = reload + DRAW_TICKS
 
 
 DRIFT_RANGE, THRUST = 16, 0.1  # blocks; blocks a tick, given every few ticks
@@ -182,29 +182,29 @@ CHARGE_TICKS, REST_TICKS = 20, 40
 @kernel
 def haunt(world: World, slot: int) -> None:
     """One tick of its mind. It is making for the place in `planned_x` and the rest."""
-    ghast, mind = world.living[slot], world.minds[slot]
+    ghast, ai = world.living[slot], world.ai_states[slot]
     keep_watch(world, slot, True)
-    mind.replan_wait -= 1
-    if mind.replan_wait <= 0:
-        mind.replan_wait = 2 + below(world, 5)
-        _drift(world, ghast, mind)
+    ai.replan_wait -= 1
+    if ai.replan_wait <= 0:
+        ai.replan_wait = 2 + below(world, 5)
+        _drift(world, ghast, ai)
     ghast.yaw = yaw_towards(ghast.vx, ghast.vz)
     aiming = False
-    if mind.target != NOBODY and keep_track(world, slot):
-        prey = world.living[mind.target]
-        aiming = mind.unseen_ticks == 0 and squared_distance(ghast, prey) < FIRING_RANGE**2
+    if ai.target != NOBODY and keep_track(world, slot):
+        prey = world.living[ai.target]
+        aiming = ai.unseen_ticks == 0 and squared_distance(ghast, prey) < FIRING_RANGE**2
         ghast.yaw = yaw_towards(prey.x - ghast.x, prey.z - ghast.z)
-    mind.timer += 1 if aiming else -(mind.timer > 0)
-    if mind.timer == CHARGE_TICKS:
-        mind.timer = -REST_TICKS
-        _spit(world, slot, world.living[mind.target])
+    ai.timer += 1 if aiming else -(ai.timer > 0)
+    if ai.timer == CHARGE_TICKS:
+        ai.timer = -REST_TICKS
+        _spit(world, slot, world.living[ai.target])
 
 
 @kernel
-def _drift(world: World, ghast: Entity, mind: Mind) -> None:
-    dx, dy, dz = mind.planned_x - ghast.x, mind.planned_y - ghast.y, mind.planned_z - ghast.z
+def _drift(world: World, ghast: Entity, ai: AIState) -> None:
+    dx, dy, dz = ai.planned_x - ghast.x, ai.planned_y - ghast.y, ai.planned_z - ghast.z
     gap = math.sqrt(dx * dx + dy * dy + dz * dz)
-    clear = mind.chasing and 1 <= gap <= FARTHEST_GOAL
+    clear = ai.chasing and 1 <= gap <= FARTHEST_GOAL
     for step in range(1, math.ceil(gap) if clear else 0):
         share = step / gap
         clear = clear and is_free(world, shifted(box_of(ghast), dx * share, dy * share, dz * share))
@@ -213,10 +213,10 @@ def _drift(world: World, ghast: Entity, mind: Mind) -> None:
         ghast.vy += THRUST * dy / gap
         ghast.vz += THRUST * dz / gap
     else:
-        mind.chasing = True
-        mind.planned_x = ghast.x + between(world, -DRIFT_RANGE, DRIFT_RANGE)
-        mind.planned_y = ghast.y + between(world, -DRIFT_RANGE, DRIFT_RANGE)
-        mind.planned_z = ghast.z + between(world, -DRIFT_RANGE, DRIFT_RANGE)
+        ai.chasing = True
+        ai.planned_x = ghast.x + between(world, -DRIFT_RANGE, DRIFT_RANGE)
+        ai.planned_y = ghast.y + between(world, -DRIFT_RANGE, DRIFT_RANGE)
+        ai.planned_z = ghast.z + between(world, -DRIFT_RANGE, DRIFT_RANGE)
 
 
 @kernel
@@ -227,7 +227,7 @@ def _spit(world: World, slot: int, prey: Entity) -> None:
     mouth = Point(
         ghast.x + MUZZLE * dx / gap, ghast.y + ghast.height / 2 + 0.5, ghast.z + MUZZLE * dz / gap
     )
-    ball = world.arrows[launch(world, FIREBALL, mouth, Point(0.0, 0.0, 0.0))]
+    ball = world.projectiles[launch(world, FIREBALL, mouth, Point(0.0, 0.0, 0.0))]
     dx, dy, dz = prey.x - mouth.x, prey.y + prey.height / 2 - mouth.y, prey.z - mouth.z
     ball.yaw, ball.pitch = yaw_towards(dx, dz), -math.degrees(math.atan2(dy, math.hypot(dx, dz)))
     ball.rider, ball.strength = slot, ghast.strength

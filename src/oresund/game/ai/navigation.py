@@ -10,9 +10,9 @@ from oresund.game.data.blocks import OBSTACLE
 from oresund.game.geometry import Cell, Point, clamp, wrap_degrees, yaw_towards
 from oresund.game.physics.movement import STEP_HEIGHT
 from oresund.game.rng import below, uniform
-from oresund.game.state import Entity, Mind, Path, World
+from oresund.game.state import AIState, Entity, Path, World
 from oresund.game.world.raycast import first_crossing
-from oresund.game.world.storage import cell_key, traits_at
+from oresund.game.world.storage import cell_key, flags_at
 from oresund.kernels import inlined, kernel
 
 ARRIVAL = 0.45  # blocks from a waypoint's middle, on x and on z
@@ -22,9 +22,9 @@ STUCK_DISTANCE = 1.5  # blocks: a mob that gets no farther in that time gives up
 
 
 @inlined
-def has_path(mind: Mind) -> bool:
+def has_path(ai: AIState) -> bool:
     """Whether there is a waypoint left to reach."""
-    return mind.waypoint < mind.path.length
+    return ai.waypoint < ai.path.length
 
 
 @inlined
@@ -41,24 +41,24 @@ def _has_purchase(mob: Entity) -> bool:
 @kernel
 def set_off(world: World, slot: int, goal: Cell) -> bool:
     """Plan a path to `goal`, or as near as can be found. Says whether there is one."""
-    mob, mind = world.living[slot], world.minds[slot]
+    mob, ai = world.living[slot], world.ai_states[slot]
     if not _has_purchase(mob):
         return False
-    find_path(world, cell_of(mob), goal, mind.path)
-    mind.waypoint = mind.surveyed_cell = 0
-    mind.checked_x, mind.checked_z, mind.checked_at = mob.x, mob.z, world.tick
-    return has_path(mind)
+    find_path(world, cell_of(mob), goal, ai.path)
+    ai.waypoint = ai.surveyed_cell = 0
+    ai.checked_x, ai.checked_z, ai.checked_at = mob.x, mob.z, world.tick
+    return has_path(ai)
 
 
 @kernel
 def follow_path(world: World, slot: int) -> None:
     """Set the mob's controls so that it walks towards its next waypoint."""
-    mob, mind = world.living[slot], world.minds[slot]
+    mob, ai = world.living[slot], world.ai_states[slot]
     if _has_purchase(mob):
-        _advance(world, mob, mind)
-    if not has_path(mind):
+        _advance(world, mob, ai)
+    if not has_path(ai):
         return
-    x, y, z = _waypoint(mind.path, mind.waypoint)
+    x, y, z = _waypoint(ai.path, ai.waypoint)
     dx, dz = x + 0.5 - mob.x, z + 0.5 - mob.z
     turn = wrap_degrees(yaw_towards(dx, dz) - mob.yaw)
     mob.yaw = wrap_degrees(mob.yaw + clamp(turn, -FASTEST_TURN, FASTEST_TURN))
@@ -72,34 +72,34 @@ def _waypoint(path: Path, index: int) -> Cell:
 
 
 @inlined
-def _advance(world: World, mob: Entity, mind: Mind) -> None:
-    x, y, z = _waypoint(mind.path, mind.waypoint)
+def _advance(world: World, mob: Entity, ai: AIState) -> None:
+    x, y, z = _waypoint(ai.path, ai.waypoint)
     if abs(x + 0.5 - mob.x) < ARRIVAL and abs(z + 0.5 - mob.z) < ARRIVAL and abs(y - mob.y) < 1:
-        mind.waypoint += 1
+        ai.waypoint += 1
     here = cell_key(*cell_of(mob))
-    if here != mind.surveyed_cell:
-        mind.surveyed_cell = here
-        _take_short_cut(world, mob, mind)
-    if world.tick - mind.checked_at > STUCK_PERIOD:
-        if (mob.x - mind.checked_x) ** 2 + (mob.z - mind.checked_z) ** 2 < STUCK_DISTANCE**2:
-            mind.waypoint = mind.path.length
-        mind.checked_x, mind.checked_z, mind.checked_at = mob.x, mob.z, world.tick
+    if here != ai.surveyed_cell:
+        ai.surveyed_cell = here
+        _take_short_cut(world, mob, ai)
+    if world.tick - ai.checked_at > STUCK_PERIOD:
+        if (mob.x - ai.checked_x) ** 2 + (mob.z - ai.checked_z) ** 2 < STUCK_DISTANCE**2:
+            ai.waypoint = ai.path.length
+        ai.checked_x, ai.checked_z, ai.checked_at = mob.x, mob.z, world.tick
 
 
 @kernel
-def _take_short_cut(world: World, mob: Entity, mind: Mind) -> None:
+def _take_short_cut(world: World, mob: Entity, ai: AIState) -> None:
     """Skip to the farthest waypoint on this level that can be walked to in a straight line."""
-    level, last = cell_of(mob)[1], mind.waypoint
-    while last < mind.path.length and _waypoint(mind.path, last)[1] == level:
+    level, last = cell_of(mob)[1], ai.waypoint
+    while last < ai.path.length and _waypoint(ai.path, last)[1] == level:
         last += 1
-    if last - 1 <= mind.waypoint:
+    if last - 1 <= ai.waypoint:
         return
     unsafe = _unsafe_neighbours(world, mob)
-    for index in range(last - 1, mind.waypoint, -1):
-        x, _, z = _waypoint(mind.path, index)
+    for index in range(last - 1, ai.waypoint, -1):
+        x, _, z = _waypoint(ai.path, index)
         dx, dz = x + 0.5 - mob.x, z + 0.5 - mob.z
         if not _any_ahead(mob, unsafe, dx, dz) and _is_plain_line(world, mob, dx, dz):
-            mind.waypoint = index
+            ai.waypoint = index
             return
 
 
@@ -153,7 +153,7 @@ def may_start(world: World) -> bool:
 @inlined
 def idle(world: World, slot: int) -> bool:
     """Now and then, set off for somewhere near. Says whether it has just done so."""
-    if may_start(world) and not has_path(world.minds[slot]) and below(world, WANDER_ODDS) == 0:
+    if may_start(world) and not has_path(world.ai_states[slot]) and below(world, WANDER_ODDS) == 0:
         return wander(world, slot, WANDER_RANGE, WANDER_RISE, ANY_WAY)
     return False
 
@@ -167,8 +167,8 @@ def wander(world: World, slot: int, reach: int, rise: int, away: Point) -> bool:
         y = here_y + below(world, 2 * rise + 1) - rise
         dz = below(world, 2 * reach + 1) - reach
         x, z = here_x + dx, here_z + dz
-        if dx * away.x + dz * away.z >= 0 and traits_at(world, x, y - 1, z) & OBSTACLE:
-            while traits_at(world, x, y, z) & OBSTACLE:
+        if dx * away.x + dz * away.z >= 0 and flags_at(world, x, y - 1, z) & OBSTACLE:
+            while flags_at(world, x, y, z) & OBSTACLE:
                 y += 1
             return set_off(world, slot, (x, y, z))
     return False
@@ -177,8 +177,8 @@ def wander(world: World, slot: int, reach: int, rise: int, away: Point) -> bool:
 @inlined
 def halt(world: World, slot: int) -> None:
     """Give up the path."""
-    mind = world.minds[slot]
-    mind.chasing, mind.waypoint = False, mind.path.length
+    ai = world.ai_states[slot]
+    ai.chasing, ai.waypoint = False, ai.path.length
 
 
 @inlined
@@ -187,5 +187,5 @@ def walk_on(world: World, slot: int) -> None:
     mob = world.living[slot]
     mob.forward = 0
     mob.jumping = (mob.in_water or mob.in_lava) and uniform(world) < PADDLE_CHANCE
-    if has_path(world.minds[slot]):
+    if has_path(world.ai_states[slot]):
         follow_path(world, slot)

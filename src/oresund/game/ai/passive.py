@@ -14,7 +14,7 @@ from oresund.game.ai.navigation import (
     wander,
 )
 from oresund.game.data.items import item_code
-from oresund.game.data.mobs import BRAWLER, CHICKEN, FACTS, KIND_NAMES, UNDEAD
+from oresund.game.data.mobs import CHICKEN, KIND_NAMES, MELEE, MOB_PROPERTIES, UNDEAD
 from oresund.game.entities.damage import BLOW, SHOT
 from oresund.game.entities.effects import set_pace
 from oresund.game.entities.loot import toss_up
@@ -49,13 +49,15 @@ for _names, (_pace, _foods) in _LURES.items():
 @kernel
 def graze(world: World, slot: int) -> None:
     """One tick of an animal's mind."""
-    animal, facts = world.living[slot], FACTS[world.living[slot].kind]
+    animal, facts = world.living[slot], MOB_PROPERTIES[world.living[slot].kind]
     if facts.panic and _is_frightened(world, animal):
-        if may_start(world) and not (world.minds[slot].chasing and has_path(world.minds[slot])):
-            world.minds[slot].chasing = wander(world, slot, PANIC_RANGE, PANIC_RISE, ANY_WAY)
+        if may_start(world) and not (
+            world.ai_states[slot].chasing and has_path(world.ai_states[slot])
+        ):
+            world.ai_states[slot].chasing = wander(world, slot, PANIC_RANGE, PANIC_RISE, ANY_WAY)
             set_pace(world, slot, facts.panic)
     elif not _follow_food(world, slot) and idle(world, slot):
-        world.minds[slot].chasing = False
+        world.ai_states[slot].chasing = False
         set_pace(world, slot, facts.stroll)
     if animal.kind == CHICKEN:
         _brood(world, slot)
@@ -84,10 +86,10 @@ def _tempter(world: World, animal: Entity) -> int:
 
 @kernel
 def _follow_food(world: World, slot: int) -> bool:
-    animal, mind = world.living[slot], world.minds[slot]
+    animal, ai = world.living[slot], world.ai_states[slot]
     role = _tempter(world, animal)
     if role == NOBODY:
-        if mind.target != NOBODY:
+        if ai.target != NOBODY:
             halt(world, slot)
     elif squared_distance(animal, world.living[role]) < LURE_GAP**2:
         halt(world, slot)
@@ -95,31 +97,31 @@ def _follow_food(world: World, slot: int) -> bool:
     elif may_start(world):
         set_off(world, slot, cell_of(world.living[role]))
         set_pace(world, slot, LURED_PACE[animal.kind])
-    mind.target = role
+    ai.target = role
     return role != NOBODY
 
 
 @inlined
 def _brood(world: World, slot: int) -> None:
-    hen, mind = world.living[slot], world.minds[slot]
-    if mind.timer == 1:
+    hen, ai = world.living[slot], world.ai_states[slot]
+    if ai.timer == 1:
         toss_up(world, EGG, 1, Point(hen.x, hen.y, hen.z))
-    mind.timer = mind.timer - 1 if mind.timer > 1 else EGG_TICKS + below(world, EGG_TICKS)
+    ai.timer = ai.timer - 1 if ai.timer > 1 else EGG_TICKS + below(world, EGG_TICKS)
 
 
 @kernel
 def potter(world: World, slot: int) -> None:
     """One tick of a villager's mind. It runs from zombies."""
-    villager, mind = world.living[slot], world.minds[slot]
-    mind.chasing &= has_path(mind)
-    if may_start(world) and not mind.chasing:
+    villager, ai = world.living[slot], world.ai_states[slot]
+    ai.chasing &= has_path(ai)
+    if may_start(world) and not ai.chasing:
         for other in range(world.living_count):
             threat = world.living[other]
-            facts = FACTS[threat.kind]
-            if facts.temper == BRAWLER and facts.nature & UNDEAD and is_alive(threat):
-                if not mind.chasing and squared_distance(villager, threat) < SHUN_RANGE**2:
+            facts = MOB_PROPERTIES[threat.kind]
+            if facts.ai_type == MELEE and facts.flags & UNDEAD and is_alive(threat):
+                if not ai.chasing and squared_distance(villager, threat) < SHUN_RANGE**2:
                     away = Point(villager.x - threat.x, 0.0, villager.z - threat.z)
-                    mind.chasing = wander(world, slot, ESCAPE_RANGE, ESCAPE_RISE, away)
+                    ai.chasing = wander(world, slot, ESCAPE_RANGE, ESCAPE_RISE, away)
     idle(world, slot)
-    set_pace(world, slot, FACTS[villager.kind].stroll)
+    set_pace(world, slot, MOB_PROPERTIES[villager.kind].stroll)
     walk_on(world, slot)

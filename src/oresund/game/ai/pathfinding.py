@@ -8,7 +8,7 @@ A* over cells, with the game's limits: a short search that settles for the neare
 from oresund.game.data.blocks import CACTUS, FIRE, LAVA, MAGMA, OBSTACLE, TALL, WATER
 from oresund.game.geometry import FACINGS, Cell
 from oresund.game.state import KnownPath, Node, Path, Scratch, World
-from oresund.game.world.storage import cell_key, traits_at
+from oresund.game.world.storage import cell_key, flags_at
 from oresund.kernels import inlined, kernel
 from oresund.kernels.hashing import scatter, slots_for
 from oresund.kernels.intrinsics import copy_values
@@ -23,23 +23,25 @@ LONGEST_DROP = 3  # blocks
 @kernel
 def footing(world: World, x: int, y: int, z: int) -> int:
     """The penalty for having the feet in a cell, or why they cannot be there."""
-    body = traits_at(world, x, y, z)
+    body = flags_at(world, x, y, z)
     if not body & OBSTACLE:
-        body |= traits_at(world, x, y + 1, z)
+        body |= flags_at(world, x, y + 1, z)
     if body & (LAVA | TALL | CACTUS):
         return BARRED
     if body & OBSTACLE:
         return BLOCKED
     if body & WATER:
         return RISK_PENALTY
-    floor = traits_at(world, x, y - 1, z)
+    floor = flags_at(world, x, y - 1, z)
     if floor & CACTUS:
         return BARRED
     if not floor & OBSTACLE:
         return UNSUPPORTED
     if body & FIRE or floor & MAGMA:
         return FIRE_PENALTY
-    return RISK_PENALTY if world.traits & (FIRE | CACTUS) and _is_near_harm(world, x, y, z) else 0
+    return (
+        RISK_PENALTY if world.block_flags & (FIRE | CACTUS) and _is_near_harm(world, x, y, z) else 0
+    )
 
 
 @kernel
@@ -47,7 +49,7 @@ def _is_near_harm(world: World, x: int, y: int, z: int) -> bool:
     around = 0
     for dx in range(-1, 2):
         for dz in range(-1, 2):
-            around |= traits_at(world, x + dx, y, z + dz)
+            around |= flags_at(world, x + dx, y, z + dz)
     return around & (FIRE | CACTUS) != 0
 
 
@@ -177,7 +179,7 @@ def _search(world: World, start: Cell, goal: Cell, path: Path) -> None:
 @kernel
 def _expand(world: World, index: int, goal: Cell) -> None:
     node = world.scratch.nodes[index]
-    can_jump = not traits_at(world, node.x, node.y + 2, node.z) & OBSTACLE
+    can_jump = not flags_at(world, node.x, node.y + 2, node.z) & OBSTACLE
     level_sides = 0
     for side in range(4):
         if _try_step(world, index, FACINGS[side], can_jump, goal):

@@ -40,9 +40,9 @@ def spots(world: World, guard: Entity, other: Entity) -> bool:
 @kernel
 def walk_beat(world: World, slot: int, may_start: bool) -> None:
     """Make for the next waypoint, pause there, and choose another."""
-    mind = world.minds[slot]
-    patrol = mind.patrol
-    if has_path(mind):
+    ai = world.ai_states[slot]
+    patrol = ai.patrol
+    if has_path(ai):
         return
     if patrol.wait:
         patrol.wait -= 1

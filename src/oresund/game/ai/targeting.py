@@ -10,10 +10,10 @@ from oresund.game.ai.patrol import spots
 from oresund.game.capacity import has_wanted
 from oresund.game.data.blocks import OBSTACLE
 from oresund.game.data.mobs import (
-    BRAWLER,
     BURNS_BY_DAY,
-    FACTS,
     HUNGRY,
+    MELEE,
+    MOB_PROPERTIES,
     STRIKING_REACH,
     VILLAGER,
     ZOMBIE,
@@ -24,10 +24,10 @@ from oresund.game.entities.hazards import FIRE_TICKS, set_burning
 from oresund.game.entities.pool import is_alive, log_event
 from oresund.game.geometry import squared_distance
 from oresund.game.rng import below, uniform
-from oresund.game.state import CREATURES, DAMAGED, NOBODY, Entity, Mind, World
+from oresund.game.state import DAMAGED, MOB_AI, NOBODY, AIState, Entity, World
 from oresund.game.world.light import FULL_LIGHT, brightness, is_daytime, is_outdoors
 from oresund.game.world.raycast import can_see
-from oresund.game.world.storage import traits_at
+from oresund.game.world.storage import flags_at
 from oresund.kernels import inlined, kernel
 
 NOTICE_ODDS = 10  # one in this many of the chances to start something
@@ -43,22 +43,22 @@ LOCAL_DIFFICULTY = 0.75  # of a new world, for each level of difficulty
 @inlined
 def keep_watch(world: World, slot: int, wary: bool) -> None:
     """The start of a hostile mind's tick: the sun, and if it is `wary`, a look round for prey."""
-    mob, mind = world.living[slot], world.minds[slot]
-    if is_daytime(world) and FACTS[mob.kind].nature & BURNS_BY_DAY:
-        _feel_sun(world, mob, mind)
-    guard = mind.patrol.count > 0
-    if wary and mind.target == NOBODY and may_start(world):
+    mob, ai = world.living[slot], world.ai_states[slot]
+    if is_daytime(world) and MOB_PROPERTIES[mob.kind].flags & BURNS_BY_DAY:
+        _feel_sun(world, mob, ai)
+    guard = ai.patrol.count > 0
+    if wary and ai.target == NOBODY and may_start(world):
         if guard or below(world, NOTICE_ODDS) == 0:
-            mind.target, mind.unseen_ticks = _nearest_prey_in_sight(world, mob, mind), 0
-    if mind.strike_wait:
-        mind.strike_wait -= 1
+            ai.target, ai.unseen_ticks = _nearest_prey_in_sight(world, mob, ai), 0
+    if ai.strike_wait:
+        ai.strike_wait -= 1
 
 
 @kernel
-def _feel_sun(world: World, mob: Entity, mind: Mind) -> None:
+def _feel_sun(world: World, mob: Entity, ai: AIState) -> None:
     light = brightness(FULL_LIGHT - world.darkness)
     if light > 0.5 and uniform(world) < (light - 0.4) / 15 and is_outdoors(world, mob):
-        if not mind.shaded:
+        if not ai.shaded:
             set_burning(mob, FIRE_TICKS)
 
 
@@ -69,19 +69,21 @@ def is_prey(body: Entity) -> bool:
 
 
 @kernel
-def _nearest_prey_in_sight(world: World, mob: Entity, mind: Mind) -> int:
+def _nearest_prey_in_sight(world: World, mob: Entity, ai: AIState) -> int:
     """A player, or for a zombie, failing that, a villager."""
-    facts, players, nearest, least = FACTS[mob.kind], len(world.players), NOBODY, math.inf
-    hungry = facts.nature & HUNGRY and has_wanted(world, CREATURES)
+    facts, players, nearest, least = MOB_PROPERTIES[mob.kind], len(world.players), NOBODY, math.inf
+    hungry = facts.flags & HUNGRY and has_wanted(world, MOB_AI)
     for slot in range(world.living_count if hungry else players):
         body = world.living[slot]
-        if slot >= players and (0 <= nearest < players or FACTS[body.kind].temper != VILLAGER):
+        if slot >= players and (
+            0 <= nearest < players or MOB_PROPERTIES[body.kind].ai_type != VILLAGER
+        ):
             continue
         share = SNEAKING_SHARE if body.sneaking else 1.0
         share *= INVISIBLE_SHARE if has_effect(body, INVISIBILITY) else 1.0
         distance = squared_distance(mob, body)
-        if distance <= (share * mind.follow_range) ** 2 and distance < least and is_prey(body):
-            if spots(world, mob, body) if mind.patrol.count else can_see(world, mob, body):
+        if distance <= (share * ai.follow_range) ** 2 and distance < least and is_prey(body):
+            if spots(world, mob, body) if ai.patrol.count else can_see(world, mob, body):
                 nearest, least = slot, distance
     return nearest
 
@@ -89,23 +91,23 @@ def _nearest_prey_in_sight(world: World, mob: Entity, mind: Mind) -> int:
 @inlined
 def keep_track(world: World, slot: int) -> bool:
     """Whether it still has a target. `unseen_ticks` is 0 while that is in sight."""
-    mob, mind = world.living[slot], world.minds[slot]
-    prey = world.living[mind.target]
-    in_range = squared_distance(mob, prey) <= mind.follow_range**2
-    mind.unseen_ticks = 0 if in_range and can_see(world, mob, prey) else mind.unseen_ticks + 1
-    if mind.unseen_ticks > MEMORY or not in_range or not is_prey(prey):
-        mind.target = NOBODY
+    mob, ai = world.living[slot], world.ai_states[slot]
+    prey = world.living[ai.target]
+    in_range = squared_distance(mob, prey) <= ai.follow_range**2
+    ai.unseen_ticks = 0 if in_range and can_see(world, mob, prey) else ai.unseen_ticks + 1
+    if ai.unseen_ticks > MEMORY or not in_range or not is_prey(prey):
+        ai.target = NOBODY
         halt(world, slot)
-    return mind.target != NOBODY
+    return ai.target != NOBODY
 
 
 @inlined
 def chase(world: World, slot: int) -> None:
     """Keep a path to the target."""
-    mind = world.minds[slot]
-    mind.replan_wait = max(mind.replan_wait - 1, 0)
-    if mind.chasing and has_path(mind):
-        if mind.unseen_ticks == 0 and mind.replan_wait == 0 and _is_plan_stale(world, mind):
+    ai = world.ai_states[slot]
+    ai.replan_wait = max(ai.replan_wait - 1, 0)
+    if ai.chasing and has_path(ai):
+        if ai.unseen_ticks == 0 and ai.replan_wait == 0 and _is_plan_stale(world, ai):
             _plan_chase(world, slot)
     elif may_start(world):
         _plan_chase(world, slot)
@@ -114,44 +116,44 @@ def chase(world: World, slot: int) -> None:
 @inlined
 def brawl(world: World, slot: int) -> None:
     """Chase the target, and strike it when it is in reach."""
-    mob, mind = world.living[slot], world.minds[slot]
+    mob, ai = world.living[slot], world.ai_states[slot]
     chase(world, slot)
-    if mind.strike_wait == 0:
-        if squared_distance(mob, world.living[mind.target]) <= STRIKING_REACH[mob.kind]:
+    if ai.strike_wait == 0:
+        if squared_distance(mob, world.living[ai.target]) <= STRIKING_REACH[mob.kind]:
             _strike(world, slot)
 
 
 @inlined
-def _is_plan_stale(world: World, mind: Mind) -> bool:
-    prey = world.living[mind.target]
-    dx, dy, dz = prey.x - mind.planned_x, prey.y - mind.planned_y, prey.z - mind.planned_z
+def _is_plan_stale(world: World, ai: AIState) -> bool:
+    prey = world.living[ai.target]
+    dx, dy, dz = prey.x - ai.planned_x, prey.y - ai.planned_y, prey.z - ai.planned_z
     return dx * dx + dy * dy + dz * dz >= 1 or uniform(world) < REPLAN_CHANCE
 
 
 @kernel
 def _plan_chase(world: World, slot: int) -> None:
-    mind = world.minds[slot]
-    prey = world.living[mind.target]
+    ai = world.ai_states[slot]
+    prey = world.living[ai.target]
     squared_gap = squared_distance(world.living[slot], prey)
-    mind.planned_x, mind.planned_y, mind.planned_z = prey.x, prey.y, prey.z
-    mind.replan_wait = 4 + below(world, 7)
-    mind.replan_wait += 10 if squared_gap > 32**2 else 5 if squared_gap > 16**2 else 0
+    ai.planned_x, ai.planned_y, ai.planned_z = prey.x, prey.y, prey.z
+    ai.replan_wait = 4 + below(world, 7)
+    ai.replan_wait += 10 if squared_gap > 32**2 else 5 if squared_gap > 16**2 else 0
     x, y, z = cell_of(prey)
-    if not prey.on_ground and not traits_at(world, x, y - 1, z) & OBSTACLE:
+    if not prey.on_ground and not flags_at(world, x, y - 1, z) & OBSTACLE:
         y -= 1  # make for the ground under a jumping player
     if set_off(world, slot, (x, y, z)):
-        mind.chasing = True
+        ai.chasing = True
     else:
-        mind.replan_wait += FAILED_PLAN_WAIT
+        ai.replan_wait += FAILED_PLAN_WAIT
 
 
 @kernel
 def _strike(world: World, slot: int) -> None:
-    mob, mind = world.living[slot], world.minds[slot]
-    difficulty, mind.strike_wait = LOCAL_DIFFICULTY * world.difficulty, STRIKE_PERIOD
-    landed = strike(world, mob, mind.target, mob.strength, BLOW)
+    mob, ai = world.living[slot], world.ai_states[slot]
+    difficulty, ai.strike_wait = LOCAL_DIFFICULTY * world.difficulty, STRIKE_PERIOD
+    landed = strike(world, mob, ai.target, mob.strength, BLOW)
     if landed and mob.fire > 0 and mob.kind == ZOMBIE and uniform(world) < 0.3 * difficulty:
-        set_burning(world.living[mind.target], 40 * int(difficulty))
+        set_burning(world.living[ai.target], 40 * int(difficulty))
 
 
 @kernel
@@ -161,12 +163,15 @@ def provoke(world: World, slot: int, attacker: int) -> None:
     if not is_prey(world.living[attacker]):
         return
     for each in range(world.living_count):
-        other, mind = world.living[each], world.minds[each]
+        other, ai = world.living[each], world.ai_states[each]
         sideways = max(abs(other.x - victim.x), abs(other.z - victim.z))
-        near = sideways <= FACTS[ZOMBIE].follow_range and abs(other.y - victim.y) <= ALERT_RISE
-        alerted = victim.kind == other.kind == ZOMBIE and near and mind.target == NOBODY
+        near = (
+            sideways <= MOB_PROPERTIES[ZOMBIE].follow_range
+            and abs(other.y - victim.y) <= ALERT_RISE
+        )
+        alerted = victim.kind == other.kind == ZOMBIE and near and ai.target == NOBODY
         if each == slot or alerted:
-            mind.target, mind.unseen_ticks = attacker, 0
+            ai.target, ai.unseen_ticks = attacker, 0
 
 
 CREDIT_TICKS = 100  # for which a death is put down to whoever last wounded the victim
@@ -175,14 +180,14 @@ CREDIT_TICKS = 100  # for which a death is put down to whoever last wounded the 
 @kernel
 def wound(world: World, role: int, weapon: Entity, target: int, damage: float, cause: int) -> bool:
     """`strike`, on a player's account. `weapon` is its own body, or its missile."""
-    victim, mind = world.living[target], world.minds[target]
+    victim, ai = world.living[target], world.ai_states[target]
     health = victim.health
     if is_alive(victim):
         log_event(world, DAMAGED, role, victim.kind, damage)
     if not strike(world, weapon, target, damage, cause):
         return False
     world.players[role].tenths_dealt += int(10 * (health - victim.health) + 0.5)
-    mind.wounded_by, mind.wounded_until = role, world.tick + CREDIT_TICKS
-    if FACTS[victim.kind].temper >= BRAWLER:
+    ai.wounded_by, ai.wounded_until = role, world.tick + CREDIT_TICKS
+    if MOB_PROPERTIES[victim.kind].ai_type >= MELEE:
         provoke(world, target, role)
     return True

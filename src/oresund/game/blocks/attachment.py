@@ -7,7 +7,7 @@ from oresund.game.data.placement import FROM_SUPPORT, TURNS
 from oresund.game.geometry import DOWN, EAST, NORTH, OPPOSITE, SOUTH, UP, WEST, Cell, next_to
 from oresund.game.redstone.power import FIXINGS
 from oresund.game.state import NOBODY, World
-from oresund.game.world.storage import block_at, traits_at, traits_of
+from oresund.game.world.storage import block_at, flags_at, flags_of
 from oresund.kernels import kernel
 
 LADDER, WALL_SIGN = BLOCK_IDS["ladder"], BLOCK_IDS["wall_sign"]
@@ -26,18 +26,18 @@ def _backing(state: int) -> int:
 def is_supported(world: World, cell: Cell, state: int) -> bool:
     """Whether a block can stay in a cell."""
     block, below = state >> 4, block_at(world, *next_to(cell, DOWN))
-    if traits_of(state) & DOOR_TOP:
+    if flags_of(state) & DOOR_TOP:
         return below >> 4 == block
-    if traits_of(state) & DOOR and block_at(world, *next_to(cell, UP)) >> 4 != block:
+    if flags_of(state) & DOOR and block_at(world, *next_to(cell, UP)) >> 4 != block:
         return False
     if _backing(state) != NOBODY:
-        return traits_at(world, *next_to(cell, _backing(state))) & SOLID != 0
-    return not BLOCKS[block].needs_floor or (below != AIR and not traits_of(below) & LIQUID)
+        return flags_at(world, *next_to(cell, _backing(state))) & SOLID != 0
+    return not BLOCKS[block].needs_floor or (below != AIR and not flags_of(below) & LIQUID)
 
 
 @kernel
 def has_lost_support(world: World, cell: Cell, state: int, side: int) -> bool:
     """Whether the block on this side of a cell that has changed needed what was there."""
     holder = DOWN if _backing(state) == NOBODY else _backing(state)
-    relied = OPPOSITE[side] == holder or traits_of(state) & DOOR != 0
+    relied = OPPOSITE[side] == holder or flags_of(state) & DOOR != 0
     return relied and not is_supported(world, cell, state)

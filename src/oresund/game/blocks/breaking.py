@@ -24,7 +24,7 @@ def yield_of(world: World, state: int) -> tuple[int, int, int]:
 @kernel
 def scatter_item(world: World, cell: Cell, item: int, count: int) -> None:
     """Drop a stack somewhere about the middle of a cell."""
-    if item and count and not world.laws.no_block_drops:
+    if item and count and not world.game_rules.no_block_drops:
         x, y = cell[0] + between(world, 0.25, 0.75), cell[1] + between(world, 0.25, 0.75)
         toss_up(world, item, count, Point(x, y, cell[2] + between(world, 0.25, 0.75)))
 

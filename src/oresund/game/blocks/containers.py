@@ -2,7 +2,7 @@
 
 from oresund.game.data.block_states import BLOCK_IDS
 from oresund.game.geometry import Cell
-from oresund.game.state import CHEST_SLOTS, CONTAINER_ROOM, NOBODY, Stack, World
+from oresund.game.state import CHEST_SLOTS, CONTAINER_OVERFLOW, NOBODY, Stack, World
 from oresund.kernels import inlined, kernel
 from oresund.kernels.intrinsics import clear, copy_rows, copy_values
 
@@ -49,7 +49,7 @@ def open_container(world: World, cell: Cell) -> int:
         return number
     number = world.container_count
     if number == len(world.containers):
-        world.short_of |= CONTAINER_ROOM
+        world.overflow |= CONTAINER_OVERFLOW
         return NOBODY
     world.container_count += 1
     container = world.containers[number]

@@ -8,8 +8,8 @@ from oresund.game.data.mining import RIPE
 from oresund.game.geometry import UP, Box, Cell, next_to
 from oresund.game.rng import below, uniform
 from oresund.game.state import World
-from oresund.game.world.scheduler import GROW, add_chore, change_block
-from oresund.game.world.storage import block_at, meets, set_block, traits_of
+from oresund.game.world.scheduler import GROW, change_block, queue_update
+from oresund.game.world.storage import block_at, flags_of, meets, set_block
 from oresund.kernels import kernel
 
 GRASS, DIRT, FARMLAND = block_state("grass"), block_state("dirt"), block_state("farmland")
@@ -34,7 +34,7 @@ def till(world: World, cell: Cell) -> bool:
 def _ripen(world: World, cell: Cell, stages: int) -> bool:
     """Says whether there was a crop that could."""
     state = block_at(world, *cell)
-    if not traits_of(state) & CROP or state & 15 >= RIPENESS[state >> 4]:
+    if not flags_of(state) & CROP or state & 15 >= RIPENESS[state >> 4]:
         return False
     set_block(world, cell, state & ~15 | min((state & 15) + stages, RIPENESS[state >> 4]))
     return True
@@ -52,7 +52,7 @@ def grow(world: World, cell: Cell) -> None:
     x, y, z = cell[0] - WATER_REACH, cell[1] - 1.0, cell[2] - WATER_REACH
     side = 2.0 * WATER_REACH + 1
     wet = meets(world, Box(float(x), y, float(z), x + side, y + 2, z + side), WATER)
-    visits = GROWTH_PERIOD * (USUAL_TICK_SPEED + world.laws.extra_growth) / SECTION_CELLS
+    visits = GROWTH_PERIOD * (USUAL_TICK_SPEED + world.game_rules.extra_growth) / SECTION_CELLS
     stages = int(visits * (WET_CHANCE if wet else DRY_CHANCE) + uniform(world))
     if _ripen(world, cell, stages):
-        add_chore(world, GROW, cell, GROWTH_PERIOD, 0)
+        queue_update(world, GROW, cell, GROWTH_PERIOD, 0)

@@ -6,7 +6,7 @@ from oresund.game.data.blocks import DOOR, DOOR_TOP
 from oresund.game.geometry import DOWN, UP, Cell, next_to
 from oresund.game.redstone.power import power_at
 from oresund.game.state import World
-from oresund.game.world.storage import block_at, set_block, traits_at, traits_of
+from oresund.game.world.storage import block_at, flags_at, flags_of, set_block
 from oresund.kernels import inlined, kernel
 
 IRON_DOOR, IRON_TRAPDOOR = BLOCK_IDS["iron_door"], BLOCK_IDS["iron_trapdoor"]
@@ -16,7 +16,7 @@ DOOR_POWERED, GATE_POWERED = 2, 8  # metadata bits; a door's is in its upper hal
 
 @inlined
 def _lower_half(cell: Cell, state: int) -> Cell:
-    return next_to(cell, DOWN) if traits_of(state) & DOOR_TOP else cell
+    return next_to(cell, DOWN) if flags_of(state) & DOOR_TOP else cell
 
 
 @kernel
@@ -35,9 +35,9 @@ def power_hinged(world: World, cell: Cell, state: int) -> None:
     """Open when power comes, and shut when it goes."""
     lower = marked = _lower_half(cell, state)
     powered, bit = power_at(world, lower, True) > 0, GATE_POWERED
-    if traits_of(state) & DOOR:
+    if flags_of(state) & DOOR:
         marked, bit = next_to(lower, UP), DOOR_POWERED
-        if not traits_at(world, *marked) & DOOR_TOP or not traits_at(world, *lower) & DOOR:
+        if not flags_at(world, *marked) & DOOR_TOP or not flags_at(world, *lower) & DOOR:
             return
         powered |= power_at(world, marked, True) > 0
     elif state >> 4 in (TRAPDOOR, IRON_TRAPDOOR):  # it has no bit to remember power by

@@ -13,7 +13,7 @@ from oresund.game.entities.damage import EXPLOSION, block_blow, hurt, scaled_by_
 from oresund.game.entities.pool import is_alive, launch
 from oresund.game.geometry import Cell, Point, box_of
 from oresund.game.rng import below, between, uniform
-from oresund.game.state import ARROW_ROOM, NOBODY, Entity, World
+from oresund.game.state import NOBODY, PROJECTILE_OVERFLOW, Entity, World
 from oresund.game.world.raycast import cast_ray
 from oresund.game.world.storage import block_at
 from oresund.kernels import inlined, kernel
@@ -31,7 +31,7 @@ def light_tnt(world: World, cell: Cell, burnt: int) -> None:
     hop = Point(-0.02 * math.sin(angle), 0.2, -0.02 * math.cos(angle))
     slot = launch(world, PRIMED_TNT, Point(cell[0] + 0.5, float(cell[1]), cell[2] + 0.5), hop)
     if slot != NOBODY:
-        world.arrows[slot].born -= burnt
+        world.projectiles[slot].born -= burnt
 
 
 @kernel
@@ -45,8 +45,8 @@ def explode(world: World, centre: Point, power: int, breaks_blocks: bool) -> boo
     for index in range(count):
         node = scratch.nodes[index]
         charges += block_at(world, node.x, node.y, node.z) >> 4 == TNT
-    if world.arrow_count + charges > len(world.arrows):
-        world.short_of |= ARROW_ROOM
+    if world.projectile_count + charges > len(world.projectiles):
+        world.overflow |= PROJECTILE_OVERFLOW
     if not reserve(world, min(count, MOST_BLAST_BRICKS), 2 * count, 0, count):
         world.random = random
         return False

@@ -10,8 +10,8 @@ from oresund.game.physics.movement import FALLING
 from oresund.game.rng import below
 from oresund.game.state import World
 from oresund.game.world.neighbours import STILL, flow_ticks
-from oresund.game.world.scheduler import FLOW, add_chore, change_block
-from oresund.game.world.storage import block_at, set_block, traits_at, traits_of
+from oresund.game.world.scheduler import FLOW, change_block, queue_update
+from oresund.game.world.storage import block_at, flags_at, flags_of, set_block
 from oresund.kernels import inlined, kernel
 
 STONE, COBBLESTONE, OBSIDIAN = map(block_state, ("stone", "cobblestone", "obsidian"))
@@ -24,19 +24,19 @@ NO_DROP = 1000
 @inlined
 def _level_at(world: World, cell: Cell, liquid: int) -> int:
     state = block_at(world, *cell)
-    return state & 15 if traits_of(state) & liquid else DRY
+    return state & 15 if flags_of(state) & liquid else DRY
 
 
 @kernel
 def _is_dammed(world: World, cell: Cell) -> bool:
     state = block_at(world, *cell)
     facts = BLOCKS[state >> 4]
-    return bool(facts.dams or (traits_of(state) & SOLID and not facts.washed_away))
+    return bool(facts.dams or (flags_of(state) & SOLID and not facts.washed_away))
 
 
 @inlined
 def _can_enter(world: World, cell: Cell, liquid: int) -> bool:
-    return not traits_at(world, *cell) & (liquid | LAVA) and not _is_dammed(world, cell)
+    return not flags_at(world, *cell) & (liquid | LAVA) and not _is_dammed(world, cell)
 
 
 @inlined
@@ -48,7 +48,7 @@ def _is_passable(world: World, cell: Cell, liquid: int) -> bool:
 def flow(world: World, cell: Cell) -> None:
     """The chore of a flowing block: take the level that its neighbours give it, and spread."""
     state = block_at(world, *cell)
-    liquid, level = traits_of(state) & LIQUID, state & 15
+    liquid, level = flags_of(state) & LIQUID, state & 15
     if not liquid or state & STILL:
         return
     quench(world, cell)  # lava that was drawn against water has had no other cause to
@@ -62,7 +62,7 @@ def flow(world: World, cell: Cell) -> None:
         set_block(world, cell, state | STILL)
     elif liquid == LAVA and level < new < FALLING and below(world, 4):
         set_block(world, cell, state & ~15 | new)  # lava mostly drains four times more slowly
-        add_chore(world, FLOW, cell, 4 * flow_ticks(state), 0)
+        queue_update(world, FLOW, cell, 4 * flow_ticks(state), 0)
         _wake_neighbours(world, cell)
     else:
         change_block(world, cell, state & ~15 | new)
@@ -73,7 +73,7 @@ def flow(world: World, cell: Cell) -> None:
 def _wake_neighbours(world: World, cell: Cell) -> None:
     for side in range(6):
         other = next_to(cell, side)
-        if traits_at(world, *other) & LIQUID and block_at(world, *other) & STILL:
+        if flags_at(world, *other) & LIQUID and block_at(world, *other) & STILL:
             change_block(world, other, block_at(world, *other) & ~STILL)
 
 
@@ -87,7 +87,7 @@ def _fed_level(world: World, cell: Cell, liquid: int) -> int:
             deepest = min(deepest, 0 if level >= FALLING else level)
     under, above = next_to(cell, DOWN), _level_at(world, next_to(cell, UP), liquid)
     if liquid == WATER and sources >= 2:
-        if traits_at(world, *under) & SOLID or _level_at(world, under, liquid) == 0:
+        if flags_at(world, *under) & SOLID or _level_at(world, under, liquid) == 0:
             return 0
     if above != DRY:
         return above | FALLING
@@ -97,9 +97,9 @@ def _fed_level(world: World, cell: Cell, liquid: int) -> int:
 
 @kernel
 def _spread(world: World, cell: Cell, source: int, level: int) -> None:
-    liquid, under = traits_of(source) & LIQUID, next_to(cell, DOWN)
+    liquid, under = flags_of(source) & LIQUID, next_to(cell, DOWN)
     if _can_enter(world, under, liquid):
-        if liquid == LAVA and traits_at(world, *under) & WATER:
+        if liquid == LAVA and flags_at(world, *under) & WATER:
             change_block(world, under, STONE)
         else:
             _enter(world, under, source | level | FALLING)
@@ -114,7 +114,7 @@ def _spread(world: World, cell: Cell, source: int, level: int) -> None:
 
 @kernel
 def _enter(world: World, cell: Cell, state: int) -> None:
-    if traits_of(state) & WATER and block_at(world, *cell) != AIR:
+    if flags_of(state) & WATER and block_at(world, *cell) != AIR:
         scatter_yield(world, cell, block_at(world, *cell))
     if cell[1] >= 0:
         change_block(world, cell, state)
@@ -160,6 +160,6 @@ def quench(world: World, cell: Cell) -> None:
     """Lava with water beside or above it sets: a source to obsidian, and the rest if it is deep."""
     level = _level_at(world, cell, LAVA)
     for side in range(5 if 0 <= level <= DEEP_LAVA else 0):
-        if traits_at(world, *next_to(cell, side)) & WATER:
+        if flags_at(world, *next_to(cell, side)) & WATER:
             change_block(world, cell, COBBLESTONE if level else OBSIDIAN)
             return

@@ -111,7 +111,7 @@ _GLOW = {
 }
 
 
-def _traits(name: str, meta: int, shape: Shape) -> int:
+def _block_flags(name: str, meta: int, shape: Shape) -> int:
     top = max((part.y1 for part in shape), default=0)
     opaque = shape == CUBE and name not in _CLEAR + _DIMMING
     found = {
@@ -130,18 +130,18 @@ def _traits(name: str, meta: int, shape: Shape) -> int:
         HINGED | CIRCUIT: name.endswith(("door", "fence_gate")),
         OUTLINED: not shape and outline_of(name, meta) is not None,
     }
-    traits = _GLOW.get(name, 0) << GLOW_SHIFT
+    block_flags = _GLOW.get(name, 0) << GLOW_SHIFT
     for trait in {*found, *_NAMED}:
         if found.get(trait) or name in _NAMED.get(trait, ()):
-            traits |= trait
-    return traits
+            block_flags |= trait
+    return block_flags
 
 
 def _tables() -> tuple[NDArray[np.int64], NDArray[np.uint16], NDArray[Any]]:
-    traits, shapes = np.zeros(STATES, np.int64), [Shape()] * STATES
+    block_flags, shapes = np.zeros(STATES, np.int64), [Shape()] * STATES
     for (name, block), meta in product(BLOCK_IDS.items(), range(16)):
         shape = shape_of(name, meta)
-        traits[block << 4 | meta] = _traits(name, meta, shape)
+        block_flags[block << 4 | meta] = _block_flags(name, meta, shape)
         shapes[block << 4 | meta] = shape or outline_of(name, meta) or ()
     shapes += [corner_stairs(*each) for each in product(range(8), range(2), range(2))]
     parts: list[tuple[float, ...]] = []
@@ -149,9 +149,9 @@ def _tables() -> tuple[NDArray[np.int64], NDArray[np.uint16], NDArray[Any]]:
     for shape in dict.fromkeys(shapes):
         spans[shape] = len(parts), len(parts) + len(shape)
         parts += [(*(edge / 16 for edge in part[:6]), *part[6:]) for part in shape]
-    return traits, np.array([spans[shape] for shape in shapes], np.uint16), np.array(parts)
+    return block_flags, np.array([spans[shape] for shape in shapes], np.uint16), np.array(parts)
 
 
 # A state's boxes are PARTS[first:end] for its row of PART_SPANS. Each is a `Part`, in blocks.
 # Those of an OUTLINED block are its outline. The rows past STATES are of `corner_stairs`.
-TRAITS, PART_SPANS, PARTS = _tables()
+BLOCK_FLAGS, PART_SPANS, PARTS = _tables()

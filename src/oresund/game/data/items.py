@@ -138,14 +138,14 @@ def _codes(name: str) -> range:
     return range(0) if first == NOTHING else range(first, first + SUBTYPE_MASK + 1)
 
 
-class Facts(NamedTuple):
+class ItemProperties(NamedTuple):
     """The defaults are those of the bare hand."""
 
     stack_limit: int
     durability: int = 0  # uses; 0 for an item that does not wear
     damage: float = 1
     attack_speed: float = 4  # full swings a second
-    wear_per_hit: int = 0
+    durability_per_hit: int = 0
     sweeps: int = 0
     shields: int = 0
     armour: int = 0  # points, when worn in `armour_slot`
@@ -194,31 +194,33 @@ _FOODS = {  # points of food, and of saturation for each of those
 }
 
 
-def _equipment() -> dict[str, Facts]:
-    found = {"shield": Facts(1, durability=336, shields=True)}
-    found |= {name: Facts(1, uses) for name, uses in _OTHER_DURABILITY.items()}
+def _equipment() -> dict[str, ItemProperties]:
+    found = {"shield": ItemProperties(1, durability=336, shields=True)}
+    found |= {name: ItemProperties(1, uses) for name, uses in _OTHER_DURABILITY.items()}
     for names, (food, each) in _FOODS.items():
         for name in names.split():
-            found[name] = Facts(stack_limit(name), food=food, saturation=food * each)
+            found[name] = ItemProperties(stack_limit(name), food=food, saturation=food * each)
     for tool, (damages, speeds) in _TOOLS.items():
-        wear = 1 if tool in ("sword", "hoe") else 2
+        durability_used = 1 if tool in ("sword", "hoe") else 2
         rows = zip(MATERIALS, _TOOL_DURABILITY, damages, speeds, strict=True)
         for material, uses, damage, speed in rows:
-            found[f"{material}_{tool}"] = Facts(1, uses, damage, speed, wear, tool == "sword")
+            found[f"{material}_{tool}"] = ItemProperties(
+                1, uses, damage, speed, durability_used, tool == "sword"
+            )
     for material, (points, toughness, grade) in _ARMOUR.items():
         for (piece, uses), armour, slot in zip(_PIECES.items(), points, ARMOUR_SLOTS, strict=True):
-            found[f"{material}_{piece}"] = Facts(
+            found[f"{material}_{piece}"] = ItemProperties(
                 1, uses * grade, armour=armour, toughness=toughness, armour_slot=slot
             )
     return found
 
 
 _EQUIPMENT = _equipment()
-ITEM_FACTS = np.array(
-    [_EQUIPMENT.get(name) or Facts(stack_limit(name)) for name in ITEM_NAMES],
+ITEM_PROPERTIES = np.array(
+    [_EQUIPMENT.get(name) or ItemProperties(stack_limit(name)) for name in ITEM_NAMES],
     [
         (name, np.float32 if kind is float else np.int16)
-        for name, kind in Facts.__annotations__.items()
+        for name, kind in ItemProperties.__annotations__.items()
     ],
 )
 
@@ -239,6 +241,6 @@ HIGHEST_LEVEL = (1 << LEVEL_BITS) - 1  # of unbreaking, it means that the item n
 
 
 @inlined
-def charm(charms: int, enchantment: int) -> int:
+def enchantment_level(enchantments: int, enchantment: int) -> int:
     """The level of one enchantment, or 0."""
-    return charms >> LEVEL_BITS * enchantment & HIGHEST_LEVEL
+    return enchantments >> LEVEL_BITS * enchantment & HIGHEST_LEVEL

@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 # Tempers: which mind a mob has. Those from BRAWLER on are hostile.
-INERT, GRAZER, VILLAGER, BRAWLER, SPIDER, ARCHER, CREEPER, GHAST = range(8)
+INERT, PASSIVE, VILLAGER, MELEE, SPIDER, ARCHER, CREEPER, GHAST = range(8)
 # Natures, as bits.
 UNDEAD, BURNS_BY_DAY, FIREPROOF, FLUTTERS, FLIES, GILLED = 1, 2, 4, 8, 16, 32
 HUNGRY = 64  # it hunts villagers too
 
 
-class Facts(NamedTuple):
+class MobProperties(NamedTuple):
     """Lengths are in blocks."""
 
     width: float
@@ -20,43 +20,45 @@ class Facts(NamedTuple):
     health: float
     speed: float = 0  # only what has one walks, and steps up onto things
     armour: float = 0
-    temper: int = INERT
+    ai_type: int = INERT
     strength: float = 0  # see `Entity.strength`
-    nature: int = 0
+    flags: int = 0
     follow_range: float = 16
     stroll: float = 1  # times its speed, when it wanders
     panic: float = 1.25  # and when it flees; 0 if it never does
 
 
-def _animal(width: float, height: float, health: float, speed: float, **more: float) -> Facts:
-    return Facts(width, height, 0.85 * height, health, speed, 0, GRAZER)._replace(**more)  # type: ignore[arg-type]
+def _animal(
+    width: float, height: float, health: float, speed: float, **more: float
+) -> MobProperties:
+    return MobProperties(width, height, 0.85 * height, health, speed, 0, PASSIVE)._replace(**more)  # type: ignore[arg-type]
 
 
-def _scenery(width: float, height: float, health: float, nature: int = 0) -> Facts:
-    return Facts(width, height, 0.85 * height, health, nature=nature)
+def _scenery(width: float, height: float, health: float, flags: int = 0) -> MobProperties:
+    return MobProperties(width, height, 0.85 * height, health, flags=flags)
 
 
-_ZOMBIE = Facts(
-    0.6, 1.95, 1.74, 20, 0.23, 2, BRAWLER, 3, UNDEAD | BURNS_BY_DAY | HUNGRY, follow_range=35
+_ZOMBIE = MobProperties(
+    0.6, 1.95, 1.74, 20, 0.23, 2, MELEE, 3, UNDEAD | BURNS_BY_DAY | HUNGRY, follow_range=35
 )
-_SKELETON = Facts(0.6, 1.99, 1.74, 20, 0.25, 0, ARCHER, 2, UNDEAD | BURNS_BY_DAY)
+_SKELETON = MobProperties(0.6, 1.99, 1.74, 20, 0.25, 0, ARCHER, 2, UNDEAD | BURNS_BY_DAY)
 _COW = _animal(0.9, 1.4, 10, 0.2, eye_height=1.3, panic=2)
 _HORSE = _animal(1.4, 1.6, 22, 0.225, stroll=0.7, panic=1.2)
-_MITE = Facts(0.4, 0.3, 0.1, 8, 0.25, 0, BRAWLER, 2)
+_MITE = MobProperties(0.4, 0.3, 0.1, 8, 0.25, 0, MELEE, 2)
 
 _NAMED_IN_RULES = {
-    "": Facts(0, 0, 0, 0),
-    "Player": Facts(0.6, 1.8, 1.62, 20, speed=0.1),
-    "Item": Facts(0.25, 0.25, 0, 5),
+    "": MobProperties(0, 0, 0, 0),
+    "Player": MobProperties(0.6, 1.8, 1.62, 20, speed=0.1),
+    "Item": MobProperties(0.25, 0.25, 0, 5),
     "Zombie": _ZOMBIE,
-    "MinecartRideable": Facts(0.98, 0.7, 0, 1),
-    "Arrow": Facts(0.5, 0.5, 0, 1, strength=2),
-    "FallingSand": Facts(0.98, 0.98, 0, 1),
-    "Fireball": Facts(1, 1, 0, 1, strength=1),
-    "PrimedTnt": Facts(0.98, 0.98, 0, 1, strength=4),
-    "Snowball": Facts(0.25, 0.25, 0, 1),
-    "ThrownEgg": Facts(0.25, 0.25, 0, 1),
-    "Chicken": _animal(0.4, 0.7, 4, 0.25, eye_height=0.7, nature=FLUTTERS, panic=1.4),
+    "MinecartRideable": MobProperties(0.98, 0.7, 0, 1),
+    "Arrow": MobProperties(0.5, 0.5, 0, 1, strength=2),
+    "FallingSand": MobProperties(0.98, 0.98, 0, 1),
+    "Fireball": MobProperties(1, 1, 0, 1, strength=1),
+    "PrimedTnt": MobProperties(0.98, 0.98, 0, 1, strength=4),
+    "Snowball": MobProperties(0.25, 0.25, 0, 1),
+    "ThrownEgg": MobProperties(0.25, 0.25, 0, 1),
+    "Chicken": _animal(0.4, 0.7, 4, 0.25, eye_height=0.7, flags=FLUTTERS, panic=1.4),
     "Cow": _COW,
     "Sheep": _animal(0.9, 1.3, 8, 0.23, eye_height=1.235),
 }
@@ -71,19 +73,19 @@ _OTHERS = {
     "PolarBear": _animal(1.3, 1.4, 30, 0.25, panic=0),
     "SnowMan": _animal(0.7, 1.9, 4, 0.2, panic=0),
     "VillagerGolem": _animal(1.4, 2.7, 100, 0.25, stroll=0.6, panic=0),
-    "Villager": Facts(0.6, 1.95, 1.62, 20, 0.5, 0, VILLAGER, stroll=0.6, panic=0),
-    "Husk": _ZOMBIE._replace(nature=UNDEAD | HUNGRY),
+    "Villager": MobProperties(0.6, 1.95, 1.62, 20, 0.5, 0, VILLAGER, stroll=0.6, panic=0),
+    "Husk": _ZOMBIE._replace(flags=UNDEAD | HUNGRY),
     "ZombieVillager": _ZOMBIE,
     "Endermite": _MITE,
     "Silverfish": _MITE._replace(strength=1),
-    "VindicationIllager": Facts(0.6, 1.95, 1.66, 24, 0.35, 0, BRAWLER, 5, follow_range=12),
+    "VindicationIllager": MobProperties(0.6, 1.95, 1.66, 24, 0.35, 0, MELEE, 5, follow_range=12),
     "Skeleton": _SKELETON,
     "Stray": _SKELETON,
-    "WitherSkeleton": Facts(0.7, 2.4, 2.1, 20, 0.25, 0, BRAWLER, 4, UNDEAD | FIREPROOF),
-    "Spider": Facts(1.4, 0.9, 0.65, 16, 0.3, 0, SPIDER, 2, stroll=0.8),
-    "CaveSpider": Facts(0.7, 0.5, 0.45, 12, 0.3, 0, SPIDER, 2, stroll=0.8),
-    "Creeper": Facts(0.6, 1.7, 1.445, 20, 0.25, 0, CREEPER, 3, stroll=0.8),
-    "Ghast": Facts(4, 4, 2.6, 10, 0, 0, GHAST, 1, FIREPROOF | FLIES, follow_range=100),
+    "WitherSkeleton": MobProperties(0.7, 2.4, 2.1, 20, 0.25, 0, MELEE, 4, UNDEAD | FIREPROOF),
+    "Spider": MobProperties(1.4, 0.9, 0.65, 16, 0.3, 0, SPIDER, 2, stroll=0.8),
+    "CaveSpider": MobProperties(0.7, 0.5, 0.45, 12, 0.3, 0, SPIDER, 2, stroll=0.8),
+    "Creeper": MobProperties(0.6, 1.7, 1.445, 20, 0.25, 0, CREEPER, 3, stroll=0.8),
+    "Ghast": MobProperties(4, 4, 2.6, 10, 0, 0, GHAST, 1, FIREPROOF | FLIES, follow_range=100),
 }
 # These have bodies but no minds: a mission may use them as scenery.
 SCENERY = {
@@ -111,11 +113,11 @@ NOTHING, PLAYER, ITEM, ZOMBIE, MINECART, ARROW = range(6)
 FALLING_BLOCK, FIREBALL, PRIMED_TNT, SNOWBALL, EGG, CHICKEN, COW, SHEEP = range(
     6, len(_NAMED_IN_RULES)
 )
-FACTS = np.array(
+MOB_PROPERTIES = np.array(
     list(_KINDS.values()),
     [
         (name, np.float32 if kind is float else np.int32)
-        for name, kind in Facts.__annotations__.items()
+        for name, kind in MobProperties.__annotations__.items()
     ],
 )
 # Between feet, squared: from its own width and that of a player.

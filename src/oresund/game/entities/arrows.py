@@ -12,7 +12,7 @@ from oresund.game.entities.pool import close_gaps, is_alive, remove
 from oresund.game.geometry import Point, box_of, entry_into, grown, overlap
 from oresund.game.inventory import give
 from oresund.game.rng import below
-from oresund.game.state import MISSILES, NOBODY, Entity, World
+from oresund.game.state import NOBODY, PROJECTILES, Entity, World
 from oresund.game.world.raycast import cast_ray
 from oresund.game.world.storage import is_in
 from oresund.kernels import f32, inlined, kernel
@@ -30,8 +30,8 @@ SHAKING_TICKS, STUCK_LIFETIME = 7, 1200  # before it can be picked up, and befor
 def update_arrows(world: World) -> None:
     """A stuck arrow is `on_ground`, since the tick that is in `born`."""
     any_gone = False
-    for slot in range(world.arrow_count):
-        arrow = world.arrows[slot]
+    for slot in range(world.projectile_count):
+        arrow = world.projectiles[slot]
         if arrow.kind != ARROW:
             _move_other(world, arrow)
         elif arrow.on_ground:
@@ -40,14 +40,14 @@ def update_arrows(world: World) -> None:
             _fly(world, arrow)
         any_gone |= not is_alive(arrow)
     if any_gone:
-        world.arrow_count = close_gaps(world.arrows, world.arrow_count)
+        world.projectile_count = close_gaps(world.projectiles, world.projectile_count)
 
 
 @inlined
-def _move_other(world: World, missile: Entity) -> None:
+def _move_other(world: World, projectile: Entity) -> None:
     """One that a mob has just launched waits for the next tick, by when its rules are loaded."""
-    if missile.born < world.tick or missile.rider == NOBODY:
-        call(world.mechanics.kernels[MISSILES], (world, missile))
+    if projectile.born < world.tick or projectile.rider == NOBODY:
+        call(world.subsystems.kernels[PROJECTILES], (world, projectile))
 
 
 @inlined
@@ -90,10 +90,16 @@ def _fly(world: World, arrow: Entity) -> None:
 
 
 @inlined
-def first_in_way(world: World, missile: Entity, nearest: float) -> int:
+def first_in_way(world: World, projectile: Entity, nearest: float) -> int:
     """Who a missile meets within this share of its next move, or NOBODY."""
-    start, step = Point(missile.x, missile.y, missile.z), Point(missile.vx, missile.vy, missile.vz)
-    victim, spared = NOBODY, missile.rider if world.tick - missile.born < OWN_SHOT_TICKS else NOBODY
+    start, step = (
+        Point(projectile.x, projectile.y, projectile.z),
+        Point(projectile.vx, projectile.vy, projectile.vz),
+    )
+    victim, spared = (
+        NOBODY,
+        projectile.rider if world.tick - projectile.born < OWN_SHOT_TICKS else NOBODY,
+    )
     for slot in range(world.living_count):
         other = world.living[slot]
         if is_alive(other) and abs(other.x - start.x) < abs(step.x) + other.half_width + 1:
@@ -104,10 +110,10 @@ def first_in_way(world: World, missile: Entity, nearest: float) -> int:
 
 
 @kernel
-def land_shot(world: World, missile: Entity, victim: int, damage: float) -> bool:
+def land_shot(world: World, projectile: Entity, victim: int, damage: float) -> bool:
     """Hit someone, on the account of whoever loosed the missile. Says whether it did damage."""
-    if 0 <= missile.rider < len(world.players):
-        return wound(world, missile.rider, missile, victim, damage, SHOT)
-    if missile.rider != NOBODY and victim < len(world.players):
+    if 0 <= projectile.rider < len(world.players):
+        return wound(world, projectile.rider, projectile, victim, damage, SHOT)
+    if projectile.rider != NOBODY and victim < len(world.players):
         damage = scaled_by_difficulty(damage, world.difficulty)
-    return strike(world, missile, victim, damage, SHOT)
+    return strike(world, projectile, victim, damage, SHOT)

@@ -5,12 +5,12 @@ Taking damage. In order: difficulty, shield, hurt window, armour, health, knockb
 
 import math
 
-from oresund.game.data.items import ITEM_FACTS, PROTECTION, SUBTYPE_BITS, charm
-from oresund.game.data.mobs import FACTS, FIREPROOF, PLAYER
+from oresund.game.data.items import ITEM_PROPERTIES, PROTECTION, SUBTYPE_BITS, enchantment_level
+from oresund.game.data.mobs import FIREPROOF, MOB_PROPERTIES, PLAYER
 from oresund.game.entities.effects import FIRE_RESISTANCE, RESISTANCE, has_effect, level_of
 from oresund.game.entities.pool import is_alive
 from oresund.game.geometry import Point, clamp, sin_cos
-from oresund.game.inventory import count_armour, held_stack, stack_in, wear_out
+from oresund.game.inventory import count_armour, held_stack, stack_in, use_durability
 from oresund.game.rng import between
 from oresund.game.state import ARMOUR_SLOTS, EASY, HARD, OFF_HAND, Entity, Stack, World
 from oresund.kernels import f32, inlined, kernel
@@ -21,7 +21,7 @@ LEAST_WEARING_DAMAGE = 3
 
 @kernel
 def _is_shield(stack: Stack) -> bool:
-    return bool(ITEM_FACTS[stack.item >> SUBTYPE_BITS].shields)
+    return bool(ITEM_PROPERTIES[stack.item >> SUBTYPE_BITS].shields)
 
 
 @kernel
@@ -49,7 +49,7 @@ def block_blow(world: World, role: int, attacker: Point, damage: float) -> bool:
     if (attacker.z - body.z) * cos - (attacker.x - body.x) * sin <= 0:
         return False
     if damage >= LEAST_WEARING_DAMAGE:
-        wear_out(world, role, shield, 1 + int(damage))
+        use_durability(world, role, shield, 1 + int(damage))
     return True
 
 
@@ -109,7 +109,7 @@ def hurt(world: World, slot: int, damage: float, cause: int) -> bool:
 
 @inlined
 def _is_fireproof(entity: Entity) -> bool:
-    return FACTS[entity.kind].nature & FIREPROOF != 0 or has_effect(entity, FIRE_RESISTANCE)
+    return MOB_PROPERTIES[entity.kind].flags & FIREPROOF != 0 or has_effect(entity, FIRE_RESISTANCE)
 
 
 @kernel
@@ -117,9 +117,9 @@ def _cost_player(world: World, role: int, dealt: float, lost: float, cause: int)
     """Wear its armour and tire it. Gives the health that it loses in the end."""
     player, protection = world.players[role], 0
     for slot in ARMOUR_SLOTS:
-        protection += charm(stack_in(world, role, slot).charms, PROTECTION)
+        protection += enchantment_level(stack_in(world, role, slot).enchantments, PROTECTION)
         if cause < FALLING:
-            wear_out(world, role, stack_in(world, role, slot), max(1, int(dealt / 4)))
+            use_durability(world, role, stack_in(world, role, slot), max(1, int(dealt / 4)))
     if cause < FALLING:
         player.exhaustion += HIT_EXHAUSTION
         count_armour(world, role)

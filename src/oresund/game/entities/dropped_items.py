@@ -24,7 +24,7 @@ def update_items(world: World) -> None:
     """Costs next to nothing while the items lie still and no player moves."""
     stirred = world.tick >= world.items_due
     if stirred:
-        _stir(world)
+        _update_neighbour(world)
     for role in range(len(world.players)):
         player, body = world.players[role], world.living[role]
         moved = (body.x, body.y, body.z) != (
@@ -38,7 +38,7 @@ def update_items(world: World) -> None:
 
 
 @kernel
-def _stir(world: World) -> None:
+def _update_neighbour(world: World) -> None:
     due, any_gone = world.tick + LIFETIME, False
     for slot in range(world.item_count):
         item = world.items[slot]
@@ -78,11 +78,15 @@ def _tumble(world: World, item: Entity) -> None:
 def _merge(world: World, own_slot: int) -> None:
     """A stack that has come to rest takes in like stacks that lie beside it."""
     item = world.items[own_slot]
-    near, room = grown(box_of(item), MERGE_REACH, 0), stack_limit_of(item.item)
+    near, capacities = grown(box_of(item), MERGE_REACH, 0), stack_limit_of(item.item)
     for slot in range(world.item_count):
         other = world.items[slot]
         if other.resting and overlap(near, box_of(other)) and slot != own_slot:
-            if other.item == item.item and is_alive(other) and item.count + other.count <= room:
+            if (
+                other.item == item.item
+                and is_alive(other)
+                and item.count + other.count <= capacities
+            ):
                 item.count, item.born = item.count + other.count, max(item.born, other.born)
                 remove(other)
 
@@ -94,7 +98,9 @@ def _pick_up(world: World, role: int) -> None:
     for slot in range(world.item_count):
         item = world.items[slot]
         if overlap(reach, box_of(item)) and world.tick >= item.born + PICKUP_DELAY - 1:
-            left = give_as_is(world, role, item.item, item.count, item.wear, item.effects)
+            left = give_as_is(
+                world, role, item.item, item.count, item.durability_used, item.effects
+            )
             if left < item.count:
                 log_event(world, COLLECTED, role, item.item, item.count - left)
             item.count = left

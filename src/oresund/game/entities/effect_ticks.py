@@ -1,6 +1,6 @@
 """What status effects do on each tick."""
 
-from oresund.game.data.mobs import FACTS, UNDEAD
+from oresund.game.data.mobs import MOB_PROPERTIES, UNDEAD
 from oresund.game.entities import effects as e
 from oresund.game.entities.damage import MAGIC, hurt
 from oresund.game.entities.pool import is_alive
@@ -55,7 +55,7 @@ def _is_dose_due(world: World, effect: Effect, period: int) -> bool:
 @kernel
 def _act(world: World, effect: Effect) -> None:
     kind, slot, entity = effect.kind, effect.slot, world.living[effect.slot]
-    undead = FACTS[entity.kind].nature & UNDEAD != 0
+    undead = MOB_PROPERTIES[entity.kind].flags & UNDEAD != 0
     if kind == e.REGENERATION and not undead and _is_dose_due(world, effect, REGENERATION_PERIOD):
         _heal(world, slot, 1)
     elif kind == e.POISON and not undead and _is_dose_due(world, effect, POISON_PERIOD):
@@ -80,7 +80,7 @@ def _act(world: World, effect: Effect) -> None:
 @kernel
 def _heal(world: World, slot: int, amount: float) -> None:
     entity = world.living[slot]
-    most = max(FACTS[entity.kind].health, entity.health)
+    most = max(MOB_PROPERTIES[entity.kind].health, entity.health)
     if slot < len(world.players):
         most = world.players[slot].most_health
     entity.health = min(entity.health + amount, most)

@@ -1,7 +1,7 @@
 """Status effects: which a living thing has. `potency.py` has what they do on each tick."""
 
 from oresund.game.capacity import want
-from oresund.game.state import EFFECT_ROOM, EFFECTS, Entity, World
+from oresund.game.state import EFFECT_OVERFLOW, EFFECTS, Entity, World
 from oresund.kernels import inlined, kernel
 
 EFFECT_NAMES = (  # in the order of the game's ids, from 1
@@ -48,7 +48,7 @@ def add_effect(world: World, slot: int, kind: int, level: int, ticks: int) -> No
             break
         number += 1
     if number == len(world.effects):
-        world.short_of |= EFFECT_ROOM
+        world.overflow |= EFFECT_OVERFLOW
         return
     effect = world.effects[number]
     if number == world.effect_count or (level, world.tick + ticks) > (effect.level, effect.until):
@@ -74,4 +74,6 @@ def set_pace(world: World, slot: int, pace: float) -> None:
     """Set a living thing's speed: this many times its own, and then as its effects say."""
     entity = world.living[slot]
     faster, slower = level_of(world, entity, SPEED), level_of(world, entity, SLOWNESS)
-    entity.speed = world.minds[slot].speed * pace * (1 + 0.2 * faster) * max(1 - 0.15 * slower, 0)
+    entity.speed = (
+        world.ai_states[slot].speed * pace * (1 + 0.2 * faster) * max(1 - 0.15 * slower, 0)
+    )

@@ -3,7 +3,7 @@
 import math
 
 from oresund.game.data.blocks import CACTUS, FIRE, LAVA, MAGMA, OPAQUE, WATER
-from oresund.game.data.mobs import FACTS, FLUTTERS, GILLED
+from oresund.game.data.mobs import FLUTTERS, GILLED, MOB_PROPERTIES
 from oresund.game.entities.damage import (
     BURNING,
     CONTACT,
@@ -21,7 +21,7 @@ from oresund.game.geometry import Box, box_of, eye_of, grown
 from oresund.game.physics.movement import CONTACT_TRIM, stands_on
 from oresund.game.state import Entity, World
 from oresund.game.world.light import is_outdoors
-from oresund.game.world.storage import is_in, is_near, meets, traits_within
+from oresund.game.world.storage import flags_within, is_in, is_near, meets
 from oresund.kernels import inlined, kernel
 
 VOID_HEIGHT = -64
@@ -41,7 +41,7 @@ def suffer_surroundings(world: World, slot: int) -> None:
         hurt(world, slot, VOID_DAMAGE, VOID)
     if entity.embedded:
         _suffocate(world, slot)
-    if world.traits & WATER:
+    if world.block_flags & WATER:
         _breathe(world, slot)
 
 
@@ -50,11 +50,11 @@ def suffer_contact(world: World, slot: int) -> None:
     """The checks made after it has moved."""
     entity = world.living[slot]
     if entity.excess_fall > 0:
-        if not entity.flying and not FACTS[entity.kind].nature & FLUTTERS:
+        if not entity.flying and not MOB_PROPERTIES[entity.kind].flags & FLUTTERS:
             cushion = level_of(world, entity, JUMP_BOOST)
             hurt(world, slot, math.ceil(entity.excess_fall - cushion), FALLING)
         entity.excess_fall = 0
-    if world.traits & MAGMA or is_near(world, entity, FIRE | LAVA | CACTUS):
+    if world.block_flags & MAGMA or is_near(world, entity, FIRE | LAVA | CACTUS):
         _touch(world, slot)
     elif entity.fire <= 0:
         entity.fire = -fire_grace(entity)
@@ -100,7 +100,7 @@ def _suffocate(world: World, slot: int) -> None:
 def _breathe(world: World, slot: int) -> None:
     entity = world.living[slot]
     x, y, z = eye_of(entity)
-    if not is_in(world, x, y, z, WATER) or FACTS[entity.kind].nature & GILLED:
+    if not is_in(world, x, y, z, WATER) or MOB_PROPERTIES[entity.kind].flags & GILLED:
         entity.air = FULL_BREATH
     elif not entity.invulnerable and not has_effect(entity, WATER_BREATHING):
         entity.air -= 1
@@ -112,7 +112,7 @@ def _breathe(world: World, slot: int) -> None:
 @kernel
 def _touch(world: World, slot: int) -> None:
     entity = world.living[slot]
-    touched = traits_within(world, grown(box_of(entity), -CONTACT_TRIM, -CONTACT_TRIM))
+    touched = flags_within(world, grown(box_of(entity), -CONTACT_TRIM, -CONTACT_TRIM))
     scorched = entity.on_ground and not entity.sneaking and stands_on(world, entity, MAGMA)
     if scorched or touched & (FIRE | LAVA | CACTUS):
         hurt(

@@ -9,7 +9,7 @@ from oresund.game.entities.pool import drop_item
 from oresund.game.geometry import Point, eye_of
 from oresund.game.rng import below, between
 from oresund.game.state import Entity, World
-from oresund.game.world.scheduler import SPILL, add_chore_at
+from oresund.game.world.scheduler import SPILL, queue_update_at
 from oresund.kernels import kernel
 
 # For each item, the fewest and the most. Below zero, the game's way of making it rare, is none.
@@ -55,16 +55,16 @@ def toss_up(world: World, item: int, count: int, position: Point) -> None:
 @kernel
 def note_death(world: World, slot: int) -> None:
     """Credit the player who last wounded it, and drop what it leaves."""
-    victim, mind = world.living[slot], world.minds[slot]
-    if world.tick < mind.wounded_until:
-        killer = world.players[mind.wounded_by]
+    victim, ai = world.living[slot], world.ai_states[slot]
+    if world.tick < ai.wounded_until:
+        killer = world.players[ai.wounded_by]
         killer.players_killed += victim.kind == PLAYER
         killer.mobs_killed += victim.kind != PLAYER
     if victim.kind == PLAYER:
         world.players[slot].alive_since = world.tick
-        if world.sandbox and not world.laws.keep_inventory:
-            add_chore_at(world, SPILL, eye_of(victim), 0, slot)
-    elif not world.laws.no_mob_loot:
+        if world.sandbox and not world.game_rules.keep_inventory:
+            queue_update_at(world, SPILL, eye_of(victim), 0, slot)
+    elif not world.game_rules.no_mob_loot:
         _drop_loot(world, victim)
 
 

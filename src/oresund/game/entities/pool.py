@@ -4,25 +4,25 @@ from oresund.game.capacity import want
 from oresund.game.data.items import item_code
 from oresund.game.data.mobs import (
     ARROW,
-    BRAWLER,
-    FACTS,
     FLIES,
     INERT,
     ITEM,
+    MELEE,
     MINECART,
+    MOB_PROPERTIES,
     NOTHING,
     PLAYER,
     SHEEP,
 )
 from oresund.game.geometry import Point
 from oresund.game.state import (
-    ARROW_ROOM,
-    CART_ROOM,
-    CREATURES,
-    ITEM_ROOM,
-    LIVING_ROOM,
-    MISSILES,
+    CART_OVERFLOW,
+    ITEM_OVERFLOW,
+    LIVING_OVERFLOW,
+    MOB_AI,
     NOBODY,
+    PROJECTILE_OVERFLOW,
+    PROJECTILES,
     Entity,
     Stack,
     World,
@@ -60,7 +60,7 @@ def place(entity: Entity, position: Point) -> None:
 
 @kernel
 def _create(world: World, entity: Entity, kind: int, position: Point) -> None:
-    facts, x_order = FACTS[kind], entity.x_order
+    facts, x_order = MOB_PROPERTIES[kind], entity.x_order
     clear(entity)
     entity.kind, entity.x_order = kind, x_order
     entity.half_width, entity.height = facts.width / 2, facts.height
@@ -68,7 +68,7 @@ def _create(world: World, entity: Entity, kind: int, position: Point) -> None:
     entity.health, entity.armour = facts.health, facts.armour
     entity.speed, entity.air_speed = facts.speed, AIR_SPEED
     entity.air, entity.fire = FULL_BREATH, -fire_grace(entity)
-    entity.strength, entity.flying = facts.strength, facts.nature & FLIES != 0
+    entity.strength, entity.flying = facts.strength, facts.flags & FLIES != 0
     entity.serial, entity.born, entity.rider = world.entities_made, world.tick, NOBODY
     world.entities_made += 1
     place(entity, position)
@@ -81,18 +81,18 @@ def spawn(world: World, kind: int, position: Point, yaw: float) -> int:
     while slot < world.living_count and world.living[slot].kind != NOTHING:
         slot += 1
     if slot == len(world.living):
-        world.short_of |= LIVING_ROOM
+        world.overflow |= LIVING_OVERFLOW
         return NOBODY
-    entity, mind = world.living[slot], world.minds[slot]
+    entity, ai = world.living[slot], world.ai_states[slot]
     if slot == world.living_count:
         world.living_count, entity.x_order = slot + 1, slot
     _create(world, entity, kind, position)
     entity.yaw = yaw
-    clear(mind)
-    mind.target, mind.speed, mind.follow_range = NOBODY, entity.speed, FACTS[kind].follow_range
+    clear(ai)
+    ai.target, ai.speed, ai.follow_range = NOBODY, entity.speed, MOB_PROPERTIES[kind].follow_range
     entity.item = WHITE_WOOL if kind == SHEEP else 0
-    if FACTS[kind].temper not in (INERT, BRAWLER):
-        want(world, CREATURES)
+    if MOB_PROPERTIES[kind].ai_type not in (INERT, MELEE):
+        want(world, MOB_AI)
     return slot
 
 
@@ -100,7 +100,7 @@ def spawn(world: World, kind: int, position: Point, yaw: float) -> int:
 def drop_item(world: World, item: int, count: int, position: Point, velocity: Point) -> None:
     """Add a dropped stack."""
     if world.item_count == len(world.items):
-        world.short_of |= ITEM_ROOM
+        world.overflow |= ITEM_OVERFLOW
         return
     dropped = world.items[world.item_count]
     world.item_count += 1
@@ -115,7 +115,7 @@ def drop_stack(world: World, stack: Stack, count: int, position: Point, velocity
     """Drop some of a stack, worn and enchanted as it is. There must be room."""
     drop_item(world, stack.item, count, position, velocity)
     dropped = world.items[world.item_count - 1]
-    dropped.wear, dropped.effects = stack.wear, stack.charms
+    dropped.durability_used, dropped.effects = stack.durability_used, stack.enchantments
     stack.count -= count
     if stack.count == 0:
         clear(stack)
@@ -125,17 +125,17 @@ def drop_stack(world: World, stack: Stack, count: int, position: Point, velocity
 @kernel
 def launch(world: World, kind: int, position: Point, velocity: Point) -> int:
     """Add an arrow or other missile in flight, and return its slot: NOBODY if there is no room."""
-    slot = world.arrow_count
-    if slot == len(world.arrows):
-        world.short_of |= ARROW_ROOM
+    slot = world.projectile_count
+    if slot == len(world.projectiles):
+        world.overflow |= PROJECTILE_OVERFLOW
         return NOBODY
-    missile, world.arrow_count = world.arrows[slot], slot + 1
-    _create(world, missile, kind, position)
-    missile.vx, missile.vy, missile.vz = velocity
+    projectile, world.projectile_count = world.projectiles[slot], slot + 1
+    _create(world, projectile, kind, position)
+    projectile.vx, projectile.vy, projectile.vz = velocity
     if kind == ARROW:
-        missile.item = ARROW_ITEM
+        projectile.item = ARROW_ITEM
     else:
-        want(world, MISSILES)
+        want(world, PROJECTILES)
     return slot
 
 
@@ -143,7 +143,7 @@ def launch(world: World, kind: int, position: Point, velocity: Point) -> int:
 def add_cart(world: World, position: Point, velocity: Point) -> None:
     """Add a minecart."""
     if world.cart_count == len(world.carts):
-        world.short_of |= CART_ROOM
+        world.overflow |= CART_OVERFLOW
         return
     cart = world.carts[world.cart_count]
     world.cart_count += 1
@@ -178,7 +178,7 @@ def group_of(world: World, group: int) -> tuple[Rows[Entity], int]:
         return world.items, int(world.item_count)
     if group == CARTS:
         return world.carts, int(world.cart_count)
-    return world.arrows, int(world.arrow_count)
+    return world.projectiles, int(world.projectile_count)
 
 
 @kernel

@@ -13,7 +13,7 @@ from oresund.game.physics.locomotion import UPRIGHT_DRAG
 from oresund.game.physics.movement import move
 from oresund.game.state import NOBODY, Entity, World
 from oresund.game.world.raycast import cast_ray, gaze
-from oresund.game.world.scheduler import BLAST, LAND, add_chore_at
+from oresund.game.world.scheduler import BLAST, LAND, queue_update_at
 from oresund.kernels import inlined, kernel
 
 FIREBALL_THRUST, FIREBALL_DRAG, FIREBALL_DAMAGE = 0.1, 0.95, 6
@@ -24,14 +24,14 @@ LONGEST_FLIGHT = 600  # ticks, by when a missile has left the part of the world 
 
 
 @kernel
-def move_missile(world: World, missile: Entity) -> None:
+def move_projectile(world: World, projectile: Entity) -> None:
     """One tick of its flight."""
-    if missile.kind in (FALLING_BLOCK, PRIMED_TNT):
-        _drop(world, missile)
+    if projectile.kind in (FALLING_BLOCK, PRIMED_TNT):
+        _drop(world, projectile)
     else:
-        _fly(world, missile)
-    if missile.y < VOID_HEIGHT or world.tick - missile.born > LONGEST_FLIGHT:
-        remove(missile)
+        _fly(world, projectile)
+    if projectile.y < VOID_HEIGHT or world.tick - projectile.born > LONGEST_FLIGHT:
+        remove(projectile)
 
 
 @inlined
@@ -41,35 +41,35 @@ def _drop(world: World, block: Entity) -> None:
     drag = UPRIGHT_DRAG * (TNT_FRICTION if block.on_ground else 1)
     block.vx, block.vy, block.vz = block.vx * drag, block.vy * UPRIGHT_DRAG, block.vz * drag
     if block.kind == FALLING_BLOCK and block.on_ground:
-        add_chore_at(world, LAND, Point(block.x, block.y + 1e-4, block.z), 0, block.item)
+        queue_update_at(world, LAND, Point(block.x, block.y + 1e-4, block.z), 0, block.item)
         remove(block)
     elif block.kind == PRIMED_TNT and world.tick - block.born >= TNT_FUSE:
         at = Point(block.x, block.y + block.height / 16, block.z)
-        add_chore_at(world, BLAST, at, 0, int(block.strength))
+        queue_update_at(world, BLAST, at, 0, int(block.strength))
         remove(block)
 
 
 @inlined
-def _fly(world: World, missile: Entity) -> None:
-    start = Point(missile.x, missile.y, missile.z)
-    step = Point(missile.vx, missile.vy, missile.vz)
+def _fly(world: World, projectile: Entity) -> None:
+    start = Point(projectile.x, projectile.y, projectile.z)
+    step = Point(projectile.vx, projectile.vy, projectile.vz)
     to_block = cast_ray(world, start, step, SOLID)[0]
-    victim = first_in_way(world, missile, min(to_block, 1))
-    fiery = missile.kind == FIREBALL
+    victim = first_in_way(world, projectile, min(to_block, 1))
+    fiery = projectile.kind == FIREBALL
     if victim != NOBODY:
-        land_shot(world, missile, victim, FIREBALL_DAMAGE if fiery else SNOWBALL_DAMAGE)
+        land_shot(world, projectile, victim, FIREBALL_DAMAGE if fiery else SNOWBALL_DAMAGE)
     if victim != NOBODY or not math.isinf(to_block):
         if fiery:
-            add_chore_at(world, BLAST, start, 0, -int(missile.strength))
-        remove(missile)
-    missile.x, missile.y, missile.z = start.x + step.x, start.y + step.y, start.z + step.z
+            queue_update_at(world, BLAST, start, 0, -int(projectile.strength))
+        remove(projectile)
+    projectile.x, projectile.y, projectile.z = start.x + step.x, start.y + step.y, start.z + step.z
     if fiery:
-        thrust = gaze(missile, FIREBALL_THRUST)
-        missile.vx, missile.vz = (
+        thrust = gaze(projectile, FIREBALL_THRUST)
+        projectile.vx, projectile.vz = (
             (step.x + thrust.x) * FIREBALL_DRAG,
             (step.z + thrust.z) * FIREBALL_DRAG,
         )
-        missile.vy = (step.y + thrust.y) * FIREBALL_DRAG
+        projectile.vy = (step.y + thrust.y) * FIREBALL_DRAG
     else:
-        missile.vx, missile.vz = step.x * DRAG, step.z * DRAG
-        missile.vy = step.y * DRAG - THROWN_GRAVITY
+        projectile.vx, projectile.vz = step.x * DRAG, step.z * DRAG
+        projectile.vy = step.y * DRAG - THROWN_GRAVITY

@@ -7,11 +7,11 @@ from oresund.game.data.blocks import LIQUID, OPAQUE
 from oresund.game.data.mobs import (
     ANIMALS,
     ARCHER,
-    BRAWLER,
-    FACTS,
-    GRAZER,
+    MELEE,
+    MOB_PROPERTIES,
     MONSTERS,
     NOTHING,
+    PASSIVE,
     UNDEAD,
 )
 from oresund.game.entities.pool import is_alive, remove, spawn
@@ -21,8 +21,8 @@ from oresund.game.player.combat import BOW
 from oresund.game.rng import below, between, uniform
 from oresund.game.state import NOBODY, PEACEFUL, World
 from oresund.game.world.light import light_at, light_by_day
-from oresund.game.world.scheduler import SPAWNER, WILD_SPAWNS, add_chore
-from oresund.game.world.storage import block_at, meets, traits_at
+from oresund.game.world.scheduler import SPAWNER, WILD_SPAWNS, queue_update
+from oresund.game.world.storage import block_at, flags_at, meets
 from oresund.kernels import inlined, kernel
 
 MOB_SPAWNER, GRASS, BEDROCK = BLOCK_IDS["mob_spawner"], BLOCK_IDS["grass"], BLOCK_IDS["bedrock"]
@@ -39,7 +39,7 @@ LONELY_TICKS, DESPAWN_ODDS = 600, 800
 @inlined
 def may_spawn(world: World, kind: int) -> bool:
     """Whether the mission allows this kind."""
-    return world.laws.spawnable >> kind & 1 != 0
+    return world.game_rules.spawnable >> kind & 1 != 0
 
 
 @kernel
@@ -55,7 +55,7 @@ def _gap_to_players(world: World, at: Point) -> float:
 @kernel
 def _try_spawn(world: World, kind: int, at: Point) -> int:
     """Add a mob if the place suits it. Gives its slot, or NOBODY."""
-    facts, cell = FACTS[kind], (math.floor(at.x), math.floor(at.y), math.floor(at.z))
+    facts, cell = MOB_PROPERTIES[kind], (math.floor(at.x), math.floor(at.y), math.floor(at.z))
     box = grown(Box(at.x, at.y, at.z, at.x, at.y + facts.height, at.z), facts.width / 2, 0)
     if not is_free(world, box) or meets(world, box, LIQUID) or not _suits(world, kind, cell):
         return NOBODY
@@ -63,21 +63,21 @@ def _try_spawn(world: World, kind: int, at: Point) -> int:
         if is_alive(world.living[slot]) and overlap(box, box_of(world.living[slot])):
             return NOBODY
     slot = spawn(world, kind, at, between(world, 0, 360))
-    world.minds[slot].wild = facts.temper >= BRAWLER
-    if facts.temper == ARCHER:
+    world.ai_states[slot].wild = facts.ai_type >= MELEE
+    if facts.ai_type == ARCHER:
         world.living[slot].item = BOW
     return slot
 
 
 @inlined
 def _suits(world: World, kind: int, cell: Cell) -> bool:
-    facts = FACTS[kind]
-    if facts.temper == GRAZER:
+    facts = MOB_PROPERTIES[kind]
+    if facts.ai_type == PASSIVE:
         floor = block_at(world, cell[0], cell[1] - 1, cell[2]) >> 4
         return floor == GRASS and light_by_day(world, cell) >= ANIMAL_LIGHT
-    if facts.temper < BRAWLER:
+    if facts.ai_type < MELEE:
         return True
-    shuns_light = facts.temper != BRAWLER or facts.nature & UNDEAD  # mites do not
+    shuns_light = facts.ai_type != MELEE or facts.flags & UNDEAD  # mites do not
     dark = not shuns_light or light_at(world, cell) <= below(world, MONSTER_LIGHT + 1)
     return bool(world.difficulty != PEACEFUL and dark)
 
@@ -102,15 +102,15 @@ def run_spawner(world: World, cell: Cell, kind: int) -> None:
             if crowd >= SPAWNER_CROWD or _try_spawn(world, kind, at) != NOBODY:
                 crowd, done = crowd + 1, True
     delay = SHORTEST_DELAY + below(world, LONGEST_DELAY - SHORTEST_DELAY) if done else RETRY_DELAY
-    add_chore(world, SPAWNER, cell, delay, kind)
+    queue_update(world, SPAWNER, cell, delay, kind)
 
 
 @kernel
 def run_wave(world: World) -> None:
     """The chore of natural spawning: a try in each chunk round each player."""
-    add_chore(world, WILD_SPAWNS, (0, 0, 0), WAVE_TICKS - world.tick % WAVE_TICKS, 0)
+    queue_update(world, WILD_SPAWNS, (0, 0, 0), WAVE_TICKS - world.tick % WAVE_TICKS, 0)
     monsters, animals = _cull(world)
-    if world.laws.no_wild_spawns:
+    if world.game_rules.no_wild_spawns:
         return
     side = 2 * CHUNKS_OUT + 1
     for role in range(len(world.players)):
@@ -129,15 +129,15 @@ def _cull(world: World) -> tuple[int, int]:
     """Despawn wild monsters that are far from every player. Counts what is left of each sort."""
     monsters = animals = 0
     for slot in range(len(world.players), world.living_count):
-        mob, mind = world.living[slot], world.minds[slot]
-        if mob.kind != NOTHING and mind.wild:
+        mob, ai = world.living[slot], world.ai_states[slot]
+        if mob.kind != NOTHING and ai.wild:
             gap = _gap_to_players(world, Point(mob.x, mob.y, mob.z))
-            mind.lonely_ticks = 0 if gap < LONELY else mind.lonely_ticks + WAVE_TICKS
-            weary = mind.lonely_ticks > LONELY_TICKS and below(world, DESPAWN_ODDS) < WAVE_TICKS
+            ai.lonely_ticks = 0 if gap < LONELY else ai.lonely_ticks + WAVE_TICKS
+            weary = ai.lonely_ticks > LONELY_TICKS and below(world, DESPAWN_ODDS) < WAVE_TICKS
             if gap > FORSAKEN or weary:
                 remove(mob)
-        monsters += mob.kind != NOTHING and mind.wild
-        animals += FACTS[mob.kind].temper == GRAZER
+        monsters += mob.kind != NOTHING and ai.wild
+        animals += MOB_PROPERTIES[mob.kind].ai_type == PASSIVE
     return monsters, animals
 
 
@@ -146,12 +146,10 @@ def _try_pack(world: World, kind: int, x: int, z: int) -> int:
     """Try a few spots near one another, at a random height in a chunk. Gives how many spawned."""
     x, z, y = x + below(world, CHUNK), z + below(world, CHUNK), below(world, world.top + CHUNK)
     count = 0
-    for _ in range(
-        PACK if may_spawn(world, kind) and not traits_at(world, x, y, z) & OPAQUE else 0
-    ):
+    for _ in range(PACK if may_spawn(world, kind) and not flags_at(world, x, y, z) & OPAQUE else 0):
         x, z = x + below(world, 6) - below(world, 6), z + below(world, 6) - below(world, 6)
         at, floor = Point(x + 0.5, float(y), z + 0.5), block_at(world, x, y - 1, z) >> 4
-        if traits_at(world, x, y - 1, z) & OPAQUE and floor != BEDROCK:
+        if flags_at(world, x, y - 1, z) & OPAQUE and floor != BEDROCK:
             if _gap_to_players(world, at) >= NEAREST_SPAWN:
                 count += _try_spawn(world, kind, at) != NOBODY
     return count

@@ -13,10 +13,10 @@ from oresund.game.minecarts.rails import ENDS, GOLDEN_RAIL, LINES, is_curve, is_
 from oresund.game.physics.movement import move
 from oresund.game.redstone.power import ON, conducts
 from oresund.game.state import NOBODY, Entity, World
-from oresund.game.world.storage import block_at, cell_key, traits_at, traits_of
+from oresund.game.world.storage import block_at, cell_key, flags_at, flags_of
 from oresund.kernels import f32, inlined, kernel
 from oresund.kernels.hashing import scatter
-from oresund.kernels.intrinsics import seldom
+from oresund.kernels.intrinsics import unlikely
 
 # Speeds are in blocks a tick.
 GRAVITY, SLOPE_PULL = float(f32(0.04)), 1 / 128
@@ -36,7 +36,7 @@ def move_cart(world: World, cart: Entity) -> None:
     """One tick of a cart's motion."""
     cart.vy -= GRAVITY
     cell, state = _rail_under(world, cart)
-    if traits_of(state) & RAIL:
+    if flags_of(state) & RAIL:
         _follow_rail(world, cart, cell, state)
     else:
         _derail(world, cart)
@@ -48,14 +48,14 @@ def move_cart(world: World, cart: Entity) -> None:
 def centre_on_rail(world: World, cart: Entity) -> None:
     """If it stands on one. Its first tick would do the same."""
     cell, state = _rail_under(world, cart)
-    if traits_of(state) & RAIL:
+    if flags_of(state) & RAIL:
         cart.x, _, cart.z = _on_line(cart, cell, shape_of(state))
 
 
 @inlined
 def _rail_under(world: World, cart: Entity) -> tuple[Cell, int]:
     x, y, z = math.floor(cart.x), math.floor(cart.y), math.floor(cart.z)
-    if seldom(traits_at(world, x, y - 1, z) & RAIL != 0):
+    if unlikely(flags_at(world, x, y - 1, z) & RAIL != 0):
         return (x, y - 1, z), block_at(world, x, y - 1, z)
     return (x, y, z), block_at(world, x, y, z)
 
@@ -121,7 +121,7 @@ def _align(cart: Entity, shape: int) -> None:
     if is_slope(shape):
         cart.vx, cart.vz = cart.vx - SLOPE_PULL * dx, cart.vz - SLOPE_PULL * dz
     speed = min(speed_of(cart), FASTEST_STORED)
-    if seldom(is_curve(shape)):
+    if unlikely(is_curve(shape)):
         speed /= math.sqrt(0.5)
     speed = -speed if cart.vx * dx + cart.vz * dz < 0 else speed
     cart.vx, cart.vz = dx * speed, dz * speed
@@ -144,7 +144,7 @@ def _settle(world: World, cart: Entity, cell: Cell, shape: int, height: float) -
         cart.y -= 1
     reached, state = _rail_under(world, cart)
     speed = speed_of(cart)
-    if traits_of(state) & RAIL:
+    if flags_of(state) & RAIL:
         cart.y = _on_line(cart, reached, shape_of(state))[1]
         if speed > 0 and cart.y != height:
             _scale(cart, 1 + SPEED_PER_DROP * (height - cart.y) / speed)

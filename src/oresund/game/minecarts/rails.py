@@ -7,7 +7,7 @@ from oresund.game.data.blocks import RAIL
 from oresund.game.geometry import EAST, NORTH, SIDES, SOUTH, UP, WEST, Cell, next_to
 from oresund.game.redstone.power import ON, power_at
 from oresund.game.state import World
-from oresund.game.world.storage import block_at, set_block, traits_of
+from oresund.game.world.storage import block_at, flags_of, set_block
 from oresund.kernels import inlined, kernel
 from oresund.mission.vocabulary import BLOCK_IDS
 
@@ -52,7 +52,7 @@ def is_curve(shape: int) -> bool:
 def is_laid(world: World, cell: Cell) -> bool:
     """Whether a cell holds a rail that has taken a shape."""
     state = block_at(world, *cell)
-    return traits_of(state) & RAIL != 0 and state & 15 != UNSHAPED
+    return flags_of(state) & RAIL != 0 and state & 15 != UNSHAPED
 
 
 @kernel
@@ -109,7 +109,7 @@ FACING = ((NORTH, SOUTH), (SOUTH, NORTH), (WEST, EAST), (EAST, WEST))
 @inlined
 def is_unshaped(state: int) -> bool:
     """Whether it is a rail that has yet to be laid."""
-    return traits_of(state) & RAIL != 0 and state & 15 == UNSHAPED
+    return flags_of(state) & RAIL != 0 and state & 15 == UNSHAPED
 
 
 @kernel

@@ -9,7 +9,7 @@ from oresund.game.geometry import Box, Point, box_of, entry_into, grown, overlap
 from oresund.game.minecarts.motion import bump, bumper_of, list_carts, move_cart
 from oresund.game.physics.collision import is_free
 from oresund.game.state import NOBODY, Entity, World
-from oresund.game.world.storage import traits_at
+from oresund.game.world.storage import flags_at
 from oresund.kernels import inlined, kernel
 
 SEAT_DEPTH = 0.35  # blocks from the cart's floor down to a riding player's feet
@@ -115,6 +115,6 @@ def dismount(world: World, slot: int) -> None:
 
 @inlined
 def _can_stand(world: World, body: Entity, spot: Point, level: int) -> bool:
-    floor = traits_at(world, math.floor(spot.x), level - 1, math.floor(spot.z))
+    floor = flags_at(world, math.floor(spot.x), level - 1, math.floor(spot.z))
     column = Box(spot.x, float(level), spot.z, spot.x, spot.y + body.height, spot.z)
     return floor & (SOLID | SHAPED) == SOLID and is_free(world, grown(column, body.half_width, 0))

@@ -18,7 +18,7 @@ from oresund.game.data.blocks import (
 )
 from oresund.game.geometry import Box, Cell, grown, overlap
 from oresund.game.state import World
-from oresund.game.world.storage import block_at, traits_at, traits_of
+from oresund.game.world.storage import block_at, flags_at, flags_of
 from oresund.kernels import inlined, kernel
 
 X, Y, Z = range(3)
@@ -27,11 +27,11 @@ NOWHERE = Box(math.inf, math.inf, math.inf, math.inf, math.inf, math.inf)
 
 
 @inlined
-def boxes_at(world: World, x: int, y: int, z: int, traits: int) -> tuple[int, int]:
+def boxes_at(world: World, x: int, y: int, z: int, block_flags: int) -> tuple[int, int]:
     """The first and the end of the numbers, for `part_box`, of a block with any of these traits."""
     state = block_at(world, x, y, z)
-    found = traits_of(state)
-    if not found & traits:
+    found = flags_of(state)
+    if not found & block_flags:
         return 0, 0
     if found & DOOR:
         state = _whole_door(world, x, y - (found & DOOR_TOP != 0), z)
@@ -44,9 +44,9 @@ def boxes_at(world: World, x: int, y: int, z: int, traits: int) -> tuple[int, in
 def _whole_door(world: World, x: int, y: int, z: int) -> int:
     """The state whose shape both halves have. The upper one holds the side of the hinge."""
     lower, upper = block_at(world, x, y, z), block_at(world, x, y + 1, z)
-    if not traits_of(lower) & DOOR:
+    if not flags_of(lower) & DOOR:
         return upper & ~15
-    return lower | TOP_HALF if traits_of(upper) & DOOR_TOP and upper & 1 else lower
+    return lower | TOP_HALF if flags_of(upper) & DOOR_TOP and upper & 1 else lower
 
 
 @kernel
@@ -54,7 +54,7 @@ def _stairs_towards(world: World, x: int, y: int, z: int, facing: int) -> int:
     """The metadata of the stairs next door, or -1. Facings are east, west, south and north."""
     step = 1 - 2 * (facing & 1)
     state = block_at(world, x + step * (facing & 2 == 0), y, z + step * (facing & 2 != 0))
-    return state & 7 if traits_of(state) & STAIRS else -1
+    return state & 7 if flags_of(state) & STAIRS else -1
 
 
 @kernel
@@ -88,8 +88,8 @@ def _is_there(world: World, part: int, x: int, y: int, z: int) -> bool:
     side_x, side_z = int(PARTS[part, 6]), int(PARTS[part, 7])
     if not side_x and not side_z:
         return True
-    joins = OPAQUE | traits_at(world, x, y, z) & JOINING
-    return traits_at(world, x + side_x, y, z + side_z) & joins != 0
+    joins = OPAQUE | flags_at(world, x, y, z) & JOINING
+    return flags_at(world, x + side_x, y, z + side_z) & joins != 0
 
 
 @kernel
@@ -134,50 +134,52 @@ def _room_before(obstacle: Box, box: Box, axis: int, distance: float) -> float:
 @kernel
 def _room_before_shape(world: World, cell: Cell, box: Box, axis: int, distance: float) -> float:
     x, y, z = cell
-    room = math.inf
+    capacities = math.inf
     first, end = parts_at(world, x, y, z)
     for part in range(first, end):
         gap = _room_before(_placed(part, x, y, z), box, axis, distance)
-        if gap < room and _is_there(world, part, x, y, z):
-            room = gap
-    return room
+        if gap < capacities and _is_there(world, part, x, y, z):
+            capacities = gap
+    return capacities
 
 
 @inlined
 def _room_among_shapes(world: World, box: Box, axis: int, distance: float) -> float:
     """Any cell may hold something in the way, and so may those below, if blocks can be tall."""
-    swept, room = _swept(box, axis, distance), abs(distance)
+    swept, capacities = _swept(box, axis, distance), abs(distance)
     y0, y1 = math.floor(swept.y0), math.ceil(swept.y1)
     for x in range(math.floor(swept.x0), math.ceil(swept.x1)):
         for z in range(math.floor(swept.z0), math.ceil(swept.z1)):
-            for y in range(y0 - (world.traits & TALL != 0), y1):
-                traits = traits_at(world, x, y, z)
-                if traits & (SHAPED if y >= y0 else TALL):
-                    room = min(room, _room_before_shape(world, (x, y, z), box, axis, distance))
-                elif traits & SOLID and y >= y0:
-                    room = min(room, _room_before(_cube(x, y, z), box, axis, distance))
-                if room <= 0:
-                    return room
-    return room
+            for y in range(y0 - (world.block_flags & TALL != 0), y1):
+                block_flags = flags_at(world, x, y, z)
+                if block_flags & (SHAPED if y >= y0 else TALL):
+                    capacities = min(
+                        capacities, _room_before_shape(world, (x, y, z), box, axis, distance)
+                    )
+                elif block_flags & SOLID and y >= y0:
+                    capacities = min(capacities, _room_before(_cube(x, y, z), box, axis, distance))
+                if capacities <= 0:
+                    return capacities
+    return capacities
 
 
 @inlined
 def _room_among_cubes(world: World, box: Box, axis: int, distance: float) -> float:
     """Only cells that the box is about to enter can stop it: most ticks there are none."""
-    swept, room = _swept(box, axis, distance), abs(distance)
+    swept, capacities = _swept(box, axis, distance), abs(distance)
     behind, ahead = (1, 0) if distance > 0 else (0, 1)
     if math.floor(swept[axis]) + behind >= math.ceil(swept[axis + 3]) - ahead:
-        return room
+        return capacities
     x0, y0, z0 = math.floor(swept.x0), math.floor(swept.y0), math.floor(swept.z0)
     x1, y1, z1 = math.ceil(swept.x1), math.ceil(swept.y1), math.ceil(swept.z1)
     for x in range(x0 + behind * (axis == X), x1 - ahead * (axis == X)):
         for z in range(z0 + behind * (axis == Z), z1 - ahead * (axis == Z)):
             for y in range(y0 + behind * (axis == Y), y1 - ahead * (axis == Y)):
-                if traits_at(world, x, y, z) & SOLID:
-                    room = min(room, _gap(box, _cube(x, y, z), axis, distance > 0))
-                    if room <= 0:
-                        return room
-    return room
+                if flags_at(world, x, y, z) & SOLID:
+                    capacities = min(capacities, _gap(box, _cube(x, y, z), axis, distance > 0))
+                    if capacities <= 0:
+                        return capacities
+    return capacities
 
 
 @inlined
@@ -185,13 +187,13 @@ def clip(world: World, box: Box, axis: int, distance: float) -> float:
     """As much of a move along an axis as fits. Blocks that the box is already in do not count."""
     if distance == 0:
         return 0.0
-    if world.traits & SHAPED:
-        room = _room_among_shapes(world, box, axis, distance)
+    if world.block_flags & SHAPED:
+        capacities = _room_among_shapes(world, box, axis, distance)
     elif axis != Y and box.y0 >= world.top + 1:  # over every block
         return distance
     else:
-        room = _room_among_cubes(world, box, axis, distance)
-    return room if distance > 0 else -room
+        capacities = _room_among_cubes(world, box, axis, distance)
+    return capacities if distance > 0 else -capacities
 
 
 @kernel

@@ -9,7 +9,7 @@ Living things that overlap push each other apart.
 import math
 
 from oresund.game.data.blocks import CLIMBABLE, ICE, LIQUID, SLIME
-from oresund.game.data.mobs import FACTS, FLUTTERS, PLAYER
+from oresund.game.data.mobs import FLUTTERS, MOB_PROPERTIES, PLAYER
 from oresund.game.entities.effects import JUMP_BOOST, LEVITATION, has_effect, level_of
 from oresund.game.entities.pool import is_alive
 from oresund.game.geometry import box_of, clamp, overlap, shifted, sin_cos
@@ -132,7 +132,7 @@ def _walk(world: World, entity: Entity) -> None:
         entity.vy += GRAVITY + (lift - entity.vy) * LEVITATION_RATE
     entity.vy = (entity.vy - GRAVITY) * UPRIGHT_DRAG
     entity.vx, entity.vz = entity.vx * friction, entity.vz * friction
-    if not entity.on_ground and entity.vy < 0 and FACTS[entity.kind].nature & FLUTTERS:
+    if not entity.on_ground and entity.vy < 0 and MOB_PROPERTIES[entity.kind].flags & FLUTTERS:
         entity.vy *= FLUTTER_DRAG
 
 

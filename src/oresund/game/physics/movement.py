@@ -10,7 +10,7 @@ from oresund.game.data.mobs import ITEM, PLAYER
 from oresund.game.geometry import FACINGS, Box, Point, box_of, grown, shifted
 from oresund.game.physics.collision import X, Y, Z, clip, is_free
 from oresund.game.state import Entity, World
-from oresund.game.world.storage import block_at, is_in, is_near, meets, traits_at, traits_of
+from oresund.game.world.storage import block_at, flags_at, flags_of, is_in, is_near, meets
 from oresund.kernels import f32, inlined, kernel
 
 STEP_HEIGHT = float(f32(0.6))
@@ -62,7 +62,7 @@ def _slide(world: World, box: Box, dx: float, dy: float, dz: float) -> Point:
 @inlined
 def _has_ledges(world: World, box: Box) -> bool:
     """Among whole cubes, no top is within a step of feet that are at a whole height."""
-    return world.traits & SHAPED != 0 or box.y0 != math.floor(box.y0)
+    return world.block_flags & SHAPED != 0 or box.y0 != math.floor(box.y0)
 
 
 @inlined
@@ -101,9 +101,9 @@ def _keep_to_edge(world: World, box: Box, dx: float, dz: float) -> tuple[float, 
 
 
 @inlined
-def stands_on(world: World, entity: Entity, traits: int) -> bool:
+def stands_on(world: World, entity: Entity, block_flags: int) -> bool:
     """Whether the block under the middle of its feet has any of these traits."""
-    return is_in(world, entity.x, entity.y - UNDERFOOT, entity.z, traits)
+    return is_in(world, entity.x, entity.y - UNDERFOOT, entity.z, block_flags)
 
 
 @kernel
@@ -146,10 +146,10 @@ def _get_stuck(world: World, entity: Entity) -> None:
     for x in range(math.floor(box.x0), math.ceil(box.x1)):
         for z in range(math.floor(box.z0), math.ceil(box.z1)):
             for y in range(math.floor(box.y0), math.ceil(box.y1)):
-                traits = traits_at(world, x, y, z)
-                if traits & WEB:
+                block_flags = flags_at(world, x, y, z)
+                if block_flags & WEB:
                     entity.in_web, entity.fall_distance = True, 0
-                if traits & SOUL_SAND:
+                if block_flags & SOUL_SAND:
                     entity.vx, entity.vz = entity.vx * SOUL_SAND_DRAG, entity.vz * SOUL_SAND_DRAG
 
 
@@ -196,7 +196,7 @@ def _flow_within(world: World, box: Box) -> Point:
     for x in range(math.floor(box.x0), math.ceil(box.x1)):
         for z in range(math.floor(box.z0), math.ceil(box.z1)):
             for y in range(math.floor(box.y0), math.ceil(box.y1)):
-                if traits_at(world, x, y, z) & WATER:
+                if flags_at(world, x, y, z) & WATER:
                     flow = _flow_at(world, x, y, z)
                     east, up, south = east + flow.x, up + flow.y, south + flow.z
     return _unit(east, up, south)
@@ -206,7 +206,7 @@ def _flow_within(world: World, box: Box) -> Point:
 def _shallowness(world: World, x: int, y: int, z: int) -> int:
     """0 for a full cell of water, up to 7 for a film; -1 for none."""
     state = block_at(world, x, y, z)
-    if not traits_of(state) & WATER:
+    if not flags_of(state) & WATER:
         return -1
     return 0 if state & FALLING else state & 7
 
@@ -217,7 +217,7 @@ def _flow_at(world: World, x: int, y: int, z: int) -> Point:
     own, east, south, walled = _shallowness(world, x, y, z), 0, 0, False
     for dx, dz in FACINGS:
         other = _shallowness(world, x + dx, y, z + dz)
-        if traits_at(world, x + dx, y, z + dz) & SOLID:
+        if flags_at(world, x + dx, y, z + dz) & SOLID:
             walled = True
         elif other < 0:
             lower = _shallowness(world, x + dx, y - 1, z + dz)

@@ -10,12 +10,12 @@ from oresund.game.data.blocks import CLIMBABLE
 from oresund.game.data.items import (
     FIRE_ASPECT,
     INFINITY,
-    ITEM_FACTS,
+    ITEM_PROPERTIES,
     KNOCKING,
     POWER,
     SHARPNESS,
     SUBTYPE_BITS,
-    charm,
+    enchantment_level,
     item_code,
 )
 from oresund.game.data.mobs import ARROW, NOTHING
@@ -33,7 +33,7 @@ from oresund.game.geometry import (
     sin_cos,
     squared_distance,
 )
-from oresund.game.inventory import held_stack, stack_in, use_up, wear_out
+from oresund.game.inventory import held_stack, stack_in, use_durability, use_up
 from oresund.game.player.motion import is_busy
 from oresund.game.rng import normal
 from oresund.game.state import CREATIVE, INVENTORY_SLOTS, NOBODY, Entity, Player, World
@@ -78,7 +78,7 @@ def aim(world: World, role: int, length: float) -> tuple[int, float]:
 @kernel
 def charge_of(world: World, role: int) -> float:
     """How far the held item has recharged, from 0 to 1."""
-    speed = ITEM_FACTS[held_stack(world, role).item >> SUBTYPE_BITS].attack_speed
+    speed = ITEM_PROPERTIES[held_stack(world, role).item >> SUBTYPE_BITS].attack_speed
     return float(
         min(1, (world.tick - world.players[role].swung_at + 0.5) * speed / TICKS_PER_SECOND)
     )
@@ -113,35 +113,35 @@ def _swing(world: World, role: int) -> None:
 @kernel
 def _hit(world: World, role: int, target: int) -> None:
     player, body, weapon = world.players[role], world.living[role], held_stack(world, role)
-    facts, charge = ITEM_FACTS[weapon.item >> SUBTYPE_BITS], charge_of(world, role)
+    facts, charge = ITEM_PROPERTIES[weapon.item >> SUBTYPE_BITS], charge_of(world, role)
     strong = charge > STRONG
     critical = strong and not body.sprinting and _is_dropping(world, body)
     might = STRENGTH_A_LEVEL * level_of(world, body, STRENGTH)
     might -= WEAKNESS_A_LEVEL * level_of(world, body, WEAKNESS)
     damage = max(facts.damage + might, 0) * (0.2 + 0.8 * charge**2)
     damage *= CRITICAL_SCALE if critical else 1
-    sharpness = charm(weapon.charms, SHARPNESS)
+    sharpness = enchantment_level(weapon.enchantments, SHARPNESS)
     if not wound(
         world, role, body, target, damage + (sharpness > 0) * (sharpness + 1) / 2 * charge, BLOW
     ):
         return
-    if weapon.charms:
-        _work_charms(world, body, world.living[target], weapon.charms)
+    if weapon.enchantments:
+        _apply_enchantments(world, body, world.living[target], weapon.enchantments)
     if strong and body.sprinting:
         _shove(world, body, world.living[target], SPRINT_KNOCKBACK)
         body.vx, body.vz, body.sprinting = body.vx * SPRINT_RECOIL, body.vz * SPRINT_RECOIL, False
     elif strong and facts.sweeps and body.on_ground and player.last_step < LONGEST_SWEEPING_STEP:
         _sweep(world, role, target)
-    wear_out(world, role, weapon, facts.wear_per_hit)
+    use_durability(world, role, weapon, facts.durability_per_hit)
     player.exhaustion += HIT_EXHAUSTION
 
 
 @kernel
-def _work_charms(world: World, body: Entity, victim: Entity, charms: int) -> None:
-    if charm(charms, KNOCKING):
-        _shove(world, body, victim, SPRINT_KNOCKBACK * charm(charms, KNOCKING))
-    if charm(charms, FIRE_ASPECT):
-        set_burning(victim, BURNING_A_LEVEL * charm(charms, FIRE_ASPECT))
+def _apply_enchantments(world: World, body: Entity, victim: Entity, enchantments: int) -> None:
+    if enchantment_level(enchantments, KNOCKING):
+        _shove(world, body, victim, SPRINT_KNOCKBACK * enchantment_level(enchantments, KNOCKING))
+    if enchantment_level(enchantments, FIRE_ASPECT):
+        set_burning(victim, BURNING_A_LEVEL * enchantment_level(enchantments, FIRE_ASPECT))
 
 
 @inlined
@@ -186,9 +186,9 @@ def shoot(
         (course.z / length + spread * normal(world)) * speed,
     )
     start = Point(body.x, body.y + body.eye_height - BELOW_EYE, body.z)
-    missile = world.arrows[launch(world, kind, start, velocity)]
-    missile.rider = slot
-    return missile
+    projectile = world.projectiles[launch(world, kind, start, velocity)]
+    projectile.rider = slot
+    return projectile
 
 
 @kernel
@@ -213,10 +213,10 @@ def release_bow(world: World, role: int, ticks: int) -> None:
     if draw < WEAKEST_DRAW or not can_draw(world, role):
         return
     arrow = shoot(world, role, ARROW, gaze(world.living[role], 1), FULL_SPEED * draw, 1)
-    power = charm(bow.charms, POWER)
+    power = enchantment_level(bow.enchantments, POWER)
     arrow.critical, arrow.strength = draw == 1, arrow.strength + (power + 1) / 2 * (power > 0)
-    if world.players[role].mode == CREATIVE or charm(bow.charms, INFINITY):
+    if world.players[role].mode == CREATIVE or enchantment_level(bow.enchantments, INFINITY):
         arrow.item = 0  # it cannot be picked up
     else:
         use_up(world, role, stack_in(world, role, _quiver_of(world, role)))
-    wear_out(world, role, bow, 1)
+    use_durability(world, role, bow, 1)

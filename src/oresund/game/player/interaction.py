@@ -8,12 +8,12 @@ from oresund.game.blocks.doors import swing
 from oresund.game.blocks.explosions import light_tnt
 from oresund.game.data.block_states import BLOCK_IDS, block_state
 from oresund.game.data.blocks import AIR, CONTAINER, HINGED, RAIL, SWITCH
-from oresund.game.data.items import ITEM_FACTS, MATERIALS, SUBTYPE_BITS, item_code
+from oresund.game.data.items import ITEM_PROPERTIES, MATERIALS, SUBTYPE_BITS, item_code
 from oresund.game.data.mobs import COW, EGG, SHEEP, SNOWBALL
 from oresund.game.entities.loot import toss_up
 from oresund.game.entities.pool import add_cart
 from oresund.game.geometry import Cell, Point, eye_of, next_to
-from oresund.game.inventory import count_armour, held_stack, stack_in, use_up, wear_out
+from oresund.game.inventory import count_armour, held_stack, stack_in, use_durability, use_up
 from oresund.game.minecarts.motion import RAIL_RISE
 from oresund.game.minecarts.riding import cart_in_view, mount
 from oresund.game.player.combat import BOW, aim, can_draw, reaches_of, release_bow, shoot
@@ -36,7 +36,7 @@ from oresund.game.rng import below
 from oresund.game.state import ADVENTURE, NOBODY, World
 from oresund.game.world.raycast import VISIBLE, cast_ray, gaze
 from oresund.game.world.scheduler import change_block
-from oresund.game.world.storage import block_at, traits_at, traits_of
+from oresund.game.world.storage import block_at, flags_at, flags_of
 from oresund.kernels import inlined, kernel
 from oresund.kernels.intrinsics import clear, copy_values
 
@@ -88,7 +88,7 @@ def _use_on_creature(world: World, role: int) -> bool:
     elif mob.kind == SHEEP and stack.item == SHEARS and mob.item:
         toss_up(world, mob.item, 1 + below(world, 3), Point(mob.x, mob.y + 1, mob.z))
         mob.item = 0
-        wear_out(world, role, stack, 1)
+        use_durability(world, role, stack, 1)
     else:
         return False
     return True
@@ -101,9 +101,9 @@ def _use_on_block(world: World, role: int) -> bool:
         return False
     state = block_at(world, *cell)
     if not (world.living[role].sneaking and held_stack(world, role).item):
-        if traits_of(state) & CONTAINER or state >> 4 in WORKPLACES:
+        if flags_of(state) & CONTAINER or state >> 4 in WORKPLACES:
             return True  # the game would open a window, which an agent cannot work
-        if traits_of(state) & HINGED and swing(world, cell):
+        if flags_of(state) & HINGED and swing(world, cell):
             return True
     if world.players[role].mode == ADVENTURE:
         return False
@@ -113,7 +113,7 @@ def _use_on_block(world: World, role: int) -> bool:
 @kernel
 def _use_tool(world: World, role: int, cell: Cell, side: int) -> bool:
     stack, state = held_stack(world, role), block_at(world, *cell)
-    if stack.item == MINECART and traits_of(state) & RAIL:
+    if stack.item == MINECART and flags_of(state) & RAIL:
         seat = Point(cell[0] + 0.5, cell[1] + RAIL_RISE, cell[2] + 0.5)
         add_cart(world, seat, Point(0.0, 0.0, 0.0))
     elif stack.item == FLINT_AND_STEEL and state >> 4 == TNT:
@@ -126,8 +126,8 @@ def _use_tool(world: World, role: int, cell: Cell, side: int) -> bool:
         or (stack.item == BONE_MEAL and fertilise(world, cell))
     ):
         return False
-    if ITEM_FACTS[stack.item >> SUBTYPE_BITS].durability:
-        wear_out(world, role, stack, 1)
+    if ITEM_PROPERTIES[stack.item >> SUBTYPE_BITS].durability:
+        use_durability(world, role, stack, 1)
     else:
         use_up(world, role, stack)
     return True
@@ -136,7 +136,7 @@ def _use_tool(world: World, role: int, cell: Cell, side: int) -> bool:
 @kernel
 def _use_alone(world: World, role: int) -> None:
     player, stack = world.players[role], held_stack(world, role)
-    worn_in = ITEM_FACTS[stack.item >> SUBTYPE_BITS].armour_slot
+    worn_in = ITEM_PROPERTIES[stack.item >> SUBTYPE_BITS].armour_slot
     if can_eat_held(world, role) or (stack.item == BOW and can_draw(world, role)):
         player.using_ticks = player.use_held
     elif stack.item in (BUCKET, WATER_BUCKET, LAVA_BUCKET) and player.mode != ADVENTURE:
@@ -160,7 +160,7 @@ def handle_use(world: World, role: int) -> bool:
     player, unspent = world.players[role], False
     clicked = player.use_clicked or (player.use_held and world.tick >= player.use_again_at)
     if clicked and not is_busy(player):
-        if world.sandbox or world.cart_count or world.traits & SWITCH:
+        if world.sandbox or world.cart_count or world.block_flags & SWITCH:
             player.use_again_at = world.tick + REPEAT_TICKS
             unspent = not _use(world, role)
     player.use_clicked = False
@@ -172,14 +172,14 @@ def _use(world: World, role: int) -> bool:
     reach, block_reach = reaches_of(world.players[role])
     eye, line = eye_of(world.living[role]), gaze(world.living[role], block_reach)
     to_cart, cart = cart_in_view(world, eye, line)
-    if to_cart * block_reach > reach and not world.traits & SWITCH:
+    if to_cart * block_reach > reach and not world.block_flags & SWITCH:
         return False
     someone, to_other = aim(world, role, block_reach)
     if to_cart * block_reach <= min(to_other, reach):
         mount(world, role, cart)
         return True
     cell = cast_ray(world, eye, line, VISIBLE)[1]
-    if someone == NOBODY and to_other < to_cart * block_reach and traits_at(world, *cell) & SWITCH:
+    if someone == NOBODY and to_other < to_cart * block_reach and flags_at(world, *cell) & SWITCH:
         operate(world, cell)
         return True
     return False

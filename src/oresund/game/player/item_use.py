@@ -9,7 +9,7 @@ import numpy as np
 
 from oresund.game.data.block_states import block_state
 from oresund.game.data.blocks import AIR, LAVA, LIQUID
-from oresund.game.data.items import ITEM_FACTS, SUBTYPE_BITS, item_code
+from oresund.game.data.items import ITEM_PROPERTIES, SUBTYPE_BITS, item_code
 from oresund.game.entities import effects as e
 from oresund.game.entities.loot import toss_up
 from oresund.game.geometry import Point, eye_of, next_to
@@ -21,7 +21,7 @@ from oresund.game.rng import uniform
 from oresund.game.state import CREATIVE, World
 from oresund.game.world.raycast import VISIBLE, cast_ray, gaze, side_hit
 from oresund.game.world.scheduler import change_block
-from oresund.game.world.storage import traits_at
+from oresund.game.world.storage import flags_at
 from oresund.kernels import kernel
 
 BUCKET, MILK = item_code("bucket"), item_code("milk_bucket")
@@ -52,10 +52,10 @@ def use_bucket(world: World, role: int) -> None:
     if math.isinf(share):
         return
     if item == BUCKET:
-        traits = traits_at(world, *cell)
-        if traits & LIQUID and may_change(world, cell):
+        block_flags = flags_at(world, *cell)
+        if block_flags & LIQUID and may_change(world, cell):
             change_block(world, cell, AIR)
-            exchange_held(world, role, LAVA_BUCKET if traits & LAVA else WATER_BUCKET)
+            exchange_held(world, role, LAVA_BUCKET if block_flags & LAVA else WATER_BUCKET)
         return
     if not is_vacant(world, cell):
         cell = next_to(cell, side_hit(world, cell, eye, line))
@@ -84,14 +84,14 @@ def can_eat_held(world: World, role: int) -> bool:
     """Most food takes an appetite."""
     player, item = world.players[role], held_stack(world, role).item
     wanted = (player.food < FULL_FOOD or item == GOLDEN_APPLE) and player.mode != CREATIVE
-    return bool(item == MILK or (wanted and ITEM_FACTS[item >> SUBTYPE_BITS].food > 0))
+    return bool(item == MILK or (wanted and ITEM_PROPERTIES[item >> SUBTYPE_BITS].food > 0))
 
 
 @kernel
 def swallow(world: World, role: int) -> None:
     """Finish what is in hand."""
     stack = held_stack(world, role)
-    item, facts = stack.item, ITEM_FACTS[stack.item >> SUBTYPE_BITS]
+    item, facts = stack.item, ITEM_PROPERTIES[stack.item >> SUBTYPE_BITS]
     feed(world.players[role], facts.food, facts.saturation)
     for row in range(len(AFTER_EFFECTS)):
         food, chance, kind, level, ticks = AFTER_EFFECTS[row]

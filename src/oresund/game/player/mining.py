@@ -5,11 +5,11 @@ import math
 from oresund.game.blocks.breaking import break_block
 from oresund.game.data.block_states import BLOCK_IDS
 from oresund.game.data.blocks import WATER
-from oresund.game.data.items import EFFICIENCY, SUBTYPE_BITS, charm
+from oresund.game.data.items import EFFICIENCY, SUBTYPE_BITS, enchantment_level
 from oresund.game.data.mining import BLOCKS, HAND, SHEARS, SWORD, TOOLS
 from oresund.game.entities.effects import FATIGUE, HASTE, level_of
 from oresund.game.geometry import Cell, eye_of
-from oresund.game.inventory import held_stack, wear_out
+from oresund.game.inventory import held_stack, use_durability
 from oresund.game.minecarts.riding import cart_in_view
 from oresund.game.player.combat import aim, reaches_of
 from oresund.game.player.motion import is_busy
@@ -59,7 +59,7 @@ def share_a_tick(world: World, role: int, state: int) -> float:
     body, stack = world.living[role], held_stack(world, role)
     tool, speed = TOOLS[stack.item >> SUBTYPE_BITS], 1.0
     if _suits(tool.tool, state):
-        efficiency = charm(stack.charms, EFFICIENCY)
+        efficiency = enchantment_level(stack.enchantments, EFFICIENCY)
         speed = WOOL_SHEARING if state >> 4 == WOOL else tool.speed
         speed += efficiency**2 + (efficiency > 0)
     speed *= (1 + 0.2 * level_of(world, body, HASTE)) * 0.3 ** level_of(world, body, FATIGUE)
@@ -107,4 +107,4 @@ def _finish(world: World, role: int, cell: Cell, state: int) -> None:
     break_block(world, cell, can_harvest(stack.item, state))
     player.exhaustion += DIG_EXHAUSTION
     if tool != HAND and BLOCKS[state >> 4].hardness > 0:
-        wear_out(world, role, stack, 2 if tool == SWORD else 1)
+        use_durability(world, role, stack, 2 if tool == SWORD else 1)

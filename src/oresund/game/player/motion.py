@@ -2,7 +2,7 @@
 
 import math
 
-from oresund.game.data.mobs import FACTS, PLAYER
+from oresund.game.data.mobs import MOB_PROPERTIES, PLAYER
 from oresund.game.entities.effects import end_effects
 from oresund.game.entities.pool import AIR_SPEED, FULL_BREATH, fire_grace, is_alive
 from oresund.game.geometry import Box, box_of
@@ -14,7 +14,10 @@ from oresund.game.player.hunger import FULL_FOOD, FULL_HEALTH
 from oresund.game.state import CREATIVE, SPECTATOR, Entity, Player, World
 from oresund.kernels import f32, inlined, kernel
 
-STANDING_HEIGHT, STANDING_EYE = FACTS[PLAYER]["height"], FACTS[PLAYER]["eye_height"]
+STANDING_HEIGHT, STANDING_EYE = (
+    MOB_PROPERTIES[PLAYER]["height"],
+    MOB_PROPERTIES[PLAYER]["eye_height"],
+)
 CROUCHING_HEIGHT, CROUCHING_EYE = f32(1.65), f32(1.54)
 BUSY_PACE = f32(0.2)
 SPRINT_PUSH = f32(0.8)  # of full forward

@@ -16,7 +16,7 @@ from oresund.game.physics.collision import is_free
 from oresund.game.player.mining import may_change
 from oresund.game.state import DISCARDED, NOBODY, World
 from oresund.game.world.scheduler import change_block
-from oresund.game.world.storage import block_at, set_block, traits_at, traits_of
+from oresund.game.world.storage import block_at, flags_at, flags_of, set_block
 from oresund.kernels import inlined, kernel
 
 FARMLAND = BLOCK_IDS["farmland"]
@@ -45,7 +45,7 @@ def is_occupied(world: World, cell: Cell, spared: int) -> bool:
 @kernel
 def as_set_down(state: int) -> int:
     """A state that is put down with no side to go by: a torch stands, and a rail is laid."""
-    if traits_of(state) & RAIL and not state & 15:
+    if flags_of(state) & RAIL and not state & 15:
         return state | UNSHAPED
     return state | UPRIGHT if state >> 4 in TORCHES and not state & 15 else state
 
@@ -54,7 +54,7 @@ def as_set_down(state: int) -> int:
 def _turned(world: World, role: int, state: int, side: int) -> int:
     """The state as the player's stance turns it; AIR if it cannot go that way."""
     turn, heading = TURNS[state >> 4], math.floor(world.living[role].yaw / 90 + 0.5) & 3
-    if traits_of(state) & RAIL:
+    if flags_of(state) & RAIL:
         return state | UNSHAPED
     if turn == PLAIN:
         return state
@@ -68,25 +68,25 @@ def place_held(world: World, role: int, clicked: Cell, side: int) -> bool:
     """Put the held block against a side of another. Says whether that could be done."""
     cell = clicked if is_vacant(world, clicked) else next_to(clicked, side)
     state = _turned(world, role, PLACED[held_stack(world, role).item], side)
-    traits, old = traits_of(state), block_at(world, *cell)
+    block_flags, old = flags_of(state), block_at(world, *cell)
     if state == AIR or not is_vacant(world, cell):
         return False
-    if traits & CROP and block_at(world, *next_to(cell, DOWN)) >> 4 != FARMLAND:
+    if block_flags & CROP and block_at(world, *next_to(cell, DOWN)) >> 4 != FARMLAND:
         return False
-    if traits & DOOR:
+    if block_flags & DOOR:
         if (
             not is_vacant(world, next_to(cell, UP))
-            or not traits_at(world, *next_to(cell, DOWN)) & SOLID
+            or not flags_at(world, *next_to(cell, DOWN)) & SOLID
         ):
             return False
     elif not is_supported(world, cell, state):
         return False
-    if traits & SOLID and is_occupied(world, cell, NOBODY):
+    if block_flags & SOLID and is_occupied(world, cell, NOBODY):
         trapped = _traps_anyone(world, cell, state)
         set_block(world, cell, old)
         if trapped:
             return False
-    if traits & DOOR:
+    if block_flags & DOOR:
         change_block(world, next_to(cell, UP), state & ~15 | TOP_HALF)
     put_down(world, role, cell, state)
     return True

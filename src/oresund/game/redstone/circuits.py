@@ -22,8 +22,8 @@ from oresund.game.redstone.power import (
     sides_with,
 )
 from oresund.game.state import World
-from oresund.game.world.scheduler import RECORD, count_due, schedule
-from oresund.game.world.storage import block_at, set_block, traits_of
+from oresund.game.world.scheduler import RECORD, count_block_ticks, schedule
+from oresund.game.world.storage import block_at, flags_of, set_block
 from oresund.kernels import inlined, kernel
 from oresund.kernels.intrinsics import lowest_bit
 
@@ -72,7 +72,7 @@ def _notify(world: World, cell: Cell, sides: int) -> None:
 @inlined
 def _respond(world: World, cell: Cell) -> None:
     state = block_at(world, *cell)
-    if traits_of(state) & CIRCUIT:
+    if flags_of(state) & CIRCUIT:
         _prime(world, cell, state)
 
 
@@ -87,7 +87,7 @@ def _prime(world: World, cell: Cell, state: int) -> None:
         _prime_dispenser(world, cell, state)
     elif block == GOLDEN_RAIL:
         power_rails(world, cell)
-    elif traits_of(state) & HINGED:
+    elif flags_of(state) & HINGED:
         power_hinged(world, cell, state)
     elif block in (TORCH_ON, TORCH_OFF) and (block == TORCH_ON) == _is_quenched(world, cell, state):
         schedule(world, cell, TORCH_DELAY, ORDINARY)
@@ -108,7 +108,7 @@ def _queue_dust(world: World, cell: Cell) -> None:
 def _settle_dust(world: World) -> None:
     """Each piece takes what it is fed, or one less than a neighbour, until none changes."""
     scratch = world.scratch
-    while scratch.heap_size and not world.short_of:
+    while scratch.heap_size and not world.overflow:
         node = scratch.nodes[pop(scratch)]
         node.closed, cell = True, (int(node.x), int(node.y), int(node.z))
         power = power_at(world, cell, False)
@@ -187,7 +187,7 @@ def _tick_torch(world: World, cell: Cell, state: int) -> None:
     quenched = _is_quenched(world, cell, state)
     if state >> 4 == TORCH_ON and quenched:
         schedule(world, cell, BURNOUT_SPAN, RECORD)
-        if count_due(world, cell, True) >= BURNOUT_TURNS:
+        if count_block_ticks(world, cell, True) >= BURNOUT_TURNS:
             schedule(world, cell, RELIGHT_DELAY, ORDINARY)
         switch(world, cell, TORCH_OFF << 4 | state & 15, EVERY_SIDE)
     elif state >> 4 == TORCH_OFF and not quenched:

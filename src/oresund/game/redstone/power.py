@@ -3,7 +3,7 @@
 from oresund.game.data.blocks import CONDUCTS, SOURCE
 from oresund.game.geometry import DOWN, EAST, NORTH, OPPOSITE, SOUTH, UP, WEST, Cell, next_to
 from oresund.game.state import World
-from oresund.game.world.storage import block_at, traits_of
+from oresund.game.world.storage import block_at, flags_of
 from oresund.kernels import inlined, kernel
 from oresund.kernels.intrinsics import lowest_bit
 from oresund.mission.vocabulary import BLOCK_IDS
@@ -20,11 +20,11 @@ FIXINGS = (UP, WEST, EAST, NORTH, SOUTH, DOWN, DOWN, UP)  # by metadata: where t
 
 
 @kernel
-def sides_with(world: World, cell: Cell, traits: int) -> int:
+def sides_with(world: World, cell: Cell, block_flags: int) -> int:
     """A bit for each side on which the neighbour has any of these traits."""
     found = 0
     for side in range(6):
-        found |= (traits_of(block_at(world, *next_to(cell, side))) & traits != 0) << side
+        found |= (flags_of(block_at(world, *next_to(cell, side))) & block_flags != 0) << side
     return found
 
 
@@ -37,7 +37,7 @@ def is_repeater(state: int) -> bool:
 @kernel
 def conducts(world: World, cell: Cell) -> bool:
     """Whether power can be passed through this block."""
-    return traits_of(block_at(world, *cell)) & CONDUCTS != 0
+    return flags_of(block_at(world, *cell)) & CONDUCTS != 0
 
 
 @kernel
@@ -59,7 +59,7 @@ def _dust_points(world: World, cell: Cell, side: int) -> bool:
     joined = 0
     for each in range(4):
         state = block_at(world, *next_to(cell, each))
-        source = state % 2 == each % 2 if is_repeater(state) else traits_of(state) & SOURCE != 0
+        source = state % 2 == each % 2 if is_repeater(state) else flags_of(state) & SOURCE != 0
         if source or linked_dust(world, cell, each)[1] >= 0:
             joined |= 1 << each
     return joined == 0 or joined & ~(1 << side) == 1 << OPPOSITE[side]
@@ -92,9 +92,9 @@ def power_from(world: World, cell: Cell, side: int, dust: bool) -> int:
     """The power that reaches a cell from one side. Dust itself leaves out what `dust` gives."""
     other = next_to(cell, side)
     state = block_at(world, *other)
-    if traits_of(state) & SOURCE:
+    if flags_of(state) & SOURCE:
         return _given(world, other, state, OPPOSITE[side], False, dust)
-    power, feeding = 0, sides_with(world, other, SOURCE) if traits_of(state) & CONDUCTS else 0
+    power, feeding = 0, sides_with(world, other, SOURCE) if flags_of(state) & CONDUCTS else 0
     while feeding:
         each, feeding = lowest_bit(feeding), feeding & feeding - 1
         feeder = next_to(other, each)

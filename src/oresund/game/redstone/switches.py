@@ -9,7 +9,7 @@ from oresund.game.redstone.circuits import EVERY_SIDE, ORDINARY, switch
 from oresund.game.redstone.power import LEVER, ON, WOODEN_BUTTON, WOODEN_PLATE
 from oresund.game.state import Entity, World
 from oresund.game.world.scheduler import schedule
-from oresund.game.world.storage import block_at, traits_of
+from oresund.game.world.storage import block_at, flags_of
 from oresund.kernels import inlined, kernel
 
 STONE_BUTTON_TICKS, WOODEN_BUTTON_TICKS, PLATE_TICKS = 20, 30, 20
@@ -31,7 +31,7 @@ def operate(world: World, cell: Cell) -> None:
 @kernel
 def tick_switch(world: World, cell: Cell, state: int) -> None:
     """A button springs back; a plate does once nothing is on it."""
-    if traits_of(state) & SWITCH:
+    if flags_of(state) & SWITCH:
         switch(world, cell, state & ~ON, EVERY_SIDE)
     elif _is_weighed_down(world, cell, state):
         schedule(world, cell, PLATE_TICKS, ORDINARY)
@@ -77,7 +77,7 @@ def _press_under(world: World, entity: Entity, living: bool) -> None:
     for x in range(math.floor(box.x0), math.ceil(box.x1)):
         for z in range(math.floor(box.z0), math.ceil(box.z1)):
             state = block_at(world, x, y, z)
-            if traits_of(state) & PLATE and not state & 1 and _is_on_plate(entity, (x, y, z)):
+            if flags_of(state) & PLATE and not state & 1 and _is_on_plate(entity, (x, y, z)):
                 if living or state >> 4 == WOODEN_PLATE:
                     switch(world, (x, y, z), state | 1, EVERY_SIDE)
                     schedule(world, (x, y, z), PLATE_TICKS, ORDINARY)

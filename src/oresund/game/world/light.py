@@ -19,7 +19,7 @@ from oresund.game.ai.pathfinding import (
 from oresund.game.data.blocks import GLOW_SHIFT, LIGHTPROOF, MURKY, SHADE
 from oresund.game.geometry import SIDES, Cell, clamp
 from oresund.game.state import MOST_LAMPS, Entity, World
-from oresund.game.world.storage import cell_key, traits_at
+from oresund.game.world.storage import cell_key, flags_at
 from oresund.kernels import inlined, kernel
 from oresund.mission.elements.server import TICKS_PER_DAY
 
@@ -56,7 +56,7 @@ def brightness(level: int) -> float:
 def is_under_sky(world: World, x: int, y: int, z: int) -> bool:
     """Whether the sky's light falls on a cell unreduced."""
     for above in range(max(y, 0), world.top + 1):
-        if traits_at(world, x, above, z) & SHADE:
+        if flags_at(world, x, above, z) & SHADE:
             return False
     return True
 
@@ -90,7 +90,7 @@ def _work_out_light(world: World, cell: Cell) -> int:
         lamp = world.lamps[number]
         steps = abs(lamp.x - cell[0]) + abs(lamp.y - cell[1]) + abs(lamp.z - cell[2])
         if FULL_LIGHT - steps > best:
-            level = (traits_at(world, lamp.x, lamp.y, lamp.z) >> GLOW_SHIFT) - steps
+            level = (flags_at(world, lamp.x, lamp.y, lamp.z) >> GLOW_SHIFT) - steps
             if level > best:
                 best, brightest = level, (int(lamp.x), int(lamp.y), int(lamp.z))
     return best if _is_clear_way(world, cell, brightest) else searched_light(world, cell)
@@ -110,7 +110,7 @@ def _is_clear_way(world: World, start: Cell, end: Cell) -> bool:
     """Along x, then z, then y, not counting the last cell."""
     x, y, z = start
     while (x, y, z) != end:
-        if traits_at(world, x, y, z) & (LIGHTPROOF | MURKY):
+        if flags_at(world, x, y, z) & (LIGHTPROOF | MURKY):
             return False
         if x != end[0]:
             x += 1 if end[0] > x else -1
@@ -126,7 +126,7 @@ def searched_light(world: World, cell: Cell) -> int:
     """Spread out from the cell until nothing farther off could be brighter."""
     scratch, best, sky = world.scratch, 0, FULL_LIGHT - world.darkness
     # No lamp gives more than its world's traits say, unless it is in an unvisited part of a save.
-    brightest = FULL_LIGHT if world.scene.read_chunk else max(sky, world.traits >> GLOW_SHIFT)
+    brightest = FULL_LIGHT if world.scene.read_chunk else max(sky, world.block_flags >> GLOW_SHIFT)
     begin_search(scratch, WIDE_SEARCH)
     push(scratch, reach(scratch, cell)[0])
     while scratch.heap_size:
@@ -134,12 +134,12 @@ def searched_light(world: World, cell: Cell) -> int:
         loss, node = entry >> FIELD_BITS, scratch.nodes[entry & FIELD_MASK]
         if brightest - loss <= best:
             break
-        traits = traits_at(world, node.x, node.y, node.z)
-        best = max(best, (traits >> GLOW_SHIFT) - loss)
+        block_flags = flags_at(world, node.x, node.y, node.z)
+        best = max(best, (block_flags >> GLOW_SHIFT) - loss)
         if sky - loss > best and is_under_sky(world, node.x, node.y, node.z):
             best = sky - loss
-        if not traits & LIGHTPROOF:
-            loss += MURKY_LOSS if traits & MURKY else 1
+        if not block_flags & LIGHTPROOF:
+            loss += MURKY_LOSS if block_flags & MURKY else 1
             for dx, dy, dz in SIDES:
                 index, new = reach(scratch, (node.x + dx, node.y + dy, node.z + dz))
                 if new:

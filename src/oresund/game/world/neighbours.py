@@ -3,8 +3,8 @@
 from oresund.game.data.blocks import AIR, FALLS, FIRE, LAVA, LIQUID
 from oresund.game.geometry import DOWN, Cell, next_to
 from oresund.game.state import World
-from oresund.game.world.scheduler import FALL, FLOW, add_chore
-from oresund.game.world.storage import block_at, set_block, traits_of
+from oresund.game.world.scheduler import FALL, FLOW, queue_update
+from oresund.game.world.storage import block_at, flags_of, set_block
 from oresund.kernels import inlined, kernel
 
 WATER_TICKS, LAVA_TICKS, FALL_TICKS = 5, 30, 2
@@ -15,31 +15,31 @@ STIRRED_CELLS = 7  # a cell and its neighbours
 @inlined
 def flow_ticks(state: int) -> int:
     """How long this liquid takes to move on by a cell."""
-    return LAVA_TICKS if traits_of(state) & LAVA else WATER_TICKS
+    return LAVA_TICKS if flags_of(state) & LAVA else WATER_TICKS
 
 
 @inlined
 def can_fall_into(world: World, cell: Cell) -> bool:
     """Whether sand above this cell would come down."""
     state = block_at(world, *cell)
-    return cell[1] >= 0 and (state == AIR or traits_of(state) & (LIQUID | FIRE) != 0)
+    return cell[1] >= 0 and (state == AIR or flags_of(state) & (LIQUID | FIRE) != 0)
 
 
 @kernel
-def _stir(world: World, cell: Cell, is_new: bool) -> None:
+def _update_neighbour(world: World, cell: Cell, is_new: bool) -> None:
     """As in the game, a liquid is `flowing` exactly while it has a chore waiting."""
     state = block_at(world, *cell)
-    if traits_of(state) & LIQUID and is_new == (state & STILL == 0):
+    if flags_of(state) & LIQUID and is_new == (state & STILL == 0):
         set_block(world, cell, state & ~STILL)
-        add_chore(world, FLOW, cell, flow_ticks(state), 0)
-    elif traits_of(state) & FALLS and can_fall_into(world, next_to(cell, DOWN)):
-        add_chore(world, FALL, cell, FALL_TICKS, 0)
+        queue_update(world, FLOW, cell, flow_ticks(state), 0)
+    elif flags_of(state) & FALLS and can_fall_into(world, next_to(cell, DOWN)):
+        queue_update(world, FALL, cell, FALL_TICKS, 0)
 
 
 @inlined
-def stir_round(world: World, cell: Cell) -> None:
+def update_neighbours(world: World, cell: Cell) -> None:
     """After a block has changed. A still liquid that has just been put there stays still."""
-    if world.traits & (LIQUID | FALLS):
-        _stir(world, cell, True)
+    if world.block_flags & (LIQUID | FALLS):
+        _update_neighbour(world, cell, True)
         for side in range(6):
-            _stir(world, next_to(cell, side), False)
+            _update_neighbour(world, next_to(cell, side), False)

@@ -19,7 +19,7 @@ from oresund.game.geometry import (
 )
 from oresund.game.physics.collision import SLACK, boxes_at, part_box
 from oresund.game.state import Entity, World
-from oresund.game.world.storage import block_at, traits_of
+from oresund.game.world.storage import block_at, flags_of
 from oresund.kernels import inlined, kernel
 
 VISIBLE = SOLID | OUTLINED  # what a player can aim at
@@ -65,10 +65,10 @@ def cast_ray(world: World, start: Point, reach: Point, stops: int) -> tuple[floa
     entered = 0.0
     while entered <= 1:
         state = block_at(world, x, y, z)
-        traits = traits_of(state)
-        if traits & stops and not (traits & LIQUID and state & 15):
+        block_flags = flags_of(state)
+        if block_flags & stops and not (block_flags & LIQUID and state & 15):
             hit = entered
-            if traits & (SHAPED | OUTLINED):
+            if block_flags & (SHAPED | OUTLINED):
                 hit = _entry_into_shape(world, (x, y, z), start, reach)[0]
             if hit <= 1:
                 return hit, (x, y, z)

@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from oresund.game.data.blocks import AIR, CIRCUIT, GLOWING, HAZARD, HINGED, TIMED, TRAITS
+from oresund.game.data.blocks import AIR, BLOCK_FLAGS, CIRCUIT, GLOWING, HAZARD, HINGED, TIMED
 from oresund.game.geometry import Box, Cell, box_of
-from oresund.game.state import CHANGE_ROOM, MOST_LAMPS, UNEXPLORED, Entity, Plot, World
+from oresund.game.state import BRICK_OVERFLOW, MOST_LAMPS, UNEXPLORED, Entity, Region, World
 from oresund.kernels import Rows, UInt16, inlined, kernel
 from oresund.kernels.hashing import published, slot_of
-from oresund.kernels.intrinsics import call_back, copy_rows, gather, runs_of_bits, seldom
+from oresund.kernels.intrinsics import call_back, copy_rows, gather, runs_of_bits, unlikely
 from oresund.mission.flat_world import WORLD_HEIGHT
 
 BRICK_BITS = 3
@@ -27,7 +27,7 @@ CHUNK_BITS = 4  # a save keeps its blocks in columns of two bricks by two
 KEY_BITS = 26  # for each of x and z, which holds the whole world of 60 million blocks
 KEY_ORIGIN = 1 << KEY_BITS - 1
 HEIGHT_BITS = 10
-DUE_PER_BLOCK = 9  # a block tick, and a torch's notes of its last eight turn-offs
+BLOCK_TICKS_PER_BLOCK = 9  # a block tick, and a torch's notes of its last eight turn-offs
 X_SHIFT, Z_SHIFT = KEY_BITS + HEIGHT_BITS, HEIGHT_BITS
 ORIGIN_KEY = (KEY_ORIGIN << X_SHIFT) + (KEY_ORIGIN << Z_SHIFT) + WORLD_HEIGHT
 # The bits of a cell's key that say where in its brick it is, and where that brick is remembered.
@@ -68,7 +68,7 @@ def _saved_brick(world: World, x: int, y: int, z: int) -> int:
         call_back(scene.read_chunk, x >> CHUNK_BITS, z >> CHUNK_BITS)
         place = published(scene.chunk_index, key)
     if not place:
-        world.short_of |= UNEXPLORED
+        world.overflow |= UNEXPLORED
         return y >> BRICK_BITS
     quarter = (x >> BRICK_BITS & 1) << 1 | z >> BRICK_BITS & 1
     return scene.chunk_bricks[place - 1 + quarter * FLAT_BRICKS + (y >> BRICK_BITS)]
@@ -79,7 +79,7 @@ def _brick_at(world: World, x: int, y: int, z: int) -> int:
     """The number of a cell's brick in the scene; or inverted, among the world's changes."""
     key = cell_key(x, y, z)
     at = gather(key, IN_RECENT)
-    if seldom(world.recent_keys[at] != key & ~IN_BRICK.mask):
+    if unlikely(world.recent_keys[at] != key & ~IN_BRICK.mask):
         _look_up(world, x, y, z)
     return world.recent_bricks[at]
 
@@ -106,61 +106,61 @@ def block_at(world: World, x: int, y: int, z: int) -> int:
 
 
 @inlined
-def traits_of(state: int) -> int:
+def flags_of(state: int) -> int:
     """The trait bits of a block state."""
-    return int(TRAITS[state])
+    return int(BLOCK_FLAGS[state])
 
 
 @kernel
-def traits_at(world: World, x: int, y: int, z: int) -> int:
+def flags_at(world: World, x: int, y: int, z: int) -> int:
     """The trait bits of the block in a cell."""
-    return traits_of(block_at(world, x, y, z))
+    return flags_of(block_at(world, x, y, z))
 
 
 @inlined
-def is_in(world: World, x: float, y: float, z: float, traits: int) -> bool:
+def is_in(world: World, x: float, y: float, z: float, block_flags: int) -> bool:
     """Whether the cell round a point has any of these traits."""
-    if not world.traits & traits:
+    if not world.block_flags & block_flags:
         return False
-    return traits_at(world, math.floor(x), math.floor(y), math.floor(z)) & traits != 0
+    return flags_at(world, math.floor(x), math.floor(y), math.floor(z)) & block_flags != 0
 
 
 @inlined
-def is_within(plot: Plot, cell: Cell) -> bool:
+def is_within(plot: Region, cell: Cell) -> bool:
     """Whether a cell is one of a plot's."""
     x, y, z = cell
     return plot.x0 <= x < plot.x1 and plot.y0 <= y < plot.y1 and plot.z0 <= z < plot.z1
 
 
 @kernel
-def traits_within(world: World, box: Box) -> int:
+def flags_within(world: World, box: Box) -> int:
     """The traits of all the cells that a box meets."""
     found = 0
     for x in range(math.floor(box.x0), math.ceil(box.x1)):
         for z in range(math.floor(box.z0), math.ceil(box.z1)):
             for y in range(math.floor(box.y0), math.ceil(box.y1)):
-                found |= traits_at(world, x, y, z)
+                found |= flags_at(world, x, y, z)
     return found
 
 
 @inlined
-def meets(world: World, box: Box, traits: int) -> bool:
+def meets(world: World, box: Box, block_flags: int) -> bool:
     """Whether a box meets a cell with any of these traits."""
-    return world.traits & traits != 0 and traits_within(world, box) & traits != 0
+    return world.block_flags & block_flags != 0 and flags_within(world, box) & block_flags != 0
 
 
 @inlined
-def is_near(world: World, entity: Entity, traits: int) -> bool:
+def is_near(world: World, entity: Entity, block_flags: int) -> bool:
     """Whether an entity's box meets a cell with any of these hazards. Most ticks, it is known."""
-    if not world.traits & traits or entity.y >= world.hazard_top + 1:
+    if not world.block_flags & block_flags or entity.y >= world.hazard_top + 1:
         return False
     box = box_of(entity)
     x, y, z = math.floor(box.x0), math.floor(box.y0), math.floor(box.z0)
     extent = (math.ceil(box.y1) - y) << 4 | (math.ceil(box.x1) - x) << 2 | math.ceil(box.z1) - z
     if entity.corner != cell_key(x, y, z) or entity.extent != extent:
         entity.corner, entity.extent = cell_key(x, y, z), extent
-        entity.surroundings = traits_within(world, box)
-    return entity.surroundings & traits != 0
+        entity.surroundings = flags_within(world, box)
+    return entity.surroundings & block_flags != 0
 
 
 @kernel
@@ -172,23 +172,23 @@ def set_block(world: World, cell: Cell, state: int) -> None:
         return
     if _brick_at(world, x, y, z) >= 0:
         if (world.changed_bricks + 1) * BRICK_CELLS > len(world.changes):
-            world.short_of |= CHANGE_ROOM
+            world.overflow |= BRICK_OVERFLOW
             return
         _copy_brick(world, x, y, z)
     states, place = stored_at(world, x, y, z)
     states[place] = state
     world.top = max(world.top, y)
-    _note_change(world, x, y, z, traits_of(old), traits_of(state))
+    _note_change(world, x, y, z, flags_of(old), flags_of(state))
 
 
 @inlined
 def _note_change(world: World, x: int, y: int, z: int, old: int, new: int) -> None:
-    world.traits, world.lit_cell = world.traits | new, 0
+    world.block_flags, world.lit_cell = world.block_flags | new, 0
     world.blocks_changed |= not old & new & CIRCUIT or new & HINGED != 0  # power disturbs nothing
     if new & HAZARD:
         world.hazard_top = max(world.hazard_top, y)
     if new & ~old & TIMED:
-        world.due_bound += DUE_PER_BLOCK
+        world.block_tick_bound += BLOCK_TICKS_PER_BLOCK
     if new & ~old & GLOWING and world.lamp_count <= MOST_LAMPS:
         if world.lamp_count < MOST_LAMPS:
             lamp = world.lamps[world.lamp_count]

@@ -8,7 +8,7 @@ from oresund.game.blocks.containers import find_container, forget_container, sta
 from oresund.game.blocks.crops import GROWTH_PERIOD, grow
 from oresund.game.blocks.explosions import MOST_POWER, explode
 from oresund.game.blocks.fluids import flow, quench
-from oresund.game.capacity import BRICKS_A_CELL, reserve
+from oresund.game.capacity import BRICKS_PER_CELL, reserve
 from oresund.game.data.blocks import AIR, CIRCUIT, CONTAINER, CROP, FALLS, LIQUID, SOLID
 from oresund.game.data.mining import BLOCKS
 from oresund.game.data.mobs import FALLING_BLOCK
@@ -19,30 +19,37 @@ from oresund.game.inventory import count_armour, stack_in
 from oresund.game.minecarts.rails import is_unshaped, lay_rail
 from oresund.game.redstone.circuits import EVERY_SIDE, switch, wake
 from oresund.game.rng import between
-from oresund.game.state import ARROW_ROOM, CHEST_SLOTS, INVENTORY_SLOTS, NOBODY, Stack, World
+from oresund.game.state import (
+    CHEST_SLOTS,
+    INVENTORY_SLOTS,
+    NOBODY,
+    PROJECTILE_OVERFLOW,
+    Stack,
+    World,
+)
 from oresund.game.world import scheduler as a
-from oresund.game.world.neighbours import STIRRED_CELLS, can_fall_into, stir_round
-from oresund.game.world.storage import block_at, traits_at, traits_of
+from oresund.game.world.neighbours import STIRRED_CELLS, can_fall_into, update_neighbours
+from oresund.game.world.storage import block_at, flags_at, flags_of
 from oresund.kernels import inlined, kernel
 
-ITEMS_A_CHORE = 2 * STIRRED_CELLS
-CHORES_A_CHORE = 3 * STIRRED_CELLS
+ITEMS_PER_UPDATE = 2 * STIRRED_CELLS
+UPDATES_PER_UPDATE = 3 * STIRRED_CELLS
 MOBS_A_WAVE = MOST_MONSTERS + MOST_ANIMALS + 2 * PACK
 DEATH_TOSS, SPILL_TOSS = 0.35, 0.05  # blocks a tick, at most
 
 
 @kernel
-def do_chores(world: World) -> None:
+def run_updates(world: World) -> None:
     """All that are due, or as many as there is room for."""
-    while a.is_chore_due(world):
-        chore = world.chores[0]
-        at = Point(chore.x, chore.y, chore.z)
-        if chore.kind == a.BLAST:
-            griefing = chore.detail > 0 or not world.laws.no_griefing
-            if not explode(world, at, min(abs(chore.detail), MOST_POWER), griefing):
+    while a.is_update_due(world):
+        update = world.updates[0]
+        at = Point(update.x, update.y, update.z)
+        if update.kind == a.BLAST:
+            griefing = update.detail > 0 or not world.game_rules.no_griefing
+            if not explode(world, at, min(abs(update.detail), MOST_POWER), griefing):
                 return
-        elif _has_room(world, chore.kind, at):
-            _do(world, chore.kind, at, chore.detail)
+        elif _has_room(world, update.kind, at):
+            _do(world, update.kind, at, update.detail)
         else:
             return
         a.strike_off(world)  # whatever it has added comes later, so it is still the first
@@ -59,10 +66,12 @@ def _has_room(world: World, kind: int, at: Point) -> bool:
         kind == a.CHANGED and find_container(world, _cell_of(at)) != NOBODY
     )
     mobs = MOBS_A_WAVE if kind == a.WILD_SPAWNS else PACK if kind == a.SPAWNER else 0
-    bricks = 0 if kind >= a.SPILL else BRICKS_A_CELL + world.scene.live_bricks
-    if kind == a.FALL and world.arrow_count == len(world.arrows):
-        world.short_of |= ARROW_ROOM
-    return reserve(world, bricks, ITEMS_A_CHORE + INVENTORY_SLOTS * spills, mobs, CHORES_A_CHORE)
+    bricks = 0 if kind >= a.SPILL else BRICKS_PER_CELL + world.scene.live_bricks
+    if kind == a.FALL and world.projectile_count == len(world.projectiles):
+        world.overflow |= PROJECTILE_OVERFLOW
+    return reserve(
+        world, bricks, ITEMS_PER_UPDATE + INVENTORY_SLOTS * spills, mobs, UPDATES_PER_UPDATE
+    )
 
 
 @inlined
@@ -91,22 +100,22 @@ def _do(world: World, kind: int, at: Point, detail: int) -> None:
 @kernel
 def _respond(world: World, cell: Cell) -> None:
     """To a change of the block in a cell."""
-    traits = traits_at(world, *cell)
-    if not traits & CONTAINER:
+    block_flags = flags_at(world, *cell)
+    if not block_flags & CONTAINER:
         _spill_container(world, cell)
-    if traits & CROP:
-        a.add_chore(world, a.GROW, cell, GROWTH_PERIOD, 0)
+    if block_flags & CROP:
+        a.queue_update(world, a.GROW, cell, GROWTH_PERIOD, 0)
     if is_unshaped(block_at(world, *cell)):
         lay_rail(world, cell)
-    stir_round(world, cell)
+    update_neighbours(world, cell)
     for side in range(STIRRED_CELLS):
         other = next_to(cell, side)  # the last is the cell itself
         state = block_at(world, *other)
-        if traits_of(state) & LIQUID:
+        if flags_of(state) & LIQUID:
             quench(world, other)
-        elif side < 6 and not traits & SOLID and has_lost_support(world, other, state, side):
+        elif side < 6 and not block_flags & SOLID and has_lost_support(world, other, state, side):
             break_block(world, other, True)
-    if world.traits & CIRCUIT:
+    if world.block_flags & CIRCUIT:
         switch(world, cell, block_at(world, *cell), EVERY_SIDE)
         wake(world, cell)
 
@@ -130,9 +139,9 @@ def _spill(world: World, stack: Stack, at: Point, speed: float) -> None:
 @inlined
 def _fall(world: World, cell: Cell) -> None:
     state = block_at(world, *cell)
-    if traits_of(state) & FALLS and can_fall_into(world, next_to(cell, DOWN)):
+    if flags_of(state) & FALLS and can_fall_into(world, next_to(cell, DOWN)):
         start = Point(cell[0] + 0.5, cell[1] + 0.01, cell[2] + 0.5)
-        world.arrows[launch(world, FALLING_BLOCK, start, Point(0.0, 0.0, 0.0))].item = state
+        world.projectiles[launch(world, FALLING_BLOCK, start, Point(0.0, 0.0, 0.0))].item = state
         a.change_block(world, cell, AIR)
 
 

@@ -23,7 +23,7 @@ from oresund.learn.interface import FORMAT_VERSION
 from oresund.learn.settings import Count, Index, Positive
 from oresund.learn.spaces import Actions, Observations
 from oresund.learn.state import WEIGHTS, Saved, check_fit
-from oresund.memory import Need, require_room
+from oresund.memory import Need, require_memory
 
 UNSEEN = 0  # the row of every state that is not in the table, and so the mark of an empty slot
 
@@ -141,7 +141,7 @@ class ValueTable:
     ) -> None:
         """`initial` is the value of each action in a new state."""
         size = rows * (blueprint.width + 2 * len(initial)) * NUMBER_BYTES
-        require_room(Need(size, f"a table for {rows:,} states", FEWER_STATES))
+        require_memory(Need(size, f"a table for {rows:,} states", FEWER_STATES))
         self.size = 0
         self.values = np.full((rows, len(initial)), initial, np.float64)
         self.visits = np.zeros(self.values.shape, np.int64)

@@ -36,12 +36,12 @@ class AgentHost(ArgumentParser):
         super().__init__(f"Malmo version: {VERSION} (Oresund)")
         self.addOptionalFlag("help,h", "show these options")
         self.addOptionalFlag("test", "run as an integration test")
-        self._venue = backend.current
+        self._backend = backend.current
         self._policies = Policies()
         self._inbox = Inbox(self._policies, Recorder(MissionRecordSpec()))
         self._link: Link | None = None
         self._leave: weakref.finalize[Any, Any] | None = None
-        self._pacer = Pacer(self._venue)
+        self._pacer = Pacer(self._backend)
 
     def startMission(self, mission: MissionSpec, *arguments: Any) -> None:
         """Takes `(mission, record)` or `(mission, pool, record, role, experiment_id)`."""
@@ -68,9 +68,9 @@ class AgentHost(ArgumentParser):
         self._leave_last_mission()
         init = MissionInit(mission=mission.as_sent(), experiment=experiment, role=role)
         init.commands_port = pool.clients[role].command_port if role < len(pool.clients) else 0
-        self._venue.clock.note_player()
-        with self._venue.admitting(role):
-            clients = self._venue.clients([_address_of(each) for each in pool.clients])
+        self._backend.clock.note_player()
+        with self._backend.admitting(role):
+            clients = self._backend.clients([_address_of(each) for each in pool.clients])
             inbox = Inbox(self._policies, Recorder(record))
             try:
                 link = join(clients, init, mission.getNumberOfAgents(), formats, inbox)
@@ -108,7 +108,7 @@ class AgentHost(ArgumentParser):
 
     def sendCommand(self, command: str | bytes, key: str | bytes = "") -> None:
         """Send a command, with the turn's key if the mission has turns."""
-        text, clock = _text(command), self._venue.clock
+        text, clock = _text(command), self._backend.clock
         clock.note_player()
         try:
             sent = self._link and self._link.send(f"{_text(key)} {text}" if key else text)
@@ -122,7 +122,7 @@ class AgentHost(ArgumentParser):
 
     def killClient(self, client: ClientInfo) -> bool:
         """Have an idle instance replaced by a fresh one."""
-        found = self._venue.client_at(_address_of(client))
+        found = self._backend.client_at(_address_of(client))
         return found is not None and found.kill()
 
     def setObservationsPolicy(self, policy: ObservationsPolicy) -> None:

@@ -7,7 +7,7 @@ import threading
 from dataclasses import dataclass, field
 
 from oresund.malmo.api.log import appendToLog
-from oresund.malmo.backend import Venue
+from oresund.malmo.backend import Backend
 from oresund.malmo.clock import MICROSECOND, MILLISECOND, SECOND
 from oresund.malmo.enums import (
     LoggingComponent,
@@ -185,15 +185,15 @@ NOT_BEGUN = "the program is still waiting for its mission to begin. Has every ro
 class Pacer:
     """Lets a loop that never sleeps move a virtual clock, and speaks up if it waits in vain."""
 
-    def __init__(self, venue: Venue) -> None:
-        self._venue = venue
+    def __init__(self, venue: Backend) -> None:
+        self._backend = venue
         self._last_empty = 0
         self._vain_since = self._vain_polls = 0
         self._missions_then = -1
 
     def found_nothing(self, link: Link | None, state: WorldState) -> None:
         """The first such poll returns at once, as in Malmo. The next waits for a tick."""
-        clock = self._venue.clock
+        clock = self._backend.clock
         now = clock.now()
         if not state.is_mission_running:
             waiting = ENDED if state.has_mission_begun else NOT_BEGUN
@@ -207,8 +207,8 @@ class Pacer:
             link.refresh()
 
     def _count_vain_poll(self, now: int, complaint: str) -> None:
-        if self._missions_then != self._venue.missions_started:
-            self._missions_then = self._venue.missions_started
+        if self._missions_then != self._backend.missions_started:
+            self._missions_then = self._backend.missions_started
             self._vain_since, self._vain_polls = now, 0
         self._vain_polls += 1
         if self._vain_polls >= FEWEST_VAIN_POLLS and now - self._vain_since >= PATIENCE:

@@ -15,28 +15,28 @@ from oresund.malmo.clock import SECOND, Clock
 from oresund.malmo.errors import say, say_once
 from oresund.malmo.interfaces import Client
 from oresund.malmo.launcher.imports import supply_malmo, watch_imports
-from oresund.malmo.launcher.launch import Settings
+from oresund.malmo.launcher.launch import LaunchOptions
 from oresund.malmo.launcher.limits import Ending, Ledger
 from oresund.malmo.launcher.real_time import restore_old_time
 from oresund.malmo.launcher.seeding import Seeder, seed_for, start_time_for
 from oresund.malmo.launcher.threads import watch_threads
 from oresund.malmo.launcher.virtual_clock import VirtualClock
 from oresund.malmo.messages import Address
-from oresund.malmo.wire.client import RemoteVenue
+from oresund.malmo.wire.client import RemoteBackend
 
 MAIN_PROCESS = "ORESUND_RUN_PROCESS"
 VAIN_SLEEPS = 50_000  # with no mission started, and none running
 
 
-class Run(backend.Venue):
+class LauncherBackend(backend.Backend):
     """The venue of `oresund run`, which also counts missions and reports on them."""
 
-    def __init__(self, settings: Settings, clock: Clock) -> None:
+    def __init__(self, settings: LaunchOptions, clock: Clock) -> None:
         super().__init__(clock)
         self._settings, self._ledger = settings, Ledger(Path(settings.folder))
         self._seeder: Seeder | None = None
         games = [Address(str(host), int(port)) for host, port in settings.minecraft]
-        self._remote = RemoteVenue(clock, games) if games else None
+        self._remote = RemoteBackend(clock, games) if games else None
         self._has_finished = False
         self._sleeps = self._started_then = 0
         if self._enter() == 0:
@@ -129,7 +129,7 @@ class Run(backend.Venue):
 
 def install() -> None:
     """Called by `sitecustomize`."""
-    settings = Settings.inherited()
+    settings = LaunchOptions.inherited()
     clock = Clock()
     if settings.realtime:
         restore_old_time()
@@ -137,7 +137,7 @@ def install() -> None:
         seed = settings.seed
         clock = VirtualClock(clock.now() if seed is None else start_time_for(seed))
         watch_threads(clock)
-    backend.current = run = Run(settings, clock)
+    backend.current = run = LauncherBackend(settings, clock)
     atexit.register(run.at_exit)  # first, so that it is run last
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=run.after_fork)

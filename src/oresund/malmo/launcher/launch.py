@@ -14,13 +14,13 @@ from typing import NoReturn, Self
 
 from oresund.errors import OresundError
 
-VARIABLE = "ORESUND_RUN"  # holds the `Settings`; `boot/sitecustomize.py` names it too
+VARIABLE = "ORESUND_RUN"  # holds the `LaunchOptions`; `boot/sitecustomize.py` names it too
 BOOT = Path(__file__).parent / "boot"
 SEEDS = 2**32  # NumPy's global generator and PYTHONHASHSEED take no more
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
+class LaunchOptions:
     """What every process of the program is told."""
 
     seed: int | None
@@ -50,7 +50,7 @@ def launch(
         raise OresundError(f"{script}: there is no such file. Name a Python program to run.")
     if seed is not None and not 0 <= seed < SEEDS:
         raise OresundError(f"the seed must be from 0 to {SEEDS - 1}, not {seed}.")
-    settings = Settings(
+    settings = LaunchOptions(
         seed=seed,
         realtime=realtime or bool(minecraft),
         most_missions=most_missions,
@@ -66,7 +66,7 @@ def launch(
     os.execve(sys.executable, command, environment)
 
 
-def _variables(settings: Settings, script: Path) -> dict[str, str]:
+def _variables(settings: LaunchOptions, script: Path) -> dict[str, str]:
     path = [str(BOOT), *filter(None, [os.environ.get("PYTHONPATH")])]
     variables = {VARIABLE: json.dumps(asdict(settings)), "PYTHONPATH": os.pathsep.join(path)}
     if not os.environ.get("MALMO_XSD_PATH"):

@@ -109,7 +109,7 @@ def mission_for(task: Task, seed: int) -> str:
 
     Malmo sends no observation of the tick that ends a mission, and a task needs that one most.
     """
-    mission = as_mission(task.setting, task.script, seed)
+    mission = as_mission(task.compiled, task.spec, seed)
     _refuse_what_malmo_lacks(task, mission)
     (agent,), server = mission.agents, mission.server
     grids = (each for each in agent.handlers if isinstance(each, xml.ObservationFromGrid))
@@ -132,7 +132,7 @@ def mission_for(task: Task, seed: int) -> str:
 
 
 def _refuse_what_malmo_lacks(task: Task, mission: xml.Mission) -> None:
-    decorators = task.setting.mission.server.handlers.decorators
+    decorators = task.compiled.mission.server.handlers.decorators
     if xml.write_mission(mission) != xml.write_mission(mission, extensions=False):
         lacking = "patrols, which are Oresund's own addition to missions"
     elif task.beyond_xml and not task.staging:

@@ -15,20 +15,20 @@ from oresund import mission as xml
 from oresund.game import state
 from oresund.game.data.block_states import block_state, describe_state
 from oresund.game.data.items import ITEM_NAMES, item_code
-from oresund.game.data.mobs import ARROW, FACTS, ITEM, KIND_NAMES, MINECART
+from oresund.game.data.mobs import ARROW, ITEM, KIND_NAMES, MINECART, MOB_PROPERTIES
 from oresund.game.entities.damage import BLOW, LAVA_BURN
 from oresund.game.world.storage import block_at, set_block
 from oresund.malmo.real_game.feed import Observation
-from oresund.sim.capacity import Episodes
+from oresund.sim.capacity import EpisodeBatch
 
 # For each array of entities: its count, and the shortage that makes it grow.
 GROUPS = {
-    "living": ("living_count", state.LIVING_ROOM),
-    "items": ("item_count", state.ITEM_ROOM),
-    "arrows": ("arrow_count", state.ARROW_ROOM),
-    "carts": ("cart_count", state.CART_ROOM),
+    "living": ("living_count", state.LIVING_OVERFLOW),
+    "items": ("item_count", state.ITEM_OVERFLOW),
+    "projectiles": ("projectile_count", state.PROJECTILE_OVERFLOW),
+    "carts": ("cart_count", state.CART_OVERFLOW),
 }
-GROUP_OF = {ITEM: "items", ARROW: "arrows", MINECART: "carts"}
+GROUP_OF = {ITEM: "items", ARROW: "projectiles", MINECART: "carts"}
 REPORTED = {"x": "x", "y": "y", "z": "z", "yaw": "yaw", "pitch": "pitch"}  # our name, and Malmo's
 REPORTED |= {"vx": "motionX", "vy": "motionY", "vz": "motionZ"}
 SEAT_REACH = (0.05, 1.0)  # blocks, sideways and upright, from a cart to its rider
@@ -37,7 +37,8 @@ BLOW_DELAY = 6  # ticks after a swing in which a mob's wound is put down to it
 FILLED = [*REPORTED, "half_width", "height", "eye_height", "health", "kind", "born"]
 FILLED += ["on_ground", "rider", "item", "count", "last_harm"]
 BODIES = [
-    (w / 2, *rest) for w, *rest in FACTS[["width", "height", "eye_height", "health"]].tolist()
+    (w / 2, *rest)
+    for w, *rest in MOB_PROPERTIES[["width", "height", "eye_height", "health"]].tolist()
 ]
 _pose_in, _place_in = itemgetter(*REPORTED.values()), itemgetter(*"xyz")
 _motion_in = itemgetter("motionX", "motionY", "motionZ")
@@ -74,7 +75,9 @@ class _Track:
 class Reflection:
     """Mobs keep their slots when they die, and each group is in the order of first sight."""
 
-    def __init__(self, episodes: Episodes, agent: xml.AgentSection, watches_blocks: bool) -> None:
+    def __init__(
+        self, episodes: EpisodeBatch, agent: xml.AgentSection, watches_blocks: bool
+    ) -> None:
         self._episodes, self._name, self._world = episodes, agent.name, episodes.first["world"]
         seers = (each for each in agent.handlers if isinstance(each, xml.ObservationFromGrid))
         self._grids = [grid for each in seers for grid in each.grids] * watches_blocks
@@ -126,15 +129,17 @@ class Reflection:
     def _fill_group(self, group: str, tracks: list[_Track]) -> None:
         first = int(group == "living")  # the agent has slot 0
         count, shortage = GROUPS[group]
-        rows = self._with_room(group, first + len(tracks), shortage)[first : first + len(tracks)]
+        rows = self._with_capacity(group, first + len(tracks), shortage)[
+            first : first + len(tracks)
+        ]
         self._world[count] = first + len(tracks)
         if tracks:
             rows[FILLED] = [track.as_row() for track in tracks]
 
-    def _with_room(self, name: str, length: int, shortage: int) -> Any:
+    def _with_capacity(self, name: str, length: int, shortage: int) -> Any:
         while self._episodes.arrays[name].shape[1] < length:
-            self._world["short_of"] |= shortage
-            self._episodes.make_room()
+            self._world["overflow"] |= shortage
+            self._episodes.grow_capacity()
         return self._episodes.arrays[name][0]
 
     def _fill_player(self, own: Observation, seen: Observation) -> None:
@@ -170,7 +175,7 @@ class Reflection:
         return [(kind, *each) for kind, counts in changes.items() for each in counts.items()]
 
     def _fill_events(self, events: list[tuple[int, int, float]]) -> None:
-        rows = self._with_room("events", len(events), state.ITEM_ROOM)
+        rows = self._with_capacity("events", len(events), state.ITEM_OVERFLOW)
         self._world["event_count"] = len(events)
         for row, event in zip(rows, events, strict=False):
             row["role"], (row["kind"], row["subject"], row["amount"]) = 0, event
@@ -179,9 +184,9 @@ class Reflection:
         for cell, name in zip(_cells(grid, seen), seen.get(grid.name, ()), strict=False):
             while describe_state(block_at(self._world, *cell))[0] != name:
                 set_block(self._world, cell, block_state(name))
-                if not self._world["short_of"]:
+                if not self._world["overflow"]:
                     break
-                self._episodes.make_room()
+                self._episodes.grow_capacity()
 
 
 def _has_stopped(before: Observation, now: Observation) -> bool:

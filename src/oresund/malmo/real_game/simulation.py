@@ -21,11 +21,11 @@ from oresund.malmo.real_game.feed import Feed, Observation, mission_for
 from oresund.malmo.real_game.reflection import Reflection
 from oresund.sim.build.export import set_up
 from oresund.sim.commands import parser
-from oresund.sim.commands.actions import Choices
+from oresund.sim.commands.actions import DiscreteActions
 from oresund.sim.live.slash.rules import DIFFICULTIES
 from oresund.sim.rewards.rules import count_command
 from oresund.sim.simulation import Simulation
-from oresund.sim.state import Episode, Outcome
+from oresund.sim.state import Episode, StepResult
 from oresund.sim.step import begin_step, close_tick, finish_step
 from oresund.tasks import Task
 
@@ -62,7 +62,7 @@ def judge_tick(episode: Episode) -> None:
 
 
 @kernel
-def score_step(episode: Episode, outcomes: Rows[Outcome]) -> None:
+def score_step(episode: Episode, outcomes: Rows[StepResult]) -> None:
     """Fill in the one outcome."""
     finish_step(episode, outcomes[0])
 
@@ -79,7 +79,7 @@ class Mirror(Simulation):
     """A task that expects more lag than Malmo has gets the rest by holding its commands back."""
 
     def __init__(self, task: Task, game: Address) -> None:
-        super().__init__(task.setting, task.script, 1)
+        super().__init__(task.compiled, task.spec, 1)
         self._task, self._game, self._seed = task, game, 0
         self._texts = dict(self._menu())
         self._feed: Feed | None = None
@@ -89,9 +89,11 @@ class Mirror(Simulation):
 
     def _menu(self) -> Iterator[tuple[tuple[Any, ...], str]]:
         """The text of each command that an action can send."""
-        actions, handlers = self.script.actions, self.setting.mission.agents[0].handlers
+        actions, handlers = self.spec.actions, self.compiled.mission.agents[0].handlers
         entries = (
-            [e for menu in actions.menus for e in menu] if isinstance(actions, Choices) else []
+            [e for menu in actions.menus for e in menu]
+            if isinstance(actions, DiscreteActions)
+            else []
         )
         for text in filter(None, map(str.strip, ";".join(entries).split(";"))):
             parsed = parser.parse_command(text, handlers)
@@ -100,7 +102,7 @@ class Mirror(Simulation):
     def _rehearse(self) -> None:
         """Load every kernel now, since the game will not wait."""
         set_up(self, 0)
-        queue_action(self.episodes.first, np.zeros(self.script.actions.size, np.float32))
+        queue_action(self.episodes.first, np.zeros(self.spec.actions.size, np.float32))
         recall_command(self.episodes.first, parser.NOTHING, 0, 0.0)
         judge_tick(self.episodes.first)
         self._finish_step()
@@ -115,7 +117,7 @@ class Mirror(Simulation):
         self._unsent.clear()
         self._in_flight.clear()
         set_up(self, self._seed)
-        agent = self.setting.mission.agents[0]
+        agent = self.compiled.mission.agents[0]
         self._reflection = Reflection(self.episodes, agent, bool(self._task.mission_file))
         self._feed = Feed(self._game, mission_for(self._task, self._seed), patience)
         self._feed.wait_to_begin()
@@ -142,7 +144,7 @@ class Mirror(Simulation):
 
     def _stage_directions(self) -> Iterator[list[str]]:
         """For each tick, commands."""
-        world, difficulty = self.episodes.first["world"], self.script.difficulty
+        world, difficulty = self.episodes.first["world"], self.spec.difficulty
         drawn = {count: int(world[count]) for count in ("living_count", "cart_count")}
         yield [f"/difficulty {DIFFICULTIES[difficulty]}"] * (difficulty != NORMAL)
         if self._task.staging:
@@ -164,7 +166,7 @@ class Mirror(Simulation):
         return self._finish_step()
 
     def _finish_step(self) -> tuple[NDArray[np.float32], NDArray[Any]]:
-        outcomes = np.zeros(1, dtype_of(Outcome))
+        outcomes = np.zeros(1, dtype_of(StepResult))
         score_step(self.episodes.first, outcomes)
         return self._run(np.zeros((1, 0), np.float32), np.zeros_like(outcomes)), outcomes
 
@@ -185,7 +187,7 @@ class Mirror(Simulation):
         self.ticks += 1
 
     def _take_commands(self, episode: Any, now: int) -> None:
-        lag = self.script.lag
+        lag = self.spec.lag
         for command in self.episodes.arrays["commands"][0, : episode["command_count"]]:
             operation, verb, a = int(command["operation"]), int(command["verb"]), command["a"]
             text = self._texts.get((verb, a, command["b"], command["c"]))

@@ -18,14 +18,14 @@ from oresund.malmo.simulated.video import producers_of
 from oresund.malmo.timestamped import FrameFormat
 from oresund.malmo.tree import Node
 from oresund.mission import FileWorldGenerator, Mission, parse_mission
-from oresund.sim.live import Game
+from oresund.sim.live import GameInstance
 
 MISSIONS_KEPT = 8
 LONGEST_SIDE = 4096  # pixels
 
 
-class Hall:
-    """`tell` gets notes for the user, `tally` each mission's ticks, and `Game` the `options`."""
+class SimulatedClients:
+    """`tell` gets notes for the user, `tally` each mission's ticks, and `GameInstance` the `options`."""
 
     def __init__(
         self,
@@ -52,11 +52,11 @@ class Hall:
                 self._clients[key] = StandIn(self, key)
             return self._clients[key]
 
-    def new_game(self) -> Game:
+    def new_game(self) -> GameInstance:
         """Each has a random stream of its own."""
         seed = None if self._seed is None else self._seed + (self._games << 32)
         self._games += 1
-        return Game(seed, tell=self.tell, **self._options)
+        return GameInstance(seed, tell=self.tell, **self._options)
 
     def read(self, init: MissionInit) -> Mission:
         """The mission, if it asks for nothing that it may not have."""
@@ -100,11 +100,11 @@ class Hall:
 class StandIn:
     """A `Client`. Like Minecraft, it keeps its world from one mission to the next."""
 
-    def __init__(self, hall: Hall, address: Address) -> None:
+    def __init__(self, hall: SimulatedClients, address: Address) -> None:
         self.address = address
         self.seat: Place | None = None
         self._hall = hall
-        self._game: Game | None = None
+        self._game: GameInstance | None = None
         self._reserved_for, self._reserved_until = "", 0
         self._building_for: str | None = None
 
@@ -158,7 +158,7 @@ class StandIn:
         finally:
             self._building_for = None
 
-    def _open(self, game: Game, init: MissionInit) -> Session:
+    def _open(self, game: GameInstance, init: MissionInit) -> Session:
         hall = self._hall
         try:
             mission = hall.read(init)

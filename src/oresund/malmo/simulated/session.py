@@ -17,10 +17,10 @@ from oresund.malmo.messages import (
     MissionInit,
     VideoData,
 )
-from oresund.malmo.simulated.video import Projector, Shot, producers_of
+from oresund.malmo.simulated.video import FrameCache, Shot, producers_of
 from oresund.malmo.timestamped import TimestampedReward, TimestampedString, TimestampedVideoFrame
 from oresund.mission import Mission
-from oresund.sim.live import Match
+from oresund.sim.live import MissionRun
 
 LONGEST_STALL = 250 * MILLISECOND  # work of ours that takes longer, as compiling does, is no time
 LONGEST_BURST = 20 * MILLISECOND
@@ -31,7 +31,7 @@ class Session:
 
     def __init__(
         self,
-        match: Match,
+        match: MissionRun,
         mission: Mission,
         server: Address,
         experiment: str,
@@ -44,7 +44,7 @@ class Session:
         self.time = 0  # of the latest tick
         self.is_running = self.is_over = False
         self.is_driven = False  # a thread means to wake for every tick
-        self.projector = Projector(match, self.lock)
+        self.projector = FrameCache(match, self.lock)
         self.clock, self._tally = clock, tally
         self._seats: list[Seat] = []
         self._is_ticking = False  # the garbage collector can close a seat in the middle of a tick

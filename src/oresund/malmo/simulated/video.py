@@ -18,10 +18,10 @@ from oresund.kernels import dtype_of
 from oresund.malmo.enums import FrameType
 from oresund.malmo.timestamped import FrameFormat, Pose
 from oresund.mission import AgentSection
-from oresund.sim.live import Match
+from oresund.sim.live import MissionRun
 
 if TYPE_CHECKING:
-    from oresund.malmo.simulated.video_rendering import Studio
+    from oresund.malmo.simulated.video_rendering import FrameRenderer
 
 KINDS = {
     "VideoProducer": FrameType.VIDEO,
@@ -29,7 +29,7 @@ KINDS = {
     "LuminanceProducer": FrameType.LUMINANCE,
     "ColourMapProducer": FrameType.COLOUR_MAP,
 }
-VISIBLE = ("living", "items", "arrows", "carts", "players", "inventory", "change_index")
+VISIBLE = ("living", "items", "projectiles", "carts", "players", "inventory", "change_index")
 _visible_in = itemgetter(*VISIBLE)
 
 
@@ -64,10 +64,10 @@ def _format_of(element: Any) -> FrameFormat:
     return FrameFormat.of(kind, element.width, element.height, depth)
 
 
-class Projector:
+class FrameCache:
     """Hands out the present moment, and copies the world only if that is held as it passes."""
 
-    def __init__(self, match: Match, lock: threading.RLock) -> None:
+    def __init__(self, match: MissionRun, lock: threading.RLock) -> None:
         self.match, self.lock = match, lock
         self._present: weakref.ref[Moment] | None = None
         self._changed_bricks = match.episodes.heads["world"]["changed_bricks"]
@@ -99,11 +99,11 @@ class Projector:
         return [*visible, self._changes, episodes.heads.tobytes()]
 
     @cached_property
-    def studio(self) -> "Studio":
+    def studio(self) -> "FrameRenderer":
         """Made on first use, since most programs that ask for video never look at it."""
-        from oresund.malmo.simulated.video_rendering import Studio
+        from oresund.malmo.simulated.video_rendering import FrameRenderer
 
-        return Studio(self.match)
+        return FrameRenderer(self.match)
 
 
 class Moment:
@@ -111,7 +111,7 @@ class Moment:
 
     __slots__ = ("__weakref__", "_projector", "kept")
 
-    def __init__(self, projector: Projector) -> None:
+    def __init__(self, projector: FrameCache) -> None:
         self._projector = projector
         self.kept: list[bytes] | None = None  # the projector's copy, once there has to be one
 

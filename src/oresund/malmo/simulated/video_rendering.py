@@ -16,7 +16,7 @@ from oresund.malmo.enums import FrameType
 from oresund.malmo.simulated.video import Producer
 from oresund.mission import ColourMapProducer, DepthScaling
 from oresund.render.renderer import VIEWPOINTS, Labels, Renderer
-from oresund.sim.live import Match
+from oresund.sim.live import MissionRun
 from oresund.sim.state import Episode
 
 NEAR, FAR = 0.05, 6 * 16 * math.sqrt(2)  # blocks: the clipping planes, at Malmo's view of 6 chunks
@@ -25,11 +25,11 @@ LUMINANCE = np.array([0.2126, 0.7152, 0.0722], np.float32)  # of red, green and 
 OTHER_PLAYER = "net.minecraft.client.entity.EntityOtherPlayerMP"  # what Malmo calls one here
 
 
-class Studio:
+class FrameRenderer:
     """It is the `Worlds` of its renderers: each copy is put into `episodes` to be drawn."""
 
-    def __init__(self, match: Match) -> None:
-        self.setting, self.episodes = match, Storage(Episode, 1, {})
+    def __init__(self, match: MissionRun) -> None:
+        self.compiled, self.episodes = match, Storage(Episode, 1, {})
         self._renderers: dict[int, Renderer] = {}  # by role
         self._lock = threading.Lock()
 

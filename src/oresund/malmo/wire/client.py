@@ -5,7 +5,7 @@ import socket
 from collections.abc import Sequence
 from contextlib import suppress
 
-from oresund.malmo.backend import Venue
+from oresund.malmo.backend import Backend
 from oresund.malmo.clock import MILLISECOND, Clock
 from oresund.malmo.enums import MissionErrorCode
 from oresund.malmo.errors import MissionException, say_once
@@ -97,7 +97,7 @@ class RemoteClient:
         return bool(found)
 
 
-class RemoteVenue(Venue):
+class RemoteBackend(Backend):
     """Real games: those in `games`, whatever pool a program names; or else those of its pool."""
 
     def __init__(self, clock: Clock, games: Sequence[Address] = ()) -> None:

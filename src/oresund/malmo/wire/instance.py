@@ -14,7 +14,7 @@ from oresund.malmo import tree
 from oresund.malmo.clock import Clock
 from oresund.malmo.interfaces import Listener, Place
 from oresund.malmo.messages import UNRESPONSIVE, Address, MissionInit
-from oresund.malmo.simulated.pool import Hall
+from oresund.malmo.simulated.pool import SimulatedClients
 from oresund.malmo.wire.connections import Connections
 from oresund.malmo.wire.guests import GuestSeat
 from oresund.malmo.wire.work import Work
@@ -42,7 +42,7 @@ class Options(NamedTuple):
     realism: Realism = Realism()
 
 
-class Instance(Hall):
+class Instance(SimulatedClients):
     """A hall with one client, which can also join the worlds at the server's other `addresses`."""
 
     def __init__(

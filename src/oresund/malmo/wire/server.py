@@ -17,12 +17,12 @@ from oresund.malmo.clock import Clock
 from oresund.malmo.matchmaking import join
 from oresund.malmo.messages import Address, MissionInit
 from oresund.malmo.records.writer import Recorder
-from oresund.malmo.simulated.pool import Hall
+from oresund.malmo.simulated.pool import SimulatedClients
 from oresund.malmo.simulated.session import Seat
 from oresund.malmo.wire import env_protocol, framing, guests
 from oresund.malmo.wire.instance import Instance
 from oresund.malmo.wire.malmo_protocol import MalmoConnection
-from oresund.sim.subsystems import EVERY_MECHANIC, load_mechanics
+from oresund.sim.subsystems import EVERY_SUBSYSTEM, load_subsystems
 
 GLANCE = 0.1  # seconds
 LONGEST_GREETING = 1024  # bytes
@@ -102,8 +102,8 @@ class Server:
 
 def warm_up() -> None:
     """Play one tick of a small mission, and look at a frame."""
-    load_mechanics(EVERY_MECHANIC)
-    mission, hall = MissionSpec(), Hall(Clock(), 0, tell=lambda note: None)
+    load_subsystems(EVERY_SUBSYSTEM)
+    mission, hall = MissionSpec(), SimulatedClients(Clock(), 0, tell=lambda note: None)
     mission.requestVideo(16, 16)
     mission.allowAllChatCommands()
     mission.drawBlock(0, 230, 0, "stone")

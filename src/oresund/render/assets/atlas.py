@@ -17,7 +17,7 @@ from oresund.render.assets.entity_models import models
 from oresund.render.assets.faces import Face, Model
 from oresund.render.assets.textures import Texture
 from oresund.render.colours import as_pixels
-from oresund.render.state import ANIMATED, BLENDED, MIP_LEVELS, TILE, Art
+from oresund.render.state import ANIMATED, BLENDED, MIP_LEVELS, TILE, Atlas
 
 _MAKING = new_lock()
 
@@ -80,8 +80,8 @@ def _radius_of(face: Face) -> float:
     return float(np.linalg.norm(pivot) + np.linalg.norm(corners - pivot, axis=1).max()) / TILE
 
 
-def art() -> Storage:
-    """The one `Art` record. Two that were made at once could number their textures differently."""
+def atlas() -> Storage:
+    """The one `Atlas` record. Two that were made at once could number their textures differently."""
     with _MAKING:
         return _made()
 
@@ -99,7 +99,7 @@ def _made() -> Storage:
     sprites = (sprite_of(name, sub) for name in ITEM_NAMES for sub in range(SUBTYPE_MASK + 1))
     item_tiles = [tables.texture(sprite)[0] for sprite in sprites]
     return Storage.single(
-        Art,
+        Atlas,
         texels=tables.tiles,
         facets=tables.facets,
         block_starts=spans[:, 0],

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache
 
 from oresund.game.data.block_shapes import CUBE, Shape, shape_of
-from oresund.game.data.blocks import GLOW_SHIFT, LIQUID, TRAITS
+from oresund.game.data.blocks import BLOCK_FLAGS, GLOW_SHIFT, LIQUID
 from oresund.game.geometry import DOWN, EAST, NORTH, SIDES, SOUTH, UP, WEST
 from oresund.game.minecarts.rails import ENDS, FIRST_CURVE, FIRST_SLOPE
 from oresund.game.redstone.power import FIXINGS, ON
@@ -42,17 +42,19 @@ _PLANTS = {
 
 def model_of(name: str, meta: int) -> tuple[Model, bool]:
     """A block's faces, and whether they are the six sides of a whole cube."""
-    traits = int(TRAITS[BLOCK_IDS[name] << 4 | meta])
+    block_flags = int(BLOCK_FLAGS[BLOCK_IDS[name] << 4 | meta])
     if name in INVISIBLE:
         return [], False
     for endings, special in _SPECIAL.items():
         if name.endswith(endings):
             return special(name, meta), False
-    whole = traits & LIQUID or name.endswith(("portal", "gateway"))
+    whole = block_flags & LIQUID or name.endswith(("portal", "gateway"))
     shape = CUBE if whole else shape_of(name, meta)
     if not shape and not name.endswith(("gate", "snow_layer")):
         return _plant(name), False
-    return _boxes(shape, skins_of(name, meta), traits >> GLOW_SHIFT >= LEAST_GLOW), shape == CUBE
+    return _boxes(
+        shape, skins_of(name, meta), block_flags >> GLOW_SHIFT >= LEAST_GLOW
+    ), shape == CUBE
 
 
 @cache

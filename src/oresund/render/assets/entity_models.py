@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import product
 
-from oresund.game.data.mobs import FACTS, KIND_NAMES, ZOMBIE
+from oresund.game.data.mobs import KIND_NAMES, MOB_PROPERTIES, ZOMBIE
 from oresund.game.geometry import SOUTH, UP
 from oresund.render.assets import textures as make
 from oresund.render.assets.block_models import model_of
@@ -22,7 +22,7 @@ from oresund.render.assets.textures import Texture, tint
 from oresund.render.state import GLOWS, MAIN_HAND_TILE, OFF_HAND_TILE, TILE
 
 # Models are numbered as the kinds of entity are, and these come after.
-SHADOW, FLAMES, AGENT_MARK, MOB_MARK, HANDS, GUARDING_HANDS = (
+SHADOW, FLAMES, AGENT_MARK, MOB_MARK, INTERACTION, GUARDING_HANDS = (
     len(KIND_NAMES) + n for n in range(6)
 )
 SHOULDER, HIP = 22, 12  # heights
@@ -82,7 +82,9 @@ def _post(x: float, z: float, half: float, bottom: float, top: float) -> Sequenc
 
 def _size_of(kind: int) -> tuple[float, float]:
     """Half its width, and its height."""
-    return float(FACTS[kind]["width"]) * TILE / 2, float(FACTS[kind]["height"]) * TILE
+    return float(MOB_PROPERTIES[kind]["width"]) * TILE / 2, float(
+        MOB_PROPERTIES[kind]["height"]
+    ) * TILE
 
 
 def _jointed(faces: Model, height: float, stride: float, strike: float = 0, z: float = 0) -> Model:
@@ -132,7 +134,7 @@ def _beast(kind: int, colour: int) -> Model:
 
 def _fitted(person: Model, kind: int) -> Model:
     """A person's two blocks stand for the height of a zombie."""
-    return resized(person, float(FACTS[kind]["height"] / FACTS[ZOMBIE]["height"]))
+    return resized(person, float(MOB_PROPERTIES[kind]["height"] / MOB_PROPERTIES[ZOMBIE]["height"]))
 
 
 def _walking_dead(kind: int, colour: int) -> Model:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from oresund.game.data.blocks import OPAQUE, TRAITS
+from oresund.game.data.blocks import BLOCK_FLAGS, OPAQUE
 from oresund.game.geometry import UP, Cell, clamp
 from oresund.game.state import World
 from oresund.game.world.storage import (
@@ -26,12 +26,12 @@ from oresund.kernels import Rows, Table, UInt16, dtype_of, inlined, kernel
 from oresund.kernels.compiling import in_python
 from oresund.kernels.hashing import GOLDEN, Slot
 from oresund.mission.flat_world import WORLD_HEIGHT
-from oresund.render.assets.atlas import art
+from oresund.render.assets.atlas import atlas
 from oresund.render.colours import WHITE
 from oresund.render.mesh.building import drop_of
 from oresund.render.mesh.light import OPEN_SKY, colours_at
 from oresund.render.raster.quads import HAZE_END
-from oresund.render.state import GLOWS, TILE, Outlook, Quad
+from oresund.render.state import GLOWS, TILE, MeshKey, Quad
 from oresund.sim.build.terrain import Terrain
 from oresund.sim.state import Episode
 
@@ -51,7 +51,7 @@ Middle = tuple[int, int]  # the x and z of a patch
 
 
 @kernel
-def survey(episodes: Rows[Episode], role: int, cutaway: bool, outlooks: Rows[Outlook]) -> None:
+def survey(episodes: Rows[Episode], role: int, cutaway: bool, outlooks: Rows[MeshKey]) -> None:
     """Fill in each world's outlook."""
     for index in range(len(episodes)):
         world, outlook = episodes[index].world, outlooks[index]
@@ -150,7 +150,7 @@ CORNERS = ("top_left", "top_right", "bottom_left", "bottom_right")
 Corner = NDArray[np.int64]
 
 
-class Layout(NamedTuple):
+class MeshLayout(NamedTuple):
     """A mesh can be brought up to date with any world that has its layout."""
 
     x: int
@@ -180,7 +180,7 @@ class Layouts:
             extents = np.array([(x, self._terrain.ground, z) * 2])
         return extents[:, :3].min(0), extents[:, 3:].max(0)
 
-    def blank(self, layout: Layout) -> dict[str, Any]:
+    def blank(self, layout: MeshLayout) -> dict[str, Any]:
         """The fields of a `Mesh` that its layout decides."""
         fields: dict[str, Any] = layout._asdict()
         size = np.array([layout.width, layout.height, layout.depth])
@@ -190,13 +190,13 @@ class Layouts:
         del fields["darkness"]
         return fields | colours_at(layout.darkness)
 
-    def _layout_for(self, outlook: tuple[int, ...]) -> Layout:
+    def _layout_for(self, outlook: tuple[int, ...]) -> MeshLayout:
         (first, last), (ceiling, darkness, *_) = self.built_box(outlook), outlook
         ground = self._terrain.ground
         first[1], last[1] = min(first[1], ground - 1, ceiling), max(last[1], ground)
         margin = np.array([SPILL, 2, SPILL])
         box = np.append(first - margin, last - first + 1 + 2 * margin)
-        return Layout._make([*box.tolist(), ceiling, darkness])
+        return MeshLayout._make([*box.tolist(), ceiling, darkness])
 
     def _find_shared_extents(self, middle: Middle) -> list[tuple[int, ...]]:
         scene, archive = self._terrain.scene.arrays, self._terrain.archive
@@ -210,22 +210,22 @@ class Layouts:
             for corners, numbers in sources
         ]
 
-    def _ground(self, layout: Layout) -> NDArray[Any]:
+    def _ground(self, layout: MeshLayout) -> NDArray[Any]:
         """Four great quads round the mesh, for each flat layer that can be seen from above."""
         layers = self._flat.reshape(FLAT_BRICKS, -1)[:, :BRICK].ravel()[: layout.ceiling + 1]
         sheets = [np.zeros(0, dtype_of(Quad))]
         above = np.append(layers[1:], 0)
         for y in np.flatnonzero(layers != above)[::-1]:
-            if art().arrays["cubes"][0, layers[y]]:
-                drop = in_python(drop_of)(TRAITS[layers[y]], TRAITS[above[y]])
+            if atlas().arrays["cubes"][0, layers[y]]:
+                drop = in_python(drop_of)(BLOCK_FLAGS[layers[y]], BLOCK_FLAGS[above[y]])
                 sheets.append(_sheets(layout, layers[y], y + 1 - drop))
-            if TRAITS[layers[y]] & OPAQUE:
+            if BLOCK_FLAGS[layers[y]] & OPAQUE:
                 break
         return np.concatenate(sheets)
 
 
-def _sheets(layout: Layout, state: int, height: float) -> NDArray[Any]:
-    east, south, far, tables = layout.width - 1, layout.depth - 1, GROUND_REACH, art().arrays
+def _sheets(layout: MeshLayout, state: int, height: float) -> NDArray[Any]:
+    east, south, far, tables = layout.width - 1, layout.depth - 1, GROUND_REACH, atlas().arrays
     xs = np.array([(-far, 1), (east, east + far), (1, east), (1, east)])
     zs = np.array([(-far, south + far), (-far, south + far), (-far, 1), (south, south + far)])
     quads: NDArray[Any] = tables["facets"][0, [tables["block_starts"][0, state] + UP] * 4]["quad"]

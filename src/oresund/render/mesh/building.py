@@ -12,7 +12,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from oresund.game.data.blocks import DOOR_TOP, JOINING, LIGHTPROOF, LIQUID, OPAQUE, SOURCE
 from oresund.game.geometry import DOWN, SIDES, UP, Cell
 from oresund.game.redstone.power import DUST
-from oresund.game.world.storage import traits_of
+from oresund.game.world.storage import flags_of
 from oresund.kernels import Rows, inlined, kernel
 from oresund.kernels.intrinsics import copy_values, prefetch
 from oresund.render.colours import WHITE, WHOLE, dimmed
@@ -25,10 +25,10 @@ from oresund.render.state import (
     NO_SIDE,
     SLOT_BITS,
     SLOT_MASK,
-    Art,
-    Bench,
+    Atlas,
     Facet,
     Mesh,
+    MeshScratch,
     Quad,
 )
 from oresund.render.vectors import light_evenly
@@ -51,7 +51,7 @@ def new_quad(mesh: Mesh, cell: Cell, part: int) -> Quad:
 
 
 @kernel
-def drop_stale(bench: Bench, mesh: Mesh) -> None:
+def drop_stale(bench: MeshScratch, mesh: Mesh) -> None:
     """Free the slots of stale quads, which new ones will soon take."""
     order, stale, kept = mesh.order, bench.stale, 0
     for at in range(mesh.quad_count):
@@ -65,7 +65,7 @@ def drop_stale(bench: Bench, mesh: Mesh) -> None:
 
 
 @kernel
-def file_new(bench: Bench, mesh: Mesh, kept: int) -> None:
+def file_new(bench: MeshScratch, mesh: Mesh, kept: int) -> None:
     """Finish the quads after the first `kept`, which are in order of rank, and sort them in."""
     order = mesh.order
     for at in range(kept, mesh.quad_count):
@@ -100,7 +100,7 @@ def _group_of(quad: Quad) -> int:
 
 
 @inlined
-def _sort_by_group(bench: Bench, order: Rows[int], first: int, end: int) -> None:
+def _sort_by_group(bench: MeshScratch, order: Rows[int], first: int, end: int) -> None:
     """A counting sort into `bench.entries`, which keeps the order within each group."""
     starts = bench.group_starts
     for group in range(GROUPS + 1):
@@ -131,7 +131,7 @@ LIQUID_DROP = 0.125  # blocks from the top of a cell to a liquid's surface
 
 
 @kernel
-def make_quads(bench: Bench, mesh: Mesh) -> None:
+def make_quads(bench: MeshScratch, mesh: Mesh) -> None:
     """Those that are stale, in order of rank; and for a blank mesh, the ground's."""
     stale, parts, width = bench.stale, mesh.parts, mesh.width
     for y in range(mesh.height - 2, 0, -1):
@@ -139,19 +139,19 @@ def make_quads(bench: Bench, mesh: Mesh) -> None:
             rank, row = rank_of(mesh, (0, y, z)), index_of(mesh, (0, y, z))
             for x in range(1, width - 1 if stale[rank] else 0):
                 if stale[rank + x] & parts[row + x]:
-                    _add_block(mesh, bench.art, (x, y, z), stale[rank + x] & parts[row + x])
+                    _add_block(mesh, bench.atlas, (x, y, z), stale[rank + x] & parts[row + x])
     for number in range(len(mesh.ground) if mesh.blank else 0):
         copy_values(new_quad(mesh, (0, 0, 0), MODEL), mesh.ground[number])
 
 
 @inlined
-def _add_block(mesh: Mesh, art: Art, cell: Cell, parts: int) -> None:
+def _add_block(mesh: Mesh, atlas: Atlas, cell: Cell, parts: int) -> None:
     if parts & MODEL:
-        _add_model(mesh, art, cell)
+        _add_model(mesh, atlas, cell)
         return
-    first = art.block_starts[mesh.states[index_of(mesh, cell)]]
+    first = atlas.block_starts[mesh.states[index_of(mesh, cell)]]
     while parts:
-        _add_run(mesh, art.facets[first + trailing_zeros(parts)], cell)
+        _add_run(mesh, atlas.facets[first + trailing_zeros(parts)], cell)
         parts &= parts - 1
 
 
@@ -201,29 +201,29 @@ def _place(quad: Quad, facet: Facet, cell: Cell) -> None:
 
 
 @inlined
-def drop_of(traits: int, above: int) -> float:
+def drop_of(block_flags: int, above: int) -> float:
     """How far a block's top is below that of its cell, given the traits of the one above too."""
-    return LIQUID_DROP if traits & LIQUID and not above & (LIQUID | OPAQUE) else 0.0
+    return LIQUID_DROP if block_flags & LIQUID and not above & (LIQUID | OPAQUE) else 0.0
 
 
 @inlined
 def _drop(mesh: Mesh, cell: int) -> float:
     above = mesh.states[cell + index_of(mesh, SIDES[UP])]
-    return drop_of(traits_of(mesh.states[cell]), traits_of(above))
+    return drop_of(flags_of(mesh.states[cell]), flags_of(above))
 
 
 @kernel
-def _add_model(mesh: Mesh, art: Art, cell: Cell) -> None:
+def _add_model(mesh: Mesh, atlas: Atlas, cell: Cell) -> None:
     at = index_of(mesh, cell)
-    state, traits = mesh.states[at], traits_of(mesh.states[at])
-    if traits & DOOR_TOP:
+    state, block_flags = mesh.states[at], flags_of(mesh.states[at])
+    if block_flags & DOOR_TOP:
         state = mesh.states[at + index_of(mesh, SIDES[DOWN])]
-    light = light_in(mesh, at + index_of(mesh, SIDES[UP]) if traits & LIGHTPROOF else at)
-    for number in range(art.block_starts[state], art.block_ends[state]):
-        facet = art.facets[number]
+    light = light_in(mesh, at + index_of(mesh, SIDES[UP]) if block_flags & LIGHTPROOF else at)
+    for number in range(atlas.block_starts[state], atlas.block_ends[state]):
+        facet = atlas.facets[number]
         if facet.arm != NO_SIDE and not _joins(mesh, at, facet.arm):
             continue
-        if facet.flush and traits_of(mesh.states[at + index_of(mesh, SIDES[facet.side])]) & OPAQUE:
+        if facet.flush and flags_of(mesh.states[at + index_of(mesh, SIDES[facet.side])]) & OPAQUE:
             continue
         quad = new_quad(mesh, cell, MODEL)
         _place(quad, facet, cell)
@@ -233,5 +233,5 @@ def _add_model(mesh: Mesh, art: Art, cell: Cell) -> None:
 @inlined
 def _joins(mesh: Mesh, cell: int, side: int) -> bool:
     own, other = mesh.states[cell], mesh.states[cell + index_of(mesh, SIDES[side])]
-    wanted = SOURCE if own >> 4 == DUST else OPAQUE | traits_of(own) & JOINING
-    return traits_of(other) & wanted != 0
+    wanted = SOURCE if own >> 4 == DUST else OPAQUE | flags_of(own) & JOINING
+    return flags_of(other) & wanted != 0

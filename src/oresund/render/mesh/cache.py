@@ -8,18 +8,18 @@ from numpy.typing import NDArray
 from oresund.kernels import dtype_of
 from oresund.kernels.storage import Storage
 from oresund.kernels.threads import share
-from oresund.memory import Need, require_room
-from oresund.render.assets.atlas import art
-from oresund.render.mesh.bounds import Corner, Layout, Layouts, survey
+from oresund.memory import Need, require_memory
+from oresund.render.assets.atlas import atlas
+from oresund.render.mesh.bounds import Corner, Layouts, MeshLayout, survey
 from oresund.render.mesh.building import GROUPS
 from oresund.render.mesh.updating import refresh_meshes
 from oresund.render.raster.culling import BOUNDS
 from oresund.render.simd import LANES
-from oresund.render.state import Bench, Duty, Mesh, Outlook, Quad
+from oresund.render.state import Mesh, MeshJob, MeshKey, MeshScratch, Quad
 from oresund.sim.build.terrain import Terrain
 
 SPARE_MESHES = 64  # kept though no world is using them, as a redstone clock soon will again
-FIRST_ROOM = 1024  # quads
+INITIAL_CAPACITIES = 1024  # quads
 HEADROOM = 1.25  # times the quads that a mesh is known to need
 FEWEST_SHARED_MESHES = 16  # to refresh: for fewer, waking a thread costs more than it saves
 
@@ -35,7 +35,7 @@ class Worlds(Protocol):
     """What is drawn: a `Simulation`, or a copy of one world."""
 
     @property
-    def setting(self) -> Grounds: ...
+    def compiled(self) -> Grounds: ...
 
     @property
     def episodes(self) -> Storage: ...
@@ -44,7 +44,7 @@ class Worlds(Protocol):
 class _Kept(Storage):
     """One `Mesh`, and who needs it."""
 
-    layout: Layout
+    layout: MeshLayout
     address: int
     digest: int
     users = 0
@@ -64,11 +64,11 @@ class Meshes:
         self, simulation: Worlds, role: int = 0, threads: int = 1, *, cutaway: bool
     ) -> None:
         self._simulation, self._role, self._cutaway = simulation, role, cutaway
-        self._layouts, count = Layouts(simulation.setting.terrain), len(simulation.episodes.heads)
-        self._outlooks = np.zeros(count, dtype_of(Outlook))
-        self._benches = Storage(Bench, threads, {"group_starts": GROUPS + 1})
-        self._benches.point("art", art())
-        self.room = FIRST_ROOM  # no mesh has more quads
+        self._layouts, count = Layouts(simulation.compiled.terrain), len(simulation.episodes.heads)
+        self._outlooks = np.zeros(count, dtype_of(MeshKey))
+        self._benches = Storage(MeshScratch, threads, {"group_starts": GROUPS + 1})
+        self._benches.point("atlas", atlas())
+        self.room = INITIAL_CAPACITIES  # no mesh has more quads
         self._interrupted = False  # while meshes were being chosen or made
         self._forget_all()
 
@@ -89,7 +89,7 @@ class Meshes:
 
     def _forget_all(self) -> None:
         count = len(self._outlooks)
-        self._duties: NDArray[Any] = np.zeros(count, dtype_of(Duty))
+        self._duties: NDArray[Any] = np.zeros(count, dtype_of(MeshJob))
         self._digests = np.zeros(count, np.int64)  # those that the meshes were chosen for
         self._chosen: list[_Kept | None] = [None] * count
         self._kept: dict[int, _Kept] = {}  # by digest
@@ -122,7 +122,7 @@ class Meshes:
         self._spare.pop(digest, None)
         return mesh.address, due
 
-    def _nearest(self, layout: Layout, last: _Kept | None) -> _Kept:
+    def _nearest(self, layout: MeshLayout, last: _Kept | None) -> _Kept:
         """The mesh that is likely to need least work: the world's last, a spare or a blank."""
         if (not last or last.users) and len(self._spare) >= SPARE_MESHES:
             last = next(iter(self._spare.values()), None)
@@ -131,12 +131,12 @@ class Meshes:
             return last
         return self._blank(layout)
 
-    def _blank(self, layout: Layout) -> _Kept:
+    def _blank(self, layout: MeshLayout) -> _Kept:
         mesh = _Kept.single(Mesh, cutaway=self._cutaway, **self._layouts.blank(layout))
         assert isinstance(mesh, _Kept)
         mesh.layout, mesh.address = layout, mesh.heads.ctypes.data
         mesh.empty(self.room)
-        self._require_room_for(mesh)
+        self._require_memory_for(mesh)
         cells = mesh.arrays["states"].size
         self._fit_benches(
             stale=cells, losses=cells, levels=cells, brighter=cells, entries=self.room
@@ -155,14 +155,14 @@ class Meshes:
             mesh = self._kept[self._digests[world]]
             self.room = max(self.room, int(mesh.first["quad_count"] * HEADROOM))
             mesh.empty(self.room)
-            self._require_room_for(mesh)
+            self._require_memory_for(mesh)
             self._fit_benches(entries=self.room)
 
-    def _require_room_for(self, mesh: _Kept) -> None:
+    def _require_memory_for(self, mesh: _Kept) -> None:
         """Those of one batch are much of a size."""
         count, each = len(self._kept) + 1, sum(array.nbytes for array in mesh.arrays.values())
         what = f"{count:,} meshes of {each:,} bytes, for worlds that look different"
-        require_room(Need(count * each, what, "Draw fewer envs."))
+        require_memory(Need(count * each, what, "Draw fewer envs."))
 
     def _fit_benches(self, **lengths: int) -> None:
         for name, length in lengths.items():

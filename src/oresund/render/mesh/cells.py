@@ -6,9 +6,9 @@ they face west or east and otherwise along x, so the least that can be remade is
 
 from oresund.game.data.blocks import AIR, LIGHTPROOF, LIQUID, OPAQUE
 from oresund.game.geometry import DOWN, EAST, NORTH, SIDES, SOUTH, UP, WEST, Cell
-from oresund.game.world.storage import traits_of
+from oresund.game.world.storage import flags_of
 from oresund.kernels import inlined, kernel
-from oresund.render.state import Art, Bench, Mesh
+from oresund.render.state import Atlas, Mesh, MeshScratch
 
 # Parts, as bits: one for each of SIDES, and one more.
 MODEL, PART_BITS = 1 << len(SIDES), len(SIDES) + 1
@@ -36,20 +36,20 @@ def is_inner(mesh: Mesh, cell: Cell) -> bool:
 
 
 @inlined
-def parts_of(mesh: Mesh, art: Art, cell: int) -> int:
+def parts_of(mesh: Mesh, atlas: Atlas, cell: int) -> int:
     """Those of an inner cell that no neighbour hides."""
     own, parts = mesh.states[cell], 0
-    if not art.cubes[own]:
+    if not atlas.cubes[own]:
         return MODEL * (own != AIR)
-    hiding = OPAQUE | traits_of(own) & LIQUID
+    hiding = OPAQUE | flags_of(own) & LIQUID
     for side in range(len(SIDES)):
         other = mesh.states[cell + index_of(mesh, SIDES[side])]
-        parts |= ((other != own) & (traits_of(other) & hiding == 0)) << side
+        parts |= ((other != own) & (flags_of(other) & hiding == 0)) << side
     return parts
 
 
 @kernel
-def spoil(bench: Bench, mesh: Mesh, cell: Cell, parts: int) -> None:
+def spoil(bench: MeshScratch, mesh: Mesh, cell: Cell, parts: int) -> None:
     """Have some parts of an inner cell made again, with the rest of their lines.
 
     The first cell of a row is on the rim, so its mark is free to say that the row has others.
@@ -68,7 +68,7 @@ def spoil(bench: Bench, mesh: Mesh, cell: Cell, parts: int) -> None:
 
 
 @kernel
-def spoil_around(bench: Bench, mesh: Mesh, cell: Cell, length: int) -> None:
+def spoil_around(bench: MeshScratch, mesh: Mesh, cell: Cell, length: int) -> None:
     """Every part whose light can depend on some cells, from this one eastward."""
     (x, y, z), parts, stale = cell, mesh.parts, bench.stale
     for up in range(max(y - 2, 1), min(y + 2, mesh.height - 1)):  # light reaches under a slab
@@ -83,4 +83,4 @@ def spoil_around(bench: Bench, mesh: Mesh, cell: Cell, length: int) -> None:
 
 @inlined
 def _is_covered(mesh: Mesh, cell: int) -> bool:
-    return traits_of(mesh.states[cell + index_of(mesh, SIDES[UP])]) & LIGHTPROOF != 0
+    return flags_of(mesh.states[cell + index_of(mesh, SIDES[UP])]) & LIGHTPROOF != 0

@@ -13,16 +13,16 @@ from typing import cast
 import numpy as np
 from numpy.typing import NDArray
 
-from oresund.game.data.blocks import GLOW_SHIFT, GLOWING, LIGHTPROOF, MURKY, SHADE, TRAITS
+from oresund.game.data.blocks import BLOCK_FLAGS, GLOW_SHIFT, GLOWING, LIGHTPROOF, MURKY, SHADE
 from oresund.game.geometry import SIDES, UP, Point
 from oresund.game.world.light import FULL_LIGHT, MURKY_LOSS, NIGHT_DARKNESS
-from oresund.game.world.storage import traits_of
+from oresund.game.world.storage import flags_of
 from oresund.kernels import Rows, UInt8, inlined, kernel
 from oresund.kernels.intrinsics import copy_rows
 from oresund.render.colours import WHOLE, dimmed, packed, rgb
 from oresund.render.mesh.cells import index_of, spoil_around
 from oresund.render.raster.quads import Lights
-from oresund.render.state import Bench, Mesh, Quad
+from oresund.render.state import Mesh, MeshScratch, Quad
 from oresund.render.vectors import cross, dot, outline_of
 
 LEVELS = FULL_LIGHT + 1
@@ -40,7 +40,7 @@ SKY = {
 X_SHADE, Z_SHADE, UNDERSIDE_SHADE = 0.72, 0.86, 0.6  # of the light on a face, by the way it faces
 # For each block state, the levels that light loses as it enters.
 LOSSES = np.select(
-    [TRAITS & LIGHTPROOF != 0, TRAITS & MURKY != 0], [FULL_LIGHT, MURKY_LOSS], 1
+    [BLOCK_FLAGS & LIGHTPROOF != 0, BLOCK_FLAGS & MURKY != 0], [FULL_LIGHT, MURKY_LOSS], 1
 ).astype(np.uint8)
 
 byte = cast(Callable[[int], int], np.uint8)
@@ -71,7 +71,7 @@ def colours_at(darkness: int) -> dict[str, NDArray[np.int64]]:
 
 
 @kernel
-def light_up(bench: Bench, mesh: Mesh) -> None:
+def light_up(bench: MeshScratch, mesh: Mesh) -> None:
     """Work out the light that may have changed, and spoil what it falls on. Above is open sky."""
     states, levels, layer = mesh.states, bench.levels, mesh.width * mesh.depth
     if bench.differences & (LIGHTPROOF | MURKY | SHADE | GLOWING):
@@ -79,11 +79,11 @@ def light_up(bench: Bench, mesh: Mesh) -> None:
     if bench.differences & (LIGHTPROOF | MURKY | SHADE):
         for cell in range(len(states) - 1, -1, -1):
             above = levels[cell + layer] if cell + layer < len(states) else FULL_LIGHT
-            levels[cell] = above * (traits_of(states[cell]) & SHADE == 0)
+            levels[cell] = above * (flags_of(states[cell]) & SHADE == 0)
         _spread(bench, mesh, mesh.sky_light)
     if bench.differences & (LIGHTPROOF | MURKY | GLOWING):
         for cell in range(len(states)):
-            levels[cell] = traits_of(states[cell]) >> GLOW_SHIFT
+            levels[cell] = flags_of(states[cell]) >> GLOW_SHIFT
         _spread(bench, mesh, mesh.block_light)
 
 
@@ -101,7 +101,7 @@ def _find_losses(mesh: Mesh, losses: Rows[UInt8]) -> None:
 
 
 @kernel
-def _spread(bench: Bench, mesh: Mesh, light: Rows[UInt8]) -> None:
+def _spread(bench: MeshScratch, mesh: Mesh, light: Rows[UInt8]) -> None:
     """From the sources in `bench.levels`, until no cell grows brighter."""
     levels, brighter = bench.levels, bench.brighter
     copy_rows(brighter, 0, levels, 0, len(light))
@@ -113,7 +113,7 @@ def _spread(bench: Bench, mesh: Mesh, light: Rows[UInt8]) -> None:
 
 
 @inlined
-def _spoil_changes(bench: Bench, mesh: Mesh, old: Rows[UInt8], new: Rows[UInt8]) -> None:
+def _spoil_changes(bench: MeshScratch, mesh: Mesh, old: Rows[UInt8], new: Rows[UInt8]) -> None:
     """Round the stretch of each row in which the light differs."""
     width = mesh.width
     for y in range(mesh.height):
@@ -187,7 +187,7 @@ def pairs_at(mesh: Mesh, cell: int, down: int) -> Pairs:
 @inlined
 def _tally(mesh: Mesh, cell: int) -> int:
     """Its light, and a count of one, unless it is lightproof. Tallies can be added."""
-    is_open = not traits_of(mesh.states[cell]) & LIGHTPROOF
+    is_open = not flags_of(mesh.states[cell]) & LIGHTPROOF
     return (light_in(mesh, cell) + (1 << COUNT_SHIFT)) * is_open
 
 

@@ -3,10 +3,10 @@
 from oresund.game.data.blocks import LIGHTPROOF, LIQUID, OPAQUE
 from oresund.game.geometry import SIDES, Cell
 from oresund.game.state import World
-from oresund.game.world.storage import BRICK, LAST, block_at, brick_key, traits_of
+from oresund.game.world.storage import BRICK, LAST, block_at, brick_key, flags_of
 from oresund.kernels import Rows, inlined, kernel
 from oresund.kernels.hashing import slot_of
-from oresund.kernels.intrinsics import claim
+from oresund.kernels.intrinsics import atomic_add
 from oresund.render.mesh.bounds import stamp_of
 from oresund.render.mesh.building import drop_stale, file_new, make_quads
 from oresund.render.mesh.cells import (
@@ -19,34 +19,34 @@ from oresund.render.mesh.cells import (
     spoil_around,
 )
 from oresund.render.mesh.light import light_up
-from oresund.render.state import Art, Bench, Duty, Mesh
+from oresund.render.state import Atlas, Mesh, MeshJob, MeshScratch
 from oresund.sim.state import Episode
 
-ANY_TRAIT = -1  # every bit
+ANY_FLAG = -1  # every bit
 
 
 @kernel
 def refresh_meshes(
-    bench: Bench, taken: Rows[int], episodes: Rows[Episode], duties: Rows[Duty]
+    bench: MeshScratch, taken: Rows[int], episodes: Rows[Episode], duties: Rows[MeshJob]
 ) -> None:
     """The threads share the count of worlds `taken`. A duty stays due if its mesh needs room."""
-    index = claim(taken, 0, 1)
+    index = atomic_add(taken, 0, 1)
     while index < len(episodes):
         duty = duties[index]
         if duty.due:
             duty.due = not _refresh(bench, episodes[index].world, duty.mesh)
-        index = claim(taken, 0, 1)
+        index = atomic_add(taken, 0, 1)
 
 
 @inlined
-def _refresh(bench: Bench, world: World, mesh: Mesh) -> bool:
+def _refresh(bench: MeshScratch, world: World, mesh: Mesh) -> bool:
     stale, parts = bench.stale, EVERY_PART * mesh.blank
     for rank in range(len(mesh.states)):
         stale[rank] = parts
-    bench.differences = ANY_TRAIT if mesh.blank else 0
+    bench.differences = ANY_FLAG if mesh.blank else 0
     _copy_changed_bricks(bench, world, mesh)
     if mesh.blank:
-        _find_parts(mesh, bench.art)
+        _find_parts(mesh, bench.atlas)
     light_up(bench, mesh)
     drop_stale(bench, mesh)
     kept = mesh.quad_count
@@ -58,7 +58,7 @@ def _refresh(bench: Bench, world: World, mesh: Mesh) -> bool:
 
 
 @inlined
-def _copy_changed_bricks(bench: Bench, world: World, mesh: Mesh) -> None:
+def _copy_changed_bricks(bench: MeshScratch, world: World, mesh: Mesh) -> None:
     number = 0
     for y in range(max(mesh.y & ~LAST, 0), mesh.y + mesh.height, BRICK):
         for z in range(mesh.z & ~LAST, mesh.z + mesh.depth, BRICK):
@@ -71,7 +71,7 @@ def _copy_changed_bricks(bench: Bench, world: World, mesh: Mesh) -> None:
 
 
 @kernel
-def _copy_brick(bench: Bench, world: World, mesh: Mesh, corner: Cell) -> None:
+def _copy_brick(bench: MeshScratch, world: World, mesh: Mesh, corner: Cell) -> None:
     """As much of it as is in the mesh, and not above its ceiling."""
     (x0, y0, z0), states, blank = corner, mesh.states, mesh.blank
     for y in range(max(y0, mesh.y), min(y0 + BRICK, mesh.y + mesh.height, mesh.ceiling + 1)):
@@ -86,9 +86,9 @@ def _copy_brick(bench: Bench, world: World, mesh: Mesh, corner: Cell) -> None:
 
 
 @kernel
-def _note_change(bench: Bench, mesh: Mesh, cell: Cell, old: int) -> None:
+def _note_change(bench: MeshScratch, mesh: Mesh, cell: Cell, old: int) -> None:
     (x, y, z), at = cell, index_of(mesh, cell)
-    differences = traits_of(old) ^ traits_of(mesh.states[at])
+    differences = flags_of(old) ^ flags_of(mesh.states[at])
     bench.differences |= differences
     _review(bench, mesh, cell, EVERY_PART)
     for dx, dy, dz in SIDES:  # a model may join it, or take its shape from it
@@ -98,19 +98,19 @@ def _note_change(bench: Bench, mesh: Mesh, cell: Cell, old: int) -> None:
 
 
 @kernel
-def _review(bench: Bench, mesh: Mesh, cell: Cell, regardless: int) -> None:
+def _review(bench: MeshScratch, mesh: Mesh, cell: Cell, regardless: int) -> None:
     """Spoil the parts of a cell that have come or gone, and some others if it has them."""
     if is_inner(mesh, cell):
         at = index_of(mesh, cell)
-        old, new = mesh.parts[at], parts_of(mesh, bench.art, at)
+        old, new = mesh.parts[at], parts_of(mesh, bench.atlas, at)
         mesh.parts[at] = new
         spoil(bench, mesh, cell, old ^ new | new & regardless)
 
 
 @inlined
-def _find_parts(mesh: Mesh, art: Art) -> None:
+def _find_parts(mesh: Mesh, atlas: Atlas) -> None:
     for y in range(1, mesh.height - 1):
         for z in range(1, mesh.depth - 1):
             row = index_of(mesh, (0, y, z))
             for at in range(row + 1, row + mesh.width - 1):
-                mesh.parts[at] = parts_of(mesh, art, at)
+                mesh.parts[at] = parts_of(mesh, atlas, at)

@@ -15,7 +15,7 @@ from oresund.render.assets.entity_models import (
     AGENT_MARK,
     FLAMES,
     GUARDING_HANDS,
-    HANDS,
+    INTERACTION,
     MOB_MARK,
     SHADOW,
 )
@@ -28,9 +28,9 @@ from oresund.render.state import (
     GLOWS,
     MAIN_HAND_TILE,
     OFF_HAND_TILE,
+    CameraPose,
     Canvas,
     Facet,
-    Shot,
 )
 from oresund.render.vectors import Axes, axes_of, cross, light_evenly, moved, outline_of, point_of
 
@@ -65,13 +65,13 @@ def _still(origin: Point, axes: Axes, size: float, light: int) -> Pose:
 
 
 @inlined
-def _light_on(shot: Shot, point: Point) -> int:
+def _light_on(shot: CameraPose, point: Point) -> int:
     """Half way to white, so that what matters stands out from the night."""
     return dimmed(light_near(shot.mesh, point) + WHITE, WHOLE // 2)
 
 
 @kernel
-def draw_entities(canvas: Canvas, world: World, shot: Shot, camera: Axes) -> None:
+def draw_entities(canvas: Canvas, world: World, shot: CameraPose, camera: Axes) -> None:
     """All of them, bar the agent that the camera is inside."""
     mesh = shot.mesh
     for group in range(GROUPS):
@@ -111,7 +111,9 @@ def _draw_item(canvas: Canvas, world: World, item: Entity, feet: Point, camera: 
 @inlined
 def _draw_block(canvas: Canvas, state: int, feet: Point, light: int) -> None:
     pose = _still(Point(feet.x - 0.5, feet.y, feet.z - 0.5), axes_of(0, 0), 1.0, light)
-    _draw_facets(canvas, canvas.art.block_starts[state] + 0, canvas.art.block_ends[state] + 0, pose)
+    _draw_facets(
+        canvas, canvas.atlas.block_starts[state] + 0, canvas.atlas.block_ends[state] + 0, pose
+    )
 
 
 @kernel
@@ -123,7 +125,7 @@ def _course_of(entity: Entity) -> Axes:
 
 @kernel
 def _draw_living(
-    canvas: Canvas, world: World, shot: Shot, slot: int, feet: Point, light: int
+    canvas: Canvas, world: World, shot: CameraPose, slot: int, feet: Point, light: int
 ) -> None:
     body = world.living[slot]
     yaw = shot.body_yaw if slot == shot.role else body.yaw
@@ -143,7 +145,7 @@ def _draw_living(
 
 @kernel
 def _living_pose(
-    world: World, shot: Shot, slot: int, origin: Point, axes: Axes, light: int
+    world: World, shot: CameraPose, slot: int, origin: Point, axes: Axes, light: int
 ) -> Pose:
     body = world.living[slot]
     pace = shot.body_pace if slot == shot.role else math.hypot(body.vx, body.vz)
@@ -161,11 +163,11 @@ def _living_pose(
 
 
 @kernel
-def draw_hands(canvas: Canvas, world: World, shot: Shot, camera: Axes) -> None:
+def draw_hands(canvas: Canvas, world: World, shot: CameraPose, camera: Axes) -> None:
     """What the agent holds, as it sees it."""
     eye = point_of(canvas.eye)
     light = _light_on(shot, eye)
-    model = GUARDING_HANDS if world.players[shot.role].shield_ticks else HANDS
+    model = GUARDING_HANDS if world.players[shot.role].shield_ticks else INTERACTION
     _draw_model(canvas, model, _living_pose(world, shot, shot.role, eye, camera, light))
 
 
@@ -179,22 +181,22 @@ def _draw_shadow(canvas: Canvas, entity: Entity, feet: Point, size: float) -> No
 
 @inlined
 def _draw_model(canvas: Canvas, model: int, pose: Pose) -> None:
-    starts = canvas.art.model_starts
-    if may_show(canvas, pose.origin, canvas.art.model_radii[model] * pose.size):
+    starts = canvas.atlas.model_starts
+    if may_show(canvas, pose.origin, canvas.atlas.model_radii[model] * pose.size):
         _draw_facets(canvas, starts[model] + 0, starts[model + 1] + 0, pose)
 
 
 @kernel
 def _draw_facets(canvas: Canvas, first: int, end: int, pose: Pose) -> None:
-    art, quad = canvas.art, canvas.quad
+    atlas, quad = canvas.atlas, canvas.quad
     for number in range(first, end):
-        facet = art.facets[number]
+        facet = atlas.facets[number]
         copy_values(quad, facet.quad)
         if quad.tile in (MAIN_HAND_TILE, OFF_HAND_TILE):
             item = pose.main_hand if quad.tile == MAIN_HAND_TILE else pose.off_hand
             if not item:
                 continue
-            quad.tile = art.item_tiles[item]
+            quad.tile = atlas.item_tiles[item]
         corner, u, v = _posed(facet, pose)
         quad.x, quad.y, quad.z = corner
         (quad.ux, quad.uy, quad.uz), (quad.vx, quad.vy, quad.vz) = u, v

@@ -5,13 +5,13 @@ from oresund.game.geometry import Point
 from oresund.game.state import World
 from oresund.game.world.storage import is_in
 from oresund.kernels import Rows, Table, UInt8, inlined, kernel
-from oresund.kernels.intrinsics import claim, prefetch
+from oresund.kernels.intrinsics import atomic_add, prefetch
 from oresund.render.colours import WHOLE
 from oresund.render.raster.culling import find_visible
 from oresund.render.raster.entities import draw_entities, draw_hands
 from oresund.render.raster.quads import add_quad, draw_waiting
 from oresund.render.raster.sky import draw_sky
-from oresund.render.state import ANIMATION_FRAMES, BY_TEXTURE, Canvas, Mesh, Shot
+from oresund.render.state import ANIMATION_FRAMES, BY_TEXTURE, CameraPose, Canvas, Mesh
 from oresund.render.vectors import Axes, axes_of, moved, scaled, store
 from oresund.sim.state import Episode
 
@@ -28,20 +28,20 @@ def draw_worlds(
     canvas: Canvas,
     taken: Rows[int],
     episodes: Rows[Episode],
-    shots: Rows[Shot],
+    shots: Rows[CameraPose],
     frames: Table[UInt8],
 ) -> None:
     """Fill a row of `frames` for each world. The threads share the count of worlds `taken`."""
-    index = claim(taken, 0, 1)
+    index = atomic_add(taken, 0, 1)
     while index < len(episodes):
         if shots[index].wanted:
             _draw_world(canvas, episodes[index].world, shots[index])
             _develop(canvas, frames[index])
-        index = claim(taken, 0, 1)
+        index = atomic_add(taken, 0, 1)
 
 
 @inlined
-def _draw_world(canvas: Canvas, world: World, shot: Shot) -> None:
+def _draw_world(canvas: Canvas, world: World, shot: CameraPose) -> None:
     mesh, camera = shot.mesh, axes_of(shot.yaw, shot.pitch)
     _aim(canvas, world, shot, camera)
     _clear_depth(canvas)
@@ -58,7 +58,7 @@ def _draw_world(canvas: Canvas, world: World, shot: Shot) -> None:
 
 
 @inlined
-def _aim(canvas: Canvas, world: World, shot: Shot, camera: Axes) -> None:
+def _aim(canvas: Canvas, world: World, shot: CameraPose, camera: Axes) -> None:
     target, mesh = Point(shot.x, shot.y, shot.z), shot.mesh
     canvas.drawn_back = (
         canvas.distance if canvas.overhead else _room_behind(world, target, camera, canvas.distance)

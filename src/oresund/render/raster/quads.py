@@ -93,7 +93,7 @@ def brush_for(canvas: Canvas, waiting: Waiting, blur: Blur) -> Brush:
         haze = _label_of(quad.tile + 0) if waiting.label == BY_TEXTURE else waiting.label
         haze_start, least_opacity = -HAZE_END, 0xFF
     return Brush(
-        canvas.art.texels,
+        canvas.atlas.texels,
         (quad.tile + (canvas.frame if quad.flags & ANIMATED else 0)) * MIP_LEVELS * TILE**2,
         (int(quad.s * FIXED), int(quad.t * FIXED), int(quad.ds), int(quad.dt)),
         blur,

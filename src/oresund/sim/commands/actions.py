@@ -8,13 +8,13 @@ from typing import Any
 from oresund.errors import LackingError
 from oresund.mission import AgentSection, TurnBasedCommands
 from oresund.sim.commands.parser import Parsed, parse_command
-from oresund.sim.state import DIAL
+from oresund.sim.state import CONTINUOUS_CHOICE
 
 LAST_PLACE = 2**31  # beyond any that a mission can ask for
 
 
 @dataclass(frozen=True)
-class Choices:
+class DiscreteActions:
     """A whole number for each menu. An entry is commands with `;` between them, or none."""
 
     menus: tuple[tuple[str, ...], ...]
@@ -33,7 +33,7 @@ class Choices:
 
 
 @dataclass(frozen=True)
-class Dials:
+class ContinuousActions:
     """A real number for each verb, sent as its argument on every step."""
 
     verbs: tuple[str, ...]
@@ -48,13 +48,15 @@ class Dials:
     def entries(self, agents: Sequence[AgentSection], role: int = 0) -> Iterator[tuple[Any, ...]]:
         """The rows of `Plan.menu`."""
         for dimension, verb in enumerate(self.verbs):
-            yield dimension, DIAL, _parsed(f"{verb} 1", agents, role)
+            yield dimension, CONTINUOUS_CHOICE, _parsed(f"{verb} 1", agents, role)
 
 
-Actions = Choices | Dials
+Actions = DiscreteActions | ContinuousActions
 
 
-def menu_of(team: Sequence[Actions], agents: Sequence[AgentSection]) -> Iterator[tuple[Any, ...]]:
+def action_table_of(
+    team: Sequence[Actions], agents: Sequence[AgentSection]
+) -> Iterator[tuple[Any, ...]]:
     """The rows of `Plan.menu` for all agents. Those that take turns send their commands in turn."""
     starts = [0, *accumulate(actions.size for actions in team)]
     for role in dict.fromkeys([*turn_order(agents), *range(len(team))]):

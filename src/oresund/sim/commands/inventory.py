@@ -24,7 +24,7 @@ from oresund.game.player.placing import as_set_down, is_occupied, put_down
 from oresund.game.rng import between
 from oresund.game.state import COLLECTED, DISCARDED, INVENTORY_SLOTS, NOBODY, OFF_HAND, Stack, World
 from oresund.game.world.raycast import VISIBLE, cast_ray, gaze, side_hit
-from oresund.game.world.storage import block_at, traits_of
+from oresund.game.world.storage import block_at, flags_of
 from oresund.kernels import inlined, kernel
 from oresund.kernels.intrinsics import clear
 from oresund.sim.commands import parser
@@ -81,7 +81,7 @@ def _build(world: World, role: int, jumping: bool) -> None:
     cell = next_to(clicked, side)
     if side == NOBODY or state == AIR or not may_change(world, cell):
         return
-    if traits_of(state) & SOLID and is_occupied(world, cell, role if jumping else NOBODY):
+    if flags_of(state) & SOLID and is_occupied(world, cell, role if jumping else NOBODY):
         return
     put_down(world, role, cell, state)
     if jumping and clicked == (math.floor(body.x), math.floor(body.y - 1), math.floor(body.z)):
@@ -145,7 +145,12 @@ def _slot(world: World, role: int, container: int, slot: int) -> Stack:
 @kernel
 def _swap(one: Stack, other: Stack) -> None:
     one.item, other.item, one.count, other.count = other.item, one.item, other.count, one.count
-    one.wear, other.wear, one.charms, other.charms = other.wear, one.wear, other.charms, one.charms
+    one.durability_used, other.durability_used, one.enchantments, other.enchantments = (
+        other.durability_used,
+        one.durability_used,
+        other.enchantments,
+        one.enchantments,
+    )
 
 
 @kernel

@@ -17,7 +17,7 @@ from oresund.game.physics.locomotion import RESTING_VY, SNEAK_SCALE
 from oresund.game.physics.movement import move
 from oresund.game.player.motion import BUSY_PACE, count_travel, is_busy, move_player
 from oresund.game.rng import below, between
-from oresund.game.state import HANDLING, HANDS, HOTBAR_SLOTS, Entity
+from oresund.game.state import HOTBAR_SLOTS, INTERACTION, INVENTORY_COMMANDS, Entity
 from oresund.kernels import f32, inlined, kernel
 from oresund.kernels.intrinsics import call, clear, copy_values
 from oresund.sim.commands import parser
@@ -49,7 +49,7 @@ def steer(episode: Episode, role: int) -> None:
     if agent.turn != 0 or agent.pitch != 0:
         speed = (
             f32(agent.turn_speed * _jitter(episode, agent))
-            if episode.plan.turn_jitter
+            if episode.params.turn_jitter
             else agent.turn_speed
         )
         body.yaw += agent.turn * speed
@@ -127,7 +127,7 @@ def _try_step(episode: Episode, role: int, dx: int, dy: int, dz: int) -> None:
         _shift(episode, role, 0, math.floor(body.y - 1e-7) - body.y, 0)
     off_x, off_z = body.x - math.floor(body.x) - 0.5, body.z - math.floor(body.z) - 0.5
     if abs(off_x) + abs(off_z) > OFF_CENTRE:
-        if episode.plan.touch_rules:
+        if episode.params.touch_rules:
             feel_blocks(episode, role, False)
         _shift(episode, role, old_x - body.x, 0, old_z - body.z)
     count_travel(world.players[role], body, math.hypot(body.x - old_x, body.z - old_z))
@@ -146,19 +146,22 @@ MOUSE_DEGREES = 0.15  # for each unit that the mouse moves
 @kernel
 def send(episode: Episode, role: int, operation: int, argument: float) -> Command:
     """Queue a command, for the next tick unless there is lag. The caller may fill in more of it."""
-    plan, now = episode.plan, episode.world.tick
+    params, now = episode.params, episode.world.tick
     if episode.sent_at != now + 1:  # commands sent together arrive together, and none overtakes
-        jitter = below(episode.world, plan.lag_jitter + 1) if plan.lag_jitter else 0
-        episode.sent_at, episode.last_due = now + 1, max(episode.last_due, now + plan.lag + jitter)
+        jitter = below(episode.world, params.lag_jitter + 1) if params.lag_jitter else 0
+        episode.sent_at, episode.last_due = (
+            now + 1,
+            max(episode.last_due, now + params.lag + jitter),
+        )
     command = episode.commands[episode.command_count]
     episode.command_count += 1
     clear(command)
     command.operation, command.verb, command.role, command.a = operation, UNCOUNTED, role, argument
     command.due = episode.last_due
     if operation >= parser.BREAK:
-        want(episode.world, HANDLING)
+        want(episode.world, INVENTORY_COMMANDS)
     elif operation in (parser.ATTACK, parser.USE) and argument > 0 and episode.world.sandbox:
-        want(episode.world, HANDS)
+        want(episode.world, INTERACTION)
     return command
 
 
@@ -204,7 +207,7 @@ def _obey(episode: Episode, command: Command) -> None:
         if command.operation < parser.BREAK:
             _act_at_once(episode, command)
         else:
-            call(world.mechanics.kernels[HANDLING], (world, command))
+            call(world.subsystems.kernels[INVENTORY_COMMANDS], (world, command))
             pay_for_events(episode)
             world.event_count = 0
     episode.agents[command.role].turns += command.in_turn

@@ -237,7 +237,7 @@ def _update(episode: Episode, animation: Animation, frame: Frame, _: Rows[Int32]
             _move(animation, frame)
     while frame.phase != WAITING:
         frame.stroke = paint(episode.world, animation.picture, frame.stroke, _brush(frame))
-        if episode.world.short_of:
+        if episode.world.overflow:
             return
         frame.stroke, frame.phase = 0, DRAWING if frame.phase == ERASING else WAITING
         for axis in range(3):

@@ -63,7 +63,7 @@ def mark(marker: Marker, at: Point, tolerance: float) -> None:
     marker.tolerance = tolerance
 
 
-def plot_of(bounds: xml.Bounds) -> tuple[int, ...]:
+def region_of(bounds: xml.Bounds) -> tuple[int, ...]:
     """The fields of a `Plot`."""
     first, last = bounds.min, bounds.max
     return first.x, first.y, first.z, last.x + 1, last.y + 1, last.z + 1

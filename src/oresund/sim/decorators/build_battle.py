@@ -5,14 +5,14 @@ import math
 from oresund import mission as xml
 from oresund.game.data.blocks import AIR
 from oresund.game.geometry import Cell
-from oresund.game.state import Plot, World
+from oresund.game.state import Region, World
 from oresund.game.world.storage import block_at
 from oresund.kernels import Int32, Rows, inlined, kernel, record
 from oresund.kernels.intrinsics import copy_values
 from oresund.kernels.storage import Storage
 from oresund.sim.build.drawing import drawn_state
 from oresund.sim.build.shapes import draw_block
-from oresund.sim.decorators.base import Decoration, Stock, plot_of, refuse_excess
+from oresund.sim.decorators.base import Decoration, Stock, refuse_excess, region_of
 from oresund.sim.state import Episode
 
 MOST_CELLS = 1_000_000
@@ -24,7 +24,7 @@ WANTED, PLACED, SHOWN = range(3)  # for each cell in the workspace: the last is 
 class Battle:
     """The design."""
 
-    goal: Plot
+    goal: Region
     dx: int  # from a cell of that to the players' cell
     dy: int
     dz: int
@@ -38,12 +38,12 @@ class Tally:
 
     score: int
     was_complete: bool
-    chores_seen: int  # play changes no block without making a chore
+    updates_seen: int  # play changes no block without making a chore
 
 
 def prepare(battle: xml.BuildBattleDecorator, _: xml.Mission) -> Decoration:
     """Check it, and make it data."""
-    goal, copy = plot_of(battle.goal_bounds), plot_of(battle.player_bounds)
+    goal, copy = region_of(battle.goal_bounds), region_of(battle.player_bounds)
     shape, other = ([plot[axis + 3] - plot[axis] for axis in range(3)] for plot in (goal, copy))
     if min(shape) < 1 or shape != other:
         raise battle.error(
@@ -91,23 +91,23 @@ def _build(episode: Episode, battle: Battle, tally: Tally, cells: Rows[Int32]) -
         cells[at + WANTED] = block_at(world, *goal)
         cells[at + PLACED] = cells[at + SHOWN] = block_at(world, *copy)
     tally.score, tally.was_complete = _score(cells)
-    tally.chores_seen = -1
+    tally.updates_seen = -1
 
 
 @kernel
 def _update(episode: Episode, battle: Battle, tally: Tally, cells: Rows[Int32]) -> None:
     world = episode.world
-    if tally.chores_seen == world.chores_made:
+    if tally.updates_seen == world.updates_queued:
         return
     for at in range(0, len(cells), 3):
         _review(world, battle, cells, at)
-        if world.short_of:
+        if world.overflow:
             return
     score, complete = _score(cells)
     episode.copied += score - tally.score
     episode.completed |= complete and not tally.was_complete
     tally.score, tally.was_complete = score, tally.was_complete or complete
-    tally.chores_seen = world.chores_made
+    tally.updates_seen = world.updates_queued
 
 
 @inlined

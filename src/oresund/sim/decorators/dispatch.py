@@ -5,31 +5,31 @@ from oresund.game.geometry import Point
 from oresund.kernels import inlined, kernel
 from oresund.kernels.intrinsics import call
 from oresund.sim.build.entities import stand_at_start
-from oresund.sim.build.settling import drop_idle_chores
-from oresund.sim.state import Episode, Piece
+from oresund.sim.build.settling import drop_idle_updates
+from oresund.sim.state import DecoratorEntry, Episode
 
 
 @inlined
-def _run(address: int, episode: Episode, piece: Piece) -> None:
+def _run(address: int, episode: Episode, piece: DecoratorEntry) -> None:
     space = episode.workspace[piece.first_space : piece.end_space]  # type: ignore[index]
-    call(address, (episode, piece.design, episode.props[piece.memory], space))
+    call(address, (episode, piece.design, episode.decorator_states[piece.memory], space))
 
 
 @kernel
-def build_piece(episode: Episode, piece: Piece) -> None:
+def build_decorator(episode: Episode, piece: DecoratorEntry) -> None:
     """Have one decorator build."""
     _run(piece.build, episode, piece)
 
 
 @kernel
-def rebuild_pieces(episode: Episode) -> None:
+def rebuild_decorators(episode: Episode) -> None:
     """At a restart: build all from the first that varies, and stand the agents on the result."""
-    world, pieces = episode.world, episode.plan.pieces
-    for number in range(episode.plan.first_varying, len(pieces)):
-        build_piece(episode, pieces[number])
-        if world.short_of:
+    world, pieces = episode.world, episode.params.pieces
+    for number in range(episode.params.first_varying, len(pieces)):
+        build_decorator(episode, pieces[number])
+        if world.overflow:
             return
-    drop_idle_chores(world)
+    drop_idle_updates(world)
     wake_all(world)
     for role in range(len(episode.agents)):
         body = world.living[role]
@@ -37,13 +37,13 @@ def rebuild_pieces(episode: Episode) -> None:
 
 
 @kernel
-def update_pieces(episode: Episode) -> None:
+def update_decorators(episode: Episode) -> None:
     """After a tick. If room runs out the world is left `mid_tick`, and the next call goes on."""
-    world, pieces = episode.world, episode.plan.pieces
-    while episode.next_piece < len(pieces) and not world.short_of:
-        piece = pieces[episode.next_piece]
+    world, pieces = episode.world, episode.params.pieces
+    while episode.next_decorator < len(pieces) and not world.overflow:
+        piece = pieces[episode.next_decorator]
         if piece.update:
             _run(piece.update, episode, piece)
-        episode.next_piece += not world.short_of
-    world.mid_tick = episode.decorating = world.short_of != 0
-    episode.next_piece *= episode.decorating
+        episode.next_decorator += not world.overflow
+    world.mid_tick = episode.decorating = world.overflow != 0
+    episode.next_decorator *= episode.decorating

@@ -231,7 +231,7 @@ def _raise(world: World, maze: Maze, chosen: Choices, roles: Rows[Int32]) -> Non
                 part = END if cell == chosen.ends.end else START
                 state, height = chosen.codes[part], chosen.heights[part]
             _column(world, maze, (maze.x + x, maze.z + z), chosen.codes[FLOOR], state, height)
-            if world.short_of:
+            if world.overflow:
                 return
     if maze.drops_items and chosen.codes[MARKER]:
         _drop_items(world, maze, chosen, roles)

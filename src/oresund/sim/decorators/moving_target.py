@@ -8,15 +8,15 @@ from oresund import mission as xml
 from oresund.game.data.block_states import states_matching
 from oresund.game.data.blocks import AIR, STATES
 from oresund.game.geometry import Box, Cell, box_of, overlap
-from oresund.game.state import Plot, World
+from oresund.game.state import Region, World
 from oresund.game.world.storage import block_at, is_within
 from oresund.kernels import Int32, Rows, inlined, kernel, record
 from oresund.kernels.storage import Storage
 from oresund.mission.elements.decorators import TURN_BASED
 from oresund.sim.build.drawing import drawn_state
-from oresund.sim.build.shapes import draw_block, has_room_to_draw
+from oresund.sim.build.shapes import draw_block, has_capacity_to_draw
 from oresund.sim.commands.actions import turn_order
-from oresund.sim.decorators.base import Decoration, Stock, plot_of
+from oresund.sim.decorators.base import Decoration, Stock, region_of
 from oresund.sim.decorators.java_random import (
     FRESH,
     Dice,
@@ -39,7 +39,7 @@ class Target:
 
     permeable: Rows[bool]  # for each block state
     turn_takers: Rows[int]  # the roles that it takes turns with, if it does
-    arena: Plot
+    arena: Region
     seed: int
     period: int  # ticks
     goes_first: bool
@@ -64,7 +64,7 @@ class Worm:
 
 def prepare(target: xml.MovingTargetDecorator, mission: xml.Mission) -> Decoration:
     """Make it data."""
-    arena, given, start = plot_of(target.arena_bounds), target.permeable_blocks, target.start_pos
+    arena, given, start = region_of(target.arena_bounds), target.permeable_blocks, target.start_pos
     permeable = np.full(STATES, not given.type)
     permeable[list(states_matching(given.type, given.colour, given.variant, lenient=True))] = True
     x, y, z = (
@@ -117,7 +117,7 @@ def _update(episode: Episode, target: Target, worm: Worm, _: Rows[Int32]) -> Non
             return
     if worm.waited + 1 < target.period:
         worm.waited += 1
-    elif has_room_to_draw(episode.world, 2):
+    elif has_capacity_to_draw(episode.world, 2):
         worm.waited, worm.turns = 0, worm.turns + 1
         if not _is_pinched(episode.world, target, worm):
             _crawl(episode.world, target, worm)

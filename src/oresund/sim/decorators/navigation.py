@@ -8,7 +8,7 @@ from oresund.game.data.blocks import OBSTACLE
 from oresund.game.geometry import Point
 from oresund.game.rng import between, uniform
 from oresund.game.state import World
-from oresund.game.world.storage import traits_at
+from oresund.game.world.storage import flags_at
 from oresund.kernels import Int32, Rows, inlined, kernel, record
 from oresund.kernels.storage import Storage
 from oresund.sim.build.shapes import draw_block
@@ -63,7 +63,7 @@ def _build(episode: Episode, beacon: Beacon, _: Word, _space: Rows[Int32]) -> No
     if beacon.placement == SURFACE:
         cell = cell[0], _ground_at(world, cell[0], cell[2]), cell[2]
     draw_block(world, cell, beacon.state, 0)
-    if not world.short_of:
+    if not world.overflow:
         off_x, off_z = _compass_error(world, beacon)
         mark(spawn, Point((x + dx + off_x) // 1, float(cell[1]), (z + dz + off_z) // 1), 0)
 
@@ -81,7 +81,7 @@ def _offset(world: World, beacon: Beacon) -> Point:
 @inlined
 def _ground_at(world: World, x: int, z: int) -> int:
     y = int(world.top)
-    while y > 0 and not traits_at(world, x, y, z) & OBSTACLE:
+    while y > 0 and not flags_at(world, x, y, z) & OBSTACLE:
         y -= 1
     return y
 

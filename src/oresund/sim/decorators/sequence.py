@@ -14,21 +14,21 @@ import numpy as np
 from oresund import mission as xml
 from oresund.game.blocks.containers import DISPENSER
 from oresund.game.capacity import reserve
-from oresund.game.data.blocks import CIRCUIT, RAIL, TRAITS
+from oresund.game.data.blocks import BLOCK_FLAGS, CIRCUIT, RAIL
 from oresund.game.data.mobs import ITEM
 from oresund.game.geometry import Cell
 from oresund.kernels import Int32, Rows, address_of, dtype_of, kernel, record
 from oresund.kernels.storage import Storage
 from oresund.mission.elements.decorators import RANDOM
-from oresund.sim.build.drawing import Sketch, make_room_for
+from oresund.sim.build.drawing import Sketch, grow_capacity_for
 from oresund.sim.build.settling import find_circuits, settle
 from oresund.sim.build.shapes import FIGURE, STACK, Brush, Picture, paint
 from oresund.sim.build.terrain import VOID, flat_terrain
-from oresund.sim.capacity import Episodes, Room
+from oresund.sim.capacity import Capacities, EpisodeBatch
 from oresund.sim.decorators.base import Decoration, Stock, pooled
-from oresund.sim.decorators.dispatch import build_piece, rebuild_pieces, update_pieces
+from oresund.sim.decorators.dispatch import build_decorator, rebuild_decorators, update_decorators
 from oresund.sim.observations.perception import subgoals_of
-from oresund.sim.state import Episode, Marker, Piece, Word
+from oresund.sim.state import DecoratorEntry, Episode, Marker, Word
 
 
 @record
@@ -63,14 +63,14 @@ def redrawn(parts: Sequence[Sketch | Decoration], blame: xml.Element) -> Iterato
             continue
         stock = stock_of(part)
         yield Decoration(element=blame, design=part.picture, build=_draw, varies=False, stock=stock)
-        wired += [part] if np.any(TRAITS[list(stock.states)] & (CIRCUIT | RAIL)) else []
+        wired += [part] if np.any(BLOCK_FLAGS[list(stock.states)] & (CIRCUIT | RAIL)) else []
     if wired:
         wiring = Storage.single(Wiring, cells=find_circuits(_drawn_alone(wired), blame)[0])
         yield Decoration(element=blame, design=wiring, build=_settle, varies=False, stock=Stock())
 
 
-def _drawn_alone(sketches: list[Sketch]) -> Episodes:
-    canvas = Episodes(1, Room(agents=0))
+def _drawn_alone(sketches: list[Sketch]) -> EpisodeBatch:
+    canvas = EpisodeBatch(1, Capacities(agents=0))
     canvas.point("scene", flat_terrain(VOID).scene)
     for sketch in sketches:
         sketch.draw(canvas)
@@ -97,7 +97,7 @@ _MODULES = {  # imported when wanted, since some build tables
     xml.BuildBattleDecorator: "build_battle",
     xml.NavigationDecorator: "navigation",
 }
-_FRESH = ("copied", "completed", "decorating", "next_piece")  # fields of an `Episode`
+_FRESH = ("copied", "completed", "decorating", "next_decorator")  # fields of an `Episode`
 
 
 def merged(decorators: Iterable[xml.Decorator]) -> Iterator[xml.Decorator]:
@@ -133,25 +133,29 @@ class Decor:
         self._lay_out(len(self._pieces) - len(later))
 
     def _lay_out(self, first_varying: int) -> None:
-        """Give `room` its fields of a `Room`, and `plan` its fields of a `Plan`."""
+        """Give `capacities` its fields of a `Capacities`, and `params` its fields of a `Plan`."""
         pieces, word = self._pieces, dtype_of(Word).itemsize
         words = [0, *accumulate(-(-dtype_of(each.memory).itemsize // word) for each in pieces)]
         spaces = [0, *accumulate(each.workspace for each in pieces)]
         subgoals = max([sum(map(len, self._lists)), *(each.subgoals for each in pieces)])
-        self.room = {"props": words[-1], "workspace": spaces[-1], "subgoals": subgoals}
+        self.capacities = {
+            "decorator_states": words[-1],
+            "workspace": spaces[-1],
+            "subgoals": subgoals,
+        }
         rows = [
             (each.design.heads.ctypes.data, address_of(each.build), address_of(each.update), *place)
             for each, *place in zip(pieces, words, spaces, spaces[1:], strict=False)
         ]
-        self._rows = np.array(rows, dtype_of(Piece))
-        self.plan = {
+        self._rows = np.array(rows, dtype_of(DecoratorEntry))
+        self.params = {
             "pieces": self._rows,
             "first_varying": first_varying,
-            "rebuild": address_of(rebuild_pieces if self.varies else None),
-            "update": address_of(update_pieces if self._rows["update"].any() else None),
+            "rebuild": address_of(rebuild_decorators if self.varies else None),
+            "update": address_of(update_decorators if self._rows["update"].any() else None),
         }
 
-    def build(self, canvas: Episodes) -> None:
+    def build(self, canvas: EpisodeBatch) -> None:
         """Build into one world all that is not left for restarts."""
         self._clear(canvas)
         rows = iter(self._rows)
@@ -161,10 +165,10 @@ class Decor:
             else:
                 _build(canvas, next(rows), part.element)
 
-    def _clear(self, canvas: Episodes) -> None:
+    def _clear(self, canvas: EpisodeBatch) -> None:
         """Of what the last mission's decorators left in the episode; and list the subgoals."""
-        if (room := canvas.room._replace(**self.room)) != canvas.room:
-            canvas.resize(room)
+        if (capacities := canvas.capacities._replace(**self.capacities)) != canvas.capacities:
+            canvas.resize(capacities)
         episode, end = canvas.first, 0
         episode["start"]["tolerance"] = episode["world"]["protected"] = 0
         for name in _FRESH:
@@ -175,12 +179,12 @@ class Decor:
             markers = [(g.x, g.y, g.z, g.tolerance) for goals in self._lists for g in goals]
             canvas.arrays["subgoals"][0, :end] = np.array(markers, dtype_of(Marker))
 
-    def pinned(self, episodes: Episodes) -> list[xml.Decorator]:
+    def pinned(self, episodes: EpisodeBatch) -> list[xml.Decorator]:
         """The mission's decorators, with the seeds that the first world has used for `random`."""
-        props = episodes.arrays["props"][0]
+        decorator_states = episodes.arrays["decorator_states"][0]
         memories: dict[int, Any] = {}
         for piece, first in zip(self._pieces, self._rows["memory"], strict=True):
-            memory = np.frombuffer(props[first:].tobytes(), dtype_of(piece.memory), 1)[0]
+            memory = np.frombuffer(decorator_states[first:].tobytes(), dtype_of(piece.memory), 1)[0]
             memories.setdefault(id(piece.element), memory)
         decorators = self._mission.server.handlers.decorators
         return [_pinned(each, memories.get(id(each))) for each in decorators]
@@ -204,14 +208,14 @@ def _varies(part: Sketch | Decoration) -> bool:
     return isinstance(part, Decoration) and part.varies
 
 
-def _build(canvas: Episodes, piece: Any, blame: xml.Element) -> None:
+def _build(canvas: EpisodeBatch, piece: Any, blame: xml.Element) -> None:
     world = canvas.first["world"]
     random = world["random"]
-    build_piece(canvas.first, piece)
-    while world["short_of"]:
-        make_room_for(blame, canvas)
+    build_decorator(canvas.first, piece)
+    while world["overflow"]:
+        grow_capacity_for(blame, canvas)
         world["random"] = random
-        build_piece(canvas.first, piece)
+        build_decorator(canvas.first, piece)
 
 
 def _pinned(element: Any, memory: Any) -> Any:

@@ -6,7 +6,7 @@ from oresund.game.geometry import Point
 from oresund.game.state import World
 from oresund.kernels import Int32, Rows, inlined, kernel, record
 from oresund.kernels.storage import Storage
-from oresund.sim.build.shapes import draw_block, has_room_to_draw
+from oresund.sim.build.shapes import draw_block, has_capacity_to_draw
 from oresund.sim.decorators.base import Decoration, Material, Stock, add_material, mark, pick
 from oresund.sim.decorators.java_random import (
     FRESH,
@@ -120,7 +120,7 @@ def _build(episode: Episode, snake: Snake, head: Head, _: Rows[Int32]) -> None:
 def _update(episode: Episode, snake: Snake, head: Head, ring: Rows[Int32]) -> None:
     if head.waited + 1 < snake.period:
         head.waited += 1
-    elif has_room_to_draw(episode.world, 2 * CLEARED + 2):
+    elif has_capacity_to_draw(episode.world, 2 * CLEARED + 2):
         head.waited = 0
         _advance(snake, head)
         _lay(episode.world, head, ring)

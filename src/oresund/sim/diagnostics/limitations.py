@@ -15,7 +15,7 @@ import numpy as np
 from oresund import mission as xml
 from oresund.game.data import limitations as facts
 from oresund.game.data.block_states import METADATA_BITS, METADATA_MASK, block_state
-from oresund.game.data.blocks import CROP, TRAITS
+from oresund.game.data.blocks import BLOCK_FLAGS, CROP
 from oresund.game.data.items import ITEM_NAMES, MATERIALS, SUBTYPE_BITS, SUBTYPE_MASK, item_code
 from oresund.game.data.limitations import Shortfall
 from oresund.game.data.mining import BLOCKS, DROPS
@@ -138,7 +138,7 @@ def _yields(stock: Stock, verbs: frozenset[str]) -> list[Stock]:
 def _drops(states: frozenset[int], *, can_break: bool) -> set[int]:
     broken = np.fromiter(states, int)
     broken = broken[_FRAGILE[broken >> METADATA_BITS] | can_break]
-    ripe = broken[TRAITS[broken] & CROP != 0] | METADATA_MASK
+    ripe = broken[BLOCK_FLAGS[broken] & CROP != 0] | METADATA_MASK
     drops = DROPS[np.append(broken, ripe)]
     return {*drops["item"].tolist(), *drops["second"].tolist()}
 

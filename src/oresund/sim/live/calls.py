@@ -1,6 +1,6 @@
 """MERGED: The compiled calls that drive one world: queue a command, and run a tick and look.
 
-The arrays behind a `Console`, and reading them from Python on every tick.
+The arrays behind a `TickArguments`, and reading them from Python on every tick.
 """
 
 from typing import Any
@@ -12,19 +12,19 @@ from oresund.game.state import Scratch
 from oresund.kernels import Float32, Ref, Rows, address_of, dtype_of, kernel, record
 from oresund.kernels.intrinsics import call
 from oresund.kernels.storage import Storage
-from oresund.sim.build.world import Stage
-from oresund.sim.capacity import has_room
+from oresund.sim.build.world import WorldBuilder
+from oresund.sim.capacity import has_capacity
 from oresund.sim.commands.queue import send
-from oresund.sim.live.config import Briefing
+from oresund.sim.live.config import MissionConfig
 from oresund.sim.live.readings import Readings, take_readings
-from oresund.sim.state import Episode, Outcome
+from oresund.sim.state import Episode, StepResult
 from oresund.sim.step import step_worlds
 
 STALLED, OVERFLOWED, PAID, FINISHED = 1, 2, 4, 8  # what Python has to see to after a call
 
 
 @record
-class Console:
+class TickArguments:
     """The arguments of `step_worlds` for a batch of one, so that Python passes a single pointer."""
 
     step: int  # the address of `step_worlds`
@@ -32,13 +32,13 @@ class Console:
     episode: Rows[Episode]
     counters: Rows[int]
     nothing: Rows[Float32]
-    outcome: Rows[Outcome]
+    outcome: Rows[StepResult]
     readings: Rows[Readings]  # for each role
 
 
 @kernel
 def queue_command(
-    console: Console,
+    console: TickArguments,
     operation: int,
     verb: int,
     role: int,
@@ -49,7 +49,7 @@ def queue_command(
 ) -> bool:
     """False if there is no room for it."""
     episode = console.episode[0]
-    if not has_room(episode):
+    if not has_capacity(episode):
         return False
     command = send(episode, role, operation, a)
     command.verb, command.in_turn, command.b, command.c = verb, in_turn, b, c
@@ -57,7 +57,7 @@ def queue_command(
 
 
 @kernel
-def play(console: Console, ticking: bool, looking: bool) -> int:
+def play(console: TickArguments, ticking: bool, looking: bool) -> int:
     """Run a tick, or the rest of one; then take readings for each agent that still plays."""
     episode, status = console.episode[0], 0
     if ticking:
@@ -83,23 +83,23 @@ def play(console: Console, ticking: bool, looking: bool) -> int:
 FIRST_NUMBERS = 512  # of an agent's readings
 
 
-class Wiring:
+class TickBuffers:
     """Joins one mission to one world. It serves for as long as both are used again."""
 
-    def __init__(self, briefing: Briefing, stage: Stage) -> None:
-        self.briefing, self.stage = briefing, stage
-        reporters = briefing.reporters
+    def __init__(self, config: MissionConfig, builder: WorldBuilder) -> None:
+        self.config, self.builder = config, builder
+        reporters = config.reporters
         lengths = {"cells": max(each.cell_count for each in reporters), "numbers": FIRST_NUMBERS}
         self._readings = readings = Storage(Readings, len(reporters), lengths)
         senses = [each.senses.heads for each in reporters]
         readings.point("senses", np.concatenate(senses, dtype=senses[0].dtype))
         self._storage = Storage.single(
-            Console,
+            TickArguments,
             step=address_of(step_worlds),
-            scratch=stage.scratch,
-            episode=stage.episodes.heads,
+            scratch=builder.scratch,
+            episode=builder.episodes.heads,
             counters=np.zeros(3, np.int64),
-            outcome=np.zeros(1, dtype_of(Outcome)),
+            outcome=np.zeros(1, dtype_of(StepResult)),
             readings=readings.heads,
         )
         self.console: Any = self._storage.first

@@ -8,7 +8,7 @@ CHAT, RECENT_COMMANDS = "Chat", "CommandsSinceLastObservation"  # their keys in 
 KEPT_TICKS = 2  # one tick's observation may be written while the next one's news is gathering
 
 
-class News:
+class ChatLog:
     """Each text belongs to the tick that is `due`."""
 
     def __init__(self, agents: int) -> None:

@@ -14,29 +14,29 @@ from oresund.sim.diagnostics.unsupported import notes_on, refuse_unsupported
 from oresund.sim.live.reporting import Reporter
 from oresund.sim.rewards import rules
 from oresund.sim.rewards.chat_patterns import ChatPattern
-from oresund.sim.rewards.compiler import rulebook
+from oresund.sim.rewards.compiler import compile_rules
 from oresund.sim.simulation import NO_STEP_LIMIT
-from oresund.sim.state import Plan
+from oresund.sim.state import MissionParams
 
 KEPT_COMMANDS, LONGEST_KEPT = 4096, 256  # the second in characters
 
 
 class Timing(NamedTuple):
-    """The game's races, for those who want them. These are fields of a `Plan`."""
+    """The game's races, for those who want them. These are fields of a `MissionParams`."""
 
     lag: int
     lag_jitter: int
     turn_jitter: bool
 
 
-class Briefing:
+class MissionConfig:
     """A checked mission, with its drawings, rules and observation handlers made ready."""
 
     def __init__(self, mission: xml.Mission, timing: Timing) -> None:
         refuse_unsupported(mission)
         self.mission, self.notes = mission, tuple(notes_on(mission))
         self.decor = Decor(mission, for_batch=False)
-        self.rules = rulebook(mission, stoppable=True)
+        self.rules = compile_rules(mission, stoppable=True)
         self.reporters = [Reporter(mission, role) for role in range(len(mission.agents))]
         self.turn_order = turn_order(mission.agents)
         self.chat_rules = [
@@ -44,10 +44,10 @@ class Briefing:
             for index, draft in enumerate(self.rules.drafts)
             if draft.trigger == rules.CHAT
         ]
-        self.plan = Storage.single(
-            Plan,
-            **self.rules.plan,
-            **self.decor.plan,
+        self.params = Storage.single(
+            MissionParams,
+            **self.rules.params,
+            **self.decor.params,
             **timing._asdict(),
             ticks_per_step=1,
             max_steps=NO_STEP_LIMIT,

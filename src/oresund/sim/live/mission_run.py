@@ -14,11 +14,19 @@ from oresund.errors import LackingError, OresundError
 from oresund.game.data.mobs import KIND_NAMES
 from oresund.game.geometry import Cell
 from oresund.sim.commands.parser import verb_number
-from oresund.sim.live.calls import FINISHED, OVERFLOWED, PAID, STALLED, Wiring, play, queue_command
-from oresund.sim.live.chat_log import RECENT_COMMANDS, News
+from oresund.sim.live.calls import (
+    FINISHED,
+    OVERFLOWED,
+    PAID,
+    STALLED,
+    TickBuffers,
+    play,
+    queue_command,
+)
+from oresund.sim.live.chat_log import RECENT_COMMANDS, ChatLog
 from oresund.sim.live.slash import Deed, Records, Scope, Tell, parse_slash
 from oresund.sim.rewards import rules
-from oresund.sim.rewards.compiler import room_for_rules
+from oresund.sim.rewards.compiler import capacities_for_rules
 
 KEY_LENGTH = 5
 
@@ -61,29 +69,33 @@ _FRESH = ("command_count", "touch_count", "steps", "ticks_left", "sent_at", "las
 _UNSET = ("terminated", "truncated", "success", "restart")
 
 
-class Match:
+class MissionRun:
     """Commands act before the next tick, and the observation after that tick shows them."""
 
     def __init__(
         self,
-        wiring: Wiring,
+        wiring: TickBuffers,
         records: Records,
         chance: random.Random,
         tell: Tell,
     ) -> None:
-        briefing, stage = wiring.briefing, wiring.stage
+        config, builder = wiring.config, wiring.builder
         self._wiring, self._console = wiring, wiring.console
-        self.mission, self.terrain, self.episodes = briefing.mission, stage.terrain, stage.episodes
+        self.mission, self.terrain, self.episodes = (
+            config.mission,
+            builder.terrain,
+            builder.episodes,
+        )
         self.ticks, self.over = 0, False
-        self._briefing, self._stage, self._records, self._tell = briefing, stage, records, tell
+        self._config, self._builder, self._records, self._tell = config, builder, records, tell
         self._endings: dict[int, str] = {}
         self._stops: dict[int, str] = {}  # the descriptions that `quit` has been given
         self._paid, self._queued = False, 0
         self._said: list[tuple[int, str]] = []  # roles and their words, until the next tick
         self._deeds: list[tuple[int, Deed]] = []
-        self.news = News(len(self.mission.agents))
-        self._turns = Turns(briefing.turn_order, chance)
-        self._scope = Scope(stage, records, self.mission, 0, chance, self.news.announce, tell)
+        self.news = ChatLog(len(self.mission.agents))
+        self._turns = Turns(config.turn_order, chance)
+        self._scope = Scope(builder, records, self.mission, 0, chance, self.news.announce, tell)
         self._begin_episode()
         self._name_agents()
         self._turns.pass_on(())
@@ -91,10 +103,12 @@ class Match:
 
     def _begin_episode(self) -> None:
         episodes, agents = self.episodes, len(self.mission.agents)
-        room = episodes.room._replace(**room_for_rules(self._briefing.rules, agents))
-        if room != episodes.room:
-            episodes.resize(room)
-        episodes.point("plan", self._briefing.plan)
+        capacities = episodes.capacities._replace(
+            **capacities_for_rules(self._config.rules, agents)
+        )
+        if capacities != episodes.capacities:
+            episodes.resize(capacities)
+        episodes.point("params", self._config.params)
         for name in ("memories", "earnings", "touches"):
             episodes.arrays[name].view(np.uint8).fill(0)
         by_role = episodes.arrays["earnings"].reshape(agents, -1)
@@ -102,7 +116,7 @@ class Match:
         episode = episodes.first
         for name in (*_FRESH, *_UNSET):
             episode[name] = 0
-        episode["began"] = self._stage.world["tick"]
+        episode["began"] = self._builder.world["tick"]
 
     def _name_agents(self) -> None:
         """And forget whatever has gone since the world's last mission began."""
@@ -133,12 +147,12 @@ class Match:
         if turn := self._turns.of(role):
             key, _, rest = text.partition(" ")
             text, in_turn = (rest, True) if key == turn[1] else (text, False)
-        command = self._briefing.parse(text, role, in_turn)
+        command = self._config.parse(text, role, in_turn)
         if self._queued >= MOST_QUEUED:
             raise OresundError(f"more than {MOST_QUEUED:,} commands were sent within one tick.")
         verb, _, parameter = text.strip().partition(" ")
         while not queue_command(self._console, *command[:-1]):
-            self.episodes.make_room()
+            self.episodes.grow_capacity()
         self._queued += 1
         self.news.note(role, RECENT_COMMANDS, f"{verb.lower()} {parameter}")
         if in_turn:
@@ -160,7 +174,7 @@ class Match:
         if self._said:
             self._pay_for_chat()
         while (status := play(self._console, True, not self._deeds)) == STALLED:
-            self.episodes.make_room()
+            self.episodes.grow_capacity()
         if self._deeds or status & OVERFLOWED:
             self._do_deeds()
             self._wiring.look()
@@ -168,12 +182,12 @@ class Match:
         self.news.due, self._paid = self.ticks + 1, bool(status & PAID)
         if status & FINISHED:
             self._note_endings()
-        if self._briefing.turn_order:
+        if self._config.turn_order:
             self._turns.pass_on(self._endings)
 
     def _pay_for_chat(self) -> None:
         for speaker, words in self._said:
-            for index, role, pattern in self._briefing.chat_rules:
+            for index, role, pattern in self._config.chat_rules:
                 if role == speaker and pattern.matches(words):
                     rules.fire(self.episodes.first, index, 1)
         self._said.clear()
@@ -185,7 +199,7 @@ class Match:
 
     def _note_endings(self) -> None:
         ended = np.flatnonzero(self.episodes.arrays["memories"][0]["ended"]).tolist()
-        drafts = [self._briefing.rules.drafts[index] for index in ended]
+        drafts = [self._config.rules.drafts[index] for index in ended]
         for role in {draft.role for draft in drafts} - self._endings.keys():
             codes = [draft.description for draft in drafts if draft.role == role]
             self._endings[role] = ";".join(filter(None, [*codes, self._stops.get(role)]))
@@ -193,7 +207,7 @@ class Match:
 
     def quit(self, role: int, description: str) -> None:
         """End one agent's mission from outside. Any others learn of it in the next tick."""
-        for index, draft in enumerate(self._briefing.rules.drafts):
+        for index, draft in enumerate(self._config.rules.drafts):
             if draft.trigger == rules.OUTSIDE and draft.role == role and role not in self._endings:
                 rules.fire(self.episodes.first, index, 1)
                 self._stops[role] = description
@@ -208,7 +222,7 @@ class Match:
         if not self._paid:
             return {}
         own, as_bytes = self._earnings[role]
-        entries = zip(self._briefing.rules.dimensions, own.tolist(), strict=True)
+        entries = zip(self._config.rules.dimensions, own.tolist(), strict=True)
         earned = {dimension: amount for dimension, (amount, paid) in entries if paid}
         as_bytes.fill(0)
         self._paid = len(self.mission.agents) > 1
@@ -217,7 +231,7 @@ class Match:
     def observation(self, role: int) -> str:
         """Malmo's JSON for the last tick at the end of which the agent was still playing."""
         numbers, cells, tick = self._wiring.readings_of(role)
-        return self._briefing.reporters[role].write(numbers, cells, tick, self)
+        return self._config.reporters[role].write(numbers, cells, tick, self)
 
     # The rest is a reporter's `Context`.
 
@@ -231,7 +245,7 @@ class Match:
 
     def sign_at(self, cell: Cell) -> Sequence[str]:
         """The lines that were drawn on it."""
-        return self._stage.signs.get(cell, ())
+        return self._builder.signs.get(cell, ())
 
     def turn_of(self, role: int) -> tuple[int, str] | None:
         """The number and the key of the turn, if it is this agent's."""

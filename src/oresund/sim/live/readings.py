@@ -52,7 +52,7 @@ class Readings:
 def take_readings(episode: Episode, readings: Readings) -> bool:
     """False if `numbers` is too short."""
     world = episode.world
-    crowd = world.living_count + world.item_count + world.cart_count + world.arrow_count
+    crowd = world.living_count + world.item_count + world.cart_count + world.projectile_count
     readings.count, readings.tick = 0, world.tick - episode.began
     for sensor in readings.senses.sensors:
         most = 1 + ENTITY_NUMBERS * crowd if sensor.kind == vector.ENTITIES else MOST_FIXED_NUMBERS

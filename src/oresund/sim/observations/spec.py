@@ -15,10 +15,10 @@ from oresund.game.data.items import ITEM_NAMES, SUBTYPE_BITS
 from oresund.game.data.mobs import (
     ANIMALS,
     ARCHER,
-    FACTS,
     FIREBALL,
     GHAST,
     KIND_NAMES,
+    MOB_PROPERTIES,
     MONSTERS,
     PLAYER,
 )
@@ -29,7 +29,7 @@ from oresund.game.world import scheduler
 from oresund.kernels.storage import Storage
 from oresund.mission.vocabulary import BLOCK_IDS
 from oresund.sim.build.terrain import Terrain
-from oresund.sim.capacity import Episodes
+from oresund.sim.capacity import EpisodeBatch
 from oresund.sim.commands.parser import command_handlers
 from oresund.sim.decorators import Stock
 from oresund.sim.observations import vector as s
@@ -42,7 +42,7 @@ _DIGGING_TOOLS = ("_pickaxe", "_axe", "_shovel")
 
 
 @dataclass(frozen=True)
-class Palette:
+class Vocabulary:
     """Names, in the order of their codes. Whatever else turns up has a code of zeros."""
 
     blocks: list[str]
@@ -61,12 +61,14 @@ def digs(agent: xml.AgentSection) -> bool:
     return asked or any(name.endswith(_DIGGING_TOOLS) for name in carried)
 
 
-def palette_of(mission: xml.Mission, terrain: Terrain, start: Episodes, stock: Stock) -> Palette:
+def vocabulary_of(
+    mission: xml.Mission, terrain: Terrain, start: EpisodeBatch, stock: Stock
+) -> Vocabulary:
     """From what is there at the start, and what can plainly come of it."""
     world, arrays = start.first["world"], {name: rows[0] for name, rows in start.arrays.items()}
-    chores = arrays["chores"][: world["chore_count"]]
+    updates = arrays["updates"][: world["update_count"]]
     blocks = set((terrain.states >> 4).tolist())
-    pairs = _SWITCHED + (_LIQUIDS if scheduler.FLOW in chores["kind"] or stock.states else ())
+    pairs = _SWITCHED + (_LIQUIDS if scheduler.FLOW in updates["kind"] or stock.states else ())
     blocks |= {block for pair in pairs if pair & blocks for block in pair}
     kinds = _kinds(start, stock)
     stocked = set(arrays["contents"][: world["container_count"] * CHEST_SLOTS]["item"].tolist())
@@ -83,30 +85,36 @@ def palette_of(mission: xml.Mission, terrain: Terrain, start: Episodes, stock: S
     ):
         blocks |= {BLOCK_IDS[name] for name in items if name in BLOCK_IDS}
     names = {KIND_NAMES[kind] for kind in kinds}
-    shot = "bow" in items or len(arrays["containers"]) or ARCHER in FACTS["temper"][list(kinds)]
+    shot = (
+        "bow" in items
+        or len(arrays["containers"])
+        or ARCHER in MOB_PROPERTIES["ai_type"][list(kinds)]
+    )
     names |= {"Arrow"} if shot and "arrow" in items else set()
-    return Palette(
+    return Vocabulary(
         [name for name, block in BLOCK_IDS.items() if block in blocks], sorted(names), sorted(items)
     )
 
 
-def _kinds(start: Episodes, stock: Stock) -> set[int]:
+def _kinds(start: EpisodeBatch, stock: Stock) -> set[int]:
     """Those of entities other than items, and of players only if there are several."""
     world, arrays = start.first["world"], start.arrays
     kinds = {
-        kind for name in ("living", "carts", "arrows") for kind in arrays[name]["kind"][0].tolist()
+        kind
+        for name in ("living", "carts", "projectiles")
+        for kind in arrays[name]["kind"][0].tolist()
     }
-    chores = arrays["chores"][0]
+    updates = arrays["updates"][0]
     kinds |= stock.kinds
     spawned = {
         *stock.spawned,
-        *chores["detail"][chores["kind"] == scheduler.SPAWNER].tolist(),
+        *updates["detail"][updates["kind"] == scheduler.SPAWNER].tolist(),
         *MONSTERS.tolist(),
         *ANIMALS.tolist(),
     }
-    kinds |= {kind for kind in spawned if int(world["laws"]["spawnable"]) >> kind & 1}
-    kinds |= {FIREBALL} if np.isin(GHAST, FACTS["temper"][list(kinds)]) else set()
-    return kinds - {0} - ({PLAYER} if start.room.agents == 1 else set())
+    kinds |= {kind for kind in spawned if int(world["game_rules"]["spawnable"]) >> kind & 1}
+    kinds |= {FIREBALL} if np.isin(GHAST, MOB_PROPERTIES["ai_type"][list(kinds)]) else set()
+    return kinds - {0} - ({PLAYER} if start.capacities.agents == 1 else set())
 
 
 MOST_NUMBERS = 1_000_000  # in one observation
@@ -119,7 +127,7 @@ _NO_CORNERS = (0,) * 6
 
 
 @dataclass(frozen=True)
-class Layout:
+class ObservationSpec:
     """A `Senses` record, and the name of each number that it fills in, agent after agent."""
 
     storage: Storage
@@ -127,28 +135,28 @@ class Layout:
     ends: tuple[int, ...]  # of each agent's part
 
 
-def lay_out(mission: xml.Mission, palette: Palette) -> Layout:
+def lay_out(mission: xml.Mission, vocabulary: Vocabulary) -> ObservationSpec:
     """An agent that observes nothing but video gets the full stats."""
     names: list[str] = []
     sensors, ends = [], []
     for role in range(len(mission.agents)):
         handlers = observers_of(mission, role)
-        parts = [part for each in handlers for part in _parts(each, palette) if part[-1]]
-        for element, kind, absolute, corners, part_names in parts or _parts(_STATS, palette):
+        parts = [part for each in handlers for part in _parts(each, vocabulary) if part[-1]]
+        for element, kind, absolute, corners, part_names in parts or _parts(_STATS, vocabulary):
             sensors.append((kind, absolute, role, len(names), *corners))
             _extend(names, part_names, element)
         ends.append(len(names))
     storage = Storage.single(
         Senses,
         sensors=sensors,
-        block_places=_places([BLOCK_IDS[name] for name in palette.blocks], 256),
-        kind_places=_places([KIND_NAMES.index(name) for name in palette.kinds], len(KIND_NAMES)),
-        item_places=_places([ITEM_NAMES.index(name) for name in palette.items], len(ITEM_NAMES)),
-        block_count=len(palette.blocks),
-        kind_count=len(palette.kinds),
-        item_count=len(palette.items),
+        block_places=_places([BLOCK_IDS[name] for name in vocabulary.blocks], 256),
+        kind_places=_places([KIND_NAMES.index(name) for name in vocabulary.kinds], len(KIND_NAMES)),
+        item_places=_places([ITEM_NAMES.index(name) for name in vocabulary.items], len(ITEM_NAMES)),
+        block_count=len(vocabulary.blocks),
+        kind_count=len(vocabulary.kinds),
+        item_count=len(vocabulary.items),
     )
-    return Layout(storage, tuple(names), tuple(ends))
+    return ObservationSpec(storage, tuple(names), tuple(ends))
 
 
 def _extend(names: list[str], more: Iterable[str], blame: xml.Element) -> None:
@@ -167,27 +175,27 @@ def _places(numbers: Sequence[int], size: int) -> Sequence[int]:
     return list(places)
 
 
-def _parts(handler: xml.Element, palette: Palette) -> Iterator[_Part]:
+def _parts(handler: xml.Element, vocabulary: Vocabulary) -> Iterator[_Part]:
     match handler:
         case xml.ObservationFromFullStats():
             yield handler, s.STATS, False, _NO_CORNERS, STAT_NAMES
         case xml.ObservationFromGrid():
-            yield from (_grid(grid, palette) for grid in handler.grids)
+            yield from (_grid(grid, vocabulary) for grid in handler.grids)
         case xml.ObservationFromNearbyEntities():
-            fields = ("present", *s.ENTITY_FIELDS, *palette.kinds, *palette.items)
+            fields = ("present", *s.ENTITY_FIELDS, *vocabulary.kinds, *vocabulary.items)
             for each in handler.ranges:
                 names = [
                     f"{each.name}[{rank}].{name}" for rank in range(s.NEAREST) for name in fields
                 ]
                 yield each, s.ENTITIES, False, corners_of(each), names
         case xml.ObservationFromRay():
-            items = (f"item.{name}" for name in palette.items)
-            fields = ("distance", *palette.blocks, *palette.kinds, *items)
+            items = (f"item.{name}" for name in vocabulary.items)
+            fields = ("distance", *vocabulary.blocks, *vocabulary.kinds, *items)
             yield handler, s.RAY, False, _NO_CORNERS, [f"LineOfSight.{name}" for name in fields]
         case xml.ObservationFromHotBar() | xml.ObservationFromFullInventory():
             whole = isinstance(handler, xml.ObservationFromFullInventory)
             label, slots = ("Inventory", INVENTORY_SLOTS) if whole else ("Hotbar", HOTBAR_SLOTS)
-            names = [f"{label}.{name}" for name in palette.items]
+            names = [f"{label}.{name}" for name in vocabulary.items]
             yield handler, s.INVENTORY, False, (0, 0, 0, slots, 0, 0), names
         case xml.ObservationFromDistance():
             for marker in handler.markers:
@@ -208,12 +216,12 @@ def corners_of(part: xml.Grid | xml.Range) -> tuple[float, ...]:
     return tuple(math.trunc(n) for pos in (part.min, part.max) for n in (pos.x, pos.y, pos.z))
 
 
-def _grid(grid: xml.Grid, palette: Palette) -> _Part:
+def _grid(grid: xml.Grid, vocabulary: Vocabulary) -> _Part:
     corners = tuple(map(int, corners_of(grid)))
     spans = list(zip(corners[:3], corners[3:], strict=True))
     if any(first > last for first, last in spans):
         raise grid.error("the grid is empty: <min> must not be beyond <max> on any axis.")
     xs, ys, zs = (range(a, min(b, a + MOST_NUMBERS) + 1) for a, b in spans)
-    cells = product(ys, zs, xs, palette.blocks)
+    cells = product(ys, zs, xs, vocabulary.blocks)
     names = (f"{grid.name}[{x},{y},{z}].{block}" for y, z, x, block in cells)
     return grid, s.GRID, grid.absolute_coords, corners, names

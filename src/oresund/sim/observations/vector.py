@@ -32,7 +32,7 @@ ENTITY_FIELDS = ("distance", "dx", "dy", "dz", "amount")  # the last is life, or
 @kernel
 def observe_mission(episode: Episode, _: Word, out: Rows[Float32]) -> None:
     """The hook that observes through a mission's own handlers."""
-    world, senses = episode.world, episode.plan.senses
+    world, senses = episode.world, episode.params.senses
     for place in range(len(out)):
         out[place] = 0
     for sensor in senses.sensors:

@@ -18,7 +18,7 @@ from oresund.mission.vocabulary import VERBS
 from oresund.sim.commands.parser import command_handlers, verb_number
 from oresund.sim.observations.perception import mazes_of
 from oresund.sim.rewards import rules as r
-from oresund.sim.rewards.goals import Draft, Prize, mark_wins, shares_of, split_endings
+from oresund.sim.rewards.goals import Prize, RuleSpec, mark_wins, shares_of, split_endings
 
 TICK_MS = 50  # time limits count this for a tick, whatever MsPerTick says
 DEATH_CODE = "MALMO_AGENT_DIED"
@@ -37,27 +37,27 @@ _DENSITIES = {
 }
 
 
-class Rulebook(NamedTuple):
+class RuleTable(NamedTuple):
     """Each agent has an `Earning` for each of `dimensions`, in turn."""
 
-    drafts: list[Draft]
+    drafts: list[RuleSpec]
     dimensions: list[int]
-    plan: dict[str, Any]  # the fields of a `Plan` that hold the rules
+    params: dict[str, Any]  # the fields of a `Plan` that hold the rules
     goal: tuple[str, ...]  # the endings that the user has named as wins
 
-    def wins(self, role: int) -> list[Draft]:
+    def wins(self, role: int) -> list[RuleSpec]:
         """An agent's winning endings. With none, it cannot be told how an episode went."""
         return [draft for draft in self.drafts if draft.wins and draft.role == role]
 
 
-def rulebook(
+def compile_rules(
     mission: xml.Mission, goal: Sequence[str] = (), *, stoppable: bool = False
-) -> Rulebook:
+) -> RuleTable:
     """Every agent's rewards and quits. If `stoppable`, each also has a quit for Python to fire."""
     roles = range(len(mission.agents))
     drafts = [draft for role in roles for draft in _agent_rules(mission, role)]
     drafts += [
-        Draft(r.OUTSIDE, ending=r.TERMINAL, role=role, handler=1) for role in roles if stoppable
+        RuleSpec(r.OUTSIDE, ending=r.TERMINAL, role=role, handler=1) for role in roles if stoppable
     ]
     drafts = split_endings(mission, drafts, goal)
     drafts = mark_wins(mission, [*drafts, *_knock_on_endings(mission, drafts)], goal)
@@ -75,11 +75,11 @@ def rulebook(
     watched = np.zeros(STATES, bool)
     watched[[state for draft in touching for state in draft.subjects]] = True
     tables = {"rules": rows, "payouts": payouts, "matches": table_of(matches), "watched": watched}
-    return Rulebook(drafts, dimensions, {**tables, "touch_rules": len(touching)}, tuple(goal))
+    return RuleTable(drafts, dimensions, {**tables, "touch_rules": len(touching)}, tuple(goal))
 
 
 def _payouts(
-    mission: xml.Mission, draft: Draft, dimensions: list[int]
+    mission: xml.Mission, draft: RuleSpec, dimensions: list[int]
 ) -> Iterator[tuple[Any, ...]]:
     for prize in draft.prizes:
         for role, share in shares_of(mission, draft.role, prize).items():
@@ -87,7 +87,7 @@ def _payouts(
             yield role, earning, share * prize.reward, share * prize.initial
 
 
-def _agent_rules(mission: xml.Mission, role: int) -> Iterator[Draft]:
+def _agent_rules(mission: xml.Mission, role: int) -> Iterator[RuleSpec]:
     own = mission.agents[role].handlers
     for handler in own:
         yield from (replace(draft, role=role) for draft in _rewards(handler))
@@ -95,14 +95,14 @@ def _agent_rules(mission: xml.Mission, role: int) -> Iterator[Draft]:
     mazes = [maze for maze in mazes_of(mission) if maze.quit][-1:]
     handlers = (*others, *command_handlers(own), *mazes, *mission.server.handlers.quits)
     quitters = [quits for handler in handlers if (quits := list(_quits(handler)))]
-    death = Draft(r.DEATH, description=DEATH_CODE, ending=r.TERMINAL)
+    death = RuleSpec(r.DEATH, description=DEATH_CODE, ending=r.TERMINAL)
     for number, quits in enumerate([*quitters, [death]], start=1):
         for draft in quits:
             prizes = _prizes_for_ending(own, draft.description)
             yield replace(draft, role=role, handler=1 << number, prizes=prizes)
 
 
-def _knock_on_endings(mission: xml.Mission, drafts: list[Draft]) -> Iterator[Draft]:
+def _knock_on_endings(mission: xml.Mission, drafts: list[RuleSpec]) -> Iterator[RuleSpec]:
     """With `ServerQuitWhenAnyAgentFinishes`, each quit of one agent is a quit of every other."""
     quits = mission.server.handlers.quits
     for handler in [each for each in quits if isinstance(each, xml.ServerQuitWhenAnyAgentFinishes)][
@@ -113,7 +113,7 @@ def _knock_on_endings(mission: xml.Mission, drafts: list[Draft]) -> Iterator[Dra
             for role, agent in enumerate(mission.agents):
                 if cause.ending and role != cause.role:
                     prizes = _prizes_for_ending(agent.handlers, description)
-                    yield Draft(
+                    yield RuleSpec(
                         r.OTHER_QUIT,
                         (),
                         prizes,
@@ -142,58 +142,62 @@ def _prize(handler: xml.RewardHandler, part: Any) -> tuple[Prize]:
     return (Prize(part.reward, handler.dimension, part.distribution, part),)
 
 
-def _rewards(handler: xml.Element) -> Iterator[Draft]:
+def _rewards(handler: xml.Element) -> Iterator[RuleSpec]:
     match handler:
         case xml.RewardForTouchingBlockType():
             for block in handler.blocks:
                 states = states_matching(block.type, block.colour, block.variant)
                 repeat, cooldown = _REPEATS[block.behaviour], block.cooldown_in_ms / TICK_MS
-                yield Draft(r.TOUCH, states, _prize(handler, block), repeat=repeat, limit=cooldown)
+                yield RuleSpec(
+                    r.TOUCH, states, _prize(handler, block), repeat=repeat, limit=cooldown
+                )
         case xml.RewardForCollectingItem() | xml.RewardForDiscardingItem():
             trigger = r.COLLECT if isinstance(handler, xml.RewardForCollectingItem) else r.DISCARD
             yield from (
-                Draft(trigger, _codes(item), _prize(handler, item)) for item in handler.items
+                RuleSpec(trigger, _codes(item), _prize(handler, item)) for item in handler.items
             )
         case xml.RewardForDamagingEntity():
-            yield from (Draft(r.DAMAGE, _kinds(mob), _prize(handler, mob)) for mob in handler.mobs)
+            yield from (
+                RuleSpec(r.DAMAGE, _kinds(mob), _prize(handler, mob)) for mob in handler.mobs
+            )
         case xml.RewardForCatchingMob():
             for catch in handler.mobs:
-                yield Draft(r.CATCH, _kinds(catch), _prize(handler, catch), limit=catch.anywhere)
+                yield RuleSpec(r.CATCH, _kinds(catch), _prize(handler, catch), limit=catch.anywhere)
         case xml.RewardForReachingPosition():
             for marker in handler.markers:
                 repeat = r.ONCE if marker.oneshot else r.ALWAYS
                 yield replace(_at(marker), prizes=_prize(handler, marker), repeat=repeat)
         case xml.RewardForSendingMatchingChatMessage():
             yield from (
-                Draft(r.CHAT, (), _prize(handler, each), each.regex) for each in handler.matches
+                RuleSpec(r.CHAT, (), _prize(handler, each), each.regex) for each in handler.matches
             )
         case xml.RewardForStructureCopying():
             repeat = r.ALWAYS if handler.density == "PER_BLOCK" else r.ONCE
             for limit, reward in enumerate((handler.reward_scale, handler.reward_for_completion)):
                 prize = Prize(reward, handler.dimension, handler.reward_distribution, handler)
-                yield Draft(r.COPYING, (), (prize,), repeat=repeat, limit=limit)
+                yield RuleSpec(r.COPYING, (), (prize,), repeat=repeat, limit=limit)
         case xml.RewardForSendingCommand():
-            yield Draft(r.COMMAND, EVERY_VERB, _prize(handler, handler))
+            yield RuleSpec(r.COMMAND, EVERY_VERB, _prize(handler, handler))
         case xml.RewardForTimeTaken():
             initial = handler.initial_reward * (handler.density != "PER_TICK")
             prize = Prize(
                 handler.delta, handler.dimension, handler.reward_distribution, handler, initial
             )
-            yield Draft(_DENSITIES[handler.density], (), (prize,))
+            yield RuleSpec(_DENSITIES[handler.density], (), (prize,))
 
 
-def _quits(handler: xml.Element) -> Iterator[Draft]:
+def _quits(handler: xml.Element) -> Iterator[RuleSpec]:
     match handler:
         case xml.AgentQuitFromTouchingBlockType():
             for block in handler.blocks:
                 states = states_matching(block.type, block.colour, block.variant, lenient=True)
-                yield Draft(r.TOUCH, states, (), block.description, r.TERMINAL)
+                yield RuleSpec(r.TOUCH, states, (), block.description, r.TERMINAL)
         case xml.AgentQuitFromCollectingItem():
             for item in handler.items:
-                yield Draft(r.COLLECT, _codes(item), (), item.description, r.TERMINAL)
+                yield RuleSpec(r.COLLECT, _codes(item), (), item.description, r.TERMINAL)
         case xml.AgentQuitFromCatchingMob():
             for mob in handler.mobs:
-                yield Draft(
+                yield RuleSpec(
                     r.CATCH, _kinds(mob), (), mob.description, r.TERMINAL, limit=mob.anywhere
                 )
         case xml.AgentQuitFromReachingPosition():
@@ -201,26 +205,26 @@ def _quits(handler: xml.Element) -> Iterator[Draft]:
                 yield replace(_at(marker), description=marker.description, ending=r.TERMINAL)
         case xml.AgentQuitFromReachingCommandQuota():
             if handler.total is not None:
-                yield Draft(
+                yield RuleSpec(
                     r.COMMAND, EVERY_VERB, (), handler.description, r.LIMIT, limit=handler.total
                 )
             for quota in handler.quotas:
                 verbs = [verb_number(verb) for verb in quota.commands]
-                yield Draft(r.COMMAND, verbs, (), quota.description, r.LIMIT, limit=quota.quota)
+                yield RuleSpec(r.COMMAND, verbs, (), quota.description, r.LIMIT, limit=quota.quota)
         case xml.AgentQuitFromTimeUp() | xml.ServerQuitFromTimeUp():
             ticks = math.ceil(handler.time_limit_ms / TICK_MS)
-            yield Draft(r.TIME_UP, (), (), handler.description, r.LIMIT, limit=ticks)
+            yield RuleSpec(r.TIME_UP, (), (), handler.description, r.LIMIT, limit=ticks)
         case xml.MazeDecorator(quit=xml.AddQuitProducer(description=description)):
-            yield Draft(r.MAZE_END, (), (), description, r.TERMINAL)
+            yield RuleSpec(r.MAZE_END, (), (), description, r.TERMINAL)
         case xml.RewardForStructureCopying(quit=xml.AddQuitProducer(description=description)):
-            yield Draft(r.COMPLETION, (), (), description, r.TERMINAL)
+            yield RuleSpec(r.COMPLETION, (), (), description, r.TERMINAL)
         case xml.MissionQuitCommands():
             verbs = [verb_number("quit")]
-            yield Draft(r.COMMAND, verbs, (), handler.quit_description, r.TERMINAL, limit=1)
+            yield RuleSpec(r.COMMAND, verbs, (), handler.quit_description, r.TERMINAL, limit=1)
 
 
-def _at(marker: xml.RewardMarker | xml.QuitMarker) -> Draft:
-    return Draft(r.POSITION, limit=marker.tolerance, position=(marker.x, marker.y, marker.z))
+def _at(marker: xml.RewardMarker | xml.QuitMarker) -> RuleSpec:
+    return RuleSpec(r.POSITION, limit=marker.tolerance, position=(marker.x, marker.y, marker.z))
 
 
 def _codes(item: xml.RewardItem | xml.QuitItem) -> set[int]:
@@ -231,6 +235,6 @@ def _kinds(mob: xml.RewardMob | xml.CatchSpec) -> list[int]:
     return [kind for kind, name in enumerate(KIND_NAMES) if name in mob.type]
 
 
-def room_for_rules(book: Rulebook, agents: int) -> dict[str, int]:
+def capacities_for_rules(book: RuleTable, agents: int) -> dict[str, int]:
     """The fields of a `Room` that these rules decide."""
     return {"rules": len(book.drafts), "earnings": agents * len(book.dimensions)}

@@ -31,7 +31,7 @@ class Prize(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Draft:
+class RuleSpec:
     """A `Rule`, with what it is about, what it pays, and its description or pattern."""
 
     trigger: int
@@ -82,7 +82,9 @@ _WORDS = {
 }
 
 
-def split_endings(mission: xml.Mission, drafts: list[Draft], goal: Sequence[str]) -> list[Draft]:
+def split_endings(
+    mission: xml.Mission, drafts: list[RuleSpec], goal: Sequence[str]
+) -> list[RuleSpec]:
     """One quit can list both lava and lapis. Give each part that may differ a rule of its own."""
     rewards, result = [each for each in drafts if not each.ending], []
     for draft in drafts:
@@ -95,7 +97,7 @@ def split_endings(mission: xml.Mission, drafts: list[Draft], goal: Sequence[str]
     return result
 
 
-def mark_wins(mission: xml.Mission, drafts: list[Draft], goal: Sequence[str]) -> list[Draft]:
+def mark_wins(mission: xml.Mission, drafts: list[RuleSpec], goal: Sequence[str]) -> list[RuleSpec]:
     """The same rules, with `wins` set. `goal` has the names of the endings that the user chose."""
     valid = [name for draft in endings_of(drafts) for name in names_of(draft)]
     for name in (each for each in goal if each not in valid):
@@ -110,12 +112,12 @@ def mark_wins(mission: xml.Mission, drafts: list[Draft], goal: Sequence[str]) ->
     return [replace(each, wins=True) if id(each) in chosen else each for each in drafts]
 
 
-def endings_of(drafts: Iterable[Draft]) -> list[Draft]:
+def endings_of(drafts: Iterable[RuleSpec]) -> list[RuleSpec]:
     """Those that could be wins: all but dying."""
     return [each for each in drafts if each.ending and each.trigger in _WORDS]
 
 
-def names_of(ending: Draft) -> list[str]:
+def names_of(ending: RuleSpec) -> list[str]:
     """What a user can call it: its descriptions, and its blocks, items or mobs, or its kind."""
     if ending.trigger == r.OTHER_QUIT:  # It has its cause's description, and is the rival's win.
         return []
@@ -123,7 +125,7 @@ def names_of(ending: Draft) -> list[str]:
     return list(filter(None, names))
 
 
-def describe(ending: Draft) -> str:
+def describe(ending: RuleSpec) -> str:
     """Such as `touching lapis_block (found_goal)`."""
     place = "x={:g} y={:g} z={:g}".format(*ending.position) if ending.trigger == r.POSITION else ""
     label = f"({ending.description})" if ending.description else ""
@@ -131,7 +133,7 @@ def describe(ending: Draft) -> str:
     return " ".join(filter(None, words))
 
 
-def _implied_wins(mission: xml.Mission, drafts: list[Draft], role: int) -> list[Draft]:
+def _implied_wins(mission: xml.Mission, drafts: list[RuleSpec], role: int) -> list[RuleSpec]:
     rewards = [each for each in drafts if not each.ending]
     # A program that is paid to send `quit` decides for itself when it has won.
     own = [each for each in endings_of(drafts) if each.role == role and not _is_sent(each)]
@@ -146,30 +148,30 @@ def _implied_wins(mission: xml.Mission, drafts: list[Draft], role: int) -> list[
     return reached if len(reached) == 1 and _is_prize(reached[0]) and not pays_otherwise else []
 
 
-def _is_sent(ending: Draft) -> bool:
+def _is_sent(ending: RuleSpec) -> bool:
     return (ending.trigger, ending.ending) == (r.COMMAND, r.TERMINAL)
 
 
-def _is_reached(ending: Draft) -> bool:
+def _is_reached(ending: RuleSpec) -> bool:
     """By something that the agent gets to, and that does not burn."""
     if ending.trigger == r.TOUCH:
         return not HAZARDS.issuperset(_subject_names(ending))
     return ending.trigger in (r.COLLECT, r.CATCH, r.POSITION)
 
 
-def _is_prize(ending: Draft) -> bool:
+def _is_prize(ending: RuleSpec) -> bool:
     """Touching water or stone is as likely to mean that the agent has fallen off its course."""
     return ending.trigger != r.TOUCH or TREASURES.issuperset(_subject_names(ending))
 
 
-def _paid_at(ending: Draft, drafts: list[Draft], rewards: list[Draft]) -> list[Draft]:
+def _paid_at(ending: RuleSpec, drafts: list[RuleSpec], rewards: list[RuleSpec]) -> list[RuleSpec]:
     """The rules that pay when this one fires, itself among them."""
     if ending.trigger == r.OTHER_QUIT:
         return [ending, *_paid_at(drafts[int(ending.limit)], drafts, rewards)]
     return [ending, *_rewards_with(ending, next(iter(ending.subjects), None), rewards)]
 
 
-def _rewards_with(ending: Draft, subject: int | None, rewards: list[Draft]) -> list[Draft]:
+def _rewards_with(ending: RuleSpec, subject: int | None, rewards: list[RuleSpec]) -> list[RuleSpec]:
     own = [each for each in rewards if each.role == ending.role]
     alike = [each for each in own if each.trigger == ending.trigger]
     if ending.trigger == r.POSITION:
@@ -181,7 +183,7 @@ def _rewards_with(ending: Draft, subject: int | None, rewards: list[Draft]) -> l
     return [each for each in alike if subject in each.subjects and _names_subjects(ending)]
 
 
-def _pay(mission: xml.Mission, drafts: Iterable[Draft], role: int) -> float:
+def _pay(mission: xml.Mission, drafts: Iterable[RuleSpec], role: int) -> float:
     return sum(
         prize.reward * shares_of(mission, draft.role, prize).get(role, 0)
         for draft in drafts
@@ -189,16 +191,16 @@ def _pay(mission: xml.Mission, drafts: Iterable[Draft], role: int) -> float:
     )
 
 
-def _names_subjects(draft: Draft) -> bool:
+def _names_subjects(draft: RuleSpec) -> bool:
     return draft.trigger in (r.TOUCH, r.COLLECT, r.CATCH)
 
 
-def _subject_names(ending: Draft) -> Iterator[str]:
+def _subject_names(ending: RuleSpec) -> Iterator[str]:
     subjects = sorted(ending.subjects) if _names_subjects(ending) else ()
     return iter(dict.fromkeys(_name_of(ending, each) for each in subjects))
 
 
-def _name_of(ending: Draft, subject: int) -> str:
+def _name_of(ending: RuleSpec, subject: int) -> str:
     if ending.trigger == r.TOUCH:
         return _BLOCK_NAMES[subject >> 4].removeprefix("flowing_")
     if ending.trigger == r.COLLECT:

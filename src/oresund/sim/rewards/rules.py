@@ -73,10 +73,10 @@ def is_over(episode: Episode) -> bool:
 
 @inlined
 def _is_about(episode: Episode, index: int, trigger: int, role: int, subject: int) -> bool:
-    rule = episode.plan.rules[index]
+    rule = episode.params.rules[index]
     if rule.trigger != trigger or rule.role != role:
         return False
-    return slot_of(episode.plan.matches, match_key(index, subject)).key != 0
+    return slot_of(episode.params.matches, match_key(index, subject)).key != 0
 
 
 @inlined
@@ -87,7 +87,7 @@ def _must_wait(rule: Rule, ticks_since_paid: int) -> bool:
 @kernel
 def fire(episode: Episode, index: int, amount: float) -> None:
     """Pay a rule's rewards for so many of what it counts, and end the mission if it is a quit."""
-    rule, memory = episode.plan.rules[index], episode.memories[index]
+    rule, memory = episode.params.rules[index], episode.memories[index]
     agent, now = episode.agents[rule.role], episode.world.tick
     if agent.gone or agent.quit_handlers & rule.handler:
         return
@@ -98,7 +98,7 @@ def fire(episode: Episode, index: int, amount: float) -> None:
         return
     memory.count, memory.last_tick = memory.count + 1, now
     for number in range(rule.first_payout, rule.end_payout):
-        payout = episode.plan.payouts[number]
+        payout = episode.params.payouts[number]
         paid, earning = episode.agents[payout.role], episode.earnings[payout.earning]
         reward = (payout.initial + payout.reward * amount) * (not paid.gone)
         earning.amount, earning.paid = earning.amount + reward, earning.paid or not paid.gone
@@ -123,9 +123,9 @@ def _quit(episode: Episode, rule: Rule) -> None:
 @kernel
 def count_command(episode: Episode, role: int, verb: int) -> None:
     """Pay for a command that a handler has accepted, and count it against the quotas."""
-    for index in range(len(episode.plan.rules)):
+    for index in range(len(episode.params.rules)):
         if _is_about(episode, index, COMMAND, role, verb):
-            rule, memory = episode.plan.rules[index], episode.memories[index]
+            rule, memory = episode.params.rules[index], episode.memories[index]
             if rule.ending and memory.count + 1 != rule.limit:
                 memory.count += 1
             else:
@@ -140,14 +140,14 @@ def feel_blocks(episode: Episode, role: int, quits_only: bool) -> None:
         for y in range(math.floor(box.y0), math.floor(box.y1) + 1):
             for z in range(math.floor(box.z0), math.floor(box.z1) + 1):
                 state = block_at(episode.world, x, y, z)
-                if episode.plan.watched[state]:
+                if episode.params.watched[state]:
                     _touch(episode, role, state, cell_key(x, y, z), quits_only)
 
 
 @kernel
 def _touch(episode: Episode, role: int, state: int, cell: int, quits_only: bool) -> None:
-    for index in range(len(episode.plan.rules)):
-        rule = episode.plan.rules[index]
+    for index in range(len(episode.params.rules)):
+        rule = episode.params.rules[index]
         if not _is_about(episode, index, TOUCH, role, state) or (quits_only and not rule.ending):
             continue
         if rule.repeat == ONCE_PER_BLOCK:
@@ -167,7 +167,7 @@ def _is_at(episode: Episode, rule: Rule, at: Point, tolerance: float) -> bool:
 
 @kernel
 def _look_for_catches(episode: Episode, index: int, quits_only: bool) -> None:
-    world, rule = episode.world, episode.plan.rules[index]
+    world, rule = episode.world, episode.params.rules[index]
     for slot in range(
         len(world.players), world.living_count if rule.ending or not quits_only else 0
     ):
@@ -179,8 +179,8 @@ def _look_for_catches(episode: Episode, index: int, quits_only: bool) -> None:
 @kernel
 def survey(episode: Episode, quits_only: bool) -> None:
     """Apply the rules that depend on how things stand, not on what has just happened."""
-    world, rules = episode.world, episode.plan.rules
-    if episode.plan.touch_rules:
+    world, rules = episode.world, episode.params.rules
+    if episode.params.touch_rules:
         for role in range(len(episode.agents)):
             feel_blocks(episode, role, quits_only)
     for index in range(len(rules)):
@@ -207,7 +207,7 @@ def survey(episode: Episode, quits_only: bool) -> None:
 @kernel
 def pay_for_events(episode: Episode) -> None:
     """Apply the rules about what the players have just done."""
-    world, rules = episode.world, episode.plan.rules
+    world, rules = episode.world, episode.params.rules
     for number in range(world.event_count):
         event = world.events[number]
         for index in range(len(rules)):
@@ -218,7 +218,7 @@ def pay_for_events(episode: Episode) -> None:
 @kernel
 def judge(episode: Episode) -> None:
     """Everything that Malmo's handlers do at the end of a tick."""
-    rules = episode.plan.rules
+    rules = episode.params.rules
     if episode.world.event_count:
         pay_for_events(episode)
     survey(episode, False)
@@ -239,8 +239,8 @@ def judge(episode: Episode) -> None:
 @kernel
 def _spread_endings(episode: Episode) -> None:
     """Stop the agents that are still playing, where one agent's ending is to stop them all."""
-    for index in range(len(episode.plan.rules)):
-        rule = episode.plan.rules[index]
+    for index in range(len(episode.params.rules)):
+        rule = episode.params.rules[index]
         if rule.trigger == OTHER_QUIT and episode.memories[int(rule.limit)].ended:
             if not episode.agents[rule.role].quit_handlers:
                 fire(episode, index, 1)
@@ -248,7 +248,7 @@ def _spread_endings(episode: Episode) -> None:
 
 @inlined
 def _pay_for_time(episode: Episode, index: int) -> None:
-    rule = episode.plan.rules[index]
+    rule = episode.params.rules[index]
     if rule.trigger == AT_END and not episode.agents[rule.role].quit_handlers:
         episode.memories[index].count += 1
     else:
@@ -258,7 +258,7 @@ def _pay_for_time(episode: Episode, index: int) -> None:
 @inlined
 def _pay_for_copying(episode: Episode, index: int) -> None:
     """For what has changed since it last paid. Paid once, it waits for the mission's end."""
-    rule, memory = episode.plan.rules[index], episode.memories[index]
+    rule, memory = episode.params.rules[index], episode.memories[index]
     total = int(episode.completed) if rule.limit else int(episode.copied)
     if total != memory.count and (rule.repeat != ONCE or episode.agents[rule.role].quit_handlers):
         fire(episode, index, total - memory.count)

@@ -10,7 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oresund.game.blocks.containers import DISPENSER
-from oresund.game.data.blocks import AIR, CIRCUIT, CONTAINER, CROP, LIQUID, STATES, TIMED, TRAITS
+from oresund.game.data.blocks import (
+    AIR,
+    BLOCK_FLAGS,
+    CIRCUIT,
+    CONTAINER,
+    CROP,
+    LIQUID,
+    STATES,
+    TIMED,
+)
 from oresund.game.data.mobs import CHICKEN, KIND_NAMES, ZOMBIE
 from oresund.game.geometry import Cell
 from oresund.game.state import CHEST_SLOTS
@@ -32,7 +41,7 @@ HIGHEST_PRIORITY, LONGEST_WAIT = -3, 1_000_000  # of a block tick; ticks
 
 # What each saved state becomes. A liquid is set flowing again by its block tick.
 _STATES = np.arange(STATES, dtype=np.uint16)
-_STATES[TRAITS & LIQUID != 0] |= STILL
+_STATES[BLOCK_FLAGS & LIQUID != 0] |= STILL
 _STATES[~np.isin(_STATES >> 4, list(BLOCK_IDS.values())) | (_STATES >> 4 == AIR)] = AIR
 _UNKNOWN = np.flatnonzero(_STATES == AIR)[-1]  # a state of no block
 
@@ -42,7 +51,7 @@ class Chunk:
     """All of it but its bricks."""
 
     stock: Stock = field(default_factory=Stock)
-    traits: int = 0
+    block_flags: int = 0
     timed_blocks: int = 0
     live_bricks: int = 0
     crops: list[Cell] = field(default_factory=list)
@@ -81,7 +90,7 @@ def _stocks_in(chunk: Chunk, states: NDArray[np.uint16]) -> Iterator[Stock]:
     yield stock_of_goods(goods for each in chunk.residents for goods in each.goods)
     for (x, y, z), stacks in chunk.containers.items():
         state = states[x % CHUNK, z % CHUNK, y]
-        if TRAITS[state] & CONTAINER:
+        if BLOCK_FLAGS[state] & CONTAINER:
             yield stock_of_goods(stacks.values(), in_dispenser=state >> 4 == DISPENSER)
         else:
             chunk.notes.append("the save's furnaces and brewing stands are empty.")
@@ -111,12 +120,12 @@ def _survey(
     counts = np.bincount(states.ravel(), minlength=STATES)
     present = np.flatnonzero(counts)
     chunk.stock = Stock(frozenset(present.tolist()))
-    chunk.traits = int(np.bitwise_or.reduce(TRAITS[present]))
-    chunk.timed_blocks = int(counts[TRAITS & TIMED != 0].sum())
-    if chunk.traits & CIRCUIT:
-        chunk.live_bricks = int((TRAITS & CIRCUIT != 0)[bricks].any(1).sum())
-    if chunk.traits & CROP:
-        cells = np.argwhere((TRAITS & CROP != 0)[states])[:, [0, 2, 1]] + corner
+    chunk.block_flags = int(np.bitwise_or.reduce(BLOCK_FLAGS[present]))
+    chunk.timed_blocks = int(counts[BLOCK_FLAGS & TIMED != 0].sum())
+    if chunk.block_flags & CIRCUIT:
+        chunk.live_bricks = int((BLOCK_FLAGS & CIRCUIT != 0)[bricks].any(1).sum())
+    if chunk.block_flags & CROP:
+        cells = np.argwhere((BLOCK_FLAGS & CROP != 0)[states])[:, [0, 2, 1]] + corner
         chunk.crops = list(map(tuple, cells.tolist()))
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from oresund.errors import OresundError
-from oresund.game.data.mobs import BRAWLER, FACTS, FALLING_BLOCK, ITEM, KIND_NAMES, PLAYER
+from oresund.game.data.mobs import FALLING_BLOCK, ITEM, KIND_NAMES, MELEE, MOB_PROPERTIES, PLAYER
 from oresund.game.geometry import Point
 from oresund.mission.values import WORLD_RADIUS
 from oresund.sim.live.slash.arguments import plain_name
@@ -53,7 +53,7 @@ def residents_in(tags: Iterable[Tag], notes: list[str]) -> Iterator[Resident]:
             notes.append(f"the save's entities of the kind {name!r} are left out.")
         elif kind != ITEM or goods_in(known.get("Item", {})).amount:
             kept = tag.get("PersistenceRequired") or "CustomName" in known
-            wild = bool(FACTS["temper"][kind] >= BRAWLER and not kept)
+            wild = bool(MOB_PROPERTIES["ai_type"][kind] >= MELEE and not kept)
             yield Resident(kind, point_in(tag["Pos"]), wild, edits_in(known), goods_on(known))
         yield from residents_in(
             compounds_in(tag.get("Passengers", [tag["Riding"]] if "Riding" in tag else [])), notes

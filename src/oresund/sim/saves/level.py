@@ -33,7 +33,7 @@ class Level:
 
     name: str
     surroundings: Terrain  # beyond the chunks that were saved
-    fields: dict[str, int]  # of a `World`, or of its `Laws`
+    fields: dict[str, int]  # of a `World`, or of its `GameRules`
     spawn: Point  # a cell
     player_at: Point | None
     player_angles: tuple[float, float]  # yaw and pitch

@@ -21,19 +21,19 @@ from oresund.game.world import scheduler
 from oresund.game.world.neighbours import STILL
 from oresund.game.world.scheduler import schedule
 from oresund.game.world.storage import (
+    BLOCK_TICKS_PER_BLOCK,
     CHUNK_BITS,
-    DUE_PER_BLOCK,
     block_at,
+    flags_at,
+    flags_of,
     set_block,
-    traits_at,
-    traits_of,
 )
 from oresund.kernels import kernel
 from oresund.kernels.storage import Storage
 from oresund.sim.build import entities
 from oresund.sim.build.shapes import start_spawner
-from oresund.sim.build.world import Stage
-from oresund.sim.capacity import Episodes, Room, first_stray
+from oresund.sim.build.world import WorldBuilder
+from oresund.sim.capacity import Capacities, EpisodeBatch, first_stray
 from oresund.sim.decorators.base import Stock, pooled
 from oresund.sim.diagnostics.limitations import Shortfalls
 from oresund.sim.live.slash.data_tags import stock_of_goods
@@ -50,7 +50,7 @@ MOST_RESIDENTS = 10_000  # of one visit
 class _Site(NamedTuple):
     """One world of a batch, as a `Venue`."""
 
-    episodes: Episodes
+    episodes: EpisodeBatch
     number: int
     records: Records
 
@@ -86,7 +86,7 @@ class Explorer:
         self._archive, self._records, self._signs = archive, records, signs
         self._shortfalls, self._tell = shortfalls, tell
 
-    def explore(self, episodes: Episodes, number: int) -> None:
+    def explore(self, episodes: EpisodeBatch, number: int) -> None:
         """Visit the surroundings of each of one world's agents that has strayed."""
         self._archive.raise_any_failure()
         site = _Site(episodes, number, self._records)
@@ -102,11 +102,13 @@ class Explorer:
             self._bring_in(site, chunks)
 
     def _bring_in(self, site: _Site, chunks: list[Chunk]) -> None:
-        traits = 0
+        block_flags = 0
         for chunk in chunks:
-            traits |= chunk.traits
-        site.world["traits"] |= traits
-        site.world["due_bound"] += DUE_PER_BLOCK * sum(chunk.timed_blocks for chunk in chunks)
+            block_flags |= chunk.block_flags
+        site.world["block_flags"] |= block_flags
+        site.world["block_tick_bound"] += BLOCK_TICKS_PER_BLOCK * sum(
+            chunk.timed_blocks for chunk in chunks
+        )
         site.world["blocks_changed"] = True  # so that what is round each body is looked at again
         for chunk in chunks:
             _start_blocks(site, chunk)
@@ -129,9 +131,9 @@ def _new_places(site: _Site, x: int, z: int) -> list[tuple[int, int]]:
 
 
 def _note_visit(site: _Site, x: int, z: int) -> None:
-    count, room = int(site.episode["visit_count"]), site.episodes.room
-    if count == room.visits:
-        site.episodes.resize(room._replace(visits=2 * count + 1))
+    count, capacities = int(site.episode["visit_count"]), site.episodes.capacities
+    if count == capacities.visits:
+        site.episodes.resize(capacities._replace(visits=2 * count + 1))
     site.rows("visits")[count], site.episode["visit_count"] = (x, z), count + 1
 
 
@@ -153,7 +155,7 @@ def _move_in(site: _Site, resident: Resident) -> None:
     slot = site.call(entities.arrive, resident.kind, resident.at, entities.STILL, 0.0, 0)
     target = Target(entities.array_for(resident.kind), slot)
     if resident.wild:
-        site.rows("minds")[slot]["wild"] = True
+        site.rows("ai_states")[slot]["wild"] = True
     for edit in resident.edits:
         edit(site, target)
 
@@ -163,41 +165,41 @@ def _resume_tick(world: World, cell: Cell, delay: int, priority: int) -> None:
     state = block_at(world, *cell)
     if not reserve(world, 1, 0, 0, 1):
         return
-    if traits_of(state) & TIMED:
+    if flags_of(state) & TIMED:
         schedule(world, cell, delay, priority)
-    elif traits_of(state) & LIQUID and state & STILL:
+    elif flags_of(state) & LIQUID and state & STILL:
         set_block(world, cell, state & ~STILL)
-        scheduler.add_chore(world, scheduler.FLOW, cell, delay, 0)
-    elif traits_of(state) & FALLS:
-        scheduler.add_chore(world, scheduler.FALL, cell, delay, 0)
+        scheduler.queue_update(world, scheduler.FLOW, cell, delay, 0)
+    elif flags_of(state) & FALLS:
+        scheduler.queue_update(world, scheduler.FALL, cell, delay, 0)
 
 
 @kernel
 def _resume_growth(world: World, cell: Cell) -> None:
-    if traits_at(world, *cell) & CROP:
-        scheduler.add_chore(world, scheduler.GROW, cell, GROWTH_PERIOD, 0)
+    if flags_at(world, *cell) & CROP:
+        scheduler.queue_update(world, scheduler.GROW, cell, GROWTH_PERIOD, 0)
 
 
 @kernel
 def _new_container(world: World, cell: Cell) -> int:
     """NOBODY if the block has gone, or has been given contents already."""
-    if not traits_at(world, *cell) & CONTAINER or find_container(world, cell) != NOBODY:
+    if not flags_at(world, *cell) & CONTAINER or find_container(world, cell) != NOBODY:
         return NOBODY
     return open_container(world, cell)
 
 
-class SavedStage(Stage):
+class SavedWorldBuilder(WorldBuilder):
     """Copies of its episodes go on exploring that save."""
 
     def __init__(
         self,
         archive: Archive,
-        room: Room,
+        capacities: Capacities,
         scratch: Storage | None,
         records: Records | None,
         tell: Callable[[str], object],
     ) -> None:
-        super().__init__(archive.terrain, room, scratch, tell)
+        super().__init__(archive.terrain, capacities, scratch, tell)
         self._level = level = archive.level
         self._explorer = Explorer(archive, records or Records(0), self.signs, self.shortfalls, tell)
         self.episodes.explore = self._explorer.explore
@@ -229,7 +231,9 @@ class SavedStage(Stage):
 MOST_SURVEYED = 4096  # chunks: a square of 1 km
 
 
-def notes_on_the_rest(archive: Archive, start: Episodes, shortfalls: Shortfalls) -> Iterator[str]:
+def notes_on_the_rest(
+    archive: Archive, start: EpisodeBatch, shortfalls: Shortfalls
+) -> Iterator[str]:
     """The nearest chunks are read first. Damage is only noted, since no agent may come to it."""
     visits = start.arrays["visits"][0, : start.first["visit_count"]].tolist()
     try:

@@ -26,7 +26,7 @@ from oresund.kernels.storage import Storage
 from oresund.mission.flat_world import WORLD_HEIGHT
 from oresund.sim.build.drawing import MOST_BRICKS
 from oresund.sim.build.terrain import Terrain
-from oresund.sim.capacity import Episodes
+from oresund.sim.capacity import EpisodeBatch
 from oresund.sim.saves.chunks import Chunk, decode_chunk
 from oresund.sim.saves.files import SaveError, blamed_on_file, read_chunk, region_of, saved_chunks
 from oresund.sim.saves.level import read_level
@@ -135,7 +135,7 @@ class Archive:
                 numbers.append(own[own != self._flat])
         return np.concatenate(corners), np.concatenate(numbers)
 
-    def catch_up(self, episodes: Episodes) -> None:
+    def catch_up(self, episodes: EpisodeBatch) -> None:
         """With worlds that another archive has served, which may have read more, in any order."""
         episodes.heads["world"]["recent_keys"] = 0
         visits = episodes.arrays["visits"]

@@ -7,8 +7,8 @@ import numpy as np
 from gymnasium.spaces import Box
 
 from oresund.sim.build.compiled import compile_mission
-from oresund.sim.commands.actions import Choices
-from oresund.sim.simulation import Script
+from oresund.sim.commands.actions import DiscreteActions
+from oresund.sim.simulation import TaskSpec
 from oresund.tasks.arena import controls, observations, published, rules
 from oresund.tasks.arena.rules import stage
 from oresund.tasks.task import QUICK_DQN, QUICK_PPO, Task
@@ -54,7 +54,7 @@ PUBLISHED_TRAINING: dict[str, dict[str, Any]] = {
 def build(variant: str, preset: str) -> Task:
     """`variant` is the number of zombies."""
     zombies = int(variant)
-    script = Script(
+    spec = TaskSpec(
         state=rules.Fight,
         settings={"zombies": zombies},
         actions=controls.ACTIONS,
@@ -69,8 +69,8 @@ def build(variant: str, preset: str) -> Task:
         name=f"arena:{variant}",
         preset=preset,
         version=VERSION,
-        setting=compile_mission(rules.mission()),
-        script=script,
+        compiled=compile_mission(rules.mission()),
+        spec=spec,
         observation_space=Box(-2, 2, (observations.VIEW_SIZE,), np.float32),
         metrics=("sword_kills", "lava_kills", "health_lost"),
         scripted={"scripted": controls.scripted},
@@ -91,10 +91,10 @@ def _training(zombies: int) -> dict[str, dict[str, object]]:
 
 
 def _as_published(task: Task, zombies: int) -> Task:
-    script = replace(
-        task.script,
+    spec = replace(
+        task.spec,
         settings={"zombies": zombies, "published_spawns": True},
-        actions=Choices((published.ACTIONS,)),
+        actions=DiscreteActions((published.ACTIONS,)),
         observation_size=published.INPUTS,
         act=published.act,
         watch=published.watch_and_release,
@@ -103,7 +103,7 @@ def _as_published(task: Task, zombies: int) -> Task:
     )
     return replace(
         task,
-        script=script,
+        spec=spec,
         observation_space=Box(-100, 320, (published.INPUTS,), np.float32),
         scripted={"scripted": controls.scripted_as_published, "strike": published.keep_striking},
         learner="dqn",

@@ -4,7 +4,7 @@ from oresund.game.entities.pool import is_alive
 from oresund.game.player.combat import REACH, aim, charge_of
 from oresund.game.state import NOBODY, World
 from oresund.kernels import Float32, Rows, kernel
-from oresund.sim.commands.actions import Choices
+from oresund.sim.commands.actions import DiscreteActions
 from oresund.sim.state import Episode
 from oresund.tasks.arena import published
 from oresund.tasks.arena.rules import Fight, nearest_zombie
@@ -12,12 +12,12 @@ from oresund.tasks.common import turn_towards
 
 WALKS = ((0, 0), (1, 0), (-1, 0), (0, -1), (0, 1))  # (move, strafe)
 TURNS = (-1.0, -0.3, 0.0, 0.3, 1.0)
-HANDS = ("use 0", "use 0; attack 1; attack 0", "use 1")
-ACTIONS = Choices(
+INTERACTION = ("use 0", "use 0; attack 1; attack 0", "use 1")
+ACTIONS = DiscreteActions(
     (
         tuple(f"move {move}; strafe {strafe}" for move, strafe in WALKS),
         tuple(f"turn {rate}" for rate in TURNS),
-        HANDS,
+        INTERACTION,
     )
 )
 STAND, FORWARD = 0, 1

@@ -48,7 +48,7 @@ def act(episode: Episode, _: Fight, action: Rows[Float32]) -> None:
 def watch_and_release(episode: Episode, fight: Fight) -> None:
     """Let go of the button once it has been held."""
     watch(episode, fight)
-    if episode.ticks_left == episode.plan.ticks_per_step:
+    if episode.ticks_left == episode.params.ticks_per_step:
         for button in (parser.ATTACK, parser.USE, parser.JUMP):
             send(episode, 0, button, 0)
 

@@ -7,8 +7,8 @@ import numpy as np
 from gymnasium.spaces import Box
 
 from oresund.sim.build.compiled import compile_mission
-from oresund.sim.commands.actions import Choices
-from oresund.sim.simulation import Script
+from oresund.sim.commands.actions import DiscreteActions
+from oresund.sim.simulation import TaskSpec
 from oresund.tasks.arrows import corridor, observations, published, rules
 from oresund.tasks.arrows.corridor import stage
 from oresund.tasks.task import QUICK_DQN, QUICK_PPO, Task
@@ -42,10 +42,10 @@ RANDOM_TRAINING: dict[str, dict[str, Any]] = {
 
 def build(variant: str, preset: str) -> Task:
     """A published stage, `interim` or `random`."""
-    script = Script(
+    spec = TaskSpec(
         state=rules.Crossing,
         settings={"random": True},
-        actions=Choices((observations.ACTIONS,)),
+        actions=DiscreteActions((observations.ACTIONS,)),
         ticks_per_step=RANDOM_PACE,
         observation_size=observations.VIEW_SIZE,
         reset=rules.reset,
@@ -57,8 +57,8 @@ def build(variant: str, preset: str) -> Task:
         name=f"arrows:{variant}",
         preset=preset,
         version=VERSION,
-        setting=compile_mission(corridor.mission()),
-        script=script,
+        compiled=compile_mission(corridor.mission()),
+        spec=spec,
         observation_space=Box(0, 2, (observations.VIEW_SIZE,), np.float32),
         metrics=("hit", "cells"),
         scripted={"scripted": observations.scripted, "forward": observations.always_forward},
@@ -80,8 +80,8 @@ def _as_stage(task: Task, shots: dict[int, int], period: int) -> Task:
         "periods": [period * (z in shots) for z in rows],
         "phases": [shots.get(z, 0) for z in rows],
     }
-    script = replace(
-        task.script,
+    spec = replace(
+        task.spec,
         settings=settings,
         ticks_per_step=1,
         observation_size=observations.STATE_SIZE,
@@ -89,7 +89,7 @@ def _as_stage(task: Task, shots: dict[int, int], period: int) -> Task:
     )
     return replace(
         task,
-        script=script,
+        spec=spec,
         observation_space=Box(-1, rules.STAGE_PERIOD, (observations.STATE_SIZE,), np.float32),
         learner="q",
         training=STAGE_TRAINING,
@@ -97,9 +97,9 @@ def _as_stage(task: Task, shots: dict[int, int], period: int) -> Task:
 
 
 def _as_published(task: Task) -> Task:
-    script = replace(
-        task.script,
-        settings={**task.script.settings, **published.FACTORS},
+    spec = replace(
+        task.spec,
+        settings={**task.spec.settings, **published.FACTORS},
         observation_size=published.STATE_SIZE,
         act=published.note_action,
         score=published.score,
@@ -107,7 +107,7 @@ def _as_published(task: Task) -> Task:
     )
     return replace(
         task,
-        script=script,
+        spec=spec,
         observation_space=Box(
             corridor.START - 1, corridor.DISPENSERS, (published.STATE_SIZE,), np.float32
         ),

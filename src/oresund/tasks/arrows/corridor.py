@@ -155,5 +155,5 @@ def _start_loop(simulation: Simulation, crossing: Any, lane: int, x: int) -> Ite
 
 def _has_fired(simulation: Simulation, z: int) -> bool:
     world = simulation.episodes.first["world"]
-    arrows = simulation.episodes.arrays["arrows"][0, : world["arrow_count"]]
+    arrows = simulation.episodes.arrays["arrows"][0, : world["projectile_count"]]
     return any(math.floor(each["z"]) == z for each in arrows[arrows["born"] == world["tick"] - 1])

@@ -64,8 +64,8 @@ def observe_lanes(episode: Episode, crossing: Crossing, view: Rows[Float32]) -> 
 def _see_drift(episode: Episode, crossing: Crossing, view: Rows[Float32]) -> None:
     """How far each oncoming arrow will stray towards the row before its lane, or the row after."""
     world = episode.world
-    for slot in range(world.arrow_count):
-        arrow = world.arrows[slot]
+    for slot in range(world.projectile_count):
+        arrow = world.projectiles[slot]
         if not arrow.on_ground and arrow.x > WALKWAY:
             lane = lane_of(arrow, world.tick - arrow.born)
             offset = lane + LEAD_IN + 1 - crossing.cells
@@ -88,9 +88,9 @@ def _is_swept(crossing: Crossing, lane: int, first: int, last: int) -> bool:
 @kernel
 def scripted(episode: Episode, crossing: Crossing, action: Rows[Float32]) -> None:
     """Watch from the start until every period is known; then run when the whole way is clear."""
-    pace, action[0] = episode.plan.ticks_per_step, FORWARD
+    pace, action[0] = episode.params.ticks_per_step, FORWARD
     for lane in range(LANES if crossing.cells == 0 else 0):
-        arrival = episode.world.tick + episode.plan.lag + (LEAD_IN + lane - 1) * pace
+        arrival = episode.world.tick + episode.params.lag + (LEAD_IN + lane - 1) * pace
         if _is_swept(crossing, lane, arrival, arrival + pace - 1):
             action[0] = WAIT
 

@@ -30,8 +30,8 @@ def observe(episode: Episode, crossing: Crossing, state: Rows[Float32]) -> None:
     state[0] = START + crossing.cells
     for lane in range(LANES):
         state[1 + lane] = 0
-    for slot in range(world.arrow_count):
-        arrow = world.arrows[slot]
+    for slot in range(world.projectile_count):
+        arrow = world.projectiles[slot]
         lane = math.floor(arrow.z) - FIRST_LANE
         if arrow.vx < SLOWEST_SEEN and abs(arrow.x - world.living[0].x) < SEEN_WITHIN:
             if 0 <= lane < LANES and crossing.periods[lane] and not arrow.on_ground:

@@ -74,8 +74,8 @@ def lane_of(arrow: Entity, age: int) -> int:
 def watch(episode: Episode, crossing: Crossing) -> None:
     """Note each launch, from the start on; of earlier ones, only those whose arrow still flies."""
     world = episode.world
-    for slot in range(world.arrow_count if world.tick >= episode.began else 0):
-        arrow = world.arrows[slot]
+    for slot in range(world.projectile_count if world.tick >= episode.began else 0):
+        arrow = world.projectiles[slot]
         if not arrow.on_ground:
             lane = lane_of(arrow, world.tick - arrow.born)
             if arrow.born > crossing.last_shot[lane]:
@@ -92,4 +92,4 @@ def watch(episode: Episode, crossing: Crossing) -> None:
 def score(episode: Episode, crossing: Crossing) -> None:
     """Only the goal pays, and time always costs."""
     reward = WIN_REWARD * episode.success - HIT_COST * crossing.hit
-    episode.agents[0].reward += reward - TICK_COST * episode.plan.ticks_per_step
+    episode.agents[0].reward += reward - TICK_COST * episode.params.ticks_per_step

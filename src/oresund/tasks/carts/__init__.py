@@ -6,8 +6,8 @@ import numpy as np
 from gymnasium.spaces import Box
 
 from oresund.sim.build.compiled import compile_mission
-from oresund.sim.commands.actions import Choices
-from oresund.sim.simulation import Script
+from oresund.sim.commands.actions import DiscreteActions
+from oresund.sim.simulation import TaskSpec
 from oresund.tasks.carts import rules
 from oresund.tasks.task import QUICK_DQN, QUICK_PPO, Task
 
@@ -34,10 +34,10 @@ PUBLISHED_TRAINING = {"score": {"nonzero_input": 1}}
 def build(variant: str, preset: str) -> Task:
     """`variant` is the number of tracks."""
     original = preset == "original"
-    script = Script(
+    spec = TaskSpec(
         state=rules.Journey,
         settings={"length": int(variant), "layout": 0},
-        actions=Choices((rules.ACTIONS,)),
+        actions=DiscreteActions((rules.ACTIONS,)),
         ticks_per_step=1,
         lag=LAG,
         observation_size=2,
@@ -52,8 +52,8 @@ def build(variant: str, preset: str) -> Task:
         name=f"carts:{variant}",
         preset=preset,
         version=VERSION,
-        setting=compile_mission(rules.mission(int(variant))),
-        script=script,
+        compiled=compile_mission(rules.mission(int(variant))),
+        spec=spec,
         observation_space=Box(-limits, limits),
         metrics=("tracks",),
         scripted={"scripted": rules.scripted},

@@ -193,7 +193,7 @@ def scripted(episode: Episode, journey: Journey, action: Rows[Float32]) -> None:
     """At top speed, get off when the lag will carry the agent to the goal."""
     goal, velocity = _goal_and_velocity(episode, journey)
     lead = math.copysign(FASTEST_MOVE, velocity) * (
-        episode.plan.lag + episode.plan.lag_jitter / 2 + 1
+        episode.params.lag + episode.params.lag_jitter / 2 + 1
     )
     on_target = abs(episode.world.living[0].x + lead - goal - 0.5) <= FASTEST_MOVE / 2 + 0.01
     action[0] = GET_OFF if on_target and abs(velocity) * RIDDEN_SHARE >= FASTEST_MOVE else STAY

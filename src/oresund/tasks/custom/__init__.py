@@ -22,7 +22,7 @@ from oresund.kernels.records import is_record
 from oresund.mission.document import read_bounded
 from oresund.sim.observations.spec import MOST_NUMBERS
 from oresund.sim.simulation import Simulation
-from oresund.tasks.custom.numpy_task import FUNCTIONS, Referee, plain_functions
+from oresund.tasks.custom.numpy_task import FUNCTIONS, NumpyTaskWrapper, plain_functions
 from oresund.tasks.custom.scatter import Scattering, scatter, scattering
 from oresund.tasks.custom.source import Source, as_input, can_record_trust, is_trusted, trust
 from oresund.tasks.mission_file import mission_task
@@ -175,10 +175,10 @@ def _with_kernels(task: Task, source: Source) -> Task:
         if changes.keys() & {"state", "reset"}:
             raise OresundError("SCATTER is a reset and a State of its own. Use it, or yours.")
         changes |= {"state": Scattering, "reset": scatter}
-        changes["settings"] = scattering(areas, task.setting)
+        changes["settings"] = scattering(areas, task.compiled)
     for hook in hooks.values():
         address_of(hook)
-    return replace(task, script=replace(task.script, **changes))
+    return replace(task, spec=replace(task.spec, **changes))
 
 
 def _with_constants(task: Task, source: Source) -> Task:
@@ -189,14 +189,14 @@ def _with_constants(task: Task, source: Source) -> Task:
     # Any but a whole-number field of State can be set to a fraction, however it is written here.
     whole = [name for name in fields if dtype_of(source.get("State"))[name].kind in "iu"]
     kinds = {name: 0 if name in whole else 0.0 for name in parameters}
-    settings = {**task.script.settings, **{name: 0 for name in parameters if name in fields}}
+    settings = {**task.spec.settings, **{name: 0 for name in parameters if name in fields}}
     training = _table(source, "TRAINING")
     for learner, changes in training.items():
         if learner not in task.training or not isinstance(changes, Mapping):
             raise OresundError(unknown_name("learner in TRAINING", learner, task.training))
     task = replace(
         task,
-        script=replace(task.script, settings=settings),
+        spec=replace(task.spec, settings=settings),
         parameters=kinds,
         metrics=metrics,
         scripted={"scripted": source.get("scripted")} if source.get("scripted") else {},
@@ -215,9 +215,9 @@ def _table(source: Source, name: str) -> Mapping[str, Any]:
 
 def _tried(task: Task, source: Source) -> Task:
     """With the observation space that its first observation shows."""
-    referee = Referee(task, Simulation(task.setting, task.script, PROBED_WORLDS))
+    referee = NumpyTaskWrapper(task, Simulation(task.compiled, task.spec, PROBED_WORLDS))
     shape = referee.restart(np.ones(PROBED_WORLDS, bool)).shape[1:]
-    low = getattr(task.script.actions, "low", np.zeros(task.script.actions.size))
+    low = getattr(task.spec.actions, "low", np.zeros(task.spec.actions.size))
     referee.step(np.tile(np.array(low, np.float32), (PROBED_WORLDS, 1)))
     if "scripted" in plain_functions(source):
         referee.scripted()

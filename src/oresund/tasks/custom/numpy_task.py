@@ -31,7 +31,7 @@ class Nearest(NamedTuple):
     found: NDArray[np.bool_]
 
 
-class Legend:
+class ObservationIndex:
     """Where each name is in the observation."""
 
     def __init__(self, names: Sequence[str]) -> None:
@@ -70,7 +70,7 @@ class View:
 
     def __init__(
         self,
-        legend: Legend,
+        legend: ObservationIndex,
         numbers: NDArray[np.float32],
         steps: NDArray[Any],
         parameters: Mapping[str, float],
@@ -126,7 +126,7 @@ def plain_functions(source: Source) -> set[str]:
     return {name for name in FUNCTIONS if not isinstance(source.get(name), Kernel | None)}
 
 
-class Referee:
+class NumpyTaskWrapper:
     """Stands in for a `Simulation`'s `restart` and `step`.
 
     It keeps no state that the worlds lack, so their snapshot is all that it takes to go back.
@@ -136,7 +136,7 @@ class Referee:
         assert task.source is not None
         self._task, self._source, self._simulation = task, task.source, simulation
         self._plain = plain_functions(task.source)
-        self._legend = Legend(task.setting.senses.names)
+        self._legend = ObservationIndex(task.compiled.senses.names)
         self._latest: View | None = None
 
     def restart(self, chosen: NDArray[np.bool_]) -> NDArray[np.float32]:
@@ -165,7 +165,7 @@ class Referee:
 
     def scripted(self) -> NDArray[Any]:
         """The baseline's actions."""
-        shape = self._simulation.count, self._task.script.actions.size
+        shape = self._simulation.count, self._task.spec.actions.size
         actions = self._call("scripted", self._present())
         if actions.size != np.prod(shape):
             raise self._misshapen("scripted", "an action", actions)
@@ -173,20 +173,20 @@ class Referee:
 
     def _present(self, seen: NDArray[np.float32] | None = None) -> View:
         """The worlds as they are. What the agent has `seen` will do, unless it is late."""
-        script = self._task.script
-        if seen is None or script.observation_lag or script.observe is not observe_mission:
+        spec = self._task.spec
+        if seen is None or spec.observation_lag or spec.observe is not observe_mission:
             seen = self._simulation.ask(observe_mission, len(self._legend.places))
         return self._view(seen)
 
     def _view(self, numbers: NDArray[np.float32]) -> View:
         count, steps = len(numbers), self._simulation.episodes.heads["steps"].copy()
-        action = np.zeros((count, self._task.script.actions.size), np.float32)
+        action = np.zeros((count, self._task.spec.actions.size), np.float32)
         return View(self._legend, numbers, steps, self._task.parameters, action, np.zeros(count))
 
     def _observe(self, seen: NDArray[np.float32], now: View) -> NDArray[np.float32]:
         if "observe" not in self._plain:
             return seen.copy()  # the caller may change it, and `now` may be a view of it
-        view = self._view(seen) if self._task.script.observation_lag else now
+        view = self._view(seen) if self._task.spec.observation_lag else now
         observations = self._call("observe", view)
         if observations.ndim < 2 or len(observations) != len(seen) or not observations.size:
             raise self._misshapen("observe", "a row, as np.column_stack gives,", observations)

@@ -14,10 +14,10 @@ from oresund.game.entities.pool import place
 from oresund.game.geometry import Point
 from oresund.game.rng import below
 from oresund.game.state import Entity, World
-from oresund.game.world.storage import traits_at
+from oresund.game.world.storage import flags_at
 from oresund.kernels import Int32, Rows, kernel, record
 from oresund.mission.values import WORLD_RADIUS
-from oresund.sim.build.compiled import Setting
+from oresund.sim.build.compiled import CompiledMission
 from oresund.sim.diagnostics.unsupported import drawings_of
 from oresund.sim.state import Episode
 
@@ -35,14 +35,14 @@ class Scattering:
     areas: Annotated[Rows[Int32], MOST_AREAS * FIELDS]
 
 
-def scattering(areas: Any, setting: Setting) -> dict[str, Any]:
+def scattering(areas: Any, compiled: CompiledMission) -> dict[str, Any]:
     """The first values of a `Scattering`, from a user's `SCATTER`."""
     if not isinstance(areas, Mapping) or len(areas) > MOST_AREAS:
         raise OresundError(
             f'SCATTER must map up to {MOST_AREAS} names to areas, as in {{"agent": (0, 0, 9, 9)}}.'
         )
     codes = {AGENT: (PLAYER, 0)}
-    for each in drawings_of(setting.mission):
+    for each in drawings_of(compiled.mission):
         if isinstance(each, xml.DrawItem):
             codes[each.type] = ITEM, item_code(each.type) >> SUBTYPE_BITS
         elif isinstance(each, xml.DrawEntity) and each.type in xml.vocabulary.MOBS:
@@ -85,7 +85,7 @@ def _move(world: World, entity: Entity, plan: Scattering, at: int) -> None:
     y = math.floor(entity.y)
     for _ in range(TRIES):
         x, z = x1 + below(world, x2 - x1 + 1), z1 + below(world, z2 - z1 + 1)
-        blocked = (traits_at(world, x, y, z) | traits_at(world, x, y + 1, z)) & SOLID
-        if traits_at(world, x, y - 1, z) & SOLID and not blocked:
+        blocked = (flags_at(world, x, y, z) | flags_at(world, x, y + 1, z)) & SOLID
+        if flags_at(world, x, y - 1, z) & SOLID and not blocked:
             place(entity, Point(x + 0.5, entity.y, z + 0.5))
             return

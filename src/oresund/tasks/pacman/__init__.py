@@ -5,8 +5,8 @@ from gymnasium.spaces import Box
 
 from oresund.errors import OresundError, unknown_name
 from oresund.sim.build.compiled import compile_mission
-from oresund.sim.commands.actions import Choices
-from oresund.sim.simulation import Script
+from oresund.sim.commands.actions import DiscreteActions
+from oresund.sim.simulation import TaskSpec
 from oresund.tasks.pacman import maze, observations, published, ring, rules
 from oresund.tasks.pacman.rules import scripted
 from oresund.tasks.task import QUICK_DQN, QUICK_PPO, Task
@@ -38,10 +38,10 @@ def build(variant: str, preset: str) -> Task:
         return ring.build(variant, preset)
     number = int(variant.endswith("2"))
     diamonds = len(maze.cells(number, "o"))
-    script = Script(
+    spec = TaskSpec(
         state=rules.Game,
         settings={"maze": number, "haunted": variant.startswith("map"), "total": diamonds},
-        actions=Choices((maze.MOVES,)),
+        actions=DiscreteActions((maze.MOVES,)),
         ticks_per_step=TICKS_PER_STEP,
         observation_size=observations.VIEW_SIZE,
         reset=rules.reset,
@@ -54,8 +54,8 @@ def build(variant: str, preset: str) -> Task:
         name=f"pacman:{variant}",
         preset=preset,
         version=VERSION,
-        setting=compile_mission(maze.mission(number, 2 * maze.EDGE, ())),
-        script=script,
+        compiled=compile_mission(maze.mission(number, 2 * maze.EDGE, ())),
+        spec=spec,
         observation_space=Box(-2, 5, (observations.VIEW_SIZE,), np.float32),
         metrics=("diamonds", "caught"),
         scripted={"scripted": scripted},

@@ -5,7 +5,7 @@ import math
 from oresund.game.data.blocks import SOLID
 from oresund.game.geometry import FACINGS, clamp
 from oresund.game.state import World
-from oresund.game.world.storage import traits_at
+from oresund.game.world.storage import flags_at
 from oresund.kernels import Float32, Rows, inlined, kernel
 from oresund.sim.commands.queue import heading_of
 from oresund.sim.state import Episode
@@ -41,7 +41,7 @@ def is_wall(world: World, facing: tuple[int, int], ahead: int, right: int) -> bo
     """Whether the cell that far from the agent is solid."""
     x = math.floor(world.living[0].x) + ahead * facing[0] - right * facing[1]
     z = math.floor(world.living[0].z) + ahead * facing[1] + right * facing[0]
-    return traits_at(world, x, FEET, z) & SOLID != 0
+    return flags_at(world, x, FEET, z) & SOLID != 0
 
 
 @inlined

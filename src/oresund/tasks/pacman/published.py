@@ -8,7 +8,7 @@ from gymnasium.spaces import Box
 
 from oresund import mission as xml
 from oresund.sim.build.compiled import compile_mission
-from oresund.sim.commands.actions import Choices
+from oresund.sim.commands.actions import DiscreteActions
 from oresund.tasks.pacman import maze, observations, rules
 from oresund.tasks.task import Task
 
@@ -51,17 +51,17 @@ def _wall_costs(amount: float) -> xml.RewardForTouchingBlockType:
 
 def with_ppo(task: Task, number: int) -> Task:
     """A picture of the surroundings, for a convolutional network."""
-    script = replace(
-        task.script,
-        actions=Choices((MOVES,)),
+    spec = replace(
+        task.spec,
+        actions=DiscreteActions((MOVES,)),
         observation_size=math.prod(observations.PICTURE_SHAPE),
         score=rules.score_as_published,
         observe=observations.observe_as_published,
     )
     return replace(
         task,
-        setting=compile_mission(maze.mission(number, observations.RADIUS, (_wall_costs(10),))),
-        script=script,
+        compiled=compile_mission(maze.mission(number, observations.RADIUS, (_wall_costs(10),))),
+        spec=spec,
         observation_space=Box(-2, 1, observations.PICTURE_SHAPE, np.float32),
         training={"ppo": PPO},
     )
@@ -74,17 +74,17 @@ def with_table(task: Task, number: int) -> Task:
         xml.RewardForSendingCommand(reward=-1),
         xml.AgentQuitFromTouchingBlockType(blocks=(xml.QuitBlock(type=WALL),)),
     )
-    script = replace(
-        task.script,
-        actions=Choices((COMPASS_MOVES,)),
+    spec = replace(
+        task.spec,
+        actions=DiscreteActions((COMPASS_MOVES,)),
         observation_size=2,
         score=None,
         observe=observations.observe_cell,
     )
     return replace(
         task,
-        setting=compile_mission(maze.mission(number, observations.RADIUS, handlers)),
-        script=script,
+        compiled=compile_mission(maze.mission(number, observations.RADIUS, handlers)),
+        spec=spec,
         observation_space=Box(-maze.EDGE, maze.EDGE, (2,), np.float32),
         scripted={},
         learner="q",

@@ -10,9 +10,9 @@ from oresund import mission as xml
 from oresund.game.geometry import FACINGS
 from oresund.kernels import Float32, Rows, kernel
 from oresund.sim.build.compiled import compile_mission
-from oresund.sim.commands.actions import Actions, Choices, Dials
+from oresund.sim.commands.actions import Actions, ContinuousActions, DiscreteActions
 from oresund.sim.commands.queue import heading_of
-from oresund.sim.simulation import Script
+from oresund.sim.simulation import TaskSpec
 from oresund.sim.state import Episode
 from oresund.tasks.common import cuboid, nearby_entities, solo_mission
 from oresund.tasks.pacman import observations, published, rules
@@ -50,9 +50,11 @@ def build(variant: str, preset: str) -> Task:
     """`ring`, or `ring-continuous`. The presets differ only in their learner's settings."""
     continuous = variant == "ring-continuous"
     actions: Actions = (
-        Dials(("move", "turn"), (-1, -1), (1, 1)) if continuous else Choices((MOVES,))
+        ContinuousActions(("move", "turn"), (-1, -1), (1, 1))
+        if continuous
+        else DiscreteActions((MOVES,))
     )
-    script = Script(
+    spec = TaskSpec(
         state=rules.Game,
         settings={"total": len(DIAMONDS)},
         actions=actions,
@@ -66,8 +68,8 @@ def build(variant: str, preset: str) -> Task:
         name=f"pacman:{variant}",
         preset=preset,
         version=VERSION,
-        setting=compile_mission(_mission(continuous)),
-        script=script,
+        compiled=compile_mission(_mission(continuous)),
+        spec=spec,
         observation_space=Box(0, 1, VIEW_SHAPE, np.float32),
         metrics=("diamonds",),
         training=TRAINING if preset == "default" else PUBLISHED_TRAINING,

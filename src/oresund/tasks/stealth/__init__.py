@@ -7,8 +7,8 @@ import numpy as np
 from gymnasium.spaces import Box
 
 from oresund.sim.build.compiled import compile_mission
-from oresund.sim.commands.actions import Choices
-from oresund.sim.simulation import Script
+from oresund.sim.commands.actions import DiscreteActions
+from oresund.sim.simulation import TaskSpec
 from oresund.tasks.catalogue import FAMILIES, split_preset
 from oresund.tasks.stealth import controls, maze, observations, rules
 from oresund.tasks.task import QUICK_DQN, QUICK_PPO, Task
@@ -37,7 +37,7 @@ VARIANTS = {
 def build(variant: str, preset: str) -> Task:
     """The published presets differ by five switches: `original` has them all on."""
     side, has_lava, guards, steps, winding = VARIANTS[variant]
-    script = Script(
+    spec = TaskSpec(
         state=rules.Escape,
         settings={
             "maze.side": side,
@@ -60,14 +60,14 @@ def build(variant: str, preset: str) -> Task:
     if preset != "default":
         base, changes = split_preset(preset)
         on = dict.fromkeys(FAMILIES["stealth"].switches, base == "original") | changes
-        script, training = _as_published(script, on), {"dqn": _published_learner(on)}
+        spec, training = _as_published(spec, on), {"dqn": _published_learner(on)}
     return Task(
         name=f"stealth:{variant}",
         preset=preset,
         version=VERSION,
-        setting=compile_mission(maze.mission(side)),
-        script=script,
-        observation_space=Box(-2, 2, (script.observation_size,), np.float32),
+        compiled=compile_mission(maze.mission(side)),
+        spec=spec,
+        observation_space=Box(-2, 2, (spec.observation_size,), np.float32),
         metrics=("caught", "burnt", "detections", "detour", "shortest", "straight"),
         scripted={
             "scripted": controls.take_shortest_path,
@@ -79,11 +79,13 @@ def build(variant: str, preset: str) -> Task:
     )
 
 
-def _as_published(script: Script, on: dict[str, bool]) -> Script:
+def _as_published(spec: TaskSpec, on: dict[str, bool]) -> TaskSpec:
     return replace(
-        script,
-        settings={**script.settings, "shaped": on["shaping"]},
-        actions=Choices((controls.ENHANCED_ACTIONS if on["moves"] else controls.BASELINE_ACTIONS,)),
+        spec,
+        settings={**spec.settings, "shaped": on["shaping"]},
+        actions=DiscreteActions(
+            (controls.ENHANCED_ACTIONS if on["moves"] else controls.BASELINE_ACTIONS,)
+        ),
         observation_size=observations.ENHANCED_SIZE if on["senses"] else observations.BASELINE_SIZE,
         score=rules.score_as_published,
         observe=observations.observe_as_published,

@@ -1,7 +1,7 @@
 """The actions, and three scripts that show that neither the maze nor the guards can be ignored."""
 
 from oresund.kernels import Float32, Rows, kernel
-from oresund.sim.commands.actions import Choices
+from oresund.sim.commands.actions import DiscreteActions
 from oresund.sim.state import Episode
 from oresund.tasks.common import turn_towards
 from oresund.tasks.stealth.maze import centre_of
@@ -25,7 +25,7 @@ def _entry(move: float = 0, strafe: float = 0, turn: float = 0) -> str:
     return f"move {move}; strafe {strafe}; turn {turn}"
 
 
-ACTIONS = Choices(
+ACTIONS = DiscreteActions(
     (
         tuple(f"move {move}; strafe {strafe}" for move, strafe in WALKS),
         ("turn 0", f"turn {-FINE_TURN}", f"turn {FINE_TURN}"),

@@ -83,7 +83,7 @@ def _post_guard(world: World, maze: Maze, guard: int) -> None:
     slot = spawn(world, ZOMBIE, Point(x + 0.5, float(FEET), z + 0.5), 90 * below(world, 4))
     if slot == NOBODY:
         return
-    patrol = world.minds[slot].patrol
+    patrol = world.ai_states[slot].patrol
     patrol.pattern, patrol.pause = below(world, len(PATTERNS)), below(world, LONGEST_PAUSE)
     for stop in range(BEAT_ROOMS):
         x, z = _safe_cell(maze, maze.beats[guard * BEAT_ROOMS + stop])

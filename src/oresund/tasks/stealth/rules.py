@@ -10,7 +10,7 @@ from oresund.game.entities.pool import place
 from oresund.game.geometry import Point
 from oresund.game.rng import below
 from oresund.game.state import NOBODY, Entity, World
-from oresund.game.world.storage import traits_at
+from oresund.game.world.storage import flags_at
 from oresund.kernels import Int16, Int32, Rows, UInt8, inlined, kernel, record
 from oresund.sim.state import Episode
 from oresund.tasks.stealth.layout import Maze, plan
@@ -64,7 +64,7 @@ def reset(episode: Episode, escape: Escape) -> None:
     world, maze, body = episode.world, escape.maze, episode.world.living[0]
     plan(world, maze)
     build(world, maze)
-    if world.short_of:
+    if world.overflow:
         return
     (x, z), (goal_x, goal_z) = centre_of(maze, maze.start), centre_of(maze, maze.goal)
     place(body, Point(x + 0.5, float(FEET), z + 0.5))
@@ -86,8 +86,8 @@ def _survey(world: World, escape: Escape, goal: int) -> None:
     """Read the blocks, and find every cell's distance from the goal."""
     for cell in range(WIDTH**2):
         x, z = divmod(cell, WIDTH)
-        pit = traits_at(world, x, FEET - 1, z) & LAVA
-        escape.ground[cell] = WALL if traits_at(world, x, FEET, z) & SOLID else PIT if pit else OPEN
+        pit = flags_at(world, x, FEET - 1, z) & LAVA
+        escape.ground[cell] = WALL if flags_at(world, x, FEET, z) & SOLID else PIT if pit else OPEN
         escape.to_goal[cell] = FAR
     scratch, distances = world.scratch, escape.to_goal
     begin_search(scratch, 0)  # only its queue is used
@@ -111,7 +111,7 @@ def watch(episode: Episode, escape: Escape) -> None:
     """Any harm is a loss. The mission's own handler ends it at the goal."""
     world, body, hunters = episode.world, episode.world.living[0], 0
     for slot in range(1, world.living_count):
-        if world.minds[slot].target != NOBODY:
+        if world.ai_states[slot].target != NOBODY:
             hunters |= 1 << slot
             escape.detections += not escape.hunters >> slot & 1
     escape.hunters = hunters

@@ -50,7 +50,7 @@ def policy_charts(agent: Agent) -> Iterator[Chart]:
 
 
 def _q_table(agent: Agent) -> Chart:
-    corridors = CORRIDORS[agent.trial.task.script.settings["maze"]]
+    corridors = CORRIDORS[agent.trial.task.spec.settings["maze"]]
     cells = np.argwhere(corridors) - EDGE
     centres = cells.astype(np.float64) + 0.5
     values = plans.action_values(agent, cells.astype(np.float32))

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from oresund.experiments.evaluation import RANDOM
 from oresund.experiments.report.learning import SUCCESS
-from oresund.experiments.reproduction.conditions import ORIGINAL, Arm
+from oresund.experiments.reproduction.conditions import ORIGINAL, Condition
 from oresund.experiments.reproduction.findings import (
     Cell,
-    Chapter,
     Claim,
     Samples,
+    Study,
     Table,
     all_of,
     curves,
@@ -41,24 +41,24 @@ SLOW = {"ticks_per_step": 8}
 STEPS, SLOW_STEPS = 20_000, 8_000
 
 
-def _arena(zombies: int) -> dict[str, Arm]:
+def _arena(zombies: int) -> dict[str, Condition]:
     task = f"arena:{zombies}"
     return {
-        "DQN": Arm(task, ORIGINAL, cut={"steps": STEPS}),
-        "DQN, slow steps": Arm(task, ORIGINAL, env=SLOW, cut={"steps": SLOW_STEPS}),
-        "Always strike": Arm(task, ORIGINAL, policy="strike"),
-        "Always strike, slow steps": Arm(task, ORIGINAL, policy="strike", env=SLOW),
-        "Default": Arm(task, cut={"steps": 1_000_000 + 200_000 * zombies}),
-        "Script": Arm(task, policy="scripted"),
-        "Random": Arm(task, ORIGINAL, policy=RANDOM),
+        "DQN": Condition(task, ORIGINAL, cut={"steps": STEPS}),
+        "DQN, slow steps": Condition(task, ORIGINAL, env=SLOW, cut={"steps": SLOW_STEPS}),
+        "Always strike": Condition(task, ORIGINAL, policy="strike"),
+        "Always strike, slow steps": Condition(task, ORIGINAL, policy="strike", env=SLOW),
+        "Default": Condition(task, cut={"steps": 1_000_000 + 200_000 * zombies}),
+        "Script": Condition(task, policy="scripted"),
+        "Random": Condition(task, ORIGINAL, policy=RANDOM),
     }
 
 
 ARENA = {zombies: _arena(zombies) for zombies in ZOMBIES}
-ARMS = (ARENA,)
+CONDITIONS = (ARENA,)
 
 
-def findings(samples: Samples) -> Chapter:
+def findings(samples: Samples) -> Study:
     charts = [
         chart
         for agent in ("DQN", "DQN, slow steps")
@@ -67,7 +67,7 @@ def findings(samples: Samples) -> Chapter:
             {f"{count} against one": samples[arms[agent]] for count, arms in ARENA.items()},
         )
     ]
-    return Chapter(TITLE, SUMMARY, list(_claims(samples)), [_table(samples)], charts)
+    return Study(TITLE, SUMMARY, list(_claims(samples)), [_table(samples)], charts)
 
 
 def _claims(samples: Samples) -> Iterator[Claim]:

@@ -8,12 +8,12 @@ from typing import Any
 
 from oresund.experiments.evaluation import RANDOM
 from oresund.experiments.report.learning import SUCCESS, whole_blocks
-from oresund.experiments.reproduction.conditions import ORIGINAL, Arm
+from oresund.experiments.reproduction.conditions import ORIGINAL, Condition
 from oresund.experiments.reproduction.findings import (
     Cell,
-    Chapter,
     Claim,
     Samples,
+    Study,
     Table,
     all_of,
     between,
@@ -55,25 +55,25 @@ STEP_TIMES = {1: (0.76, 0.77), 5: (0.44, 0.33)}
 NO_FACTORS = dict.fromkeys(("hit_factor", "goal_factor", "wait_factor", "past_lane_factor"), 1)
 
 
-def _sarsa(task: str, env: Mapping[str, Any] | None = None, **settings: float) -> Arm:
+def _sarsa(task: str, env: Mapping[str, Any] | None = None, **settings: float) -> Condition:
     changes = {"steps": STEPS, **settings}
-    return Arm(task, ORIGINAL, env=env or {}, settings=changes, seeds=SEEDS, quick_share=0.5)
+    return Condition(task, ORIGINAL, env=env or {}, settings=changes, seeds=SEEDS, quick_share=0.5)
 
 
-def _stage(task: str) -> dict[str, Arm]:
+def _stage(task: str) -> dict[str, Condition]:
     return {
         "SARSA": _sarsa(task),
         LATE: _sarsa(task, {"observation_lag": 1}),
-        "Default": Arm(task, cut={"steps": 2_000_000}),
-        "Always forward": Arm(task, policy="forward"),
-        "Random": Arm(task, policy=RANDOM),
+        "Default": Condition(task, cut={"steps": 2_000_000}),
+        "Always forward": Condition(task, policy="forward"),
+        "Random": Condition(task, policy=RANDOM),
     }
 
 
-def _step_time(ticks: int) -> dict[str, Arm]:
+def _step_time(ticks: int) -> dict[str, Condition]:
     env = {"ticks_per_step": ticks}
     return {
-        "Random": Arm(INTERIM, policy=RANDOM, env=env),
+        "Random": Condition(INTERIM, policy=RANDOM, env=env),
         "Distance alone": _sarsa(INTERIM, {**env, "parameters": NO_FACTORS}),
     }
 
@@ -88,10 +88,10 @@ FACTOR = {
     (wait, past): _sarsa(INTERIM, {"parameters": {"wait_factor": wait, "past_lane_factor": past}})
     for wait, past in FACTORS
 }
-ARMS = (STAGE, SWEEP, STEP_TIME, FACTOR)
+CONDITIONS = (STAGE, SWEEP, STEP_TIME, FACTOR)
 
 
-def findings(samples: Samples) -> Chapter:
+def findings(samples: Samples) -> Study:
     learners = {f"Stage {stage}": samples[arms["SARSA"]] for stage, arms in STAGE.items()}
     plot = replace(
         SUCCESS,
@@ -102,7 +102,7 @@ def findings(samples: Samples) -> Chapter:
     )
     claims = [*_on_stages(samples), *_on_settings(samples), *_on_the_interim(samples)]
     tables = [_stages(samples), _settings(samples), _interim(samples)]
-    return Chapter(TITLE, SUMMARY, claims, tables, curves(plot, learners))
+    return Study(TITLE, SUMMARY, claims, tables, curves(plot, learners))
 
 
 def _on_stages(samples: Samples) -> Iterator[Claim]:
@@ -230,6 +230,6 @@ def _interim(samples: Samples) -> Table:
     return Table("Step time and reward factors", caption, header, rows)
 
 
-def _row(label: str, said: float, samples: Samples, arm: Arm) -> list[Cell | str]:
+def _row(label: str, said: float, samples: Samples, arm: Condition) -> list[Cell | str]:
     wins = None if arm.policy else samples[arm].wins(EPISODES)
     return [label, rate(said), rate(wins), rate(samples[arm].greedy())]

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from oresund.experiments.evaluation import RANDOM
 from oresund.experiments.report.learning import SUCCESS
-from oresund.experiments.reproduction.conditions import ORIGINAL, Arm
+from oresund.experiments.reproduction.conditions import ORIGINAL, Condition
 from oresund.experiments.reproduction.findings import (
     Cell,
-    Chapter,
     Claim,
     Samples,
+    Study,
     Table,
     all_of,
     amount,
@@ -37,19 +37,21 @@ TRACKS = (2, 3, 4)
 POSITION_ONLY = {"inputs": [0], "mirror": False, "nonzero_input": None, "steps": 3000}
 
 
-def _crossing(tracks: int) -> dict[str, Arm]:
+def _crossing(tracks: int) -> dict[str, Condition]:
     task = f"carts:{tracks}"
     return {
-        "Rule, fixed goals": Arm(task, ORIGINAL, seeds=5, seed_parameter="layout", episodes=5),
-        "Rule, new goals": Arm(task, ORIGINAL),
-        "Default": Arm(task, cut={"steps": 3_000_000}),
-        "Script": Arm(task, policy="scripted"),
-        "Random": Arm(task, policy=RANDOM),
+        "Rule, fixed goals": Condition(
+            task, ORIGINAL, seeds=5, seed_parameter="layout", episodes=5
+        ),
+        "Rule, new goals": Condition(task, ORIGINAL),
+        "Default": Condition(task, cut={"steps": 3_000_000}),
+        "Script": Condition(task, policy="scripted"),
+        "Random": Condition(task, policy=RANDOM),
     }
 
 
 CROSSING = {tracks: _crossing(tracks) for tracks in TRACKS}
-ONE_TRACK = Arm(
+ONE_TRACK = Condition(
     "carts:1",
     ORIGINAL,
     settings=POSITION_ONLY,
@@ -58,13 +60,13 @@ ONE_TRACK = Arm(
     episodes=5,
     quick_share=1,
 )
-ARMS = (CROSSING, ONE_TRACK)
+CONDITIONS = (CROSSING, ONE_TRACK)
 
 
-def findings(samples: Samples) -> Chapter:
+def findings(samples: Samples) -> Study:
     fixed = {f"{tracks} tracks": samples[arms[FIXED]] for tracks, arms in CROSSING.items()}
     chart = curves(replace(SUCCESS, title="Crossings with fixed goals", by="episode"), fixed)
-    return Chapter(TITLE, SUMMARY, list(_claims(samples)), [_table(samples)], chart)
+    return Study(TITLE, SUMMARY, list(_claims(samples)), [_table(samples)], chart)
 
 
 def _claims(samples: Samples) -> Iterator[Claim]:

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from oresund.experiments.evaluation import RANDOM
 from oresund.experiments.report.learning import whole_blocks
 from oresund.experiments.report.tasks.pacman import DIAMONDS
-from oresund.experiments.reproduction.conditions import ORIGINAL, Arm
+from oresund.experiments.reproduction.conditions import ORIGINAL, Condition
 from oresund.experiments.reproduction.findings import (
     Cell,
-    Chapter,
     Claim,
     Samples,
+    Study,
     Table,
     all_of,
     amount,
@@ -57,33 +57,33 @@ PPO_CUT = {"num_envs": 20, "rollout_steps": 200, "epochs": 3, "learning_rate": 5
 FEW_EPISODES = 100  # for networks that are slow to play
 
 
-def _maze(variant: str) -> dict[str, Arm]:
+def _maze(variant: str) -> dict[str, Condition]:
     task, haunted = f"pacman:{variant}", variant.startswith("map")
     cut = {**PPO_CUT, "steps": 100_000 if haunted else 60_000}
     return {
-        "PPO": Arm(task, ORIGINAL, cut=cut, episodes=FEW_EPISODES, quick_share=0.07),
-        "Tabular Q": Arm(task, "original-tabular"),
-        "Default": Arm(task, cut={"steps": 4_000_000 if haunted else 1_000_000}),
-        "Script": Arm(task, policy="scripted"),
-        "Random": Arm(task, policy=RANDOM),
+        "PPO": Condition(task, ORIGINAL, cut=cut, episodes=FEW_EPISODES, quick_share=0.07),
+        "Tabular Q": Condition(task, "original-tabular"),
+        "Default": Condition(task, cut={"steps": 4_000_000 if haunted else 1_000_000}),
+        "Script": Condition(task, policy="scripted"),
+        "Random": Condition(task, policy=RANDOM),
     }
 
 
-def _ring(task: str) -> dict[str, Arm]:
+def _ring(task: str) -> dict[str, Condition]:
     return {
-        "PPO": Arm(task, ORIGINAL, episodes=FEW_EPISODES, quick_share=0.2),
-        "Default": Arm(task, episodes=FEW_EPISODES),
-        "Random": Arm(task, policy=RANDOM, episodes=FEW_EPISODES),
+        "PPO": Condition(task, ORIGINAL, episodes=FEW_EPISODES, quick_share=0.2),
+        "Default": Condition(task, episodes=FEW_EPISODES),
+        "Random": Condition(task, policy=RANDOM, episodes=FEW_EPISODES),
     }
 
 
 MAZE = {variant: _maze(variant) for variant in MAZES}
 RING = {"Discrete": _ring("pacman:ring"), "Continuous": _ring("pacman:ring-continuous")}
 LONGER_RING = replace(RING["Discrete"]["PPO"], settings={"steps": 60_000}, quick_share=0)
-ARMS = (MAZE, RING, LONGER_RING)
+CONDITIONS = (MAZE, RING, LONGER_RING)
 
 
-def findings(samples: Samples) -> Chapter:
+def findings(samples: Samples) -> Study:
     first = {name: samples[MAZE["map1"][name]] for name in ("PPO", "Tabular Q")}
     second = {name: samples[MAZE["empty"][name]] for name in ("PPO", "Tabular Q")}
     plot = replace(DIAMONDS, by="step", spans=partial(whole_blocks, unit=BLOCK))
@@ -92,7 +92,7 @@ def findings(samples: Samples) -> Chapter:
         *curves(replace(plot, title="Diamonds on Map 1, with no zombie"), second),
     ]
     claims = [*_on_ppo(samples), *_on_the_table(samples), *_on_the_ring(samples)]
-    return Chapter(TITLE, SUMMARY, claims, [_mazes(samples), _rings(samples)], charts)
+    return Study(TITLE, SUMMARY, claims, [_mazes(samples), _rings(samples)], charts)
 
 
 def _on_ppo(samples: Samples) -> Iterator[Claim]:

@@ -10,12 +10,12 @@ import numpy as np
 
 from oresund.experiments.evaluation import RANDOM
 from oresund.experiments.report.learning import SUCCESS
-from oresund.experiments.reproduction.conditions import ORIGINAL, Arm
+from oresund.experiments.reproduction.conditions import ORIGINAL, Condition
 from oresund.experiments.reproduction.findings import (
     Cell,
-    Chapter,
     Claim,
     Samples,
+    Study,
     Table,
     all_of,
     amount,
@@ -57,21 +57,23 @@ PRESETS = {
 DQN_CUT = {"num_envs": 8, "steps_per_update": 16, "batch_size": 128}
 
 
-def _layout(layout: str) -> dict[str, Arm]:
+def _layout(layout: str) -> dict[str, Condition]:
     task = f"stealth:{layout}"
     return {
-        **{name: Arm(task, each, cut=DQN_CUT, episodes=200) for name, each in PRESETS.items()},
-        "Default": Arm(task, cut={"steps": DEFAULT_STEPS[layout]}),
-        "Follow the wall": Arm(task, policy="follow-wall"),
-        "Random": Arm(task, "original-baseline", policy=RANDOM, episodes=200),
+        **{
+            name: Condition(task, each, cut=DQN_CUT, episodes=200) for name, each in PRESETS.items()
+        },
+        "Default": Condition(task, cut={"steps": DEFAULT_STEPS[layout]}),
+        "Follow the wall": Condition(task, policy="follow-wall"),
+        "Random": Condition(task, "original-baseline", policy=RANDOM, episodes=200),
     }
 
 
 LAYOUT = {layout: _layout(layout) for layout in DEFAULT_STEPS}
-ARMS = (LAYOUT,)
+CONDITIONS = (LAYOUT,)
 
 
-def findings(samples: Samples) -> Chapter:
+def findings(samples: Samples) -> Study:
     charts = [
         chart
         for layout in ("simple", "complex")
@@ -87,7 +89,7 @@ def findings(samples: Samples) -> Chapter:
         _rates(samples, in_training=False),
         _costs(samples, times),
     ]
-    return Chapter(TITLE, SUMMARY, claims, tables, charts)
+    return Study(TITLE, SUMMARY, claims, tables, charts)
 
 
 def _across(samples: Samples, agent: str) -> list[Sample]:

@@ -6,10 +6,10 @@ from collections.abc import Callable as _Callable
 from time import *  # noqa: F403
 from typing import Any as _Any
 
-from oresund.malmo import backend as _venue
+from oresund.malmo import backend as _backend
 from oresund.malmo.clock import SECOND as _SECOND
 
-_run: _Any = _venue.current
+_run: _Any = _backend.current
 _clock = _run.clock
 _UPTIME = 1000 * _SECOND  # what `monotonic` reads at the start
 

@@ -20,7 +20,7 @@ from oresund.game.state import HOTBAR_SLOTS, INVENTORY_SLOTS
 from oresund.mission.vocabulary import BLOCK_IDS
 from oresund.sim.commands.parser import CONTAINER_NAMES
 from oresund.sim.live.readings import BLOCK, ENTITY_NUMBERS, MISSED, STATS_NUMBERS
-from oresund.sim.live.reporting.reader import Sheet, looks_of, members, single, unpacked
+from oresund.sim.live.reporting.reader import Reader, looks_of, members, single, unpacked
 
 _QUOTED_BLOCKS = np.full(256, '"air"', object)
 _QUOTED_BLOCKS[list(BLOCK_IDS.values())] = [f'"{name}"' for name in BLOCK_IDS]
@@ -31,7 +31,7 @@ _STATS = (
 )
 
 
-def stats(name: str, sheet: Sheet) -> str:
+def stats(name: str, sheet: Reader) -> str:
     """`ObservationFromFullStats`."""
     *tallies, life, food, alive, x, y, z, air, pitch, yaw, time, total, _ = sheet.take(
         STATS_NUMBERS
@@ -41,23 +41,23 @@ def stats(name: str, sheet: Sheet) -> str:
     return _STATS % (*tallies, *body, *pose, time, total)
 
 
-def grid(name: str, cells: slice, sheet: Sheet) -> str:
+def grid(name: str, cells: slice, sheet: Reader) -> str:
     """The names of its blocks. Its own `name` is in quotes already."""
     return f"{name}:[{','.join(_QUOTED_BLOCKS[sheet.cells[cells].astype(np.intp)].tolist())}]"
 
 
-def distance(key: str, sheet: Sheet) -> str:
+def distance(key: str, sheet: Reader) -> str:
     """To a marker."""
     return f"{key}:{single(sheet.take(1)[0])}"
 
 
-def cell(sheet: Sheet) -> str:
+def cell(sheet: Reader) -> str:
     """The one that the agent stands in."""
     x, z, _ = sheet.take(3)
     return f'"cell":"({int(x)},{int(z)})"'
 
 
-def subgoal(listed: Sequence[xml.Subgoal], sheet: Sheet) -> str:
+def subgoal(listed: Sequence[xml.Subgoal], sheet: Reader) -> str:
     """Nothing once the last has been reached."""
     if not sheet.take(1)[0]:
         return ""
@@ -67,7 +67,7 @@ def subgoal(listed: Sequence[xml.Subgoal], sheet: Sheet) -> str:
     return members({"yawDelta": way, "nextSubgoal": place})
 
 
-def compass(sheet: Sheet) -> str:
+def compass(sheet: Reader) -> str:
     """It reads only if the agent carries one."""
     carried, offset, _, *cells = sheet.take(9)
     if not carried:
@@ -79,18 +79,18 @@ def compass(sheet: Sheet) -> str:
     )
 
 
-def news(role: int, key: str, sheet: Sheet) -> str:
+def news(role: int, key: str, sheet: Reader) -> str:
     """This tick's chat, or its commands."""
     texts = sheet.context.news.of(role, key, sheet.tick)
     return members({key: texts}) if texts else ""
 
 
-def rates(rate: float, _: Sheet) -> str:
+def rates(rate: float, _: Reader) -> str:
     """Those that the mission asks for."""
     return members({f"{loop}TicksPerSecond": rate for loop in ("server", "client", "render")})
 
 
-def turn(role: int, sheet: Sheet) -> str:
+def turn(role: int, sheet: Reader) -> str:
     """Nothing unless it is this agent's."""
     own = sheet.context.turn_of(role)
     return members({"turn_number": own[0], "turn_key": own[1]}) if own else ""
@@ -118,7 +118,7 @@ def _as_seen(entity: list[float]) -> list[float]:
     return [x, y, z, single(yaw), single(pitch)]
 
 
-def nearby(key: str, period: int, sheet: Sheet) -> str:
+def nearby(key: str, period: int, sheet: Reader) -> str:
     """Players first, and then by age. The `key` is in quotes already."""
     found = [sheet.take_packed(ENTITY_NUMBERS) for _ in range(int(sheet.take(1)[0]))]
     if (sheet.tick + 1) % period:
@@ -146,7 +146,7 @@ def _entity(packed: bytes, uuid: str, name: str) -> str:
     return f"{{{members(fields)}}}"
 
 
-def line_of_sight(with_nbt: bool, sheet: Sheet) -> str:
+def line_of_sight(with_nbt: bool, sheet: Reader) -> str:
     """Nothing if the ray has met nothing."""
     met, distance, in_range = sheet.take(3)
     if met == MISSED:
@@ -157,7 +157,7 @@ def line_of_sight(with_nbt: bool, sheet: Sheet) -> str:
     )
 
 
-def _block_hit(with_nbt: bool, sheet: Sheet) -> dict[str, Any]:
+def _block_hit(with_nbt: bool, sheet: Reader) -> dict[str, Any]:
     *point, cell_x, cell_y, cell_z, state = sheet.take(7)
     x, y, z = (float(round(each)) if abs(each - round(each)) < ROUNDING else each for each in point)
     hit: dict[str, Any] = {"hitType": "block", "x": x, "y": y, "z": z, **_block_report(int(state))}
@@ -173,7 +173,7 @@ def _block_hit(with_nbt: bool, sheet: Sheet) -> dict[str, Any]:
     return hit
 
 
-def _entity_hit(sheet: Sheet) -> dict[str, Any]:
+def _entity_hit(sheet: Reader) -> dict[str, Any]:
     serial, kind, item, *_, amount = entity = sheet.take(ENTITY_NUMBERS)
     hit = dict(zip(("x", "y", "z", "yaw", "pitch"), _as_seen(entity), strict=True))
     if kind == ITEM:
@@ -185,13 +185,13 @@ def _entity_hit(sheet: Sheet) -> dict[str, Any]:
 KEPT_TEXTS = 256  # since what is carried seldom changes from one tick to the next
 
 
-def hotbar(sheet: Sheet) -> str:
+def hotbar(sheet: Reader) -> str:
     """Always flat."""
     sheet.take(3)
     return _hotbar(sheet.take_packed(2 * HOTBAR_SLOTS))
 
 
-def inventory(flat: bool, sheet: Sheet) -> str:
+def inventory(flat: bool, sheet: Reader) -> str:
     """With keys for every slot if `flat`, and otherwise as a list of the stacks."""
     held, kind, size = map(int, sheet.take(3))
     return _inventory(flat, held, kind, size, sheet.take_packed(2 * (INVENTORY_SLOTS + size)))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from oresund.game.data.items import describe_item
 from oresund.game.geometry import Cell
-from oresund.sim.live.chat_log import News
+from oresund.sim.live.chat_log import ChatLog
 
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
@@ -18,7 +18,7 @@ _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 class Context(Protocol):
     """What an observation tells of that no kernel knows."""
 
-    news: News
+    news: ChatLog
 
     def name_of(self, serial: int, kind: int) -> str: ...
     def id_of(self, serial: int) -> str: ...
@@ -26,7 +26,7 @@ class Context(Protocol):
     def turn_of(self, role: int) -> tuple[int, str] | None: ...
 
 
-class Sheet:
+class Reader:
     """One observation, as it is read off."""
 
     __slots__ = ("_numbers", "_taken", "cells", "context", "tick")
@@ -49,11 +49,11 @@ class Sheet:
 
 
 def unpacked(numbers: bytes) -> list[Any]:
-    """What `Sheet.take` would have given."""
+    """What `Reader.take` would have given."""
     return memoryview(numbers).cast("d").tolist()
 
 
-Writer = Callable[[Sheet], str]  # gives some of the members of an object, or none
+Writer = Callable[[Reader], str]  # gives some of the members of an object, or none
 
 
 def members(fields: dict[str, Any]) -> str:

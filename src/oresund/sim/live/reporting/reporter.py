@@ -13,7 +13,7 @@ from oresund.game.state import HOTBAR_SLOTS, INVENTORY_SLOTS
 from oresund.kernels.storage import Storage
 from oresund.sim.live.chat_log import CHAT, RECENT_COMMANDS
 from oresund.sim.live.reporting import handlers
-from oresund.sim.live.reporting.reader import Context, Sheet, Writer
+from oresund.sim.live.reporting.reader import Context, Reader, Writer
 from oresund.sim.observations import vector as s
 from oresund.sim.observations.perception import observers_of
 from oresund.sim.observations.spec import MOST_NUMBERS, corners_of
@@ -34,7 +34,7 @@ class Reporter:
 
     def write(self, numbers: memoryview, cells: NDArray[Any], tick: int, context: Context) -> str:
         """Empty if the agent has no observation handlers."""
-        sheet = Sheet(numbers, cells, tick, context)
+        sheet = Reader(numbers, cells, tick, context)
         members = ",".join([text for writer in self._writers if (text := writer(sheet))])
         return f"{{{members}}}" if self._writers else ""
 

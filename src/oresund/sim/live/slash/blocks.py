@@ -9,19 +9,19 @@ from oresund.game.blocks.containers import DISPENSER, forget_container, slots_of
 from oresund.game.capacity import reserve
 from oresund.game.data.block_properties import report_state
 from oresund.game.data.block_states import block_state
-from oresund.game.data.blocks import AIR, CONTAINER, TRAITS
+from oresund.game.data.blocks import AIR, BLOCK_FLAGS, CONTAINER
 from oresund.game.data.mobs import KIND_NAMES
 from oresund.game.geometry import Cell
 from oresund.game.player.placing import as_set_down
 from oresund.game.state import World
 from oresund.game.world.scheduler import change_block
-from oresund.game.world.storage import block_at, traits_of
-from oresund.game.world.updates import do_chores
+from oresund.game.world.storage import block_at, flags_of
+from oresund.game.world.updates import run_updates
 from oresund.kernels import kernel
 from oresund.mission.flat_world import WORLD_HEIGHT
 from oresund.mission.vocabulary import BLOCK_IDS, BLOCKS, MOBS
 from oresund.sim.build.drawing import DEFAULT_SPAWN, contents_at
-from oresund.sim.build.settling import tidy_chores
+from oresund.sim.build.settling import prune_updates
 from oresund.sim.build.shapes import draw_block
 from oresund.sim.decorators import Stock
 from oresund.sim.live.slash.arguments import Words, plain_name
@@ -73,16 +73,16 @@ def setblock(words: Words) -> Deed:
 
     def deed(scope: Scope) -> None:
         cell = where(scope.position())
-        scope.stage.shortfalls.add(stock._replace(spawned=spawned))
+        scope.builder.shortfalls.add(stock._replace(spawned=spawned))
         _fill(scope, cell, cell, state, way, ANY_BLOCK)
         if block_at(scope.world, *cell) != state:
             return
         for slot, goods in stacks.items():
-            if TRAITS[state] & CONTAINER and slot < slots_of(state):
-                contents_at(scope.stage.episodes, cell)[slot] = goods
+            if BLOCK_FLAGS[state] & CONTAINER and slot < slots_of(state):
+                contents_at(scope.builder.episodes, cell)[slot] = goods
         if state == SPAWNER:
             scope.call(draw_block, cell, state, _spawned_by(tag))
-            tidy_chores(scope.stage.episodes)
+            prune_updates(scope.builder.episodes)
 
     return deed
 
@@ -116,9 +116,9 @@ def _fill(scope: Scope, first: Any, last: Any, state: int, way: int, only: tuple
         return
     done = 0
     while (done := _fill_from(scope.world, done, first, last, state, way, only)) < count:
-        scope.stage.episodes.make_room()
-    scope.call(do_chores)  # what is round them responds at once, and so before the next command
-    scope.stage.shortfalls.add(Stock(frozenset([state])))
+        scope.builder.episodes.grow_capacity()
+    scope.call(run_updates)  # what is round them responds at once, and so before the next command
+    scope.builder.shortfalls.add(Stock(frozenset([state])))
 
 
 @kernel
@@ -138,7 +138,7 @@ def _fill_from(
             continue
         if way == DESTROY:
             scatter_yield(world, cell, old)
-        elif traits_of(old) & CONTAINER:
+        elif flags_of(old) & CONTAINER:
             forget_container(world, cell)
         change_block(world, cell, AIR if inside else as_set_down(state))
     return width * height * depth

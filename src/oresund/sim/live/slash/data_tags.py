@@ -13,14 +13,14 @@ from oresund.game.data.items import (
     ENCHANTMENT_IDS,
     FULL_STACK,
     HIGHEST_LEVEL,
-    ITEM_FACTS,
+    ITEM_PROPERTIES,
     LEVEL_BITS,
     SUBTYPE_BITS,
     SUBTYPE_MASK,
     UNBREAKING,
     item_code,
 )
-from oresund.game.data.mobs import CREEPER, FACTS, SHEEP
+from oresund.game.data.mobs import CREEPER, MOB_PROPERTIES, SHEEP
 from oresund.game.entities.effects import EFFECT_NAMES, add_effect
 from oresund.game.entities.pool import WHITE_WOOL
 from oresund.game.tick import DYING_TICKS
@@ -29,10 +29,10 @@ from oresund.sim.decorators import Stock
 from oresund.sim.diagnostics.unsupported import FASTEST_DRAWN
 from oresund.sim.live.slash.arguments import plain_name
 from oresund.sim.live.slash.nbt import compounds_in, number_in
-from oresund.sim.live.slash.scope import Target, Venue
+from oresund.sim.live.slash.scope import DataTagScope, Target
 
 _COSMETIC = ("display", "HideFlags", "RepairCost")
-MOST_WEAR = 32_000
+MOST_DURABILITY_USED = 32_000
 
 
 class Goods(NamedTuple):
@@ -40,8 +40,8 @@ class Goods(NamedTuple):
 
     item: int
     amount: int
-    wear: int
-    charms: int
+    durability_used: int
+    enchantments: int
 
 
 def goods_of(name: str, amount: int, data: int, tag: dict[str, Any]) -> Goods:
@@ -49,19 +49,19 @@ def goods_of(name: str, amount: int, data: int, tag: dict[str, Any]) -> Goods:
     item = item_code(plain_name(name))
     if not item or not amount:
         return Goods(0, 0, 0, 0)
-    wears, charms = ITEM_FACTS["durability"][item >> SUBTYPE_BITS], 0
+    wears, enchantments = ITEM_PROPERTIES["durability"][item >> SUBTYPE_BITS], 0
     for key in tag.keys() - {"ench", "Unbreakable", *_COSMETIC}:
         raise LackingError(f"Oresund does not simulate the item tag {key!r}. Leave it out.")
     for each in compounds_in(tag.get("ench")):
-        charms = enchanted(
-            charms, str(int(number_in(each.get("id")))), int(number_in(each.get("lvl"), 0))
+        enchantments = enchanted(
+            enchantments, str(int(number_in(each.get("id")))), int(number_in(each.get("lvl"), 0))
         )
-    charms |= HIGHEST_LEVEL * bool(tag.get("Unbreakable")) << LEVEL_BITS * UNBREAKING
-    data = min(max(data, 0), MOST_WEAR)
+    enchantments |= HIGHEST_LEVEL * bool(tag.get("Unbreakable")) << LEVEL_BITS * UNBREAKING
+    data = min(max(data, 0), MOST_DURABILITY_USED)
     return (
-        Goods(item, amount, data, charms)
+        Goods(item, amount, data, enchantments)
         if wears
-        else Goods(item | data & SUBTYPE_MASK, amount, 0, charms)
+        else Goods(item | data & SUBTYPE_MASK, amount, 0, enchantments)
     )
 
 
@@ -81,7 +81,7 @@ def stock_of_goods(stacks: Iterable[Goods], *, in_dispenser: bool = False) -> St
     return Stock(items=items, dispensed=items if in_dispenser else frozenset())
 
 
-def enchanted(charms: int, name: str, level: int) -> int:
+def enchanted(enchantments: int, name: str, level: int) -> int:
     """With one more enchantment, given by its name or its number."""
     places = [
         n for n, pair in enumerate(ENCHANTMENT_IDS.items()) if plain_name(name) in map(str, pair)
@@ -94,10 +94,10 @@ def enchanted(charms: int, name: str, level: int) -> int:
     if level > HIGHEST_LEVEL:
         raise LackingError(f"Oresund's enchantments go up to level {HIGHEST_LEVEL}, not {level}.")
     shift = LEVEL_BITS * places[0]
-    return charms & ~(HIGHEST_LEVEL << shift) | level << shift
+    return enchantments & ~(HIGHEST_LEVEL << shift) | level << shift
 
 
-Edit = Callable[[Venue, Target], None]
+Edit = Callable[[DataTagScope, Target], None]
 
 BABY_SIZE, BABY_PACE = 0.5, 1.5
 _FIELDS = {  # the array, the field, and its limits
@@ -106,12 +106,12 @@ _FIELDS = {  # the array, the field, and its limits
     "Fire": ("living", "fire", -20, 32_000),
     "DeathTime": ("living", "dead_ticks", 0, DYING_TICKS - 1),
     "NoGravity": ("living", "flying", 0, 1),
-    "NoAI": ("minds", "mindless", 0, 1),
+    "NoAI": ("ai_states", "mindless", 0, 1),
     "generic.attackDamage": ("living", "strength", 0, 2048),
     "generic.armor": ("living", "armour", 0, 30),
     "generic.maxHealth": ("living", "health", 0.1, 1024),
-    "generic.movementSpeed": ("minds", "speed", 0, 2),
-    "generic.followRange": ("minds", "follow_range", 0, 2048),
+    "generic.movementSpeed": ("ai_states", "speed", 0, 2),
+    "generic.followRange": ("ai_states", "follow_range", 0, 2048),
 }
 _VECTORS = {
     "Pos": (("x", "y", "z"), WORLD_RADIUS),
@@ -167,20 +167,20 @@ def _edits(key: str, value: Any) -> Iterator[Edit]:
         raise LackingError(f"Oresund does not simulate the entity tag {key[:40]!r}. Leave it out.")
 
 
-def _set(array: str, field: str, number: float, scope: Venue, target: Target) -> None:
+def _set(array: str, field: str, number: float, scope: DataTagScope, target: Target) -> None:
     if target.array == "living":
         scope.rows(array)[target.slot][field] = number
-        scope.entity(target)["speed"] = scope.rows("minds")[target.slot]["speed"]
+        scope.entity(target)["speed"] = scope.rows("ai_states")[target.slot]["speed"]
         scope.world["blocks_changed"] = True  # which wakes it
 
 
-def _move(fields: dict[str, float], scope: Venue, target: Target) -> None:
+def _move(fields: dict[str, float], scope: DataTagScope, target: Target) -> None:
     for field, number in fields.items():
         scope.entity(target)[field] = number
     scope.world["blocks_changed"] = True
 
 
-def _afflict(tag: dict[str, Any], scope: Venue, target: Target) -> None:
+def _afflict(tag: dict[str, Any], scope: DataTagScope, target: Target) -> None:
     kind, ticks = int(number_in(tag.get("Id"))), int(number_in(tag.get("Duration"), 0, 1e8))
     if target.array == "living" and 0 < kind < len(EFFECT_NAMES):
         scope.call(
@@ -188,22 +188,22 @@ def _afflict(tag: dict[str, Any], scope: Venue, target: Target) -> None:
         )
 
 
-def equip(key: str, place: int, goods: Goods, scope: Venue, target: Target) -> None:
+def equip(key: str, place: int, goods: Goods, scope: DataTagScope, target: Target) -> None:
     """Give a mob a weapon or a piece of armour, or say what a dropped item is."""
-    entity, facts = scope.entity(target), ITEM_FACTS[goods.item >> SUBTYPE_BITS]
+    entity, facts = scope.entity(target), ITEM_PROPERTIES[goods.item >> SUBTYPE_BITS]
     if key == "Item" and target.array == "items":
-        entity["item"], entity["count"], entity["wear"], entity["effects"] = goods
+        entity["item"], entity["count"], entity["durability_used"], entity["effects"] = goods
     elif key == "HandItems" and target.array == "living" and place == 0 and entity["kind"] != SHEEP:
-        held = ITEM_FACTS[entity["item"] >> SUBTYPE_BITS]
+        held = ITEM_PROPERTIES[entity["item"] >> SUBTYPE_BITS]
         entity["item"] = goods.item
         entity["strength"] = entity["strength"] + facts["damage"] - held["damage"]
     elif key == "ArmorItems" and target.array == "living":
         entity["armour"] = min(int(entity["armour"]) + facts["armour"], 30)
         entity["toughness"] = min(int(entity["toughness"]) + facts["toughness"], 20)
-        scope.rows("minds")[target.slot]["shaded"] |= place == 3 and goods.item != 0
+        scope.rows("ai_states")[target.slot]["shaded"] |= place == 3 and goods.item != 0
 
 
-def _set_other(key: str, value: Any, scope: Venue, target: Target) -> None:
+def _set_other(key: str, value: Any, scope: DataTagScope, target: Target) -> None:
     entity = scope.entity(target)
     if key == "CustomName":
         scope.records.names[int(entity["serial"])] = str(value)
@@ -214,11 +214,11 @@ def _set_other(key: str, value: Any, scope: Venue, target: Target) -> None:
         entity["item"] = (
             0 if key == "Sheared" else WHITE_WOOL | int(number_in(value)) & SUBTYPE_MASK
         )
-    elif key.startswith("Explosion") and FACTS["temper"][entity["kind"]] >= CREEPER:
+    elif key.startswith("Explosion") and MOB_PROPERTIES["ai_type"][entity["kind"]] >= CREEPER:
         entity["strength"] = number_in(value, 0, 127)
     elif key == "IsBaby" and value and target.array == "living":
-        facts, mind = FACTS[entity["kind"]], scope.rows("minds")[target.slot]
+        facts, ai = MOB_PROPERTIES[entity["kind"]], scope.rows("ai_states")[target.slot]
         entity["half_width"] = BABY_SIZE * facts["width"] / 2
         entity["height"] = BABY_SIZE * facts["height"]
-        entity["eye_height"], mind["shaded"] = BABY_SIZE * facts["eye_height"], True
-        entity["speed"] = mind["speed"] = BABY_PACE * facts["speed"]
+        entity["eye_height"], ai["shaded"] = BABY_SIZE * facts["eye_height"], True
+        entity["speed"] = ai["speed"] = BABY_PACE * facts["speed"]

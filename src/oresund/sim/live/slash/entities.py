@@ -3,7 +3,7 @@
 from oresund import mission as xml
 from oresund.errors import LackingError
 from oresund.game.data.items import item_code
-from oresund.game.data.mobs import ARCHER, FACTS, FALLING_BLOCK, ITEM
+from oresund.game.data.mobs import ARCHER, FALLING_BLOCK, ITEM, MOB_PROPERTIES
 from oresund.game.entities import effects
 from oresund.game.entities.damage import DEADLY, VOID, hurt
 from oresund.game.entities.pool import place
@@ -43,11 +43,13 @@ def summon(words: Words) -> Deed:
         item = item_code("stone") if kind == ITEM else 0
         slot = scope.call(arrive, kind, where(scope.position()), STILL, 0.0, item)
         target = Target(array_for(kind), slot)
-        if plain and FACTS["temper"][kind] == ARCHER:  # any data tag stops the game equipping it
+        if (
+            plain and MOB_PROPERTIES["ai_type"][kind] == ARCHER
+        ):  # any data tag stops the game equipping it
             scope.entity(target)["item"] = BOW
         for edit in edits:
             edit(scope, target)
-        scope.stage.shortfalls.add(stock)
+        scope.builder.shortfalls.add(stock)
 
     return deed
 
@@ -58,7 +60,7 @@ def entitydata(words: Words) -> Deed:
     edits, stock = edits_in(tag), stock_of_goods(goods_on(tag))
 
     def deed(scope: Scope) -> None:
-        scope.stage.shortfalls.add(stock)
+        scope.builder.shortfalls.add(stock)
         for target in select(scope):
             for edit in () if scope.is_player(target) else edits:
                 edit(scope, target)

@@ -9,7 +9,7 @@ from oresund.game.data.items import FULL_STACK, SUBTYPE_BITS, SUBTYPE_MASK
 from oresund.game.entities.pool import drop_item
 from oresund.game.inventory import count_armour, give_as_is
 from oresund.game.state import ARMOUR_SLOTS, CHEST_SLOTS, HOTBAR_SLOTS, INVENTORY_SLOTS, OFF_HAND
-from oresund.game.world.storage import block_at, traits_of
+from oresund.game.world.storage import block_at, flags_of
 from oresund.sim.build.drawing import contents_at
 from oresund.sim.build.entities import STILL
 from oresund.sim.live.slash.arguments import Words
@@ -55,7 +55,7 @@ def give(words: Words) -> Deed:
         raise words.refusal("that block has no item.")
 
     def deed(scope: Scope) -> None:
-        scope.stage.shortfalls.add(stock_of_goods([goods]))
+        scope.builder.shortfalls.add(stock_of_goods([goods]))
         for role in _roles(scope, select):
             if left := give_as_is(scope.world, role, *goods):
                 scope.call(
@@ -96,7 +96,7 @@ def enchant(words: Words) -> Deed:
         for role in _roles(scope, select):
             stack = _carried(scope, role)[scope.rows("players")[role]["held_slot"]]
             if stack["count"] == 1:
-                stack["charms"] = enchanted(int(stack["charms"]), name, level)
+                stack["enchantments"] = enchanted(int(stack["enchantments"]), name, level)
 
     return deed
 
@@ -109,7 +109,7 @@ def replaceitem(words: Words) -> Deed:
     slot, goods = _SLOTS[words.choice("slot", list(_SLOTS))], _read_goods(words)
 
     def deed(scope: Scope) -> None:
-        scope.stage.shortfalls.add(stock_of_goods([goods]))
+        scope.builder.shortfalls.add(stock_of_goods([goods]))
         for target in select(scope):
             if scope.is_player(target):
                 _replace_carried(scope, target.slot, slot, goods)
@@ -123,7 +123,7 @@ def replaceitem(words: Words) -> Deed:
 
 def _replace_carried(scope: Scope, role: int, slot: int, goods: Goods) -> None:
     if slot >= INVENTORY_SLOTS:
-        contents_at(scope.stage.episodes, ender_box_of(role))[slot - INVENTORY_SLOTS] = goods
+        contents_at(scope.builder.episodes, ender_box_of(role))[slot - INVENTORY_SLOTS] = goods
     else:
         held = scope.rows("players")[role]["held_slot"]
         _carried(scope, role)[held if slot == IN_HAND else slot] = goods
@@ -140,9 +140,9 @@ def _replace_in_block(words: Words) -> Deed:
     def deed(scope: Scope) -> None:
         cell = where(scope.position())
         state = block_at(scope.world, *cell)
-        if traits_of(state) & CONTAINER and slot < slots_of(state):
-            contents_at(scope.stage.episodes, cell)[slot] = goods
-            scope.stage.shortfalls.add(
+        if flags_of(state) & CONTAINER and slot < slots_of(state):
+            contents_at(scope.builder.episodes, cell)[slot] = goods
+            scope.builder.shortfalls.add(
                 stock_of_goods([goods], in_dispenser=state >> 4 == DISPENSER)
             )
 

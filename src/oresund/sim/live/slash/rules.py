@@ -18,7 +18,7 @@ _DIFFICULTY_WORDS = {
     for word in (name, name[0], str(number))
 }
 _TIMES = {"day": 1000, "night": 13_000}
-# The field that each rule sets, and whether it is one of `Laws` that holds the opposite.
+# The field that each rule sets, and whether it is one of `GameRules` that holds the opposite.
 SWITCHED_RULES = {
     "naturalRegeneration": ("natural_healing", False),
     "doDaylightCycle": ("time_passes", False),
@@ -59,7 +59,7 @@ def gamerule(words: Words) -> Deed:
 
 def set_rule(world: Any, field: str, value: int) -> None:
     """A field of a world, or of its laws."""
-    (world if field in world.dtype.names else world["laws"])[field] = value
+    (world if field in world.dtype.names else world["game_rules"])[field] = value
 
 
 def difficulty(words: Words) -> Deed:

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple, Protocol
 from oresund.game.data.mobs import NOTHING
 from oresund.game.geometry import Point
 from oresund.mission import Mission
-from oresund.sim.build.world import Stage
+from oresund.sim.build.world import WorldBuilder
 
 _COUNTS = {
     "living": "living_count",
     "items": "item_count",
     "carts": "cart_count",
-    "arrows": "arrow_count",
+    "projectiles": "projectile_count",
 }
 
 
@@ -57,7 +57,7 @@ class Tell(Protocol):
     def __call__(self, message: str, kind: str = "") -> None: ...
 
 
-class Venue(Protocol):
+class DataTagScope(Protocol):
     """As much of a `Scope` as an entity's data tag acts on."""
 
     @property
@@ -72,7 +72,7 @@ class Venue(Protocol):
 class Scope(NamedTuple):
     """The world, and who has sent the command."""
 
-    stage: Stage
+    builder: WorldBuilder
     records: Records
     mission: Mission
     sender: int  # a role
@@ -83,11 +83,11 @@ class Scope(NamedTuple):
     @property
     def world(self) -> Any:
         """Its record."""
-        return self.stage.world
+        return self.builder.world
 
     def rows(self, name: str) -> Any:
         """One of the world's arrays, good until that next grows."""
-        return self.stage.episodes.arrays[name][0]
+        return self.builder.episodes.arrays[name][0]
 
     def entity(self, target: Target) -> Any:
         """Its record, likewise."""
@@ -110,7 +110,7 @@ class Scope(NamedTuple):
 
     def call(self, kernel: Callable[..., Any], *arguments: Any) -> Any:
         """Call a kernel on the world, making room for it if need be."""
-        return self.stage.episodes.call(kernel, *arguments)
+        return self.builder.episodes.call(kernel, *arguments)
 
 
 Deed = Callable[[Scope], None]
