@@ -15,7 +15,7 @@ TWO_ROOMS = (-1, 53, -1), (7, 60, 15)
 
 
 def specified(
-    seed=1, vocabulary="dungeon", size=(7, 7, 15), divisions=(1, 0, 0), way="gap", hints=0
+    seed=1, palette="dungeon", size=(7, 7, 15), divisions=(1, 0, 0), way="gap", hints=0
 ):
     walls = {name: int(name == way) for name in ("gap", "bridge", "door", "puzzle", "jump")}
     floors = {name: int(name == way) for name in ("stairs", "ladder", "jump")}
@@ -29,7 +29,7 @@ def specified(
         verticalObstacles=tags(**floors),
         hintLikelihood=hints,
     )
-    return f"""<ClassroomDecorator seed="{seed}" palette="{vocabulary}">
+    return f"""<ClassroomDecorator seed="{seed}" palette="{palette}">
       {tags(specification=specification)}</ClassroomDecorator>"""
 
 
