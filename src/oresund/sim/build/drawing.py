@@ -1,0 +1,170 @@
+"""Drawing a mission's elements into a world."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oresund import mission as xml
+from oresund.errors import OresundError
+from oresund.game.data.block_states import block_state
+from oresund.game.blocks.containers import open_container
+from oresund.game.blocks.containers import slots_of
+from oresund.game.data.mobs import ITEM
+from oresund.game.data.mobs import KIND_NAMES
+from oresund.game.geometry import Cell
+from oresund.game.data.items import FULL_STACK
+from oresund.game.data.items import item_code
+from oresund.game.ai.patrol import PATTERNS
+from oresund.game.minecarts.rails import UNSHAPED
+from oresund.game.state import CHEST_SLOTS, Patrol
+from oresund.kernels import dtype_of
+from oresund.kernels.storage import Storage
+from oresund.mission.flat_world import WORLD_HEIGHT
+from oresund.sim.build.entities import Drawn
+from oresund.sim.build.shapes import AS_GIVEN
+from oresund.sim.build.shapes import CUBOID
+from oresund.sim.build.shapes import FIGURE
+from oresund.sim.build.shapes import LINE
+from oresund.sim.build.shapes import SPHERE
+from oresund.sim.build.shapes import STACK
+from oresund.sim.build.shapes import Picture
+from oresund.sim.build.shapes import paint
+from oresund.sim.capacity import EpisodeBatch
+
+MOST_DRAWN_BLOCKS = 100_000_000
+MOST_BRICKS = 400_000  # of 512 blocks and a kilobyte each
+MOST_DRAWN_UPDATES = 2_000_000  # one for each block of liquid
+DEFAULT_SPAWN = "Pig"
+
+
+class Sketch:
+    """Drawings that have been checked and made a `Picture`, to be drawn any number of times."""
+
+    def __init__(self, drawings: Sequence[xml.Drawing]) -> None:
+        self.block_count = _count_blocks(drawings)
+        self._sources: list[xml.Drawing] = []  # of each stroke
+        strokes: list[tuple[int, ...]] = []
+        figures: list[tuple[Any, ...]] = []
+        for drawing in drawings:
+            if not isinstance(drawing, Drawn):
+                strokes += _strokes_of(drawing)
+            elif figure := _figure_of(drawing):
+                strokes.append((FIGURE, 0, 0, 0, len(figures), 0, 0, 0, 0, 0))
+                figures.append(figure)
+            self._sources += [drawing] * (len(strokes) - len(self._sources))
+        self.picture = Storage.single(Picture, strokes=strokes, figures=figures)
+        self.strokes, self.figures = (self.picture.arrays[n][0] for n in ("strokes", "figures"))
+        signs = [each for each in drawings if isinstance(each, xml.DrawSign)]
+        self.signs = {(s.x, s.y, s.z): (s.line1, s.line2, s.line3, s.line4) for s in signs}
+
+    def draw(self, canvas: EpisodeBatch) -> None:
+        """In order: a block that is drawn removes the entities in its cell."""
+        world, picture, done = canvas.first["world"], self.picture.first, 0
+        while (done := paint(world, picture, done, AS_GIVEN)) < len(self._sources):
+            grow_capacity_for(self._sources[done], canvas)
+
+
+def _count_blocks(drawings: Sequence[xml.Drawing]) -> int:
+    blocks = 0
+    for drawing in drawings:
+        blocks += 0 if isinstance(drawing, Drawn) else _outline(drawing)[2]
+        if blocks > MOST_DRAWN_BLOCKS:
+            raise drawing.error(
+                f"the mission draws more than the limit of {MOST_DRAWN_BLOCKS:,} blocks. "
+                "Check this element's coordinates, and make ground with the generator's layers."
+            )
+    return blocks
+
+
+def grow_capacity_for(drawing: xml.Element, canvas: EpisodeBatch) -> None:
+    """Grow a world that has run short while it was drawn on, unless it has grown too large."""
+    if canvas.capacities.bricks >= MOST_BRICKS:
+        raise drawing.error(
+            f"the drawings are spread over more than {MOST_BRICKS:,} cubes of 8x8x8 blocks. "
+            "Make wide floors with the generator's layers, and draw the rest closer together."
+        )
+    if canvas.capacities.updates >= MOST_DRAWN_UPDATES:
+        raise drawing.error(
+            f"the mission draws more than the limit of {MOST_DRAWN_UPDATES:,} blocks of liquid. "
+            "Make seas with the generator's layers."
+        )
+    canvas.grow_capacity()
+
+
+def _strokes_of(drawing: xml.Drawing) -> Iterator[tuple[int, ...]]:
+    shape, corners, _ = _outline(drawing)
+    state = drawn_state(drawing, drawing.type)
+    step_type = getattr(drawing, "steptype", None)
+    step_state = drawn_state(drawing, step_type) if step_type else state
+    yield shape, *corners, state, step_state, _spawned_by(drawing)
+    for slot, stack in enumerate(getattr(drawing, "objects", ())):
+        if slot == slots_of(state):
+            raise drawing.error(f"a {drawing.type} has only {slot} slots.")
+        if not 0 <= stack.quantity <= FULL_STACK:
+            raise stack.error(f"quantity must be from 0 to {FULL_STACK}.")
+        item, count, _, _ = stack_of(stack)
+        yield STACK, *corners[:3], slot, count, 0, item, 0, 0
+
+
+def _figure_of(drawing: Drawn) -> tuple[Any, ...] | None:
+    """An item starts in the middle of its cell. One of air is nothing."""
+    patrol = np.zeros((), dtype_of(Patrol))
+    if isinstance(drawing, xml.DrawItem):
+        item = item_code(drawing.type, drawing.colour, drawing.variant)
+        at = drawing.x + 0.5, drawing.y + 0.5, drawing.z + 0.5
+        return (ITEM, item, *at, 0, 0, 0, 0, patrol) if item else None
+    if given := drawing.patrol:
+        patrol["pattern"], patrol["pause"] = PATTERNS.index(given.pattern), given.pause_ticks
+        patrol["count"] = count = len(given.waypoints)
+        for axis in "xyz":
+            patrol[axis][:count] = [getattr(each, axis) for each in given.waypoints]
+    motion = drawing.x, drawing.y, drawing.z, drawing.x_vel, drawing.y_vel, drawing.z_vel
+    return KIND_NAMES.index(drawing.type), 0, *motion, drawing.yaw % 360, patrol
+
+
+def _outline(drawing: xml.Drawing) -> tuple[int, tuple[int, ...], int]:
+    """A stroke's shape and corners, and how many cells it visits."""
+    if isinstance(drawing, xml.DrawSphere):
+        width = max(2 * drawing.radius + 1, 0)
+        corners = (drawing.x, drawing.y, drawing.z, drawing.radius, 0, 0)
+        return SPHERE, corners, width**2 * min(width, WORLD_HEIGHT)
+    if isinstance(drawing, xml.DrawCuboid | xml.DrawLine):
+        one, other = (drawing.x1, drawing.y1, drawing.z1), (drawing.x2, drawing.y2, drawing.z2)
+        x, y, z = (abs(a - b) + 1 for a, b in zip(one, other, strict=True))
+        if isinstance(drawing, xml.DrawLine):
+            return LINE, (*one, *other), max(x, y, z)
+        return CUBOID, (*map(min, one, other), *map(max, one, other)), x * min(y, WORLD_HEIGHT) * z
+    assert not isinstance(drawing, Drawn)
+    return CUBOID, (drawing.x, drawing.y, drawing.z) * 2, 1
+
+
+def drawn_state(drawing: Any, name: str) -> int:
+    """That of a block with the looks that an element gives."""
+    face = None if isinstance(drawing, xml.DrawSphere) else drawing.face
+    try:
+        state = block_state(name, drawing.colour, face, drawing.variant)
+    except OresundError as error:
+        raise drawing.error(str(error)) from None
+    if name == "standing_sign":
+        return state | (getattr(drawing, "rotation", None) or 0) & 15
+    return state | UNSHAPED if name.endswith("rail") and not drawing.variant else state
+
+
+def _spawned_by(drawing: Any) -> int:
+    if drawing.type != "mob_spawner":
+        return 0
+    return KIND_NAMES.index(drawing.variant if drawing.variant in KIND_NAMES else DEFAULT_SPAWN)
+
+
+def contents_at(canvas: EpisodeBatch, cell: Cell) -> NDArray[Any]:
+    """A view of the stacks of the container in a cell, good until the world next grows."""
+    first = canvas.call(open_container, cell) * CHEST_SLOTS
+    return canvas.arrays["contents"][0, first : first + CHEST_SLOTS]
+
+
+def stack_of(given: xml.ContainedObject | xml.InventoryObject) -> tuple[int, int, int, int]:
+    """The fields of a `Stack`."""
+    item = item_code(given.type, given.colour, given.variant) if given.quantity else 0
+    return item, given.quantity if item else 0, 0, 0

@@ -1,0 +1,112 @@
+"""An episode's start as a mission, with whatever a task's reset hook has added to it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from oresund import mission as xml
+from oresund.game.data.block_states import describe_state
+from oresund.game.world.storage import BRICK
+from oresund.game.world.storage import block_at
+from oresund.game.world.storage import brick_corners
+from oresund.game.data.mobs import KIND_NAMES
+from oresund.game.ai.pathfinding import new_scratch
+from oresund.game.data.items import describe_item
+from oresund.game.ai.patrol import PATTERNS
+from oresund.game.state import CHEST_SLOTS
+from oresund.sim.decorators import merged
+from oresund.sim.hooks import restart
+from oresund.sim.build.compiled import CompiledMission
+from oresund.sim.simulation import TaskSpec, Simulation
+
+
+def as_mission(compiled: CompiledMission, spec: TaskSpec, seed: int) -> xml.Mission:
+    """The world with this seed, as the reset hook leaves it and before any tick has run."""
+    simulation = Simulation(compiled, spec, 1)
+    set_up(simulation, seed)
+    mission, arrays = compiled.mission, simulation.episodes.arrays
+    world, before = simulation.episodes.first["world"], simulation.start.first["world"]
+    mobs = slice(before["living_count"], world["living_count"])
+    contents = arrays["contents"][0].reshape(-1, CHEST_SLOTS)
+    if compiled.decor.varies:
+        return _with_decorators(mission, compiled.decor.pinned(simulation.episodes))
+    added: list[xml.Drawing] = [
+        *_changed_blocks(simulation),
+        *(
+            _container(world, arrays["containers"][0, number], contents[number])
+            for number in range(before["container_count"], world["container_count"])
+        ),
+        *map(_mob, arrays["living"][0, mobs], arrays["ai_states"][0, mobs]),
+        *map(_item, arrays["items"][0, before["item_count"] : world["item_count"]]),
+    ]
+    agents = tuple(map(_placed, mission.agents, arrays["living"][0]))
+    decorators = mission.server.handlers.decorators
+    if added:
+        decorators += (xml.DrawingDecorator(drawings=tuple(added)),)
+    return _with_decorators(replace(mission, agents=agents), merged(decorators))
+
+
+def _with_decorators(mission: xml.Mission, decorators: Iterable[xml.Decorator]) -> xml.Mission:
+    handlers = replace(mission.server.handlers, decorators=tuple(decorators))
+    return replace(mission, server=replace(mission.server, handlers=handlers))
+
+
+def set_up(simulation: Simulation, seed: int) -> None:
+    """Restart the first world with this seed, and run no tick."""
+    episodes = simulation.episodes
+    episodes.point("scratch", new_scratch())
+    simulation.seed(np.zeros(1, np.intp), np.array([seed]))
+    restart(episodes.first, simulation.start.first)
+    while episodes.first["world"]["overflow"]:
+        episodes.grow_capacity()
+        restart(episodes.first, simulation.start.first)
+
+
+def _container(world: Any, container: Any, stacks: Any) -> xml.DrawContainer:
+    x, y, z = (int(container[axis]) for axis in "xyz")
+    name, _, face, _ = describe_state(block_at(world, x, y, z))
+    objects = [
+        xml.ContainedObject(type=describe_item(item)[0], quantity=n)
+        for item, n, *_ in stacks.tolist()
+        if n
+    ]
+    return xml.DrawContainer(x=x, y=y, z=z, type=name, face=face, objects=tuple(objects))
+
+
+def _placed(agent: xml.AgentSection, body: Any) -> xml.AgentSection:
+    x, y, z, yaw, pitch = (float(body[name]) for name in ("x", "y", "z", "yaw", "pitch"))
+    placement = xml.Placement(x=x, y=y, z=z, yaw=yaw, pitch=pitch)
+    return replace(agent, start=replace(agent.start, placement=placement))
+
+
+def _mob(mob: Any, ai: Any) -> xml.DrawEntity:
+    x, y, z, yaw = (float(mob[name]) for name in ("x", "y", "z", "yaw"))
+    patrol = _patrol(ai["patrol"]) if ai["patrol"]["count"] else None
+    return xml.DrawEntity(x=x, y=y, z=z, yaw=yaw, type=KIND_NAMES[mob["kind"]], patrol=patrol)
+
+
+def _patrol(patrol: Any) -> xml.Patrol:
+    cells = list(zip(patrol["x"], patrol["y"], patrol["z"], strict=True))[: patrol["count"]]
+    return xml.Patrol(
+        pattern=PATTERNS[patrol["pattern"]],
+        pause_ticks=patrol["pause"],
+        waypoints=tuple(xml.Waypoint(x=x, y=y, z=z) for x, y, z in cells),
+    )
+
+
+def _item(item: Any) -> xml.DrawItem:
+    x, y, z = (int(np.floor(item[axis])) for axis in "xyz")
+    name, colour, variant = describe_item(int(item["item"]))
+    return xml.DrawItem(x=x, y=y, z=z, type=name, colour=colour, variant=variant)
+
+
+def _changed_blocks(simulation: Simulation) -> Iterator[xml.DrawBlock]:
+    world, before = simulation.episodes.first["world"], simulation.start.first["world"]
+    corners, _ = brick_corners(simulation.episodes.arrays["change_index"][0])
+    cells = (corners[:, None] + np.argwhere(np.ones((BRICK,) * 3))).reshape(-1, 3)
+    for y, z, x in sorted(cells[:, [1, 2, 0]].tolist()):
+        if (state := block_at(world, x, y, z)) != block_at(before, x, y, z):
+            name, colour, face, variant = describe_state(state)
+            yield xml.DrawBlock(x=x, y=y, z=z, type=name, colour=colour, face=face, variant=variant)

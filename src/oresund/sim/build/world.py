@@ -1,0 +1,156 @@
+"""One world, and setting it up for a mission: its drawings, its weather and its agents."""
+
+from collections.abc import Callable
+from typing import Any
+
+from oresund import mission as xml
+from oresund.game.world.scheduler import WILD_SPAWNS
+from oresund.game.world.scheduler import queue_update
+from oresund.game.world.scheduler import is_update_due
+from oresund.game.blocks.containers import ender_box_of
+from oresund.game.entities.pool import wake_all
+from oresund.game.ai.pathfinding import new_scratch
+from oresund.game.geometry import Cell, Point
+from oresund.game.inventory import count_armour
+from oresund.game.player.motion import revive
+from oresund.game.player.motion import set_mode
+from oresund.game.world.light import TICKS_PER_SECOND
+from oresund.game.world.light import set_time
+from oresund.game.state import INVENTORY_SLOTS, NORMAL
+from oresund.kernels import kernel
+from oresund.kernels.storage import Storage
+from oresund.sim.build.entities import seat_players
+from oresund.sim.build.entities import stand_at_start
+from oresund.sim.build.settling import settle_circuits
+from oresund.sim.decorators import Decor, Stock
+from oresund.sim.build.drawing import contents_at
+from oresund.sim.build.drawing import stack_of
+from oresund.sim.capacity import EpisodeBatch
+from oresund.sim.capacity import Capacities
+from oresund.sim.diagnostics.limitations import Shortfalls
+from oresund.sim.state import Episode
+from oresund.sim.diagnostics.limitations import spawnable_in
+from oresund.sim.diagnostics.limitations import supply_of
+from oresund.sim.build.terrain import Terrain
+from oresund.sim.build.settling import prune_updates
+from oresund.sim.commands.parser import command_handlers
+
+MODES = ("Survival", "Creative", "Adventure", "Spectator")  # in the order of the game's numbers
+INITIAL_CAPACITIES = Capacities(bricks=64, updates=64, items=16, living=4, projectiles=4, touches=64)
+
+
+class WorldBuilder:
+    """A world that starts as its terrain is. Missions may follow one another in it.
+
+    `tell` gets notes on what comes into it.
+    """
+
+    def __init__(
+        self,
+        terrain: Terrain,
+        capacities: Capacities,
+        scratch: Storage | None,
+        tell: Callable[[str], object],
+    ) -> None:
+        self.terrain = terrain
+        self.shortfalls = Shortfalls(Stock(frozenset(terrain.states.tolist())), tell)
+        self.episodes = EpisodeBatch(1, capacities)
+        self.episodes.point("scene", self.terrain.scene)
+        self.scratch = scratch or new_scratch()
+        self.episodes.point("scratch", self.scratch)
+        self.world: Any = self.episodes.first["world"]
+        self.world["top"], self.world["block_flags"] = self.terrain.top, self.terrain.block_flags
+        self.world["hazard_top"] = self.terrain.top
+        self.world["lamp_count"] = self.terrain.lamp_count
+        self.world["difficulty"], self.world["natural_healing"] = NORMAL, True
+        self.world["time_passes"] = True
+        self.spawn_point = Point(0.5, float(self.terrain.ground), 0.5)
+        self.episodes.first["compass"]["y"] = self.terrain.ground
+        self.signs: dict[Cell, tuple[str, ...]] = {}  # their lines, which no rule reads
+        self.live_bricks = 0  # those with circuits in them
+
+    def set_up(self, mission: xml.Mission, decor: Decor) -> None:
+        """Draw a mission, over whatever is there, and put its agents at their starts."""
+        self._finish_updates()
+        seat_players(self.episodes, len(mission.agents), self.spawn_point)
+        self.shortfalls.begin(supply_of(mission, decor.whole_stock))
+        self._populate(mission)
+        for role, agent in enumerate(mission.agents):
+            self._equip(role, agent)
+        decor.build(self.episodes)
+        self.signs |= decor.signs
+        self.live_bricks = settle_circuits(self.episodes, mission.server.handlers)
+        self._set_conditions(mission.server.initial_conditions)
+        prune_updates(self.episodes)
+        for role, agent in enumerate(mission.agents):
+            self._place(role, agent)
+        self.shortfalls.add()
+
+    def _finish_updates(self) -> None:
+        """What the last mission left due, such as spilling a dead player's things, comes first."""
+        if self.world["update_count"] and is_update_due(self.world):
+            from oresund.game.world.updates import run_updates
+
+            self.episodes.call(run_updates)
+
+    def _populate(self, mission: xml.Mission) -> None:
+        """Bring in what lives where the agents are about to start. Flat ground has nothing."""
+
+    def _set_conditions(self, conditions: xml.ServerInitialConditions) -> None:
+        world = self.world
+        if time := conditions.time:
+            world["time_passes"] = time.allow_passage_of_time
+            world["time"] = world["time"] if time.start_time is None else time.start_time
+        if conditions.weather != "normal":
+            world["raining"] = conditions.weather != "clear"
+            world["thundering"] = conditions.weather == "thunder"
+        allowed = spawnable_in(conditions)
+        world["game_rules"]["spawnable"] = sum(1 << kind for kind in allowed)
+        updates = self.episodes.arrays["updates"][0, : world["update_count"]]
+        if allowed and WILD_SPAWNS not in updates["kind"]:
+            self.episodes.call(queue_update, WILD_SPAWNS, (0, 0, 0), 0, 0)
+
+    def _equip(self, role: int, section: xml.AgentSection) -> None:
+        """An agent whose start lists no inventory keeps what it has."""
+        arrays, start = self.episodes.arrays, section.start
+        carried = arrays["inventory"][0, role * INVENTORY_SLOTS : (role + 1) * INVENTORY_SLOTS]
+        if start.inventory:
+            _fill(carried, start.inventory)
+        if start.ender_box:
+            _fill(contents_at(self.episodes, ender_box_of(role)), start.ender_box)
+        arrays["agents"][0, role] = 0
+        agent = arrays["agents"][0, role]
+        for handler in command_handlers(section.handlers):
+            if isinstance(handler, xml.ContinuousMovementCommands):
+                agent["turn_speed"] = handler.turn_speed_degs / TICKS_PER_SECOND
+            elif isinstance(handler, xml.DiscreteMovementCommands):
+                agent["auto_jump"], agent["auto_fall"] = handler.auto_jump, handler.auto_fall
+
+    def _place(self, role: int, section: xml.AgentSection) -> None:
+        """An agent whose start gives no place stays where it is, or respawns if it is dead."""
+        body = self.episodes.arrays["living"][0, role]
+        position = Point(float(body["x"]), float(body["y"]), float(body["z"]))
+        if at := section.start.placement:
+            position, body["yaw"], body["pitch"] = Point(at.x, at.y, at.z), at.yaw, at.pitch
+        elif body["health"] <= 0:
+            position = self.spawn_point
+        _ready_player(self.episodes.first, role, MODES.index(section.mode), position)
+
+
+def _fill(stacks: Any, inventory: xml.Inventory) -> None:
+    stacks[:] = 0
+    for each in inventory.objects:
+        if each.slot >= len(stacks):
+            raise each.error(f"an ender chest has only the slots 0 to {len(stacks) - 1}.")
+        stacks[each.slot] = stack_of(each)
+
+
+@kernel
+def _ready_player(episode: Episode, role: int, mode: int, position: Point) -> None:
+    world = episode.world
+    set_time(world, world.time)
+    wake_all(world)
+    revive(world, role)
+    set_mode(world, role, mode)
+    count_armour(world, role)
+    stand_at_start(episode, role, position)
