@@ -1,0 +1,1 @@
+"""Run folders: their files, and reading, writing and resuming them."""

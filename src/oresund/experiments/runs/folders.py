@@ -1,0 +1,107 @@
+"""Taking a folder to write in, so that no two processes ever write in one."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import count
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from oresund.errors import OresundError
+from oresund.experiments.runs import storage
+
+DEFAULT_PARENT = Path("runs")
+LONGEST_STEM = 60  # characters
+
+BEGUN_FILE = storage.partial_name(storage.RECORD_FILE)  # there until a new run has its record
+_TABLES = {storage.EPISODES_FILE, storage.LOSSES_FILE}
+_SUBFOLDERS = {storage.SAVE_FOLDER, storage.INPUTS_FOLDER}
+_WRITTEN_FIRST = {storage.MISSION_FILE, storage.CODE_FILE, storage.CHECKPOINT_FILE}
+_WRITTEN_FIRST |= set(map(storage.partial_name, (*_WRITTEN_FIRST, *_TABLES, storage.RECORD_FILE)))
+
+
+class InUseError(OresundError):
+    """Another process is writing in the folder."""
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[Path]:
+    """Be the folder's one writer. The system lifts the lock if this process dies."""
+    path = folder / storage.LOCK_FILE
+    # Locking creates or empties the file, which in a received run could be a link to another.
+    if path.is_symlink() or (path.is_file() and path.stat().st_nlink > 1 and path.stat().st_size):
+        path.unlink()
+    lock = FileLock(storage.regular_file(path))
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise in_use(folder) from None
+    try:
+        yield folder
+    finally:
+        lock.release()
+
+
+def in_use(folder: Path) -> InUseError:
+    return InUseError(
+        f"another process is writing in {folder}, and a run never overwrites anything. "
+        "Wait for that process, or stop it."
+    )
+
+
+def require_free(folder: Path) -> None:
+    """Refuse a folder that holds something, without touching the disk."""
+    if not _is_free(folder):
+        raise OresundError(
+            f"{folder} already exists and is not an empty folder. A run never overwrites anything: "
+            "choose another folder, name none to get a fresh one, or continue a run with --resume."
+        )
+
+
+@contextmanager
+def claim(folder: Path) -> Iterator[Path]:
+    """Take and lock `folder`, which must be new or empty."""
+    require_free(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    with locked(folder):
+        require_free(folder)  # a rival may have come and gone
+        for copies in filter(os.path.lexists, map(folder.joinpath, _SUBFOLDERS)):
+            storage.refuse_link(copies)
+            shutil.rmtree(copies)
+        for name in _WRITTEN_FIRST:
+            (folder / name).unlink(missing_ok=True)
+        yield folder
+
+
+@contextmanager
+def claim_fresh(label: str) -> Iterator[Path]:
+    """Take the first free folder among runs/LABEL-1, runs/LABEL-2 and so on."""
+    with ExitStack() as stack:
+        for number in count(1):
+            try:
+                folder = stack.enter_context(claim(DEFAULT_PARENT / f"{slug(label)}-{number}"))
+            except OresundError:
+                continue
+            yield folder
+            return
+
+
+def slug(label: str) -> str:
+    """As part of a file's or a folder's name."""
+    return "-".join(re.findall(r"\w+", label))[:LONGEST_STEM]
+
+
+def _is_free(folder: Path) -> bool:
+    """Empty; or left by a run that died before it had a record, and so before its first step."""
+    if not folder.is_dir():
+        return not folder.exists()
+    names = {path.name for path in folder.iterdir()} - {storage.LOCK_FILE}
+    stillborn = (
+        storage.EPISODES_FILE in names
+        and names <= _TABLES | _WRITTEN_FIRST | (_SUBFOLDERS if BEGUN_FILE in names else set())
+        and not any((folder / name).stat().st_size for name in names & _TABLES)
+    )
+    return not names or stillborn

@@ -1,0 +1,244 @@
+"""MERGED: A run's copy of a user's task: its mission, its saved world, its code and what that reads.
+
+Reading a stored run. Nothing here writes to its folder or runs a stranger's code.
+"""
+
+from __future__ import annotations
+import shutil
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+from oresund.errors import OresundError
+from oresund.experiments.runs import storage
+import os
+import warnings
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+from oresund.errors import OresundError, unknown_name
+from oresund.experiments.runs.checkpoint import WEIGHTS
+from oresund.experiments.runs.checkpoint import Checkpoint
+from oresund.experiments.runs.checkpoint import read_group
+from oresund.experiments.runs.checkpoint import read_header
+from oresund.experiments.scoring import DEFAULT_EPISODES, Evaluation
+from oresund.experiments.runs.storage import Table
+from oresund.experiments.runs.storage import read_table
+from oresund.tasks import FAMILIES, find_task
+from oresund.terminal import escaped
+
+if TYPE_CHECKING:
+    from oresund.tasks import Task
+    from oresund.tasks.custom.source import Source
+    from oresund.tasks.saved_world import SavedWorld
+
+
+def write_copy(task: Task, folder: Path) -> None:
+    """Into a folder that has none."""
+    for name, content in task.files.items():
+        storage.write_atomically(folder / name, content)
+    if task.source:
+        _copy_inputs(task, task.source, folder / storage.INPUTS_FOLDER)
+    if task.save:
+        _copy_save(task.save, folder / storage.SAVE_FOLDER)
+
+
+def _copy_inputs(task: Task, source: Source, folder: Path) -> None:
+    if changed := _changed(
+        source.inputs.digests, task.input_digests
+    ):  # a worker has run the file again
+        raise OresundError(
+            f"since this command began, these have changed: {changed}. Run it again."
+        )
+    for name, content in task.input_copies.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        storage.write_atomically(folder / name, content)
+
+
+def _copy_save(save: SavedWorld, folder: Path) -> None:
+    expected, copy = save.digest, replace(save, folder=folder)
+    for name, path in save.files.items():
+        (copy.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        with path.open("rb") as original, storage.replacing(copy.folder / name) as file:
+            shutil.copyfileobj(original, file)
+    if copy.digest != expected:
+        raise OresundError(
+            f"the saved world {save.folder} has changed since this command began. "
+            "Close it in Minecraft, and run the command again."
+        )
+
+
+def read_copy(folder: Path, name: str, *, from_code: bool, version: int | None = None) -> Task:
+    """The task under its first name, with the actions that it had in `version`."""
+    from oresund.tasks import mission_file  # these load the simulator
+    from oresund.tasks.custom import read_stored_task
+
+    mission = storage.regular_file(folder / storage.MISSION_FILE)
+    if from_code:
+        task = read_stored_task(storage.regular_file(folder / storage.CODE_FILE), version)
+    else:
+        task = mission_file.read_task(mission, version)
+    return replace(task, name=name)
+
+
+def require_inputs(task: Task, digests: Mapping[str, str], folder: Path) -> None:
+    """The task may have read the user's own files, where the run's copies would not do."""
+    if changed := _changed(task.input_digests, digests):
+        raise OresundError(
+            f"what the run's task reads has changed since it was trained: {changed}. Put that back "
+            f"as it was (see {folder / storage.INPUTS_FOLDER}); or score its policy on today's "
+            "task, with oresund.evaluate(TASK, policy=oresund.load(RUN))."
+        )
+
+
+def _changed(now: Mapping[str, str], before: Mapping[str, str]) -> str:
+    return ", ".join(name for name in now if before.get(name, now[name]) != now[name])
+
+
+def require_save(folder: Path, digest: str) -> None:
+    """A missing region would otherwise play as flat ground."""
+    from oresund.tasks.saved_world import SavedWorld
+
+    if SavedWorld(folder / storage.SAVE_FOLDER).digest != digest:
+        raise storage.damaged(
+            folder / storage.SAVE_FOLDER,
+            "it is not the saved world that the run was trained in. Copy the run again, whole.",
+        )
+
+
+if TYPE_CHECKING:
+    from torch import nn
+
+    from oresund.learn import Policy
+    from oresund.tasks import Task
+
+
+class TaskChanged(UserWarning):
+    """A run's task is no longer the one that it was trained on."""
+
+
+@dataclass(frozen=True)
+class Record:
+    """What a run was asked to do. Written once, when it starts."""
+
+    task: str
+    """A built-in task's full name, or the name that its file had."""
+    task_version: int
+    preset: str
+    env: dict[str, Any]
+    """The options given to `make_vec`. The task has its own value for any other."""
+    from_mission: bool
+    """The task is the copy of the mission in the run's folder."""
+    learner: str
+    settings: dict[str, Any]
+    """Every setting of the learner, defaults included."""
+    seed: int
+    started: str
+    """ISO 8601, in UTC."""
+    versions: dict[str, str]
+    """Of Python, Oresund and the libraries that results depend on."""
+    from_code: bool = False
+    """The task is the copy of the Python file in the run's folder."""
+    evaluation_episodes: int = DEFAULT_EPISODES
+    save_digest: str | None = None
+    """Of the copy of the saved world in the run's folder."""
+    input_digests: dict[str, str] = field(default_factory=dict)
+    """Of the user's modules and data files that the Python file read."""
+
+    @property
+    def from_file(self) -> bool:
+        return self.from_mission or self.from_code
+
+
+class Run:
+    """A run's folder. It can be opened while the run is still training."""
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.folder = Path(folder)
+        if not is_run(self.folder):
+            why = f"it has no {storage.RECORD_FILE}" if self.folder.is_dir() else "no such folder"
+            raise OresundError(f"{self.folder} is not a run: {why}.")
+        self.record = storage.read_json(Record, self.folder / storage.RECORD_FILE)
+
+    def __fspath__(self) -> str:
+        return os.fspath(self.folder)
+
+    def __repr__(self) -> str:
+        return f"Run({os.fspath(self)!r})"
+
+    def _repr_html_(self) -> str:
+        """What Jupyter shows: a summary and a replay."""
+        from oresund.experiments.report.notebook import summary
+
+        return summary(self)
+
+    def checkpoint(self) -> Checkpoint:
+        """How far training had come when it was last saved."""
+        return read_header(self.folder / storage.CHECKPOINT_FILE)
+
+    def episodes(self) -> Table:
+        """The training episodes up to the checkpoint, by column."""
+        return read_table(self.folder / storage.EPISODES_FILE, self.checkpoint().episode_rows)
+
+    def losses(self) -> Table:
+        """The losses of each iteration up to the checkpoint, by column."""
+        return read_table(self.folder / storage.LOSSES_FILE, self.checkpoint().loss_rows)
+
+    def evaluation(self) -> Evaluation | None:
+        """The evaluation made when training ended, or None if the run stopped before it."""
+        path = self.folder / storage.EVALUATION_FILE
+        return storage.read_json(Evaluation, path) if path.exists() else None
+
+    def task(self) -> Task:
+        """The run's task as it is today. Warns if it has changed since."""
+        record = self.record
+        if record.from_file:
+            if record.save_digest:
+                require_save(self.folder, record.save_digest)
+            task = read_copy(
+                self.folder, record.task, from_code=record.from_code, version=record.task_version
+            )
+            require_inputs(task, record.input_digests, self.folder)
+        elif record.task.partition(":")[0] in FAMILIES:
+            task = find_task(record.task, record.preset)
+        else:  # `find_task` would take the name for a path, and a run may not point at files.
+            raise OresundError(unknown_name("task", record.task, FAMILIES))
+        if task.version != record.task_version:
+            _warn(
+                f"{self.folder} was trained on version {record.task_version} of its task, and this "
+                f"release has version {task.version}. The task's behaviour has changed, so scores "
+                "may differ from the stored ones."
+            )
+        return task
+
+    def policy(self, network: nn.Module | None = None) -> Policy:
+        """The greedy policy at the checkpoint."""
+        from oresund.learn import Policy
+
+        path = self.folder / storage.CHECKPOINT_FILE
+        header, weights = read_group(path, WEIGHTS)
+        try:
+            return Policy(header.policy, weights, network)
+        except OresundError as error:
+            raise OresundError(f"{path}: {error}") from error
+
+
+def is_run(path: str | os.PathLike[str]) -> bool:
+    return os.path.isfile(Path(path, storage.RECORD_FILE))
+
+
+def load(run: str | os.PathLike[str], network: nn.Module | None = None) -> Policy:
+    """Load a run's greedy policy: `policy(batch of observations)` gives a batch of actions.
+
+    A run stores no code, so one trained with a `network` of your own needs it passed again.
+    """
+    opened = Run(run)
+    policy = opened.policy(network)
+    try:
+        opened.task()
+    except OresundError as error:  # The policy is of use even where its task is not.
+        _warn(f"The task of {opened.folder} cannot be built here: {error}")
+    return policy
+
+
+def _warn(message: str) -> None:
+    warnings.warn(escaped(message), TaskChanged, stacklevel=3)

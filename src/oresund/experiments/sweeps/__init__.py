@@ -1,0 +1,150 @@
+"""Training over a grid or a search of settings, and over seeds, and ranking what comes of it.
+
+space -> (grid | search) -> jobs -> ranking
+"""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from oresund.errors import OresundError, unknown_name, whole_number
+from oresund.experiments.runs import storage
+from oresund.experiments.env_options import EnvOptions
+from oresund.experiments.evaluation import DEFAULT_PRESET
+from oresund.experiments.runs.folders import slug
+from oresund.experiments.jobs import Job, Listener, Runner, open_runner, unheard
+from oresund.experiments.scoring import DEFAULT_EPISODES
+from oresund.experiments.scoring import LARGEST_SEED
+from oresund.experiments.scoring import first_evaluation_world
+from oresund.experiments.sweeps.ranking import FIELDS
+from oresund.experiments.sweeps.ranking import RANKING_FILE
+from oresund.experiments.sweeps.ranking import RETURN
+from oresund.experiments.sweeps.ranking import SUCCESS
+from oresund.experiments.sweeps.ranking import Entry
+from oresund.experiments.sweeps.ranking import Ranking
+from oresund.experiments.sweeps.ranking import ranked
+from oresund.experiments.sweeps.space import ENV
+from oresund.experiments.sweeps.space import MOST_POINTS
+from oresund.experiments.sweeps.space import Point
+from oresund.experiments.sweeps.space import Space
+from oresund.experiments.sweeps.space import read_axes
+
+__all__ = ["Entry", "Ranking", "sweep"]
+
+DEFAULT_PARENT = Path("sweeps")
+DEFAULT_SEEDS, MOST_SEEDS = 3, 1000
+
+
+def sweep(
+    task: str | os.PathLike[str],
+    vary: Mapping[str, Any] | None = None,
+    *,
+    learner: str | None = None,
+    preset: str = DEFAULT_PRESET,
+    steps: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    env: EnvOptions | None = None,
+    seeds: int | Sequence[int] = DEFAULT_SEEDS,
+    search: int | None = None,
+    metric: str | None = None,
+    minimise: bool = False,
+    episodes: int = DEFAULT_EPISODES,
+    out: str | os.PathLike[str] | None = None,
+    workers: int | None = None,
+    ray: str | None = None,
+    on_result: Listener = unheard,
+) -> Ranking:
+    """Train every point from every seed, skipping what is finished, and rank the points.
+
+    Args:
+        task: With `learner`, `preset`, `steps`, `settings` and `env`, as for `train`.
+        vary: For each name, a list of values; or, in a search, `{"low":, "high":, "log":}`.
+            A name is a setting (`"network.hidden"`), an env option (`"env.lag"`), `"learner"`,
+            `"preset"` or `"task"`.
+        seeds: How many, counted from 0; or which.
+        search: Have Optuna choose this many points, in place of a grid.
+        metric: `"success"`, `"return"`, `"steps"` or one of the task's own, in the evaluation.
+            Unless given, success; or return, where it cannot be told what a win is.
+        minimise: Lower is better.
+        episodes: Of each run's evaluation.
+        out: Unless given, a folder under `sweeps/` that is named after the task.
+        workers: Runs at a time. Unless given, one for each core.
+        ray: The address of a Ray cluster to train on.
+        on_result: Called with each run's `Result` and the number of runs.
+
+    Raises:
+        OresundError: The input is bad. Nothing has been created. A run that fails raises nothing:
+            its entry has `errors`.
+    """
+    base = {**_table("settings", settings), **({} if steps is None else {"steps": steps})}
+    base |= {"task": task, "preset": preset, "learner": learner, ENV: _table(ENV, env)}
+    first_evaluation_world(0, episodes)
+    space = Space(base, dict(read_axes(_table("vary", vary))), _seeds(seeds), episodes)
+    if search is not None and not (whole_number("search", search, 1, MOST_POINTS) and space.axes):
+        raise OresundError("a search needs something to vary.")
+    points = space.grid() if search is None else space.landmarks()
+    metric = _checked_metric(space, points, metric)
+    folder = DEFAULT_PARENT / slug(Path(task).stem) if out is None else Path(out)
+    with open_runner(folder, workers, ray) as runner:
+        total = (search or len(points)) * len(space.seeds)
+        measure = partial(_measure, runner, space, metric, lambda each, _: on_result(each, total))
+        if search is None:
+            entries: Iterable[Entry] = measure(points)
+        else:
+            from oresund.experiments.sweeps.search import Search  # Optuna is slow to import
+
+            chooser = Search(space.with_whole_spans(), search, metric, minimise)
+            entries = chooser.entries(folder, runner.capacity, measure)
+        ranking = Ranking(folder, metric, ranked(entries, minimise))
+        storage.write_atomically(folder / RANKING_FILE, ranking.to_csv())
+    return ranking
+
+
+def _table(name: str, given: Mapping[str, Any] | None) -> Mapping[str, Any]:
+    if not isinstance(given, Mapping | None):
+        raise OresundError(f"{name} must be a table of names and values; got {given!r}.")
+    return given or {}
+
+
+def _seeds(seeds: int | Sequence[int]) -> list[int]:
+    if isinstance(seeds, list | tuple | range) and seeds:
+        return list(dict.fromkeys(whole_number("a seed", each, 0, LARGEST_SEED) for each in seeds))
+    return list(range(whole_number("seeds", seeds, 1, MOST_SEEDS)))
+
+
+def _checked_metric(space: Space, points: Sequence[Point], metric: str | None) -> str:
+    """Making each env also compiles it, once, before the workers need it."""
+    from oresund.envs import make_vec
+
+    configs = [space.config(point) for point in points]
+    for config in {(id(each.task), repr(each.env)): each for each in configs}.values():
+        if metric is not None and metric not in (valid := (*FIELDS, *config.task.metrics)):
+            raise OresundError(unknown_name("metric", metric, valid))
+        if metric == SUCCESS and not config.trial.has_goal:
+            raise OresundError(
+                f"{config.task.name} has no success rate, as it does not say what wins. Name the "
+                "ending that does, with --env goal=NAME, or use --metric return."
+            )
+        make_vec(config.task, 1, **config.env).close()
+    return metric or (SUCCESS if all(each.trial.has_goal for each in configs) else RETURN)
+
+
+def _measure(
+    runner: Runner, space: Space, metric: str, listener: Listener, points: Sequence[Point]
+) -> list[Entry]:
+    planned = [_jobs_or_refusal(space, point) for point in points]
+    results = runner.run((job for jobs, _ in planned for job in jobs), listener)
+    return [
+        Entry(point, metric, [results[job.name] for job in jobs], refusal)
+        for point, (jobs, refusal) in zip(points, planned, strict=True)
+    ]
+
+
+def _jobs_or_refusal(space: Space, point: Point) -> tuple[list[Job], str | None]:
+    """A search can combine values that are each in range, but do not go together."""
+    try:
+        return space.jobs(point), None
+    except OresundError as error:
+        return [], str(error)

@@ -1,0 +1,127 @@
+"""A sweep's points in order of merit."""
+
+import json
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from oresund.experiments.scoring import Estimate
+from oresund.experiments.jobs import Result
+from oresund.experiments.runs.run import Run
+from oresund.experiments.scoring import Evaluation
+from oresund.experiments.spreadsheets import to_csv
+from oresund.experiments.sweeps.space import Point
+
+SUCCESS, RETURN = "success", "return"
+FIELDS = {SUCCESS: "success_rate", RETURN: "mean_return", "steps": "mean_steps"}
+RANKING_FILE = "ranking.csv"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A point, and its run from each seed."""
+
+    point: Point
+    metric: str
+    results: Sequence[Result]
+    refusal: str | None = None
+    """Why a point that a search proposed could not be run at all."""
+
+    @property
+    def runs(self) -> list[Run]:
+        return [result.run for result in self.results if result.evaluation]
+
+    @property
+    def errors(self) -> list[str]:
+        errors = (self.refusal, *(result.error for result in self.results))
+        return [error for error in errors if error]
+
+    @cached_property
+    def score(self) -> Estimate | None:
+        """Of the metric, over the seeds that finished."""
+        if not (values := self._values(self.metric)):
+            return None
+        if self.metric == SUCCESS:
+            return Estimate.of_rates(values, self._evaluations[0].episodes)
+        return Estimate.of(values)
+
+    def mean(self, metric: str) -> float | None:
+        values = self._values(metric)
+        return fmean(values) if values else None
+
+    @property
+    def processor_seconds(self) -> float | None:
+        """Of training, for one run."""
+        seconds = [run.checkpoint().processor_seconds or 0 for run in self.runs]
+        return fmean(seconds) if seconds else None
+
+    @property
+    def _evaluations(self) -> list[Evaluation]:
+        return [result.evaluation for result in self.results if result.evaluation]
+
+    def _values(self, metric: str) -> list[float]:
+        values = (
+            getattr(each, FIELDS[metric]) if metric in FIELDS else each.metrics.get(metric)
+            for each in self._evaluations
+        )
+        return [value for value in values if value is not None]
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """What a sweep found. `ranking[0]` is its best entry."""
+
+    folder: Path
+    metric: str
+    entries: Sequence[Entry]
+
+    def __getitem__(self, rank: int) -> Entry:
+        return self.entries[rank]
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    def to_csv(self) -> bytes:
+        figures = ("score", "low", "high", "mean_success", "mean_return", "processor_seconds")
+        header = ("rank", *self[0].point, *figures, "finished", "failed", "runs", "error")
+        return to_csv([header, *(_row(rank, entry) for rank, entry in enumerate(self.entries, 1))])
+
+
+def ranked(entries: Iterable[Entry], minimise: bool) -> list[Entry]:
+    """A point that failed on any seed comes last: its survivors would flatter it."""
+
+    def order(entry: Entry) -> tuple[bool, float, float]:
+        score = math.inf if entry.score is None else entry.score.mean * (1 if minimise else -1)
+        return bool(entry.errors), score, -(entry.mean(RETURN) or 0)
+
+    distinct = {tuple(each.job.name for each in e.results) or id(e): e for e in entries}
+    return sorted(distinct.values(), key=order)
+
+
+def as_text(value: Any) -> str:
+    """As `--set` takes it."""
+    return value if isinstance(value, str) else json.dumps(value, default=str)
+
+
+def _row(rank: int, entry: Entry) -> Sequence[object]:
+    score = entry.score
+    return (
+        rank,
+        *(_cell(value) for value in entry.point.values()),
+        *((score.mean, score.low, score.high) if score else (None,) * 3),
+        entry.mean(SUCCESS),
+        entry.mean(RETURN),
+        entry.processor_seconds,
+        len(entry.runs),
+        len(entry.errors),
+        " ".join(run.folder.name for run in entry.runs),
+        next(iter(entry.errors), ""),
+    )
+
+
+def _cell(value: Any) -> object:
+    return value if type(value) in (int, float) else as_text(value)
