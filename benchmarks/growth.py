@@ -16,7 +16,7 @@ from timing import heading, random_actions, rounded, row
 import oresund
 
 SCALES, REPEATS = (1, 10, 100), 3
-STEPS, WORLDS = 100, 64  # in which a crowd is timed
+STEPS, WORLDS = 100, 64  # for timing the entity cases
 SPACING = 3  # blocks between entities, so that a larger crowd is no denser
 MISSION = """<Mission xmlns="http://ProjectMalmo.microsoft.com">
 <About><Summary/></About>
@@ -55,7 +55,7 @@ def seconds(work):
 
 
 def play(drawings, steps, count=1):
-    """The seconds that it takes to load a mission, and to walk through it."""
+    """The seconds that it takes to load a mission and step through it."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "mission.xml")
         path.write_text(MISSION.format(drawings="".join(drawings)), encoding="utf-8")

@@ -36,13 +36,13 @@ ENTITIES = """<ObservationFromNearbyEntities>
 
 def mission(seconds=ENDLESS, *, seed=0, holes=8, video=(320, 240), ms_per_tick=50, crowd=0):
     """Like the cliff of Malmo's sixth tutorial. Each seed gives another mission."""
-    spec, chance = MalmoPython.MissionSpec(), random.Random(seed)
+    spec, rng = MalmoPython.MissionSpec(), random.Random(seed)
     spec.timeLimitInSeconds(seconds)
     spec.drawCuboid(-2, 46, -2, 7, 50, 13, "air")
     spec.drawCuboid(-2, 45, -2, 7, 45, 13, "sandstone" if crowd else "lava")
     spec.drawCuboid(1, 45, 1, 3, 45, 12, "sandstone")
     for _ in range(0 if crowd else holes):
-        spec.drawBlock(chance.randint(1, 3), 45, chance.randint(4, 11), "lava")
+        spec.drawBlock(rng.randint(1, 3), 45, rng.randint(4, 11), "lava")
     spec.startAt(2.5, 46, 1.5)
     spec.observeGrid(-2, -1, -2, 2, 0, 2, "floor")
     spec.allowAllDiscreteMovementCommands()
@@ -120,7 +120,7 @@ def play_briefly(host, texts):
 
 
 def variations(xml, *, new):
-    """Their summaries differ, which is enough to have each read afresh."""
+    """Copies of a mission. With `new`, their summaries differ, so that each is parsed afresh."""
     return (xml.replace("</Summary>", f"{number * new}</Summary>") for number in count())
 
 

@@ -45,7 +45,7 @@ class Meter:
         return call
 
     def counting(self, tally):
-        """Hears of each mission as it ends."""
+        """Wrap the backend's end-of-mission hook, to count missions and ticks."""
 
         def call(ticks):
             self.missions, self.ticks = self.missions + 1, self.ticks + ticks
@@ -58,9 +58,9 @@ class Meter:
     def report(self, name):
         if self.missions <= 0:
             sys.exit(f"{name} ended within the first {WARM_UP} missions, which are not counted.")
-        lived, missions, spent = time.monotonic() - self.began, self.missions, self.spent
+        elapsed, missions, spent = time.monotonic() - self.began, self.missions, self.spent
         heading("Program", "Ticks a mission", "Our ms a mission", "Against its clock", "At 20 Hz")
-        speed_ups = lived / spent, self.ticks / TICKS_PER_SECOND / spent
+        speed_ups = elapsed / spent, self.ticks / TICKS_PER_SECOND / spent
         row(f"`{name}`", self.ticks / missions, 1000 * spent / missions, *speed_ups)
 
 

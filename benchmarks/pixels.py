@@ -2,7 +2,7 @@
 
     python benchmarks/pixels.py
 
-Actions are random, and the simulation and resets are included. Craftax is spared its resets: under
+Actions are random, and the simulation and resets are included. Craftax's resets are left out: under
 `vmap`, its auto-reset makes a new world for every env at every step, which is nearly all its time.
 The missions are timed only if `ORESUND_REFERENCE_DIR` is set.
 """
@@ -58,7 +58,7 @@ def time_craftax():
 
 
 def craftax_steps():
-    """In another process, whose threads are gone before ours are timed."""
+    """Craftax's steps a second, in another process, so that its threads end before ours run."""
     if not find_spec("craftax"):
         sys.exit("This needs Craftax: pip install jax flax imageio; pip install --no-deps craftax")
     command, on_cpu = [sys.executable, __file__, "craftax"], os.environ | {"JAX_PLATFORMS": "cpu"}
@@ -87,9 +87,9 @@ def single_frames(task, size):
 
 
 def video_frames(task):
-    """Drawing, captions and H.264 together."""
+    """Video frames a second, including rendering, captions and H.264 encoding."""
     replay = play_episode(find_task(task))
-    ticks = min(VIDEO_TICKS, len(replay.moments))
+    ticks = min(VIDEO_TICKS, len(replay.history))
     return ticks * rates(lambda: encode_video(replay.frames(ticks=slice(ticks))), seconds=1e-3)[0]
 
 

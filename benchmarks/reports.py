@@ -32,7 +32,7 @@ def seconds(work, *arguments, **options):
 
 
 def repeat_episodes(folder, count):
-    """Make a run seem to have had this many."""
+    """Repeat a run's episode rows until it has `count` of them."""
     table, checkpoint = folder / "episodes.csv", folder / "checkpoint.safetensors"
     with table.open() as file:
         names, *lines = islice(file, EPISODES[0])

@@ -58,13 +58,13 @@ def policy_of(task):
 
 
 def trained_batch(task):
-    """The same with a policy's actions. They are recorded first, so that it is not timed."""
+    """As `batch`, with a trained policy's actions. They are recorded first, outside the timing."""
     policy, envs, actions = policy_of(task), oresund.make_vec(task, WORLDS), []
     observations = envs.reset(seed=0)[0]
     for _ in range(WARM_UP_STEPS + REPEATS * TIMED_STEPS):
         actions.append(policy(observations))
         observations = envs.step(actions[-1])[0]
-    envs, marks = oresund.make_vec(task, WORLDS), []  # a new one, which remembers no paths
+    envs, marks = oresund.make_vec(task, WORLDS), []  # a new one, with no cached paths
     envs.reset(seed=0)
     for step, action in enumerate(actions, 1):
         envs.step(action)

@@ -32,7 +32,7 @@ print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
 
 
 def python(cache, *arguments):
-    """The seconds that it takes, and what it prints."""
+    """Run Python, and return the seconds that it took and its output."""
     start, environment = time.perf_counter(), {**os.environ, "ORESUND_CACHE_DIR": cache}
     command = [sys.executable, *arguments]
     printed = subprocess.run(command, env=environment, check=True, capture_output=True).stdout

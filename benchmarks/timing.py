@@ -20,13 +20,13 @@ def rates(work, count=lambda: 0, seconds=SECONDS):
 
 
 def random_actions(space, count=997):
-    """Sampled beforehand, so that sampling is not timed."""
+    """An endless cycle of random actions, sampled beforehand so that sampling is not timed."""
     space.seed(0)
     return cycle([space.sample() for _ in range(count)])
 
 
 def rounded(figure):
-    """To three significant digits, which is more than a shared machine can repeat."""
+    """Format to three significant digits, which is more than a shared machine can repeat."""
     return f"{float(f'{figure:.3g}'):,g}" if figure < 1000 else f"{float(f'{figure:.3g}'):,.0f}"
 
 

@@ -29,7 +29,7 @@ from oresund.experiments.training import learner_for
 
 TASKS = ("pacman", "arena:3", "stealth", "arrows:4", "carts")
 GOAL, EPISODES = 0.95, 1000
-FEW_EPISODES, MARGIN = 100, 0.06  # a policy this far short over a few is spared the full test
+FEW_EPISODES, MARGIN = 100, 0.06  # a policy this far short over a few skips the full test
 GROWTH = 1.1  # of the training time, between evaluations
 PATIENCE, LIMIT = 10, 150  # SB3 is stopped at this many times our time, or seconds
 
@@ -102,14 +102,14 @@ def theirs(task, seed, n_envs, annealing_steps=math.inf, **settings):
         yield advance, lambda: act
 
 
-class Judge:
+class Evaluator:
     """Scores policies on the episodes that a stored run is evaluated on."""
 
     def __init__(self, task):
         self._few, self._all = (oresund.make_vec(task, size) for size in (FEW_EPISODES, EPISODES))
 
     def rate(self, policy, wanted):
-        """Over all the episodes, unless a few show that it is well short of what is `wanted`."""
+        """The win rate over all episodes, or over a few if those are well short of `wanted`."""
         rate = self._play(self._few, policy)
         return rate if rate < wanted - MARGIN else self._play(self._all, policy)
 
@@ -118,7 +118,7 @@ class Judge:
         return score(envs, lambda *_: policy, first_world, envs.num_envs).success.value
 
 
-def race(contender, judge, options, most_seconds=math.inf, most_steps=math.inf):
+def time_to_goals(contender, evaluator, options, max_seconds=math.inf, max_steps=math.inf):
     """Train once, and yield a result for each of the goals."""
     clock, goals = time.process_time if options.processor else time.perf_counter, options.goals[:]
     start, seconds, due = clock(), 0.0, 0.0
@@ -126,17 +126,17 @@ def race(contender, judge, options, most_seconds=math.inf, most_steps=math.inf):
         while goals:
             steps = advance()
             seconds += clock() - start
-            last = seconds >= most_seconds or steps >= most_steps
+            last = seconds >= max_seconds or steps >= max_steps
             if last or seconds >= due:
-                rate, due = judge.rate(policy(), 0 if last else goals[0]), seconds * GROWTH
+                rate, due = evaluator.rate(policy(), 0 if last else goals[0]), seconds * GROWTH
                 while goals and (last or rate >= goals[0]):
                     yield Result(rate < goals.pop(0), seconds, steps, rate)
             start = clock()
 
 
-def medians(races):
+def medians(runs):
     """For each goal, the middle one of the seeds' results. A miss ranks after any hit."""
-    return [median_high(results) for results in zip(*map(list, races), strict=True)]
+    return [median_high(results) for results in zip(*map(list, runs), strict=True)]
 
 
 def warm_up(*contenders):
@@ -147,13 +147,13 @@ def warm_up(*contenders):
 
 def compare(task, options):
     settings = SB3_STOCK if options.stock else SB3 | SB3_BY_TASK.get(task.partition(":")[0], {})
-    timed = partial(race, judge=Judge(task), options=options)
+    timed = partial(time_to_goals, evaluator=Evaluator(task), options=options)
     warm_up(ours(task, 0), theirs(task, 0, **SB3))
     budget = RunConfig.of(task).settings.steps
-    owns = medians(timed(ours(task, seed), most_steps=budget) for seed in options.seeds)
+    owns = medians(timed(ours(task, seed), max_steps=budget) for seed in options.seeds)
     limit = min(options.patience * owns[-1].seconds, options.limit)
     peers = medians(
-        timed(theirs(task, seed, **settings), most_seconds=limit) for seed in options.seeds
+        timed(theirs(task, seed, **settings), max_seconds=limit) for seed in options.seeds
     )
     for goal, own, peer in zip(options.goals, owns, peers, strict=True):
         ratio = "" if own.missed else "over " * peer.missed + rounded(peer.seconds / own.seconds)

@@ -29,7 +29,7 @@ PERCENTILES = {"Fastest": 0, "Median": 50, "90th percentile": 90, "Slowest": 100
 
 
 def microseconds(work):
-    """The least of three, since a mechanic may be loaded during one."""
+    """The least of three, since a subsystem may be loaded during one."""
     costs = []
     for _ in range(3):
         began, calls = time.process_time(), 0
@@ -53,11 +53,11 @@ def program_costs(path):
     game, mission, starts, ticks = GameInstance(0, tell=lambda _: None), read_mission(path), [], []
     for _ in range(3):
         began = time.process_time()
-        match, started = game.start(mission), time.process_time()
-        while match.ticks < LIVE_TICKS and not match.over:
-            match.advance()
+        run, started = game.start(mission), time.process_time()
+        while run.ticks < LIVE_TICKS and not run.over:
+            run.advance()
         starts.append(started - began)
-        ticks.append((time.process_time() - started) / match.ticks)
+        ticks.append((time.process_time() - started) / run.ticks)
     return min(starts) * 1e6, min(ticks) * 1e6
 
 

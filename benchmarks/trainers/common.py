@@ -37,7 +37,7 @@ class NoiseEnvs(VectorEnv):
 
 
 def trunk(inputs, hidden):
-    """Oresund's network, bar its head, from ordinary parts."""
+    """Oresund's network, without its head, from stock PyTorch layers."""
     layers = nn.Sequential()
     for before, after in pairwise((inputs, *hidden)):
         layers.extend([nn.Linear(before, after), nn.ReLU(inplace=True)])

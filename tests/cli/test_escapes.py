@@ -14,7 +14,7 @@ from oresund.terminal import escaped
 NASTY = "\x1b]0;title\x07\x9b2J\r\u202e"
 
 
-def obeyed(text):
+def control_characters(text):
     return {each for each in text if unicodedata.category(each) == "Cc" or each == "\u202e"} - {
         *"\n\t"
     }
@@ -26,7 +26,7 @@ def obeyed(text):
 def test_a_runs_record_and_its_folder_are_printed_as_text(oresund, changes):
     _, out, err = oresund("eval", copy_stored(f"run{NASTY}", **changes), "--episodes", 2)
     assert r"\x1b]0;title\x07" in out + err
-    assert not obeyed(out + err)
+    assert not control_characters(out + err)
 
 
 def test_a_files_name_and_its_missions_words_are_printed_as_text(oresund):
@@ -36,13 +36,13 @@ def test_a_files_name_and_its_missions_words_are_printed_as_text(oresund):
     Path(f"{NASTY}.xml").write_text(text)
     _, out, _ = oresund("check", f"{NASTY}.xml", f"no{NASTY}.xml")
     assert r"a win is touching gold_block (\x9b2J), alive." in out
-    assert not obeyed(out)
+    assert not control_characters(out)
     assert 'description="&#155;2J"' in oresund("export", f"{NASTY}.xml").out
 
 
 @given(st.text(st.characters(codec=None)))
 def test_any_text_can_be_printed_and_an_error_quotes_it_safely(text):
-    assert not obeyed(escaped(text).encode().decode())
+    assert not control_characters(escaped(text).encode().decode())
     assert str(OresundError(text)) == escaped(text) == escaped(escaped(text))
 
 

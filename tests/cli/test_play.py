@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from scenario import CONTINUOUS, cuboid, mission_xml
 
-PATIENCE = 300  # seconds, enough to compile the kernels on a busy machine
+TIMEOUT = 300  # seconds, enough to compile the kernels on a busy machine
 
 pytestmark = pytest.mark.skipif(
     not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool"
@@ -19,7 +19,7 @@ pytestmark = pytest.mark.skipif(
 
 
 def line_from(stream):
-    assert select.select([stream], [], [], PATIENCE)[0], "nothing was printed"
+    assert select.select([stream], [], [], TIMEOUT)[0], "nothing was printed"
     return stream.readline().decode()
 
 
@@ -73,4 +73,4 @@ def test_keys_and_mouse_play_at_twenty_ticks_a_second(game):
     assert line_from(game.stdout).startswith("success")
 
     xdotool("keyup w key Escape")
-    assert game.wait(PATIENCE) == 0
+    assert game.wait(TIMEOUT) == 0

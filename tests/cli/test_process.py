@@ -1,4 +1,4 @@
-"""What only a real process shows: signals, rivals and start-up."""
+"""What only a real process shows: signals, contention and start-up."""
 
 import signal
 import subprocess
@@ -12,7 +12,7 @@ from experiments.support import CORRIDOR
 
 from oresund.experiments import Run, evaluate
 
-PATIENCE = 300  # seconds: enough for a first compile on a busy machine
+TIMEOUT = 300  # seconds: enough for a first compile on a busy machine
 
 
 @contextmanager
@@ -26,7 +26,7 @@ def training(*options):
 
 
 def wait_for_episodes(process):
-    deadline, table = time.monotonic() + PATIENCE, Path("run/episodes.csv")
+    deadline, table = time.monotonic() + TIMEOUT, Path("run/episodes.csv")
     while not (table.exists() and table.stat().st_size):
         assert process.poll() is None, process.stderr.read()
         assert time.monotonic() < deadline
@@ -38,7 +38,7 @@ def test_a_signal_leaves_a_usable_checkpoint_and_says_where(stop, status):
     with training("--steps", "1e12") as process:
         wait_for_episodes(process)
         process.send_signal(stop)
-        _, err = process.communicate(timeout=PATIENCE)
+        _, err = process.communicate(timeout=TIMEOUT)
     run = Run("run")
     assert process.returncode == status
     assert f"saved in run, at step {run.checkpoint().steps:,}." in err
@@ -56,7 +56,7 @@ def test_a_killed_run_still_opens():
 def test_of_two_processes_with_one_folder_one_trains_and_one_is_refused():
     quick = ("--steps", "256", "--set", "num_envs=8", "--no-report")
     with training(*quick, "--seed", "0") as first, training(*quick, "--seed", "1") as second:
-        errors = [process.communicate(timeout=PATIENCE)[1] for process in (first, second)]
+        errors = [process.communicate(timeout=TIMEOUT)[1] for process in (first, second)]
     winner = Run("run").record.seed
     assert [first.returncode, second.returncode] == [winner, 1 - winner]
     assert "never overwrites" in errors[1 - winner]

@@ -16,23 +16,23 @@ from oresund.experiments.runs.run import is_run
 
 KILLS = 20
 SETTINGS = {"num_envs": 16, "rollout_steps": 8, "batch_size": 64, "network": {"hidden": [16]}}
-CONDUCT = {"report": False, "checkpoint_seconds": 0}  # so most kills land in a write
+OPTIONS = {"report": False, "checkpoint_seconds": 0}  # so most kills land in a write
 
 
-def carry_on(folder, **options):
+def train_or_resume(folder, **options):
     if is_run(folder):
-        return oresund.resume(folder, **CONDUCT, **options)
+        return oresund.resume(folder, **OPTIONS, **options)
     return oresund.train(
-        "arena:1", out=folder, steps=20_000, settings=SETTINGS, **CONDUCT, **options
+        "arena:1", out=folder, steps=20_000, settings=SETTINGS, **OPTIONS, **options
     )
 
 
 def kill_one(iterations, seconds):
-    """So long after so many iterations, which it gets through however busy the machine is."""
+    """Kill after a number of iterations and a delay, so a busy machine still makes progress."""
     reader, writer = os.pipe()
     if (victim := os.fork()) == 0:
         try:
-            carry_on("killed", on_progress=lambda _: os.write(writer, b"."))
+            train_or_resume("killed", on_progress=lambda _: os.write(writer, b"."))
         finally:
             os._exit(1)
     os.close(writer)
@@ -44,11 +44,11 @@ def kill_one(iterations, seconds):
     os.close(reader)
 
 
-whole, moments, steps = carry_on(Path("whole")).checkpoint(), random.Random(0), []
+whole, rng, steps = train_or_resume(Path("whole")).checkpoint(), random.Random(0), []
 for _ in range(KILLS):
-    kill_one(moments.randint(1, 8), moments.uniform(0, whole.processor_seconds / KILLS / 2))
+    kill_one(rng.randint(1, 8), rng.uniform(0, whole.processor_seconds / KILLS / 2))
     run = Run("killed")
     run.episodes(), run.losses(), run.policy()
     steps.append(run.checkpoint().steps)
-carry_on("killed")
+train_or_resume("killed")
 print(json.dumps(steps))

@@ -23,13 +23,13 @@ pytestmark = pytest.mark.skipif(
 )
 
 HEAD, SECOND = "127.0.0.2", "127.0.0.3"  # Ray swaps 127.0.0.1 for an outside address
-PATIENCE = 600  # seconds
+TIMEOUT = 600  # seconds
 MAY_JOIN = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "1"}  # Linux's default
 SWEEP = "sweep island.py --vary gamma=0.9,0.99 --seeds 3 --steps 3e5 --no-report --out sweep"
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.1)
@@ -73,7 +73,7 @@ def training_on(name):
     return {path.parent.name for path in Path(name).glob("oresund-*/*/run.json")}
 
 
-def test_a_node_killed_in_the_middle_of_a_trial_loses_nothing(offline_ray):
+def test_a_node_killed_in_the_middle_of_a_job_loses_nothing(offline_ray):
     import ray  # noqa: F401 (it makes psutil importable)
 
     shutil.copy(ISLAND, ".")
@@ -92,7 +92,7 @@ def test_a_node_killed_in_the_middle_of_a_trial_loses_nothing(offline_ray):
         kill(second)
         victims = training_on("second")
         os.remove("island.py")  # no node may need it
-        _, log = driver.communicate(timeout=PATIENCE)
+        _, log = driver.communicate(timeout=TIMEOUT)
     print(log)
     assert driver.returncode == 0
     runs = [Run(folder) for folder in Path("sweep/runs").iterdir()]
@@ -106,7 +106,7 @@ def test_a_node_killed_in_the_middle_of_a_trial_loses_nothing(offline_ray):
     ] * 2
 
 
-def test_a_trial_comes_back_with_its_save_and_imports_nothing_from_the_working_folder(offline_ray):
+def test_a_job_comes_back_with_its_save_and_imports_nothing_from_the_working_folder(offline_ray):
     write_save(Path("yard"), {(0, 3, 0): "gold_block"})
     handlers = """<DiscreteMovementCommands/><AgentQuitFromTimeUp timeLimitMs="500"/>
       <AgentQuitFromTouchingBlockType><Block type="gold_block"/></AgentQuitFromTouchingBlockType>"""
@@ -125,8 +125,8 @@ def test_a_trial_comes_back_with_its_save_and_imports_nothing_from_the_working_f
                 "--ray",
                 f"127.0.0.1:{port}",
             ]
-            subprocess.run(command, env=offline_ray, check=True, timeout=PATIENCE)
+            subprocess.run(command, env=offline_ray, check=True, timeout=TIMEOUT)
     shutil.rmtree("yard")
-    (trial,) = Path("sweep/runs").iterdir()
-    assert evaluate(trial) == Run(trial).evaluation()
-    assert evaluate(trial, policy="random").success_rate > 0
+    (run,) = Path("sweep/runs").iterdir()
+    assert evaluate(run) == Run(run).evaluation()
+    assert evaluate(run, policy="random").success_rate > 0

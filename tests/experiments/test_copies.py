@@ -1,4 +1,4 @@
-"""A run and a trial are tied to the content of what they read, and open wherever they are."""
+"""A run and a job are tied to the content of what they read, and open wherever they are."""
 
 import pickle
 import shutil
@@ -16,7 +16,7 @@ from oresund.errors import OresundError
 from oresund.experiments import Run, evaluate, resume, sweep
 from oresund.experiments.config import RunConfig
 from oresund.experiments.jobs import Job
-from oresund.experiments.jobs.cluster import Parcel, _install, perform_remotely
+from oresund.experiments.jobs.cluster import PackedJob, _install, perform_remotely
 from oresund.experiments.report.groups import group_by_seed, open_runs
 from oresund.experiments.runs.env_state import engine_version
 from oresund.mission import read_mission
@@ -80,7 +80,7 @@ def test_training_reads_the_runs_copy_and_resumes_exactly_without_the_first(task
     assert resume("cut", report=False).checkpoint().checksums == whole.checkpoint().checksums
 
 
-def test_a_save_that_changes_before_its_trial_starts_fails_the_trial(task):
+def test_a_save_that_changes_before_its_job_starts_fails_the_job(task):
     job = Job(RunConfig.of(task, TINY, {"steps": 256}))
     folder = Path(job.name)
     shutil.copytree("project/yard", "backup")
@@ -97,8 +97,8 @@ def test_a_run_that_lacks_part_of_its_save_is_refused(task):
         evaluate(run)
 
 
-def test_a_trial_takes_its_save_to_a_machine_that_lacks_it(task):
-    sent = pickle.dumps(Parcel.of(Job(RunConfig.of(task, TINY, {"steps": 256}))))
+def test_a_job_takes_its_save_to_a_machine_that_lacks_it(task):
+    sent = pickle.dumps(PackedJob.of(Job(RunConfig.of(task, TINY, {"steps": 256}))))
     shutil.rmtree("project")
     _install(perform_remotely(pickle.loads(sent), engine_version()), Path("back"))
     assert Run("back").record.task == task.name
@@ -139,7 +139,7 @@ FILES = {
 def paying(monkeypatch, tmp_path, workers):
     """Writes a task that pays 5, gathered from many files, and gives a function that sweeps it."""
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(sys, "dont_write_bytecode", True)  # it goes by whole seconds
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)  # .pyc timestamps are whole seconds
     for name, text in FILES.items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_text(text)
@@ -186,7 +186,7 @@ def test_a_run_is_refused_while_what_its_functions_read_is_changed(paying, name)
     assert evaluate(run, episodes=2).mean_return == 5
 
 
-def test_a_strangers_inputs_are_not_run_until_they_are_trusted(paying):
+def test_untrusted_inputs_are_not_run_until_they_are_trusted(paying):
     (run,) = paying(EARLY).runs
     (run.folder / "inputs/dynamic.py").write_text(f"PAY = 1  # {run.folder.resolve()}")
     with pytest.raises(OresundError, match=r"not run here before. Read .* and all in .*inputs"):

@@ -38,7 +38,7 @@ def test_a_folder_with_only_the_users_mission_in_it_is_not_free(tmp_path, hold):
     assert [path.name for path in tmp_path.iterdir()] == ["mission.xml"]
 
 
-def test_of_rivals_that_all_saw_a_folder_free_only_one_gets_it(monkeypatch, hold):
+def test_of_processes_that_all_saw_a_folder_free_only_one_gets_it(monkeypatch, hold):
     monkeypatch.setattr(folders, "_is_free", lambda _folder: True)
     with ThreadPoolExecutor(8) as pool:
         attempts = [pool.submit(hold, folders.claim(Path("run"))) for _ in range(8)]

@@ -16,7 +16,7 @@ from oresund.experiments.config import RunConfig
 from oresund.experiments.jobs.job import STOPPED, Job
 from oresund.experiments.jobs.local import SAFE_PATH, Processes
 
-PATIENCE = 300  # seconds: enough for a first compile on a busy machine
+TIMEOUT = 300  # seconds: enough for a first compile on a busy machine
 
 
 def test_a_process_that_grows_is_kept_so_that_an_interrupt_reaches_it(tmp_path):
@@ -31,7 +31,7 @@ def test_a_process_that_grows_is_kept_so_that_an_interrupt_reaches_it(tmp_path):
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.05)

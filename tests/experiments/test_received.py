@@ -1,4 +1,4 @@
-"""A run or a sweep from a stranger can hold links, pipes and edited numbers."""
+"""An untrusted run or sweep can hold links, pipes and edited numbers."""
 
 import os
 import shutil
@@ -31,7 +31,7 @@ def outside():
 
 
 def turn_into_links(folder, link, more=()):
-    """Each file becomes a link to a copy outside, and each other name one to a thesis."""
+    """Each file becomes a link to a copy outside, and each other name one to a user's file."""
     Path("outside").mkdir()
     files = [path for path in folder.rglob("*") if path.is_file()]
     others = [folder / name for name in more]
@@ -59,8 +59,8 @@ def test_resuming_and_reporting_write_through_no_link(link):
 @LINKS
 @pytest.mark.usefixtures("workers")
 def test_a_sweep_writes_through_no_link(link):
-    (trial,) = sweep(CORRIDOR, {"gamma": [0.5]}, search=1, **QUICK)[0].runs
-    (trial.folder / "evaluation.json").unlink()
+    (run,) = sweep(CORRIDOR, {"gamma": [0.5]}, search=1, **QUICK)[0].runs
+    (run.folder / "evaluation.json").unlink()
     turn_into_links(Path("sweep"), link)
     before = outside()
     assert not sweep(CORRIDOR, {"gamma": [0.5, 0.6]}, **QUICK)[1].errors
@@ -90,9 +90,9 @@ def test_a_runs_subfolder_that_is_a_link_is_refused(name):
 @pytest.mark.usefixtures("workers")
 @pytest.mark.parametrize("depth", [1, 2])
 def test_a_sweeps_subfolder_that_is_a_link_is_not_trained_in(depth):
-    (trial,) = sweep(CORRIDOR, **QUICK)[0].runs
-    (trial.folder / "evaluation.json").unlink()
-    moved = Path(*trial.folder.parts[: depth + 1])
+    (run,) = sweep(CORRIDOR, **QUICK)[0].runs
+    (run.folder / "evaluation.json").unlink()
+    moved = Path(*run.folder.parts[: depth + 1])
     moved.symlink_to(Path(shutil.move(moved, "outside")).resolve())
     before, errors = outside(), []
     with suppress(OresundError):
@@ -137,7 +137,7 @@ def edit_text(name, old, new):
     ],
     ids=["worlds", "mission", "options", "batch"],
 )
-def test_an_edited_run_goes_on_with_new_episodes(edit):
+def test_an_edited_run_resumes_with_new_episodes(edit):
     run = crashed()
     edit(run.folder)
     with pytest.warns(InexactResume, match="has been edited"):

@@ -21,7 +21,7 @@ def test_a_replay_has_every_tick_of_the_episode_that_eval_scores(task):
     scored = oresund.evaluate(task, policy="scripted", episodes=1, seed=3)
     assert (replay.steps, replay.success) == (scored.mean_steps, scored.success_rate)
     assert replay.reward == pytest.approx(scored.mean_return)
-    ticks = [each.world.heads["world"]["tick"][0] for each in replay.moments]
+    ticks = [each.world.heads["world"]["tick"][0] for each in replay.history]
     assert ticks[0] <= 1
     assert set(np.diff(ticks)) == {1}
 
@@ -29,7 +29,7 @@ def test_a_replay_has_every_tick_of_the_episode_that_eval_scores(task):
 def test_frames_are_smooth_and_a_part_matches_the_whole():
     replay = play_episode(find_task("pacman:empty"), lambda _: [1], env={"max_steps": 1})
     frames = list(replay.frames("first", SMALL, hud=False))
-    assert len({frame.tobytes() for frame in frames}) == len(replay.moments) == 7
+    assert len({frame.tobytes() for frame in frames}) == len(replay.history) == 7
     changes = [abs(a.astype(int) - b).mean() for a, b in zip(frames[1:], frames, strict=False)]
     assert changes[1] > changes[0] / 3  # the quarter turn is not made at once
     part = replay.frames("first", SMALL, ticks=slice(2, None, 3), hud=False)
@@ -46,18 +46,18 @@ def test_the_hud_shows_health_reward_and_action():
 
 def test_a_route_ends_at_the_goal_on_its_map():
     replay = play_episode(find_task("stealth:simple"), seed=2)
-    plan = replay.map(scale=8)
+    top_view = replay.map(scale=8)
     picture = replay.map(scale=8, entities=False).picture.astype(int)
     rows, columns = np.nonzero(picture[..., 0] > 4 * picture[..., 1])  # the block of redstone
     goal = np.median(columns), np.median(rows)
-    assert plan.to_pixel(*replay.route[-1]) == pytest.approx(goal, abs=8)
-    assert np.array_equal(plan.picture, map_of(replay.task, 2, scale=8).picture)
+    assert top_view.to_pixel(*replay.route[-1]) == pytest.approx(goal, abs=8)
+    assert np.array_equal(top_view.picture, map_of(replay.task, 2, scale=8).picture)
 
 
 def test_actions_are_described_by_what_they_do():
-    menus = DiscreteActions((("move 0; strafe 0", "move 1; strafe 0"), ("", "attack 1; attack 0")))
-    assert describe_action(menus, [1, 1]) == "move 1, attack 1"
-    assert describe_action(menus, [0, 0]) == "wait"
+    tables = DiscreteActions((("move 0; strafe 0", "move 1; strafe 0"), ("", "attack 1; attack 0")))
+    assert describe_action(tables, [1, 1]) == "move 1, attack 1"
+    assert describe_action(tables, [0, 0]) == "wait"
     assert (
         describe_action(ContinuousActions(("move", "turn"), (-1, -1), (1, 1)), [0.52, -0.01])
         == "move 0.5"

@@ -11,7 +11,14 @@ from hypothesis import strategies as st
 from oresund.errors import OresundError
 from oresund.experiments.reproduction import conditions_in, reproduce, study_of
 from oresund.experiments.reproduction.conditions import Condition, Size
-from oresund.experiments.reproduction.findings import Verdict, all_of, between, cuts_of, more, near
+from oresund.experiments.reproduction.findings import (
+    Verdict,
+    all_of,
+    between,
+    cuts_of,
+    greater,
+    near,
+)
 from oresund.experiments.reproduction.studies.stealth import episodes_to_converge
 from oresund.experiments.scoring import Estimate
 from oresund.tasks import FAMILIES
@@ -19,16 +26,16 @@ from oresund.tasks import FAMILIES
 HOLDS, FAILS, OPEN = Verdict
 
 
-def verdicts(chapter):
-    return [claim.verdict for claim in chapter.claims]
+def verdicts(study):
+    return [claim.verdict for claim in study.claims]
 
 
 def test_the_carts_are_reproduced_and_a_rerun_repeats_nothing(workers, monkeypatch):
     carts = study_of("carts")
-    for arms in carts.CROSSING.values():  # only the one-track baseline keeps its budget
-        for name, arm in arms.items():
-            small = {**vars(arm), "cut": {"steps": 5000, "num_envs": 8}, "episodes": 20}
-            monkeypatch.setitem(arms, name, Condition(**small))
+    for conditions in carts.CROSSING.values():  # only the one-track baseline keeps its budget
+        for name, condition in conditions.items():
+            small = {**vars(condition), "cut": {"steps": 5000, "num_envs": 8}, "episodes": 20}
+            monkeypatch.setitem(conditions, name, Condition(**small))
     found = reproduce("carts", size="quick")
     text, jobs = found.markdown.read_text(), len(workers.performed)
     assert found.page == Path("reproductions/quick/report.html")
@@ -36,7 +43,7 @@ def test_the_carts_are_reproduced_and_a_rerun_repeats_nothing(workers, monkeypat
     assert re.search(r"\| 1 \| Rule, position only \| 2 of 2 \| \d+", text)
     assert re.search(r"\| 4 \| Script \|.* 100% ", text)
     assert "steps 500 for 6,000,000" in text
-    assert verdicts(found.chapters[0])[1] is FAILS  # 500 steps make nothing reliable
+    assert verdicts(found.studies[0])[1] is FAILS  # 500 steps make nothing reliable
     assert reproduce("carts", size="quick").markdown.read_text() == text
     assert len(workers.performed) == jobs
 
@@ -46,29 +53,31 @@ def test_where_every_agent_is_the_same_no_comparison_holds(task, workers, monkey
     run = train_tiny(task, steps=2048, env={"max_steps": 12})
     monkeypatch.setattr(workers, "perform", lambda _, to: shutil.copytree(run, to) and None)
     found = reproduce(task, size="quick")
-    (chapter,) = found.chapters
+    (study,) = found.studies
     alike = "harder|best|helps|better than (tabular|the baseline)"
-    comparisons = [each for each in chapter.claims if re.search(alike, each.statement)]
+    comparisons = [each for each in study.claims if re.search(alike, each.statement)]
     assert comparisons
     assert HOLDS not in {each.verdict for each in comparisons}
-    assert all(len(row) == len(table.header) for table in chapter.tables for row in table.rows)
-    assert found.page.read_text().count("<img") == len(chapter.charts) > 0
+    assert all(len(row) == len(table.header) for table in study.tables for row in table.rows)
+    assert found.page.read_text().count("<img") == len(study.charts) > 0
 
 
-def test_a_chapter_with_a_failed_run_gives_no_verdict(workers, monkeypatch):
+def test_a_study_with_a_failed_run_gives_no_verdict(workers, monkeypatch):
     monkeypatch.setattr(workers, "perform", lambda *_: "<out of memory>")
     found = reproduce("arena", size="quick")
-    assert not found.chapters[0].claims
+    assert not found.studies[0].claims
     assert "&lt;out of memory&gt;" in found.page.read_text()
 
 
 @pytest.mark.parametrize("task", FAMILIES)
 def test_the_uncut_size_cuts_nothing_and_the_others_say_what_they_cut(task):
-    for arm in (arm for arm in conditions_in(study_of(task).CONDITIONS) if not arm.policy):
-        assert cuts_of(arm, Size.UNCUT) == ""
-        assert all(name in cuts_of(arm, Size.FULL) for name in arm.cut.keys() - {"steps"})
-        if 0 < arm.quick_share < 1:
-            assert "steps" in cuts_of(arm, Size.QUICK)
+    for condition in (each for each in conditions_in(study_of(task).CONDITIONS) if not each.policy):
+        assert cuts_of(condition, Size.UNCUT) == ""
+        assert all(
+            name in cuts_of(condition, Size.FULL) for name in condition.cut.keys() - {"steps"}
+        )
+        if 0 < condition.quick_share < 1:
+            assert "steps" in cuts_of(condition, Size.QUICK)
 
 
 def test_an_unknown_task_is_refused():
@@ -80,8 +89,8 @@ def test_a_verdict_needs_the_whole_interval():
     found = Estimate((0.5,), 0.4, 0.6)
     assert [between(found, low) for low in (0.3, 0.5, 0.7)] == [HOLDS, OPEN, FAILS]
     assert [near(found, target, 0.15) for target in (0.5, 0.6, 0.8)] == [HOLDS, OPEN, FAILS]
-    assert more(found, Estimate((0.35,), 0.25, 0.45)) is HOLDS  # 0.15 against a margin of 0.141
-    assert more(found, Estimate((0.37,), 0.27, 0.47)) is more(found, None) is OPEN
+    assert greater(found, Estimate((0.35,), 0.25, 0.45)) is HOLDS  # 0.15 against a margin of 0.141
+    assert greater(found, Estimate((0.37,), 0.27, 0.47)) is greater(found, None) is OPEN
     assert [all_of(each) for each in ([HOLDS], [HOLDS, OPEN], [OPEN, FAILS])] == [
         HOLDS,
         OPEN,
@@ -92,7 +101,7 @@ def test_a_verdict_needs_the_whole_interval():
 @given(*[st.lists(st.floats(0, 1), min_size=1, max_size=5)] * 2)
 def test_two_agents_never_both_beat_the_other(first, second):
     a, b = Estimate.of_rates(first, 100), Estimate.of_rates(second, 100)
-    assert (more(a, b) is HOLDS) == (more(b, a) is FAILS)
+    assert (greater(a, b) is HOLDS) == (greater(b, a) is FAILS)
 
 
 def test_a_run_converges_when_its_window_nears_its_final_rate():

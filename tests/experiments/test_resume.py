@@ -17,7 +17,7 @@ LATE = {"lag": 2, "lag_jitter": 2, "observation_lag": 1}
 
 
 def outcome(run):
-    """All of a run that is not a time."""
+    """A run's contents, except its timings."""
     losses = {name: column.tolist() for name, column in run.losses().items() if name != "seconds"}
     files = contents(run.folder)
     return run.checkpoint().checksums, losses, files["episodes.csv"], files["evaluation.json"]
@@ -51,7 +51,7 @@ def test_twenty_kills_at_random_moments_change_nothing():
     assert outcome(Run("killed")) == outcome(Run("whole"))
 
 
-def test_a_run_goes_on_after_the_disk_refused_a_write():
+def test_a_run_resumes_after_the_disk_refused_a_write():
     resource = pytest.importorskip("resource")
     whole, limits = train_tiny(), resource.getrlimit(resource.RLIMIT_FSIZE)
 
@@ -92,7 +92,7 @@ def test_under_another_engine_a_run_keeps_its_learning_and_says_so(monkeypatch):
 
 
 def test_a_run_that_is_training_cannot_be_resumed_beside_it():
-    def rival(progress):
+    def resume_concurrently(progress):
         before = contents(progress.folder)
         with pytest.raises(OresundError, match="another process is writing"):
             resume(progress.folder)
@@ -100,12 +100,12 @@ def test_a_run_that_is_training_cannot_be_resumed_beside_it():
         refusals.append(progress.steps)
 
     refusals = []
-    train_tiny(on_progress=rival, checkpoint_seconds=0)
+    train_tiny(on_progress=resume_concurrently, checkpoint_seconds=0)
     assert len(refusals) > 2
 
 
 @pytest.mark.parametrize(
-    ("name", "spoil", "message"),
+    ("name", "corrupt", "message"),
     [
         ("checkpoint.safetensors", lambda data: data[:-50], "damaged"),
         ("checkpoint.safetensors", lambda data: data[:-1] + bytes([data[-1] ^ 1]), "checksum"),
@@ -113,9 +113,9 @@ def test_a_run_that_is_training_cannot_be_resumed_beside_it():
         ("run.json", lambda data: data.replace(b'"format": ', b'"format": 9'), "Upgrade"),
     ],
 )
-def test_a_damaged_or_newer_run_is_refused_and_left_as_it_is(name, spoil, message):
+def test_a_damaged_or_newer_run_is_refused_and_left_as_it_is(name, corrupt, message):
     folder = crashed().folder
-    (folder / name).write_bytes(spoil((folder / name).read_bytes()))
+    (folder / name).write_bytes(corrupt((folder / name).read_bytes()))
     before = contents(folder)
     with pytest.raises(OresundError, match=message):
         resume(folder)

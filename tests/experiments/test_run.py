@@ -1,4 +1,4 @@
-"""Opening stored runs: sound ones, damaged ones and strangers'."""
+"""Opening stored runs: valid, damaged and untrusted."""
 
 import json
 import os
@@ -101,11 +101,11 @@ def test_a_missing_checkpoint_is_named(folder):
 
 def test_a_changed_byte_never_passes_for_other_weights_or_crashes(folder):
     path, draw = folder / CHECKPOINT, random.Random(0)
-    sound, outcomes = path.read_bytes(), set()
+    original, outcomes = path.read_bytes(), set()
     expected = load(folder).scores(OBSERVATIONS)
     for _ in range(300):
-        changed = bytearray(sound)
-        changed[draw.randrange(len(sound))] ^= 1 << draw.randrange(8)
+        changed = bytearray(original)
+        changed[draw.randrange(len(original))] ^= 1 << draw.randrange(8)
         path.write_bytes(changed)
         try:
             np.testing.assert_array_equal(Run(folder).policy().scores(OBSERVATIONS), expected)
@@ -128,7 +128,7 @@ class MakesFolderWhenUnpickled:
     ],
     ids=["pickle", "torch", "another program's safetensors"],
 )
-def test_a_strangers_checkpoint_is_refused_and_runs_no_code(folder, write):
+def test_an_untrusted_checkpoint_is_refused_and_runs_no_code(folder, write):
     write(folder / CHECKPOINT)
     with pytest.raises(OresundError, match="not written by Oresund"):
         load(folder)

@@ -7,7 +7,7 @@ from gymnasium.vector import SyncVectorEnv
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from oresund.experiments.scoring import Mean, random_player, score, wilson_interval
+from oresund.experiments.scoring import Mean, random_policy, score, wilson_interval
 
 
 class Countdown(gym.Env):
@@ -48,13 +48,13 @@ def test_each_world_counts_once_however_short_its_episodes(num_envs):
 
 
 def test_the_random_policy_scores_the_same_at_any_batch_size():
-    returns = {score(countdowns(n), random_player, 2**62, 50).returns.value for n in (1, 7, 64)}
+    returns = {score(countdowns(n), random_policy, 2**62, 50).returns.value for n in (1, 7, 64)}
     assert len(returns) == 1
     assert returns.pop() == pytest.approx(2.75, abs=0.3)
 
 
 def test_random_actions_never_repeat_across_worlds_or_steps():
-    act = random_player(countdowns(3), 0)
+    act = random_policy(countdowns(3), 0)
     actions = np.array([act(None) for _ in range(200)])
     assert actions.shape == (200, 3, 1)
     assert len(np.unique(actions)) == 600

@@ -1,4 +1,4 @@
-"""What each release stored opens whole. If one of these fails, mend the reader and not the run."""
+"""Every release's stored runs still open. If a test fails, fix the reader and not the run."""
 
 import json
 import shutil
@@ -54,7 +54,7 @@ def test_a_runs_policy_wins_as_often_as_it_did(name):
     )
 
 
-def test_a_stopped_run_goes_on_to_its_end_and_has_a_report():
+def test_a_stopped_run_resumes_to_its_end_and_has_a_report():
     run = opened("stopped")
     returns = run.episodes()["return"].tolist()
     with pytest.warns(InexactResume):

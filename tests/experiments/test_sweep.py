@@ -32,7 +32,7 @@ def test_a_grid_ranks_every_combination_over_seeds(workers):
     assert 0.8 < float(rows[0]["low"]) < 1
 
 
-def test_a_trial_is_the_run_that_train_makes(workers):
+def test_a_job_is_the_run_that_train_makes(workers):
     (run,) = small({"alpha": [0.25]}, seeds=[7])[0].runs
     changes = {"num_envs": 8, "alpha": 0.25}
     alone = train(CORRIDOR, learner="q", steps=2000, settings=changes, seed=7, report=False)
@@ -68,7 +68,7 @@ def test_the_metric_and_its_direction_decide_the_order(workers):
     assert [each.score.mean for each in ranking] == [1, 2]
 
 
-def test_a_search_keeps_to_its_ranges_and_a_rerun_goes_on_from_its_points(workers):
+def test_a_search_keeps_to_its_ranges_and_a_rerun_resumes_from_its_points(workers):
     vary = {
         "gamma": {"low": 0, "high": 1},
         "env": {"max_steps": {"low": 1, "high": 9, "log": True}},
@@ -126,7 +126,7 @@ def test_a_folder_of_the_users_or_of_a_live_sweep_is_refused(workers):
         small({})
 
 
-def test_a_process_that_dies_costs_only_its_own_trial():
+def test_a_process_that_dies_costs_only_its_own_job():
     """In real processes. One point kills its worker once, in the middle of training."""
     Path("fatal.py").write_text(
         ISLAND.read_text()

@@ -154,17 +154,17 @@ def test_a_full_disk_leaves_the_last_checkpoint(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("signals", "echo_seconds", "saves_latest"), [(1, 0, True), (2, 60, True), (2, 0, False)]
+    ("signals", "duplicate_seconds", "saves_latest"), [(1, 0, True), (2, 60, True), (2, 0, False)]
 )
 def test_a_signal_saves_the_latest_iteration_unless_the_user_insists(
-    signals, echo_seconds, saves_latest, monkeypatch
+    signals, duplicate_seconds, saves_latest, monkeypatch
 ):
     def interrupt(progress):
         reached.append(progress.steps)
         for _ in range(signals if progress.steps else 0):
             signal.raise_signal(signal.SIGINT)
 
-    monkeypatch.setattr(stopping, "ECHO_SECONDS", echo_seconds)
+    monkeypatch.setattr(stopping, "DUPLICATE_SECONDS", duplicate_seconds)
     reached, handler = [], signal.getsignal(signal.SIGINT)
     with pytest.raises(Interrupted, match="saved in run") as stop:
         train_tiny(out="run", on_progress=interrupt)

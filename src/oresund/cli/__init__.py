@@ -81,7 +81,7 @@ def _root(
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    """Run the command line and exit. Faults that a user can mend get no traceback."""
+    """Run the command line and exit. Errors that a user can fix get no traceback."""
     try:
         with plain_warnings():
             app(arguments, prog_name="oresund")

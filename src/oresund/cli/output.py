@@ -1,7 +1,7 @@
 """Printing that the commands share. Results go to standard output, all else to standard error.
 
-Text is never markup and never wrapped, so that paths survive a copy. Only what a terminal would
-obey is escaped.
+Text is never markup and never wrapped, so that paths survive a copy. Only terminal control
+characters are escaped.
 """
 
 from __future__ import annotations

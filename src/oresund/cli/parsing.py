@@ -42,7 +42,7 @@ MinecraftOption = Annotated[
     ),
 ]
 CameraOption = Annotated[str, typer.Option(metavar="NAME", help="first, follow or map.")]
-SizeOption = Annotated[str, typer.Option(metavar="WxH", help="Of the picture, in pixels.")]
+SizeOption = Annotated[str, typer.Option(metavar="WxH", help="The picture's size, in pixels.")]
 
 
 class _ListsOptions:

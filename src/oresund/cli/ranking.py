@@ -6,15 +6,15 @@ from oresund.cli.output import UNKNOWN, number, print_table, say, warn
 from oresund.experiments.sweeps import Entry, Ranking
 from oresund.experiments.sweeps.ranking import RANKING_FILE, RETURN, SUCCESS, as_text
 
-MOST_ROWS = 30
+MAX_ROWS = 30
 
 
 def print_ranking(ranking: Ranking) -> None:
-    """Its best points, and where to find the rest."""
+    """Print the best points, and where to find the rest."""
     other = RETURN if ranking.metric == SUCCESS else SUCCESS
     header = ["rank", *ranking[0].point, ranking.metric, "95% interval", other, "seeds", "cpu s"]
     rows = [[str(rank), *_cells(each, other)] for rank, each in enumerate(ranking.entries, 1)]
-    print_table([header, *rows[:MOST_ROWS]])
+    print_table([header, *rows[:MAX_ROWS]])
     for error in dict.fromkeys(each.refusal for each in ranking.entries if each.refusal):
         warn(f"A point was refused: {error}")
     say(f"\nThe whole table is {ranking.folder / RANKING_FILE}")

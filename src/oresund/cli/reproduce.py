@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from oresund.cli.many import RayOption, WorkersOption, tallied
+from oresund.cli.jobs import RayOption, WorkersOption, counting_jobs
 from oresund.cli.output import say, warn
 from oresund.errors import OresundError
 
@@ -31,13 +31,13 @@ def reproduce(
     if quick and uncut:
         raise OresundError("choose one of --quick and --uncut.")
     size = "quick" if quick else "uncut" if uncut else "full"
-    with tallied() as tally:
+    with counting_jobs() as counter:
         outcome = reproduction.reproduce(
-            *tasks or (), size=size, out=out, workers=workers, ray=ray, on_result=tally
+            *tasks or (), size=size, out=out, workers=workers, ray=ray, on_result=counter
         )
-        warn(tally.summary())
-        for chapter in outcome.chapters:
-            say(f"\n{chapter.title}")
-            for claim in chapter.claims:
+        warn(counter.summary())
+        for study in outcome.studies:
+            say(f"\n{study.title}")
+            for claim in study.claims:
                 say(f"  {claim.verdict.value:<13}  {claim.statement}")
         say(f"\nThe report is {outcome.page}, and as Markdown {outcome.markdown}")

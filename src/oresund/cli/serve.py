@@ -8,7 +8,7 @@ import typer
 
 from oresund.cli.output import warn
 
-MOST_LAG = 200  # ticks
+MAX_LAG = 200  # ticks
 
 
 def serve(
@@ -33,10 +33,10 @@ def serve(
     seed: Annotated[int | None, typer.Option(metavar="N", min=0, help="Seeds the games.")] = None,
     lag: Annotated[
         int,
-        typer.Option(metavar="TICKS", min=0, max=MOST_LAG, help="Delay commands. Malmo's is 2."),
+        typer.Option(metavar="TICKS", min=0, max=MAX_LAG, help="Delay commands. Malmo's is 2."),
     ] = 0,
     lag_jitter: Annotated[
-        int, typer.Option(metavar="TICKS", min=0, max=MOST_LAG, help="Up to this much more.")
+        int, typer.Option(metavar="TICKS", min=0, max=MAX_LAG, help="Up to this much more.")
     ] = 0,
     turn_jitter: Annotated[
         bool, typer.Option("--turn-jitter", help="Scatter each tick's turn, as Malmo does.")

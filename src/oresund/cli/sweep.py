@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from oresund.cli.many import RayOption, WorkersOption, tallied
+from oresund.cli.jobs import RayOption, WorkersOption, counting_jobs
 from oresund.cli.output import say, warn
 from oresund.cli.parsing import EnvOption, LearnerOption, SetOption, StepsOption
 from oresund.cli.settings import gather_settings, parse_axes, parse_value
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 FILE_KEYS = "task learner preset steps seeds search metric minimise episodes".split()
 FILE_TABLES = ("vary", "settings", "env")
-REPORTED = 4  # of the best points: more would crowd the plots
+REPORTED = 4  # best points in the report: more would crowd the plots
 
 
 def sweep(
@@ -48,7 +48,7 @@ def sweep(
     steps: StepsOption = None,
     assignments: SetOption = None,
     env: EnvOption = None,
-    episodes: Annotated[int | None, typer.Option(metavar="N", help="Of each evaluation.")] = None,
+    episodes: Annotated[int | None, typer.Option(metavar="N", help="Per evaluation.")] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Unless given, one under sweeps/.")
     ] = None,
@@ -77,9 +77,9 @@ def sweep(
     }
     given = {name: value for name, value in flags.items() if value not in (None, {})}
     arguments = merged_tables(_described(task_or_file), given)
-    with tallied() as tally:
-        ranking = experiments.sweep(**arguments, workers=workers, ray=ray, on_result=tally)
-        warn(tally.summary())
+    with counting_jobs() as counter:
+        ranking = experiments.sweep(**arguments, workers=workers, ray=ray, on_result=counter)
+        warn(counter.summary())
         print_ranking(ranking)
         if report and ranking[0].runs:
             _report(ranking)

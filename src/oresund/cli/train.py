@@ -63,9 +63,9 @@ def train(
 
     if resume is not None:
         _refuse_others(context)
-        carry_out = partial(experiments.resume, resume)
+        run_training = partial(experiments.resume, resume)
     elif task is not None:
-        carry_out = partial(
+        run_training = partial(
             experiments.train,
             task,
             learner=learner,
@@ -79,7 +79,7 @@ def train(
         )
     else:
         context.fail("Missing argument 'TASK'. Name a task, or a run with --resume DIR.")
-    run = _with_display(partial(carry_out, checkpoint_seconds=checkpoint_seconds))
+    run = _with_display(partial(run_training, checkpoint_seconds=checkpoint_seconds))
     if evaluation := run.evaluation():
         print_evaluation(evaluation)
     say(f"\nThe run is saved in {run.folder}")
@@ -88,8 +88,8 @@ def train(
     _suggest(run)
 
 
-def _with_display(carry_out: Callable[..., Run]) -> Run:
-    """Show the training's progress; and if it stops short, how to go on."""
+def _with_display(run_training: Callable[..., Run]) -> Run:
+    """Train with a progress display. If training stops early, say how to resume."""
     from rich.console import Console
 
     from oresund import experiments
@@ -98,7 +98,7 @@ def _with_display(carry_out: Callable[..., Run]) -> Run:
     try:
         with closing(TrainingDisplay(Console(stderr=True))) as display:
             # The report comes after the score, which need not wait for it.
-            return carry_out(on_progress=display, report=False)
+            return run_training(on_progress=display, report=False)
     except experiments.Interrupted as stop:
         warn(f"{stop}, at step {stop.run.checkpoint().steps:,}.")
         warn(f"To go on: oresund train --resume {_quoted(stop.run)}")

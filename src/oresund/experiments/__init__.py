@@ -12,8 +12,9 @@ for a report.
 from oresund.experiments.evaluation import RANDOM, evaluate
 from oresund.experiments.progress import Progress
 from oresund.experiments.report import ReportFailed, write_report
+from oresund.experiments.run import Run
 from oresund.experiments.runs.resuming import InexactResume
-from oresund.experiments.runs.run import Run, TaskChanged, load
+from oresund.experiments.runs.run import TaskChanged, load
 from oresund.experiments.scoring import Evaluation
 from oresund.experiments.stopping import Interrupted
 from oresund.experiments.sweeps import sweep

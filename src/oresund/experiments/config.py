@@ -1,4 +1,4 @@
-"""A request to train, checked and filled in, before any work is done or any file is made."""
+"""A validated training configuration with defaults filled in. Making one writes no file."""
 
 import os
 from collections.abc import Mapping
@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from oresund.experiments.env_options import EnvOptions, merge_options
 from oresund.experiments.evaluation import DEFAULT_PRESET, EvalSpec
-from oresund.experiments.runs.run import Run
+from oresund.experiments.runs.run import StoredRun
 from oresund.experiments.scoring import DEFAULT_EPISODES, first_training_world
 from oresund.learn import Settings, make_settings
 from oresund.tasks import Task, find_task
@@ -16,7 +16,7 @@ from oresund.tasks.task import pixel_training
 
 @dataclass(frozen=True)
 class RunConfig:
-    """All that decides a run's weights and its score."""
+    """Everything that determines a run's weights and its score."""
 
     task: Task
     env: dict[str, Any]
@@ -24,10 +24,10 @@ class RunConfig:
     settings: Settings
     seed: int
     episodes: int = DEFAULT_EPISODES
-    """Of the evaluation."""
+    """The number of evaluation episodes."""
 
     def __post_init__(self) -> None:
-        first_training_world(self.seed, self.settings.num_envs)  # refuses a bad seed
+        first_training_world(self.seed, self.settings.num_envs)  # validates the seed
 
     @classmethod
     def of(
@@ -39,15 +39,15 @@ class RunConfig:
         seed: int = 0,
         env: EnvOptions | None = None,
     ) -> Self:
-        """The task's own learner and settings, changed by each of the `layers` in turn."""
+        """The task's default learner and settings, overridden by each of the `layers` in turn."""
         chosen = task if isinstance(task, Task) else find_task(task, preset)
         name, options = chosen.learner if learner is None else learner, merge_options(env)
         own = pixel_training(chosen) if options.get("pixels") else chosen.training
         return cls(chosen, options, name, make_settings(name, own.get(name, {}), *layers), seed)
 
     @classmethod
-    def of_run(cls, run: Run) -> Self:
-        """What the run was started with, whatever the task's settings are today."""
+    def of_run(cls, run: StoredRun) -> Self:
+        """The configuration that the run started with, whatever the task's defaults are now."""
         record = run.record
         settings = make_settings(record.learner, record.settings)
         return cls(
@@ -60,5 +60,5 @@ class RunConfig:
         )
 
     @property
-    def trial(self) -> EvalSpec:
+    def eval_spec(self) -> EvalSpec:
         return EvalSpec(self.task, self.env, self.episodes)

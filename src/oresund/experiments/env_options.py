@@ -8,7 +8,7 @@ import numpy as np
 from oresund.errors import OresundError, unknown_name
 from oresund.learn.settings import merged_tables
 
-NOT_OF_THE_TASK = ("preset", "render_mode", "camera")  # the first has an argument of its own
+EXCLUDED_OPTIONS = ("preset", "render_mode", "camera")  # the first has an argument of its own
 
 EnvOptions = Mapping[str, Any]
 
@@ -17,7 +17,7 @@ def merge_options(*layers: EnvOptions | None) -> dict[str, Any]:
     """Later layers win, and None restores the task's own value. `make_vec` checks the values."""
     from oresund.envs.making import OPTIONS  # slow to import
 
-    valid = [name for name in OPTIONS if name not in NOT_OF_THE_TASK]
+    valid = [name for name in OPTIONS if name not in EXCLUDED_OPTIONS]
     merged: dict[str, Any] = {}
     for layer in layers:
         if not isinstance(layer, Mapping | None):
@@ -30,7 +30,7 @@ def merge_options(*layers: EnvOptions | None) -> dict[str, Any]:
 
 
 def _plain(value: Any) -> Any:
-    """As it will be read back from JSON."""
+    """The value as it will be read back from JSON."""
     if isinstance(value, np.generic):
         return value.item()
     if isinstance(value, Mapping):

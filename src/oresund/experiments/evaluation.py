@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from oresund.errors import OresundError, unknown_name
 from oresund.experiments.env_options import EnvOptions, merge_options
-from oresund.experiments.runs.run import Run, is_run
+from oresund.experiments.runs.run import StoredRun, is_run
 from oresund.experiments.runs.storage import RECORD_FILE
 from oresund.experiments.scoring import (
     DEFAULT_EPISODES,
-    Act,
     Evaluation,
     PolicyFactory,
+    PolicyFn,
     first_evaluation_world,
-    random_player,
+    random_policy,
     score,
     wilson_interval,
 )
@@ -45,11 +45,11 @@ class EvalSpec(NamedTuple):
     episodes: int = DEFAULT_EPISODES
     seed: int = EVALUATION_SEED
     seconds: float = math.inf
-    """After about this long, the episodes played so far have to do."""
+    """A soft time limit, after which only the episodes played so far are scored."""
     largest_batch: int = LARGEST_BATCH
-    """The clock is read only between batches."""
+    """The time limit is checked only between batches."""
     minecraft: Sequence[str] = ()
-    """Real games to play in, in place of the simulator."""
+    """Addresses of real games to play in, instead of the simulator."""
     tell: Callable[[str], None] = lambda progress: None
 
     @property
@@ -64,7 +64,7 @@ class EvalSpec(NamedTuple):
 def evaluate(
     run_or_task: str | os.PathLike[str],
     *,
-    policy: str | Act | None = None,
+    policy: str | PolicyFn | None = None,
     preset: str | None = None,
     env: EnvOptions | None = None,
     episodes: int = DEFAULT_EPISODES,
@@ -85,48 +85,48 @@ def evaluate(
         seed: Selects the episodes.
         network: The module that the run was trained with, if it was your own.
         minecraft: The `HOST:PORT` of a real game to play in, in real time; or of several.
-        tell: Hears of each episode that is played there.
+        tell: Called with a line of progress after each episode in a real game.
     """
-    first_evaluation_world(seed, episodes)  # refuses bad numbers before anything slow is done
+    first_evaluation_world(seed, episodes)  # validates both before anything slow is done
     games = [minecraft] if isinstance(minecraft, str) else minecraft
-    trial_of = partial(EvalSpec, episodes=episodes, seed=seed, minecraft=games, tell=tell)
+    make_eval_spec = partial(EvalSpec, episodes=episodes, seed=seed, minecraft=games, tell=tell)
     if is_run(run_or_task):
-        run = Run(run_or_task)
-        trial = trial_of(task_of_run(run, preset), merge_options(run.record.env, env))
+        run = StoredRun(run_or_task)
+        spec = make_eval_spec(task_of_run(run, preset), merge_options(run.record.env, env))
         if policy is None:
-            return evaluate_policy(trial, run.policy(network), run.record.learner)
+            return evaluate_policy(spec, run.policy(network), run.record.learner)
     elif policy is None:
         raise _neither_run_nor_policy(run_or_task)
     else:
         task = find_task(run_or_task, DEFAULT_PRESET if preset is None else preset)
-        trial = trial_of(task, merge_options(env))
+        spec = make_eval_spec(task, merge_options(env))
     if isinstance(policy, str):
-        return evaluate_baseline(trial, policy)
-    return evaluate_policy(trial, policy, CUSTOM)
+        return evaluate_baseline(spec, policy)
+    return evaluate_policy(spec, policy, CUSTOM)
 
 
-def evaluate_policy(trial: EvalSpec, policy: Act, name: str) -> Evaluation:
-    return _evaluate(trial, lambda _envs, _first_world: policy, name)
+def evaluate_policy(spec: EvalSpec, policy: PolicyFn, name: str) -> Evaluation:
+    return _evaluate(spec, lambda _envs, _first_world: policy, name)
 
 
-def evaluate_baseline(trial: EvalSpec, name: str) -> Evaluation:
-    return _evaluate(trial, baseline_player(trial.task, name), name)
+def evaluate_baseline(spec: EvalSpec, name: str) -> Evaluation:
+    return _evaluate(spec, baseline_policy(spec.task, name), name)
 
 
-def _evaluate(trial: EvalSpec, player: PolicyFactory, name: str) -> Evaluation:
+def _evaluate(spec: EvalSpec, make_policy: PolicyFactory, name: str) -> Evaluation:
     from oresund.envs import make_vec
 
-    task, env, episodes, seed, seconds, *_ = trial
+    task, env, episodes, seed, seconds, *_ = spec
     first_world = first_evaluation_world(seed, episodes)
-    if trial.minecraft:
+    if spec.minecraft:
         from oresund.experiments.minecraft import score_in_games
 
         worlds = range(first_world, first_world + episodes)
-        scores = score_in_games(trial.minecraft, task, env, player, worlds, trial.tell)
+        scores = score_in_games(spec.minecraft, task, env, make_policy, worlds, spec.tell)
     else:
-        with closing(make_vec(task, trial.batch_size, **env)) as envs:
-            scores = score(envs, player, first_world, episodes, task.metrics, seconds)
-    has_goal = trial.has_goal
+        with closing(make_vec(task, spec.batch_size, **env)) as envs:
+            scores = score(envs, make_policy, first_world, episodes, task.metrics, seconds)
+    has_goal = spec.has_goal
     return Evaluation(
         task=task.name,
         preset=task.preset,
@@ -144,19 +144,19 @@ def _evaluate(trial: EvalSpec, player: PolicyFactory, name: str) -> Evaluation:
     )
 
 
-def baseline_player(task: Task, name: str) -> PolicyFactory:
+def baseline_policy(task: Task, name: str) -> PolicyFactory:
     if name == RANDOM:
-        return random_player
+        return random_policy
     if name not in task.baselines:
         raise OresundError(unknown_name("policy", name, [RANDOM, *task.baselines]))
 
-    def scripted_player(envs: Any, _first_world: int) -> Act:
+    def scripted_policy(envs: Any, _first_world: int) -> PolicyFn:
         return lambda _observations: envs.scripted_actions(name)
 
-    return scripted_player
+    return scripted_policy
 
 
-def task_of_run(run: Run, preset: str | None) -> Task:
+def task_of_run(run: StoredRun, preset: str | None) -> Task:
     if preset not in (None, run.record.preset):
         raise OresundError(
             f"{run.folder} was trained with the preset {run.record.preset!r}, "

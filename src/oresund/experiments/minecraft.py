@@ -9,7 +9,7 @@ from typing import Any
 from oresund.envs import make_vec
 from oresund.envs.vector import VectorEnv
 from oresund.errors import OresundError
-from oresund.experiments.scoring import Outcomes, PolicyFactory, Scores, play
+from oresund.experiments.scoring import EpisodeResults, PolicyFactory, Scores, play
 from oresund.malmo.real_game.feed import mission_for
 from oresund.malmo.real_game.simulation import Mirror
 from oresund.malmo.wire.addresses import read_addresses
@@ -20,7 +20,7 @@ def score_in_games(
     addresses: Sequence[str],
     task: Task,
     options: dict[str, Any],
-    player: PolicyFactory,
+    make_policy: PolicyFactory,
     worlds: range,
     tell: Callable[[str], None],
 ) -> Scores:
@@ -28,13 +28,13 @@ def score_in_games(
     games = read_addresses(addresses)[: len(worlds)]
     if options.get("pixels"):
         raise OresundError("a policy that learned from Oresund's pixels cannot read Minecraft's.")
-    mission_for(task, worlds[0])  # refuses what Malmo cannot give, before anything is connected to
+    mission_for(task, worlds[0])  # rejects what Malmo cannot provide, before connecting
     batches = [make_vec(task, 1, threads=1, **options) for _ in games]
     mirrors = [Mirror(envs.task, game) for envs, game in zip(batches, games, strict=True)]
     for envs, mirror in zip(batches, mirrors, strict=True):
-        player(envs, worlds[0])(envs.reset(seed=0)[0])  # a game will not wait while it loads
+        make_policy(envs, worlds[0])(envs.reset(seed=0)[0])  # warm up: games will not wait
         envs.simulation = mirror
-    series = _Series(mirrors, player, worlds, tell)
+    series = _EpisodeQueue(mirrors, make_policy, worlds, tell)
     with ThreadPoolExecutor(len(batches)) as pool, ExitStack() as at_last:
         at_last.callback(series.stop)
         list(pool.map(series.play_in, batches, mirrors))
@@ -44,20 +44,20 @@ def score_in_games(
     return scores
 
 
-class _Series:
-    """Episodes that wait for a game. A failure in one game stops them all."""
+class _EpisodeQueue:
+    """The episodes waiting for a free game. A failure in one game stops them all."""
 
     def __init__(
         self,
         mirrors: Sequence[Mirror],
-        player: PolicyFactory,
+        make_policy: PolicyFactory,
         worlds: range,
         tell: Callable[[str], None],
     ) -> None:
-        self._mirrors, self._player, self._tell = mirrors, player, tell
+        self._mirrors, self._make_policy, self._tell = mirrors, make_policy, tell
         self._waiting, self._total = iter(worlds), len(worlds)
         self._stopped = threading.Event()
-        self.played: dict[int, Outcomes] = {}
+        self.played: dict[int, EpisodeResults] = {}
 
     def stop(self) -> None:
         self._stopped.set()
@@ -68,7 +68,7 @@ class _Series:
         with closing(mirror), ExitStack() as on_failure:
             on_failure.callback(self.stop)
             while not self._stopped.is_set() and (world := next(self._waiting, None)) is not None:
-                (self.played[world],) = play(envs, self._player, world, 1, envs.task.metrics)
+                (self.played[world],) = play(envs, self._make_policy, world, 1, envs.task.metrics)
                 outcome = "won" if self.played[world].successes[0] else "lost"
                 if not envs.task.has_goal():
                     outcome = f"return {self.played[world].returns[0]:,.2f}"

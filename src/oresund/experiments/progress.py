@@ -1,4 +1,4 @@
-"""How a run is going, for whoever is watching it."""
+"""Training progress, for progress callbacks."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,7 +14,7 @@ RECENT_EPISODES = 1000
 
 @dataclass(frozen=True)
 class Progress:
-    """A run between two iterations. What cannot be known yet is None."""
+    """A run's progress between two iterations. Values that are not yet known are None."""
 
     folder: Path
     steps: int
@@ -39,7 +39,7 @@ class Progress:
 
 
 class ProgressMeter:
-    """Follows a learner's reports. Its clocks go on from the checkpoint's when it is made."""
+    """Turns a learner's reports into `Progress`. Its timers continue from the checkpoint's."""
 
     def __init__(self, folder: Path, total_steps: int, saved: Checkpoint, has_goal: bool) -> None:
         self._has_goal = has_goal

@@ -1,11 +1,9 @@
-"""MERGED: Frames as an MP4 or a GIF.
-
-One episode, kept tick by tick, to be seen from any camera.
+"""Recording an episode tick by tick, and rendering it from any camera as frames, video or a map.
 
 replay = play_episode(run.task(), run.policy(), seed=3, env=run.record.env)
 video = encode_video(replay.frames("follow", (640, 360)), "mp4")
-plan = replay.map()
-column, row = plan.to_pixel(*replay.route.T)
+top_view = replay.map()
+column, row = top_view.to_pixel(*replay.route.T)
 """
 
 from collections import deque
@@ -25,54 +23,28 @@ from oresund.envs import VectorEnv, make_vec
 from oresund.envs.pixels import VIDEO_SIZE
 from oresund.errors import OresundError, unknown_name
 from oresund.experiments.env_options import EnvOptions, merge_options
-from oresund.experiments.evaluation import baseline_player
-from oresund.experiments.scoring import Act
+from oresund.experiments.evaluation import baseline_policy
+from oresund.experiments.scoring import PolicyFn
 from oresund.game.world.light import TICKS_PER_SECOND
 from oresund.mp4 import Mp4Writer
 from oresund.sim.commands.actions import Actions, ContinuousActions
 from oresund.sim.simulation import Simulation, Snapshot
 from oresund.tasks import Task
 
-FORMATS = ("mp4", "gif")
-QUALITY = 23  # H.264's constant rate factor: 6 more is about half the size
-
-Frame = NDArray[np.uint8]  # (height, width, RGB)
-
-
-def encode_video(
-    frames: Iterable[Frame], kind: str = "mp4", fps: int = TICKS_PER_SECOND, quality: int = QUALITY
-) -> bytes:
-    """The contents of a file. An MP4 is H.264, which browsers play; a GIF loops."""
-    if kind not in FORMATS:
-        raise OresundError(unknown_name("video format", kind, FORMATS))
-    rest = iter(frames)
-    if (first := next(rest, None)) is None:
-        raise OresundError("a video needs at least one frame.")
-    file = BytesIO()
-    if kind == "mp4":
-        with closing(Mp4Writer(file, len(first), first.shape[1], fps, crf=str(quality))) as film:
-            for frame in chain([first], rest):
-                film.add(frame)
-    else:
-        cover, later = _in_256_colours(first), map(_in_256_colours, rest)
-        cover.save(file, "GIF", save_all=True, append_images=later, duration=1000 / fps, loop=0)
-    return file.getvalue()
-
-
-def _in_256_colours(frame: Frame) -> Image.Image:
-    return Image.fromarray(frame).quantize(method=Image.Quantize.FASTOCTREE)
-
-
 if TYPE_CHECKING:
     from oresund.render.overlays import Map
 
 __all__ = ["Replay", "encode_video", "map_of", "play_episode"]
 
-MAP_SCALE = 32  # pixels a block
+FORMATS = ("mp4", "gif")
+QUALITY = 23  # H.264's constant rate factor: 6 more is about half the size
+MAP_SCALE = 32  # pixels per block
+
+Frame = NDArray[np.uint8]  # (height, width, RGB)
 
 
 @dataclass(frozen=True)
-class Moment:
+class ReplayTick:
     """The world after a tick, the action in progress, and the rewards of the finished steps."""
 
     world: Snapshot
@@ -85,25 +57,25 @@ class Replay:
     """A finished episode. Nothing is drawn until frames or a map are asked for."""
 
     task: Task
-    moments: list[Moment]
-    """One for every tick."""
+    history: list[ReplayTick]
+    """One entry per tick."""
     steps: int
     success: bool | None
 
     @property
     def reward(self) -> float:
         """The episode's return."""
-        return self.moments[-1].reward
+        return self.history[-1].reward
 
     @property
     def ticks(self) -> int:
-        """How long it lasted, in game time."""
-        return int(self.moments[-1].world.heads["world"]["tick"][0])
+        """The episode's length in game ticks."""
+        return int(self.history[-1].world.heads["world"]["tick"][0])
 
     @property
     def route(self) -> NDArray[np.float64]:
         """The agent's (x, z) at each tick."""
-        bodies = [each.world.arrays["living"][0, 0] for each in self.moments]
+        bodies = [each.world.arrays["living"][0, 0] for each in self.history]
         return np.array([(body["x"], body["z"]) for body in bodies])
 
     def frames(
@@ -121,27 +93,27 @@ class Replay:
         from oresund.envs.rendering import Viewer
 
         viewer, wanted = (
-            Viewer(self.task, self._stage, camera, size),
-            range(len(self.moments))[ticks],
+            Viewer(self.task, self._simulation, camera, size),
+            range(len(self.history))[ticks],
         )
-        for tick, moment in enumerate(self.moments[: max(wanted, default=-1) + 1]):
-            self._stage.restore(moment.world)
+        for tick, entry in enumerate(self.history[: max(wanted, default=-1) + 1]):
+            self._simulation.restore(entry.world)
             viewer.follow()  # through skipped ticks too, or the camera would lag
             if tick in wanted:
-                yield viewer.captioned(moment.reward, moment.action) if hud else viewer.frame()
+                yield viewer.captioned(entry.reward, entry.action) if hud else viewer.frame()
 
     def map(self, tick: int = 0, *, scale: int = MAP_SCALE, entities: bool = True) -> "Map":
-        """The world from above, north up, at `scale` pixels a block."""
-        self._stage.restore(self.moments[tick].world)
-        return _map(self._stage, scale, entities)
+        """The world from above, north up, at `scale` pixels per block."""
+        self._simulation.restore(self.history[tick].world)
+        return _map(self._simulation, scale, entities)
 
     @cached_property
-    def _stage(self) -> Simulation:
+    def _simulation(self) -> Simulation:
         return Simulation(self.task.compiled, self.task.spec, 1)
 
 
 def play_episode(
-    task: Task, policy: str | Act = "scripted", seed: int = 0, env: EnvOptions | None = None
+    task: Task, policy: str | PolicyFn = "scripted", seed: int = 0, env: EnvOptions | None = None
 ) -> Replay:
     """Play the world with this seed to its end.
 
@@ -149,25 +121,25 @@ def play_episode(
         task: From `find_task` or `Run.task`.
         policy: `"random"`, one of the task's baselines, or a function from a batch of
             observations to a batch of actions.
-        seed: Of the world. `first_evaluation_world` gives those of an evaluation.
+        seed: The world seed. `first_evaluation_world` gives those of an evaluation.
         env: Options of `make_vec`.
     """
     with closing(make_vec(task, 1, **merge_options(env))) as envs:
-        act = baseline_player(task, policy)(envs, seed) if isinstance(policy, str) else policy
+        act = baseline_policy(task, policy)(envs, seed) if isinstance(policy, str) else policy
         return record(envs, act, seed)
 
 
 def record(
-    envs: VectorEnv, act: Act, seed: int, *, from_step: int = 0, last: int | None = None
+    envs: VectorEnv, act: PolicyFn, seed: int, *, from_step: int = 0, last: int | None = None
 ) -> Replay:
     """Play one world to its end, keeping the `last` ticks of the steps from `from_step` on."""
-    moments: deque[Moment] = deque(maxlen=last)
+    history: deque[ReplayTick] = deque(maxlen=last)
     action, total, steps = "", 0.0, 0
     simulation = envs.simulation
 
     def keep() -> None:
         if steps >= from_step:
-            moments.append(Moment(simulation.snapshot(), action, total))
+            history.append(ReplayTick(simulation.snapshot(), action, total))
 
     simulation.show_to(keep)
     observations, _ = envs.reset(seed=seed)
@@ -176,20 +148,22 @@ def record(
         action, steps = describe_action(simulation.spec.actions, actions), steps + 1
         observations, rewards, terminated, truncated, info = envs.step(actions)
         total += float(rewards[0])
-        if moments:
-            moments[-1] = replace(moments[-1], reward=total)
+        if history:
+            history[-1] = replace(history[-1], reward=total)
         if terminated[0] or truncated[0]:
             won = bool(info["is_success"][0]) if info["_is_success"][0] else None
-            return Replay(envs.task, list(moments), steps, won)
+            return Replay(envs.task, list(history), steps, won)
 
 
 def describe_action(actions: Actions, action: Any) -> str:
-    """The commands that an action sends, less those that only let go of a control."""
+    """The commands that an action sends, except those that only release a control."""
     numbers = np.ravel(action).tolist()
     if isinstance(actions, ContinuousActions):
         sent = [f"{verb} {round(x, 1):g}" for verb, x in zip(actions.verbs, numbers, strict=True)]
     else:
-        entries = (menu[int(x)] for menu, x in zip(actions.menus, numbers, strict=True))
+        entries = (
+            action_table[int(x)] for action_table, x in zip(actions.menus, numbers, strict=True)
+        )
         sent = [command.strip() for entry in entries for command in entry.split(";")]
     idle = ("", "0", "-0", "0.0")
     return ", ".join(each for each in sent if each.rpartition(" ")[2] not in idle) or "wait"
@@ -206,3 +180,29 @@ def _map(simulation: Simulation, scale: int, entities: bool) -> "Map":
     from oresund.render.overlays import draw_map
 
     return draw_map(simulation, scale, entities=entities)
+
+
+def encode_video(
+    frames: Iterable[Frame], kind: str = "mp4", fps: int = TICKS_PER_SECOND, quality: int = QUALITY
+) -> bytes:
+    """Encode frames as a file's bytes. An MP4 is H.264, which browsers play; a GIF loops."""
+    if kind not in FORMATS:
+        raise OresundError(unknown_name("video format", kind, FORMATS))
+    rest = iter(frames)
+    if (first := next(rest, None)) is None:
+        raise OresundError("a video needs at least one frame.")
+    file = BytesIO()
+    if kind == "mp4":
+        with closing(Mp4Writer(file, len(first), first.shape[1], fps, crf=str(quality))) as writer:
+            for frame in chain([first], rest):
+                writer.add(frame)
+    else:
+        first_image, later = _in_256_colours(first), map(_in_256_colours, rest)
+        first_image.save(
+            file, "GIF", save_all=True, append_images=later, duration=1000 / fps, loop=0
+        )
+    return file.getvalue()
+
+
+def _in_256_colours(frame: Frame) -> Image.Image:
+    return Image.fromarray(frame).quantize(method=Image.Quantize.FASTOCTREE)

@@ -1,18 +1,14 @@
-"""MERGED: Scoring a policy on any Gymnasium vector env.
+"""Scoring a policy on any Gymnasium vector env: world seeds, means and confidence intervals.
 
 Episode i is the first episode of the world with seed `first_world + i`. Every world plays exactly
 one, so short episodes are not over-counted and the batch size does not matter.
 
-A mean over seeds, and how far it can be trusted.
-
-Which worlds a training run or an evaluation sees.
-
-World seeds, which lie below 2**63, are dealt out in blocks that never overlap:
+World seeds lie below 2**63, and are allocated in disjoint blocks:
 
     0                                    2**62                                  2**63
     | training seed 0 | seed 1 | ...     | evaluation seed 0 | seed 1 | ...     |
 
-A stored run's scores can be repeated only while these numbers stay as they are.
+A stored run's scores are reproducible only while this allocation stays the same.
 """
 
 import math
@@ -35,12 +31,15 @@ CONFIDENCE = 0.95
 DEFAULT_EPISODES = 1000
 RANDOM_STEPS_PER_DRAW = 64
 WORLD_SEED_BITS = 64
+LARGEST_SEED = 2**32 - 1
+BLOCK_SIZE = 2**30
+FIRST_EVALUATION_WORLD = (LARGEST_SEED + 1) * BLOCK_SIZE
 
 Envs = VectorEnv[Any, Any, Any]
-Act = Callable[[Any], Any]
+PolicyFn = Callable[[Any], Any]
 """From a batch of observations to a batch of actions."""
-PolicyFactory = Callable[[Envs, int], Act]
-"""Gives the `Act` for a batch of episodes, from the envs and the seed of their first world."""
+PolicyFactory = Callable[[Envs, int], PolicyFn]
+"""Makes the `PolicyFn` for a batch of episodes, from the envs and their first world's seed."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,7 @@ class Evaluation:
     seed: int
     episodes: int
     success_rate: float | None
-    """None where it cannot be told what a win is."""
+    """None if the task has no goal."""
     ci95: tuple[float, float] | None
     """Wilson's 95% interval for the success rate."""
     mean_return: float
@@ -88,7 +87,7 @@ class Mean:
         return self.value if self.count else None
 
 
-class Outcomes:
+class EpisodeResults:
     """One episode of each world in a batch, filled in as they are played."""
 
     def __init__(self, worlds: int, metrics: Sequence[str]) -> None:
@@ -99,7 +98,7 @@ class Outcomes:
         self.metrics = {name: np.full(worlds, np.nan) for name in metrics}
 
     def record(self, rewards: NDArray[Any], ended: NDArray[np.bool_], info: dict[str, Any]) -> None:
-        """Take in a step. Worlds beyond this batch's, and later episodes, are ignored."""
+        """Record a step. Worlds beyond this batch's, and later episodes, are ignored."""
         worlds = len(self.playing)
         self.returns += np.where(self.playing, rewards[:worlds], 0)
         self.steps += self.playing
@@ -121,7 +120,7 @@ class Scores:
         self.steps_to_win = Mean()
         self.metrics = {name: Mean() for name in metrics}
 
-    def add(self, batch: Outcomes) -> None:
+    def add(self, batch: EpisodeResults) -> None:
         self.success.add(batch.successes)
         self.returns.add(batch.returns)
         self.steps.add(batch.steps)
@@ -132,36 +131,36 @@ class Scores:
 
 def score(
     envs: Envs,
-    player: PolicyFactory,
+    make_policy: PolicyFactory,
     first_world: int,
     episodes: int,
     metrics: Sequence[str] = (),
     seconds: float = math.inf,
 ) -> Scores:
-    """The means of what `play` gives."""
+    """Mean results over the episodes of `play`."""
     scores = Scores(metrics)
-    for batch in play(envs, player, first_world, episodes, metrics, seconds):
+    for batch in play(envs, make_policy, first_world, episodes, metrics, seconds):
         scores.add(batch)
     return scores
 
 
 def play(
     envs: Envs,
-    player: PolicyFactory,
+    make_policy: PolicyFactory,
     first_world: int,
     episodes: int,
     metrics: Sequence[str] = (),
     seconds: float = math.inf,
-) -> Iterator[Outcomes]:
+) -> Iterator[EpisodeResults]:
     """Play `episodes` episodes, a batch at a time, or fewer if they take more than `seconds`.
 
     A batch that has begun is finished, or long episodes would be under-counted.
     """
     deadline = math.inf
     for played in range(0, episodes, envs.num_envs):
-        batch = Outcomes(min(envs.num_envs, episodes - played), metrics)
+        batch = EpisodeResults(min(envs.num_envs, episodes - played), metrics)
         observations, _ = envs.reset(seed=first_world + played)
-        act = player(envs, first_world + played)
+        act = make_policy(envs, first_world + played)
         while batch.playing.any():
             observations, rewards, terminated, truncated, info = envs.step(act(observations))
             batch.record(rewards, terminated | truncated, info)
@@ -179,7 +178,7 @@ def wilson_interval(successes: int, episodes: int) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def random_player(envs: Envs, first_world: int) -> Act:
+def random_policy(envs: Envs, first_world: int) -> PolicyFn:
     """Uniformly random actions, which depend only on the world's seed and the step."""
     actions = _random_actions(envs, first_world)
     return lambda _observations: next(actions)
@@ -206,7 +205,7 @@ class Estimate:
 
     @classmethod
     def of(cls, values: Iterable[float]) -> Self:
-        """With Student's interval, which for one value is everything."""
+        """An estimate with Student's t interval, which is unbounded for a single value."""
         from scipy.stats import t
 
         numbers = tuple(map(float, values))
@@ -217,7 +216,7 @@ class Estimate:
 
     @classmethod
     def of_rates(cls, rates: Iterable[float], episodes: int) -> Self:
-        """Never narrower than Wilson's interval: seeds that all win 100% prove no more than one."""
+        """A rate's estimate, no narrower than Wilson's interval even if all seeds win 100%."""
         seeds = cls.of(rates)
         low, high = wilson_interval(round(seeds.mean * episodes), episodes)
         if len(seeds.values) > 1:
@@ -227,11 +226,6 @@ class Estimate:
     @property
     def mean(self) -> float:
         return fmean(self.values)
-
-
-LARGEST_SEED = 2**32 - 1
-BLOCK_SIZE = 2**30
-FIRST_EVALUATION_WORLD = (LARGEST_SEED + 1) * BLOCK_SIZE
 
 
 def first_training_world(seed: int, num_envs: int) -> int:
@@ -245,12 +239,12 @@ def first_evaluation_world(seed: int, episodes: int) -> int:
 
 
 def _block_start(seed: int, counted: str, count: int) -> int:
-    _require_whole("seed", seed, 0, LARGEST_SEED)
-    _require_whole(counted, count, 1, BLOCK_SIZE)
+    _require_integer("seed", seed, 0, LARGEST_SEED)
+    _require_integer(counted, count, 1, BLOCK_SIZE)
     return int(seed) * BLOCK_SIZE
 
 
-def _require_whole(name: str, value: object, low: int, high: int) -> None:
+def _require_integer(name: str, value: object, low: int, high: int) -> None:
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise OresundError(
             f"{name} must be a whole number from {low} to {high:,}; "

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from oresund.experiments.runs.storage import REAL_FORMAT
+from oresund.experiments.runs.storage import FLOAT_FORMAT
 
 FORMULA_STARTS = ("=", "+", "-", "@")
 
@@ -26,4 +26,4 @@ def _cell(value: Any) -> object:
         return f"'{value}" if value.lstrip().startswith(FORMULA_STARTS) else value
     if value is None or not math.isfinite(value):
         return None
-    return int(value) if value == int(value) else float(REAL_FORMAT % value)
+    return int(value) if value == int(value) else float(FLOAT_FORMAT % value)

@@ -7,11 +7,11 @@ from contextlib import ExitStack, contextmanager
 from time import monotonic
 from types import FrameType
 
-from oresund.experiments.runs.run import Run
+from oresund.experiments.run import Run
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 # Launchers such as `timeout` deliver one request twice: to the process, then to its group.
-ECHO_SECONDS = 1.0
+DUPLICATE_SECONDS = 1.0
 
 
 class Interrupted(KeyboardInterrupt):
@@ -30,7 +30,7 @@ class Interrupted(KeyboardInterrupt):
 
 
 class Signalled(KeyboardInterrupt):
-    """What a stop signal raises, so that the exit status can tell which it was."""
+    """Raised by a stop signal. It carries the signal's number, for the exit status."""
 
     def __init__(self, signal_number: int) -> None:
         super().__init__(signal_number)
@@ -42,7 +42,7 @@ class StopRequest:
 
     def __init__(self) -> None:
         self.signal_number: int | None = None
-        self._first_heard = 0.0
+        self._first_signal_time = 0.0
         self._deferring = False
 
     @property
@@ -71,9 +71,9 @@ class StopRequest:
 
     def _handle(self, number: int, _frame: FrameType | None) -> None:
         if self.pending:
-            can_wait = monotonic() - self._first_heard < ECHO_SECONDS
+            can_wait = monotonic() - self._first_signal_time < DUPLICATE_SECONDS
         else:
-            self.signal_number, self._first_heard = number, monotonic()
+            self.signal_number, self._first_signal_time = number, monotonic()
             can_wait = self._deferring
         if not can_wait:
             raise Signalled(number)

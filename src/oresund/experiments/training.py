@@ -16,10 +16,12 @@ from oresund.experiments.env_options import EnvOptions
 from oresund.experiments.evaluation import DEFAULT_PRESET, evaluate_policy
 from oresund.experiments.progress import Progress, ProgressMeter
 from oresund.experiments.report import try_to_report
+from oresund.experiments.run import Run
 from oresund.experiments.runs import folders
-from oresund.experiments.runs.resuming import Saved
-from oresund.experiments.runs.run import Run, is_run, read_copy
+from oresund.experiments.runs.resuming import ResumeState
+from oresund.experiments.runs.run import is_run
 from oresund.experiments.runs.storage import REPORT_FILE, TENSORBOARD_FOLDER
+from oresund.experiments.runs.task_copy import read_copy
 from oresund.experiments.runs.tensorboard import require_tensorboard
 from oresund.experiments.runs.writer import RunWriter, begin
 from oresund.experiments.scoring import first_training_world
@@ -33,19 +35,19 @@ if TYPE_CHECKING:
 
 CHECKPOINT_SECONDS = 30.0
 
-Watcher = Callable[[Progress], object]
+ProgressCallback = Callable[[Progress], object]
 
 
-def _unwatched(_progress: Progress) -> None:
+def _ignore_progress(_progress: Progress) -> None:
     pass
 
 
 @dataclass(frozen=True, kw_only=True)
 class RunOptions:
-    """How a run is carried out. None of it is recorded."""
+    """Options for how training is executed. The run does not record them."""
 
     network: nn.Module | None = None
-    on_progress: Watcher = _unwatched
+    on_progress: ProgressCallback = _ignore_progress
     report: bool = False
     tensorboard: bool = False
     checkpoint_seconds: float = CHECKPOINT_SECONDS
@@ -69,7 +71,7 @@ def train(
     settings: Mapping[str, Any] | None = None,
     env: EnvOptions | None = None,
     network: nn.Module | None = None,
-    on_progress: Watcher = _unwatched,
+    on_progress: ProgressCallback = _ignore_progress,
     report: bool = True,
     tensorboard: bool = False,
     checkpoint_seconds: float = CHECKPOINT_SECONDS,
@@ -122,18 +124,18 @@ def start(config: RunConfig, out: Path | None, options: RunOptions) -> Run:
             own = read_copy(folder, config.task.name, from_code=config.task.source is not None)
             config = replace(config, task=own)
             learner, envs = learning.enter_context(learner_for(config, options.network))
-        return _carry_out(RunWriter(folder, config, learner, envs), options)
+        return _train_and_evaluate(RunWriter(folder, config, learner, envs), options)
 
 
 def resume(
     run: str | os.PathLike[str],
     *,
     network: nn.Module | None = None,
-    on_progress: Watcher = _unwatched,
+    on_progress: ProgressCallback = _ignore_progress,
     report: bool = True,
     checkpoint_seconds: float = CHECKPOINT_SECONDS,
 ) -> Run:
-    """Go on from a run's last checkpoint, as if it had never stopped. See `train`.
+    """Resume from a run's last checkpoint, as if it had never stopped. See `train`.
 
     A finished run is left as it is, except that it gets its report if it lacks one.
 
@@ -148,7 +150,7 @@ def resume(
         tensorboard=(stored.folder / TENSORBOARD_FOLDER).is_dir(),
         checkpoint_seconds=checkpoint_seconds,
     )
-    saved = Saved(stored)
+    saved = ResumeState(stored)
     if stored.evaluation():
         if options.report:
             try_to_report(stored, network)
@@ -160,7 +162,7 @@ def resume(
             if stored.checkpoint() != saved.header:
                 raise folders.in_use(stored.folder)
             writer = RunWriter(stored.folder, config, learner, envs, saved.header)
-            return _carry_out(writer, replace(options, report=report))
+            return _train_and_evaluate(writer, replace(options, report=report))
 
 
 @contextmanager
@@ -182,14 +184,15 @@ def _label(config: RunConfig) -> str:
     return f"{name} {'' if task.preset == DEFAULT_PRESET else task.preset} {config.learner}"
 
 
-def _carry_out(writer: RunWriter, options: RunOptions) -> Run:
+def _train_and_evaluate(writer: RunWriter, options: RunOptions) -> Run:
     config = writer.config
     with _stoppable(writer.folder) as stop:
         with closing(writer):
             with stop.deferred():
                 writer.start(options.tensorboard)
                 _learn(writer, stop, options)
-            writer.finish(evaluate_policy(config.trial, writer.learner.policy(), config.learner))
+            policy = writer.learner.policy()
+            writer.finish(evaluate_policy(config.eval_spec, policy, config.learner))
         if options.report:
             try_to_report(Run(writer.folder), options.network)
     return Run(writer.folder)

@@ -9,7 +9,7 @@ from oresund.experiments.env_options import EnvOptions, merge_options
 from oresund.experiments.evaluation import DEFAULT_PRESET, RANDOM, task_of_run
 from oresund.experiments.replay import FORMATS, Replay, play_episode
 from oresund.experiments.runs.folders import slug
-from oresund.experiments.runs.run import Run, is_run
+from oresund.experiments.runs.run import StoredRun, is_run
 from oresund.experiments.scoring import first_evaluation_world
 from oresund.tasks import FAMILIES, find_task
 
@@ -29,11 +29,11 @@ def replay_of(
     """
     world = first_evaluation_world(seed, 1)
     if is_run(run_or_task):
-        run = Run(run_or_task)
+        run = StoredRun(run_or_task)
         options = merge_options(run.record.env, env)
         return play_episode(task_of_run(run, preset), policy or run.policy(), world, options)
     if os.path.isdir(run_or_task) and os.fspath(run_or_task).partition(":")[0] not in FAMILIES:
-        Run(run_or_task)  # says why the folder is not one
+        StoredRun(run_or_task)  # raises an error that says why it is not a run
     task = find_task(run_or_task, preset or DEFAULT_PRESET)
     return play_episode(task, policy or next(iter(task.baselines), RANDOM), world, env)
 

@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oresund.experiments.report.learning import (
-    MOST_POINTS,
+    MAX_POINTS,
     Series,
     average,
-    even_spans,
-    whole_blocks,
+    even_bins,
+    fixed_bins,
 )
 
 VALUES = st.floats(-1e6, 1e6) | st.just(np.nan)
@@ -26,7 +26,7 @@ def by_episode(values):
 @given(RUNS)
 def test_a_point_is_the_mean_and_range_of_each_runs_own_mean(runs):
     series = [Series(*np.array(run, float).reshape(-1, 2).T) for run in runs]
-    curve, counted = average(series, even_spans(series, fewest=3)), 0
+    curve, counted = average(series, even_bins(series, min_per_bin=3)), 0
     for start, end, *figures in zip(*curve, strict=True):
         spans = [[y for x, y in run if start < x <= end and not np.isnan(y)] for run in runs]
         means = [fmean(span) for span in spans if span]
@@ -39,19 +39,19 @@ def test_a_point_is_the_mean_and_range_of_each_runs_own_mean(runs):
 
 def test_a_block_owes_nothing_to_earlier_ones_and_a_short_one_is_left_out():
     run = [by_episode([0] * 50 + [1] * 50 + [0] * 49)]
-    curve = average(run, whole_blocks(run, 50))
+    curve = average(run, fixed_bins(run, 50))
     assert (list(curve.end), list(curve.mean)) == ([50, 100], [0, 1])
 
 
 def test_fewer_episodes_than_a_block_make_one():
     run = [by_episode([0, 1])]
-    assert list(average(run, whole_blocks(run, 50)).mean) == [0.5]
+    assert list(average(run, fixed_bins(run, 50)).mean) == [0.5]
 
 
 @given(st.integers(50, 10**9))
 def test_blocks_are_few_and_equal_multiples_of_the_unit(episodes):
-    edges = whole_blocks([Series(np.array([float(episodes)]), np.ones(1))], 50)
+    edges = fixed_bins([Series(np.array([float(episodes)]), np.ones(1))], 50)
     (size,) = set(np.diff(edges))
     assert size % 50 == 0
-    assert len(edges) - 1 <= MOST_POINTS
+    assert len(edges) - 1 <= MAX_POINTS
     assert 0 <= episodes - edges[-1] < size

@@ -15,8 +15,8 @@ def plotted(run):
     agent = agent_of(run)
     (group,) = group_by_seed([agent.member])
     with styled():
-        charts = list(tasks.OF_TRAINING[group.family]([group]))
-        charts += tasks.OF_POLICY.get(group.family, lambda _: ())(agent)
+        charts = list(tasks.TRAINING_CHARTS[group.family]([group]))
+        charts += tasks.POLICY_CHARTS.get(group.family, lambda _: ())(agent)
     return agent, {chart.name: read_csv(chart.csv) for chart in charts}
 
 
@@ -25,7 +25,7 @@ def column(rows, name):
 
 
 def test_every_task_has_plots():
-    assert tasks.OF_TRAINING.keys() == FAMILIES.keys()
+    assert tasks.TRAINING_CHARTS.keys() == FAMILIES.keys()
 
 
 def test_the_q_table_shows_where_the_walls_are():

@@ -96,7 +96,7 @@ def stop_half_way(progress):
         raise InterruptedError
 
 
-def facts_of(run):
+def expected_of(run):
     """What this release reads in a run, and what its policy makes of an observation."""
     envs = oresund.make_vec(run.task(), 1, **run.record.env)
     observations, _ = envs.reset(seed=0)
@@ -125,8 +125,8 @@ def store(folder):
     oresund.sweep("arrows:1", {"alpha": [0.1, 0.5]}, out=folder / "sweep", **SWEEP)
     searched = {"alpha": {"low": 0.1, "high": 0.5}}
     oresund.sweep("arrows:1", searched, search=2, out=folder / "search", **SWEEP | {"seeds": 1})
-    facts = (f'"{n}": {json.dumps(facts_of(Run(folder / n)))}' for n in (*RUNS, "stopped"))
-    (folder / "expected.json").write_text("{\n" + ",\n".join(facts) + "\n}\n")
+    entries = (f'"{n}": {json.dumps(expected_of(Run(folder / n)))}' for n in (*RUNS, "stopped"))
+    (folder / "expected.json").write_text("{\n" + ",\n".join(entries) + "\n}\n")
     shutil.rmtree(SAVE)
 
 

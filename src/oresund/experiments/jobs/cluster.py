@@ -17,21 +17,21 @@ from oresund.experiments.config import RunConfig
 from oresund.experiments.jobs.job import ONE_THREAD, STOPPED, Job
 from oresund.experiments.runs import folders, storage
 from oresund.experiments.runs.env_state import engine_version
-from oresund.experiments.runs.run import read_copy, write_copy
+from oresund.experiments.runs.task_copy import read_copy, write_copy
 from oresund.tasks.custom.source import Source
 
-RETRIES = 5  # of a job whose worker or node dies; each starts it again, on any node
+RETRIES = 5  # when a job's worker or node dies; each retry starts afresh, on any node
 CONNECTING_SECONDS, POLL_SECONDS = 10, 0.5
 
 
 @dataclass(frozen=True)
-class Parcel:
-    """A job in a saved world, with the task as files: the save is not on the other machine."""
+class PackedJob:
+    """A job that uses a saved world, with its task packed as files for the other machine."""
 
     task_name: str
     files: dict[str, bytes]
     config: dict[str, Any]
-    """Its other fields."""
+    """The `RunConfig`'s fields other than the task."""
 
     @classmethod
     def of(cls, job: Job) -> Self | None:
@@ -50,7 +50,7 @@ class Parcel:
 
 
 class Cluster:
-    """Ray gives one result for each job, however often it has had to start it."""
+    """Workers on a Ray cluster. Ray returns one result per job, however often it retries it."""
 
     def __init__(self, address: str, capacity: int | None) -> None:
         if find_spec("ray") is None:
@@ -58,7 +58,7 @@ class Cluster:
         import ray
 
         try:
-            _knock(address)
+            _require_reachable(address)
             with chdir(sys.prefix):  # Ray puts the working folder first on its workers' path
                 ray.init(address, runtime_env={"env_vars": ONE_THREAD}, logging_level=logging.ERROR)
         except (OSError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
@@ -75,7 +75,7 @@ class Cluster:
 
         if self._closed:
             return STOPPED
-        reference = self._remote.remote(Parcel.of(job) or job, engine_version())
+        reference = self._remote.remote(PackedJob.of(job) or job, engine_version())
         try:
             outcome: str | dict[str, bytes] = self._awaited(reference)
         except ray.exceptions.RayError as error:
@@ -103,12 +103,12 @@ class Cluster:
         ray.shutdown()
 
 
-def perform_remotely(sent: Job | Parcel, engine: str) -> str | dict[str, bytes]:
-    """The files of the job's folder, or why it failed."""
+def perform_remotely(sent: Job | PackedJob, engine: str) -> str | dict[str, bytes]:
+    """Run a job on a worker. Return the files of its folder, or an error message."""
     if engine != engine_version():
         return f"{socket.gethostname()} has another version of Oresund. Install the same on all."
     with TemporaryDirectory(prefix="oresund-") as scratch:
-        job = sent.unpacked(Path(scratch, "task")) if isinstance(sent, Parcel) else sent
+        job = sent.unpacked(Path(scratch, "task")) if isinstance(sent, PackedJob) else sent
         folder = Path(scratch, job.name)
         return job.perform(folder) or _files_in(folder)
 
@@ -126,8 +126,8 @@ def _write_files(files: dict[str, bytes], folder: Path) -> None:
         storage.write_atomically(folder / name, content)
 
 
-def _knock(address: str) -> None:
-    """Ray itself tries a wrong address for minutes before it gives up."""
+def _require_reachable(address: str) -> None:
+    """Fail fast on a wrong address, which Ray would retry for minutes."""
     if address != "auto":
         parts = urlsplit(address if "://" in address else f"//{address}")
         if not (parts.hostname and parts.port):
@@ -136,7 +136,7 @@ def _knock(address: str) -> None:
 
 
 def _install(files: dict[str, bytes], folder: Path) -> None:
-    """All at once, in place of whatever an unfinished attempt on this machine has left."""
+    """Write a job's folder atomically, replacing any unfinished local attempt."""
     staging = folder.with_name(storage.partial_name(folder.name))
     shutil.rmtree(staging, ignore_errors=True)
     staging.mkdir()

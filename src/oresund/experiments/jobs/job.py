@@ -10,9 +10,10 @@ from pathlib import Path
 from oresund.errors import OresundError
 from oresund.experiments.config import RunConfig
 from oresund.experiments.evaluation import EvalSpec, evaluate_baseline
+from oresund.experiments.run import Run
 from oresund.experiments.runs import storage
 from oresund.experiments.runs.folders import slug
-from oresund.experiments.runs.run import Run, is_run
+from oresund.experiments.runs.run import is_run
 from oresund.experiments.scoring import Evaluation
 from oresund.experiments.training import RunOptions, resume, start
 
@@ -27,42 +28,42 @@ STOPPED = "it was stopped."
 class Baseline:
     """A policy that needs no training, and the episodes to score it on."""
 
-    trial: EvalSpec
+    eval_spec: EvalSpec
     policy: str
 
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    """It holds its task whole, but for a saved world: see `cluster.Parcel`."""
+    """A self-contained unit of work, except for a saved world: see `cluster.PackedJob`."""
 
     work: RunConfig | Baseline
 
     @cached_property
     def name(self) -> str:
-        """Of its folder. Jobs that differ only in seed differ only in its last part."""
-        work, (task, env, episodes, *_) = self.work, self.work.trial
+        """The name of its folder. Jobs that differ only in seed differ only in the suffix."""
+        work, (task, env, episodes, *_) = self.work, self.work.eval_spec
         if isinstance(work, RunConfig):
-            who, settings, seed = work.learner, work.settings.to_mapping(), f"-seed{work.seed}"
+            agent, settings, seed = work.learner, work.settings.to_mapping(), f"-seed{work.seed}"
         else:
-            who, settings, seed = work.policy, {}, ""
-        facts = [task.name, task.version, task.preset, task.digests, env, episodes, who, settings]
-        digest = sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:DIGEST_LENGTH]
-        return f"{slug(f'{task.name} {who}')}-{digest}{seed}"
+            agent, settings, seed = work.policy, {}, ""
+        key = [task.name, task.version, task.preset, task.digests, env, episodes, agent, settings]
+        digest = sha256(json.dumps(key, sort_keys=True).encode()).hexdigest()[:DIGEST_LENGTH]
+        return f"{slug(f'{task.name} {agent}')}-{digest}{seed}"
 
     def perform(self, folder: Path) -> str | None:
-        """Do what is left of it. If it fails, say why."""
+        """Run or resume the job. Return an error message if it fails."""
         try:
-            with warnings.catch_warnings(action="ignore"):  # whoever made the job has heard them
+            with warnings.catch_warnings(action="ignore"):  # shown when the job was made
                 self._perform(folder)
         except OresundError as error:
             return str(error)
-        except Exception as error:  # no fault in one job may stop the others
+        except Exception as error:  # one job's failure must not stop the others
             return f"{type(error).__name__}: {error}"
         return None
 
     def _perform(self, folder: Path) -> None:
         if isinstance(self.work, Baseline):
-            evaluation = evaluate_baseline(self.work.trial, self.work.policy)
+            evaluation = evaluate_baseline(self.work.eval_spec, self.work.policy)
             folder.mkdir(parents=True, exist_ok=True)
             content = storage.to_json(evaluation).encode()
             storage.write_atomically(folder / storage.EVALUATION_FILE, content)
@@ -81,13 +82,13 @@ class Result:
     evaluation: Evaluation | None
     error: str | None = None
     reused: bool = False
-    """It had been finished before."""
+    """The result was already on disk."""
 
     @property
     def run(self) -> Run:
         return Run(self.folder)
 
-    def require_whole(self) -> None:
-        """A run that was finished earlier may have been damaged since."""
+    def require_intact(self) -> None:
+        """Check the checkpoint, which may have been damaged since the run finished."""
         if isinstance(self.job.work, RunConfig):
             self.run.checkpoint()

@@ -15,7 +15,7 @@ from loky import BrokenProcessPool, ProcessPoolExecutor  # type: ignore[import-u
 
 from oresund.experiments.jobs.job import ONE_THREAD, STOPPED, Job
 
-ATTEMPTS = 2  # of a job whose process dies; each goes on from the last checkpoint
+ATTEMPTS = 2  # for a job whose process dies; a retry resumes from the last checkpoint
 SAFE_PATH = "PYTHONSAFEPATH"  # keeps the working folder off a new interpreter's module path
 # Where psutil is installed, loky would take loading PyTorch for a leak, and replace the process.
 ENVIRONMENT = {**ONE_THREAD, "LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}
@@ -25,7 +25,7 @@ _SENDERS: WeakSet[Connection] = WeakSet()
 
 
 class Processes:
-    """Each has a pool of its own, since one death breaks a pool for all the jobs in it."""
+    """Local workers. Each has its own pool, since a dead process fails every job in its pool."""
 
     def __init__(self, capacity: int) -> None:
         self.capacity = capacity
@@ -54,10 +54,10 @@ class Processes:
 
 
 class _Worker:
-    """A process, which is started when it is first needed and again after it has died.
+    """A worker process, started on first use and restarted after it dies.
 
-    It listens on a pipe: a message asks it to stop, and the pipe's end says that its parent has
-    gone. Signals and process ids would tell it neither on Windows.
+    It listens on a pipe: a message asks it to stop, and end of file means that its parent has
+    exited. On Windows, signals and process ids can convey neither.
     """
 
     def __init__(self) -> None:
@@ -111,7 +111,7 @@ def _safe_path() -> Iterator[str | None]:
     """Loky starts its workers and resource trackers with `-m` and `-c`, which would import a
     `random.py` from the working folder. The trackers take no environment but this process's.
 
-    Gives the variable's former value.
+    Yields the previous value of `SAFE_PATH`.
     """
     with _ENVIRONMENT_LOCK:
         before = os.environ.get(SAFE_PATH)
@@ -130,7 +130,7 @@ def _set_safe_path(value: str | None) -> None:
 
 
 def _close_senders() -> None:
-    """A fork that outlived this process would keep the pipes open."""
+    """Close the pipes in a forked child, which would keep them open after this process exits."""
     for sender in _SENDERS:
         sender.close()
 
@@ -141,7 +141,7 @@ if hasattr(os, "register_at_fork"):
 
 def _set_up(parent: Connection, safe_path: str | None) -> None:
     _set_safe_path(safe_path)  # a program that a task starts may import the files beside it
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
     threading.Thread(target=_listen_to, args=(parent,), daemon=True).start()
 
 

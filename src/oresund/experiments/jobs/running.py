@@ -1,4 +1,4 @@
-"""Handing out jobs, and collecting their results."""
+"""Dispatching jobs to workers, and collecting their results."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -15,24 +15,24 @@ from oresund.experiments.scoring import Evaluation
 from oresund.experiments.stopping import StopRequest
 
 RUNS_FOLDER = "runs"
-MARK_FILE = ".oresund"  # says that the summaries beside it are ours to replace
-MOST_WORKERS = 4096
+MARK_FILE = ".oresund"  # marks a folder whose summary files Oresund may overwrite
+MAX_WORKERS = 4096
 
-Listener = Callable[[Result, int], object]
-"""Hears of each result, and of how many there will be in all."""
+ResultCallback = Callable[[Result, int], object]
+"""Called with each result and the total number of jobs."""
 
 
-def unheard(_result: Result, _total: int) -> None:
-    """The listener that does nothing."""
+def ignore_result(_result: Result, _total: int) -> None:
+    """The default `ResultCallback`."""
 
 
 class Workers(Protocol):
-    """Where jobs are done."""
+    """A backend that runs up to `capacity` jobs at a time."""
 
     capacity: int
 
     def perform(self, job: Job, folder: Path) -> str | None:
-        """Block until the folder holds the result, or say why not. Several threads call it."""
+        """Block until the folder holds the result, or return an error message. Thread-safe."""
 
     def interrupt(self) -> None:
         """Have every call of `perform` return soon."""
@@ -41,14 +41,14 @@ class Workers(Protocol):
 
 
 class Runner:
-    """Does the jobs that have no result yet, as many at a time as there are workers."""
+    """Runs the jobs that have no result yet, as many at a time as there are workers."""
 
     def __init__(self, folder: Path, workers: Workers) -> None:
         self.capacity = workers.capacity
         self._folder, self._workers = folder, workers
 
-    def run(self, jobs: Iterable[Job], listener: Listener) -> dict[str, Result]:
-        """The result of every job, by its name. Jobs of one name are done once."""
+    def run(self, jobs: Iterable[Job], on_result: ResultCallback) -> dict[str, Result]:
+        """Each job's result, by job name. Jobs with the same name run once."""
         distinct, results = {job.name: job for job in jobs}, {}
         with ThreadPoolExecutor(self.capacity) as threads:
             try:
@@ -56,7 +56,7 @@ class Runner:
                 for future in as_completed(futures):
                     result = future.result()
                     results[result.job.name] = result
-                    listener(result, len(distinct))
+                    on_result(result, len(distinct))
             except BaseException:
                 threads.shutdown(wait=False, cancel_futures=True)
                 self._workers.interrupt()
@@ -73,7 +73,7 @@ class Runner:
                 if error := self._workers.perform(job, result.folder):
                     return replace(result, error=error)
             evaluation = storage.read_json(Evaluation, path)
-            result.require_whole()
+            result.require_intact()
         except (OresundError, OSError) as fault:
             return replace(result, error=str(fault))
         return replace(result, evaluation=evaluation, reused=reused)
@@ -81,7 +81,7 @@ class Runner:
 
 @contextmanager
 def open_runner(folder: Path, workers: int | None, ray: str | None) -> Iterator[Runner]:
-    """Lock `folder`, and keep runs under it. On Ctrl-C or SIGTERM, those on this machine are saved.
+    """Lock `folder`, and store runs under it. On Ctrl-C or SIGTERM, local runs are checkpointed.
 
     Args:
         workers: Jobs at a time. Unless given, one for each core, here or in the cluster.
@@ -113,7 +113,7 @@ def _workers(count: int | None, ray: str | None) -> Workers:
     from oresund.kernels.threads import available_cores
 
     if count is not None:
-        whole_number("workers", count, 1, MOST_WORKERS)
+        whole_number("workers", count, 1, MAX_WORKERS)
     if ray is not None:
         from oresund.experiments.jobs.cluster import Cluster
 

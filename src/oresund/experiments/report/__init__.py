@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 from oresund.errors import OresundError
 from oresund.experiments.report.destination import Destination
 from oresund.experiments.report.groups import open_runs
-from oresund.experiments.runs.run import Run
+from oresund.experiments.runs.run import StoredRun
 from oresund.terminal import escaped
 
 if TYPE_CHECKING:
@@ -54,8 +54,8 @@ def write_report(
     return destination
 
 
-def try_to_report(run: Run, network: nn.Module | None = None) -> Path | None:
-    """Write a finished run's own report. No fault in that may cost the caller the run."""
+def try_to_report(run: StoredRun, network: nn.Module | None = None) -> Path | None:
+    """Write a finished run's report. A failure only warns, so the caller still gets the run."""
     try:
         return write_report(run, network=network).page
     except Exception as error:

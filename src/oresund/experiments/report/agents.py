@@ -1,4 +1,4 @@
-"""A stored policy back in its task, playing the episodes that it was evaluated on."""
+"""A stored policy and its task, for replaying the episodes that it was evaluated on."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from oresund.envs import make_vec
 from oresund.envs.vector import VectorEnv
 from oresund.experiments.env_options import merge_options
 from oresund.experiments.evaluation import EvalSpec
-from oresund.experiments.scoring import Act, Envs, Outcomes, first_evaluation_world, play
+from oresund.experiments.scoring import Envs, EpisodeResults, PolicyFn, first_evaluation_world, play
 
 if TYPE_CHECKING:
     from oresund.experiments.report.groups import Member
@@ -25,21 +25,21 @@ SECONDS = 2.0  # to find a rare win or loss, or to evaluate an unfinished run
 BATCH = 20  # worlds: few, as a policy may be slow, or may never end an episode
 
 
-def without_pixels(trial: EvalSpec) -> EvalSpec:
-    """The same episodes, but faster, for a player that does not look at its observations."""
-    return trial._replace(env=merge_options(trial.env, dict.fromkeys(("pixels", "depth"))))
+def without_pixels(eval_spec: EvalSpec) -> EvalSpec:
+    """The same episodes without rendering, for a policy that ignores its observations."""
+    return eval_spec._replace(env=merge_options(eval_spec.env, dict.fromkeys(("pixels", "depth"))))
 
 
 @dataclass(frozen=True)
-class Played:
+class PlayedEpisode:
     """An episode of the evaluation, with what it takes to play it again."""
 
     number: int
-    """From 0."""
+    """Its index in the evaluation, from 0."""
     seed: int
-    """Of its world."""
+    """The world seed."""
     won: bool | None
-    """None where it cannot be told what a win is."""
+    """None if the task has no goal."""
     total_reward: float
     metrics: dict[str, float]
     actions: NDArray[Any]
@@ -51,66 +51,68 @@ class Agent:
     """A run whose task and policy can be built here."""
 
     member: Member
-    trial: EvalSpec
+    eval_spec: EvalSpec
     policy: Policy
 
     @property
     def sees_pixels(self) -> bool:
-        return bool(self.trial.env.get("pixels"))
+        return bool(self.eval_spec.env.get("pixels"))
 
     @property
-    def hurried(self) -> EvalSpec:
-        return self.trial._replace(seconds=SECONDS, largest_batch=BATCH)
+    def time_limited(self) -> EvalSpec:
+        return self.eval_spec._replace(seconds=SECONDS, largest_batch=BATCH)
 
     def envs(self, count: int) -> closing[VectorEnv]:
-        """Worlds to look into. They have the task's own observations, never pixels."""
-        return closing(make_vec(self.trial.task, count, **without_pixels(self.trial).env))
+        """Envs for inspecting world state. They have the task's own observations, never pixels."""
+        return closing(make_vec(self.eval_spec.task, count, **without_pixels(self.eval_spec).env))
 
     @cached_property
-    def episodes(self) -> list[Played]:
+    def episodes(self) -> list[PlayedEpisode]:
         """The evaluation's first episodes: until there is a win and a loss, or time is up."""
         stored = self.member.evaluation
         is_certain = stored and stored.success_rate in (0, 1)
-        endings = 1 if is_certain or not self.trial.has_goal else 2
-        found: list[Played] = []
-        for batch in self._batches(self.hurried):
+        endings = 1 if is_certain or not self.eval_spec.has_goal else 2
+        found: list[PlayedEpisode] = []
+        for batch in self._batches(self.time_limited):
             found += batch
             if len({episode.won for episode in found}) >= endings:
                 break
         return found
 
-    def typical(self, won: bool | None) -> Played | None:
+    def typical(self, won: bool | None) -> PlayedEpisode | None:
         """The win or the loss of median length, which is neither the best nor the worst."""
         alike = [episode for episode in self.episodes if episode.won == won]
         alike.sort(key=lambda episode: len(episode.actions))
         return alike[len(alike) // 2] if alike else None
 
-    def retrace(self, episode: Played) -> Iterator[tuple[VectorEnv, float]]:
-        """A batch of one world, and the reward: at the start, and after each step."""
+    def replay_steps(self, episode: PlayedEpisode) -> Iterator[tuple[VectorEnv, float]]:
+        """Replay an episode, yielding the one-world env and reward at reset and after each step."""
         with self.envs(1) as envs:
             envs.reset(seed=episode.seed)
             yield envs, 0.0
             for action in episode.actions:
                 yield envs, float(envs.step(action[None])[1][0])
 
-    def _batches(self, trial: EvalSpec) -> Iterator[list[Played]]:
-        first = first_evaluation_world(trial.seed, trial.episodes)
-        recorder = _Recorder(self.policy, first, trial.has_goal)
-        with closing(make_vec(trial.task, trial.batch_size, **trial.env)) as envs:
-            metrics = trial.task.metrics
-            for batch in play(envs, recorder.begin, first, trial.episodes, metrics, trial.seconds):
+    def _batches(self, eval_spec: EvalSpec) -> Iterator[list[PlayedEpisode]]:
+        first = first_evaluation_world(eval_spec.seed, eval_spec.episodes)
+        recorder = _Recorder(self.policy, first, eval_spec.has_goal)
+        with closing(make_vec(eval_spec.task, eval_spec.batch_size, **eval_spec.env)) as envs:
+            metrics = eval_spec.task.metrics
+            for batch in play(
+                envs, recorder.begin, first, eval_spec.episodes, metrics, eval_spec.seconds
+            ):
                 yield recorder.episodes(batch)
 
 
 class _Recorder:
-    """A `Player` that remembers its latest batch's actions."""
+    """Records the actions of the latest batch. `begin` is its `PolicyFactory`."""
 
-    def __init__(self, policy: Act, origin: int, has_goal: bool) -> None:
+    def __init__(self, policy: PolicyFn, origin: int, has_goal: bool) -> None:
         self._has_goal = has_goal
         self._policy, self._origin, self._first_world = policy, origin, origin
         self._actions: list[NDArray[Any]] = []
 
-    def begin(self, _envs: Envs, first_world: int) -> Act:
+    def begin(self, _envs: Envs, first_world: int) -> PolicyFn:
         self._first_world, self._actions = first_world, []
         return self._act
 
@@ -118,10 +120,10 @@ class _Recorder:
         self._actions.append(self._policy(observations))
         return self._actions[-1]
 
-    def episodes(self, batch: Outcomes) -> list[Played]:
+    def episodes(self, batch: EpisodeResults) -> list[PlayedEpisode]:
         actions = np.stack(self._actions, axis=1)
         return [
-            Played(
+            PlayedEpisode(
                 number=self._first_world + world - self._origin,
                 seed=self._first_world + world,
                 won=bool(batch.successes[world]) if self._has_goal else None,

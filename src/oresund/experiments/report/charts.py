@@ -59,7 +59,7 @@ class Chart:
     """A finished plot and its numbers."""
 
     name: str
-    """The stem of its files. It never comes from a run."""
+    """The stem of its file names. It never comes from a run, which may be untrusted."""
     title: str
     caption: str
     png: bytes
@@ -68,14 +68,14 @@ class Chart:
 
 @contextmanager
 def styled() -> Iterator[None]:
-    """Our style in place of the user's, for the charts that are made inside."""
+    """Apply the report's Matplotlib style, instead of the user's, within the block."""
     with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the page has the name in full
         yield
 
 
 class Canvas:
-    """A chart that is being drawn. It needs no display, and pyplot never hears of it."""
+    """A chart that is being drawn. It needs no display, and does not use pyplot."""
 
     def __init__(self, title: str, height: float = HEIGHT) -> None:
         self.title = title
@@ -86,7 +86,7 @@ class Canvas:
         return self.figure.add_subplot(xlabel=x_label, ylabel=y_label)
 
     def legend(self, entries: Sequence[tuple[Artist, str]]) -> None:
-        """Below the plot, which keeps its height."""
+        """Add a legend below the plot, growing the figure so that the plot keeps its height."""
         labels = [shorten(label) for _, label in entries]
         columns = max(LEGEND_WIDTH // (max(map(len, labels)) + LEGEND_KEY_WIDTH), 1)
         rows = math.ceil(len(labels) / columns)
@@ -107,7 +107,7 @@ def colour_of(number: int) -> str:
 
 
 def shorten(label: str) -> str:
-    """Without its middle, if it is too long: labels tend to differ at their ends."""
+    """Elide the middle of a long label, since labels tend to differ at their ends."""
     if len(label) <= LONGEST_LABEL:
         return label
     kept = (LONGEST_LABEL - 1) // 2

@@ -18,7 +18,7 @@ from oresund.experiments.report.groups import Group, Member, group_by_seed, spli
 from oresund.experiments.report.learning import learning_charts
 from oresund.experiments.report.scores import Scoreboard, score_chart, scoreboards
 from oresund.experiments.report.templating import figure, percent
-from oresund.experiments.report.videos import ENDINGS, Video, film
+from oresund.experiments.report.videos import ENDINGS, Video, make_video
 from oresund.experiments.runs.run import TaskChanged
 from oresund.experiments.scoring import Evaluation
 from oresund.terminal import one_line
@@ -26,18 +26,18 @@ from oresund.terminal import one_line
 if TYPE_CHECKING:
     from torch import nn
 
-MOST_SHOWCASES = 4  # groups that get replays and plots of their policy
+MAX_SHOWCASES = 4  # groups that get replays and plots of their policy
 
 
 @dataclass(frozen=True)
-class Exhibit:
+class Attachment:
     """A chart or a video, as it is placed in the report."""
 
     stem: str
-    """Of its files."""
+    """The stem of its file names."""
     item: Chart | Video
     run: str = ""
-    """Whose policy it shows."""
+    """The name of the run whose policy it shows."""
 
 
 @dataclass
@@ -46,17 +46,17 @@ class Contents:
 
     groups: list[Group]
     notes: list[str] = field(default_factory=list)
-    """What a reader has to know about what is missing or out of date."""
-    boards: list[tuple[Scoreboard, Exhibit]] = field(default_factory=list)
-    replays: list[Exhibit] = field(default_factory=list)
+    """Notes on anything that is missing or out of date."""
+    boards: list[tuple[Scoreboard, Attachment]] = field(default_factory=list)
+    replays: list[Attachment] = field(default_factory=list)
     replay_notes: list[str] = field(default_factory=list)
-    learning: list[Exhibit] = field(default_factory=list)
-    policy_plots: list[Exhibit] = field(default_factory=list)
+    learning: list[Attachment] = field(default_factory=list)
+    policy_plots: list[Attachment] = field(default_factory=list)
     files: dict[str, bytes] = field(default_factory=dict)
     _names: Counter[tuple[type, str]] = field(default_factory=Counter)
 
-    def exhibit(self, item: Chart | Video, run: str = "") -> Exhibit:
-        """Give it files of its own: `return.png`, then `return-2.png`."""
+    def attach(self, item: Chart | Video, run: str = "") -> Attachment:
+        """Add the item's files under a unique name: `return.png`, then `return-2.png`."""
         self._names[type(item), item.name] += 1
         count = self._names[type(item), item.name]
         stem = item.name if count == 1 else f"{item.name}-{count}"
@@ -64,42 +64,42 @@ class Contents:
             self.files |= {f"{stem}.png": item.png, f"{stem}.csv": item.csv}
         else:
             self.files[f"{stem}.mp4"] = item.mp4
-        return Exhibit(stem, item, run)
+        return Attachment(stem, item, run)
 
 
 def gather(members: Sequence[Member], network: nn.Module | None) -> Contents:
     groups = group_by_seed(members)
     contents = Contents(groups)
-    trials, agents = _revive(members, network, contents.notes)
+    specs, agents = _load_agents(members, network, contents.notes)
     evaluations = dict(_evaluations(members, agents, contents.notes))
     with styled():
-        for board in scoreboards(groups, evaluations, trials):
-            contents.boards.append((board, contents.exhibit(score_chart(board))))
-        contents.learning += map(contents.exhibit, learning_charts(groups))
+        for board in scoreboards(groups, evaluations, specs):
+            contents.boards.append((board, contents.attach(score_chart(board))))
+        contents.learning += map(contents.attach, learning_charts(groups))
         for family, alike in split(groups, lambda group: group.family).items():
-            if family in tasks.OF_TRAINING:
-                contents.learning += map(contents.exhibit, tasks.OF_TRAINING[family](alike))
+            if family in tasks.TRAINING_CHARTS:
+                contents.learning += map(contents.attach, tasks.TRAINING_CHARTS[family](alike))
         for group, agent in _showcases(groups, agents, contents.replay_notes):
             _showcase(contents, group, agent)
     return contents
 
 
-def _revive(
+def _load_agents(
     members: Iterable[Member], network: nn.Module | None, notes: list[str]
 ) -> tuple[dict[Member, EvalSpec], dict[Member, Agent]]:
     """The tasks and the policies that can be built here. Curves need neither."""
-    trials, agents = {}, {}
+    specs, agents = {}, {}
     for member in members:
         try:
-            trial = trials[member] = _trial(member, notes)
-            agents[member] = Agent(member, trial, member.run.policy(network))
+            eval_spec = specs[member] = _eval_spec(member, notes)
+            agents[member] = Agent(member, eval_spec, member.run.policy(network))
         except OresundError as error:
-            reason = str(error).replace(f"{member.run.folder}{os.sep}", "")  # a page is passed on
+            reason = str(error).replace(f"{member.run.folder}{os.sep}", "")  # pages get shared
             notes.append(f"{member.name} cannot be played here: {one_line(reason)}")
-    return trials, agents
+    return specs, agents
 
 
-def _trial(member: Member, notes: list[str]) -> EvalSpec:
+def _eval_spec(member: Member, notes: list[str]) -> EvalSpec:
     with warnings.catch_warnings(action="ignore", category=TaskChanged):
         task = member.run.task()
     if task.version != member.record.task_version:
@@ -116,9 +116,11 @@ def _evaluations(
 ) -> Iterator[tuple[Member, Evaluation]]:
     for member in members:
         agent, stored = agents.get(member), member.evaluation
-        if stored and agent and agent.trial.task.version != member.record.task_version:
+        if stored and agent and agent.eval_spec.task.version != member.record.task_version:
             # The stored score would not compare with the baselines and replays beside it.
-            member.evaluation = evaluate_policy(agent.hurried, agent.policy, member.record.learner)
+            member.evaluation = evaluate_policy(
+                agent.time_limited, agent.policy, member.record.learner
+            )
             notes.append(
                 f"{member.name} has been evaluated again. Its stored success rate is "
                 f"{percent(stored.success_rate)}, and its mean return {figure(stored.mean_return)}."
@@ -129,32 +131,32 @@ def _evaluations(
         steps = member.checkpoint.steps
         notes.append(f"{member.name} is unfinished. It is shown as it was at step {steps:,}.")
         if agent:
-            yield member, evaluate_policy(agent.hurried, agent.policy, member.record.learner)
+            yield member, evaluate_policy(agent.time_limited, agent.policy, member.record.learner)
 
 
 def _showcases(
     groups: Sequence[Group], agents: dict[Member, Agent], notes: list[str]
 ) -> list[tuple[Group, Agent]]:
-    """The first run of each group: to pick the best would flatter it."""
+    """The first run of each group. Picking the best would bias the report."""
     playable = {group: [agents[m] for m in group.members if m in agents] for group in groups}
     firsts = [(group, found[0]) for group, found in playable.items() if found]
-    if len(firsts) > MOST_SHOWCASES:
-        notes.append(f"Only the first {MOST_SHOWCASES} of {len(firsts)} groups are played here.")
-    return firsts[:MOST_SHOWCASES]
+    if len(firsts) > MAX_SHOWCASES:
+        notes.append(f"Only the first {MAX_SHOWCASES} of {len(firsts)} groups are played here.")
+    return firsts[:MAX_SHOWCASES]
 
 
 def _showcase(contents: Contents, group: Group, agent: Agent) -> None:
     name = agent.member.name
-    for won in (True, False) if agent.trial.has_goal else (None,):
+    for won in (True, False) if agent.eval_spec.has_goal else (None,):
         if episode := agent.typical(won):
-            contents.replays.append(contents.exhibit(film(agent, episode), name))
+            contents.replays.append(contents.attach(make_video(agent, episode), name))
         else:
             contents.replay_notes.append(
                 f"{name} has no {ENDINGS[won]} in {_searched(agent, won)}."
             )
-    if group.family in tasks.OF_POLICY:
-        charts = tasks.OF_POLICY[group.family](agent)
-        contents.policy_plots += [contents.exhibit(chart, name) for chart in charts]
+    if group.family in tasks.POLICY_CHARTS:
+        charts = tasks.POLICY_CHARTS[group.family](agent)
+        contents.policy_plots += [contents.attach(chart, name) for chart in charts]
 
 
 def _searched(agent: Agent, won: bool | None) -> str:

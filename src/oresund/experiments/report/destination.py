@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Self
 
 from oresund.errors import OresundError
-from oresund.experiments.runs.run import Run
+from oresund.experiments.runs.run import StoredRun
 from oresund.experiments.runs.storage import REPORT_FILE, refuse_link, write_atomically
 
 SUFFIXES = (".html", ".htm")
-# The head of a page lists its files, so that its successor can remove those and no others.
+# A page's head lists its files, so that the next report can remove those and no others.
 MANIFEST = re.compile(rb'<meta name="oresund-files" content="([\w. -]*)">')
 
 
@@ -22,21 +22,21 @@ class Destination:
 
     page: Path
     replaced: bool = False
-    """There was a page here before."""
+    """A page already existed at this path."""
 
     def __fspath__(self) -> str:
         return os.fspath(self.page)
 
     @property
     def folder(self) -> Path:
-        """Of the plots, their numbers and the videos. The page does not need it."""
+        """The folder of plots, CSV files and videos. The page does not depend on it."""
         return self.page.with_name(f"{self.page.stem}-files")
 
     @classmethod
     def choose(
-        cls, runs: Sequence[Run], out: str | os.PathLike[str] | None, overwrite: bool
+        cls, runs: Sequence[StoredRun], out: str | os.PathLike[str] | None, overwrite: bool
     ) -> Self:
-        """Refuse a place that is wrong or taken, without touching the disk."""
+        """Choose the page's path. Reject one that is invalid or taken, and write nothing."""
         own = runs[0].folder / REPORT_FILE if len(runs) == 1 else None
         page = Path(out) if out is not None else own or Path(REPORT_FILE)
         if page.suffix.lower() not in SUFFIXES or page.is_dir():
@@ -54,7 +54,7 @@ class Destination:
         return destination
 
     def write(self, html: str, files: Mapping[str, bytes]) -> None:
-        """The page comes last, so a page always has its files."""
+        """Write the files and then the page, so that a page always has its files."""
         self.folder.mkdir(parents=True, exist_ok=True)
         stale = _listed_files(self.page) - files.keys()
         for name, content in files.items():

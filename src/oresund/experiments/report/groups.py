@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from oresund.experiments.evaluation import DEFAULT_PRESET
-from oresund.experiments.runs.run import Record, Run
+from oresund.experiments.runs.run import Record, StoredRun
 from oresund.experiments.runs.storage import CODE_FILE, MISSION_FILE, Table
 from oresund.terminal import one_line
 
@@ -23,9 +23,9 @@ Key = TypeVar("Key", bound=Hashable)
 
 
 class Member:
-    """A run, each part of which is read at most once."""
+    """A run in a report. Each of its files is read at most once."""
 
-    def __init__(self, run: Run, name: str) -> None:
+    def __init__(self, run: StoredRun, name: str) -> None:
         self.run, self.name, self.record = run, one_line(name), run.record
         self.checkpoint, self.evaluation = run.checkpoint(), run.evaluation()
 
@@ -39,21 +39,21 @@ class Member:
 
     @cached_property
     def problem(self) -> dict[str, str]:
-        """All that decides what the run was asked to solve, as text."""
+        """Everything that defines the run's problem, as text."""
         record = self.record
-        facts = {"task": record.task, "preset": record.preset, "task version": record.task_version}
-        for fact, name in (("mission", MISSION_FILE), ("code", CODE_FILE)):
+        fields = {"task": record.task, "preset": record.preset, "task version": record.task_version}
+        for field, name in (("mission", MISSION_FILE), ("code", CODE_FILE)):
             if record.from_file and (copy := self.run.folder / name).is_file():
-                facts[fact] = sha256(copy.read_bytes()).hexdigest()[:DIGEST_LENGTH]
+                fields[field] = sha256(copy.read_bytes()).hexdigest()[:DIGEST_LENGTH]
         if record.save_digest:
-            facts["saved world"] = record.save_digest[:DIGEST_LENGTH]
+            fields["saved world"] = record.save_digest[:DIGEST_LENGTH]
         for name, digest in record.input_digests.items():
-            facts[f"input {name}"] = str(digest)[:DIGEST_LENGTH]
-        return dict(flatten({**facts, **record.env}))
+            fields[f"input {name}"] = str(digest)[:DIGEST_LENGTH]
+        return dict(flatten({**fields, **record.env}))
 
     @cached_property
     def settings(self) -> dict[str, str]:
-        """All that the run was asked to do, bar its seed, as text."""
+        """The run's whole configuration except its seed, as text."""
         learner = {"learner": self.record.learner, **self.record.settings}
         return self.problem | dict(flatten(learner))
 
@@ -63,7 +63,7 @@ class Group:
     """Runs that differ only in seed."""
 
     number: int
-    """Its place in the report, from 0, which gives it its colour."""
+    """Its index in the report, from 0, which selects its colour."""
     label: str
     members: list[Member]
 
@@ -76,13 +76,13 @@ class Group:
 
     @property
     def family(self) -> str | None:
-        """Such as `pacman`. A user's file has none, whatever it is called."""
+        """The task family, such as `pacman`. None for a user's file, whatever it is called."""
         return None if self.record.from_file else self.record.task.partition(":")[0]
 
 
 def open_runs(folders: Iterable[str | os.PathLike[str]]) -> list[Member]:
-    """Each run once, named by as little of its path as tells it from the others."""
-    runs = {Path(folder).resolve(): Run(folder) for folder in folders}
+    """Open each distinct run, named by the shortest path suffix that is unique."""
+    runs = {Path(folder).resolve(): StoredRun(folder) for folder in folders}
     depth = 1
     while len({path.parts[-depth:] for path in runs}) < len(runs):
         depth += 1
@@ -97,11 +97,11 @@ def group_by_seed(members: Iterable[Member]) -> list[Group]:
     ]
 
 
-def _label(own: Mapping[str, str], everyones: Sequence[Mapping[str, str]]) -> str:
+def _label(own: Mapping[str, str], all_settings: Sequence[Mapping[str, str]]) -> str:
     """The learner, and what else it takes to tell this group from the others."""
-    shown = [name for name in HEADLINE if name in ("learner", *differing(everyones))]
-    rivals = [each for each in everyones if all(each[name] == own[name] for name in HEADLINE)]
-    details = [f"{name}={own[name]}" for name in differing(rivals) if name in own]
+    shown = [name for name in HEADLINE if name in ("learner", *differing(all_settings))]
+    siblings = [each for each in all_settings if all(each[name] == own[name] for name in HEADLINE)]
+    details = [f"{name}={own[name]}" for name in differing(siblings) if name in own]
     return ", ".join([*(own[name] for name in shown if own[name] != DEFAULT_PRESET), *details])
 
 
@@ -112,7 +112,7 @@ def differing(tables: Sequence[Mapping[str, str]]) -> list[str]:
 
 
 def split(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
-    """Items by key, in the order first met."""
+    """Group items by key, in order of first appearance."""
     parts = defaultdict(list)
     for item in items:
         parts[key(item)].append(item)

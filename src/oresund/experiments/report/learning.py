@@ -1,6 +1,6 @@
-"""MERGED: Any number of episodes as a curve of at most a hundred points, in linear time.
+"""Learning curves: a line for each group, in a band from its lowest seed to its highest.
 
-Learning curves: a line for each group, in a band from its lowest seed to its highest.
+Any number of episodes is binned into at most a hundred points, in linear time.
 """
 
 import math
@@ -26,10 +26,17 @@ from oresund.experiments.report.charts import (
 from oresund.experiments.report.groups import Group, Member, split
 from oresund.experiments.runs.storage import Table
 
-FEWEST_POINTS, MOST_POINTS = 20, 100
-FEWEST_PER_POINT = 10  # on average: the write-ups smooth over ten episodes
+MIN_POINTS, MAX_POINTS = 20, 100
+MIN_PER_BIN = 10  # on average: the write-ups smooth over ten episodes
+LINE_STYLES = ("-", "--", ":", "-.")  # once the colours have run out
+MAX_MARKED_POINTS = 25
+MAX_AXIS_TICKS = 6
+LINEAR_RANGE = 30  # the x axis is logarithmic if run lengths differ by more than this factor
+BAND_OPACITY = 0.2
+RATE_LIMITS = (-0.03, 1.03)
 
 Numbers = NDArray[np.float64]
+Column = Callable[[Table], Numbers]
 
 
 class Series(NamedTuple):
@@ -40,38 +47,38 @@ class Series(NamedTuple):
 
 
 class Curve(NamedTuple):
-    """For each span of x that has any value: the mean and range of the runs' own means."""
+    """For each non-empty bin of x: the mean and range of the runs' own means."""
 
     start: Numbers
     end: Numbers
-    """A span is from `start`, exclusive, to `end`, inclusive."""
+    """A bin is from `start`, exclusive, to `end`, inclusive."""
     mean: Numbers
     lowest: Numbers
     highest: Numbers
     runs: Numbers
-    """How many have a value in the span."""
+    """The number of runs with a value in the bin."""
 
     @property
     def middle(self) -> Numbers:
         return (self.start + self.end) / 2
 
 
-def even_spans(runs: Sequence[Series], fewest: int = FEWEST_PER_POINT) -> Numbers:
-    """The edges of spans with about `fewest` values of a run in each, if that makes enough."""
+def even_bins(runs: Sequence[Series], min_per_bin: int = MIN_PER_BIN) -> Numbers:
+    """Edges of equal bins, each with about `min_per_bin` values of a run if that gives enough."""
     values = max(int(np.isfinite(run.y).sum()) for run in runs)
-    points = max(values // fewest, min(values, FEWEST_POINTS), 1)
-    return np.linspace(0, _last(runs), min(points, MOST_POINTS) + 1)
+    points = max(values // min_per_bin, min(values, MIN_POINTS), 1)
+    return np.linspace(0, _last(runs), min(points, MAX_POINTS) + 1)
 
 
-def whole_blocks(runs: Sequence[Series], unit: int) -> Numbers:
-    """The edges of blocks of a multiple of `unit`. A short last one is left out, unless alone."""
+def fixed_bins(runs: Sequence[Series], unit: int) -> Numbers:
+    """Edges of bins sized a multiple of `unit`. A short last bin is dropped, unless it is alone."""
     last = _last(runs)
-    size = unit * math.ceil(last / (unit * MOST_POINTS))
+    size = unit * math.ceil(last / (unit * MAX_POINTS))
     return np.arange(0.0, last + 1, size) if last >= size else np.array([0, last])
 
 
 def average(runs: Sequence[Series], edges: Numbers) -> Curve:
-    """Every run weighs the same in a span, however many episodes it has there."""
+    """Average the runs by bin. Each has equal weight, however many episodes it has in the bin."""
     means = np.array([_means(run, edges) for run in runs])
     counts = np.isfinite(means).sum(axis=0)
     used = counts > 0
@@ -92,20 +99,10 @@ def _last(runs: Sequence[Series]) -> float:
 
 def _means(run: Series, edges: Numbers) -> Numbers:
     known = np.isfinite(run.y) & (run.x > edges[0]) & (run.x <= edges[-1])
-    spans = np.searchsorted(edges, run.x[known]) - 1
-    counts = np.bincount(spans, minlength=len(edges) - 1)
-    totals = np.bincount(spans, run.y[known], minlength=len(edges) - 1)
+    bins = np.searchsorted(edges, run.x[known]) - 1
+    counts = np.bincount(bins, minlength=len(edges) - 1)
+    totals = np.bincount(bins, run.y[known], minlength=len(edges) - 1)
     return np.where(counts > 0, totals / np.maximum(counts, 1), np.nan)
-
-
-LINE_STYLES = ("-", "--", ":", "-.")  # once the colours have run out
-MOST_MARKED_POINTS = 25
-MOST_TICKS = 6
-LINEAR_RANGE = 30  # an axis is logarithmic if one run is more times than this as long as another
-BAND_OPACITY = 0.2
-RATE_LIMITS = (-0.03, 1.03)
-
-Column = Callable[[Table], Numbers]
 
 
 @dataclass(frozen=True)
@@ -118,15 +115,15 @@ class Plot:
     y: str | Column
     """A column of the table, or a function of the table."""
     by: str = "step"
-    """Or `episode`."""
+    """The x axis: `step` or `episode`."""
     is_rate: bool = False
-    is_close_up: bool = False
-    """A rate's axis spans only its values, in place of 0 to 100%."""
+    is_zoomed: bool = False
+    """Fit a rate's axis to its values, instead of 0 to 100%."""
     table: Callable[[Member], Table] = lambda member: member.episodes
-    spans: Callable[[Sequence[Series]], Numbers] = even_spans
+    bins: Callable[[Sequence[Series]], Numbers] = even_bins
 
     def series(self, member: Member) -> Series:
-        """Empty if the run has no such column, as before its first update."""
+        """The run's values. Empty if it lacks the column, as before its first update."""
         table = self.table(member)
         try:
             y = table[self.y] if isinstance(self.y, str) else self.y(table)
@@ -136,7 +133,7 @@ class Plot:
 
     def curve(self, group: Group) -> Curve:
         runs = [self.series(member) for member in group.members]
-        return average(runs, self.spans(runs))
+        return average(runs, self.bins(runs))
 
 
 SUCCESS = Plot(
@@ -153,12 +150,12 @@ LOSS = Plot(
     "What the learner minimises. Its targets move as the policy does, so it need not fall.",
     "loss",
     table=lambda member: member.losses,
-    spans=partial(even_spans, fewest=2),
+    bins=partial(even_bins, min_per_bin=2),
 )
 
 
 def learning_charts(groups: Sequence[Group]) -> Iterator[Chart]:
-    """Wins always compare. Returns and losses share a chart only where they do too."""
+    """All success rates share a chart. Returns and losses share one only if they are comparable."""
     yield from draw(SUCCESS, groups)
     rewards = split(groups, lambda group: (group.family or group.record.task, group.record.preset))
     for alike in rewards.values():
@@ -196,7 +193,7 @@ def _draw_curve(axes: Axes, group: Group, curve: Curve) -> tuple[Artist, str]:
         curve.mean,
         color=colour,
         linestyle=LINE_STYLES[group.number // len(COLOURS) % len(LINE_STYLES)],
-        marker="." if len(curve.mean) <= MOST_MARKED_POINTS else "",
+        marker="." if len(curve.mean) <= MAX_MARKED_POINTS else "",
     )
     axes.fill_between(
         curve.middle, curve.lowest, curve.highest, color=colour, alpha=BAND_OPACITY, linewidth=0
@@ -209,9 +206,9 @@ def _scale(axes: Axes, plot: Plot, lengths: Sequence[float]) -> None:
         axes.set_xscale("log")
     else:
         axes.set_xlim(0, max(lengths))
-        axes.locator_params("x", nbins=MOST_TICKS)
+        axes.locator_params("x", nbins=MAX_AXIS_TICKS)
     count_along_x(axes)
     if plot.is_rate:
         axes.yaxis.set_major_formatter(PercentFormatter(1))
-    if plot.is_rate and not plot.is_close_up:
+    if plot.is_rate and not plot.is_zoomed:
         axes.set_ylim(*RATE_LIMITS)

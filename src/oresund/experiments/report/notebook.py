@@ -5,11 +5,11 @@ from oresund.experiments.evaluation import EvalSpec
 from oresund.experiments.report.destination import Destination
 from oresund.experiments.report.groups import Member, open_runs
 from oresund.experiments.report.templating import render
-from oresund.experiments.runs.run import Run
+from oresund.experiments.runs.run import StoredRun
 from oresund.experiments.runs.storage import REPORT_FILE, is_link
 
 
-def summary(run: Run) -> str:
+def summary(run: StoredRun) -> str:
     (member,) = open_runs([run])
     try:
         replay, fault = _stored_replay(member) or _fresh_replay(member), None
@@ -19,7 +19,7 @@ def summary(run: Run) -> str:
 
 
 def _stored_replay(member: Member) -> tuple[str, bytes] | None:
-    """From the run's report, unless the run may have trained on since."""
+    """A video from the run's report, unless the run is unfinished and so may have changed."""
     folder = Destination(member.run.folder / REPORT_FILE).folder
     for ending in ("win", "loss", "episode") if member.evaluation and not is_link(folder) else ():
         if (path := folder / f"{ending}.mp4").is_file() and not is_link(path):
@@ -29,8 +29,8 @@ def _stored_replay(member: Member) -> tuple[str, bytes] | None:
 
 def _fresh_replay(member: Member) -> tuple[str, bytes]:
     from oresund.experiments.report.agents import Agent  # these two load the simulator
-    from oresund.experiments.report.videos import film
+    from oresund.experiments.report.videos import make_video
 
     agent = Agent(member, EvalSpec(member.run.task(), member.record.env), member.run.policy())
-    video = film(agent, agent.typical(won=True) or agent.episodes[0])
+    video = make_video(agent, agent.typical(won=True) or agent.episodes[0])
     return video.name, video.mp4

@@ -32,9 +32,9 @@ class Score:
     detail: str
     colour: str
     rate: float | None
-    """None where it cannot be told what a win is."""
+    """The success rate. None if the task has no goal."""
     interval: tuple[float, float] | None = None
-    """Wilson's 95%; or, for a mean, from the lowest seed to the highest."""
+    """The 95% Wilson interval; or, for a mean, from the lowest seed to the highest."""
     episodes: int | None = None
     means: Mapping[str, float | None] = field(default_factory=dict)
 
@@ -52,7 +52,7 @@ class Scoreboard:
 
     @property
     def columns(self) -> list[str]:
-        """The means that any score has."""
+        """The names of the means that at least one score has."""
         known = (name for s in self.scores for name, mean in s.means.items() if mean is not None)
         return list(dict.fromkeys(known))
 
@@ -60,14 +60,14 @@ class Scoreboard:
 def scoreboards(
     groups: Sequence[Group],
     evaluations: Mapping[Member, Evaluation],
-    trials: Mapping[Member, EvalSpec],
+    specs: Mapping[Member, EvalSpec],
 ) -> Iterator[Scoreboard]:
-    """A run with no evaluation has no row, and a task with no trial has no baselines."""
+    """One board per problem. Unevaluated runs have no row, and unloadable tasks no baselines."""
     for alike in split(groups, lambda group: frozenset(group.members[0].problem.items())).values():
         members = [member for group in alike for member in group.members]
         scores = [score for group in alike for score in _of_group(group, evaluations)]
-        if trial := next((trials[member] for member in members if member in trials), None):
-            scores += _baselines(trial)
+        if spec := next((specs[member] for member in members if member in specs), None):
+            scores += _baselines(spec)
         figures = (evaluations[m].published_success_rate for m in members if m in evaluations)
         if (published := next(figures, None)) is not None:
             detail = "real game, training episodes"
@@ -78,9 +78,9 @@ def scoreboards(
 
 def describe_problem(member: Member) -> str:
     """Such as `arena:3 (original, lag=2)`."""
-    facts = member.problem
+    problem = member.problem
     options = [f"{name}={value}" for name, value in flatten(member.record.env)]
-    return f"{facts['task']} ({', '.join([facts['preset'], *options])})"
+    return f"{problem['task']} ({', '.join([problem['preset'], *options])})"
 
 
 def _of_group(group: Group, evaluations: Mapping[Member, Evaluation]) -> list[Score]:
@@ -104,13 +104,13 @@ def _mean(values: Sequence[float | None]) -> float | None:
     return fmean(known) if known else None
 
 
-def _baselines(trial: EvalSpec) -> Iterator[Score]:
-    names = (*trial.task.baselines, RANDOM)
-    hurried = without_pixels(trial)._replace(
+def _baselines(spec: EvalSpec) -> Iterator[Score]:
+    names = (*spec.task.baselines, RANDOM)
+    time_limited = without_pixels(spec)._replace(
         seconds=BASELINE_SECONDS / len(names), largest_batch=BATCH
     )
     for name in names:
-        result = evaluate_baseline(hurried, name)
+        result = evaluate_baseline(time_limited, name)
         yield _score("baseline", name, "baseline", BASELINE_COLOUR, result)
 
 
@@ -129,7 +129,7 @@ def _score(
 
 
 def score_chart(board: Scoreboard) -> Chart:
-    """The table as a picture, to hand in."""
+    """The scoreboard as a bar chart."""
     canvas = Canvas("Evaluation", FRAME_HEIGHT + BAR_HEIGHT * len(board.scores))
     measure = "Success rate" if board.has_rates else "Mean return"
     axes = canvas.axes(shorten(f"{measure} on {board.title}"))

@@ -1,4 +1,4 @@
-"""Filling in the templates. All that goes into one is escaped."""
+"""Rendering the HTML templates. Every value is escaped."""
 
 import math
 from base64 import b64encode

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from itertools import repeat
 
 from oresund.experiments.replay import Frame, Replay, encode_video, record
-from oresund.experiments.report.agents import Agent, Played
+from oresund.experiments.report.agents import Agent, PlayedEpisode
 from oresund.game.world.light import TICKS_PER_SECOND
 
 SIZE = (480, 270)
 QUALITY = 25
 ENDINGS = {True: "win", False: "loss", None: "episode"}
-MOST_FRAMES = {"win": 200, "episode": 200, "loss": 120}  # what matters in a loss is how it ends
-FASTEST = 3  # times the game's speed: beyond it a replay could not be followed, so it is cut
+MAX_FRAMES = {"win": 200, "episode": 200, "loss": 120}  # what matters in a loss is how it ends
+MAX_SPEED = 3  # times the game's speed; a faster replay could not be followed, so it is cut instead
 HELD_FRAMES = 15  # at the end, so that it is seen before the video loops
 
 
@@ -27,14 +27,14 @@ class Video:
     mp4: bytes
 
 
-def film(agent: Agent, episode: Played) -> Video:
+def make_video(agent: Agent, episode: PlayedEpisode) -> Video:
     name = ENDINGS[episode.won]
-    most_ticks = MOST_FRAMES[name] * FASTEST
-    replay = last_ticks(agent, episode, most_ticks)
-    ticks = len(replay.moments)
-    speed = math.ceil(ticks / MOST_FRAMES[name])
+    max_ticks = MAX_FRAMES[name] * MAX_SPEED
+    replay = last_ticks(agent, episode, max_ticks)
+    ticks = len(replay.history)
+    speed = math.ceil(ticks / MAX_FRAMES[name])
     frames = replay.frames(size=SIZE, ticks=slice((ticks - 1) % speed, None, speed))
-    part = f"Its last {ticks / TICKS_PER_SECOND:.0f} s" if ticks == most_ticks else "All of it"
+    part = f"Its last {ticks / TICKS_PER_SECOND:.0f} s" if ticks == max_ticks else "All of it"
     pace = "the game's speed" if speed == 1 else f"{speed} times the game's speed"
     caption = (
         f"Episode {episode.number} of the evaluation: {replay.steps:,} steps, "
@@ -43,7 +43,7 @@ def film(agent: Agent, episode: Played) -> Video:
     return Video(name, caption, encode_video(_with_held_end(frames), quality=QUALITY))
 
 
-def last_ticks(agent: Agent, episode: Played, count: int) -> Replay:
+def last_ticks(agent: Agent, episode: PlayedEpisode, count: int) -> Replay:
     """The end of an episode. A copy of the world at each earlier tick could take gigabytes."""
     actions = iter(episode.actions)
     from_step = len(episode.actions) - count  # a step has a tick at least

@@ -1,8 +1,8 @@
 """Every experiment of the five write-ups, rerun over seeds, with a verdict on each conclusion.
 
-    chapters' arms -> jobs -> samples -> chapters' findings -> pages
+    studies' conditions -> jobs -> samples -> studies' findings -> pages
 
-A chapter is a module with `TITLE`, `CONDITIONS` (arms, in any nest of dicts and tuples) and `findings`.
+Each module in `studies` has `TITLE`, `CONDITIONS` (in nested dicts and tuples) and `findings`.
 """
 
 import os
@@ -15,7 +15,7 @@ from typing import Any
 
 from oresund.errors import OresundError, unknown_name
 from oresund.experiments.config import RunConfig
-from oresund.experiments.jobs import Listener, Result, open_runner, unheard
+from oresund.experiments.jobs import Result, ResultCallback, ignore_result, open_runner
 from oresund.experiments.report.charts import styled
 from oresund.experiments.reproduction.conditions import Condition, Size
 from oresund.experiments.reproduction.findings import Study, cut_tables, cuts_of
@@ -32,7 +32,7 @@ MARKDOWN_FILE = "results.md"
 class Reproduction:
     """What was found, and where it is written."""
 
-    chapters: Sequence[Study]
+    studies: Sequence[Study]
     page: Path
     markdown: Path
 
@@ -43,7 +43,7 @@ def reproduce(
     out: str | os.PathLike[str] | None = None,
     workers: int | None = None,
     ray: str | None = None,
-    on_result: Listener = unheard,
+    on_result: ResultCallback = ignore_result,
 ) -> Reproduction:
     """Rerun the experiments of these tasks, or of all. What is finished in `out` is not redone.
 
@@ -57,19 +57,17 @@ def reproduce(
     if size not in (sizes := [each.value for each in Size]):
         raise OresundError(unknown_name("size", size, sizes))
     modules = [study_of(name) for name in dict.fromkeys(tasks or FAMILIES)]
-    jobs = {
-        arm: arm.jobs(Size(size)) for module in modules for arm in conditions_in(module.CONDITIONS)
-    }
+    jobs = {c: c.jobs(Size(size)) for module in modules for c in conditions_in(module.CONDITIONS)}
     folder = DEFAULT_PARENT / size if out is None else Path(out)
     with open_runner(folder, workers, ray) as runner:
         by_name = runner.run((job for each in jobs.values() for job in each), on_result)
-        results = {arm: [by_name[job.name] for job in each] for arm, each in jobs.items() if each}
+        results = {c: [by_name[job.name] for job in each] for c, each in jobs.items() if each}
         with styled():
-            chapters = [_chapter(module, results, Size(size)) for module in modules]
+            studies = [_study(module, results, Size(size)) for module in modules]
         method = _method(tasks, Size(size), list(by_name.values()))
-        found = Reproduction(chapters, folder / storage.REPORT_FILE, folder / MARKDOWN_FILE)
-        storage.write_atomically(found.page, as_html(chapters, method).encode())
-        storage.write_atomically(found.markdown, as_markdown(chapters, method).encode())
+        found = Reproduction(studies, folder / storage.REPORT_FILE, folder / MARKDOWN_FILE)
+        storage.write_atomically(found.page, as_html(studies, method).encode())
+        storage.write_atomically(found.markdown, as_markdown(studies, method).encode())
     return found
 
 
@@ -77,26 +75,24 @@ def study_of(task: str) -> ModuleType:
     return import_module(f"{__name__}.studies.{task}")
 
 
-def conditions_in(nest: Any) -> Iterator[Condition]:
-    if isinstance(nest, Condition):
-        yield nest
+def conditions_in(nested: Any) -> Iterator[Condition]:
+    if isinstance(nested, Condition):
+        yield nested
     else:
-        for part in nest.values() if isinstance(nest, Mapping) else nest:
+        for part in nested.values() if isinstance(nested, Mapping) else nested:
             yield from conditions_in(part)
 
 
-def _chapter(
-    module: ModuleType, results: Mapping[Condition, Sequence[Result]], size: Size
-) -> Study:
-    """With a run missing there is no verdict: the seeds that are left could be the lucky ones."""
-    arms = list(conditions_in(module.CONDITIONS))
-    own = {arm: results[arm] for arm in arms if arm in results}
+def _study(module: ModuleType, results: Mapping[Condition, Sequence[Result]], size: Size) -> Study:
+    """A study's findings. There are none if a run failed: the surviving seeds may be biased."""
+    conditions = list(conditions_in(module.CONDITIONS))
+    own = {condition: results[condition] for condition in conditions if condition in results}
     if failed := [result for each in own.values() for result in each if result.error]:
         first = f"{failed[0].job.name}: {failed[0].error}"
         return Study(module.TITLE, f"No findings, as {len(failed)} of its runs failed. {first}")
-    samples = {arm: Sample(each, bool(cuts_of(arm, size))) for arm, each in own.items()}
-    chapter: Study = module.findings(samples)
-    return replace(chapter, tables=[*chapter.tables, *cut_tables(arms, size)])
+    samples = {c: Sample(each, bool(cuts_of(c, size))) for c, each in own.items()}
+    study: Study = module.findings(samples)
+    return replace(study, tables=[*study.tables, *cut_tables(conditions, size)])
 
 
 def _method(tasks: Sequence[str], size: Size, results: Sequence[Result]) -> str:

@@ -1,4 +1,4 @@
-"""One agent on one task, over seeds, and how much work each size of reproduction gives it."""
+"""An experimental condition (one agent on one task, over seeds), and its budget at each size."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -35,11 +35,11 @@ class Condition:
     learner: str | None = None
     env: Mapping[str, Any] = field(default_factory=dict)
     settings: Mapping[str, Any] = field(default_factory=dict)
-    """How the experiment differs from the preset."""
+    """The settings in which the experiment differs from the preset."""
     cut: Mapping[str, Any] = field(default_factory=dict)
-    """How it differs only to save time."""
+    """The settings that are changed only to save time."""
     quick_share: float = 0.1
-    """Of the steps that are left after that. With 0, a quick reproduction leaves the arm out."""
+    """The fraction of the cut steps that a quick reproduction trains for. With 0, it is skipped."""
     seeds: int = 3
     episodes: int = DEFAULT_EPISODES
     seed_parameter: str | None = None
@@ -52,8 +52,8 @@ class Condition:
         share = QUICK_EPISODE_SHARE if quick else 1
         episodes = DEFAULT_EPISODES if size is Size.UNCUT else round(self.episodes * share)
         if self.policy:
-            trial = EvalSpec(find_task(self.task, self.preset), dict(self.env), episodes)
-            return [Job(Baseline(trial, self.policy))]
+            eval_spec = EvalSpec(find_task(self.task, self.preset), dict(self.env), episodes)
+            return [Job(Baseline(eval_spec, self.policy))]
         seeds = range(1, (QUICK_SEEDS if quick else self.seeds) + 1)
         return [Job(replace(self.config(size, seed), episodes=episodes)) for seed in seeds]
 

@@ -1,8 +1,7 @@
-"""MERGED: Deciding a claim from estimates. A verdict needs a whole 95% interval on one side of it.
+"""A study's findings, apart from their presentation: verdicts, claims, tables and budget cuts.
 
-What a chapter of the reproduction says, apart from how it is shown.
-
-Saying what a reproduction cuts. It is read off the jobs, so that no cut can go unsaid.
+A verdict needs a whole 95% interval on one side of the claim's threshold. Budget cuts are derived
+from the jobs themselves, so that none can go unreported.
 """
 
 import math
@@ -17,6 +16,9 @@ from oresund.experiments.report.templating import UNKNOWN
 from oresund.experiments.reproduction.conditions import Condition, Size
 from oresund.experiments.reproduction.samples import Sample
 from oresund.experiments.scoring import DEFAULT_EPISODES, Estimate
+
+Samples = Mapping[Condition, Sample]
+"""Conditions that this size of reproduction skips are absent."""
 
 
 class Verdict(Enum):
@@ -38,19 +40,19 @@ def near(found: Estimate | None, target: float, tolerance: float) -> Verdict:
     return between(found, target - tolerance, target + tolerance)
 
 
-def more(first: Estimate | None, second: Estimate | None) -> Verdict:
+def greater(first: Estimate | None, second: Estimate | None) -> Verdict:
     """Whether the first is the greater."""
-    return between(gap(first, second), low=0)
+    return between(difference(first, second), low=0)
 
 
-def gap(first: Estimate | None, second: Estimate | None) -> Estimate | None:
-    """The first less the second, with the interval that Newcombe's method gives it."""
+def difference(first: Estimate | None, second: Estimate | None) -> Estimate | None:
+    """`first` minus `second`, with an interval by Newcombe's method."""
     if first is None or second is None:
         return None
-    difference = first.mean - second.mean
+    delta = first.mean - second.mean
     below = math.hypot(first.mean - first.low, second.high - second.mean)
     above = math.hypot(first.high - first.mean, second.mean - second.low)
-    return Estimate((difference,), difference - below, difference + above)
+    return Estimate((delta,), delta - below, delta + above)
 
 
 def all_of(verdicts: Iterable[Verdict]) -> Verdict:
@@ -58,13 +60,9 @@ def all_of(verdicts: Iterable[Verdict]) -> Verdict:
     return next(each for each in (Verdict.FAILS, Verdict.OPEN, Verdict.HOLDS) if each in found)
 
 
-def fact(true: bool) -> Verdict:
-    """For a claim that one run can settle."""
+def verdict_of(true: bool) -> Verdict:
+    """The verdict on a claim that a single run can settle."""
     return Verdict.HOLDS if true else Verdict.FAILS
-
-
-Samples = Mapping[Condition, Sample]
-"""An arm that this size of reproduction leaves out is not in it."""
 
 
 @dataclass(frozen=True)
@@ -110,7 +108,7 @@ class Study:
 
 
 def rate(found: Estimate | float | None) -> Cell:
-    """With its interval, if it was measured here."""
+    """A rate's cell, with its interval if it was measured here."""
     if found is None:
         return Cell(UNKNOWN)
     if not isinstance(found, Estimate):
@@ -119,7 +117,7 @@ def rate(found: Estimate | float | None) -> Cell:
 
 
 def amount(found: Estimate | None, style: str = ",.0f") -> Cell:
-    """With its lowest and highest seed, where they differ."""
+    """A quantity's cell, with its lowest and highest seed where they differ."""
     if found is None:
         return Cell(UNKNOWN)
     mean, low, high = (format(x, style) for x in (found.mean, min(found.values), max(found.values)))
@@ -143,36 +141,36 @@ def curves(plot: Plot, samples: Mapping[str, Sample]) -> list[Chart]:
     return list(draw(plot, groups))
 
 
-def cuts_of(arm: Condition, size: Size) -> str:
-    """How its training differs from the uncut one's. Empty if it does not."""
-    if arm.policy:
+def cuts_of(condition: Condition, size: Size) -> str:
+    """How a condition's training differs from the uncut size's. Empty if it does not."""
+    if condition.policy:
         return ""
     whole, own = (
-        dict(flatten(arm.config(each).settings.to_mapping())) for each in (Size.UNCUT, size)
+        dict(flatten(condition.config(each).settings.to_mapping())) for each in (Size.UNCUT, size)
     )
     changed = (name for name in whole if whole[name] != own[name])
     return "; ".join(f"{name} {_tidy(own[name])} for {_tidy(whole[name])}" for name in changed)
 
 
-def cut_tables(arms: Iterable[Condition], size: Size) -> list[Table]:
-    """One table, or none if nothing is cut."""
-    trained = [arm for arm in arms if not arm.policy]
+def cut_tables(conditions: Iterable[Condition], size: Size) -> list[Table]:
+    """The table of budget cuts, or none if nothing is cut."""
+    trained = [condition for condition in conditions if not condition.policy]
     rows = [
-        (", ".join(dict.fromkeys(arm.task.partition(":")[2] for arm in alike)), *key)
-        for key, alike in split(trained, lambda arm: _described(arm, size)).items()
+        (", ".join(dict.fromkeys(condition.task.partition(":")[2] for condition in alike)), *key)
+        for key, alike in split(trained, lambda condition: _described(condition, size)).items()
         if key[1]
     ]
     caption = "Each setting that was changed to save time, and the value that it stands in for."
     return [Table("Budgets cut", caption, ("Variants", "Agent", "Cut"), rows)] if rows else []
 
 
-def _described(arm: Condition, size: Size) -> tuple[str, str]:
-    agent = f"{arm.preset.partition('-')[0]}, {arm.config(size).learner}"
-    if not (jobs := arm.jobs(size)):
+def _described(condition: Condition, size: Size) -> tuple[str, str]:
+    agent = f"{condition.preset.partition('-')[0]}, {condition.config(size).learner}"
+    if not (jobs := condition.jobs(size)):
         return agent, "a longer run is left out"
-    episodes = jobs[0].work.trial.episodes
+    episodes = jobs[0].work.eval_spec.episodes
     fewer = f"evaluation episodes {episodes:,} for {DEFAULT_EPISODES:,}"
-    cuts = cuts_of(arm, size), fewer if episodes < DEFAULT_EPISODES else ""
+    cuts = cuts_of(condition, size), fewer if episodes < DEFAULT_EPISODES else ""
     return agent, "; ".join(filter(None, cuts))
 
 

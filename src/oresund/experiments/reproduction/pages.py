@@ -1,10 +1,10 @@
-"""A reproduction's chapters as one HTML page, and as Markdown."""
+"""A reproduction's studies as one HTML page, and as Markdown."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 
-from oresund.experiments.report.contents import Exhibit
+from oresund.experiments.report.contents import Attachment
 from oresund.experiments.report.templating import render
 from oresund.experiments.reproduction.findings import Claim, Study, Table, Verdict
 
@@ -20,12 +20,12 @@ READING = (
 )
 
 
-def as_html(chapters: Sequence[Study], method: str) -> str:
+def as_html(studies: Sequence[Study], method: str) -> str:
     return render(
         "reproduction.html",
-        chapters=chapters,
-        exhibits=lambda chapter: [Exhibit(chart.name, chart) for chart in chapter.charts],
-        tally=_tally(chapters),
+        studies=studies,
+        attachments=lambda study: [Attachment(chart.name, chart) for chart in study.charts],
+        tally=_tally(studies),
         method=method,
         reading=READING,
         cut=CUT,
@@ -33,22 +33,22 @@ def as_html(chapters: Sequence[Study], method: str) -> str:
     )
 
 
-def as_markdown(chapters: Sequence[Study], method: str) -> str:
-    holds, fails, undecided = _tally(chapters).values()
+def as_markdown(studies: Sequence[Study], method: str) -> str:
+    holds, fails, undecided = _tally(studies).values()
     tally = f"Conclusions that hold: {holds}. That do not: {fails}. Undecided: {undecided}."
     blocks = ["# Results", method, READING, tally]
-    for chapter in chapters:
-        blocks += f"## {chapter.title}", chapter.summary
-        if chapter.claims:
-            rows = [(each.statement, _verdict(each), each.evidence) for each in chapter.claims]
+    for study in studies:
+        blocks += f"## {study.title}", study.summary
+        if study.claims:
+            rows = [(each.statement, _verdict(each), each.evidence) for each in study.claims]
             blocks.append(_grid(("Published conclusion", "Verdict", "Here"), rows))
-        for table in chapter.tables:
+        for table in study.tables:
             blocks += _section(table)
     return "\n\n".join(blocks) + "\n"
 
 
-def _tally(chapters: Sequence[Study]) -> dict[Verdict, int]:
-    counts = Counter(claim.verdict for chapter in chapters for claim in chapter.claims)
+def _tally(studies: Sequence[Study]) -> dict[Verdict, int]:
+    counts = Counter(claim.verdict for study in studies for claim in study.claims)
     return {verdict: counts[verdict] for verdict in Verdict}
 
 

@@ -1,4 +1,4 @@
-"""What an arm's runs measured."""
+"""Statistics over a condition's runs."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,12 +11,12 @@ from oresund.experiments.report.groups import Member
 from oresund.experiments.runs.storage import Table
 from oresund.experiments.scoring import Estimate
 
-LAST = 100  # training episodes that stand for a run's end, as in Pac-Man's log
+LAST = 100  # training episodes that measure final performance, as in Pac-Man's log
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """An arm's results, all of which succeeded."""
+    """A condition's results, all of which succeeded."""
 
     results: Sequence[Result]
     is_cut: bool
@@ -56,13 +56,13 @@ class Sample:
 
 
 def pooled(*samples: Sample) -> Sample:
-    """As if their runs were seeds of one arm."""
+    """Merge samples, as if their runs were seeds of one condition."""
     results = [result for sample in samples for result in sample.results]
     return Sample(results, any(sample.is_cut for sample in samples))
 
 
 def first_win(table: Table) -> float | None:
-    """Its episode, counted from 1."""
+    """The number of the first episode won, counted from 1."""
     wins = np.flatnonzero(table["success"])
     return float(wins[0] + 1) if len(wins) else None
 

@@ -1,4 +1,4 @@
-"""The one file that says how far a run has come: its tensors, and a header that describes them.
+"""The checkpoint file: a run's tensors, and a header that describes them.
 
 Everything that changes together is in it, so replacing it moves a run from one consistent state
 to the next. Tensors are named `group/name`; each group has its own checksum and is read alone.
@@ -15,10 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 from safetensors import SafetensorError, safe_open
 
-from oresund.experiments.runs.storage import damaged
-from oresund.experiments.runs.storage import from_json
-from oresund.experiments.runs.storage import to_json
-from oresund.experiments.runs.storage import write_atomically
+from oresund.experiments.runs.storage import damaged, from_json, to_json, write_atomically
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -26,7 +23,7 @@ if TYPE_CHECKING:
 HEADER_KEY = "oresund"
 WEIGHTS = "weights"  # the group that the policy needs
 STATE = "state"  # the group that only further training needs
-WORLDS = "worlds"  # the episodes under way, in a run that is unfinished
+WORLDS = "worlds"  # the group with the envs' state, in an unfinished run
 
 
 @dataclass(frozen=True)
@@ -44,15 +41,15 @@ class Checkpoint:
     checksums: dict[str, int]
     """The `checksum` of each group of tensors."""
     processor_seconds: float | None = None
-    """Over all threads. Unlike `seconds`, it does not grow on a busy machine."""
+    """CPU time over all threads. Unlike `seconds`, it does not grow on a busy machine."""
     engine: str | None = None
     """The `engine_version` that can read the worlds."""
     room: dict[str, int] | None = None
-    """How many of each thing those worlds can hold."""
+    """The capacities of those worlds. The field's name is a stored key."""
     signature: str | None = None
     """See `sign_worlds`."""
     threads: int | None = None
-    """PyTorch's, on which its rounding depends."""
+    """PyTorch's thread count, on which its rounding depends."""
 
 
 def checksum(tensors: Mapping[str, Tensor]) -> int:

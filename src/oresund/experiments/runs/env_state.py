@@ -1,50 +1,25 @@
-"""MERGED: Telling what this user stored from what a stranger did, by a secret key in the cache.
+"""The envs' state in a checkpoint, so that a run can resume in the middle of its episodes.
 
-A run's worlds in its checkpoint, so that it can go on in the middle of their episodes.
+The state is signed with a secret key in the user's cache, to tell it from untrusted state.
 """
 
 from __future__ import annotations
+
 import hmac
-from collections.abc import Iterable
+import json
+import zlib
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
 from secrets import token_bytes
 from tempfile import NamedTemporaryFile
-from filelock import FileLock
-import json
-import zlib
-from collections.abc import Mapping
-from dataclasses import replace
-from hashlib import sha256
 from typing import TYPE_CHECKING, Any
+
 import numpy as np
+from filelock import FileLock
 from numpy.typing import NDArray
-
-KEY_FILE, KEY_BYTES = "signing-key", 32
-
-
-def signature(parts: Iterable[bytes]) -> str:
-    """An HMAC of the parts, which nobody else can make."""
-    from oresund.kernels.cache import cache_folder  # reading a run does not need Numba
-
-    code = hmac.new(_key(cache_folder().parent / KEY_FILE), digestmod="sha256")
-    for part in parts:
-        code.update(len(part).to_bytes(8) + part)
-    return code.hexdigest()
-
-
-@cache
-def _key(path: Path) -> bytes:
-    try:
-        with FileLock(path.with_suffix(".lock")):
-            if not path.is_file() or path.stat().st_size != KEY_BYTES:
-                with NamedTemporaryFile(dir=path.parent, delete=False) as file:  # mode 600
-                    file.write(token_bytes(KEY_BYTES))
-                Path(file.name).replace(path)
-            return path.read_bytes()
-    except OSError:  # Training goes on, and its checkpoints will count as a stranger's.
-        return token_bytes(KEY_BYTES)
-
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -52,26 +27,29 @@ if TYPE_CHECKING:
     from oresund.envs import VectorEnv
     from oresund.experiments.config import RunConfig
 
-PACKAGE = Path(__file__).parents[1]
+PACKAGE = Path(__file__).parents[2]
 ENGINE = ("kernels", "mission", "game", "sim", "tasks")
 HEADS = "heads"
-QUICKEST = 1  # of zlib's levels: worlds are mostly zeros, so it is enough
+COMPRESSION_LEVEL = 1  # zlib's fastest, which is enough: worlds are mostly zeros
+KEY_FILE, KEY_BYTES = "signing-key", 32
 
 
 @cache
 def engine_version() -> str:
-    """A digest of the simulator's sources. Worlds are raw records, which no other can read."""
+    """A digest of the simulator's sources. Saved worlds are raw records, readable only by those."""
     sources = (path for name in ENGINE for path in sorted((PACKAGE / name).rglob("*.py")))
     return sha256("".join(path.read_text("utf-8") for path in sources).encode()).hexdigest()[:16]
 
 
 def save_worlds(envs: VectorEnv) -> tuple[dict[str, int], dict[str, Tensor]]:
-    """How much each world can hold, and the bytes of its arrays."""
+    """The worlds' capacities, and their arrays as compressed bytes."""
     import torch
 
     snapshot = envs.snapshot()
     arrays = {HEADS: snapshot.heads, **snapshot.arrays}
-    packed = {name: zlib.compress(array.tobytes(), QUICKEST) for name, array in arrays.items()}
+    packed = {
+        name: zlib.compress(array.tobytes(), COMPRESSION_LEVEL) for name, array in arrays.items()
+    }
     return {name: int(size) for name, size in snapshot.capacities._asdict().items()}, {
         name: torch.frombuffer(bytearray(data), dtype=torch.uint8) for name, data in packed.items()
     }
@@ -105,3 +83,26 @@ def restore_worlds(envs: VectorEnv, sizes: Mapping[str, int], saved: Mapping[str
 
 def _unpacked(data: Tensor, like: NDArray[Any]) -> NDArray[Any]:
     return np.frombuffer(zlib.decompress(data.numpy().tobytes()), like.dtype)
+
+
+def signature(parts: Iterable[bytes]) -> str:
+    """An HMAC of the parts, under this user's key."""
+    from oresund.kernels.cache import cache_folder  # reading a run does not need Numba
+
+    code = hmac.new(_key(cache_folder().parent / KEY_FILE), digestmod="sha256")
+    for part in parts:
+        code.update(len(part).to_bytes(8) + part)
+    return code.hexdigest()
+
+
+@cache
+def _key(path: Path) -> bytes:
+    try:
+        with FileLock(path.with_suffix(".lock")):
+            if not path.is_file() or path.stat().st_size != KEY_BYTES:
+                with NamedTemporaryFile(dir=path.parent, delete=False) as file:  # mode 600
+                    file.write(token_bytes(KEY_BYTES))
+                Path(file.name).replace(path)
+            return path.read_bytes()
+    except OSError:  # Training continues, but its checkpoints will count as untrusted.
+        return token_bytes(KEY_BYTES)

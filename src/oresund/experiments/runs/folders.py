@@ -1,4 +1,4 @@
-"""Taking a folder to write in, so that no two processes ever write in one."""
+"""Claiming and locking run folders, so that no two processes ever write in one."""
 
 import os
 import re
@@ -29,7 +29,7 @@ class InUseError(OresundError):
 
 @contextmanager
 def locked(folder: Path) -> Iterator[Path]:
-    """Be the folder's one writer. The system lifts the lock if this process dies."""
+    """Hold the folder's write lock. The OS releases it if this process dies."""
     path = folder / storage.LOCK_FILE
     # Locking creates or empties the file, which in a received run could be a link to another.
     if path.is_symlink() or (path.is_file() and path.stat().st_nlink > 1 and path.stat().st_size):
@@ -67,7 +67,7 @@ def claim(folder: Path) -> Iterator[Path]:
     require_free(folder)
     folder.mkdir(parents=True, exist_ok=True)
     with locked(folder):
-        require_free(folder)  # a rival may have come and gone
+        require_free(folder)  # another process may have used it since the first check
         for copies in filter(os.path.lexists, map(folder.joinpath, _SUBFOLDERS)):
             storage.refuse_link(copies)
             shutil.rmtree(copies)
@@ -90,18 +90,18 @@ def claim_fresh(label: str) -> Iterator[Path]:
 
 
 def slug(label: str) -> str:
-    """As part of a file's or a folder's name."""
+    """The label in a form that is safe in a file name."""
     return "-".join(re.findall(r"\w+", label))[:LONGEST_STEM]
 
 
 def _is_free(folder: Path) -> bool:
-    """Empty; or left by a run that died before it had a record, and so before its first step."""
+    """Whether it is empty, or left by a run that died before its record and so its first step."""
     if not folder.is_dir():
         return not folder.exists()
     names = {path.name for path in folder.iterdir()} - {storage.LOCK_FILE}
-    stillborn = (
+    abandoned = (
         storage.EPISODES_FILE in names
         and names <= _TABLES | _WRITTEN_FIRST | (_SUBFOLDERS if BEGUN_FILE in names else set())
         and not any((folder / name).stat().st_size for name in names & _TABLES)
     )
-    return not names or stillborn
+    return not names or abandoned

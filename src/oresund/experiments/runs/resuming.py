@@ -1,4 +1,4 @@
-"""Reading all that a stopped run needs to go on, and putting it into a new learner and envs."""
+"""Loading a stopped run's state into a new learner and envs."""
 
 from __future__ import annotations
 
@@ -6,15 +6,10 @@ import warnings
 from typing import TYPE_CHECKING
 
 from oresund.experiments.runs import storage
-from oresund.experiments.runs.checkpoint import STATE
-from oresund.experiments.runs.checkpoint import WEIGHTS
-from oresund.experiments.runs.checkpoint import WORLDS
-from oresund.experiments.runs.checkpoint import read_groups
-from oresund.experiments.runs.run import Run
+from oresund.experiments.runs.checkpoint import STATE, WEIGHTS, WORLDS, read_groups
+from oresund.experiments.runs.env_state import engine_version, restore_worlds, sign_worlds
+from oresund.experiments.runs.run import StoredRun
 from oresund.experiments.runs.storage import read_table
-from oresund.experiments.runs.env_state import engine_version
-from oresund.experiments.runs.env_state import restore_worlds
-from oresund.experiments.runs.env_state import sign_worlds
 from oresund.terminal import escaped
 
 if TYPE_CHECKING:
@@ -24,13 +19,13 @@ if TYPE_CHECKING:
 
 
 class InexactResume(UserWarning):
-    """A run goes on, but will not end with the weights that it would have had."""
+    """A run resumes, but will not end with the weights of an uninterrupted run."""
 
 
-class Saved:
+class ResumeState:
     """A run's checkpoint, read whole. Damage is found here, before anything is written."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: StoredRun) -> None:
         self._path = run.folder / storage.CHECKPOINT_FILE
         self.header, self._groups = read_groups(self._path)
         read_table(run.folder / storage.EPISODES_FILE, self.header.episode_rows)
@@ -38,16 +33,16 @@ class Saved:
         run.evaluation()
 
     def restore(self, learner: Learner, envs: VectorEnv, config: RunConfig) -> None:
-        """Into a learner that has just been made, and its envs."""
+        """Load the state into a newly made learner and its envs."""
         header, worlds = self.header, self._groups.get(WORLDS, {})
         exact = bool(worlds) and header.signature == sign_worlds(config, header.room or {}, worlds)
         if exact:
             restore_worlds(envs, header.room or {}, worlds)
         learner.restore(self._groups[WEIGHTS], self._groups[STATE], envs_restored=exact)
         if 0 < header.steps < config.settings.steps:
-            self._say_what_differs(exact, header.policy.get("head") != "table")
+            self._warn_if_inexact(exact, header.policy.get("head") != "table")
 
-    def _say_what_differs(self, exact: bool, has_network: bool) -> None:
+    def _warn_if_inexact(self, exact: bool, has_network: bool) -> None:
         import torch
 
         folder, threads = self._path.parent, self.header.threads

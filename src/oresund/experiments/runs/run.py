@@ -1,109 +1,21 @@
-"""MERGED: A run's copy of a user's task: its mission, its saved world, its code and what that reads.
-
-Reading a stored run. Nothing here writes to its folder or runs a stranger's code.
-"""
+"""Reading a stored run. Nothing here writes to its folder or runs untrusted code."""
 
 from __future__ import annotations
-import shutil
-from collections.abc import Mapping
-from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING
-from oresund.errors import OresundError
-from oresund.experiments.runs import storage
+
 import os
 import warnings
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
 from oresund.errors import OresundError, unknown_name
-from oresund.experiments.runs.checkpoint import WEIGHTS
-from oresund.experiments.runs.checkpoint import Checkpoint
-from oresund.experiments.runs.checkpoint import read_group
-from oresund.experiments.runs.checkpoint import read_header
+from oresund.experiments.runs import storage
+from oresund.experiments.runs.checkpoint import WEIGHTS, Checkpoint, read_group, read_header
+from oresund.experiments.runs.storage import Table, read_table
+from oresund.experiments.runs.task_copy import read_copy, require_inputs, require_save
 from oresund.experiments.scoring import DEFAULT_EPISODES, Evaluation
-from oresund.experiments.runs.storage import Table
-from oresund.experiments.runs.storage import read_table
 from oresund.tasks import FAMILIES, find_task
 from oresund.terminal import escaped
-
-if TYPE_CHECKING:
-    from oresund.tasks import Task
-    from oresund.tasks.custom.source import Source
-    from oresund.tasks.saved_world import SavedWorld
-
-
-def write_copy(task: Task, folder: Path) -> None:
-    """Into a folder that has none."""
-    for name, content in task.files.items():
-        storage.write_atomically(folder / name, content)
-    if task.source:
-        _copy_inputs(task, task.source, folder / storage.INPUTS_FOLDER)
-    if task.save:
-        _copy_save(task.save, folder / storage.SAVE_FOLDER)
-
-
-def _copy_inputs(task: Task, source: Source, folder: Path) -> None:
-    if changed := _changed(
-        source.inputs.digests, task.input_digests
-    ):  # a worker has run the file again
-        raise OresundError(
-            f"since this command began, these have changed: {changed}. Run it again."
-        )
-    for name, content in task.input_copies.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        storage.write_atomically(folder / name, content)
-
-
-def _copy_save(save: SavedWorld, folder: Path) -> None:
-    expected, copy = save.digest, replace(save, folder=folder)
-    for name, path in save.files.items():
-        (copy.folder / name).parent.mkdir(parents=True, exist_ok=True)
-        with path.open("rb") as original, storage.replacing(copy.folder / name) as file:
-            shutil.copyfileobj(original, file)
-    if copy.digest != expected:
-        raise OresundError(
-            f"the saved world {save.folder} has changed since this command began. "
-            "Close it in Minecraft, and run the command again."
-        )
-
-
-def read_copy(folder: Path, name: str, *, from_code: bool, version: int | None = None) -> Task:
-    """The task under its first name, with the actions that it had in `version`."""
-    from oresund.tasks import mission_file  # these load the simulator
-    from oresund.tasks.custom import read_stored_task
-
-    mission = storage.regular_file(folder / storage.MISSION_FILE)
-    if from_code:
-        task = read_stored_task(storage.regular_file(folder / storage.CODE_FILE), version)
-    else:
-        task = mission_file.read_task(mission, version)
-    return replace(task, name=name)
-
-
-def require_inputs(task: Task, digests: Mapping[str, str], folder: Path) -> None:
-    """The task may have read the user's own files, where the run's copies would not do."""
-    if changed := _changed(task.input_digests, digests):
-        raise OresundError(
-            f"what the run's task reads has changed since it was trained: {changed}. Put that back "
-            f"as it was (see {folder / storage.INPUTS_FOLDER}); or score its policy on today's "
-            "task, with oresund.evaluate(TASK, policy=oresund.load(RUN))."
-        )
-
-
-def _changed(now: Mapping[str, str], before: Mapping[str, str]) -> str:
-    return ", ".join(name for name in now if before.get(name, now[name]) != now[name])
-
-
-def require_save(folder: Path, digest: str) -> None:
-    """A missing region would otherwise play as flat ground."""
-    from oresund.tasks.saved_world import SavedWorld
-
-    if SavedWorld(folder / storage.SAVE_FOLDER).digest != digest:
-        raise storage.damaged(
-            folder / storage.SAVE_FOLDER,
-            "it is not the saved world that the run was trained in. Copy the run again, whole.",
-        )
-
 
 if TYPE_CHECKING:
     from torch import nn
@@ -118,7 +30,7 @@ class TaskChanged(UserWarning):
 
 @dataclass(frozen=True)
 class Record:
-    """What a run was asked to do. Written once, when it starts."""
+    """A run's configuration, as stored in `run.json`. Written once, when it starts."""
 
     task: str
     """A built-in task's full name, or the name that its file had."""
@@ -135,22 +47,22 @@ class Record:
     started: str
     """ISO 8601, in UTC."""
     versions: dict[str, str]
-    """Of Python, Oresund and the libraries that results depend on."""
+    """The versions of Python, Oresund and the libraries that results depend on."""
     from_code: bool = False
     """The task is the copy of the Python file in the run's folder."""
     evaluation_episodes: int = DEFAULT_EPISODES
     save_digest: str | None = None
-    """Of the copy of the saved world in the run's folder."""
+    """The digest of the copy of the saved world in the run's folder."""
     input_digests: dict[str, str] = field(default_factory=dict)
-    """Of the user's modules and data files that the Python file read."""
+    """The digests of the user's modules and data files that the Python file read."""
 
     @property
     def from_file(self) -> bool:
         return self.from_mission or self.from_code
 
 
-class Run:
-    """A run's folder. It can be opened while the run is still training."""
+class StoredRun:
+    """Reads a run's folder, even while the run is still training."""
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder)
@@ -163,13 +75,7 @@ class Run:
         return os.fspath(self.folder)
 
     def __repr__(self) -> str:
-        return f"Run({os.fspath(self)!r})"
-
-    def _repr_html_(self) -> str:
-        """What Jupyter shows: a summary and a replay."""
-        from oresund.experiments.report.notebook import summary
-
-        return summary(self)
+        return f"{type(self).__name__}({os.fspath(self)!r})"
 
     def checkpoint(self) -> Checkpoint:
         """How far training had come when it was last saved."""
@@ -231,7 +137,7 @@ def load(run: str | os.PathLike[str], network: nn.Module | None = None) -> Polic
 
     A run stores no code, so one trained with a `network` of your own needs it passed again.
     """
-    opened = Run(run)
+    opened = StoredRun(run)
     policy = opened.policy(network)
     try:
         opened.task()

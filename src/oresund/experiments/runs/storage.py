@@ -1,27 +1,26 @@
-"""MERGED: What all of a run's files share: their names, the format version and atomic writing.
+"""A run's files: their names, the format version, atomic writes, and JSON and CSV storage.
 
-CSV files of numbers that grow while a run trains.
-
-Rewriting them at each checkpoint would cost more the longer a run is, so rows are appended and
-the checkpoint records how many there were. Readers take that many: a row torn by a crash, or one
-that is still being written, always lies beyond them.
+The CSV tables grow during training. Rewriting them at each checkpoint would cost more the longer a
+run is, so rows are appended and the checkpoint records the row count. Readers take that many rows,
+which excludes any that a crash cut short or that is still being written.
 """
 
+import csv
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import MISSING, asdict, fields
+from itertools import islice
 from pathlib import Path
 from types import UnionType
 from typing import Any, BinaryIO, TypeVar, get_args, get_origin, get_type_hints
-from oresund.errors import OresundError
-from oresund.tasks import task
-import csv
-from collections.abc import Mapping
-from itertools import islice
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from oresund.errors import OresundError
+from oresund.tasks import task
 
 # Raise this when a field or file changes meaning or becomes required, and go on reading the
 # older formats. tests/experiments/stored keeps runs in each that has been released.
@@ -38,6 +37,10 @@ EVALUATION_FILE = "evaluation.json"
 REPORT_FILE = "report.html"
 TENSORBOARD_FOLDER = "tensorboard"
 
+INTEGER_FORMAT = "%d"
+FLOAT_FORMAT = "%.7g"  # rewards and losses are float32: further digits are noise
+
+Table = dict[str, NDArray[np.float64]]
 Document = TypeVar("Document")
 
 
@@ -59,7 +62,7 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Whenever the process dies, `path` holds all of its old content or all of the new.
+    """Write a file atomically: after a crash, `path` has all its old content or all the new.
 
     The file is always a new one, so a link under either name is replaced and not written through.
     """
@@ -117,7 +120,7 @@ def from_json(kind: type[Document], text: str | bytes, path: Path) -> Document:
     names = [
         each.name
         for each in fields(kind)  # type: ignore[arg-type]
-        # One with a default was added later.
+        # A field with a default was added later, so older files lack it.
         if each.name in values or each.default is each.default_factory is MISSING
     ]
     return kind(**{name: _field(values, name, hints[name], path) for name in names})
@@ -144,12 +147,6 @@ def _field(values: dict[str, Any], name: str, hint: Any, path: Path) -> object:
     return value
 
 
-WHOLE_FORMAT = "%d"
-REAL_FORMAT = "%.7g"  # rewards and losses are float32: further digits are noise
-
-Table = dict[str, NDArray[np.float64]]
-
-
 class TableWriter:
     """Appends to a CSV file. The first call of `append` fixes the columns."""
 
@@ -169,14 +166,14 @@ class TableWriter:
             self._names = list(columns)
             csv.writer(self._file, lineterminator="\n").writerow(self._names)
         arrays = np.broadcast_arrays(*(np.atleast_1d(columns.get(n, np.nan)) for n in self._names))
-        formats = [REAL_FORMAT if array.dtype.kind == "f" else WHOLE_FORMAT for array in arrays]
+        formats = [FLOAT_FORMAT if array.dtype.kind == "f" else INTEGER_FORMAT for array in arrays]
         line = ",".join(formats) + "\n"
         rows = zip(*(array.tolist() for array in arrays), strict=True)
         self._file.write("".join([line % row for row in rows]))
         self.rows += len(arrays[0])
 
     def sync(self) -> None:
-        """Put every row so far on the disk."""
+        """Flush every row so far to the disk."""
         self._file.flush()
         os.fsync(self._file.fileno())
 

@@ -1,4 +1,4 @@
-"""Logging a run to TensorBoard, which is an extra."""
+"""Logging a run to TensorBoard, an optional dependency."""
 
 from collections.abc import Iterable
 from importlib.util import find_spec
@@ -8,8 +8,8 @@ from secrets import token_hex
 import numpy as np
 
 from oresund.errors import OresundError
-from oresund.experiments.scoring import Evaluation
 from oresund.experiments.runs.storage import refuse_link
+from oresund.experiments.scoring import Evaluation
 from oresund.learn import Report
 
 
@@ -21,18 +21,18 @@ def require_tensorboard() -> None:
         )
 
 
-class Board:
-    """Writes one point an iteration for each figure, by step."""
+class TensorBoardLogger:
+    """Writes each scalar once per iteration, indexed by step."""
 
     def __init__(self, folder: Path, steps: int = 0) -> None:
-        """Points beyond `steps`, from before a crash, are withdrawn."""
+        """Points beyond `steps`, logged before a crash, are purged."""
         from torch.utils.tensorboard import SummaryWriter
 
         refuse_link(folder)
         self._writer = SummaryWriter(
             folder,
             purge_step=steps + 1 if folder.exists() else None,
-            filename_suffix=f".{token_hex(8)}",  # so that no link can be waiting under the name
+            filename_suffix=f".{token_hex(8)}",  # unpredictable, so it cannot be a planted link
         )
 
     def log(self, report: Report, metrics: Iterable[str], has_goal: bool) -> None:

@@ -11,23 +11,23 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from oresund.experiments.runs import storage
-from oresund.experiments.runs.checkpoint import STATE
-from oresund.experiments.runs.checkpoint import WEIGHTS
-from oresund.experiments.runs.checkpoint import WORLDS
-from oresund.experiments.runs.checkpoint import Checkpoint
-from oresund.experiments.runs.checkpoint import checksum
-from oresund.experiments.runs.checkpoint import write_checkpoint
-from oresund.experiments.runs.run import write_copy
-from oresund.experiments.runs.folders import BEGUN_FILE
 from oresund.experiments.config import RunConfig
+from oresund.experiments.runs import storage
+from oresund.experiments.runs.checkpoint import (
+    STATE,
+    WEIGHTS,
+    WORLDS,
+    Checkpoint,
+    checksum,
+    write_checkpoint,
+)
+from oresund.experiments.runs.env_state import engine_version, save_worlds, sign_worlds
+from oresund.experiments.runs.folders import BEGUN_FILE
 from oresund.experiments.runs.run import Record
-from oresund.experiments.scoring import Evaluation
 from oresund.experiments.runs.storage import TableWriter
-from oresund.experiments.runs.tensorboard import Board
-from oresund.experiments.runs.env_state import engine_version
-from oresund.experiments.runs.env_state import save_worlds
-from oresund.experiments.runs.env_state import sign_worlds
+from oresund.experiments.runs.task_copy import write_copy
+from oresund.experiments.runs.tensorboard import TensorBoardLogger
+from oresund.experiments.scoring import Evaluation
 from oresund.learn import Learner, Report
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def new_record(config: RunConfig) -> Record:
 
 def begin(folder: Path, task: Task) -> None:
     """Give a claimed folder its copy of the task."""
-    # By these, a folder whose run dies before its first step is known, and can be taken again.
+    # These files identify a folder whose run died before its first step, so that it can be reused.
     storage.write_atomically(folder / storage.EPISODES_FILE, b"")
     (folder / BEGUN_FILE).touch()
     write_copy(task, folder)
@@ -80,7 +80,7 @@ class RunWriter:
     ) -> None:
         self.folder, self.config, self.learner, self.saved = folder, config, learner, saved
         self._envs, self.has_goal = envs, envs.task.has_goal()
-        self._board: Board | None = None
+        self._tensorboard: TensorBoardLogger | None = None
         self._open = ExitStack()
 
     def start(self, tensorboard: bool) -> None:
@@ -91,8 +91,8 @@ class RunWriter:
             self.checkpoint(0.0, 0.0)
             self._write(storage.RECORD_FILE, storage.to_json(new_record(self.config)).encode())
         if tensorboard:
-            board = Board(self.folder / storage.TENSORBOARD_FOLDER, self.saved.steps)
-            self._board = self._open.enter_context(closing(board))
+            logger = TensorBoardLogger(self.folder / storage.TENSORBOARD_FOLDER, self.saved.steps)
+            self._tensorboard = self._open.enter_context(closing(logger))
 
     def log(self, report: Report, seconds: float) -> None:
         episodes, metrics = report.episodes, self.config.task.metrics
@@ -107,8 +107,8 @@ class RunWriter:
         )
         if report.losses:
             self._losses.append({"step": report.steps, "seconds": seconds, **report.losses})
-        if self._board:
-            self._board.log(report, metrics, self.has_goal)
+        if self._tensorboard:
+            self._tensorboard.log(report, metrics, self.has_goal)
 
     def checkpoint(self, seconds: float, processor_seconds: float) -> None:
         import torch
@@ -116,11 +116,11 @@ class RunWriter:
         # Rows must be on the disk before a checkpoint counts them.
         self._episodes.sync()
         self._losses.sync()
-        learner, room, signed = self.learner, None, None
+        learner, capacities, signed = self.learner, None, None
         groups = {WEIGHTS: learner.weights(), STATE: learner.state()}
         if 0 < learner.steps < self.config.settings.steps:  # at either end, no episode matters
-            room, groups[WORLDS] = save_worlds(self._envs)
-            signed = sign_worlds(self.config, room, groups[WORLDS])
+            capacities, groups[WORLDS] = save_worlds(self._envs)
+            signed = sign_worlds(self.config, capacities, groups[WORLDS])
         header = Checkpoint(
             steps=learner.steps,
             seconds=seconds,
@@ -130,7 +130,7 @@ class RunWriter:
             policy=learner.description(),
             checksums={name: checksum(tensors) for name, tensors in groups.items()},
             engine=engine_version(),
-            room=room,
+            room=capacities,
             signature=signed,
             threads=torch.get_num_threads(),
         )
@@ -139,8 +139,8 @@ class RunWriter:
 
     def finish(self, evaluation: Evaluation) -> None:
         self._write(storage.EVALUATION_FILE, storage.to_json(evaluation).encode())
-        if self._board:
-            self._board.log_evaluation(evaluation, self.learner.steps)
+        if self._tensorboard:
+            self._tensorboard.log_evaluation(evaluation, self.learner.steps)
 
     def close(self) -> None:
         self._open.close()

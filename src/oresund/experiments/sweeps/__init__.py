@@ -1,4 +1,4 @@
-"""Training over a grid or a search of settings, and over seeds, and ranking what comes of it.
+"""Sweeps: training over a grid or a search, and over seeds, and ranking the results.
 
 space -> (grid | search) -> jobs -> ranking
 """
@@ -10,31 +10,27 @@ from pathlib import Path
 from typing import Any
 
 from oresund.errors import OresundError, unknown_name, whole_number
-from oresund.experiments.runs import storage
 from oresund.experiments.env_options import EnvOptions
 from oresund.experiments.evaluation import DEFAULT_PRESET
+from oresund.experiments.jobs import Job, ResultCallback, Runner, ignore_result, open_runner
+from oresund.experiments.runs import storage
 from oresund.experiments.runs.folders import slug
-from oresund.experiments.jobs import Job, Listener, Runner, open_runner, unheard
-from oresund.experiments.scoring import DEFAULT_EPISODES
-from oresund.experiments.scoring import LARGEST_SEED
-from oresund.experiments.scoring import first_evaluation_world
-from oresund.experiments.sweeps.ranking import FIELDS
-from oresund.experiments.sweeps.ranking import RANKING_FILE
-from oresund.experiments.sweeps.ranking import RETURN
-from oresund.experiments.sweeps.ranking import SUCCESS
-from oresund.experiments.sweeps.ranking import Entry
-from oresund.experiments.sweeps.ranking import Ranking
-from oresund.experiments.sweeps.ranking import ranked
-from oresund.experiments.sweeps.space import ENV
-from oresund.experiments.sweeps.space import MOST_POINTS
-from oresund.experiments.sweeps.space import Point
-from oresund.experiments.sweeps.space import Space
-from oresund.experiments.sweeps.space import read_axes
+from oresund.experiments.scoring import DEFAULT_EPISODES, LARGEST_SEED, first_evaluation_world
+from oresund.experiments.sweeps.ranking import (
+    FIELDS,
+    RANKING_FILE,
+    RETURN,
+    SUCCESS,
+    Entry,
+    Ranking,
+    ranked,
+)
+from oresund.experiments.sweeps.space import ENV, MAX_POINTS, Point, Space, read_axes
 
 __all__ = ["Entry", "Ranking", "sweep"]
 
 DEFAULT_PARENT = Path("sweeps")
-DEFAULT_SEEDS, MOST_SEEDS = 3, 1000
+DEFAULT_SEEDS, MAX_SEEDS = 3, 1000
 
 
 def sweep(
@@ -54,7 +50,7 @@ def sweep(
     out: str | os.PathLike[str] | None = None,
     workers: int | None = None,
     ray: str | None = None,
-    on_result: Listener = unheard,
+    on_result: ResultCallback = ignore_result,
 ) -> Ranking:
     """Train every point from every seed, skipping what is finished, and rank the points.
 
@@ -66,9 +62,9 @@ def sweep(
         seeds: How many, counted from 0; or which.
         search: Have Optuna choose this many points, in place of a grid.
         metric: `"success"`, `"return"`, `"steps"` or one of the task's own, in the evaluation.
-            Unless given, success; or return, where it cannot be told what a win is.
+            Unless given, success; or return, if the task has no goal.
         minimise: Lower is better.
-        episodes: Of each run's evaluation.
+        episodes: The number of episodes in each run's evaluation.
         out: Unless given, a folder under `sweeps/` that is named after the task.
         workers: Runs at a time. Unless given, one for each core.
         ray: The address of a Ray cluster to train on.
@@ -82,9 +78,9 @@ def sweep(
     base |= {"task": task, "preset": preset, "learner": learner, ENV: _table(ENV, env)}
     first_evaluation_world(0, episodes)
     space = Space(base, dict(read_axes(_table("vary", vary))), _seeds(seeds), episodes)
-    if search is not None and not (whole_number("search", search, 1, MOST_POINTS) and space.axes):
+    if search is not None and not (whole_number("search", search, 1, MAX_POINTS) and space.axes):
         raise OresundError("a search needs something to vary.")
-    points = space.grid() if search is None else space.landmarks()
+    points = space.grid() if search is None else space.boundary_points()
     metric = _checked_metric(space, points, metric)
     folder = DEFAULT_PARENT / slug(Path(task).stem) if out is None else Path(out)
     with open_runner(folder, workers, ray) as runner:
@@ -95,7 +91,7 @@ def sweep(
         else:
             from oresund.experiments.sweeps.search import Search  # Optuna is slow to import
 
-            chooser = Search(space.with_whole_spans(), search, metric, minimise)
+            chooser = Search(space.with_integer_spans(), search, metric, minimise)
             entries = chooser.entries(folder, runner.capacity, measure)
         ranking = Ranking(folder, metric, ranked(entries, minimise))
         storage.write_atomically(folder / RANKING_FILE, ranking.to_csv())
@@ -111,31 +107,31 @@ def _table(name: str, given: Mapping[str, Any] | None) -> Mapping[str, Any]:
 def _seeds(seeds: int | Sequence[int]) -> list[int]:
     if isinstance(seeds, list | tuple | range) and seeds:
         return list(dict.fromkeys(whole_number("a seed", each, 0, LARGEST_SEED) for each in seeds))
-    return list(range(whole_number("seeds", seeds, 1, MOST_SEEDS)))
+    return list(range(whole_number("seeds", seeds, 1, MAX_SEEDS)))
 
 
 def _checked_metric(space: Space, points: Sequence[Point], metric: str | None) -> str:
-    """Making each env also compiles it, once, before the workers need it."""
+    """Validate or choose the metric, and make each env to compile it before the workers start."""
     from oresund.envs import make_vec
 
     configs = [space.config(point) for point in points]
     for config in {(id(each.task), repr(each.env)): each for each in configs}.values():
         if metric is not None and metric not in (valid := (*FIELDS, *config.task.metrics)):
             raise OresundError(unknown_name("metric", metric, valid))
-        if metric == SUCCESS and not config.trial.has_goal:
+        if metric == SUCCESS and not config.eval_spec.has_goal:
             raise OresundError(
                 f"{config.task.name} has no success rate, as it does not say what wins. Name the "
                 "ending that does, with --env goal=NAME, or use --metric return."
             )
         make_vec(config.task, 1, **config.env).close()
-    return metric or (SUCCESS if all(each.trial.has_goal for each in configs) else RETURN)
+    return metric or (SUCCESS if all(each.eval_spec.has_goal for each in configs) else RETURN)
 
 
 def _measure(
-    runner: Runner, space: Space, metric: str, listener: Listener, points: Sequence[Point]
+    runner: Runner, space: Space, metric: str, on_result: ResultCallback, points: Sequence[Point]
 ) -> list[Entry]:
     planned = [_jobs_or_refusal(space, point) for point in points]
-    results = runner.run((job for jobs, _ in planned for job in jobs), listener)
+    results = runner.run((job for jobs, _ in planned for job in jobs), on_result)
     return [
         Entry(point, metric, [results[job.name] for job in jobs], refusal)
         for point, (jobs, refusal) in zip(points, planned, strict=True)
@@ -143,7 +139,7 @@ def _measure(
 
 
 def _jobs_or_refusal(space: Space, point: Point) -> tuple[list[Job], str | None]:
-    """A search can combine values that are each in range, but do not go together."""
+    """A point's jobs, or an error: a search can combine valid values that are incompatible."""
     try:
         return space.jobs(point), None
     except OresundError as error:

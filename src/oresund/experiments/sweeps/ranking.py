@@ -1,4 +1,4 @@
-"""A sweep's points in order of merit."""
+"""A sweep's points, ranked by score."""
 
 import json
 import math
@@ -9,10 +9,9 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from oresund.experiments.scoring import Estimate
 from oresund.experiments.jobs import Result
-from oresund.experiments.runs.run import Run
-from oresund.experiments.scoring import Evaluation
+from oresund.experiments.run import Run
+from oresund.experiments.scoring import Estimate, Evaluation
 from oresund.experiments.spreadsheets import to_csv
 from oresund.experiments.sweeps.space import Point
 
@@ -42,7 +41,7 @@ class Entry:
 
     @cached_property
     def score(self) -> Estimate | None:
-        """Of the metric, over the seeds that finished."""
+        """The estimate of the metric, over the seeds that finished."""
         if not (values := self._values(self.metric)):
             return None
         if self.metric == SUCCESS:
@@ -55,7 +54,7 @@ class Entry:
 
     @property
     def processor_seconds(self) -> float | None:
-        """Of training, for one run."""
+        """The mean CPU time that a run's training took."""
         seconds = [run.checkpoint().processor_seconds or 0 for run in self.runs]
         return fmean(seconds) if seconds else None
 
@@ -92,7 +91,7 @@ class Ranking:
 
 
 def ranked(entries: Iterable[Entry], minimise: bool) -> list[Entry]:
-    """A point that failed on any seed comes last: its survivors would flatter it."""
+    """Sort entries, best first. One with a failed seed comes last, as its score may be biased."""
 
     def order(entry: Entry) -> tuple[bool, float, float]:
         score = math.inf if entry.score is None else entry.score.mean * (1 if minimise else -1)
@@ -103,7 +102,7 @@ def ranked(entries: Iterable[Entry], minimise: bool) -> list[Entry]:
 
 
 def as_text(value: Any) -> str:
-    """As `--set` takes it."""
+    """The value as `--set` takes it."""
     return value if isinstance(value, str) else json.dumps(value, default=str)
 
 

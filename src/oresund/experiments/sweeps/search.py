@@ -20,19 +20,16 @@ from optuna.study import StudyDirection
 
 from oresund.experiments.runs import storage
 from oresund.experiments.sweeps.ranking import Entry
-from oresund.experiments.sweeps.space import Axis
-from oresund.experiments.sweeps.space import Point
-from oresund.experiments.sweeps.space import Space
-from oresund.experiments.sweeps.space import Span
+from oresund.experiments.sweeps.space import Axis, Point, Space, Span
 
-RANDOM_SHARE, FEWEST_RANDOM, MOST_RANDOM = 1 / 3, 3, 10  # points before Optuna has a model
-DIGITS = 3  # of a real value: more would be noise, and hard to type again
+RANDOM_SHARE, MIN_RANDOM, MAX_RANDOM = 1 / 3, 3, 10  # points before Optuna has a model
+DIGITS = 3  # significant digits of a float: more would be noise, and hard to type again
 DIGEST_LENGTH = 8
 
 
 @dataclass(frozen=True)
 class Proposals:
-    """Optuna's parameters for each point so far. A listed value is given by its place."""
+    """Optuna's parameters for each point so far. A listed value is given by its index."""
 
     parameters: tuple[dict[str, Any], ...]
 
@@ -41,7 +38,7 @@ class Proposals:
 class Search:
     space: Space
     count: int
-    """Of points."""
+    """The number of points to try."""
     metric: str
     minimise: bool
 
@@ -69,8 +66,8 @@ class Search:
 
     def _study(self, earlier: Sequence[dict[str, Any]]) -> optuna.Study:
         optuna.logging.set_verbosity(optuna.logging.WARNING)
-        random = min(max(round(self.count * RANDOM_SHARE), FEWEST_RANDOM), MOST_RANDOM)
-        with warnings.catch_warnings(action="ignore"):  # older releases call the liar experimental
+        random = min(max(round(self.count * RANDOM_SHARE), MIN_RANDOM), MAX_RANDOM)
+        with warnings.catch_warnings(action="ignore"):  # `constant_liar` was once experimental
             # A rerun with the first seed would propose its first points again.
             sampler = optuna.samplers.TPESampler(
                 seed=len(earlier), n_startup_trials=random, constant_liar=True
@@ -82,7 +79,7 @@ class Search:
         return study
 
     def _value(self, entry: Entry) -> float:
-        """A failure is the worst of values, so that the search moves away from it."""
+        """The objective. A failure gets the worst value, so that the search moves away from it."""
         if entry.errors or entry.score is None:
             return math.inf if self.minimise else -math.inf
         return entry.score.mean
@@ -92,9 +89,9 @@ class Search:
 
     def _digest(self) -> str:
         space = self.space
-        first = space.jobs(space.landmarks()[0])[0].name
-        facts = [first, space.axes, space.seeds, self.metric, self.minimise]
-        return sha256(json.dumps(facts, default=repr).encode()).hexdigest()[:DIGEST_LENGTH]
+        first = space.jobs(space.boundary_points()[0])[0].name
+        identity = [first, space.axes, space.seeds, self.metric, self.minimise]
+        return sha256(json.dumps(identity, default=repr).encode()).hexdigest()[:DIGEST_LENGTH]
 
 
 def _distribution(axis: Axis) -> BaseDistribution:

@@ -8,12 +8,12 @@ from itertools import product
 from typing import Any
 
 from oresund.errors import OresundError, unknown_name
-from oresund.experiments.jobs import Job
 from oresund.experiments.config import RunConfig
+from oresund.experiments.jobs import Job
 from oresund.learn.settings import merged_tables
 from oresund.tasks import Task, find_task
 
-MOST_POINTS = 10_000
+MAX_POINTS = 10_000
 RANGE_KEYS = ("low", "high", "log")
 ENV = "env"
 
@@ -23,7 +23,7 @@ Point = dict[str, Any]
 
 @dataclass(frozen=True)
 class Span:
-    """The numbers that a search draws from, evenly or evenly in their logarithm."""
+    """A range that a search samples uniformly or log-uniformly."""
 
     low: float
     high: float
@@ -35,7 +35,7 @@ Axis = Sequence[Any] | Span
 
 
 def read_axes(vary: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Axis]]:
-    """Dotted names, whether they were written so or as nested tables."""
+    """Each axis under its dotted name, whether it was written so or as nested tables."""
     for key, given in vary.items():
         name = f"{prefix}{key}"
         if isinstance(given, Mapping) and given.keys() & set(RANGE_KEYS):
@@ -77,7 +77,7 @@ class Space:
         return [Job(replace(config, seed=seed)) for seed in self.seeds]
 
     def config(self, point: Point) -> RunConfig:
-        """Or an error that names what is misspelt or out of range."""
+        """A point's configuration. Raises an error naming what is misspelt or out of range."""
         from oresund.tasks.options import configured
 
         settings = merged_tables(self.base, *(_nested(*entry) for entry in point.items()))
@@ -97,13 +97,13 @@ class Space:
         lists = {name: axis for name, axis in self.axes.items() if not isinstance(axis, Span)}
         for name in self.axes.keys() - lists.keys():
             raise OresundError(f"{name} is a range, which needs a search. Add --search N.")
-        if (count := math.prod(map(len, lists.values()))) > MOST_POINTS:
+        if (count := math.prod(map(len, lists.values()))) > MAX_POINTS:
             raise OresundError(
-                f"the grid has {count:,} points, over the limit of {MOST_POINTS:,}. Use --search N."
+                f"the grid has {count:,} points, over the limit of {MAX_POINTS:,}. Use --search N."
             )
         return [dict(zip(lists, values, strict=True)) for values in product(*lists.values())]
 
-    def landmarks(self) -> list[Point]:
+    def boundary_points(self) -> list[Point]:
         """Each listed value and each end of a range, with the other axes at their first."""
         ends = {
             name: [axis.low, axis.high] if isinstance(axis, Span) else axis
@@ -112,9 +112,9 @@ class Space:
         first = {name: values[0] for name, values in ends.items()}
         return [{**first, name: value} for name, values in ends.items() for value in values]
 
-    def with_whole_spans(self) -> "Space":
-        """`gamma` from 0 to 1 is real and `epochs` from 1 to 4 is not: only the setting knows."""
-        axes, first = dict(self.axes), self.landmarks()[0]
+    def with_integer_spans(self) -> "Space":
+        """Mark as integer each range whose setting rejects fractions: `epochs`, not `gamma`."""
+        axes, first = dict(self.axes), self.boundary_points()[0]
         for name, axis in self.axes.items():
             if isinstance(axis, Span):
                 try:

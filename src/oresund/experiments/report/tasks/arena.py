@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from matplotlib.artist import Artist
 
-from oresund.experiments.report.agents import Agent, Played
+from oresund.experiments.report.agents import Agent, PlayedEpisode
 from oresund.experiments.report.charts import COLOURS, LOSS, MUTED, WIN, Canvas, Chart
 from oresund.experiments.report.groups import Group
 from oresund.experiments.report.learning import Plot, draw
@@ -32,7 +32,7 @@ def policy_charts(agent: Agent) -> Iterator[Chart]:
     numbers: list[int] = []
     endings: dict[int, str] = {}  # by step
     for episode in agent.episodes:
-        rewards += [reward for _, reward in agent.retrace(episode)][1:]
+        rewards += [reward for _, reward in agent.replay_steps(episode)][1:]
         numbers += [episode.number] * len(episode.actions)
         endings[len(rewards)] = _ending(episode)
         if len(rewards) >= STEPS_SHOWN:
@@ -51,7 +51,7 @@ def policy_charts(agent: Agent) -> Iterator[Chart]:
     yield canvas.finish("reward-by-step", caption, ("step", "episode", "reward", "ending"), rows)
 
 
-def _ending(episode: Played) -> str:
+def _ending(episode: PlayedEpisode) -> str:
     if episode.won:
         return "clear"
     return "death" if episode.metrics["health_lost"] >= FULL_HEALTH else "out of time"

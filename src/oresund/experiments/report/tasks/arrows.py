@@ -1,11 +1,11 @@
-"""The arrow corridor: the win rate in true blocks of episodes."""
+"""The arrow corridor: the win rate in disjoint blocks of episodes."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
 
 from oresund.experiments.report.charts import Chart
 from oresund.experiments.report.groups import Group
-from oresund.experiments.report.learning import Plot, draw, whole_blocks
+from oresund.experiments.report.learning import Plot, draw, fixed_bins
 
 PUBLISHED_BLOCK = 50  # episodes
 
@@ -17,8 +17,8 @@ WIN_RATE = Plot(
     "success",
     by="episode",
     is_rate=True,
-    is_close_up=True,
-    spans=partial(whole_blocks, unit=PUBLISHED_BLOCK),
+    is_zoomed=True,
+    bins=partial(fixed_bins, unit=PUBLISHED_BLOCK),
 )
 
 
@@ -29,5 +29,5 @@ def training_charts(groups: Sequence[Group]) -> Iterator[Chart]:
         for result in stored
         if result and result.published_success_rate is not None
     }
-    # Several levels would be lines that nothing tells apart. The evaluation has them all.
+    # Several reference lines could not be told apart. The scoreboards have them all.
     yield from draw(WIN_RATE, groups, published if len(published) == 1 else None)

@@ -1,4 +1,4 @@
-"""The minecart crossing: where getting off is thought to pay, by state and along a strip."""
+"""The minecart crossing: the learned value of dismounting, by state and along a landing strip."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -13,14 +13,14 @@ from oresund.experiments.report.agents import Agent
 from oresund.experiments.report.charts import INK, Canvas, Chart
 from oresund.experiments.report.groups import Group
 from oresund.experiments.report.learning import Plot, draw
-from oresund.experiments.report.tasks import plans
+from oresund.experiments.report.tasks import plotting
 from oresund.tasks.carts.rules import EAST_END, GET_OFF, STAY, WEST_END
 
 RIDERS = 200  # enough for a goal at every x
 RIDE_STEPS = 250  # there and back twice
-SETTLING_STEPS = 100  # after which a cart's round no longer depends on where it was boarded
+SETTLING_STEPS = 100  # after which a cart's cycle no longer depends on where it was boarded
 VELOCITY_STEP = 0.1
-NARROWEST = 0.5  # blocks: a cart moves up to 0.4 in a tick, so finer states would leave gaps
+MIN_CELL_WIDTH = 0.5  # blocks: a cart moves up to 0.4 in a tick, so finer states would leave gaps
 STRIP = np.arange(WEST_END, EAST_END + 1)  # x
 DIRECTIONS = {"east": 1, "west": -1}
 GRID_HEIGHT, STRIP_HEIGHT = 3.4, 2.9  # inches
@@ -45,35 +45,35 @@ def training_charts(groups: Sequence[Group]) -> Iterator[Chart]:
 
 
 def policy_charts(agent: Agent) -> Iterator[Chart]:
-    if agent.sees_pixels:  # Then distance and velocity are not what it decides by.
+    if agent.sees_pixels:  # Its inputs are not distance and velocity.
         return
     rides = _ride(agent)
     states = np.unique(rides.states.reshape(-1, 2), axis=0)
     scores = _scores(agent, states)
-    scale = plans.score_scale(np.nanmax(np.abs(scores), initial=0))
-    meaning = "Value of getting off" if plans.is_table(agent) else "Preference for getting off"
+    scale = plotting.score_scale(np.nanmax(np.abs(scores), initial=0))
+    meaning = "Value of getting off" if plotting.is_table(agent) else "Preference for getting off"
     yield _grid(states, scores, scale, meaning)
     yield _strip(agent, rides, scale, meaning)
 
 
 def _ride(agent: Agent) -> Rides:
-    states, places = [], []
+    states, positions = [], []
     with agent.envs(RIDERS) as envs:
         envs.reset(seed=0)
         goals = envs.simulation.task_states["goals"][:, 0].copy()
         for _ in range(RIDE_STEPS):
             state, _, terminated, truncated, _ = envs.step(np.full(RIDERS, STAY))
             states.append(state)
-            places.append(envs.simulation.episodes.arrays["living"]["x"][:, 0].copy())
+            positions.append(envs.simulation.episodes.arrays["living"]["x"][:, 0].copy())
             if (terminated | truncated).any():
                 break
-    return Rides(np.array(states), np.array(places), goals)
+    return Rides(np.array(states), np.array(positions), goals)
 
 
 def _scores(agent: Agent, states: NDArray[np.float32]) -> Numbers:
-    """A network's outputs have no zero of their own, so only their difference means anything."""
-    if plans.is_table(agent):
-        return plans.action_values(agent, states)[:, GET_OFF]
+    """Each state's score for dismounting. Only differences between network outputs have meaning."""
+    if plotting.is_table(agent):
+        return plotting.action_values(agent, states)[:, GET_OFF]
     outputs = agent.policy.scores(states).astype(np.float64)
     return outputs[:, GET_OFF] - outputs[:, STAY]
 
@@ -83,16 +83,16 @@ def _grid(
 ) -> Chart:
     canvas = Canvas("Distance by velocity", GRID_HEIGHT)
     axes = canvas.axes("Blocks east of the goal", "Cart's velocity, eastwards")
-    width = max(np.diff(np.unique(states[:, 0])).min(initial=1), NARROWEST)
+    width = max(np.diff(np.unique(states[:, 0])).min(initial=1), MIN_CELL_WIDTH)
     best_last = np.nan_to_num(scores, nan=-np.inf).argsort()
     squares = states[best_last, None] + SQUARE * (width, VELOCITY_STEP)
     colours = scale.to_rgba(scores[best_last])
     axes.add_collection(PolyCollection(squares.tolist(), fc=colours, antialiased=False, lw=0))
     axes.autoscale_view()
     axes.invert_xaxis()
-    plans.show_scale(canvas, scale, meaning)
+    plotting.show_scale(canvas, scale, meaning)
     if np.isnan(scores).any():
-        canvas.legend([(Patch(color=plans.UNTRIED), "untried")])
+        canvas.legend([(Patch(color=plotting.UNTRIED), "untried")])
     caption = "Each state that a rider of the first cart meets. East is on the left, as published."
     rows = np.column_stack([states, scores])
     return canvas.finish("state-grid", caption, ("distance", "velocity", "score"), rows)
@@ -114,7 +114,7 @@ def _strip(agent: Agent, rides: Rides, scale: ScalarMappable, meaning: str) -> C
     axes.set_xticks(STRIP[::2])
     axes.invert_xaxis()
     axes.grid(visible=False)
-    plans.show_scale(canvas, scale, meaning, "bottom")
+    plotting.show_scale(canvas, scale, meaning, "bottom")
     caption = (
         "The best score that the rider meets beside each block of one strip; grey if untried. "
         "Commands arrive late, so the moment to get off is short of the goal."
@@ -124,7 +124,7 @@ def _strip(agent: Agent, rides: Rides, scale: ScalarMappable, meaning: str) -> C
 
 
 def _best_in_each_block(x: Numbers, velocities: NDArray[np.float32], scores: Numbers) -> Numbers:
-    """As (directions, blocks)."""
+    """The highest score beside each block, with shape (directions, blocks)."""
     best = np.full((len(DIRECTIONS), len(STRIP)), np.nan)
     blocks = np.clip(np.floor(x).astype(int), WEST_END, EAST_END) - WEST_END
     for row, sign in zip(best, DIRECTIONS.values(), strict=True):

@@ -11,11 +11,11 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
-from oresund.experiments.report.agents import Agent, Played
+from oresund.experiments.report.agents import Agent, PlayedEpisode
 from oresund.experiments.report.charts import COLOURS, INK, LOSS, WALL, WIN, Canvas, Chart
 from oresund.experiments.report.groups import Group
 from oresund.experiments.report.learning import Plot, draw
-from oresund.experiments.report.tasks import plans
+from oresund.experiments.report.tasks import plotting
 from oresund.experiments.spreadsheets import Row
 from oresund.tasks.stealth.maze import PITCH
 from oresund.tasks.stealth.rules import PIT, WIDTH
@@ -43,13 +43,13 @@ DETECTIONS = Plot(
 class Route:
     """An episode, as (x, z) on its maze."""
 
-    episode: Played
+    episode: PlayedEpisode
     ground: NDArray[np.uint8]
     goal: NDArray[np.float64]
-    places: NDArray[np.float64]
-    """As (steps from 0, the agent and then each guard, 2)."""
+    positions: NDArray[np.float64]
+    """Positions, with shape (steps + 1, the agent and then each guard, 2)."""
     detections: NDArray[np.int64]
-    """The new ones in each step."""
+    """The number of new detections in each step."""
 
 
 def training_charts(groups: Sequence[Group]) -> Iterator[Chart]:
@@ -74,34 +74,38 @@ def policy_charts(agent: Agent) -> Iterator[Chart]:
     yield canvas.finish("routes", caption, header, (row for r in routes for row in _rows(r)))
 
 
-def _examples(episodes: Sequence[Played]) -> list[Played]:
+def _examples(episodes: Sequence[PlayedEpisode]) -> list[PlayedEpisode]:
     """A row of wins and a row of losses, or more of one if the other is rare."""
     wins, losses = ([each for each in episodes if each.won == won] for won in (True, False))
     wins = wins[: ROWS * COLUMNS - min(len(losses), COLUMNS)]
     return wins + losses[: ROWS * COLUMNS - len(wins)]
 
 
-def _follow(agent: Agent, episode: Played) -> Route:
-    places, detections = [], []
-    for envs, _ in agent.retrace(episode):
+def _follow(agent: Agent, episode: PlayedEpisode) -> Route:
+    positions, detections = [], []
+    for envs, _ in agent.replay_steps(episode):
         escape = envs.simulation.task_states[0]
         living = envs.simulation.episodes.arrays["living"][0, : 1 + escape["maze"]["guards"]]
-        places.append(np.column_stack([living["x"], living["z"]]))
+        positions.append(np.column_stack([living["x"], living["z"]]))
         detections.append(int(escape["detections"]))
     span = escape["maze"]["side"] * PITCH + 1
     ground, to_goal = (escape[name].reshape(WIDTH, WIDTH) for name in ("ground", "to_goal"))
     goal = np.argwhere(to_goal == 0)[0] + 0.5
     return Route(
-        episode, ground[:span, :span].copy(), goal, np.array(places), np.diff(detections, prepend=0)
+        episode,
+        ground[:span, :span].copy(),
+        goal,
+        np.array(positions),
+        np.diff(detections, prepend=0),
     )
 
 
 def _draw_route(axes: Axes, route: Route) -> set[str]:
-    """Returns the names of the styles that it used."""
-    plans.draw_plan(axes, route.ground, (plans.FLOOR, WALL, LAVA))
-    own = route.places[:, 0]
+    """Draw a route, and return the names of the styles used."""
+    plotting.draw_maze(axes, route.ground, (plotting.FLOOR, WALL, LAVA))
+    own = route.positions[:, 0]
     parts = {
-        "guard": route.places[:, 1:],
+        "guard": route.positions[:, 1:],
         "agent": own,
         "start": own[:1],
         "goal": route.goal,
@@ -114,13 +118,13 @@ def _draw_route(axes: Axes, route: Route) -> set[str]:
     return {name for name, points in parts.items() if points.size}
 
 
-def _ending(episode: Played) -> str:
+def _ending(episode: PlayedEpisode) -> str:
     harms = (harm for harm in ("caught", "burnt") if episode.metrics[harm])
     return "won" if episode.won else next(harms, "out of time")
 
 
 def _rows(route: Route) -> Iterator[Row]:
-    for step, places in enumerate(route.places):
-        for slot, (x, z) in enumerate(places):
+    for step, positions in enumerate(route.positions):
+        for slot, (x, z) in enumerate(positions):
             who, seen = (f"guard {slot}", None) if slot else ("agent", route.detections[step])
             yield route.episode.number, _ending(route.episode), step, who, x, z, seen

@@ -1,1 +1,1 @@
-"""One module for each task: its arms, and what its write-up concluded."""
+"""One module for each task: its conditions, and what its write-up concluded."""

@@ -18,8 +18,8 @@ from oresund.experiments.reproduction.findings import (
     Table,
     all_of,
     curves,
+    greater,
     listed,
-    more,
     near,
     rate,
 )
@@ -64,7 +64,7 @@ def findings(samples: Samples) -> Study:
         for agent in ("DQN", "DQN, slow steps")
         for chart in curves(
             replace(SUCCESS, title=f"{agent}: wins", by="episode"),
-            {f"{count} against one": samples[arms[agent]] for count, arms in ARENA.items()},
+            {f"{count} against one": samples[group[agent]] for count, group in ARENA.items()},
         )
     ]
     return Study(TITLE, SUMMARY, list(_claims(samples)), [_table(samples)], charts)
@@ -72,29 +72,29 @@ def findings(samples: Samples) -> Study:
 
 def _claims(samples: Samples) -> Iterator[Claim]:
     nominal, slow = (
-        [samples[arms[agent]].wins_of(_from_first_win) for arms in ARENA.values()]
+        [samples[group[agent]].wins_of(_from_first_win) for group in ARENA.values()]
         for agent in ("DQN", "DQN, slow steps")
     )
     striking, random = (
-        [samples[arms[agent]].greedy() for arms in ARENA.values()]
+        [samples[group[agent]].greedy() for group in ARENA.values()]
         for agent in ("Always strike", "Random")
     )
-    said, cut = PUBLISHED_SUCCESS.values(), samples[ARENA[1]["DQN"]].is_cut
+    reported, cut = PUBLISHED_SUCCESS.values(), samples[ARENA[1]["DQN"]].is_cut
     yield Claim(
         "DQN wins 92%, 65% and 38% against one, two and three zombies (within 10 points).",
-        all_of(near(found, target, 0.1) for found, target in zip(nominal, said, strict=True)),
+        all_of(near(found, target, 0.1) for found, target in zip(nominal, reported, strict=True)),
         f"It wins {listed(nominal)}; with slow steps, {listed(slow)}.",
         cut,
     )
     yield Claim(
         "Each further zombie makes the fight harder.",
-        all_of(more(*pair) for pair in pairwise(nominal)),
+        all_of(greater(*pair) for pair in pairwise(nominal)),
         f"It wins {listed(nominal)}.",
         cut,
     )
     yield Claim(
         "The network learns to fight: it beats both always striking and random actions.",
-        all_of(map(more, nominal * 2, striking + random)),
+        all_of(map(greater, nominal * 2, striking + random)),
         f"Always striking wins {listed(striking)}; random actions, {listed(random)}.",
         cut,
     )
@@ -103,7 +103,7 @@ def _claims(samples: Samples) -> Iterator[Claim]:
 def _table(samples: Samples) -> Table:
     rows: list[list[Cell | str]] = []
     for agent, first in ARENA[1].items():
-        found = [samples[arms[agent]] for arms in ARENA.values()]
+        found = [samples[group[agent]] for group in ARENA.values()]
         if agent.startswith("DQN"):
             rows.append(
                 [f"{agent}, in training", *(rate(e.wins_of(_from_first_win)) for e in found)]

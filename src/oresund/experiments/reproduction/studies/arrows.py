@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from oresund.experiments.evaluation import RANDOM
-from oresund.experiments.report.learning import SUCCESS, whole_blocks
+from oresund.experiments.report.learning import SUCCESS, fixed_bins
 from oresund.experiments.reproduction.conditions import ORIGINAL, Condition
 from oresund.experiments.reproduction.findings import (
     Cell,
@@ -18,9 +18,9 @@ from oresund.experiments.reproduction.findings import (
     all_of,
     between,
     curves,
-    gap,
+    difference,
+    greater,
     listed,
-    more,
     near,
     rate,
 )
@@ -92,13 +92,13 @@ CONDITIONS = (STAGE, SWEEP, STEP_TIME, FACTOR)
 
 
 def findings(samples: Samples) -> Study:
-    learners = {f"Stage {stage}": samples[arms["SARSA"]] for stage, arms in STAGE.items()}
+    learners = {f"Stage {stage}": samples[group["SARSA"]] for stage, group in STAGE.items()}
     plot = replace(
         SUCCESS,
         title="SARSA's wins",
         by="episode",
-        is_close_up=True,
-        spans=partial(whole_blocks, unit=BLOCK),
+        is_zoomed=True,
+        bins=partial(fixed_bins, unit=BLOCK),
     )
     claims = [*_on_stages(samples), *_on_settings(samples), *_on_the_interim(samples)]
     tables = [_stages(samples), _settings(samples), _interim(samples)]
@@ -106,9 +106,9 @@ def findings(samples: Samples) -> Study:
 
 
 def _on_stages(samples: Samples) -> Iterator[Claim]:
-    sarsa = {stage: samples[arms["SARSA"]] for stage, arms in STAGE.items()}
+    sarsa = {stage: samples[group["SARSA"]] for stage, group in STAGE.items()}
     wins, cut = {stage: each.wins(EPISODES) for stage, each in sarsa.items()}, sarsa["1"].is_cut
-    late = [samples[arms[LATE]].wins(EPISODES) for arms in STAGE.values()]
+    late = [samples[group[LATE]].wins(EPISODES) for group in STAGE.values()]
     yield Claim(
         "SARSA wins from 89% down to 69% of its games on the six stages (within 10 points).",
         all_of(near(wins[stage], arrows.STAGES[stage][1], 0.1) for stage in STAGES),
@@ -121,64 +121,64 @@ def _on_stages(samples: Samples) -> Iterator[Claim]:
     ]
     yield Claim(
         "Each further dispenser makes the corridor harder.",
-        all_of(more(*pair) for pair in pairwise(counts)),
+        all_of(greater(*pair) for pair in pairwise(counts)),
         f"With one to four, it wins {listed(counts)}.",
         cut,
     )
     threes, fours = [wins["3-apart"], wins["3-adjacent"]], [wins["4"], wins["4-shifted"]]
     yield Claim(
         "Where the dispensers stand does not matter (by 5 points).",
-        all_of(near(gap(*pair), 0, 0.05) for pair in (threes, fours)),
+        all_of(near(difference(*pair), 0, 0.05) for pair in (threes, fours)),
         f"The two layouts of three give {listed(threes)}; those of four, {listed(fours)}.",
         cut,
     )
     random, forward = (
-        [samples[arms[name]].greedy() for arms in STAGE.values()]
+        [samples[group[name]].greedy() for group in STAGE.values()]
         for name in ("Random", "Always forward")
     )
     yield Claim(
         "The learner does better than random actions.",
-        all_of(map(more, wins.values(), random)),
+        all_of(map(greater, wins.values(), random)),
         f"Those win {listed(random)}. Running blind wins {listed(forward)}.",
         cut,
     )
 
 
 def _on_settings(samples: Samples) -> Iterator[Claim]:
-    for name, arms in SWEEP.items():
+    for name, group in SWEEP.items():
         best = max(SWEEPS[name], key=SWEEPS[name].__getitem__)
-        wins = {value: samples[arm].wins(EPISODES) for value, arm in arms.items()}
+        wins = {value: samples[condition].wins(EPISODES) for value, condition in group.items()}
         yield Claim(
             f"Of {', '.join(map(str, wins))}, the best {name} is {best}.",
-            all_of(more(wins[best], found) for value, found in wins.items() if value != best),
+            all_of(greater(wins[best], found) for value, found in wins.items() if value != best),
             f"They win {listed(wins.values())}.",
-            samples[arms[best]].is_cut,
+            samples[group[best]].is_cut,
         )
 
 
 def _on_the_interim(samples: Samples) -> Iterator[Claim]:
-    random = [samples[arms["Random"]].greedy() for arms in STEP_TIME.values()]
-    plain = [samples[arms["Distance alone"]].wins(EPISODES) for arms in STEP_TIME.values()]
+    random = [samples[group["Random"]].greedy() for group in STEP_TIME.values()]
+    plain = [samples[group["Distance alone"]].wins(EPISODES) for group in STEP_TIME.values()]
     cut = samples[STEP_TIME[1]["Distance alone"]].is_cut
     yield Claim(
         "Steps of 0.25 s are harder than steps of 0.05 s.",
-        all_of(more(*each) for each in (random, plain)),
+        all_of(greater(*each) for each in (random, plain)),
         f"At 0.05 s and 0.25 s, random actions win {listed(random)}.",
         cut,
     )
     yield Claim(
         "Rewarded for distance alone, the learner does no better than random (by 5 points).",
-        all_of(between(gap(*pair), high=0.05) for pair in zip(plain, random, strict=True)),
+        all_of(between(difference(*pair), high=0.05) for pair in zip(plain, random, strict=True)),
         f"It wins {listed(plain)}.",
         cut,
     )
     waits = [
-        pooled(*(samples[arm] for (own, _), arm in FACTOR.items() if own == wait)).wins(EPISODES)
+        pooled(*(samples[each] for (own, _), each in FACTOR.items() if own == wait)).wins(EPISODES)
         for wait in (0.75, 1.0)
     ]
     yield Claim(
         "Paying less for a wait wins more.",
-        more(*waits),
+        greater(*waits),
         f"Factors of 0.75 and 1 win {listed(waits)}.",
         cut,
     )
@@ -189,10 +189,10 @@ def _stages(samples: Samples) -> Table:
         [
             stage,
             rate(arrows.STAGES[stage][1]),
-            *(rate(samples[arms[name]].wins(EPISODES)) for name in ("SARSA", LATE)),
-            *(rate(samples[arm].greedy()) for name, arm in arms.items() if name != LATE),
+            *(rate(samples[group[name]].wins(EPISODES)) for name in ("SARSA", LATE)),
+            *(rate(samples[each].greedy()) for name, each in group.items() if name != LATE),
         ]
-        for stage, arms in STAGE.items()
+        for stage, group in STAGE.items()
     ]
     header = (
         "Stage",
@@ -207,9 +207,9 @@ def _stages(samples: Samples) -> Table:
 
 def _settings(samples: Samples) -> Table:
     rows = [
-        _row(f"{name} {value}", SWEEPS[name][value], samples, arm)
-        for name, arms in SWEEP.items()
-        for value, arm in arms.items()
+        _row(f"{name} {value}", SWEEPS[name][value], samples, condition)
+        for name, group in SWEEP.items()
+        for value, condition in group.items()
     ]
     header = ("Setting", "Published", "In training", "Greedy")
     return Table("SARSA's settings", "Win rates on three dispensers, apart.", header, rows)
@@ -217,19 +217,19 @@ def _settings(samples: Samples) -> Table:
 
 def _interim(samples: Samples) -> Table:
     rows = [
-        _row(f"{agent}, {ticks / 20} s a step", said, samples, arm)
-        for ticks, arms in STEP_TIME.items()
-        for (agent, arm), said in zip(arms.items(), STEP_TIMES[ticks], strict=True)
+        _row(f"{agent}, {ticks / 20} s a step", reported, samples, condition)
+        for ticks, group in STEP_TIME.items()
+        for (agent, condition), reported in zip(group.items(), STEP_TIMES[ticks], strict=True)
     ]
     rows += [
-        _row(f"Wait x{wait}, past the lane x{past}", FACTORS[wait, past], samples, arm)
-        for (wait, past), arm in FACTOR.items()
+        _row(f"Wait x{wait}, past the lane x{past}", FACTORS[wait, past], samples, condition)
+        for (wait, past), condition in FACTOR.items()
     ]
     caption = "Win rates past one dispenser that fires every 16 ticks."
     header = ("Agent", "Published", "In training", "Greedy")
     return Table("Step time and reward factors", caption, header, rows)
 
 
-def _row(label: str, said: float, samples: Samples, arm: Condition) -> list[Cell | str]:
-    wins = None if arm.policy else samples[arm].wins(EPISODES)
-    return [label, rate(said), rate(wins), rate(samples[arm].greedy())]
+def _row(label: str, reported: float, samples: Samples, condition: Condition) -> list[Cell | str]:
+    wins = None if condition.policy else samples[condition].wins(EPISODES)
+    return [label, rate(reported), rate(wins), rate(samples[condition].greedy())]

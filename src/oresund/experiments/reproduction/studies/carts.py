@@ -17,10 +17,10 @@ from oresund.experiments.reproduction.findings import (
     between,
     counted,
     curves,
-    fact,
     listed,
     near,
     rate,
+    verdict_of,
 )
 from oresund.experiments.reproduction.samples import LAST, Sample, first_win
 
@@ -64,16 +64,16 @@ CONDITIONS = (CROSSING, ONE_TRACK)
 
 
 def findings(samples: Samples) -> Study:
-    fixed = {f"{tracks} tracks": samples[arms[FIXED]] for tracks, arms in CROSSING.items()}
+    fixed = {f"{tracks} tracks": samples[group[FIXED]] for tracks, group in CROSSING.items()}
     chart = curves(replace(SUCCESS, title="Crossings with fixed goals", by="episode"), fixed)
     return Study(TITLE, SUMMARY, list(_claims(samples)), [_table(samples)], chart)
 
 
 def _claims(samples: Samples) -> Iterator[Claim]:
-    fixed = [samples[arms[FIXED]] for arms in CROSSING.values()]
+    fixed = [samples[group[FIXED]] for group in CROSSING.values()]
     yield Claim(
         "The rule finds a way over two, three and four tracks (in any run).",
-        fact(all(each.each(first_win) for each in fixed)),
+        verdict_of(all(each.each(first_win) for each in fixed)),
         f"{', '.join(map(_crossed, fixed))} seeds do, after "
         f"{listed((each.each(first_win) for each in fixed), amount)} attempts.",
         fixed[0].is_cut,
@@ -94,12 +94,12 @@ def _claims(samples: Samples) -> Iterator[Claim]:
 
 
 def _table(samples: Samples) -> Table:
-    arms = [(1, "Rule, position only", ONE_TRACK)]
-    arms += [(tracks, *entry) for tracks, each in CROSSING.items() for entry in each.items()]
+    group = [(1, "Rule, position only", ONE_TRACK)]
+    group += [(tracks, *entry) for tracks, each in CROSSING.items() for entry in each.items()]
     rows: list[list[Cell | str]] = []
-    for tracks, agent, arm in arms:
-        sample, in_training = samples[arm], ["", "", ""]
-        if arm.preset == ORIGINAL:
+    for tracks, agent, condition in group:
+        sample, in_training = samples[condition], ["", "", ""]
+        if condition.preset == ORIGINAL:
             first = amount(sample.each(first_win))
             rows.append([str(tracks), agent, _crossed(sample), first, rate(sample.wins())])
         else:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oresund.experiments.evaluation import RANDOM
-from oresund.experiments.report.learning import whole_blocks
+from oresund.experiments.report.learning import fixed_bins
 from oresund.experiments.report.tasks.pacman import DIAMONDS
 from oresund.experiments.reproduction.conditions import ORIGINAL, Condition
 from oresund.experiments.reproduction.findings import (
@@ -21,8 +21,8 @@ from oresund.experiments.reproduction.findings import (
     amount,
     between,
     curves,
+    greater,
     listed,
-    more,
     near,
     rate,
 )
@@ -58,12 +58,12 @@ FEW_EPISODES = 100  # for networks that are slow to play
 
 
 def _maze(variant: str) -> dict[str, Condition]:
-    task, haunted = f"pacman:{variant}", variant.startswith("map")
-    cut = {**PPO_CUT, "steps": 100_000 if haunted else 60_000}
+    task, has_zombie = f"pacman:{variant}", variant.startswith("map")
+    cut = {**PPO_CUT, "steps": 100_000 if has_zombie else 60_000}
     return {
         "PPO": Condition(task, ORIGINAL, cut=cut, episodes=FEW_EPISODES, quick_share=0.07),
         "Tabular Q": Condition(task, "original-tabular"),
-        "Default": Condition(task, cut={"steps": 4_000_000 if haunted else 1_000_000}),
+        "Default": Condition(task, cut={"steps": 4_000_000 if has_zombie else 1_000_000}),
         "Script": Condition(task, policy="scripted"),
         "Random": Condition(task, policy=RANDOM),
     }
@@ -86,7 +86,7 @@ CONDITIONS = (MAZE, RING, LONGER_RING)
 def findings(samples: Samples) -> Study:
     first = {name: samples[MAZE["map1"][name]] for name in ("PPO", "Tabular Q")}
     second = {name: samples[MAZE["empty"][name]] for name in ("PPO", "Tabular Q")}
-    plot = replace(DIAMONDS, by="step", spans=partial(whole_blocks, unit=BLOCK))
+    plot = replace(DIAMONDS, by="step", bins=partial(fixed_bins, unit=BLOCK))
     charts = [
         *curves(replace(plot, title="Diamonds on Map 1"), first),
         *curves(replace(plot, title="Diamonds on Map 1, with no zombie"), second),
@@ -117,7 +117,7 @@ def _on_ppo(samples: Samples) -> Iterator[Claim]:
     ]
     yield Claim(
         "PPO's wins on Map 1 get shorter as it trains.",
-        more(*ends),
+        greater(*ends),
         f"Its first and last {COMPARED_WINS} take {listed(ends, amount)} steps."
         if enough
         else f"It has too few wins to tell: at most {max(map(len, lengths))} in a run.",
@@ -145,14 +145,14 @@ def _on_the_table(samples: Samples) -> Iterator[Claim]:
     by_ppo, by_table = ([each.final("diamonds") for each in side] for side in (ppo, table))
     yield Claim(
         "PPO does better than tabular Q-learning.",
-        all_of(map(more, by_ppo, by_table)),
+        all_of(map(greater, by_ppo, by_table)),
         f"It ends on {listed(by_ppo, amount)} diamonds, against {listed(by_table, amount)}.",
         ppo[0].is_cut,
     )
 
 
 def _on_the_ring(samples: Samples) -> Iterator[Claim]:
-    discrete, continuous = (samples[arms["PPO"]] for arms in RING.values())
+    discrete, continuous = (samples[group["PPO"]] for group in RING.values())
     found = [each.final("diamonds", RING_EPISODES) for each in (discrete, continuous)]
     yield Claim(
         f"On the ring, PPO collects {PUBLISHED_RING_DIAMONDS} to 52 diamonds after 15,000 steps.",
@@ -171,15 +171,15 @@ def _on_the_ring(samples: Samples) -> Iterator[Claim]:
 def _mazes(samples: Samples) -> Table:
     rows: list[list[Cell | str]] = []
     for variant, name in MAZES.items():
-        for agent, arm in MAZE[variant].items():
-            sample, is_ppo = samples[arm], agent == "PPO"
-            said = rate(PUBLISHED_WINS if is_ppo and variant == "map1" else None)
+        for agent, condition in MAZE[variant].items():
+            sample, is_ppo = samples[condition], agent == "PPO"
+            reported = rate(PUBLISHED_WINS if is_ppo and variant == "map1" else None)
             steps = str(PUBLISHED_STEPS.get(variant, "")) if is_ppo else ""
             wins, lengths = (
-                (None, None) if arm.policy else (sample.wins(), sample.each(_win_length))
+                (None, None) if condition.policy else (sample.wins(), sample.each(_win_length))
             )
             diamonds = amount(sample.evaluated("diamonds"))
-            figures = said, rate(wins), rate(sample.greedy()), diamonds, steps, amount(lengths)
+            figures = reported, rate(wins), rate(sample.greedy()), diamonds, steps, amount(lengths)
             rows.append([name, agent, *figures])
     header = ("Maze", "Agent", "Published", f"Last {LAST} in training", "Greedy", "Diamonds")
     caption = (
@@ -191,14 +191,16 @@ def _mazes(samples: Samples) -> Table:
 
 def _rings(samples: Samples) -> Table:
     rows: list[list[Cell | str]] = []
-    for moves, arms in RING.items():
+    for moves, group in RING.items():
         longer = {"PPO, four times as long": LONGER_RING} if moves == "Discrete" else {}
-        for agent, arm in (arms | longer).items():
-            if sample := samples.get(arm):
-                said = ("45 to 52" if moves == "Discrete" else "erratic") if agent == "PPO" else ""
-                last = None if arm.policy else sample.final("diamonds", RING_EPISODES)
+        for agent, condition in (group | longer).items():
+            if sample := samples.get(condition):
+                reported = (
+                    ("45 to 52" if moves == "Discrete" else "erratic") if agent == "PPO" else ""
+                )
+                last = None if condition.policy else sample.final("diamonds", RING_EPISODES)
                 greedy = amount(sample.evaluated("diamonds"))
-                rows.append([moves, agent, said, amount(last), greedy])
+                rows.append([moves, agent, reported, amount(last), greedy])
     header = ("Moves", "Agent", "Published", f"Last {RING_EPISODES} in training", "Greedy")
     return Table("The ring", "Diamonds collected, of 52.", header, rows)
 

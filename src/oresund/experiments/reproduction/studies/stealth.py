@@ -22,14 +22,14 @@ from oresund.experiments.reproduction.findings import (
     between,
     counted,
     curves,
-    fact,
+    greater,
     listed,
-    more,
     near,
     rate,
+    verdict_of,
 )
 from oresund.experiments.reproduction.samples import LAST, Sample, first_win, pooled
-from oresund.experiments.runs.run import Run
+from oresund.experiments.runs.run import StoredRun
 from oresund.experiments.runs.storage import Table as Episodes
 from oresund.experiments.scoring import Estimate
 from oresund.tasks import FAMILIES
@@ -40,7 +40,7 @@ SUMMARY = (
     "write-up's curves do not look measured. Every episode has a new maze. A run has converged "
     "once its last 50 episodes reach nine tenths of its final win rate, if that is 20% or more."
 )
-WINDOW, CONVERGED_SHARE, LEAST_FINAL_RATE = 50, 0.9, 0.2
+WINDOW, CONVERGED_SHARE, MIN_FINAL_RATE = 50, 0.9, 0.2
 PUBLISHED_FIRST_GOAL = 18
 TIMED_CALLS, TIMED_ROUNDS = 30, 8
 Times = dict[str, Estimate]  # microseconds for one action, by agent
@@ -93,7 +93,7 @@ def findings(samples: Samples) -> Study:
 
 
 def _across(samples: Samples, agent: str) -> list[Sample]:
-    return [samples[arms[agent]] for arms in LAYOUT.values()]
+    return [samples[group[agent]] for group in LAYOUT.values()]
 
 
 def _on_the_two_agents(samples: Samples) -> Iterator[Claim]:
@@ -103,7 +103,7 @@ def _on_the_two_agents(samples: Samples) -> Iterator[Claim]:
     runs = pooled(*_across(samples, BASELINE))
     yield Claim(
         "The baseline never reaches the goal.",
-        fact(runs.each(first_win) is None),
+        verdict_of(runs.each(first_win) is None),
         f"It does in {counted(runs, runs.each(first_win))} runs.",
         runs.is_cut,
     )
@@ -134,7 +134,7 @@ def _on_speed(samples: Samples, times: Times) -> Iterator[Claim]:
     slow, quick = plain.each(episodes_to_converge), enhanced.each(episodes_to_converge)
     yield Claim(
         "It converges sooner: in about 300 episodes, against 500.",
-        more(slow, quick),
+        greater(slow, quick),
         f"{counted(enhanced, quick)} of its runs converge, after {amount(quick)} episodes. "
         f"Of the baseline's, {counted(plain, slow)} do.",
         enhanced.is_cut,
@@ -142,7 +142,7 @@ def _on_speed(samples: Samples, times: Times) -> Iterator[Claim]:
     pair = times[ENHANCED], times[BASELINE]
     yield Claim(
         "It takes a little longer to choose an action.",
-        more(*pair),
+        greater(*pair),
         f"The two take {listed(pair, amount)} microseconds.",
     )
 
@@ -159,7 +159,7 @@ def _on_enhancements(samples: Samples) -> Iterator[Claim]:
 
 
 def _gain(samples: Samples, other: str) -> Estimate:
-    """Of the enhanced agent over another, paired by layout and seed."""
+    """The enhanced agent's gain in win rate over another, paired by layout and seed."""
     ours, theirs = (pooled(*_across(samples, agent)).wins().values for agent in (ENHANCED, other))
     return Estimate.of(np.subtract(ours, theirs))
 
@@ -205,7 +205,7 @@ def _costs(samples: Samples, times: Times) -> Table:
 
 def episodes_to_converge(table: Episodes) -> float | None:
     wins = table["success"]
-    if len(wins) < LAST or (final := wins[-LAST:].mean()) < LEAST_FINAL_RATE:
+    if len(wins) < LAST or (final := wins[-LAST:].mean()) < MIN_FINAL_RATE:
         return None
     moving = np.convolve(wins, np.ones(WINDOW), "valid") / WINDOW
     return float(np.argmax(moving >= CONVERGED_SHARE * final) + WINDOW)
@@ -228,6 +228,6 @@ def _action_times(samples: Samples) -> Times:
     return {agent: Estimate.of(times) for agent, times in zip(acts, best, strict=True)}
 
 
-def _one_action(run: Run) -> Callable[[], object]:
+def _one_action(run: StoredRun) -> Callable[[], object]:
     observation = np.zeros((1, *run.task().observation_space.shape), np.float32)
     return partial(run.policy(), observation)

@@ -23,7 +23,7 @@ RayOption = Annotated[
 ]
 
 
-class Tally:
+class JobCounter:
     """Prints a line for each run that ends."""
 
     def __init__(self) -> None:
@@ -47,14 +47,14 @@ class Tally:
 
 
 @contextmanager
-def tallied() -> Iterator[Tally]:
-    """Turn a stop into advice, and a failure of any run into the exit status."""
-    tally = Tally()
+def counting_jobs() -> Iterator[JobCounter]:
+    """Count results. On an interrupt, say how to resume; if any run failed, exit with status 1."""
+    counter = JobCounter()
     try:
-        yield tally
+        yield counter
     except KeyboardInterrupt as stop:
         warn("Stopped. The same command goes on from here.")
         raise typer.Exit(SIGNAL_EXIT_BASE + getattr(stop, "signal_number", signal.SIGINT)) from None
-    if tally.failed:
+    if counter.failed:
         warn("Some runs failed. The same command tries them again.")
         raise typer.Exit(1)

@@ -16,20 +16,20 @@ from oresund.experiments.report.charts import SCORES, Canvas
 FLOOR, UNTRIED = "#f3f5f8", "#c3c9d2"
 
 
-def draw_plan(axes: Axes, cells: NDArray[Any], colours: Sequence[str], corner: int = 0) -> None:
+def draw_maze(axes: Axes, cells: NDArray[Any], colours: Sequence[str], corner: int = 0) -> None:
     """Paint `cells[x, z]`, which index `colours`, with north up and in the world's coordinates."""
     width, depth = cells.shape
     extent = corner, corner + width, corner + depth, corner
-    palette = ListedColormap(list(colours))
-    axes.imshow(cells.T, palette, vmin=0, vmax=len(colours) - 1, extent=extent)
+    colormap = ListedColormap(list(colours))
+    axes.imshow(cells.T, colormap, vmin=0, vmax=len(colours) - 1, extent=extent)
     axes.set_axis_off()
 
 
 def action_values(agent: Agent, observations: NDArray[Any]) -> NDArray[np.float64]:
-    """A table's values, as (observations, actions). NaN where one still has its first value."""
+    """A Q-table's values, as (observations, actions). NaN where one still has its initial value."""
     values = agent.policy.scores(observations).astype(np.float64)
-    unmet = np.full_like(observations[:1], np.finfo(np.float32).max)
-    return np.where(values == agent.policy.scores(unmet), np.nan, values)
+    unseen = np.full_like(observations[:1], np.finfo(np.float32).max)
+    return np.where(values == agent.policy.scores(unseen), np.nan, values)
 
 
 def is_table(agent: Agent) -> bool:
