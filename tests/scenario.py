@@ -77,8 +77,8 @@ def agent_xml(name, handlers, at, yaw=0, pitch=0, inventory=(), mode="Survival")
       </AgentSection>"""
 
 
-def block(x, y, z, name, looks=""):
-    return f'<DrawBlock x="{x}" y="{y}" z="{z}" type="{name}" {looks}/>'
+def block(x, y, z, name, attributes=""):
+    return f'<DrawBlock x="{x}" y="{y}" z="{z}" type="{name}" {attributes}/>'
 
 
 def cuboid(x1, y1, z1, x2, y2, z2, name):
@@ -161,7 +161,7 @@ class Scenario:
 
     @property
     def raw_world(self):
-        """As a kernel's argument."""
+        """The world as a kernel takes it."""
         return self.simulation.episodes.first["world"]
 
     def state_at(self, x, y, z):
@@ -197,7 +197,7 @@ class Scenario:
 
     @property
     def dropped(self):
-        """How many of each item lie about."""
+        """The number of each item lying on the ground."""
         found = Counter()
         for each in self.items:
             found[describe_item(int(each["item"]))[0]] += int(each["count"])
@@ -214,7 +214,7 @@ class Scenario:
         return self
 
     def tick(self, count=1):
-        """Run until the mission ends, if that is sooner."""
+        """Run `count` ticks, or until the mission ends."""
         for _ in range(count):
             if not self.over:
                 (self._observation,), (self.outcome,) = self.simulation.step(NO_ACTION)
@@ -222,13 +222,13 @@ class Scenario:
         return self
 
     def do(self, *commands):
-        """A tick for each command."""
+        """Send each command, and run a tick after each."""
         for text in commands:
             self.send(text).tick()
         return self
 
     def trace(self, count, read):
-        """`read(self)` after each of some ticks."""
+        """Run `count` ticks, and list `read(self)` after each."""
         return [read(self.tick()) for _ in range(count)]
 
     def ticks_until(self, condition, limit=2000):

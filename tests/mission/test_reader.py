@@ -47,7 +47,7 @@ def test_handlers_are_read_in_document_order(courtyard: str) -> None:
     )
 
 
-def test_a_later_stage_can_point_at_an_element(courtyard: str) -> None:
+def test_later_checks_can_point_at_an_element(courtyard: str) -> None:
     mission = m.parse_mission(courtyard, source="yard.xml")
     lava = mission.server.handlers.decorators[0].drawings[2]
     assert str(lava.error("too hot.", mission.source)) == "yard.xml:18: <DrawBlock>: too hot."
@@ -131,7 +131,7 @@ def test_the_extension_may_take_any_prefix(courtyard: str) -> None:
         ("ProjectMalmo", "projectmalmo", 2, "Mission", "the root must be <Mission xmlns="),
     ],
 )
-def test_a_fault_is_located_and_explained(
+def test_an_error_is_located_and_explained(
     courtyard: str, old: str, new: str, line: int, element: str, says: str
 ) -> None:
     error = refusal(courtyard.replace(old, new))

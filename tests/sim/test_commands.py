@@ -8,20 +8,24 @@ def discrete(draw="", handlers=DISCRETE, **options):
     return Scenario(draw, handlers, **options)
 
 
-def paces(game, ticks):
+def forward_inputs(game, ticks):
     return game.trace(ticks, lambda game: float(game.body.forward))
 
 
 def test_move_is_eased_and_strafe_is_not():
     game = Scenario().send("move 1", "strafe 1")
-    assert paces(game, 6) == pytest.approx([0.1667, 0.4444, 0.7222, 0.9074, 0.9846, 1], abs=1e-4)
+    assert forward_inputs(game, 6) == pytest.approx(
+        [0.1667, 0.4444, 0.7222, 0.9074, 0.9846, 1], abs=1e-4
+    )
     assert Scenario().do("strafe 1").body.x == pytest.approx(0.5 - 0.098)
 
 
 def test_only_a_new_target_restarts_the_easing():
-    assert paces(Scenario().do("move 1").send("move 1"), 1) == pytest.approx([0.4444], abs=1e-4)
+    assert forward_inputs(Scenario().do("move 1").send("move 1"), 1) == pytest.approx(
+        [0.4444], abs=1e-4
+    )
     again = Scenario().do("move 1").send("move 0", "move 1")
-    assert paces(again, 1) == pytest.approx([0.3056], abs=1e-4)
+    assert forward_inputs(again, 1) == pytest.approx([0.3056], abs=1e-4)
 
 
 def test_turning_is_nine_degrees_a_tick_and_pitch_stops_at_90():
@@ -29,7 +33,7 @@ def test_turning_is_nine_degrees_a_tick_and_pitch_stops_at_90():
     assert (game.body.yaw, game.body.pitch) == (450, 90)
 
 
-def test_a_crouching_strafe_dies_away_and_stays_dead():
+def test_a_crouching_strafe_decays_and_does_not_come_back():
     game = Scenario().send("crouch 1", "strafe 1").tick(20).send("crouch 0").tick(20)
     assert 0.4 < game.body.x < 0.5
 

@@ -85,10 +85,10 @@ def test_what_is_taken_as_written_gets_no_note(options):
 
 
 @given(st.sampled_from(sorted(BLOCK_IDS)), st.integers(0, 15))
-def test_looks_that_describe_a_block_are_never_said_to_be_ignored(name, metadata):
-    looks = describe_state(block_state(name) & ~15 | metadata)[1:]
-    pairs = zip(("colour", "face", "variant"), looks, strict=True)
-    attributes = " ".join(f'{look}="{value}"' for look, value in pairs if value)
+def test_attributes_that_describe_a_block_are_never_said_to_be_ignored(name, metadata):
+    values = describe_state(block_state(name) & ~15 | metadata)[1:]
+    pairs = zip(("colour", "face", "variant"), values, strict=True)
+    attributes = " ".join(f'{key}="{value}"' for key, value in pairs if value)
     assert notes_of(draw=block(3, 4, 3, name, attributes)) == []
 
 

@@ -1,4 +1,4 @@
-"""A cycle would keep a world's arrays until the collector's next full pass, which is rare."""
+"""A reference cycle would keep a world's arrays until the next full collection, which is rare."""
 
 import gc
 import weakref

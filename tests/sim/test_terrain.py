@@ -109,7 +109,7 @@ def test_drawing_a_block_removes_the_entities_drawn_before_it():
         ),
     ],
 )
-def test_what_cannot_run_is_refused_with_its_place(options, message):
+def test_what_cannot_run_is_refused_with_its_line(options, message):
     with pytest.raises(MissionError, match=rf"mine\.xml:\d+: .*{message}"):
         compile_mission(parse_mission(mission_xml(**options), source="mine.xml"))
 

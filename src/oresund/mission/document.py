@@ -1,6 +1,7 @@
-"""MERGED: Files and text to an XML tree, safely: bounded in size, and with no entities.
+"""Parsing files and text into an XML tree, safely: bounded in size, and with no entities.
 
-Tags as the declarations spell them (`oresund:Patrol`), and as lxml does (`{urn:...}Patrol`).
+Also converts tags between the element classes' spelling (`oresund:Patrol`) and lxml's
+(`{urn:...}Patrol`).
 """
 
 import re
@@ -15,7 +16,11 @@ from oresund.mission.errors import MissionError
 
 MOST_MEGABYTES = 32
 MOST_BYTES = MOST_MEGABYTES * 2**20
+MALMO_NAMESPACE = "http://ProjectMalmo.microsoft.com"
+EXTENSION_NAMESPACE = "urn:oresund:1"
+EXTENSION_PREFIX = "oresund"
 
+_PREFIXES = {MALMO_NAMESPACE: "", EXTENSION_NAMESPACE: f"{EXTENSION_PREFIX}:"}
 _LAST_STORED_LINE = 2**16 - 1
 _SPACE_BEFORE_DECLARATION = re.compile(rb"(?:\xef\xbb\xbf)?(\s+)(<\?xml\s[^>]*\?>)")
 
@@ -84,21 +89,14 @@ class _Prolog:
         pass
 
 
-MALMO_NAMESPACE = "http://ProjectMalmo.microsoft.com"
-EXTENSION_NAMESPACE = "urn:oresund:1"
-EXTENSION_PREFIX = "oresund"
-
-_PREFIXES = {MALMO_NAMESPACE: "", EXTENSION_NAMESPACE: f"{EXTENSION_PREFIX}:"}
-
-
 def qualified(tag: str) -> str:
-    """From the declarations' spelling to lxml's."""
+    """Convert a tag from the element classes' spelling to lxml's."""
     prefix, _, name = tag.rpartition(":")
     return f"{{{EXTENSION_NAMESPACE if prefix else MALMO_NAMESPACE}}}{name}"
 
 
 @lru_cache(maxsize=256)
 def declared(tag: str) -> str:
-    """From lxml's spelling to the declarations'. Any other namespace stays in its braces."""
+    """Convert a tag from lxml's spelling to the classes'. Other namespaces keep their braces."""
     namespace, _, name = tag.removeprefix("{").rpartition("}")
     return _PREFIXES.get(namespace, f"{{{namespace}}}") + name

@@ -21,7 +21,7 @@ from oresund.mission.layout import Layout, layout_of
 
 @dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(field,))
 class _Declared:
-    """Makes each subclass a frozen, keyword-only dataclass, by default named in XML as it is."""
+    """Makes each subclass a frozen, keyword-only dataclass, whose tag defaults to its name."""
 
     tag: ClassVar[str]
     layout: ClassVar[Layout]

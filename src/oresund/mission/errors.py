@@ -5,7 +5,7 @@ from oresund.terminal import escaped
 
 
 class MissionError(OresundError):
-    """A fault in a mission, shown as `file:line: <Element>: problem` as far as those are known."""
+    """An error in a mission, shown as `file:line: <Element>: problem` as far as is known."""
 
     def __init__(
         self,
@@ -28,4 +28,4 @@ class MissionError(OresundError):
 
 
 class UnsupportedError(MissionError, LackingError):
-    """The mission is good Malmo, but asks for something that Oresund does not simulate."""
+    """The mission is valid in Malmo, but asks for something that Oresund does not simulate."""

@@ -43,7 +43,7 @@ def flat_features(generator_string: str) -> tuple[str, ...]:
 
 
 def flat_faults(generator_string: str) -> tuple[str, ...]:
-    """Where the world is not the one that the string spells: the first fault of each kind."""
+    """Messages on where the world differs from what the string says: the first of each kind."""
     return _read(generator_string).faults
 
 

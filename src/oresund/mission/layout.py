@@ -4,23 +4,10 @@ import re
 from dataclasses import MISSING, Field, dataclass, fields
 from reprlib import repr as brief
 from types import NoneType, UnionType
-from typing import (
-    TYPE_CHECKING,
-    Annotated,
-    Any,
-    Literal,
-    NamedTuple,
-    TypeVar,
-    Union,
-    get_args,
-    get_origin,
-)
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin
 
 from oresund.errors import OresundError
 from oresund.mission.values import Boolean, Choice, Integer, Number, Text, Value
-
-if TYPE_CHECKING:
-    from oresund.mission.element import Element
 
 _PLAIN_VALUES: dict[type, Value] = {bool: Boolean(), int: Integer(), float: Number(), str: Text()}
 _Marker = TypeVar("_Marker")
@@ -77,7 +64,7 @@ class Slot:
     name: str  # as written in XML; a field that takes several kinds of child keeps its own
     default: object  # MISSING if required
     value: Value | None  # None if the field holds elements
-    classes: "dict[str, type[Element]]"  # by tag
+    classes: dict[str, type[Any]]  # subclasses of `Element`, by tag
     is_attribute: bool
     count: Count | None  # None unless repeated
     wrapper: str | None

@@ -1,7 +1,4 @@
-"""MERGED: The elements that Malmo has and Oresund does not simulate, each with a remedy.
-
-Mission XML to elements.
-"""
+"""Reading Mission XML into elements, with errors that give the line and a remedy."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -35,7 +32,8 @@ _TERRAIN = (
 _CRAFT = "Use <SimpleCraftCommands>, which crafts and smelts anywhere."
 _REMOVE = "Remove it if the agent can do without."
 
-# By parent, then by name. Their own children need no entry: the parent is refused first.
+# Elements that Malmo has and Oresund does not simulate, with remedies: by parent, then by name.
+# Their own children need no entry: the parent is refused first.
 UNSUPPORTED: dict[str, dict[str, str]] = {
     "ServerHandlers": {
         "BiomeGenerator": _TERRAIN,
@@ -58,7 +56,6 @@ UNSUPPORTED: dict[str, dict[str, str]] = {
         "AgentQuitFromSmeltingItem": _REMOVE,
     },
 }
-
 
 _SCHEMA_HINT = "{http://www.w3.org/2001/XMLSchema-instance}"  # such as xsi:schemaLocation
 _E = TypeVar("_E", bound=Element)
@@ -194,7 +191,7 @@ def _describe(slot: Slot) -> str:
 
 
 def _name(node: Node) -> str:
-    """The tag as the declarations spell it, whichever prefixes the document chose."""
+    """The tag as the element classes spell it, whichever prefixes the document chose."""
     return declared(str(node.tag))
 
 

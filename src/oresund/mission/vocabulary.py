@@ -1,4 +1,4 @@
-"""The names that a mission may use for blocks, items, entities and their looks."""
+"""The names that a mission may use for blocks, items, entities, variants and commands."""
 
 
 def _names(text: str) -> tuple[str, ...]:

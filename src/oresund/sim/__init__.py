@@ -1,1 +1,1 @@
-"""Malmo's layer over the game: missions become scenes and rules, and batches of worlds step."""
+"""Malmo's layer over the game: compiles missions, and steps batches of worlds."""

@@ -1,4 +1,4 @@
-"""The arrays of a batch of episodes: how large they start, and how they grow."""
+"""The arrays of a batch of episodes: their capacities, and growing them on overflow."""
 
 import math
 from collections.abc import Callable
@@ -19,8 +19,21 @@ from oresund.sim.rewards.rules import MOST_TOUCHED
 from oresund.sim.state import COMMAND_OVERFLOW, ROAMING, TOUCH_OVERFLOW, Episode
 from oresund.sim.subsystems import LOADED, load_subsystems
 
-HOOK_COMMANDS = 16  # that a task's hooks may send between two ticks
-EVENTS_PER_INTERACTION = 8  # the most is crafting's: five ingredients and a product
+HOOK_COMMANDS = 16  # commands that a task's hooks may send between two ticks
+EVENTS_PER_INTERACTION = 8  # the worst case is crafting: five ingredients and a product
+_OVERFLOWS = {
+    game.LIVING_OVERFLOW: "living",
+    game.ITEM_OVERFLOW: "items",
+    game.BRICK_OVERFLOW: "bricks",
+    game.PROJECTILE_OVERFLOW: "projectiles",
+    game.CONTAINER_OVERFLOW: "containers",
+    game.BLOCK_TICK_OVERFLOW: "block_ticks",
+    game.UPDATE_OVERFLOW: "updates",
+    game.EFFECT_OVERFLOW: "effects",
+    game.CART_OVERFLOW: "carts",
+    TOUCH_OVERFLOW: "touches",
+    COMMAND_OVERFLOW: "commands",
+}
 
 T = TypeVar("T")
 
@@ -69,50 +82,34 @@ class Capacities(NamedTuple):
         }
 
     def grown(self, overflow: int) -> "Capacities":
-        """With half as much again of whatever is short."""
+        """A copy in which each capacity with a bit in `overflow` is half as large again."""
         sizes = self._asdict()
         return self._replace(
             **{name: sizes[name] * 3 // 2 + 1 for bit, name in _OVERFLOWS.items() if overflow & bit}
         )
 
 
-_OVERFLOWS = {
-    game.LIVING_OVERFLOW: "living",
-    game.ITEM_OVERFLOW: "items",
-    game.BRICK_OVERFLOW: "bricks",
-    game.PROJECTILE_OVERFLOW: "projectiles",
-    game.CONTAINER_OVERFLOW: "containers",
-    game.BLOCK_TICK_OVERFLOW: "block_ticks",
-    game.UPDATE_OVERFLOW: "updates",
-    game.EFFECT_OVERFLOW: "effects",
-    game.CART_OVERFLOW: "carts",
-    TOUCH_OVERFLOW: "touches",
-    COMMAND_OVERFLOW: "commands",
-}
-
-
 class EpisodeBatch(Storage):
-    """A batch of episodes, which can make room for more."""
+    """A batch of episodes whose arrays grow on demand."""
 
     def __init__(self, count: int, capacities: Capacities) -> None:
         require_memory(memory_of(count, capacities))
         super().__init__(Episode, count, capacities.lengths())
         self.capacities = capacities
-        self.explore: Callable[[EpisodeBatch, int], None] | None = (
-            None  # brings a save into a world
-        )
+        # Loads the part of a saved world that one world's agents have come near.
+        self.explore: Callable[[EpisodeBatch, int], None] | None = None
         self.point("subsystems", LOADED)
 
     def grow_capacity(self) -> None:
-        """Grow the arrays that any world is short of, and load the mechanics that any wants."""
+        """Grow the arrays that overflowed in any world, and load the subsystems that any wants."""
         worlds = self.heads["world"]
         overflow = int(np.bitwise_or.reduce(worlds["overflow"]))
         if overflow & game.SUBSYSTEM_MISSING:
             load_subsystems(int(np.bitwise_or.reduce(worlds["wants"])))
         self.resize(self.capacities.grown(overflow))
-        strayed = np.flatnonzero(worlds["overflow"] & game.UNEXPLORED).tolist()
+        unexplored = np.flatnonzero(worlds["overflow"] & game.UNEXPLORED).tolist()
         worlds["overflow"] = 0
-        for index in strayed:
+        for index in unexplored:
             assert self.explore
             self.explore(self, index)
 
@@ -125,14 +122,14 @@ class EpisodeBatch(Storage):
                 self.replace(name, _resized(array, lengths[name]))
 
     def copy(self) -> "EpisodeBatch":
-        """Another batch just like this one, which refers to the same scene and plan."""
+        """A copy of the batch, which shares its scene and `MissionParams`."""
         other = EpisodeBatch(len(self.heads), self.capacities)
         other._targets, other.explore = dict(self._targets), self.explore
         other.overwrite(self.heads, self.arrays)
         return other
 
     def call(self, kernel: Callable[..., T], *arguments: Any, index: int = 0) -> T:
-        """Call a kernel on one world, and again for as long as it runs short of room."""
+        """Call a kernel on one world, growing the batch and retrying while it overflows."""
         world = self.heads[index]["world"]
         result = kernel(world, *arguments)
         while world["overflow"]:
@@ -147,7 +144,7 @@ def _bytes_each(capacities: Capacities) -> int:
 
 
 def memory_of(count: int, capacities: Capacities) -> Need:
-    """That of `count` worlds."""
+    """The memory that `count` worlds need."""
     each = _bytes_each(capacities)
     return Need(count * each, f"{count:,} worlds of {each:,} bytes", "Use fewer envs.")
 
@@ -164,7 +161,7 @@ def _resized(old: NDArray[Any], length: int) -> NDArray[Any]:
 
 @inlined
 def has_capacity(episode: Episode) -> bool:
-    """Whether the most that a tick can add would fit. If not, `overflow` says what is lacking."""
+    """Whether the most that a tick can add would fit. If not, sets the `overflow` bits."""
     world, params = episode.world, episode.params
     touched = MOST_TOUCHED * params.touch_rules * (episode.command_count + 1)
     if 2 * (episode.touch_count + touched) > len(episode.touches):
@@ -178,7 +175,7 @@ def has_capacity(episode: Episode) -> bool:
 
 @kernel
 def first_stray(episode: Episode) -> int:
-    """The role of a player who is too far from every visit, or NOBODY."""
+    """The role of a player who is beyond `VISIT_RADIUS` of every `Visit`, or NOBODY."""
     for role in range(len(episode.agents)):
         body = episode.world.living[role]
         x, z = math.floor(body.x) >> CHUNK_BITS, math.floor(body.z) >> CHUNK_BITS
@@ -193,6 +190,6 @@ def first_stray(episode: Episode) -> int:
 
 @inlined
 def require_no_overflow(world: game.World) -> None:
-    """After a hook that cannot be run again, a shortage would mean that something was lost."""
-    if world.overflow & ~game.UNEXPLORED:  # that one leads to an error of its own
+    """Raise if a hook overflowed: it cannot be run again, so what it added would be lost."""
+    if world.overflow & ~game.UNEXPLORED:  # UNEXPLORED leads to an error of its own
         raise RuntimeError("only a task's reset hook may draw blocks or add entities")

@@ -1,89 +1,35 @@
-"""MERGED: Calling a task's hooks, and holding observations back when they lag.
+"""Calling a task's hooks, and delaying observations when they lag."""
 
-Putting a world back at the start of its mission.
-"""
-
-from oresund.game.entities.pool import GROUPS, group_of
-from oresund.game.rng import seed_world
-from oresund.game.state import CHEST_SLOTS, World
 from oresund.kernels import Float32, Rows, inlined, kernel
-from oresund.kernels.hashing import empty
-from oresund.kernels.intrinsics import call, copy_rows, copy_values
+from oresund.kernels.intrinsics import call, copy_rows
 from oresund.sim.state import Episode
 
 
 @inlined
 def run_hook(episode: Episode, hook: int) -> None:
-    """Call one that takes no vector, if the task has it."""
+    """Call a hook that takes no vector. `hook` is its address, or 0 if the task has none."""
     if hook:
         call(hook, (episode, episode.task[0]))
 
 
 @inlined
-def _place_of(episode: Episode, tick: int) -> int:
+def _ring_offset(episode: Episode, tick: int) -> int:
     return tick % (episode.params.observation_lag + 1) * episode.params.observation_size
 
 
 @kernel
 def delay_observation(episode: Episode, tick: int) -> None:
-    """Keep what the agent would see now as the observation of `tick`."""
-    at = _place_of(episode, tick)
-    sighting = episode.delayed_observations[at : at + episode.params.observation_size]  # type: ignore[index]
-    call(episode.params.observe, (episode, episode.task[0], sighting))
+    """Store the current observation in the ring buffer, as that of `tick`."""
+    at = _ring_offset(episode, tick)
+    buffer = episode.delayed_observations[at : at + episode.params.observation_size]  # type: ignore[index]
+    call(episode.params.observe, (episode, episode.task[0], buffer))
 
 
 @inlined
 def observe(episode: Episode, out: Rows[Float32]) -> None:
-    """What the agent sees."""
+    """Fill `out` with the agent's observation: the oldest stored one if observations lag."""
     if episode.params.observation_lag:
-        oldest = _place_of(episode, episode.world.tick + 1)
+        oldest = _ring_offset(episode, episode.world.tick + 1)
         copy_rows(out, 0, episode.delayed_observations, oldest, len(out))
     elif episode.params.observe:
         call(episode.params.observe, (episode, episode.task[0], out))
-
-
-@kernel
-def restart(episode: Episode, start: Episode) -> None:
-    """Copy the start and run the reset hook. If room runs out, it can be done again, exactly."""
-    world = episode.world
-    if episode.reseed:
-        seed_world(world, world.random)
-    random = world.random
-    if world.changed_bricks:
-        empty(world.change_index)
-    if episode.touch_count:
-        empty(episode.touches)
-    copy_values(episode, start)
-    _copy_world(world, start.world)
-    copy_rows(episode.agents, 0, start.agents, 0, len(start.agents))
-    copy_rows(episode.memories, 0, start.memories, 0, len(start.memories))
-    copy_rows(episode.earnings, 0, start.earnings, 0, len(start.earnings))
-    copy_rows(episode.task, 0, start.task, 0, len(start.task))
-    copy_rows(episode.subgoals, 0, start.subgoals, 0, len(start.subgoals))
-    copy_rows(episode.visits, 0, start.visits, 0, start.visit_count)
-    copy_rows(episode.decorator_states, 0, start.decorator_states, 0, len(start.decorator_states))
-    world.random, episode.warming_up = random, True
-    if episode.params.rebuild:
-        call(episode.params.rebuild, (episode,))
-    run_hook(episode, episode.params.reset)
-    if world.overflow:
-        world.random, episode.restart = random, True
-    elif episode.params.observation_lag:
-        for tick in range(episode.params.observation_lag + 1):
-            delay_observation(episode, tick)
-
-
-@inlined
-def _copy_world(world: World, start: World) -> None:
-    for group in range(GROUPS):
-        entities, count = group_of(start, group)
-        copy_rows(group_of(world, group)[0], 0, entities, 0, count)
-    copy_rows(world.ai_states, 0, start.ai_states, 0, start.living_count)
-    copy_rows(world.players, 0, start.players, 0, len(start.players))
-    copy_rows(world.inventory, 0, start.inventory, 0, len(start.inventory))
-    copy_rows(world.containers, 0, start.containers, 0, start.container_count)
-    copy_rows(world.contents, 0, start.contents, 0, start.container_count * CHEST_SLOTS)
-    copy_rows(world.updates, 0, start.updates, 0, start.update_count)
-    copy_rows(world.effects, 0, start.effects, 0, start.effect_count)
-    copy_rows(world.block_ticks, 0, start.block_ticks, 0, start.block_tick_count)
-    copy_rows(world.lamps, 0, start.lamps, 0, min(start.lamp_count, len(start.lamps)))

@@ -25,11 +25,11 @@ from oresund.sim.capacity import Capacities, EpisodeBatch, memory_of
 from oresund.sim.commands.actions import Actions, action_table_of
 from oresund.sim.rewards.compiler import capacities_for_rules
 from oresund.sim.state import PAUSED, MissionParams, StepResult, Word
-from oresund.sim.step import ask_worlds, step_worlds
+from oresund.sim.step import query_worlds, step_worlds
 
-FEWEST_SHARED_TICKS = 512  # in a batch's step: for less, waking a thread costs more than it saves
+FEWEST_SHARED_TICKS = 512  # per batch step: below this, waking a thread costs more than it saves
 NO_STEP_LIMIT = 2**31 - 1
-OUTCOME = dtype_of(StepResult)
+STEP_RESULT = dtype_of(StepResult)
 SMALLER_OBSERVATIONS = "Use fewer envs, or a smaller observation, such as a smaller grid."
 TIMINGS = ("ticks_per_step", "max_steps", "lag", "lag_jitter", "observation_lag")
 
@@ -38,25 +38,25 @@ Hook = Callable[..., None]
 
 @dataclass(frozen=True, kw_only=True)
 class TaskSpec:
-    """What a task adds to a mission: a record of its own for each world, and kernels.
+    """What a task adds to a mission: a state record for each world, and hook kernels.
 
     Each hook takes the `Episode` and that record; `act` and `observe` also take a float32 vector.
     """
 
     state: type = Word
-    settings: Mapping[str, Any] = field(default_factory=dict)  # its first values; `a.b` is nested
+    settings: Mapping[str, Any] = field(default_factory=dict)  # initial state; `a.b` is nested
     actions: Actions
-    others: tuple[Actions, ...] = ()  # of any agents after the first, whose numbers follow
+    others: tuple[Actions, ...] = ()  # of the agents after the first, in the action's order
     ticks_per_step: int
     max_steps: int = NO_STEP_LIMIT  # besides the mission's own limits
-    lag: int = 0  # ticks by which commands are late
-    lag_jitter: int = 0  # the most ticks that are added to that, at random
+    lag: int = 0  # ticks by which commands are delayed
+    lag_jitter: int = 0  # the most ticks of random extra delay
     observation_lag: int = 0  # ticks
     difficulty: int = NORMAL
-    sandbox: bool = False  # the buttons dig, build and use items; and the dead drop theirs
+    sandbox: bool = False  # attack and use dig, build and use items; dead players drop their items
     observation_size: int
-    observe: Hook  # fill the whole observation
-    reset: Hook | None = None  # may draw blocks, add entities, and set `ticks_left` for a prelude
+    observe: Hook  # fills the whole observation
+    reset: Hook | None = None  # may draw blocks, add entities, and set `ticks_left` to warm up
     act: Hook | None = None  # after the action's commands have been queued
     watch: Hook | None = None  # after each tick
     score: Hook | None = None  # after each step
@@ -66,16 +66,16 @@ class TaskSpec:
 class Snapshot:
     """An exact copy of a batch, random streams included."""
 
-    origin: str  # a digest of the mission, the script and the number of worlds
+    origin: str  # a digest of the mission, the task spec and the number of worlds
     capacities: Capacities
     heads: NDArray[Any]
     arrays: Mapping[str, NDArray[Any]]
 
 
 class Simulation:
-    """Steps `count` worlds at once. It trusts its input: the doors above it do the checking.
+    """Steps `count` worlds at once. It trusts its input: the interfaces above it validate.
 
-    Threads take turns at its methods. One that reads its arrays must hold `lock` meanwhile.
+    Its methods are serialised by `lock`, which a thread must also hold to read its arrays.
     """
 
     def __init__(
@@ -85,7 +85,7 @@ class Simulation:
         self.lock = new_lock()
         self.ticks = 0  # so far, over all worlds
         self._onlooker: Callable[[], None] | None = None
-        params = self._shared_params = self._plan()
+        params = self._shared_params = self._make_params()
         self._state_dtype = dtype_of(spec.state)
         words = math.ceil(self._state_dtype.itemsize / dtype_of(Word).itemsize)
         delayed_observations = (
@@ -114,23 +114,23 @@ class Simulation:
         self.over = self.episodes.heads["restart"]  # whether each world's episode has ended
         shared = count * spec.ticks_per_step >= FEWEST_SHARED_TICKS
         self._scratches = [new_scratch(count) for _ in range(threads if shared else 1)]
-        self._shares = [scratch.first for scratch in self._scratches]
-        pending = np.zeros(count, OUTCOME)
+        self._thread_scratches = [scratch.first for scratch in self._scratches]
+        pending = np.zeros(count, STEP_RESULT)
         pending["pending"] = True
-        self._pending = pending.tobytes()  # which is copied far faster than records are
+        self._pending = pending.tobytes()  # bytes copy far faster than structured arrays do
 
-    def _plan(self) -> Storage:
+    def _make_params(self) -> Storage:
         spec, mission = self.spec, self.compiled.mission
-        menu = list(action_table_of((spec.actions, *spec.others), mission.agents))
-        longest = Counter(entry[:2] for entry in menu)
+        action_table = list(action_table_of((spec.actions, *spec.others), mission.agents))
+        longest = Counter(entry[:2] for entry in action_table)
         hooks = ("reset", "act", "watch", "score", "observe")
         return Storage.single(
             MissionParams,
             **self.compiled.rules.params,
             **self.compiled.decor.params,
             **{name: address_of(getattr(spec, name)) for name in hooks},
-            menu=menu,
-            senses=self.compiled.senses.storage,
+            action_table=action_table,
+            sensor_table=self.compiled.senses.storage,
             most_commands=len({dimension for dimension, _ in longest})
             * max(longest.values(), default=0),
             **{name: getattr(spec, name) for name in (*TIMINGS, "observation_size")},
@@ -142,12 +142,12 @@ class Simulation:
 
     @property
     def task_states(self) -> NDArray[Any]:
-        """The task's own record in each world."""
+        """The task's state record in each world."""
         return self._task_states(self.episodes)
 
     @exclusive
     def seed(self, worlds: NDArray[np.intp], seeds: NDArray[np.int64]) -> None:
-        """Have these worlds start their random streams afresh when they next restart."""
+        """Reseed these worlds' random streams at their next restart."""
         self.episodes.heads["world"]["random"][worlds] = seeds
         self.episodes.heads["reseed"][worlds] = True
 
@@ -155,22 +155,22 @@ class Simulation:
     def restart(self, chosen: NDArray[np.bool_]) -> NDArray[np.float32]:
         """Begin a new episode in each chosen world, and observe every world."""
         self.over |= chosen
-        outcomes = np.zeros(self.count, OUTCOME)
-        outcomes["pending"] = chosen
-        return self._run(np.zeros((self.count, 0), np.float32), outcomes)
+        results = np.zeros(self.count, STEP_RESULT)
+        results["pending"] = chosen
+        return self._run(np.zeros((self.count, 0), np.float32), results)
 
     def step(self, actions: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray[Any]]:
-        """Observations and `StepResult`s after one step. A world whose episode was over restarts."""
-        outcomes = np.frombuffer(bytearray(self._pending), OUTCOME)
+        """Step every world, or restart it if it was over. Returns observations and results."""
+        results = np.frombuffer(bytearray(self._pending), STEP_RESULT)
         with self.lock:
-            return self._run(actions, outcomes), outcomes
+            return self._run(actions, results), results
 
-    def _run(self, actions: NDArray[np.float32], outcomes: NDArray[Any]) -> NDArray[np.float32]:
+    def _run(self, actions: NDArray[np.float32], results: NDArray[Any]) -> NDArray[np.float32]:
         observations = np.empty((self.count, self.spec.observation_size), np.float32)
         while True:
             counters = np.zeros(3, np.int64)
-            arguments = self.episodes.heads, self.start.heads, actions, observations, outcomes
-            share(step_worlds, self._shares, counters, *arguments)
+            arguments = self.episodes.heads, self.start.heads, actions, observations, results
+            share(step_worlds, self._thread_scratches, counters, *arguments)
             _, ticks, stalled = counters.tolist()
             self.ticks += ticks
             if not stalled:
@@ -183,17 +183,17 @@ class Simulation:
                 self._onlooker()
 
     @exclusive
-    def show_to(self, onlooker: Callable[[], None]) -> None:
-        """Call `onlooker` after every tick, and after a restart with none. It must only look."""
-        self._onlooker, self._shared_params.heads["pausing"] = onlooker, True
+    def show_to(self, callback: Callable[[], None]) -> None:
+        """Call `callback` after every tick, and after a restart with no ticks. It may only read."""
+        self._onlooker, self._shared_params.heads["pausing"] = callback, True
 
     @exclusive
     def ask(self, hook: Hook, size: int) -> NDArray[np.float32]:
-        """Have a hook like `observe` fill a vector for each world."""
+        """Call a hook with the signature of `observe`, and return its vector for each world."""
         require_memory(_memory_of_numbers(self.count, size))
-        answers = np.zeros((self.count, size), np.float32)
-        ask_worlds(self._shares[0], self.episodes.heads, address_of(hook), answers)
-        return answers
+        vectors = np.zeros((self.count, size), np.float32)
+        query_worlds(self._thread_scratches[0], self.episodes.heads, address_of(hook), vectors)
+        return vectors
 
     @exclusive
     def snapshot(self) -> Snapshot:
@@ -205,7 +205,7 @@ class Simulation:
 
     @exclusive
     def restore(self, snapshot: Snapshot) -> None:
-        """Put every world back as it was. The snapshot can be used again."""
+        """Return every world to a snapshot, which can be used again."""
         if not isinstance(snapshot, Snapshot) or snapshot.origin != self._origin:
             raise OresundError(
                 "that is not a snapshot of this task, with these settings and this many worlds. "
@@ -221,10 +221,10 @@ class Simulation:
         return sha256(repr((self.count, self.compiled.mission, self.spec)).encode()).hexdigest()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A copy is built anew, since the arrays hold each other's addresses."""
+        """A copy is rebuilt from a snapshot, since the arrays hold each other's addresses."""
         return (
             Simulation,
-            (self.compiled, self.spec, self.count, len(self._shares)),
+            (self.compiled, self.spec, self.count, len(self._thread_scratches)),
             self.snapshot(),
         )
 

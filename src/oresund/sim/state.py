@@ -1,44 +1,44 @@
-"""What Malmo's layer remembers: a `MissionParams` that a batch shares, and an `Episode` for each world."""
+"""The records of Malmo's layer: a batch shares `MissionParams`, and each world has an `Episode`."""
 
 from oresund.game.state import World
 from oresund.kernels import Float32, Int16, Int32, Ref, Rows, UInt8, UInt32, record
 from oresund.kernels.hashing import Slot
 
-TOUCH_OVERFLOW, COMMAND_OVERFLOW = 64, 128  # more things that a world can be short of
-PAUSED = 256  # stops a world as a shortage does, so that Python can look at it between ticks
-ROAMING = 1  # chunks that an agent can go from a `Visit` before there is a new one
-CONTINUOUS_CHOICE = -1  # in place of a choice: the action's number is the command's argument
+TOUCH_OVERFLOW, COMMAND_OVERFLOW = 64, 128  # bits of `World.overflow`, besides the game's own
+PAUSED = 256  # stops a world as an overflow does, so that Python can read it between ticks
+ROAMING = 1  # chunks that an agent can move from a `Visit` before a new one is made
+CONTINUOUS_CHOICE = -1  # as an `ActionEntry.choice`: the action's value is the command's argument
 
 
 @record
 class Command:
-    """A parsed command. `verbs.py` says what the arguments of each operation are."""
+    """A parsed command. `commands/parser.py` lists each operation's arguments."""
 
     operation: UInt8
-    verb: UInt8  # its place in Malmo's list, for quotas
+    verb: UInt8  # its index in `VERBS`, for quotas
     role: UInt8
     in_turn: bool  # it uses up the agent's turn
     a: Float32
     b: Float32
     c: Float32
-    due: Int32  # the tick before which it is carried out
+    due: Int32  # it runs at the start of this tick
 
 
 @record
 class ActionEntry:
-    """A command that is sent when one number of the action has a certain value."""
+    """A command that is sent when one dimension of the action has a certain value."""
 
     dimension: Int32
-    choice: Int32  # or DIAL
+    choice: Int32  # or CONTINUOUS_CHOICE
     command: Command
 
 
 @record
 class Agent:
-    """Malmo's side of the player with the same role."""
+    """Malmo's state for the player with the same role."""
 
-    target_pace: Float32  # the argument of `move`
-    pace: Float32  # that argument, as eased so far
+    target_forward: Float32  # the argument of `move`
+    forward: Float32  # that argument, as eased so far
     easing_ticks: Int32
     strafe: Float32
     turn: Float32
@@ -46,13 +46,13 @@ class Agent:
     turn_speed: Float32  # degrees a tick at full rate
     auto_jump: bool
     auto_fall: bool
-    keys: UInt8  # a bit for each of `verbs.KEYS` that is down
+    keys: UInt8  # a bit for each of `parser.KEYS` that is down
     quit_handlers: UInt32  # a bit for each handler that has ended its mission
-    gone: bool  # that was in an earlier tick
-    terminated: bool  # by more than a limit
-    reached_goal: bool  # by a quit that wins
-    turns: Int32  # that it has taken
-    subgoal: Int32  # of the episode's, the first that it has yet to pass
+    gone: bool  # its mission ended in an earlier tick
+    terminated: bool  # it was ended by a quit that is not a limit
+    reached_goal: bool  # it was ended by a quit that is a win
+    turns: Int32  # taken so far, in a turn-based mission
+    subgoal: Int32  # the index in `Episode.subgoals` of the first that it has yet to pass
     end_subgoal: Int32
     turn_lead: Float32  # ticks by which jitter has put its turning ahead
     reward: float  # in this step
@@ -60,17 +60,17 @@ class Agent:
 
 @record
 class Rule:
-    """One reward or quit of a mission's handlers. `rules.py` lists the triggers."""
+    """One reward or quit of a mission's handlers. `rewards/rules.py` lists the triggers."""
 
     trigger: UInt8
     role: UInt8
     repeat: UInt8
     ending: UInt8  # 0 for a reward
-    wins: bool  # see `goals.py`
+    wins: bool  # see `rewards/goals.py`
     handler: UInt32  # a bit; of one handler's quits only the first counts
-    first_payout: Int32  # of a quit, these are what RewardForMissionEnd pays for it
+    first_payout: Int32  # its range of `payouts`; for a quit, what RewardForMissionEnd pays
     end_payout: Int32
-    limit: float  # a tolerance, a quota, a time in ticks, or the number of another rule
+    limit: float  # a tolerance, a quota, a time in ticks, or the index of another rule
     x: float
     y: float
     z: float
@@ -81,22 +81,22 @@ class Payout:
     """What one agent gets when a rule fires."""
 
     role: Int32
-    earning: Int32  # the place of that agent's sum for the reward's dimension
+    total_index: Int32  # the index of the agent's `RewardTotal` for the reward's dimension
     reward: float  # for each unit of whatever the rule counts
-    initial: float  # once, besides
+    initial: float  # added once to each payment
 
 
 @record
-class Earning:
-    """One agent's rewards in one dimension, since they were last taken."""
+class RewardTotal:
+    """The sum of one agent's rewards in one dimension, since they were last read."""
 
     amount: float
-    paid: bool  # if only with 0
+    paid: bool  # a reward was paid, even if it was 0
 
 
 @record
-class RuleMemory:
-    """What one episode remembers of the rule in the same place."""
+class RuleState:
+    """One episode's state for the rule with the same index."""
 
     count: Int32
     last_tick: Int32
@@ -105,13 +105,13 @@ class RuleMemory:
 
 @record
 class Sensor:
-    """One part of a mission's observation. `sensors.py` lists the kinds."""
+    """One part of a mission's observation. `observations/vector.py` lists the kinds."""
 
     kind: UInt8
     absolute: bool
     role: UInt8
-    start: Int32  # its first place in the observation
-    x0: float  # the corners of a grid; of a range, only the second; of an inventory, only x1
+    start: Int32  # its first index in the observation
+    x0: float  # a grid uses both corners, a range only the second, and an inventory only x1
     y0: float
     z0: float
     x1: float
@@ -121,12 +121,12 @@ class Sensor:
 
 @record
 class Senses:
-    """How a mission's observation handlers fill a vector."""
+    """A mission's sensors, and the one-hot codes with which they fill the observation."""
 
     sensors: Rows[Sensor]
-    block_places: Rows[Int16]  # for each block id, its place in a one-hot code, or -1
-    kind_places: Rows[Int16]  # likewise for living things; for items, in `item_places`
-    item_places: Rows[Int16]
+    block_indices: Rows[Int16]  # for each block id, its index in a one-hot code, or -1
+    kind_indices: Rows[Int16]  # likewise for each kind of entity
+    item_indices: Rows[Int16]  # and for each item
     block_count: int  # 0 if a grid gives ids, and not one-hot codes
     kind_count: int
     item_count: int
@@ -134,14 +134,14 @@ class Senses:
 
 @record
 class Word:
-    """Eight bytes of a task's own record, whose layout the engine does not know."""
+    """Eight bytes of a task's or a decorator's state, whose layout the engine does not know."""
 
     bits: int
 
 
 @record
 class Marker:
-    """A place that can differ from one episode to the next."""
+    """A position that can differ from one episode to the next."""
 
     x: float
     y: float
@@ -151,7 +151,7 @@ class Marker:
 
 @record
 class Visit:
-    """A chunk of a saved world. What lives for some way round it has been brought in."""
+    """A chunk of a saved world, around which the entities and containers have been loaded."""
 
     x: Int32
     z: Int32
@@ -159,13 +159,13 @@ class Visit:
 
 @record
 class DecoratorEntry:
-    """A decorator. Its kernels take the episode, its design, its memory and its workspace."""
+    """A decorator. Its kernels take the episode, its design, its state and its workspace."""
 
     design: int  # this and the next two are addresses; `update` may be 0
     build: int
     update: int
-    memory: int  # its first place in `Episode.decorator_states`
-    first_space: int  # its part of `Episode.workspace`
+    memory: int  # the index of its state in `Episode.decorator_states`
+    first_space: int  # its range of `Episode.workspace`
     end_space: int
 
 
@@ -175,24 +175,24 @@ class MissionParams:
 
     rules: Rows[Rule]
     payouts: Rows[Payout]
-    matches: Rows[Slot]  # the block states, items, kinds and verbs that each rule is about
-    watched: Rows[bool]  # for each block state, whether a rule is about touching it
-    menu: Rows[ActionEntry]
-    senses: Ref[Senses]
+    matches: Rows[Slot]  # the block states, items, kinds and verbs that each rule matches
+    watched: Rows[bool]  # for each block state, whether a touch rule matches it
+    action_table: Rows[ActionEntry]
+    sensor_table: Ref[Senses]
     pieces: Rows[DecoratorEntry]
-    first_varying: int  # of those: it and the rest are built anew for each episode
-    rebuild: int  # the address of the kernel that does so, or 0
-    update: int  # likewise, of the one that moves them on after each tick
-    touch_rules: int  # how many
-    most_commands: int  # that one action sends
+    first_varying: int  # decorators from this index on are rebuilt for each episode
+    rebuild: int  # the address of the kernel that rebuilds them, or 0
+    update: int  # the address of the kernel that updates them after each tick, or 0
+    touch_rules: int  # the number of touch rules
+    most_commands: int  # the most that one action sends
     ticks_per_step: int
     max_steps: int
-    lag: int  # ticks by which commands are late
-    lag_jitter: int  # the most that is added to that, at random
-    turn_jitter: bool  # turning scatters from tick to tick, as it does in the game
+    lag: int  # ticks by which commands are delayed
+    lag_jitter: int  # the most ticks of random extra delay
+    turn_jitter: bool  # the angle turned varies from tick to tick, as it does in the game
     observation_lag: int  # ticks
     observation_size: int
-    pausing: bool  # between the ticks of a step
+    pausing: bool  # set PAUSED between the ticks of a step
     reset: int  # this and the rest are the addresses of hooks, or 0
     act: int
     watch: int
@@ -207,38 +207,38 @@ class Episode:
     world: World
     params: Ref[MissionParams]
     agents: Rows[Agent]
-    commands: Rows[Command]  # waiting, in order
-    memories: Rows[RuleMemory]
-    touches: Rows[Slot]  # the cells that have been paid for
+    commands: Rows[Command]  # the queue, oldest first
+    memories: Rows[RuleState]
+    touches: Rows[Slot]  # the cells that oncePerBlock rules have paid for
     task: Rows[Word]
     delayed_observations: Rows[Float32]  # the last few ticks' observations, if they lag
-    earnings: Rows[Earning]
+    earnings: Rows[RewardTotal]
     subgoals: Rows[Marker]
-    decorator_states: Rows[Word]  # each decorator's own record
-    workspace: Rows[Int32]  # each one's arrays, which a restart does not copy
+    decorator_states: Rows[Word]  # each decorator's state record
+    workspace: Rows[Int32]  # the decorators' scratch arrays, which a restart does not copy
     visits: Rows[Visit]
 
-    start: Marker  # where a decorator starts every agent, if it has a tolerance
+    start: Marker  # where a decorator starts every agent; unset while its tolerance is 0
     goal: Marker  # the end of a maze
     compass: Marker  # the cell that compasses point to
-    copied: Int32  # blocks of a structure that are right, less those that are wrong
-    completed: bool  # that structure has been
-    decorating: bool  # it ran short of room while its decorators moved, and goes on from there
+    copied: Int32  # in a build battle, correct blocks minus wrong ones
+    completed: bool  # the build battle's structure has been completed
+    decorating: bool  # a decorator's update overflowed, and resumes at `next_decorator`
     next_decorator: Int32
     command_count: Int32
     touch_count: Int32
     visit_count: Int32  # 0 unless the world is a saved one
     steps: Int32
     ticks_left: Int32  # of the step in progress; a hook may lengthen or shorten it
-    warming_up: bool  # ticks that the reset hook has asked for are running
+    warming_up: bool  # the warm-up ticks that the reset hook asked for are running
     began: Int32  # the tick from which time limits count
-    sent_at: Int32  # one more than the tick of the last command sent; then when that one is due
-    last_due: Int32
+    sent_at: Int32  # one more than the tick at which the last command was sent
+    last_due: Int32  # the tick at which that command is due
     terminated: bool
     truncated: bool
     success: bool
     restart: bool  # the next step begins a new episode
-    reseed: bool  # `world.random` holds a seed for it
+    reseed: bool  # `world.random` holds a seed for that episode
 
 
 @record
@@ -249,4 +249,4 @@ class StepResult:
     terminated: bool
     truncated: bool
     success: bool
-    pending: bool  # the step is still to be taken, or to be finished
+    pending: bool  # the step has yet to start or to finish

@@ -1,8 +1,6 @@
-"""MERGED: A large batch does not fit in the processor's cache, so each world is sent for in advance.
+"""The one compiled call that steps a batch: actions in; observations and results out.
 
-The one compiled call that steps a batch: actions in; observations and outcomes out.
-
-It reaches a task's hooks through their addresses, so it compiles once for all tasks.
+It calls a task's hooks through their addresses, so it compiles once for all tasks.
 """
 
 from oresund.game.state import Scratch
@@ -11,46 +9,16 @@ from oresund.game.world.storage import BRICK_CELLS
 from oresund.kernels import Float32, Rows, Table, inlined, kernel
 from oresund.kernels.intrinsics import atomic_add, call, point, prefetch
 from oresund.sim.capacity import has_capacity, require_no_overflow
-from oresund.sim.commands.queue import run_commands, send_parsed, steer
-from oresund.sim.hooks import delay_observation, observe, restart, run_hook
-from oresund.sim.rewards.rules import is_over, judge
+from oresund.sim.commands.queue import apply_controls, run_commands, send_parsed
+from oresund.sim.hooks import delay_observation, observe, run_hook
+from oresund.sim.reset import restart
+from oresund.sim.rewards.rules import apply_rules, is_over
 from oresund.sim.state import CONTINUOUS_CHOICE, PAUSED, Episode, StepResult
 
-MOST_FETCHED = 16  # of any one kind of row: a world with more is slow enough not to notice
-MOST_FETCHED_BRICKS = 4  # of a world with running circuits, which read most of theirs each tick
-
-
-@inlined
-def fetch_ahead(episodes: Rows[Episode], index: int) -> None:
-    """Send for the rows of the next world, and for the head of the one after, which links them."""
-    prefetch(episodes, index + 2, 1)
-    if index + 1 == len(episodes):
-        return
-    episode = episodes[index + 1]
-    world = episode.world
-    prefetch(world.living, 0, min(world.living_count, MOST_FETCHED))
-    prefetch(
-        world.ai_states,
-        len(world.players),
-        min(world.living_count - len(world.players), MOST_FETCHED),
-    )
-    prefetch(world.players, 0, len(world.players))
-    prefetch(world.carts, 0, min(world.cart_count, MOST_FETCHED))
-    prefetch(world.projectiles, 0, min(world.projectile_count, MOST_FETCHED))
-    prefetch(world.lamps, 0, min(world.lamp_count, len(world.lamps)))
-    prefetch(episode.agents, 0, len(episode.agents))
-    prefetch(episode.commands, 0, episode.params.most_commands)
-    prefetch(episode.task, 0, len(episode.task))
-    if world.changed_bricks:
-        prefetch(world.change_index, 0, min(len(world.change_index), 2 * MOST_FETCHED))
-    if world.block_tick_count:
-        soonest = min(world.block_tick_count, MOST_FETCHED)  # which are last
-        prefetch(world.block_ticks, world.block_tick_count - soonest, soonest)
-        prefetch(world.changes, 0, min(world.changed_bricks, MOST_FETCHED_BRICKS) * BRICK_CELLS)
-
-
-TAKEN, TICKS, STALLED = range(3)
-CHUNK = 16  # worlds that a thread takes at a time
+TAKEN, TICKS, STALLED = range(3)  # the counters that threads share
+WORLDS_PER_CLAIM = 16  # worlds that a thread takes at a time
+MOST_PREFETCHED = 16  # rows of any one array: a world with more is too slow to gain from it
+MOST_PREFETCHED_BRICKS = 4  # in a world with running circuits, which read most bricks each tick
 
 
 @kernel
@@ -61,44 +29,76 @@ def step_worlds(
     start: Rows[Episode],
     actions: Table[Float32],
     observations: Table[Float32],
-    outcomes: Rows[StepResult],
+    results: Rows[StepResult],
 ) -> None:
-    """Step each pending world, and observe them all. One that is short of room stays pending.
+    """Step each pending world, and observe them all. One that overflows stays pending.
 
     The threads share three counters: worlds taken, ticks run, and worlds left pending.
     """
     ticks = stalled = 0
-    first = atomic_add(counters, TAKEN, CHUNK)
+    first = atomic_add(counters, TAKEN, WORLDS_PER_CLAIM)
     while first < len(episodes):
-        for index in range(first, min(first + CHUNK, len(episodes))):
-            episode, outcome = episodes[index], outcomes[index]
+        for index in range(first, min(first + WORLDS_PER_CLAIM, len(episodes))):
+            episode, result = episodes[index], results[index]
             point(episode.world, "scratch", scratch)
-            fetch_ahead(episodes, index)
-            if outcome.pending:
-                ticks += _advance(episode, start[0], actions[index], outcome)
-            if outcome.pending:
+            prefetch_next_world(episodes, index)
+            if result.pending:
+                ticks += _advance(episode, start[0], actions[index], result)
+            if result.pending:
                 stalled += 1
             else:
                 observe(episode, observations[index])
-        first = atomic_add(counters, TAKEN, CHUNK)
+        first = atomic_add(counters, TAKEN, WORLDS_PER_CLAIM)
     atomic_add(counters, TICKS, ticks)
     atomic_add(counters, STALLED, stalled)
 
 
 @kernel
-def ask_worlds(
-    scratch: Scratch, episodes: Rows[Episode], hook: int, answers: Table[Float32]
+def query_worlds(
+    scratch: Scratch, episodes: Rows[Episode], hook: int, vectors: Table[Float32]
 ) -> None:
     """Call a hook that fills a vector, for each world."""
     for index in range(len(episodes)):
         episode = episodes[index]
         point(episode.world, "scratch", scratch)
-        call(hook, (episode, episode.task[0], answers[index]))
+        call(hook, (episode, episode.task[0], vectors[index]))
 
 
 @inlined
-def _advance(episode: Episode, start: Episode, action: Rows[Float32], outcome: StepResult) -> int:
-    """Step or restart a world, or go on with that after a stall. Gives the ticks of play."""
+def prefetch_next_world(episodes: Rows[Episode], index: int) -> None:
+    """Prefetch the next world's rows, and the head of the one after, which points to its rows.
+
+    A large batch does not fit in the CPU's cache.
+    """
+    prefetch(episodes, index + 2, 1)
+    if index + 1 == len(episodes):
+        return
+    episode = episodes[index + 1]
+    world = episode.world
+    prefetch(world.living, 0, min(world.living_count, MOST_PREFETCHED))
+    prefetch(
+        world.ai_states,
+        len(world.players),
+        min(world.living_count - len(world.players), MOST_PREFETCHED),
+    )
+    prefetch(world.players, 0, len(world.players))
+    prefetch(world.carts, 0, min(world.cart_count, MOST_PREFETCHED))
+    prefetch(world.projectiles, 0, min(world.projectile_count, MOST_PREFETCHED))
+    prefetch(world.lamps, 0, min(world.lamp_count, len(world.lamps)))
+    prefetch(episode.agents, 0, len(episode.agents))
+    prefetch(episode.commands, 0, episode.params.most_commands)
+    prefetch(episode.task, 0, len(episode.task))
+    if world.changed_bricks:
+        prefetch(world.change_index, 0, min(len(world.change_index), 2 * MOST_PREFETCHED))
+    if world.block_tick_count:
+        soonest = min(world.block_tick_count, MOST_PREFETCHED)  # the earliest are at the end
+        prefetch(world.block_ticks, world.block_tick_count - soonest, soonest)
+        prefetch(world.changes, 0, min(world.changed_bricks, MOST_PREFETCHED_BRICKS) * BRICK_CELLS)
+
+
+@inlined
+def _advance(episode: Episode, start: Episode, action: Rows[Float32], result: StepResult) -> int:
+    """Step or restart a world, or resume after an overflow. Returns ticks run, less warm-up."""
     world = episode.world
     if episode.restart:
         restart(episode, start)
@@ -108,7 +108,7 @@ def _advance(episode: Episode, start: Episode, action: Rows[Float32], outcome: S
     while not world.overflow and _has_ticks_to_run(episode) and has_capacity(episode):
         _run_tick(episode)
     if not world.overflow:
-        finish_step(episode, outcome)
+        finish_step(episode, result)
     return (world.tick - before) * playing
 
 
@@ -123,7 +123,7 @@ def begin_step(episode: Episode, action: Rows[Float32]) -> None:
     episode.ticks_left = episode.params.ticks_per_step
     for agent in episode.agents:
         agent.reward = 0
-    for entry in episode.params.menu:
+    for entry in episode.params.action_table:
         if entry.choice == CONTINUOUS_CHOICE or entry.choice == action[entry.dimension]:
             argument = (
                 action[entry.dimension] if entry.choice == CONTINUOUS_CHOICE else entry.command.a
@@ -136,13 +136,13 @@ def begin_step(episode: Episode, action: Rows[Float32]) -> None:
 
 @inlined
 def _run_tick(episode: Episode) -> None:
-    """Commands, the game's tick, Malmo's handlers, and then the task."""
+    """Run the commands, the game's tick, the decorators, Malmo's handlers and the task's hook."""
     world, ticking = episode.world, True
     if not world.mid_tick:
         world.event_count = 0
         ticking = episode.command_count == 0 or run_commands(episode)
         for role in range(len(episode.agents) if ticking else 0):
-            steer(episode, role)
+            apply_controls(episode, role)
     if ticking and not episode.decorating:
         tick(world)
     if episode.params.update and (episode.decorating or not world.mid_tick):
@@ -160,9 +160,9 @@ def _run_tick(episode: Episode) -> None:
 
 @inlined
 def close_tick(episode: Episode) -> None:
-    """What follows the game's own tick."""
+    """After the game's tick: apply the rules, call `watch`, and store a lagging observation."""
     episode.ticks_left -= 1
-    judge(episode)
+    apply_rules(episode)
     run_hook(episode, episode.params.watch)
     require_no_overflow(episode.world)
     if episode.params.observation_lag:
@@ -170,9 +170,9 @@ def close_tick(episode: Episode) -> None:
 
 
 @inlined
-def finish_step(episode: Episode, outcome: StepResult) -> None:
-    """Score the step, and say how it ended."""
-    outcome.pending = False
+def finish_step(episode: Episode, result: StepResult) -> None:
+    """Call the task's `score` hook, and fill in the step's result."""
+    result.pending = False
     if episode.warming_up:
         episode.warming_up = False
         return
@@ -181,6 +181,6 @@ def finish_step(episode: Episode, outcome: StepResult) -> None:
     require_no_overflow(episode.world)
     out_of_steps = episode.steps >= episode.params.max_steps
     episode.truncated = not episode.terminated and (episode.truncated or out_of_steps)
-    outcome.reward, outcome.success = episode.agents[0].reward, episode.success
-    outcome.terminated, outcome.truncated = episode.terminated, episode.truncated
+    result.reward, result.success = episode.agents[0].reward, episode.success
+    result.terminated, result.truncated = episode.terminated, episode.truncated
     episode.restart = is_over(episode)

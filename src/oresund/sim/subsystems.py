@@ -1,4 +1,4 @@
-"""Mechanics that are compiled only once a world wants them, so that others need not wait."""
+"""Subsystems that are compiled only when a world needs them, so that other tasks start sooner."""
 
 from importlib import import_module
 from threading import Lock
@@ -14,7 +14,7 @@ _KERNELS = {
     state.MOB_AI: ("game.ai.dispatch", "think_as_creature"),
     state.PROJECTILES: ("game.entities.projectiles", "move_projectile"),
     state.EFFECTS: ("game.entities.effect_ticks", "apply_effects"),
-    state.INVENTORY_COMMANDS: ("sim.commands.inventory", "handle"),
+    state.INVENTORY_COMMANDS: ("sim.commands.inventory", "run_inventory_command"),
 }
 EVERY_SUBSYSTEM = (1 << state.SUBSYSTEMS) - 1
 LOADED = Storage(state.Subsystems, 1, {})
@@ -22,7 +22,7 @@ _LOCK = Lock()
 
 
 def load_subsystems(wanted: int) -> None:
-    """Load those that have a bit in `wanted`. Their modules build tables, so they wait too."""
+    """Load the subsystems with a bit in `wanted`. Imports are lazy too: they build tables."""
     for subsystem, (module, name) in _KERNELS.items():
         if wanted >> subsystem & 1:
             function = getattr(import_module(f"oresund.{module}"), name)

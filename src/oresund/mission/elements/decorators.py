@@ -1,12 +1,7 @@
-"""MERGED: The parts that several decorators share.
+"""The world decorators other than drawing.
 
-The decorators that set a goal: a structure to copy, or a place to find.
-
-A building of rooms, with obstacles between its start and its goal.
-
-A maze with a way through it.
-
-The decorators that go on changing the world while a mission runs.
+Build battle and navigation set a goal; classroom and maze generate a level; moving target,
+animation and snake keep changing the world while a mission runs.
 """
 
 import re
@@ -36,9 +31,17 @@ from oresund.mission.values import (
 
 RANDOM = "random"  # in place of a seed: a new one for each episode
 LARGEST_SEED = 2**63 - 1
+SMALLEST_ROOM, LARGEST_BUILDING = 7, 50  # blocks
+TURN_BASED = "turnbased"
+LONGEST_SNAKE = 100_000  # blocks
 
 Seed = Annotated[int | str, IntegerOr(RANDOM, LARGEST_SEED)]
 Height = Annotated[int, Integer(-WORLD_HEIGHT, WORLD_HEIGHT)]  # blocks
+_Distance = Annotated[float, Number(0, WORLD_RADIUS)]  # blocks
+_Share = Annotated[float, Number(0, 1)]
+_Size = Annotated[int, Integer(SMALLEST_ROOM, LARGEST_BUILDING)]
+_Positive = Annotated[int, Integer(low=1)]
+_SnakeLength = Annotated[int, Integer(0, LONGEST_SNAKE)]
 
 
 class Corner(Element):
@@ -64,7 +67,7 @@ class BlockType(Element):
 
 
 class BlockChoice(Element):
-    """A decorator picks one from each list. With no type, the block is air."""
+    """A decorator picks one entry from each list. With no type, the block is air."""
 
     type: BlockNames = ()
     variant: Variants = ()
@@ -72,7 +75,7 @@ class BlockChoice(Element):
 
 
 class Probability(Element):
-    """A decorator picks one that is within `variance` of `value`."""
+    """A decorator picks a probability within `variance` of `value`."""
 
     value: Annotated[float, Content()]
     variance: float = 0.0
@@ -89,9 +92,6 @@ class AddQuitProducer(Element):
     description: str = ""
 
 
-_Distance = Annotated[float, Number(0, WORLD_RADIUS)]  # blocks
-
-
 class BuildBattleDecorator(Element):
     goal_bounds: Annotated[Bounds, Tag("GoalStructureBounds")]
     player_bounds: Annotated[Bounds, Tag("PlayerStructureBounds")]
@@ -100,7 +100,7 @@ class BuildBattleDecorator(Element):
 
 
 class RandomPlacement(Element, tag="randomPlacementProperties"):
-    """Malmo accepts the last three and does not use them."""
+    """Malmo accepts the last three fields and does not use them."""
 
     origin: Annotated[Pos | None, Tag("origin")] = None  # the spawn point by default
     min_radius: Annotated[_Distance, Tag("minRadius")]
@@ -119,12 +119,6 @@ class NavigationDecorator(Element):
     randomize_compass_location: Annotated[bool, Tag("randomizeCompassLocation")]
     min_randomized_distance: Annotated[_Distance, Tag("minRandomizedDistance")] = 0.0
     max_randomized_distance: Annotated[_Distance, Tag("maxRandomizedDistance")] = 8.0
-
-
-SMALLEST_ROOM, LARGEST_BUILDING = 7, 50  # blocks
-
-_Share = Annotated[float, Number(0, 1)]
-_Size = Annotated[int, Integer(SMALLEST_ROOM, LARGEST_BUILDING)]
 
 
 class Complexity(Element, tag="complexity"):
@@ -173,13 +167,10 @@ class ClassroomDecorator(Element):
 
     @property
     def fixed_seed(self) -> int | None:
-        """None if each episode has its own."""
+        """The seed as a number, or None if each episode draws its own."""
         if not re.fullmatch(r"[+-]?[0-9]{1,20}", self.seed):
             return None
         return int(self.seed) if -LARGEST_INTEGER - 1 <= int(self.seed) <= LARGEST_INTEGER else None
-
-
-_Positive = Annotated[int, Integer(low=1)]
 
 
 class MazeSize(Element, tag="SizeAndPosition"):
@@ -202,11 +193,11 @@ class MazeTerminus(MazeBlock):
 
 
 class WaypointBlock(MazeBlock):
-    """It is as high as the path, whatever its own height."""
+    """A block that marks a waypoint. It is as high as the path, whatever its own height."""
 
 
 class WaypointItem(ItemSpec):
-    """It lies on the path."""
+    """An item that marks a waypoint. It lies on the path."""
 
 
 class Waypoints(Element):
@@ -232,12 +223,6 @@ class MazeDecorator(Seeded):
     gap_probability: Annotated[Probability, Tag("GapProbability")]
     quit: AddQuitProducer | None = None
     navigation: AddNavigationObservations | None = None
-
-
-TURN_BASED = "turnbased"
-LONGEST_SNAKE = 100_000  # blocks
-
-_SnakeLength = Annotated[int, Integer(0, LONGEST_SNAKE)]
 
 
 class MovingTargetDecorator(Element):

@@ -1,4 +1,4 @@
-"""The handlers that tell an agent what it senses."""
+"""The observation handlers and the video producers."""
 
 from typing import Annotated
 

@@ -1,6 +1,6 @@
-"""MERGED: The handlers that reward an agent. A `distribution` shares a reward among named agents.
+"""An agent's reward handlers and quit handlers.
 
-The handlers that end an agent's mission. A `description` names the ending.
+A `distribution` shares a reward among named agents, and a `description` names an ending.
 """
 
 from typing import Annotated, Literal
@@ -151,7 +151,7 @@ class AgentQuitFromReachingPosition(Element):
 
 
 class QuitCatch(CatchSpec, tag="Mob"):
-    """Ends the mission while it is cornered."""
+    """Ends the mission when the mob is cornered."""
 
 
 class AgentQuitFromCatchingMob(Element):

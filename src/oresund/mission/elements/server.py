@@ -1,7 +1,4 @@
-"""MERGED: The world that all agents share: its terrain, its starting conditions and when it ends.
-
-The mission as a whole.
-"""
+"""The root `Mission` element, and its server section: terrain, initial conditions and quits."""
 
 from dataclasses import field
 from typing import Annotated, Literal

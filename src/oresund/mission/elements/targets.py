@@ -1,4 +1,4 @@
-"""The places, blocks, items and mobs that handlers refer to."""
+"""The positions, blocks, items and mobs that handlers refer to."""
 
 from typing import Annotated
 

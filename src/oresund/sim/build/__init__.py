@@ -1,1 +1,1 @@
-"""From a mission's XML to the world in which it starts."""
+"""Building a mission's starting world from its XML."""

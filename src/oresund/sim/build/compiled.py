@@ -1,4 +1,4 @@
-"""A mission made ready to simulate."""
+"""Compiling a mission: building its starting world, its rules and its observation spec."""
 
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,22 +7,19 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from oresund.mission import Mission, MissionError
-from oresund.sim.decorators import Decor
 from oresund.sim.build.generators import WorldSource
-from oresund.sim.observations.spec import Vocabulary
-from oresund.sim.observations.spec import vocabulary_of
-from oresund.sim.capacity import EpisodeBatch
-from oresund.sim.capacity import Capacities
-from oresund.sim.rewards.compiler import RuleTable
-from oresund.sim.rewards.compiler import compile_rules
-from oresund.sim.observations.spec import ObservationSpec
-from oresund.sim.observations.spec import lay_out
+from oresund.sim.build.terrain import Terrain, shared_terrain
+from oresund.sim.capacity import Capacities, EpisodeBatch
+from oresund.sim.decorators import Decor
 from oresund.sim.diagnostics.limitations import Shortfalls
-from oresund.sim.diagnostics.unsupported import chat_refusals
-from oresund.sim.diagnostics.unsupported import notes_on
-from oresund.sim.diagnostics.unsupported import refuse_unsupported
-from oresund.sim.build.terrain import Terrain
-from oresund.sim.build.terrain import shared_terrain
+from oresund.sim.diagnostics.unsupported import chat_refusals, notes_on, refuse_unsupported
+from oresund.sim.observations.spec import (
+    ObservationSpec,
+    Vocabulary,
+    observation_spec_of,
+    vocabulary_of,
+)
+from oresund.sim.rewards.compiler import RuleTable, compile_rules
 from oresund.terminal import escaped
 
 
@@ -31,19 +28,19 @@ class MissionNote(UserWarning):
 
 
 class _Notes:
-    """Lists notes while a mission loads. Later ones, from far parts of a save, are warnings."""
+    """Collects notes while a mission loads. Later ones, from far parts of a save, are warnings."""
 
     def __init__(self, first: Iterable[str]) -> None:
-        self._told, self._loading = dict.fromkeys(first), True
+        self._reported, self._loading = dict.fromkeys(first), True
 
-    def tell(self, note: str) -> None:
-        if note not in self._told and not self._loading:
+    def add(self, note: str) -> None:
+        if note not in self._reported and not self._loading:
             warnings.warn(escaped(note), MissionNote, stacklevel=1)
-        self._told[note] = None
+        self._reported[note] = None
 
     def close(self) -> tuple[str, ...]:
         self._loading = False
-        return tuple(self._told)
+        return tuple(self._reported)
 
 
 @dataclass(frozen=True)
@@ -70,8 +67,8 @@ def compile_mission(mission: Mission, goal: Sequence[str] = ()) -> CompiledMissi
         refuse_unsupported(mission, can_chat=False)
         notes = _Notes(notes_on(mission))
         for _, problem in chat_refusals(mission):
-            notes.tell(f"a Malmo program cannot play this, for a ChatMatch's {problem}")
-        builder = WorldSource(notes.tell).new_builder(mission)
+            notes.add(f"a Malmo program cannot play this, for a ChatMatch's {problem}")
+        builder = WorldSource(notes.add).new_builder(mission)
         decor = Decor(mission, for_batch=True)
         builder.set_up(mission, decor)
         start = builder.episodes
@@ -79,21 +76,34 @@ def compile_mission(mission: Mission, goal: Sequence[str] = ()) -> CompiledMissi
         terrain = replace(terrain, decorated=decor.stock.states)
         start.resize(_capacities_in_use(start)._replace(**decor.capacities))
         vocabulary = vocabulary_of(mission, terrain, start, decor.stock)
-        senses = lay_out(mission, vocabulary)
+        senses = observation_spec_of(mission, vocabulary)
         rules = compile_rules(mission, goal)
         return CompiledMission(
-            mission, terrain, start, decor, rules, vocabulary, senses, notes.close(), builder.shortfalls
+            mission,
+            terrain,
+            start,
+            decor,
+            rules,
+            vocabulary,
+            senses,
+            notes.close(),
+            builder.shortfalls,
         )
 
 
 def all_notes(compiled: CompiledMission) -> list[str]:
-    """Its own, and those on the far parts of a save, which take too long to read at each load."""
+    """The mission's notes, and those on the far parts of a save, which are slow to read."""
     if not compiled.terrain.archive:
         return list(compiled.notes)
     from oresund.sim.saves.streaming import notes_on_the_rest
+    from oresund.sim.saves.world_file import Archive
 
+    assert isinstance(compiled.terrain.archive, Archive)
     far = notes_on_the_rest(compiled.terrain.archive, compiled.start, compiled.shortfalls)
-    return [*compiled.notes, *(f"farther out, {each}" for each in far if each not in compiled.notes)]
+    return [
+        *compiled.notes,
+        *(f"farther out, {each}" for each in far if each not in compiled.notes),
+    ]
 
 
 def _capacities_in_use(start: EpisodeBatch) -> Capacities:
@@ -101,7 +111,9 @@ def _capacities_in_use(start: EpisodeBatch) -> Capacities:
     names = ("item", "cart", "projectile", "container", "block_tick", "effect", "update")
     counted = {"living": "living", **{f"{name}s": name for name in names}}
     used = {name: int(world[f"{count}_count"]) for name, count in counted.items()}
-    return Capacities(agents=start.capacities.agents, visits=int(start.first["visit_count"]), **used)
+    return Capacities(
+        agents=start.capacities.agents, visits=int(start.first["visit_count"]), **used
+    )
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Drawing a mission's elements into a world."""
+"""Compiling a mission's draw elements into a `DrawList`, and drawing it into a world."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -8,29 +8,19 @@ from numpy.typing import NDArray
 
 from oresund import mission as xml
 from oresund.errors import OresundError
-from oresund.game.data.block_states import block_state
-from oresund.game.blocks.containers import open_container
-from oresund.game.blocks.containers import slots_of
-from oresund.game.data.mobs import ITEM
-from oresund.game.data.mobs import KIND_NAMES
-from oresund.game.geometry import Cell
-from oresund.game.data.items import FULL_STACK
-from oresund.game.data.items import item_code
 from oresund.game.ai.patrol import PATTERNS
+from oresund.game.blocks.containers import open_container, slots_of
+from oresund.game.data.block_states import block_state
+from oresund.game.data.items import FULL_STACK, item_code
+from oresund.game.data.mobs import ITEM, KIND_NAMES
+from oresund.game.geometry import Cell
 from oresund.game.minecarts.rails import UNSHAPED
 from oresund.game.state import CHEST_SLOTS, Patrol
 from oresund.kernels import dtype_of
 from oresund.kernels.storage import Storage
 from oresund.mission.flat_world import WORLD_HEIGHT
 from oresund.sim.build.entities import Drawn
-from oresund.sim.build.shapes import AS_GIVEN
-from oresund.sim.build.shapes import CUBOID
-from oresund.sim.build.shapes import FIGURE
-from oresund.sim.build.shapes import LINE
-from oresund.sim.build.shapes import SPHERE
-from oresund.sim.build.shapes import STACK
-from oresund.sim.build.shapes import Picture
-from oresund.sim.build.shapes import paint
+from oresund.sim.build.shapes import CUBOID, FIGURE, LINE, NO_OFFSET, SPHERE, STACK, Picture, paint
 from oresund.sim.capacity import EpisodeBatch
 
 MOST_DRAWN_BLOCKS = 100_000_000
@@ -40,36 +30,36 @@ DEFAULT_SPAWN = "Pig"
 
 
 class Sketch:
-    """Drawings that have been checked and made a `Picture`, to be drawn any number of times."""
+    """Draw elements, validated and compiled into a `DrawList` that can be drawn repeatedly."""
 
     def __init__(self, drawings: Sequence[xml.Drawing]) -> None:
         self.block_count = _count_blocks(drawings)
-        self._sources: list[xml.Drawing] = []  # of each stroke
+        self._sources: list[xml.Drawing] = []  # the element of each op
         strokes: list[tuple[int, ...]] = []
         figures: list[tuple[Any, ...]] = []
         for drawing in drawings:
             if not isinstance(drawing, Drawn):
-                strokes += _strokes_of(drawing)
-            elif figure := _figure_of(drawing):
+                strokes += _ops_of(drawing)
+            elif drawn := _entity_of(drawing):
                 strokes.append((FIGURE, 0, 0, 0, len(figures), 0, 0, 0, 0, 0))
-                figures.append(figure)
+                figures.append(drawn)
             self._sources += [drawing] * (len(strokes) - len(self._sources))
         self.picture = Storage.single(Picture, strokes=strokes, figures=figures)
         self.strokes, self.figures = (self.picture.arrays[n][0] for n in ("strokes", "figures"))
         signs = [each for each in drawings if isinstance(each, xml.DrawSign)]
         self.signs = {(s.x, s.y, s.z): (s.line1, s.line2, s.line3, s.line4) for s in signs}
 
-    def draw(self, canvas: EpisodeBatch) -> None:
-        """In order: a block that is drawn removes the entities in its cell."""
-        world, picture, done = canvas.first["world"], self.picture.first, 0
-        while (done := paint(world, picture, done, AS_GIVEN)) < len(self._sources):
-            grow_capacity_for(self._sources[done], canvas)
+    def draw(self, episodes: EpisodeBatch) -> None:
+        """Draw in order, growing the world as needed. A block removes the entities in its cell."""
+        world, picture, done = episodes.first["world"], self.picture.first, 0
+        while (done := paint(world, picture, done, NO_OFFSET)) < len(self._sources):
+            grow_capacity_for(self._sources[done], episodes)
 
 
 def _count_blocks(drawings: Sequence[xml.Drawing]) -> int:
     blocks = 0
     for drawing in drawings:
-        blocks += 0 if isinstance(drawing, Drawn) else _outline(drawing)[2]
+        blocks += 0 if isinstance(drawing, Drawn) else _shape_of(drawing)[2]
         if blocks > MOST_DRAWN_BLOCKS:
             raise drawing.error(
                 f"the mission draws more than the limit of {MOST_DRAWN_BLOCKS:,} blocks. "
@@ -78,23 +68,23 @@ def _count_blocks(drawings: Sequence[xml.Drawing]) -> int:
     return blocks
 
 
-def grow_capacity_for(drawing: xml.Element, canvas: EpisodeBatch) -> None:
-    """Grow a world that has run short while it was drawn on, unless it has grown too large."""
-    if canvas.capacities.bricks >= MOST_BRICKS:
+def grow_capacity_for(drawing: xml.Element, episodes: EpisodeBatch) -> None:
+    """Grow a world that overflowed while `drawing` was drawn, or raise if it is at a limit."""
+    if episodes.capacities.bricks >= MOST_BRICKS:
         raise drawing.error(
             f"the drawings are spread over more than {MOST_BRICKS:,} cubes of 8x8x8 blocks. "
             "Make wide floors with the generator's layers, and draw the rest closer together."
         )
-    if canvas.capacities.updates >= MOST_DRAWN_UPDATES:
+    if episodes.capacities.updates >= MOST_DRAWN_UPDATES:
         raise drawing.error(
             f"the mission draws more than the limit of {MOST_DRAWN_UPDATES:,} blocks of liquid. "
             "Make seas with the generator's layers."
         )
-    canvas.grow_capacity()
+    episodes.grow_capacity()
 
 
-def _strokes_of(drawing: xml.Drawing) -> Iterator[tuple[int, ...]]:
-    shape, corners, _ = _outline(drawing)
+def _ops_of(drawing: xml.Drawing) -> Iterator[tuple[int, ...]]:
+    shape, corners, _ = _shape_of(drawing)
     state = drawn_state(drawing, drawing.type)
     step_type = getattr(drawing, "steptype", None)
     step_state = drawn_state(drawing, step_type) if step_type else state
@@ -108,8 +98,8 @@ def _strokes_of(drawing: xml.Drawing) -> Iterator[tuple[int, ...]]:
         yield STACK, *corners[:3], slot, count, 0, item, 0, 0
 
 
-def _figure_of(drawing: Drawn) -> tuple[Any, ...] | None:
-    """An item starts in the middle of its cell. One of air is nothing."""
+def _entity_of(drawing: Drawn) -> tuple[Any, ...] | None:
+    """The fields of a `DrawnEntity`, or None for air. An item starts mid-cell."""
     patrol = np.zeros((), dtype_of(Patrol))
     if isinstance(drawing, xml.DrawItem):
         item = item_code(drawing.type, drawing.colour, drawing.variant)
@@ -124,8 +114,8 @@ def _figure_of(drawing: Drawn) -> tuple[Any, ...] | None:
     return KIND_NAMES.index(drawing.type), 0, *motion, drawing.yaw % 360, patrol
 
 
-def _outline(drawing: xml.Drawing) -> tuple[int, tuple[int, ...], int]:
-    """A stroke's shape and corners, and how many cells it visits."""
+def _shape_of(drawing: xml.Drawing) -> tuple[int, tuple[int, ...], int]:
+    """A drawing's `DrawOp` shape and corners, and how many cells it visits."""
     if isinstance(drawing, xml.DrawSphere):
         width = max(2 * drawing.radius + 1, 0)
         corners = (drawing.x, drawing.y, drawing.z, drawing.radius, 0, 0)
@@ -141,7 +131,7 @@ def _outline(drawing: xml.Drawing) -> tuple[int, tuple[int, ...], int]:
 
 
 def drawn_state(drawing: Any, name: str) -> int:
-    """That of a block with the looks that an element gives."""
+    """The state of the block `name`, with an element's colour, face and variant."""
     face = None if isinstance(drawing, xml.DrawSphere) else drawing.face
     try:
         state = block_state(name, drawing.colour, face, drawing.variant)
@@ -158,10 +148,10 @@ def _spawned_by(drawing: Any) -> int:
     return KIND_NAMES.index(drawing.variant if drawing.variant in KIND_NAMES else DEFAULT_SPAWN)
 
 
-def contents_at(canvas: EpisodeBatch, cell: Cell) -> NDArray[Any]:
-    """A view of the stacks of the container in a cell, good until the world next grows."""
-    first = canvas.call(open_container, cell) * CHEST_SLOTS
-    return canvas.arrays["contents"][0, first : first + CHEST_SLOTS]
+def contents_at(episodes: EpisodeBatch, cell: Cell) -> NDArray[Any]:
+    """A view of the stacks of the container in a cell, valid until the world next grows."""
+    first = episodes.call(open_container, cell) * CHEST_SLOTS
+    return episodes.arrays["contents"][0, first : first + CHEST_SLOTS]
 
 
 def stack_of(given: xml.ContainedObject | xml.InventoryObject) -> tuple[int, int, int, int]:

@@ -1,29 +1,20 @@
-"""Adding entities to a world from outside it."""
+"""Adding drawn, summoned and saved entities to a world, and placing its players."""
 
 import numpy as np
 
 from oresund import mission as xml
-from oresund.game.physics.collision import Y
-from oresund.game.physics.collision import clip
-from oresund.game.entities.pool import add_cart
-from oresund.game.entities.pool import drop_item
-from oresund.game.entities.pool import launch
-from oresund.game.entities.pool import place
-from oresund.game.entities.pool import spawn
-from oresund.game.data.mobs import ARROW
-from oresund.game.data.mobs import CHICKEN
-from oresund.game.data.mobs import ITEM
-from oresund.game.data.mobs import MINECART
-from oresund.game.data.mobs import PLAYER
+from oresund.game.data.mobs import ARROW, CHICKEN, ITEM, MINECART, PLAYER
+from oresund.game.entities.pool import add_cart, drop_item, launch, place, spawn
 from oresund.game.geometry import Point, box_of
-from oresund.game.state import World
+from oresund.game.physics.collision import Y, clip
 from oresund.game.physics.locomotion import RESTING_VY
+from oresund.game.state import World
 from oresund.kernels import kernel
 from oresund.sim.capacity import EpisodeBatch
 from oresund.sim.state import Episode
 
 Drawn = xml.DrawItem | xml.DrawEntity
-FOOTHOLD = 0.001  # blocks: an agent placed this near the ground starts on it
+GROUND_SNAP = 0.001  # blocks: an agent placed this near the ground starts on it
 STILL = Point(0.0, 0.0, 0.0)
 
 
@@ -36,7 +27,7 @@ def array_for(kind: int) -> str:
 
 @kernel
 def arrive(world: World, kind: int, at: Point, velocity: Point, yaw: float, item: int) -> int:
-    """Add an entity of any kind, and give its slot in `array_for` that kind."""
+    """Add an entity of any kind, and return its slot in `array_for(kind)`."""
     if kind == ITEM:
         drop_item(world, item, 1, at, velocity)
         return world.item_count - 1
@@ -53,31 +44,36 @@ def arrive(world: World, kind: int, at: Point, velocity: Point, yaw: float, item
 
 @kernel
 def stand_at_start(episode: Episode, role: int, position: Point) -> None:
-    """Put an agent there, or where a decorator says. Malmo lets it settle before the mission."""
+    """Place an agent at `position`, or at a decorator's start. Malmo lets it land beforehand."""
     world, body, start = episode.world, episode.world.living[role], episode.start
     place(body, Point(start.x, start.y, start.z) if start.tolerance else position)
-    if not body.ghostly and clip(world, box_of(body), Y, -FOOTHOLD) > -FOOTHOLD:
+    if not body.ghostly and clip(world, box_of(body), Y, -GROUND_SNAP) > -GROUND_SNAP:
         body.on_ground, body.vy = True, RESTING_VY
     else:
         body.on_ground, body.vy = False, 0
 
 
-def seat_players(canvas: EpisodeBatch, count: int, spawn_point: Point) -> None:
-    """Have the world hold this many players, who come before any mob. Those it had stay on."""
-    world = canvas.first["world"]
-    had = int((canvas.arrays["living"][0, : world["living_count"]]["kind"] == PLAYER).sum())
+def set_player_count(episodes: EpisodeBatch, count: int, spawn_point: Point) -> None:
+    """Give the world `count` players, who come before any mob. Existing players are kept."""
+    world = episodes.first["world"]
+    had = int((episodes.arrays["living"][0, : world["living_count"]]["kind"] == PLAYER).sum())
     if had == count:
         return
     rows = slice(had, world["living_count"])
-    mobs = {name: canvas.arrays[name][0, rows].copy() for name in ("living", "ai_states")}
+    mobs = {name: episodes.arrays[name][0, rows].copy() for name in ("living", "ai_states")}
     total = count + len(mobs["living"])
-    canvas.resize(canvas.capacities._replace(agents=count, living=max(total, canvas.capacities.living)))
+    episodes.resize(
+        episodes.capacities._replace(agents=count, living=max(total, episodes.capacities.living))
+    )
     world["living_count"], world["effect_count"] = min(had, count), 0
     for _ in range(had, count):
         arrive(world, PLAYER, spawn_point, STILL, 0.0, 0)
     for name, kept in mobs.items():
-        canvas.arrays[name][0, count:total] = kept
-    living, ai_states = canvas.arrays["living"][0, :total], canvas.arrays["ai_states"][0, :total]
+        episodes.arrays[name][0, count:total] = kept
+    living, ai_states = (
+        episodes.arrays["living"][0, :total],
+        episodes.arrays["ai_states"][0, :total],
+    )
     world["living_count"], living["x_order"], living["effects"] = total, np.arange(total), 0
     living["riding"], ai_states["target"], ai_states["wounded_until"] = False, -1, 0
-    canvas.arrays["projectiles"]["rider"] = canvas.arrays["carts"]["rider"] = -1
+    episodes.arrays["projectiles"]["rider"] = episodes.arrays["carts"]["rider"] = -1

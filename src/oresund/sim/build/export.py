@@ -1,4 +1,4 @@
-"""An episode's start as a mission, with whatever a task's reset hook has added to it."""
+"""Exporting an episode's start as a mission, with whatever the task's reset hook added."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -7,19 +7,17 @@ from typing import Any
 import numpy as np
 
 from oresund import mission as xml
-from oresund.game.data.block_states import describe_state
-from oresund.game.world.storage import BRICK
-from oresund.game.world.storage import block_at
-from oresund.game.world.storage import brick_corners
-from oresund.game.data.mobs import KIND_NAMES
 from oresund.game.ai.pathfinding import new_scratch
-from oresund.game.data.items import describe_item
 from oresund.game.ai.patrol import PATTERNS
+from oresund.game.data.block_states import describe_state
+from oresund.game.data.items import describe_item
+from oresund.game.data.mobs import KIND_NAMES
 from oresund.game.state import CHEST_SLOTS
-from oresund.sim.decorators import merged
-from oresund.sim.hooks import restart
+from oresund.game.world.storage import BRICK, block_at, brick_corners
 from oresund.sim.build.compiled import CompiledMission
-from oresund.sim.simulation import TaskSpec, Simulation
+from oresund.sim.decorators import merged
+from oresund.sim.reset import restart
+from oresund.sim.simulation import Simulation, TaskSpec
 
 
 def as_mission(compiled: CompiledMission, spec: TaskSpec, seed: int) -> xml.Mission:

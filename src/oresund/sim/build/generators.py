@@ -1,4 +1,4 @@
-"""Where a mission's world comes from: flat layers, or a save."""
+"""Malmo's world generators: flat layers, or a saved world."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING
 
 from oresund import mission as xml
 from oresund.kernels.storage import Storage
-from oresund.sim.capacity import Capacities
-from oresund.sim.build.world import INITIAL_CAPACITIES
-from oresund.sim.build.world import WorldBuilder
 from oresund.sim.build.terrain import flat_terrain
+from oresund.sim.build.world import INITIAL_CAPACITIES, WorldBuilder
+from oresund.sim.capacity import Capacities
 
 if TYPE_CHECKING:
     from oresund.sim.live.slash import Records
@@ -17,12 +16,12 @@ if TYPE_CHECKING:
 
 
 class WorldSource:
-    """Makes worlds. `tell` gets notes. With `fence`, a mission may name a save only within it."""
+    """Makes worlds. With `save_root`, a mission may name only a save within that folder."""
 
-    def __init__(self, tell: Callable[[str], object], fence: Path | None = None) -> None:
-        self._tell, self._fence = tell, fence
-        self._archive: Archive | None = None  # the last save, which is read only once
-        self._last: object = None  # what the last world was made from, if it can be reused
+    def __init__(self, on_note: Callable[[str], object], save_root: Path | None = None) -> None:
+        self._on_note, self._save_root = on_note, save_root
+        self._save: Archive | None = None  # the last save, which is read only once
+        self._last: object = None  # the origin of the last world, if that can be reused
 
     def can_reuse(self, mission: xml.Mission) -> bool:
         """Whether Malmo would play this mission in the world that was made last."""
@@ -39,16 +38,19 @@ class WorldSource:
         """A world as the mission's generator makes it. A save's names go into `records`."""
         generator, origin = mission.server.handlers.generator, self._origin_of(mission)
         if isinstance(generator, xml.FlatWorldGenerator):
-            builder, self._last = WorldBuilder(flat_terrain(generator), capacities, scratch, self._tell), origin
+            builder, self._last = (
+                WorldBuilder(flat_terrain(generator), capacities, scratch, self._on_note),
+                origin,
+            )
             return builder
-        from oresund.sim import saves  # with its library, which other missions need not load
+        from oresund.sim import saves  # lazy: other missions need not load the NBT library
 
         assert isinstance(origin, Path)
-        if not (self._archive and self._archive.is_of(origin)):
-            self._archive = saves.open_save(origin, self._fence, generator)
-        builder = saves.SavedWorldBuilder(self._archive, capacities, scratch, records, self._tell)
-        # Malmo tells a save by the name of its world, which it expects to be that of its folder.
-        self._last = origin if self._archive.level.name.lower() == origin.name.lower() else None
+        if not (self._save and self._save.is_of(origin)):
+            self._save = saves.open_save(origin, self._save_root, generator)
+        builder = saves.SavedWorldBuilder(self._save, capacities, scratch, records, self._on_note)
+        # Malmo identifies a save by its level name, which it expects to match the folder's.
+        self._last = origin if self._save.level.name.lower() == origin.name.lower() else None
         return builder
 
     def _origin_of(self, mission: xml.Mission) -> object:
@@ -57,4 +59,4 @@ class WorldSource:
             return generator.generator_string, generator.seed
         from oresund.sim.saves import find_save
 
-        return find_save(mission, self._fence, self._tell)
+        return find_save(mission, self._save_root, self._on_note)

@@ -1,33 +1,20 @@
-"""The cells that each of Malmo's draw elements covers, and what drawing does to a world."""
+"""Draw lists, and the kernels that rasterise Malmo's cuboids, spheres and lines into blocks."""
 
 import math
 from typing import NamedTuple
 
-from oresund.game.world import scheduler
-from oresund.game.data.blocks import AIR
-from oresund.game.data.blocks import CONTAINER
-from oresund.game.data.blocks import CROP
-from oresund.game.world.storage import block_at
-from oresund.game.world.storage import set_block
-from oresund.game.world.storage import flags_of
-from oresund.game.blocks.containers import forget_container
-from oresund.game.blocks.containers import open_container
-from oresund.game.blocks.containers import stack_within
-from oresund.game.entities.pool import GROUPS
-from oresund.game.entities.pool import LIVING
-from oresund.game.entities.pool import close_gaps
-from oresund.game.entities.pool import group_of
-from oresund.game.entities.pool import remove
-from oresund.game.data.mobs import NOTHING
-from oresund.game.data.mobs import PLAYER
+from oresund.game.blocks.containers import forget_container, open_container, stack_within
+from oresund.game.capacity import BRICKS_PER_CELL, reserve
+from oresund.game.data.blocks import AIR, CONTAINER, CROP
+from oresund.game.data.mobs import NOTHING, PLAYER
+from oresund.game.entities.pool import GROUPS, LIVING, close_gaps, group_of, remove
 from oresund.game.geometry import Box, Cell, Point, box_of, overlap
-from oresund.game.minecarts.riding import dismount
-from oresund.game.capacity import BRICKS_PER_CELL
-from oresund.game.capacity import reserve
-from oresund.game.state import NOBODY, Patrol, World
-from oresund.game.world.neighbours import STIRRED_CELLS
-from oresund.game.world.neighbours import update_neighbours
 from oresund.game.minecarts.rails import is_unshaped
+from oresund.game.minecarts.riding import dismount
+from oresund.game.state import NOBODY, Patrol, World
+from oresund.game.world import scheduler
+from oresund.game.world.neighbours import STIRRED_CELLS, update_neighbours
+from oresund.game.world.storage import block_at, flags_of, set_block
 from oresund.kernels import Int32, Rows, f32, inlined, kernel, record
 from oresund.kernels.intrinsics import copy_values
 from oresund.mission.flat_world import WORLD_HEIGHT
@@ -38,10 +25,10 @@ FIRST_SPAWN_TICKS = 20
 
 
 @record
-class Stroke:
-    """A drawing of blocks; or an entity, or a stack for the container at the first corner.
+class DrawOp:
+    """One shape of blocks; or an entity, or a stack for the container at the first corner.
 
-    A sphere's centre is the first corner. `x2` is its radius, a figure's number or a stack's slot.
+    A sphere's centre is the first corner. `x2` is its radius, an entity's index or a stack's slot.
     """
 
     shape: Int32
@@ -49,16 +36,16 @@ class Stroke:
     y1: Int32
     z1: Int32
     x2: Int32
-    y2: Int32  # of a stack, its size
+    y2: Int32  # for a stack, its size
     z2: Int32
-    state: Int32  # of a stack, the item
+    state: Int32  # for a stack, the item
     step_state: Int32  # where a line changes height
-    spawns: Int32  # of a spawner: the kind of mob
+    spawns: Int32  # for a spawner, the kind of mob
 
 
 @record
-class Figure:
-    """An entity that is drawn."""
+class DrawnEntity:
+    """The starting state of a drawn entity."""
 
     kind: Int32
     item: Int32
@@ -74,14 +61,14 @@ class Figure:
 
 @record
 class Picture:
-    """A list of drawings."""
+    """A sequence of draw ops, and the entities that they refer to."""
 
-    strokes: Rows[Stroke]
-    figures: Rows[Figure]
+    strokes: Rows[DrawOp]
+    figures: Rows[DrawnEntity]
 
 
 class Brush(NamedTuple):
-    """Where a picture's origin goes, and whether its blocks are to be turned to air instead."""
+    """The offset at which a `DrawList` is drawn, and whether its blocks become air instead."""
 
     x: float
     y: float
@@ -89,50 +76,50 @@ class Brush(NamedTuple):
     erasing: bool
 
 
-AS_GIVEN = Brush(0.0, 0.0, 0.0, False)
+NO_OFFSET = Brush(0.0, 0.0, 0.0, False)
 
 
 @kernel
-def paint(world: World, picture: Picture, first: int, brush: Brush) -> int:
-    """Draw from stroke `first` on, and return the one at which room ran out, or their number."""
-    for index in range(first, len(picture.strokes)):
-        stroke = picture.strokes[index]
-        if stroke.shape == LINE:
-            _line(world, stroke, brush)
-        elif stroke.shape < LINE:
-            _solid(world, stroke, brush)
-        elif stroke.shape == FIGURE and not brush.erasing:
-            _add_figure(world, picture.figures[stroke.x2], brush)
-        elif not brush.erasing:
-            _stock(world, _moved(brush, stroke.x1, stroke.y1, stroke.z1), stroke)
+def paint(world: World, draw_list: Picture, first: int, options: Brush) -> int:
+    """Draw from op `first` on. Returns the index of the op that overflowed, or the length."""
+    for index in range(first, len(draw_list.strokes)):
+        op = draw_list.strokes[index]
+        if op.shape == LINE:
+            _draw_line(world, op, options)
+        elif op.shape < LINE:
+            _draw_solid(world, op, options)
+        elif op.shape == FIGURE and not options.erasing:
+            _add_drawn_entity(world, draw_list.figures[op.x2], options)
+        elif not options.erasing:
+            _put_stack(world, _moved(options, op.x1, op.y1, op.z1), op)
         if world.overflow:
             return index
-    return len(picture.strokes)
+    return len(draw_list.strokes)
 
 
 @inlined
-def _moved(brush: Brush, x: int, y: int, z: int) -> Cell:
-    return x + math.floor(brush.x), y + math.floor(brush.y), z + math.floor(brush.z)
+def _moved(options: Brush, x: int, y: int, z: int) -> Cell:
+    return x + math.floor(options.x), y + math.floor(options.y), z + math.floor(options.z)
 
 
 @inlined
-def _add_figure(world: World, figure: Figure, brush: Brush) -> None:
-    at = Point(figure.x + brush.x, figure.y + brush.y, figure.z + brush.z)
-    velocity = Point(figure.vx, figure.vy, figure.vz)
-    slot = arrive(world, figure.kind, at, velocity, figure.yaw, figure.item)
-    if figure.patrol.count and not world.overflow:
-        copy_values(world.ai_states[slot].patrol, figure.patrol)
+def _add_drawn_entity(world: World, drawn: DrawnEntity, options: Brush) -> None:
+    at = Point(drawn.x + options.x, drawn.y + options.y, drawn.z + options.z)
+    velocity = Point(drawn.vx, drawn.vy, drawn.vz)
+    slot = arrive(world, drawn.kind, at, velocity, drawn.yaw, drawn.item)
+    if drawn.patrol.count and not world.overflow:
+        copy_values(world.ai_states[slot].patrol, drawn.patrol)
 
 
 @inlined
-def _stock(world: World, cell: Cell, stroke: Stroke) -> None:
-    """The first stack empties the container."""
-    if stroke.x2 == 0:
+def _put_stack(world: World, cell: Cell, op: DrawOp) -> None:
+    """Put a stack into a container. The stack for slot 0 empties the container first."""
+    if op.x2 == 0:
         forget_container(world, cell)
     container = open_container(world, cell)
     if container != NOBODY:
-        stack = stack_within(world, container, stroke.x2)
-        stack.item, stack.count = stroke.state, stroke.y2
+        stack = stack_within(world, container, op.x2)
+        stack.item, stack.count = op.state, op.y2
 
 
 @kernel
@@ -153,7 +140,7 @@ def clear_entities(world: World, first: Cell, last: Cell) -> None:
 
 @kernel
 def tidy_entities(world: World) -> None:
-    """After some have been removed between ticks."""
+    """Close the gaps that entities removed between ticks have left, and dismount their riders."""
     while world.living_count and world.living[world.living_count - 1].kind == NOTHING:
         world.living_count -= 1
     for slot in range(world.living_count):
@@ -169,13 +156,13 @@ def tidy_entities(world: World) -> None:
 
 @inlined
 def has_capacity_to_draw(world: World, cells: int) -> bool:
-    """Whether so many would fit, with all that they can set going."""
+    """Whether drawing this many cells would fit, with all the block updates that it can cause."""
     return reserve(world, cells * BRICKS_PER_CELL, 0, 0, cells * (STIRRED_CELLS + 1))
 
 
 @kernel
 def draw_block(world: World, cell: Cell, state: int, spawns: int) -> None:
-    """Draw one cell, wholly or not at all. Liquids and sand round it are set going."""
+    """Draw one cell, or nothing on overflow. Neighbouring liquids and sand get block updates."""
     old = block_at(world, *cell)
     if (old == state and not spawns) or not has_capacity_to_draw(world, 1):
         return
@@ -193,7 +180,7 @@ def draw_block(world: World, cell: Cell, state: int, spawns: int) -> None:
 
 @kernel
 def start_spawner(world: World, cell: Cell, kind: int) -> None:
-    """Have the spawner in a cell make this kind of mob."""
+    """Schedule the spawner in a cell to spawn this kind of mob."""
     scheduler.queue_update(world, scheduler.SPAWNER, cell, FIRST_SPAWN_TICKS, kind)
 
 
@@ -205,7 +192,7 @@ def _has_entities(world: World) -> bool:
 
 @kernel
 def draw_box(world: World, first: Cell, last: Cell, state: int, spawns: int) -> None:
-    """Draw every cell from one corner to the other, or until room runs out."""
+    """Draw every cell from one corner to the other, stopping on overflow."""
     top = min(last[1], world.top if state == AIR else WORLD_HEIGHT - 1)
     for x in range(first[0], last[0] + 1):
         for z in range(first[2], last[2] + 1):
@@ -217,59 +204,59 @@ def draw_box(world: World, first: Cell, last: Cell, state: int, spawns: int) -> 
 
 
 @kernel
-def _dab(world: World, cell: Cell, state: int, stroke: Stroke, brush: Brush) -> None:
-    at = _moved(brush, cell[0], cell[1], cell[2])
-    if brush.erasing:
+def _draw_cell(world: World, cell: Cell, state: int, op: DrawOp, options: Brush) -> None:
+    at = _moved(options, cell[0], cell[1], cell[2])
+    if options.erasing:
         draw_block(world, at, AIR, 0)
     else:
-        draw_block(world, at, state, stroke.spawns)
+        draw_block(world, at, state, op.spawns)
         if _has_entities(world):
             clear_entities(world, at, at)
 
 
 @kernel
-def _solid(world: World, stroke: Stroke, brush: Brush) -> None:
-    if stroke.shape == SPHERE:
-        _sphere(world, stroke, brush)
+def _draw_solid(world: World, op: DrawOp, options: Brush) -> None:
+    if op.shape == SPHERE:
+        _draw_sphere(world, op, options)
         return
-    first = _moved(brush, stroke.x1, stroke.y1, stroke.z1)
-    last = _moved(brush, stroke.x2, stroke.y2, stroke.z2)
-    if brush.erasing:
+    first = _moved(options, op.x1, op.y1, op.z1)
+    last = _moved(options, op.x2, op.y2, op.z2)
+    if options.erasing:
         draw_box(world, first, last, AIR, 0)
     else:
         clear_entities(world, first, last)
-        draw_box(world, first, last, stroke.state, stroke.spawns)
+        draw_box(world, first, last, op.state, op.spawns)
 
 
 @inlined
-def _sphere(world: World, stroke: Stroke, brush: Brush) -> None:
-    x, y, z, radius = int(stroke.x1), int(stroke.y1), int(stroke.z1), int(stroke.x2)
-    height = y + math.floor(brush.y)
+def _draw_sphere(world: World, op: DrawOp, options: Brush) -> None:
+    x, y, z, radius = int(op.x1), int(op.y1), int(op.z1), int(op.x2)
+    height = y + math.floor(options.y)
     for dx in range(-radius, radius + 1):
         for dy in range(max(-radius, -height), min(radius + 1, WORLD_HEIGHT - height)):
             for dz in range(-radius, radius + 1):
                 if dx**2 + dy**2 + dz**2 <= radius**2:
-                    _dab(world, (x + dx, y + dy, z + dz), stroke.state, stroke, brush)
+                    _draw_cell(world, (x + dx, y + dy, z + dz), op.state, op, options)
                 if world.overflow:
                     return
 
 
 @kernel
-def _along(start: int, end: int, steps: int, step: int) -> int:
+def _interpolate(start: int, end: int, steps: int, step: int) -> int:
     return math.floor(f32(start) + f32(step) * (f32(end - start) / f32(steps)) + 0.5)
 
 
 @kernel
-def _line(world: World, stroke: Stroke, brush: Brush) -> None:
-    x1, y1, z1, x2, y2, z2 = stroke.x1, stroke.y1, stroke.z1, stroke.x2, stroke.y2, stroke.z2
+def _draw_line(world: World, op: DrawOp, options: Brush) -> None:
+    x1, y1, z1, x2, y2, z2 = op.x1, op.y1, op.z1, op.x2, op.y2, op.z2
     steps = max(abs(x2 - x1), abs(y2 - y1), abs(z2 - z1), 1)
     last_x, last_y, last_z = int(x1), int(y1), int(z1)
     for step in range(steps + 1):
-        x, y = _along(x1, x2, steps, step), _along(y1, y2, steps, step)
-        z, state = _along(z1, z2, steps, step), stroke.state if y == last_y else stroke.step_state
-        _dab(world, (x, y, z), state, stroke, brush)
+        x, y = _interpolate(x1, x2, steps, step), _interpolate(y1, y2, steps, step)
+        z, state = _interpolate(z1, z2, steps, step), op.state if y == last_y else op.step_state
+        _draw_cell(world, (x, y, z), state, op, options)
         if x != last_x and z != last_z:  # Malmo fills corners, so that a line can be walked along
-            _dab(world, (x, y, last_z), state, stroke, brush)
+            _draw_cell(world, (x, y, last_z), state, op, options)
         if world.overflow:
             return
         last_x, last_y, last_z = x, y, z

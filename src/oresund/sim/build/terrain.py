@@ -2,48 +2,51 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from oresund import mission as xml
-from oresund.game.data.blocks import CIRCUIT
-from oresund.game.data.blocks import FALLS
-from oresund.game.data.blocks import GLOWING
-from oresund.game.data.blocks import LIQUID
-from oresund.game.data.blocks import SOLID
-from oresund.game.data.blocks import STATES
-from oresund.game.data.blocks import BLOCK_FLAGS
-from oresund.game.world.storage import BRICK_CELLS
-from oresund.game.world.storage import FLAT_BRICKS
-from oresund.game.world.storage import flat_bricks
+from oresund.game.data.blocks import BLOCK_FLAGS, CIRCUIT, FALLS, GLOWING, LIQUID, SOLID, STATES
 from oresund.game.state import MOST_LAMPS, Scene
 from oresund.game.world.neighbours import STILL
+from oresund.game.world.storage import BRICK_CELLS, FLAT_BRICKS, flat_bricks
 from oresund.kernels.hashing import table_of
 from oresund.kernels.storage import Storage
 from oresund.mission.flat_world import WORLD_HEIGHT
 from oresund.mission.vocabulary import BLOCK_IDS
 from oresund.sim.capacity import EpisodeBatch
 
-if TYPE_CHECKING:
-    from oresund.sim.saves.world_file import Archive
+VOID = xml.FlatWorldGenerator(generator_string="3;minecraft:air;1;")
+
+
+class SavedBlocks(Protocol):
+    """A saved world's blocks, which are read on demand. `saves/world_file.py` implements it."""
+
+    @property
+    def bricks(self) -> NDArray[np.uint16]: ...
+    def add_bricks(self, cells: NDArray[np.uint16]) -> int: ...
+    def bricks_near(
+        self, x: int, z: int, *, reach: int
+    ) -> tuple[NDArray[np.int64], NDArray[np.int32]]: ...
+    def catch_up(self, episodes: EpisodeBatch) -> None: ...
 
 
 @dataclass(frozen=True)
 class Terrain:
-    """A `Scene`, and what a world that starts in it has to know."""
+    """A `Scene`, and the initial values that a world in it needs."""
 
     scene: Storage
     top: int
     ground: int  # the height of feet on the flat layers
     lamp_count: int
-    archive: "Archive | None" = None  # of a saved world, which fills the scene as it is read
+    archive: SavedBlocks | None = None  # fills the scene as a saved world is read
     decorated: frozenset[int] = frozenset()  # the states that decorators may add later
 
     @cached_property
     def states(self) -> NDArray[np.intp]:
-        """Those that occur; in a saved world, in as much as has been read."""
+        """The block states that occur; in a saved world, in the part read so far."""
         present = np.zeros(STATES, bool)
         bricks = self.archive.bricks if self.archive else self.scene.arrays["bricks"]
         present[bricks] = present[[0, *self.decorated]] = True
@@ -51,15 +54,12 @@ class Terrain:
 
     @cached_property
     def block_flags(self) -> int:
-        """Those of all its blocks together."""
+        """The union of the flags of all its blocks."""
         return int(np.bitwise_or.reduce(BLOCK_FLAGS[self.states]))
 
 
-VOID = xml.FlatWorldGenerator(generator_string="3;minecraft:air;1;")
-
-
 def flat_terrain(generator: xml.FlatWorldGenerator) -> Terrain:
-    """Endless layers."""
+    """The terrain of a flat world: endless layers."""
     try:
         return _flat_terrain(generator.generator_string)
     except xml.UnsupportedError as error:
@@ -72,30 +72,35 @@ def _flat_terrain(generator_string: str) -> Terrain:
     layers = np.zeros(WORLD_HEIGHT, np.uint16)
     for y, (name, metadata) in enumerate(xml.flat_layers(generator_string)):
         layers[y] = BLOCK_IDS[name] << 4 | metadata
-        block_flags, unsupported = BLOCK_FLAGS[layers[y]], y and not BLOCK_FLAGS[layers[y - 1]] & (SOLID | LIQUID)
+        block_flags = BLOCK_FLAGS[layers[y]]
+        unsupported = y and not BLOCK_FLAGS[layers[y - 1]] & (SOLID | LIQUID)
         hangs = name in ("ladder", "wall_sign") or (name == "torch" and 1 <= metadata <= 4)
         if hangs or block_flags & CIRCUIT or (block_flags & (LIQUID | FALLS) and unsupported):
             raise xml.UnsupportedError(
                 f"Oresund does not simulate an endless layer of {name} that hangs, switches, "
                 "flows or falls. Draw as much of it as is needed, on solid ground."
             )
-    layers[BLOCK_FLAGS[layers] & LIQUID != 0] |= STILL  # or nothing would ever set them flowing
+    layers[BLOCK_FLAGS[layers] & LIQUID != 0] |= (
+        STILL  # otherwise nothing would ever set them flowing
+    )
     top = int(np.flatnonzero(layers).max(initial=0))
     scene = Storage.single(Scene, bricks=flat_bricks(layers), brick_index=table_of({}))
-    return Terrain(scene, top, top + 1, (MOST_LAMPS + 1) * bool((BLOCK_FLAGS[layers] & GLOWING).any()))
+    return Terrain(
+        scene, top, top + 1, (MOST_LAMPS + 1) * bool((BLOCK_FLAGS[layers] & GLOWING).any())
+    )
 
 
-def shared_terrain(terrain: Terrain, canvas: EpisodeBatch, live_bricks: int) -> Terrain:
-    """Move a world's own changes into a scene that it and its copies can then share."""
-    world, shared = canvas.first["world"], terrain.scene
-    drawn = canvas.arrays["changes"][0, : world["changed_bricks"] * BRICK_CELLS]
+def shared_terrain(terrain: Terrain, episodes: EpisodeBatch, live_bricks: int) -> Terrain:
+    """Move a world's changed bricks into a scene that it and its copies can then share."""
+    world, shared = episodes.first["world"], terrain.scene
+    drawn = episodes.arrays["changes"][0, : world["changed_bricks"] * BRICK_CELLS]
     if terrain.archive:
         first = terrain.archive.add_bricks(drawn) - FLAT_BRICKS
     else:
         first, shared = 0, Storage.single(Scene, bricks=np.append(shared.arrays["bricks"], drawn))
-    own = canvas.arrays["change_index"][0].tolist()
+    own = episodes.arrays["change_index"][0].tolist()
     shared.replace("brick_index", table_of({key: first + value for key, value in own if key})[None])
     shared.heads["live_bricks"] += live_bricks
-    canvas.point("scene", shared)
-    world["changed_bricks"] = world["recent_keys"] = canvas.arrays["change_index"]["key"] = 0
+    episodes.point("scene", shared)
+    world["changed_bricks"] = world["recent_keys"] = episodes.arrays["change_index"]["key"] = 0
     return replace(terrain, scene=shared, top=int(world["top"]))

@@ -1,48 +1,40 @@
-"""One world, and setting it up for a mission: its drawings, its weather and its agents."""
+"""Setting up one world for a mission: its drawings, its weather and its agents."""
 
 from collections.abc import Callable
 from typing import Any
 
 from oresund import mission as xml
-from oresund.game.world.scheduler import WILD_SPAWNS
-from oresund.game.world.scheduler import queue_update
-from oresund.game.world.scheduler import is_update_due
+from oresund.game.ai.pathfinding import new_scratch
 from oresund.game.blocks.containers import ender_box_of
 from oresund.game.entities.pool import wake_all
-from oresund.game.ai.pathfinding import new_scratch
 from oresund.game.geometry import Cell, Point
 from oresund.game.inventory import count_armour
-from oresund.game.player.motion import revive
-from oresund.game.player.motion import set_mode
-from oresund.game.world.light import TICKS_PER_SECOND
-from oresund.game.world.light import set_time
+from oresund.game.player.motion import revive, set_mode
 from oresund.game.state import INVENTORY_SLOTS, NORMAL
+from oresund.game.world.light import TICKS_PER_SECOND, set_time
+from oresund.game.world.scheduler import WILD_SPAWNS, is_update_due, queue_update
 from oresund.kernels import kernel
 from oresund.kernels.storage import Storage
-from oresund.sim.build.entities import seat_players
-from oresund.sim.build.entities import stand_at_start
-from oresund.sim.build.settling import settle_circuits
-from oresund.sim.decorators import Decor, Stock
-from oresund.sim.build.drawing import contents_at
-from oresund.sim.build.drawing import stack_of
-from oresund.sim.capacity import EpisodeBatch
-from oresund.sim.capacity import Capacities
-from oresund.sim.diagnostics.limitations import Shortfalls
-from oresund.sim.state import Episode
-from oresund.sim.diagnostics.limitations import spawnable_in
-from oresund.sim.diagnostics.limitations import supply_of
+from oresund.sim.build.drawing import contents_at, stack_of
+from oresund.sim.build.entities import set_player_count, stand_at_start
+from oresund.sim.build.settling import prune_updates, settle_circuits
 from oresund.sim.build.terrain import Terrain
-from oresund.sim.build.settling import prune_updates
+from oresund.sim.capacity import Capacities, EpisodeBatch
 from oresund.sim.commands.parser import command_handlers
+from oresund.sim.decorators import Decor, Stock
+from oresund.sim.diagnostics.limitations import Shortfalls, spawnable_in, supply_of
+from oresund.sim.state import Episode
 
 MODES = ("Survival", "Creative", "Adventure", "Spectator")  # in the order of the game's numbers
-INITIAL_CAPACITIES = Capacities(bricks=64, updates=64, items=16, living=4, projectiles=4, touches=64)
+INITIAL_CAPACITIES = Capacities(
+    bricks=64, updates=64, items=16, living=4, projectiles=4, touches=64
+)
 
 
 class WorldBuilder:
-    """A world that starts as its terrain is. Missions may follow one another in it.
+    """One world, which starts as bare terrain. Missions may follow one another in it.
 
-    `tell` gets notes on what comes into it.
+    `on_note` is called with notes on anything in it that is simulated only in part.
     """
 
     def __init__(
@@ -50,10 +42,10 @@ class WorldBuilder:
         terrain: Terrain,
         capacities: Capacities,
         scratch: Storage | None,
-        tell: Callable[[str], object],
+        on_note: Callable[[str], object],
     ) -> None:
         self.terrain = terrain
-        self.shortfalls = Shortfalls(Stock(frozenset(terrain.states.tolist())), tell)
+        self.shortfalls = Shortfalls(Stock(frozenset(terrain.states.tolist())), on_note)
         self.episodes = EpisodeBatch(1, capacities)
         self.episodes.point("scene", self.terrain.scene)
         self.scratch = scratch or new_scratch()
@@ -67,18 +59,18 @@ class WorldBuilder:
         self.spawn_point = Point(0.5, float(self.terrain.ground), 0.5)
         self.episodes.first["compass"]["y"] = self.terrain.ground
         self.signs: dict[Cell, tuple[str, ...]] = {}  # their lines, which no rule reads
-        self.live_bricks = 0  # those with circuits in them
+        self.live_bricks = 0  # bricks with circuits in them
 
-    def set_up(self, mission: xml.Mission, decor: Decor) -> None:
+    def set_up(self, mission: xml.Mission, decorators: Decor) -> None:
         """Draw a mission, over whatever is there, and put its agents at their starts."""
         self._finish_updates()
-        seat_players(self.episodes, len(mission.agents), self.spawn_point)
-        self.shortfalls.begin(supply_of(mission, decor.whole_stock))
+        set_player_count(self.episodes, len(mission.agents), self.spawn_point)
+        self.shortfalls.begin(supply_of(mission, decorators.whole_stock))
         self._populate(mission)
         for role, agent in enumerate(mission.agents):
             self._equip(role, agent)
-        decor.build(self.episodes)
-        self.signs |= decor.signs
+        decorators.build(self.episodes)
+        self.signs |= decorators.signs
         self.live_bricks = settle_circuits(self.episodes, mission.server.handlers)
         self._set_conditions(mission.server.initial_conditions)
         prune_updates(self.episodes)
@@ -87,14 +79,14 @@ class WorldBuilder:
         self.shortfalls.add()
 
     def _finish_updates(self) -> None:
-        """What the last mission left due, such as spilling a dead player's things, comes first."""
+        """Run the updates that the last mission left due, such as a dead player's drops."""
         if self.world["update_count"] and is_update_due(self.world):
             from oresund.game.world.updates import run_updates
 
             self.episodes.call(run_updates)
 
     def _populate(self, mission: xml.Mission) -> None:
-        """Bring in what lives where the agents are about to start. Flat ground has nothing."""
+        """Load the entities near the agents' starts. A flat world has none."""
 
     def _set_conditions(self, conditions: xml.ServerInitialConditions) -> None:
         world = self.world
@@ -111,7 +103,7 @@ class WorldBuilder:
             self.episodes.call(queue_update, WILD_SPAWNS, (0, 0, 0), 0, 0)
 
     def _equip(self, role: int, section: xml.AgentSection) -> None:
-        """An agent whose start lists no inventory keeps what it has."""
+        """Set an agent's inventory and handlers. With no inventory listed, it keeps what it has."""
         arrays, start = self.episodes.arrays, section.start
         carried = arrays["inventory"][0, role * INVENTORY_SLOTS : (role + 1) * INVENTORY_SLOTS]
         if start.inventory:
@@ -127,7 +119,7 @@ class WorldBuilder:
                 agent["auto_jump"], agent["auto_fall"] = handler.auto_jump, handler.auto_fall
 
     def _place(self, role: int, section: xml.AgentSection) -> None:
-        """An agent whose start gives no place stays where it is, or respawns if it is dead."""
+        """Place an agent. With no placement, it stays where it is, or respawns if it is dead."""
         body = self.episodes.arrays["living"][0, role]
         position = Point(float(body["x"]), float(body["y"]), float(body["z"]))
         if at := section.start.placement:

@@ -1,4 +1,4 @@
-"""How an action's numbers become commands."""
+"""Action spaces, and the table that turns an action into commands."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,24 +10,24 @@ from oresund.mission import AgentSection, TurnBasedCommands
 from oresund.sim.commands.parser import Parsed, parse_command
 from oresund.sim.state import CONTINUOUS_CHOICE
 
-LAST_PLACE = 2**31  # beyond any that a mission can ask for
+LAST_POSITION = 2**31  # beyond any requestedPosition that a mission can give
 
 
 @dataclass(frozen=True)
 class DiscreteActions:
-    """A whole number for each menu. An entry is commands with `;` between them, or none."""
+    """An integer for each dimension. A choice is commands separated by `;`, or "" for none."""
 
     menus: tuple[tuple[str, ...], ...]
 
     @property
     def size(self) -> int:
-        """Numbers in an action."""
+        """The number of dimensions."""
         return len(self.menus)
 
     def entries(self, agents: Sequence[AgentSection], role: int = 0) -> Iterator[tuple[Any, ...]]:
-        """The rows of `Plan.menu`."""
-        for dimension, menu in enumerate(self.menus):
-            for choice, entry in enumerate(menu):
+        """The rows of `MissionParams.action_table`."""
+        for dimension, options in enumerate(self.menus):
+            for choice, entry in enumerate(options):
                 for text in filter(str.strip, entry.split(";")):
                     yield dimension, choice, _parsed(text, agents, role)
 
@@ -42,11 +42,11 @@ class ContinuousActions:
 
     @property
     def size(self) -> int:
-        """Numbers in an action."""
+        """The number of dimensions."""
         return len(self.verbs)
 
     def entries(self, agents: Sequence[AgentSection], role: int = 0) -> Iterator[tuple[Any, ...]]:
-        """The rows of `Plan.menu`."""
+        """The rows of `MissionParams.action_table`."""
         for dimension, verb in enumerate(self.verbs):
             yield dimension, CONTINUOUS_CHOICE, _parsed(f"{verb} 1", agents, role)
 
@@ -57,7 +57,7 @@ Actions = DiscreteActions | ContinuousActions
 def action_table_of(
     team: Sequence[Actions], agents: Sequence[AgentSection]
 ) -> Iterator[tuple[Any, ...]]:
-    """The rows of `Plan.menu` for all agents. Those that take turns send their commands in turn."""
+    """The action table for all agents. Turn-based agents come first, in turn order."""
     starts = [0, *accumulate(actions.size for actions in team)]
     for role in dict.fromkeys([*turn_order(agents), *range(len(team))]):
         for dimension, choice, command in team[role].entries(agents, role):
@@ -65,13 +65,13 @@ def action_table_of(
 
 
 def turn_order(agents: Sequence[AgentSection]) -> list[int]:
-    """The roles that take turns. One that asks for no place, or a taken one, goes last."""
-    places: dict[float, int] = {}
+    """The turn-based roles in order. One that requests no position, or a taken one, goes last."""
+    positions: dict[float, int] = {}
     for role, agent in enumerate(agents):
         for handler in (each for each in agent.handlers if isinstance(each, TurnBasedCommands)):
             asked = handler.requested_position
-            places[LAST_PLACE + role if asked is None or asked in places else asked] = role
-    return [places[place] for place in sorted(places)]
+            positions[LAST_POSITION + role if asked is None or asked in positions else asked] = role
+    return [positions[position] for position in sorted(positions)]
 
 
 def _parsed(text: str, agents: Sequence[AgentSection], role: int) -> Parsed:

@@ -1,4 +1,4 @@
-"""The commands that handle blocks and items at once, as one mechanic."""
+"""The subsystem for commands that act instantly on blocks and items: break, build, craft, swap."""
 
 import math
 
@@ -35,8 +35,8 @@ TOSSED_DELAY = 40  # ticks before it can be picked up again
 
 
 @kernel
-def handle(world: World, command: Command) -> None:
-    """Carry one out. The tick has made room for it."""
+def run_inventory_command(world: World, command: Command) -> None:
+    """Run one command. The tick has already reserved capacity for it."""
     role, operation = int(command.role), command.operation
     if operation == parser.BREAK:
         _break(world, role)
@@ -55,7 +55,7 @@ def handle(world: World, command: Command) -> None:
 
 @inlined
 def _break(world: World, role: int) -> None:
-    """Whatever the block and the tool, and straight into the inventory."""
+    """Break the block in view, whatever the tool, and put its drops into the inventory."""
     cell, side = block_in_reach(world, role)
     if side == NOBODY or not may_change(world, cell):
         return
@@ -69,15 +69,15 @@ def _break(world: World, role: int) -> None:
 
 @inlined
 def _build(world: World, role: int, jumping: bool) -> None:
-    """Against the block in view. With a jump, the aim is a block higher, and may be underfoot."""
+    """Place the held block against the one in view. A jump aims a block higher, even underfoot."""
     body, item = world.living[role], held_stack(world, role).item
     state = as_set_down(PLACED[item]) if IS_BLOCK[item >> SUBTYPE_BITS] else AIR
     clicked, side = block_in_reach(world, role)
     if jumping:
         ahead = gaze(body, BLOCK_REACH)
         eye, line = eye_of(body), Point(ahead.x, ahead.y + 1, ahead.z)
-        share, clicked = cast_ray(world, eye, line, VISIBLE)
-        side = NOBODY if math.isinf(share) else side_hit(world, clicked, eye, line)
+        fraction, clicked = cast_ray(world, eye, line, VISIBLE)
+        side = NOBODY if math.isinf(fraction) else side_hit(world, clicked, eye, line)
     cell = next_to(clicked, side)
     if side == NOBODY or state == AIR or not may_change(world, cell):
         return
@@ -108,7 +108,7 @@ def _discard(world: World, role: int) -> None:
 
 @kernel
 def _container_in_reach(world: World, role: int, named: int) -> tuple[int, int]:
-    """The container in view and its size, if it is of the kind that a command has named."""
+    """The container in view and its size, if it is of the kind that the command names."""
     cell, side = block_in_reach(world, role)
     state = block_at(world, *cell)
     if side == NOBODY or parser.CONTAINER_KINDS[state >> 4] != named:
@@ -119,7 +119,7 @@ def _container_in_reach(world: World, role: int, named: int) -> tuple[int, int]:
 
 @kernel
 def _rearrange(world: World, command: Command) -> None:
-    """Swap or combine two slots, each of the player or of the container that it is looking at."""
+    """Swap or combine two slots, each in the inventory or in the container in view."""
     role, first, second = int(command.role), int(command.a), int(command.b)
     container, size = _container_in_reach(world, role, int(command.c)) if command.c else (NOBODY, 0)
     if not (-size <= first < INVENTORY_SLOTS and -size <= second < INVENTORY_SLOTS):
@@ -155,7 +155,7 @@ def _swap(one: Stack, other: Stack) -> None:
 
 @kernel
 def _top_up(stack: Stack, source: Stack) -> int:
-    """Gives how many moved. As in Malmo, nothing moves into an empty slot."""
+    """Merge `source` into `stack`; returns the number moved. As in Malmo, none if it is empty."""
     if stack.count == 0 or stack.item != source.item:
         return 0
     moved = max(min(source.count, stack_limit_of(stack.item) - stack.count), 0)

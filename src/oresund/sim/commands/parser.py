@@ -1,4 +1,4 @@
-"""Commands as text, and which of an agent's handlers accepts each."""
+"""Parsing commands, and finding which of an agent's handlers accepts each."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,17 +17,17 @@ BLOCK_VERBS = frozenset(("attack", "use", "jumpuse"))  # they can break or place
 # Operations. The continuous ones take `a` from -1 to 1, and switches are on when it is above 0.
 MOVE, STRAFE, TURN, PITCH, JUMP, CROUCH, ATTACK, USE = range(8)
 KEY = 8  # the key with the bit `b` is a switch
-HOLD = 9  # slot `b` of the hotbar, if `a` is above 0
+HOLD = 9  # selects hotbar slot `b`, if `a` is above 0
 MOUSE = 10  # moves by (a, b), and its wheel by c
-NOTHING = 11  # for what is accepted, and is no business of the world's
+NOTHING = 11  # accepted, but has no effect on the world
 STEP = 12  # a cell forward (a), right (b) and up (c)
 COMPASS_STEP = 13  # a cell east (a), south (b) and up (c)
 QUARTER_TURN, LOOK = 14, 15  # by the sign of a
 TP, TP_X, TP_Y, TP_Z, SET_YAW, SET_PITCH = range(16, 22)  # to (a, b, c), or to a
 QUIT = 22
-BREAK, BUILD, DISCARD, SWAP_HANDS = range(23, 27)  # `handling.py` has these and the rest
+BREAK, BUILD, DISCARD, SWAP_HANDS = range(23, 27)  # from BREAK on, see `inventory.py`
 CRAFT = 27  # item a, of exactly that sub-type if b
-SWAP, COMBINE = 28, 29  # slots a and b; one that is inverted is of a container of the kind c
+SWAP, COMBINE = 28, 29  # slots a and b; a negative one is ~slot in a container of the kind c
 
 RATES = {"move": MOVE, "strafe": STRAFE, "turn": TURN, "pitch": PITCH}
 SWITCHES = {"jump": JUMP, "crouch": CROUCH, "sneak": CROUCH, "attack": ATTACK, "use": USE}
@@ -35,7 +35,7 @@ FORWARD_KEY, BACK_KEY, LEFT_KEY, RIGHT_KEY, SPRINT_KEY = 1, 2, 4, 8, 16
 LACKING_KEYS = ("inventory", "pickItem")
 KEYS = {"forward": FORWARD_KEY, "back": BACK_KEY, "left": LEFT_KEY, "right": RIGHT_KEY}
 KEYS["sprint"] = SPRINT_KEY
-PLACINGS = {"tpx": TP_X, "tpy": TP_Y, "tpz": TP_Z, "setyaw": SET_YAW, "setpitch": SET_PITCH}
+ABSOLUTE_SETTERS = {"tpx": TP_X, "tpy": TP_Y, "tpz": TP_Z, "setyaw": SET_YAW, "setpitch": SET_PITCH}
 COMPASS = {"north": (0, -1), "south": (0, 1), "east": (1, 0), "west": (-1, 0)}
 _VERB_NUMBERS = {verb.lower(): number for number, verb in enumerate(VERBS)}
 
@@ -47,7 +47,7 @@ _CONTAINERS = {  # Malmo's names for them, and their blocks
     **{name: (name,) for name in ("dispenser", "dropper", "hopper")},
 }
 CONTAINER_NAMES = tuple(_CONTAINERS)
-CONTAINER_KINDS = np.zeros(256, np.int8)  # by block id: a place among those names, or 0
+CONTAINER_KINDS = np.zeros(256, np.int8)  # by block id: an index into those names, or 0
 for _kind, _blocks in enumerate(_CONTAINERS.values()):
     CONTAINER_KINDS[[BLOCK_IDS[name] for name in _blocks]] = _kind
 
@@ -68,12 +68,12 @@ class Parsed(NamedTuple):
 
 
 def verb_number(verb: str) -> int:
-    """A verb's place in Malmo's list."""
+    """A verb's index in `VERBS`."""
     return _VERB_NUMBERS[verb.lower()]
 
 
 def command_handlers(handlers: Iterable[xml.AgentHandler]) -> list[xml.CommandHandler]:
-    """Those of an agent's handlers that take commands, in the order that they are asked."""
+    """An agent's command handlers, in the order in which they are offered a command."""
     return [handler for handler, _ in _with_turns(handlers)]
 
 
@@ -86,7 +86,7 @@ def _with_turns(handlers: Iterable[xml.AgentHandler]) -> Iterator[tuple[xml.Comm
 
 
 class Phrasebook:
-    """The commands that one agent's handlers accept."""
+    """Parses the commands that one agent's handlers accept."""
 
     def __init__(self, handlers: Sequence[xml.AgentHandler], role: int = 0) -> None:
         self._role = role
@@ -96,9 +96,9 @@ class Phrasebook:
                 self._by_verb.setdefault(verb.lower(), []).append((handler, takes_turns))
 
     def parse(self, text: str, in_turn: bool | None = None) -> Parsed:
-        """What the first handler that accepts a command makes of it.
+        """Parse a command as the first handler that accepts it would.
 
-        With `in_turn`, only the handlers that take turns are asked, or else only the others.
+        `in_turn=True` tries only the turn-based handlers, and False only the others.
         """
         verb, _, parameter = text.strip().partition(" ")
         if (verb := verb.lower()) not in self._by_verb:
@@ -111,7 +111,7 @@ class Phrasebook:
 
 
 def parse_command(text: str, handlers: Sequence[xml.AgentHandler], role: int = 0) -> Parsed:
-    """For a single command."""
+    """Parse a single command, with a parser made for the purpose."""
     return Phrasebook(handlers, role).parse(text)
 
 
@@ -125,7 +125,7 @@ def _read(handler: xml.CommandHandler, verb: str, parameter: str, text: str) -> 
             x, y, z = _numbers(parameter, 3, text)
             return TP, x, y, z
         case xml.AbsoluteMovementCommands():
-            return PLACINGS[verb], _numbers(parameter, 1, text)[0], 0, 0
+            return ABSOLUTE_SETTERS[verb], _numbers(parameter, 1, text)[0], 0, 0
         case xml.InventoryCommands() if not verb.startswith("hotbar"):
             return _inventory(verb, parameter, text)
         case xml.InventoryCommands() | xml.HumanLevelCommands():
@@ -165,8 +165,8 @@ def _discrete(verb: str, parameter: str, text: str) -> Arguments | None:
     up, action = verb.startswith("jump"), verb.removeprefix("jump")
     if verb in BLOCK_VERBS:
         return BREAK if verb == "attack" else BUILD, up, 0, 0
-    if way := COMPASS.get(action.removeprefix("move")):
-        return COMPASS_STEP, *way, up
+    if direction := COMPASS.get(action.removeprefix("move")):
+        return COMPASS_STEP, *direction, up
     if not action:
         return STEP, 0, 0, up
     (number,) = _numbers(parameter, 1, text)
@@ -181,16 +181,16 @@ def _discrete(verb: str, parameter: str, text: str) -> Arguments | None:
 def _inventory(verb: str, parameter: str, text: str) -> Arguments:
     if verb == "discardcurrentitem":
         return DISCARD, 0, 0, 0
-    places = [word.rpartition(":") for word in parameter.split()]
-    names = {name or "inventory" for name, _, _ in places}
-    if len(places) != 2 or len(names - {"inventory"}) > 1 or not names <= set(CONTAINER_NAMES):
+    parts = [word.rpartition(":") for word in parameter.split()]
+    names = {name or "inventory" for name, _, _ in parts}
+    if len(parts) != 2 or len(names - {"inventory"}) > 1 or not names <= set(CONTAINER_NAMES):
         raise OresundError(f"the command {text!r} needs two slots, such as '0 9' or '0 chest:3'.")
-    slots = _numbers(" ".join(slot for _, _, slot in places), 2, text)
+    slots = _numbers(" ".join(slot for _, _, slot in parts), 2, text)
     if min(slots) < 0:
         return NOTHING, 0, 0, 0
     a, b = (
         slot if name in ("", "inventory") else -1 - slot
-        for slot, (name, _, _) in zip(slots, places, strict=True)
+        for slot, (name, _, _) in zip(slots, parts, strict=True)
     )
     container = max(map(CONTAINER_NAMES.index, names))
     return SWAP if verb.startswith("swap") else COMBINE, a, b, container

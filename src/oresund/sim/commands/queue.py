@@ -1,8 +1,7 @@
-"""MERGED: Continuous commands persist: this turns them into the player's controls before each move.
+"""The command queue, and running the commands that are due before a tick.
 
-Discrete commands, which act at once: a whole cell or a quarter turn at a time.
-
-Queueing commands, and carrying them out before a tick.
+Continuous commands set state, which `apply_controls` turns into the player's input on every tick.
+Discrete and absolute commands act instantly: a whole cell, a quarter turn or a teleport.
 """
 
 import math
@@ -21,25 +20,187 @@ from oresund.game.state import HOTBAR_SLOTS, INTERACTION, INVENTORY_COMMANDS, En
 from oresund.kernels import f32, inlined, kernel
 from oresund.kernels.intrinsics import call, clear, copy_values
 from oresund.sim.commands import parser
-from oresund.sim.rewards.rules import count_command, feel_blocks, is_over, pay_for_events, survey
+from oresund.sim.rewards.rules import (
+    apply_event_rules,
+    apply_state_rules,
+    apply_touch_rules,
+    count_command,
+    is_over,
+)
 from oresund.sim.state import Agent, Command, Episode
 
 EASING_TICKS = 6  # for `move` to reach its target
-MOST_LEAD = 0.28  # ticks: so that a turn of 9 degrees scatters from 4 to 14
+MOST_TURN_JITTER = (
+    0.28  # ticks of jitter either way, so that a turn of 9 degrees ranges from 4 to 14
+)
+UNCOUNTED = 255  # as a `Command.verb`: a task's own command, which no reward or quota counts
+MOUSE_DEGREES = 0.15  # for each unit that the mouse moves
+LOOK_STEP = 45  # degrees
+OFF_CENTRE = 0.01  # blocks, summed over x and z, beyond which a move is undone
+LONGEST_AUTO_FALL = 256  # attempts, of up to a block each
+
+
+@kernel
+def send(episode: Episode, role: int, operation: int, argument: float) -> Command:
+    """Queue a command, for the next tick unless there is lag. The caller may fill in more of it."""
+    params, now = episode.params, episode.world.tick
+    if episode.sent_at != now + 1:  # commands sent together arrive together, and none overtakes
+        jitter = below(episode.world, params.lag_jitter + 1) if params.lag_jitter else 0
+        episode.sent_at, episode.last_due = (
+            now + 1,
+            max(episode.last_due, now + params.lag + jitter),
+        )
+    command = episode.commands[episode.command_count]
+    episode.command_count += 1
+    clear(command)
+    command.operation, command.verb, command.role, command.a = operation, UNCOUNTED, role, argument
+    command.due = episode.last_due
+    if operation >= parser.BREAK:
+        want(episode.world, INVENTORY_COMMANDS)
+    elif operation in (parser.ATTACK, parser.USE) and argument > 0 and episode.world.sandbox:
+        want(episode.world, INTERACTION)
+    return command
+
+
+@kernel
+def send_parsed(episode: Episode, parsed: Command, argument: float) -> None:
+    """Queue a copy of a command, with this for its first argument."""
+    command = send(episode, parsed.role, parsed.operation, argument)
+    command.verb, command.in_turn, command.b, command.c = (
+        parsed.verb,
+        parsed.in_turn,
+        parsed.b,
+        parsed.c,
+    )
+
+
+@kernel
+def run_commands(episode: Episode) -> bool:
+    """Run the commands that are due. False if the mission ended part-way: no tick follows."""
+    queue, done = episode.commands, 0
+    while done < episode.command_count and queue[done].due <= episode.world.tick:
+        command = queue[done]
+        if done and queue[done - 1].operation >= parser.STEP:
+            apply_state_rules(episode, True)  # only commands from STEP on can have moved the agent
+        if is_over(episode):
+            return False
+        if not episode.agents[command.role].quit_handlers:
+            _run_command(episode, command)
+        done += 1
+    episode.command_count -= done
+    for number in range(episode.command_count if done else 0):
+        copy_values(queue[number], queue[number + done])
+    return True
 
 
 @inlined
-def steer(episode: Episode, role: int) -> None:
-    """Ease `move`, and turn at the rates that `turn` and `pitch` have set."""
+def _run_command(episode: Episode, command: Command) -> None:
+    world = episode.world
+    if command.operation < parser.KEY:
+        _set_control(episode, command)
+    elif command.operation < parser.STEP:
+        _run_key_command(episode, command)
+    elif is_alive(world.living[command.role]):
+        if command.operation < parser.BREAK:
+            _run_instant_command(episode, command)
+        else:
+            call(world.subsystems.kernels[INVENTORY_COMMANDS], (world, command))
+            apply_event_rules(episode)
+            world.event_count = 0
+    episode.agents[command.role].turns += command.in_turn
+    count_command(episode, command.role, command.verb)
+
+
+@kernel
+def _run_key_command(episode: Episode, command: Command) -> None:
+    role, world = command.role, episode.world
+    agent, body = episode.agents[role], world.living[role]
+    if command.operation == parser.KEY:
+        agent.keys = agent.keys & ~int(command.b) | int(command.b) * (command.a > 0)
+    elif command.operation == parser.HOLD and command.a > 0:
+        hold_slot(world, role, int(command.b))
+    elif command.operation == parser.MOUSE:
+        body.yaw += MOUSE_DEGREES * command.a
+        body.pitch = clamp(body.pitch - MOUSE_DEGREES * command.b, -90, 90)
+        notch = (command.c > 0) - (command.c < 0)
+        hold_slot(world, role, (world.players[role].held_slot - notch) % HOTBAR_SLOTS)
+
+
+@inlined
+def _set_control(episode: Episode, command: Command) -> None:
+    role, operation, amount = command.role, command.operation, clamp(command.a, -1, 1)
+    agent, player, body = (
+        episode.agents[role],
+        episode.world.players[role],
+        episode.world.living[role],
+    )
+    if operation == parser.MOVE:
+        if amount != agent.target_forward:
+            agent.target_forward, agent.easing_ticks = amount, 0
+    elif operation == parser.STRAFE:
+        agent.strafe = amount
+    elif operation == parser.TURN:
+        agent.turn = amount
+    elif operation == parser.PITCH:
+        agent.pitch = amount
+    elif operation == parser.JUMP:
+        body.jumping = amount > 0
+    elif operation == parser.CROUCH:
+        body.sneaking = amount > 0
+    elif operation == parser.ATTACK:
+        player.attack_held = amount > 0
+        player.clicked |= amount > 0
+    else:
+        player.use_held = amount > 0
+        player.use_clicked |= amount > 0
+
+
+@inlined
+def _run_instant_command(episode: Episode, command: Command) -> None:
+    role, operation, body = command.role, command.operation, episode.world.living[command.role]
+    a, b, c = int(command.a), int(command.b), int(command.c)
+    if body.riding and parser.TP <= operation <= parser.SET_PITCH:
+        dismount(episode.world, role)
+    if operation in (parser.STEP, parser.COMPASS_STEP):
+        if operation == parser.STEP:
+            ahead_x, ahead_z = FACINGS[heading_of(body)]
+            a, b = a * ahead_x - b * ahead_z, a * ahead_z + b * ahead_x
+        step(episode, role, a, c, b)
+    elif operation in (parser.QUARTER_TURN, parser.LOOK):
+        turn_or_look(episode, role, operation == parser.QUARTER_TURN, a)
+    elif operation == parser.SET_YAW:
+        body.yaw = command.a
+    elif operation == parser.SET_PITCH:
+        body.pitch = clamp(command.a, -90, 90)
+    elif operation != parser.QUIT:  # QUIT takes effect through a rule on its verb
+        _teleport(body, command)
+
+
+@inlined
+def _teleport(body: Entity, command: Command) -> None:
+    """Set the position. The velocity is zeroed on each axis that is set."""
+    x, y, z, whole = body.x, body.y, body.z, command.operation == parser.TP
+    if whole or command.operation == parser.TP_X:
+        x, body.vx = command.a, 0
+    if whole or command.operation == parser.TP_Y:
+        y, body.vy = command.b if whole else command.a, 0
+    if whole or command.operation == parser.TP_Z:
+        z, body.vz = command.c if whole else command.a, 0
+    place(body, Point(x, y, z))
+
+
+@inlined
+def apply_controls(episode: Episode, role: int) -> None:
+    """Ease `move` towards its target, and turn at the rates that `turn` and `pitch` have set."""
     agent, body = episode.agents[role], episode.world.living[role]
     if agent.easing_ticks < EASING_TICKS:
         agent.easing_ticks += 1
-        share = f32(agent.easing_ticks) / f32(EASING_TICKS)
-        agent.pace += (agent.target_pace - agent.pace) * share
+        fraction = f32(agent.easing_ticks) / f32(EASING_TICKS)
+        agent.forward += (agent.target_forward - agent.forward) * fraction
     else:
-        agent.pace = agent.target_pace
-    body.forward, body.strafe = agent.pace, agent.strafe
-    # Malmo lets the game slow the stored strafe itself, so it dies away until it is sent again.
+        agent.forward = agent.target_forward
+    body.forward, body.strafe = agent.forward, agent.strafe
+    # Malmo lets the game scale the stored strafe in place, so it decays until it is sent again.
     if body.sneaking:
         agent.strafe *= SNEAK_SCALE
     if is_busy(episode.world.players[role]):
@@ -58,8 +219,11 @@ def steer(episode: Episode, role: int) -> None:
 
 @kernel
 def _jitter(episode: Episode, agent: Agent) -> float:
-    """The length of this tick by the wall clock: one that runs late shortens the next."""
-    before, agent.turn_lead = agent.turn_lead, between(episode.world, -MOST_LEAD, MOST_LEAD)
+    """This tick's wall-clock length, in ticks: one that runs late shortens the next."""
+    before, agent.turn_lead = (
+        agent.turn_lead,
+        between(episode.world, -MOST_TURN_JITTER, MOST_TURN_JITTER),
+    )
     return 1 + agent.turn_lead - before
 
 
@@ -70,21 +234,16 @@ def _press_keys(body: Entity, keys: int) -> None:
     body.sprinting |= keys & parser.SPRINT_KEY != 0
 
 
-LOOK_STEP = 45  # degrees
-OFF_CENTRE = 0.01  # blocks, summed over x and z, beyond which a move is undone
-LONGEST_AUTO_FALL = 256  # tries
-
-
 @inlined
 def heading_of(body: Entity) -> int:
-    """A place in `FACINGS`. Malmo rounds towards zero, so that a yaw of -90 counts as 0."""
+    """An index into `FACINGS`. Malmo rounds towards zero, so that a yaw of -90 counts as 0."""
     return int((body.yaw + 45) / 90) % 4
 
 
 @kernel
 def _extra_update(episode: Episode, role: int) -> None:
-    """Malmo runs the player's physics once more after each of these commands."""
-    steer(episode, role)
+    """Malmo runs the player's physics once more after each discrete move, turn or look."""
+    apply_controls(episode, role)
     move_player(episode.world, role)
 
 
@@ -114,7 +273,7 @@ def step(episode: Episode, role: int, dx: int, dy: int, dz: int) -> None:
 
 @inlined
 def _try_step(episode: Episode, role: int, dx: int, dy: int, dz: int) -> None:
-    """A move that ends off a cell's centre touches what it met, and is undone."""
+    """Try a move. One that ends off a cell's centre fires the touch rules, and is undone."""
     world, agent = episode.world, episode.agents[role]
     body = world.living[role]
     if agent.auto_jump and dy == 0 and not is_free(world, shifted(box_of(body), dx, 0, dz)):
@@ -128,7 +287,7 @@ def _try_step(episode: Episode, role: int, dx: int, dy: int, dz: int) -> None:
     off_x, off_z = body.x - math.floor(body.x) - 0.5, body.z - math.floor(body.z) - 0.5
     if abs(off_x) + abs(off_z) > OFF_CENTRE:
         if episode.params.touch_rules:
-            feel_blocks(episode, role, False)
+            apply_touch_rules(episode, role, False)
         _shift(episode, role, old_x - body.x, 0, old_z - body.z)
     count_travel(world.players[role], body, math.hypot(body.x - old_x, body.z - old_z))
 
@@ -137,156 +296,3 @@ def _try_step(episode: Episode, role: int, dx: int, dy: int, dz: int) -> None:
 def _shift(episode: Episode, role: int, dx: float, dy: float, dz: float) -> None:
     move(episode.world, episode.world.living[role], dx, dy, dz)
     _extra_update(episode, role)
-
-
-UNCOUNTED = 255  # in place of a verb: a task's own command, which no reward or quota sees
-MOUSE_DEGREES = 0.15  # for each unit that the mouse moves
-
-
-@kernel
-def send(episode: Episode, role: int, operation: int, argument: float) -> Command:
-    """Queue a command, for the next tick unless there is lag. The caller may fill in more of it."""
-    params, now = episode.params, episode.world.tick
-    if episode.sent_at != now + 1:  # commands sent together arrive together, and none overtakes
-        jitter = below(episode.world, params.lag_jitter + 1) if params.lag_jitter else 0
-        episode.sent_at, episode.last_due = (
-            now + 1,
-            max(episode.last_due, now + params.lag + jitter),
-        )
-    command = episode.commands[episode.command_count]
-    episode.command_count += 1
-    clear(command)
-    command.operation, command.verb, command.role, command.a = operation, UNCOUNTED, role, argument
-    command.due = episode.last_due
-    if operation >= parser.BREAK:
-        want(episode.world, INVENTORY_COMMANDS)
-    elif operation in (parser.ATTACK, parser.USE) and argument > 0 and episode.world.sandbox:
-        want(episode.world, INTERACTION)
-    return command
-
-
-@kernel
-def send_parsed(episode: Episode, given: Command, argument: float) -> None:
-    """Queue a copy of a command, with this for its first argument."""
-    command = send(episode, given.role, given.operation, argument)
-    command.verb, command.in_turn, command.b, command.c = (
-        given.verb,
-        given.in_turn,
-        given.b,
-        given.c,
-    )
-
-
-@kernel
-def run_commands(episode: Episode) -> bool:
-    """Carry out those that are due. False if the mission ended between two: no tick follows."""
-    queue, done = episode.commands, 0
-    while done < episode.command_count and queue[done].due <= episode.world.tick:
-        command = queue[done]
-        if done and queue[done - 1].operation >= parser.STEP:
-            survey(episode, True)  # only those commands can have moved the agent
-        if is_over(episode):
-            return False
-        if not episode.agents[command.role].quit_handlers:
-            _obey(episode, command)
-        done += 1
-    episode.command_count -= done
-    for number in range(episode.command_count if done else 0):
-        copy_values(queue[number], queue[number + done])
-    return True
-
-
-@inlined
-def _obey(episode: Episode, command: Command) -> None:
-    world = episode.world
-    if command.operation < parser.KEY:
-        _set_control(episode, command)
-    elif command.operation < parser.STEP:
-        _work_keys(episode, command)
-    elif is_alive(world.living[command.role]):
-        if command.operation < parser.BREAK:
-            _act_at_once(episode, command)
-        else:
-            call(world.subsystems.kernels[INVENTORY_COMMANDS], (world, command))
-            pay_for_events(episode)
-            world.event_count = 0
-    episode.agents[command.role].turns += command.in_turn
-    count_command(episode, command.role, command.verb)
-
-
-@kernel
-def _work_keys(episode: Episode, command: Command) -> None:
-    role, world = command.role, episode.world
-    agent, body = episode.agents[role], world.living[role]
-    if command.operation == parser.KEY:
-        agent.keys = agent.keys & ~int(command.b) | int(command.b) * (command.a > 0)
-    elif command.operation == parser.HOLD and command.a > 0:
-        hold_slot(world, role, int(command.b))
-    elif command.operation == parser.MOUSE:
-        body.yaw += MOUSE_DEGREES * command.a
-        body.pitch = clamp(body.pitch - MOUSE_DEGREES * command.b, -90, 90)
-        notch = (command.c > 0) - (command.c < 0)
-        hold_slot(world, role, (world.players[role].held_slot - notch) % HOTBAR_SLOTS)
-
-
-@inlined
-def _set_control(episode: Episode, command: Command) -> None:
-    role, operation, amount = command.role, command.operation, clamp(command.a, -1, 1)
-    agent, player, body = (
-        episode.agents[role],
-        episode.world.players[role],
-        episode.world.living[role],
-    )
-    if operation == parser.MOVE:
-        if amount != agent.target_pace:
-            agent.target_pace, agent.easing_ticks = amount, 0
-    elif operation == parser.STRAFE:
-        agent.strafe = amount
-    elif operation == parser.TURN:
-        agent.turn = amount
-    elif operation == parser.PITCH:
-        agent.pitch = amount
-    elif operation == parser.JUMP:
-        body.jumping = amount > 0
-    elif operation == parser.CROUCH:
-        body.sneaking = amount > 0
-    elif operation == parser.ATTACK:
-        player.attack_held = amount > 0
-        player.clicked |= amount > 0
-    else:
-        player.use_held = amount > 0
-        player.use_clicked |= amount > 0
-
-
-@inlined
-def _act_at_once(episode: Episode, command: Command) -> None:
-    role, operation, body = command.role, command.operation, episode.world.living[command.role]
-    a, b, c = int(command.a), int(command.b), int(command.c)
-    if body.riding and parser.TP <= operation <= parser.SET_PITCH:
-        dismount(episode.world, role)
-    if operation in (parser.STEP, parser.COMPASS_STEP):
-        if operation == parser.STEP:
-            ahead_x, ahead_z = FACINGS[heading_of(body)]
-            a, b = a * ahead_x - b * ahead_z, a * ahead_z + b * ahead_x
-        step(episode, role, a, c, b)
-    elif operation in (parser.QUARTER_TURN, parser.LOOK):
-        turn_or_look(episode, role, operation == parser.QUARTER_TURN, a)
-    elif operation == parser.SET_YAW:
-        body.yaw = command.a
-    elif operation == parser.SET_PITCH:
-        body.pitch = clamp(command.a, -90, 90)
-    elif operation != parser.QUIT:  # that one is a rule about its verb
-        _teleport(body, command)
-
-
-@inlined
-def _teleport(body: Entity, command: Command) -> None:
-    """Each coordinate that is set loses its velocity."""
-    x, y, z, whole = body.x, body.y, body.z, command.operation == parser.TP
-    if whole or command.operation == parser.TP_X:
-        x, body.vx = command.a, 0
-    if whole or command.operation == parser.TP_Y:
-        y, body.vy = command.b if whole else command.a, 0
-    if whole or command.operation == parser.TP_Z:
-        z, body.vz = command.c if whole else command.a, 0
-    place(body, Point(x, y, z))

@@ -1,8 +1,7 @@
-"""MERGED: What can come into a mission: what it is given, and all that play can make of that.
+"""Notes on the blocks, items and mobs that can occur in a mission and are simulated in part.
 
-Amounts, places and tools are left out of account, so the answer errs towards too much.
-
-Notes on whatever can come into a world and does less than in the game.
+What can occur is what the mission starts with, and all that play can make of that. Amounts,
+positions and tools are ignored, so this is an overestimate.
 """
 
 from collections import defaultdict
@@ -13,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from oresund import mission as xml
-from oresund.game.data import limitations as facts
+from oresund.game.data import limitations
 from oresund.game.data.block_states import METADATA_BITS, METADATA_MASK, block_state
 from oresund.game.data.blocks import BLOCK_FLAGS, CROP
 from oresund.game.data.items import ITEM_NAMES, MATERIALS, SUBTYPE_BITS, SUBTYPE_MASK, item_code
@@ -29,22 +28,27 @@ from oresund.sim.commands.parser import command_handlers
 from oresund.sim.decorators.base import Stock, pooled
 
 _BLOCK_NAMES = {number: name for name, number in BLOCK_IDS.items()}
-_WILD = frozenset([*MONSTERS.tolist(), *ANIMALS.tolist()])
+_NATURAL_SPAWNS = frozenset([*MONSTERS.tolist(), *ANIMALS.tolist()])
 _BREAKERS = frozenset(("attack", "tnt", "PrimedTnt", "Creeper", "Ghast"))
 _FRAGILE = BLOCKS["needs_floor"] | BLOCKS["washed_away"]  # by id: it can drop without being dug
 _DISCRETE_USES = ("use", "jumpuse")
 
+CACHED_SUPPLIES = 64  # for programs that start the same few missions over and over
+IN_PLAY = "play can yield {kind} that do less than in the game{cause}: {names}."
+_SPAWNER = frozenset(["mob_spawner"])
+_CAUSES = {"crafting": {"craft"}, "digging": {"attack"}, "placing or using items": {"use", "build"}}
+
 
 class Supply(NamedTuple):
-    """What a mission is given, and the means that it has of making more."""
+    """What a mission starts with, and its means of making more."""
 
     stock: Stock = Stock()
     verbs: frozenset[str] = frozenset()  # that some agent may send; a discrete `use` is "build"
-    spawnable: frozenset[int] = frozenset()  # kinds
+    spawnable: frozenset[int] = frozenset()  # kinds of mob
 
 
 class Names(NamedTuple):
-    """A stock, as a mission would spell it."""
+    """The contents of a `Stock`, by the names that a mission uses."""
 
     blocks: frozenset[str]
     items: frozenset[str]
@@ -59,7 +63,7 @@ def _blocks(*names: str) -> Stock:
     return Stock(states=frozenset(map(block_state, names)))
 
 
-# What rules yield that is in none of their tables: the names that must all be there, and the yield.
+# Yields that are in none of the game's tables, keyed by the names that must all be present.
 _BYPRODUCTS = {
     "Chicken": _items("egg"),
     "Sheep": _items("wool"),
@@ -77,13 +81,13 @@ _BYPRODUCTS = {
 
 
 def spawnable_in(conditions: xml.ServerInitialConditions) -> frozenset[int]:
-    """The kinds that spawners and the wild may make."""
+    """The kinds of mob that may spawn, naturally or from spawners."""
     allowed = (conditions.allowed_mobs or KIND_NAMES) if conditions.allow_spawning else ()
     return frozenset(map(KIND_NAMES.index, allowed))
 
 
 def supply_of(mission: xml.Mission, built: Stock) -> Supply:
-    """`built` is what its decorators bring."""
+    """A mission's supply. `built` is what its decorators add."""
     boxes = [
         box for agent in mission.agents for box in (agent.start.inventory, agent.start.ender_box)
     ]
@@ -103,7 +107,7 @@ def _verbs_of(handler: xml.CommandHandler) -> list[str]:
 
 
 def names_in(stock: Stock) -> Names:
-    """Spawners' mobs count only once they are among its kinds."""
+    """The names in a stock. Spawners' mobs count only once they are in `stock.kinds`."""
     return Names(
         frozenset(_BLOCK_NAMES[state >> METADATA_BITS] for state in stock.states),
         frozenset(ITEM_NAMES[code >> SUBTYPE_BITS] for code in stock.items),
@@ -111,15 +115,15 @@ def names_in(stock: Stock) -> Names:
     )
 
 
-def given(supply: Supply) -> Stock:
-    """What is there without play: the stock, and whatever spawns."""
+def initial_stock(supply: Supply) -> Stock:
+    """What is present without play: the stock, and whatever spawns."""
     stock = supply.stock
-    return stock._replace(kinds=stock.kinds | (stock.spawned | _WILD) & supply.spawnable)
+    return stock._replace(kinds=stock.kinds | (stock.spawned | _NATURAL_SPAWNS) & supply.spawnable)
 
 
 def obtainable(supply: Supply) -> Stock:
-    """That, and all that can be had from it by killing, digging, placing, using and crafting."""
-    stock = given(supply)
+    """The initial stock, and all that killing, digging, placing, using and crafting can yield."""
+    stock = initial_stock(supply)
     while (more := pooled([stock, *_yields(stock, supply.verbs)])) != stock:
         stock = more
     return stock
@@ -151,37 +155,33 @@ def _products(items: frozenset[int]) -> set[int]:
     return set(RECIPES[at_hand.all(1), 0, 0].tolist())
 
 
-KEPT_SUPPLIES = 64  # for programs that start the same few missions over and over
-IN_PLAY = "play can yield {kind} that do less than in the game{cause}: {names}."
-_SPAWNER = frozenset(["mob_spawner"])
-_CAUSES = {"crafting": {"craft"}, "digging": {"attack"}, "placing or using items": {"use", "build"}}
-
-
 class Note(NamedTuple):
-    """One sort of shortfall."""
+    """The note for one kind of limitation."""
 
-    text: str  # with a place for the names
-    pool: str  # where `_pools` lists its subjects
-    lack: str = ""  # of rows that give none, where `IN_PLAY` lists them beside others
+    text: str  # with {} for the names
+    pool: str  # the key in `_pools` of the names that it applies to
+    lack: str = ""  # the default for rows that give none, used in an `IN_PLAY` line
 
 
 _NOTES: dict[Note, tuple[Shortfall, ...]] = {
     Note(
         "these blocks are only scenery, and do not work: {}.", "blocks", "only scenery"
-    ): facts.IDLE_BLOCKS,
-    Note("these blocks do less than in the game: {}.", "blocks"): facts.PARTIAL_BLOCKS,
+    ): limitations.IDLE_BLOCKS,
+    Note("these blocks do less than in the game: {}.", "blocks"): limitations.PARTIAL_BLOCKS,
     Note(
         "these mobs are only scenery, and neither move nor fight: {}.", "mobs", "only scenery"
-    ): facts.IDLE_MOBS,
-    Note("these mobs do less than in the game: {}.", "mobs"): facts.PARTIAL_MOBS,
-    Note("these items do nothing when used: {}.", "items", "no effect when used"): facts.IDLE_ITEMS,
-    Note("these items do less than in the game: {}.", "items"): facts.PARTIAL_ITEMS,
+    ): limitations.IDLE_MOBS,
+    Note("these mobs do less than in the game: {}.", "mobs"): limitations.PARTIAL_MOBS,
+    Note(
+        "these items do nothing when used: {}.", "items", "no effect when used"
+    ): limitations.IDLE_ITEMS,
+    Note("these items do less than in the game: {}.", "items"): limitations.PARTIAL_ITEMS,
     Note(
         "a dispenser only tosses these items out, where the game's would use them: {}.", "dispensed"
-    ): facts.TOSSED_ITEMS,
+    ): limitations.TOSSED_ITEMS,
     Note(
         "unlike in the game, these mobs never spawn in the wild: {}.", "spawnable"
-    ): facts.UNSPAWNED_MOBS,
+    ): limitations.UNSPAWNED_MOBS,
     Note(
         "as in Malmo, spawners will not make mobs that the mission does not allow: {}. Set "
         "<AllowSpawning> to true, and add them to <AllowedMobs> if the mission has that list.",
@@ -202,38 +202,38 @@ class Finding(NamedTuple):
 
 
 class Shortfalls:
-    """Keeps account of what has come into one world, and tells of each shortfall once."""
+    """Tracks what has entered one world, and reports each limitation once."""
 
-    def __init__(self, ground: Stock, tell: Callable[[str], object]) -> None:
-        self._supply, self._tell = Supply(ground), tell
-        self._told: set[Finding] = set()
+    def __init__(self, ground: Stock, on_note: Callable[[str], object]) -> None:
+        self._supply, self._on_note = Supply(ground), on_note
+        self._reported: set[Finding] = set()
 
     def begin(self, supply: Supply) -> None:
-        """A mission starts, among what earlier ones have left. The next `add` tells of it."""
+        """Start a mission, keeping what earlier ones left. The next `add` reports on it."""
         self._supply = supply._replace(stock=pooled([self._supply.stock, supply.stock]))
 
     def add(self, *stocks: Stock) -> None:
-        """These have come in."""
+        """Record that these have entered the world, and report any new limitations."""
         self._supply, findings = self._with(stocks)
-        self._told.update(findings)
+        self._reported.update(findings)
         for note in _notes_on(self._supply, findings):
-            self._tell(note)
+            self._on_note(note)
 
     def notes_if(self, *stocks: Stock) -> list[str]:
-        """What `add` would tell."""
+        """The notes that `add` would report."""
         return list(_notes_on(*self._with(stocks)))
 
     def _with(self, stocks: Iterable[Stock]) -> tuple[Supply, dict[Finding, bool]]:
         supply = self._supply._replace(stock=pooled([self._supply.stock, *stocks]))
         found = _findings_in(supply)
-        return supply, {each: found[each] for each in found if each not in self._told}
+        return supply, {each: found[each] for each in found if each not in self._reported}
 
 
-@lru_cache(KEPT_SUPPLIES)
+@lru_cache(CACHED_SUPPLIES)
 def _findings_in(supply: Supply) -> dict[Finding, bool]:
-    """In the order of the notes, and with whether it takes play to bring each in."""
+    """Each finding, in the order of the notes, and whether it arises only through play."""
     stock = obtainable(supply)
-    at_first, in_all = _pools(supply, given(supply)), _pools(supply, stock)
+    at_first, in_all = _pools(supply, initial_stock(supply)), _pools(supply, stock)
     present = supply.verbs.union(*names_in(stock))
     return {
         Finding(note, row.lack, name): name not in at_first[note.pool]
@@ -258,7 +258,7 @@ def _pools(supply: Supply, stock: Stock) -> dict[str, frozenset[str]]:
 
 
 def _notes_on(supply: Supply, findings: dict[Finding, bool]) -> Iterator[str]:
-    """What is there from the start comes first. What play can yield has one line for each kind."""
+    """The notes' text: first on what is there at the start, then a line a kind for play."""
     notes: dict[Note, list[Finding]] = defaultdict(list)
     in_play: dict[str, list[Finding]] = defaultdict(list)
     for each, takes_play in findings.items():
@@ -272,7 +272,7 @@ def _notes_on(supply: Supply, findings: dict[Finding, bool]) -> Iterator[str]:
 
 
 def _listed(pairs: Iterable[tuple[str, str]]) -> str:
-    """Of a lack and a name. Names with the same lack go together."""
+    """Format pairs of a limitation and a name, grouping the names by limitation."""
     lacks: dict[str, list[str]] = defaultdict(list)
     for lack, name in pairs:
         lacks[lack].append(name)
@@ -282,7 +282,7 @@ def _listed(pairs: Iterable[tuple[str, str]]) -> str:
 
 
 def _likeliest_cause(supply: Supply, group: list[Finding]) -> str:
-    """The first means without which at least half of them could not come in."""
+    """The first activity without which at least half of the findings could not occur."""
     for cause, verbs in _CAUSES.items():
         left = _obtainable_names(supply._replace(verbs=supply.verbs - verbs))._asdict()
         if 2 * sum(each.name not in left[each.note.pool] for each in group) >= len(group):
@@ -290,6 +290,6 @@ def _likeliest_cause(supply: Supply, group: list[Finding]) -> str:
     return ""
 
 
-@lru_cache(KEPT_SUPPLIES)
+@lru_cache(CACHED_SUPPLIES)
 def _obtainable_names(supply: Supply) -> Names:
     return names_in(obtainable(supply))

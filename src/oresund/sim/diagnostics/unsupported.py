@@ -1,6 +1,6 @@
-"""MERGED: Notes on what a mission says that Malmo, and so Oresund, ignores or takes for something else.
+"""Checks on a mission's XML: errors for what Oresund cannot simulate, and notes for the rest.
 
-What the simulator cannot do in a mission: refused by name, or left with a note.
+Most notes are on fallbacks: what Malmo, and so Oresund, ignores or takes for something else.
 """
 
 import math
@@ -26,181 +26,35 @@ from oresund.sim.commands.queue import OFF_CENTRE
 from oresund.sim.rewards.chat_patterns import pattern_problems
 from oresund.sim.rewards.compiler import DEATH_CODE
 
+MOST_SERVER_QUITS = 8
+MOST_AGENTS = 64
+MOST_ENTITIES = 2000
+FASTEST_DRAWN = 10  # blocks a tick, which is also the most that the game will load
+FASTEST_TURN = 100_000  # degrees a second
 MOST_LISTED = 8  # in one note
-KEPT_LOOKS = 1024
+CACHED_ATTRIBUTES = 1024
 
-_LOOKS = ("colour", "variant", "face")
+_ATTRIBUTES = ("colour", "variant", "face")
 _STACKS = xml.DrawItem | xml.ContainedObject | xml.InventoryObject
 # Variants that mean something to Malmo, and are no part of a block's state or an item's code.
 _OTHER_VARIANTS = {"mob_spawner": MOBS, "spawn_egg": MOBS, "noteblock": NOTES}
 _NOT_QUITS = xml.Reward | xml.ChatMatch | xml.Subgoal | xml.RewardCatch
 
 
-def notes_on_fallbacks(mission: xml.Mission, drawings: Sequence[xml.Drawing]) -> Iterator[str]:
-    """`drawings` are all of the mission's."""
-    server = mission.server
-    parts = [each for root in (server, *mission.agents) for each in _parts_of(root)]
-    boxes = [each for each in drawings if type(each) is xml.DrawContainer]
-    things: list[Any] = [
-        *(each for each in drawings if type(each) is not xml.DrawEntity),
-        *(stack for box in boxes for stack in box.objects),
-        *(each for each in parts if isinstance(each, xml.InventoryObject | xml.BlockType)),
-    ]
-    kinds = {
-        (isinstance(each, _STACKS), each.type, each.colour, each.variant, _face_of(each))
-        for each in things
-    }
-    if isinstance(generator := server.handlers.generator, xml.FlatWorldGenerator):
-        yield from (f"generatorString: {x}" for x in xml.flat_faults(generator.generator_string))
-    lists = {
-        "these attributes are ignored, since the type has no such value": (
-            look for kind in kinds for look in _ignored_looks(*kind)
-        ),
-        "these blocks cannot be held as items, so their stacks are empty": (
-            name for is_item, name, *_ in kinds if is_item and name != "air" and not item_code(name)
-        ),
-        f"these draw nothing, since they lie outside y=0 to y={WORLD_HEIGHT - 1}": _empty(server),
-        "these can match nothing, since nothing has that type, colour and variant": _unmatchable(
-            parts
-        ),
-        "no quit handler has these descriptions, so their rewards are never paid": _unpaid(parts),
-        "no agent has these names, so their shares of rewards are lost": _strangers(mission, parts),
-        "these inventory slots are filled again, so only the last stack is kept": _refilled(parts),
-        "these have no effect": _idle(mission, parts),
-    }
-    for heading, members in lists.items():
-        if names := sorted(set(members)):
-            more = f" and {len(names) - MOST_LISTED:,} more" * (len(names) > MOST_LISTED)
-            yield f"as in Malmo, {heading}: {', '.join(names[:MOST_LISTED])}{more}."
-
-
-def _parts_of(element: xml.Element) -> Iterator[Any]:
-    """It and all the elements in it, except drawings, which can be very many."""
-    yield element
-    for slot in () if isinstance(element, xml.DrawingDecorator) else element.layout.slots:
-        if slot.classes and (value := getattr(element, slot.field)):
-            for child in value if slot.count else [value]:
-                yield from _parts_of(child)
-
-
-def _face_of(element: xml.Element) -> str | None:
-    return vars(element).get("face")
-
-
-def _shown(element: xml.Element) -> str:
-    return f"<{element.tag}>" + (f" on line {element.line}" if element.line else "")
-
-
-@lru_cache(KEPT_LOOKS)
-def _ignored_looks(is_item: bool, name: str, *values: str | None) -> list[str]:
-    return [
-        f"the {look} of {name}"
-        for look, value in zip(_LOOKS, values, strict=True)
-        if value and not _applies(is_item, name, look, value)
-    ]
-
-
-def _applies(is_item: bool, name: str, look: str, value: str) -> bool:
-    """Whether it changes the thing, or is what the thing has anyway."""
-    if value in _OTHER_VARIANTS.get(name, ()):
-        return True
-    if is_item:
-        return look != "face" and value in describe_item(item_code(name, **{look: value}))[1:]
-    plain = block_state(name)
-    try:
-        changed = block_state(name, **{look: value}) != plain
-    except OresundError:  # drawing it is refused, with its line
-        return True
-    return changed or value in (*describe_state(plain)[1:], report_state(plain).get("variant"))
-
-
-def _empty(server: xml.ServerSection) -> Iterator[str]:
-    """An animation's drawings are left out, since it moves them."""
-    stills = [each for each in server.handlers.decorators if isinstance(each, xml.DrawingDecorator)]
-    for drawing in (each for still in stills for each in still.drawings):
-        if isinstance(drawing, xml.DrawCuboid | xml.DrawLine):
-            low, high = sorted((drawing.y1, drawing.y2))
-        else:
-            radius = drawing.radius if isinstance(drawing, xml.DrawSphere) else 0
-            low, high = int(drawing.y) - radius, int(drawing.y) + radius
-        if (high < max(low, 0) or low >= WORLD_HEIGHT) and not isinstance(drawing, Drawn):
-            yield _shown(drawing)
-
-
-def _unmatchable(parts: Iterable[Any]) -> Iterator[str]:
-    for each in parts:
-        if isinstance(each, xml.RewardBlock | xml.QuitBlock):
-            lenient = isinstance(each, xml.QuitBlock)
-            if not states_matching(each.type, each.colour, each.variant, lenient=lenient):
-                yield _shown(each)
-        elif isinstance(each, xml.RewardItem | xml.QuitItem):
-            if not items_matching(each.type, each.colour, each.variant):
-                yield _shown(each)
-
-
-def _unpaid(parts: Sequence[Any]) -> Iterator[str]:
-    endings = [
-        vars(each).get(field, "")
-        for each in parts
-        if not isinstance(each, _NOT_QUITS)
-        for field in ("description", "quit_description")
-    ]
-    codes = set(";".join([DEATH_CODE, *endings]).lower().split(";")) - {""}
-    for each in parts:
-        if isinstance(each, xml.Reward) and each.reward and each.description.lower() not in codes:
-            yield brief(each.description)
-
-
-def _strangers(mission: xml.Mission, parts: Iterable[Any]) -> Iterator[str]:
-    known = {"me", *(agent.name for agent in mission.agents)}
-    for each in parts:
-        for field, value in vars(each).items():
-            if field.endswith("distribution"):
-                names = {share.rpartition(":")[0] for share in value.split()}
-                yield from map(brief, names - known)
-
-
-def _refilled(parts: Iterable[Any]) -> Iterator[str]:
-    for inventory in (each for each in parts if isinstance(each, xml.Inventory)):
-        counts = Counter(each.slot for each in inventory.objects)
-        yield from (str(slot) for slot, count in counts.items() if count > 1)
-
-
-def _idle(mission: xml.Mission, parts: Sequence[Any]) -> Iterator[str]:
-    conditions, tags = mission.server.initial_conditions, {each.tag for each in parts}
-    if conditions.allowed_mobs and not conditions.allow_spawning:
-        yield "<AllowedMobs> without <AllowSpawning>"
-    if "RewardForStructureCopying" in tags and "BuildBattleDecorator" not in tags:
-        yield "<RewardForStructureCopying> without <BuildBattleDecorator>"
-    for each in parts:
-        if isinstance(each, xml.BlockSpec | xml.ItemSpec) and each.amount != 1:
-            yield f"the amount of <{each.tag}>"
-        elif isinstance(each, xml.ClassroomDecorator) and each.fixed_seed is None:
-            if each.seed not in ("", RANDOM):
-                yield f"the classroom's seed {brief(each.seed)} (it is no 32-bit number)"
-
-
-MOST_SERVER_QUITS = 8
-MOST_AGENTS = 64
-MOST_ENTITIES = 2000
-FASTEST_DRAWN = 10  # blocks a tick, which is also the most that the game will load
-FASTEST_TURN = 100_000  # degrees a second
-
-
 def drawings_of(mission: xml.Mission) -> list[xml.Drawing]:
-    """Everything that a mission draws, still or animated, in order."""
+    """Everything that a mission draws, static or animated, in order."""
     pictures = [getattr(each, "picture", each) for each in mission.server.handlers.decorators]
     return [drawing for each in pictures for drawing in getattr(each, "drawings", ())]
 
 
 def refuse_unsupported(mission: xml.Mission, *, can_chat: bool = True) -> None:
-    """Raise an error for the first thing without which the mission would be a different one."""
+    """Raise an error for the first feature that cannot be left out without changing the task."""
     for element, problem in chain(_refusals(mission), chat_refusals(mission) if can_chat else ()):
         raise xml.UnsupportedError(problem, line=element.line, element=element.tag)
 
 
 def chat_refusals(mission: xml.Mission) -> Iterator[tuple[xml.Element, str]]:
-    """These stop a Malmo program, but not an env, whose actions cannot chat."""
+    """The chat patterns that RE2 rejects. They stop a Malmo program; an env cannot chat."""
     for handler in (each for agent in mission.agents for each in agent.handlers):
         for match in getattr(handler, "matches", ()):
             yield from ((match, problem) for problem in pattern_problems(match.regex))
@@ -238,7 +92,7 @@ def _drawing_refusals(drawings: list[xml.Drawing]) -> Iterator[tuple[xml.Element
 
 
 def notes_on(mission: xml.Mission) -> Iterator[str]:
-    """On how a mission's text is taken here. `shortfalls.py` has those on what is in its world."""
+    """Notes on how a mission's XML is interpreted. `limitations.py` covers its world."""
     drawings, generator = drawings_of(mission), mission.server.handlers.generator
     yield from notes_on_fallbacks(mission, drawings)
     if features := xml.flat_features(getattr(generator, "generator_string", "")):
@@ -258,3 +112,154 @@ def _notes_on_start(agent: xml.AgentSection) -> Iterator[str]:
                 f"the agent starts off its cell's centre, at x={at.x:g}, z={at.z:g}, so that, "
                 f"as in Malmo, discrete moves are undone. Place it at x={x}, z={z}."
             )
+
+
+def notes_on_fallbacks(mission: xml.Mission, drawings: Sequence[xml.Drawing]) -> Iterator[str]:
+    """Notes on what is ignored or reinterpreted. `drawings` are all of the mission's."""
+    server = mission.server
+    parts = [each for root in (server, *mission.agents) for each in _parts_of(root)]
+    boxes = [each for each in drawings if type(each) is xml.DrawContainer]
+    things: list[Any] = [
+        *(each for each in drawings if type(each) is not xml.DrawEntity),
+        *(stack for box in boxes for stack in box.objects),
+        *(each for each in parts if isinstance(each, xml.InventoryObject | xml.BlockType)),
+    ]
+    kinds = {
+        (isinstance(each, _STACKS), each.type, each.colour, each.variant, _face_of(each))
+        for each in things
+    }
+    if isinstance(generator := server.handlers.generator, xml.FlatWorldGenerator):
+        yield from (f"generatorString: {x}" for x in xml.flat_faults(generator.generator_string))
+    lists = {
+        "these attributes are ignored, since the type has no such value": (
+            attribute for kind in kinds for attribute in _ignored_attributes(*kind)
+        ),
+        "these blocks cannot be held as items, so their stacks are empty": (
+            name for is_item, name, *_ in kinds if is_item and name != "air" and not item_code(name)
+        ),
+        f"these draw nothing, since they lie outside y=0 to y={WORLD_HEIGHT - 1}": _outside_world(
+            server
+        ),
+        "these can match nothing, since nothing has that type, colour and variant": _unmatchable(
+            parts
+        ),
+        "no quit handler has these descriptions, so their rewards are never paid": _unpaid(parts),
+        "no agent has these names, so their shares of rewards are lost": _unknown_agents(
+            mission, parts
+        ),
+        "these inventory slots are filled again, so only the last stack is kept": _refilled(parts),
+        "these have no effect": _ineffective(mission, parts),
+    }
+    for heading, members in lists.items():
+        if names := sorted(set(members)):
+            more = f" and {len(names) - MOST_LISTED:,} more" * (len(names) > MOST_LISTED)
+            yield f"as in Malmo, {heading}: {', '.join(names[:MOST_LISTED])}{more}."
+
+
+def _parts_of(element: xml.Element) -> Iterator[Any]:
+    """An element and all its descendants, except drawings, which can be very many."""
+    yield element
+    for slot in () if isinstance(element, xml.DrawingDecorator) else element.layout.slots:
+        if slot.classes and (value := getattr(element, slot.field)):
+            for child in value if slot.count else [value]:
+                yield from _parts_of(child)
+
+
+def _face_of(element: xml.Element) -> str | None:
+    return vars(element).get("face")
+
+
+def _tag_and_line(element: xml.Element) -> str:
+    return f"<{element.tag}>" + (f" on line {element.line}" if element.line else "")
+
+
+@lru_cache(CACHED_ATTRIBUTES)
+def _ignored_attributes(is_item: bool, name: str, *values: str | None) -> list[str]:
+    return [
+        f"the {attribute} of {name}"
+        for attribute, value in zip(_ATTRIBUTES, values, strict=True)
+        if value and not _applies(is_item, name, attribute, value)
+    ]
+
+
+def _applies(is_item: bool, name: str, attribute: str, value: str) -> bool:
+    """Whether an attribute changes the block or item, or is its default anyway."""
+    if value in _OTHER_VARIANTS.get(name, ()):
+        return True
+    if is_item:
+        return (
+            attribute != "face"
+            and value in describe_item(item_code(name, **{attribute: value}))[1:]
+        )
+    plain = block_state(name)
+    try:
+        changed = block_state(name, **{attribute: value}) != plain
+    except OresundError:  # drawing it is refused, with its line
+        return True
+    return changed or value in (*describe_state(plain)[1:], report_state(plain).get("variant"))
+
+
+def _outside_world(server: xml.ServerSection) -> Iterator[str]:
+    """The drawings that lie outside the world's height. Animations are skipped: they move."""
+    static = [each for each in server.handlers.decorators if isinstance(each, xml.DrawingDecorator)]
+    for drawing in (each for decorator in static for each in decorator.drawings):
+        if isinstance(drawing, xml.DrawCuboid | xml.DrawLine):
+            low, high = sorted((drawing.y1, drawing.y2))
+        else:
+            radius = drawing.radius if isinstance(drawing, xml.DrawSphere) else 0
+            low, high = int(drawing.y) - radius, int(drawing.y) + radius
+        if (high < max(low, 0) or low >= WORLD_HEIGHT) and not isinstance(drawing, Drawn):
+            yield _tag_and_line(drawing)
+
+
+def _unmatchable(parts: Iterable[Any]) -> Iterator[str]:
+    for each in parts:
+        if isinstance(each, xml.RewardBlock | xml.QuitBlock):
+            lenient = isinstance(each, xml.QuitBlock)
+            if not states_matching(each.type, each.colour, each.variant, lenient=lenient):
+                yield _tag_and_line(each)
+        elif isinstance(each, xml.RewardItem | xml.QuitItem):
+            if not items_matching(each.type, each.colour, each.variant):
+                yield _tag_and_line(each)
+
+
+def _unpaid(parts: Sequence[Any]) -> Iterator[str]:
+    endings = [
+        vars(each).get(field, "")
+        for each in parts
+        if not isinstance(each, _NOT_QUITS)
+        for field in ("description", "quit_description")
+    ]
+    codes = set(";".join([DEATH_CODE, *endings]).lower().split(";")) - {""}
+    for each in parts:
+        if isinstance(each, xml.Reward) and each.reward and each.description.lower() not in codes:
+            yield brief(each.description)
+
+
+def _unknown_agents(mission: xml.Mission, parts: Iterable[Any]) -> Iterator[str]:
+    known = {"me", *(agent.name for agent in mission.agents)}
+    for each in parts:
+        for field, value in vars(each).items():
+            if field.endswith("distribution"):
+                names = {share.rpartition(":")[0] for share in value.split()}
+                yield from map(brief, names - known)
+
+
+def _refilled(parts: Iterable[Any]) -> Iterator[str]:
+    for inventory in (each for each in parts if isinstance(each, xml.Inventory)):
+        counts = Counter(each.slot for each in inventory.objects)
+        yield from (str(slot) for slot, count in counts.items() if count > 1)
+
+
+def _ineffective(mission: xml.Mission, parts: Sequence[Any]) -> Iterator[str]:
+    conditions, tags = mission.server.initial_conditions, {each.tag for each in parts}
+    if conditions.allowed_mobs and not conditions.allow_spawning:
+        yield "<AllowedMobs> without <AllowSpawning>"
+    if "RewardForStructureCopying" in tags and "BuildBattleDecorator" not in tags:
+        yield "<RewardForStructureCopying> without <BuildBattleDecorator>"
+    for each in parts:
+        if isinstance(each, xml.BlockSpec | xml.ItemSpec) and each.amount != 1:
+            yield f"the amount of <{each.tag}>"
+        elif isinstance(each, xml.ClassroomDecorator) and each.fixed_seed is None:
+            if each.seed not in ("", RANDOM):
+                yield f"the classroom's seed {brief(each.seed)} (it is no 32-bit number)"

@@ -1,6 +1,6 @@
-"""MERGED: What Malmo's observation handlers perceive. Both the vector and the JSON are made from these.
+"""Kernels that read the world for Malmo's observation handlers: grid, ray, subgoals, compass.
 
-What shows an agent its way: a list of subgoals, or a compass.
+Both the observation vector and Malmo's JSON are made from these.
 """
 
 import math
@@ -19,21 +19,23 @@ from oresund.kernels import Float32, Rows, f32, inlined, kernel
 from oresund.sim.state import Episode, Senses, Sensor
 
 RAY_LENGTH = 50  # blocks
-UNLISTED = -1  # in place of a place in a one-hot code
+NO_INDEX = -1  # the one-hot index of something that is not in the vocabulary
+NO_SUBGOAL = -1
+COMPASS = item_code("compass")
 
 
-class Sighting(NamedTuple):
-    """What a line of sight meets: an entity, or with NOBODY for a slot, a block."""
+class RayHit(NamedTuple):
+    """What a line of sight hits: an entity, or a block if `slot` is NOBODY."""
 
-    share: float  # of RAY_LENGTH; infinite if it meets nothing
+    share: float  # of RAY_LENGTH; infinite if it hits nothing
     cell: Cell
     group: int
     slot: int
 
 
 @kernel
-def read_grid(world: World, senses: Senses, sensor: Sensor, out: Rows[Float32]) -> None:
-    """x varies fastest, then z, then y. Each cell gets its block's id, or a one-hot code."""
+def read_grid(world: World, table: Senses, sensor: Sensor, out: Rows[Float32]) -> None:
+    """Write each cell's block id or one-hot code. x varies fastest, then z, then y."""
     body, at = world.living[sensor.role], int(sensor.start)
     here_x, here_y, here_z = math.floor(body.x), math.floor(body.y), math.floor(body.z)
     if sensor.absolute:
@@ -41,40 +43,40 @@ def read_grid(world: World, senses: Senses, sensor: Sensor, out: Rows[Float32]) 
     x, length = here_x + int(sensor.x0), int(sensor.x1) - int(sensor.x0) + 1
     for y in range(here_y + int(sensor.y0), here_y + int(sensor.y1) + 1):
         for z in range(here_z + int(sensor.z0), here_z + int(sensor.z1) + 1):
-            _read_row(world, senses, (x, y, z), length, at, out)
-            at += length * max(senses.block_count, 1)
+            _read_row(world, table, (x, y, z), length, at, out)
+            at += length * max(table.block_count, 1)
 
 
 @inlined
 def _read_row(
-    world: World, senses: Senses, first: Cell, length: int, at: int, out: Rows[Float32]
+    world: World, table: Senses, first: Cell, length: int, at: int, out: Rows[Float32]
 ) -> None:
-    """Brick by brick, which is far quicker than finding each cell."""
-    (x, y, z), end, width = first, first[0] + length, senses.block_count
+    """Read a row along x brick by brick, which is far faster than looking up each cell."""
+    (x, y, z), end, width = first, first[0] + length, table.block_count
     in_world = 0 <= y <= world.top
     while x < end:
-        states, place = stored_at(world, x, y * in_world, z)
-        run = min(BRICK - (place // X_STRIDE & LAST), end - x)
+        states, offset = stored_at(world, x, y * in_world, z)
+        run = min(BRICK - (offset // X_STRIDE & LAST), end - x)
         for step in range(run):
-            block = (states[place + step * X_STRIDE] >> 4) * in_world  # air is 0
+            block = (states[offset + step * X_STRIDE] >> 4) * in_world  # air is 0
             if width == 0:
                 out[at] = block
-            elif senses.block_places[block] != UNLISTED:
-                out[at + senses.block_places[block]] = 1
+            elif table.block_indices[block] != NO_INDEX:
+                out[at + table.block_indices[block]] = 1
             at += max(width, 1)
         x += run
 
 
 @inlined
 def is_in_range(body: Entity, other: Entity, sensor: Sensor) -> bool:
-    """Strictly, on each axis."""
+    """Whether an entity is strictly within the sensor's range on each axis."""
     near = abs(other.x - body.x) < sensor.x1 and abs(other.z - body.z) < sensor.z1
     return near and abs(other.y - body.y) < sensor.y1 and other.kind != NOTHING
 
 
 @kernel
-def line_of_sight(world: World, role: int) -> Sighting:
-    """It meets items and flowers too, and passes through liquids."""
+def line_of_sight(world: World, role: int) -> RayHit:
+    """Cast a player's ray. It hits items and flowers too, and passes through liquids."""
     eye, line = eye_of(world.living[role]), gaze(world.living[role], RAY_LENGTH)
     nearest, cell = cast_ray(world, eye, line, VISIBLE)
     found_in, found = LIVING, NOBODY
@@ -86,27 +88,23 @@ def line_of_sight(world: World, role: int) -> Sighting:
                 entry = entry_into(box_of(entity), eye, line)
                 if entry < nearest and entry <= 1:
                     nearest, found_in, found = entry, group, slot
-    return Sighting(nearest, cell, found_in, found)
+    return RayHit(nearest, cell, found_in, found)
 
 
 @kernel
 def distance_to(body: Entity, x: float, y: float, z: float) -> float:
-    """From the feet, as a 32-bit float."""
+    """The distance from the feet to a point, rounded to a 32-bit float."""
     return float(f32(math.sqrt((body.x - x) ** 2 + (body.y - y) ** 2 + (body.z - z) ** 2)))
 
 
 @kernel
 def discrete_cell(body: Entity) -> tuple[int, int]:
-    """Malmo's `cell`. The game's client rounds a player's place to the nearest, not down."""
+    """Malmo's `cell`. The game's client rounds a player's position to the nearest, not down."""
     return math.floor(body.x + 0.5), math.floor(body.z + 0.5)
 
 
-NO_SUBGOAL = -1
-COMPASS = item_code("compass")
-
-
 def mazes_of(mission: xml.Mission) -> list[xml.MazeDecorator]:
-    """In order. Of several that add a quit, or subgoals, Malmo heeds the last."""
+    """The mission's mazes, in order. If several add a quit, or subgoals, Malmo uses the last."""
     decorators = mission.server.handlers.decorators
     return [each for each in decorators if isinstance(each, xml.MazeDecorator)]
 
@@ -120,13 +118,13 @@ def observers_of(mission: xml.Mission, role: int) -> list[xml.Element]:
 
 
 def subgoals_of(mission: xml.Mission, role: int) -> list[xml.Subgoal]:
-    """Those that an agent's own handler lists."""
+    """The subgoals that an agent's own handler lists."""
     return [goal for each in observers_of(mission, role) for goal in getattr(each, "subgoals", ())]
 
 
 @kernel
 def first_unpassed(episode: Episode, role: int) -> int:
-    """An agent passes its subgoals in order. Gives the end of its list if it has passed all."""
+    """The index of an agent's next subgoal, or `end_subgoal`. They must be passed in order."""
     agent, body = episode.agents[role], episode.world.living[role]
     for index in range(agent.subgoal, agent.end_subgoal):
         goal = episode.subgoals[index]
@@ -137,9 +135,9 @@ def first_unpassed(episode: Episode, role: int) -> int:
 
 @kernel
 def next_subgoal(episode: Episode, role: int) -> tuple[int, float]:
-    """The first that an agent has yet to pass, or NO_SUBGOAL; and half turns to face it.
+    """The index of the next subgoal, or NO_SUBGOAL; and the turn to face it, in half turns.
 
-    Malmo passes subgoals as it observes, and so also before the first tick.
+    Malmo advances subgoals as it observes, and so also before the first tick.
     """
     index, body = first_unpassed(episode, role), episode.world.living[role]
     episode.agents[role].subgoal = index
@@ -151,7 +149,7 @@ def next_subgoal(episode: Episode, role: int) -> tuple[int, float]:
 
 @kernel
 def read_compass(episode: Episode, role: int) -> tuple[bool, Point, float]:
-    """Whether an agent has one; the whole blocks to its target; and Malmo's offset, in degrees."""
+    """Whether an agent has a compass; whole blocks to its target; Malmo's offset in degrees."""
     body, target, carried = episode.world.living[role], episode.compass, False
     for slot in range(INVENTORY_SLOTS):
         carried |= stack_in(episode.world, role, slot).item == COMPASS

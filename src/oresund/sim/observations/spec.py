@@ -1,6 +1,6 @@
-"""MERGED: The blocks, mobs and items that can occur in a mission, which one-hot codes range over.
+"""The layout of a mission's observation vector: the index and the name of each number.
 
-The layout of a mission's observation vector: which number is where, and what it is called.
+Its one-hot codes range over a `Vocabulary`: the blocks, mobs and items that can occur.
 """
 
 import math
@@ -33,17 +33,24 @@ from oresund.sim.capacity import EpisodeBatch
 from oresund.sim.commands.parser import command_handlers
 from oresund.sim.decorators import Stock
 from oresund.sim.observations import vector as s
-from oresund.sim.observations.perception import UNLISTED, observers_of
+from oresund.sim.observations.perception import NO_INDEX, observers_of
 from oresund.sim.state import Senses
 
 _SWITCHED = ({REPEATER_OFF, REPEATER_ON}, {TORCH_OFF, TORCH_ON})
 _LIQUIDS = tuple({BLOCK_IDS[name], BLOCK_IDS[f"flowing_{name}"]} for name in ("water", "lava"))
 _DIGGING_TOOLS = ("_pickaxe", "_axe", "_shovel")
+MOST_NUMBERS = 1_000_000  # in one observation
+STAT_NAMES = ("XPos", "YPos", "ZPos", "Yaw", "Pitch", "YawSin", "YawCos", "Life", "Food", "Air")
+COMPASS_NAMES = ("set", "relative-x", "relative-y", "relative-z", "normalized-offset", "distance")
+
+_Part = tuple[xml.Element, int, bool, tuple[float, ...], Iterable[str]]
+_STATS = xml.ObservationFromFullStats()
+_NO_CORNERS = (0,) * 6
 
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """Names, in the order of their codes. Whatever else turns up has a code of zeros."""
+    """Names, in one-hot order. Anything else that appears is encoded as zeros."""
 
     blocks: list[str]
     kinds: list[str]
@@ -51,7 +58,7 @@ class Vocabulary:
 
 
 def digs(agent: xml.AgentSection) -> bool:
-    """Whether a mission means this agent to break blocks."""
+    """Whether a mission expects this agent to break blocks."""
     carried = [each.type for each in (agent.start.inventory or xml.Inventory()).objects]
     asked = any(
         isinstance(each, xml.DiscreteMovementCommands) and "attack" in each.modifier_list.commands
@@ -64,16 +71,18 @@ def digs(agent: xml.AgentSection) -> bool:
 def vocabulary_of(
     mission: xml.Mission, terrain: Terrain, start: EpisodeBatch, stock: Stock
 ) -> Vocabulary:
-    """From what is there at the start, and what can plainly come of it."""
+    """The vocabulary of what the world starts with, and what can directly result from it."""
     world, arrays = start.first["world"], {name: rows[0] for name, rows in start.arrays.items()}
     updates = arrays["updates"][: world["update_count"]]
     blocks = set((terrain.states >> 4).tolist())
     pairs = _SWITCHED + (_LIQUIDS if scheduler.FLOW in updates["kind"] or stock.states else ())
     blocks |= {block for pair in pairs if pair & blocks for block in pair}
     kinds = _kinds(start, stock)
-    stocked = set(arrays["contents"][: world["container_count"] * CHEST_SLOTS]["item"].tolist())
+    in_containers = set(
+        arrays["contents"][: world["container_count"] * CHEST_SLOTS]["item"].tolist()
+    )
     carried = set(arrays["inventory"]["item"].tolist())
-    codes = stocked | carried | stock.items | set(arrays["items"]["item"].tolist())
+    codes = in_containers | carried | stock.items | set(arrays["items"]["item"].tolist())
     codes |= set(LOOT_TABLE[list(kinds), :, 0].ravel().tolist())
     if any(map(digs, mission.agents)):
         from oresund.game.data.mining import DROPS
@@ -97,7 +106,7 @@ def vocabulary_of(
 
 
 def _kinds(start: EpisodeBatch, stock: Stock) -> set[int]:
-    """Those of entities other than items, and of players only if there are several."""
+    """The kinds of entity that can occur, except items, and players unless there are several."""
     world, arrays = start.first["world"], start.arrays
     kinds = {
         kind
@@ -117,26 +126,17 @@ def _kinds(start: EpisodeBatch, stock: Stock) -> set[int]:
     return kinds - {0} - ({PLAYER} if start.capacities.agents == 1 else set())
 
 
-MOST_NUMBERS = 1_000_000  # in one observation
-STAT_NAMES = ("XPos", "YPos", "ZPos", "Yaw", "Pitch", "YawSin", "YawCos", "Life", "Food", "Air")
-COMPASS_NAMES = ("set", "relative-x", "relative-y", "relative-z", "normalized-offset", "distance")
-
-_Part = tuple[xml.Element, int, bool, tuple[float, ...], Iterable[str]]
-_STATS = xml.ObservationFromFullStats()
-_NO_CORNERS = (0,) * 6
-
-
 @dataclass(frozen=True)
 class ObservationSpec:
-    """A `Senses` record, and the name of each number that it fills in, agent after agent."""
+    """A `SensorTable`, and the name of each number that it fills in, agent after agent."""
 
     storage: Storage
     names: tuple[str, ...]
-    ends: tuple[int, ...]  # of each agent's part
+    ends: tuple[int, ...]  # the end index of each agent's part
 
 
-def lay_out(mission: xml.Mission, vocabulary: Vocabulary) -> ObservationSpec:
-    """An agent that observes nothing but video gets the full stats."""
+def observation_spec_of(mission: xml.Mission, vocabulary: Vocabulary) -> ObservationSpec:
+    """Lay out every agent's sensors. One that would observe no numbers gets the full stats."""
     names: list[str] = []
     sensors, ends = [], []
     for role in range(len(mission.agents)):
@@ -149,9 +149,13 @@ def lay_out(mission: xml.Mission, vocabulary: Vocabulary) -> ObservationSpec:
     storage = Storage.single(
         Senses,
         sensors=sensors,
-        block_places=_places([BLOCK_IDS[name] for name in vocabulary.blocks], 256),
-        kind_places=_places([KIND_NAMES.index(name) for name in vocabulary.kinds], len(KIND_NAMES)),
-        item_places=_places([ITEM_NAMES.index(name) for name in vocabulary.items], len(ITEM_NAMES)),
+        block_indices=_one_hot_indices([BLOCK_IDS[name] for name in vocabulary.blocks], 256),
+        kind_indices=_one_hot_indices(
+            [KIND_NAMES.index(name) for name in vocabulary.kinds], len(KIND_NAMES)
+        ),
+        item_indices=_one_hot_indices(
+            [ITEM_NAMES.index(name) for name in vocabulary.items], len(ITEM_NAMES)
+        ),
         block_count=len(vocabulary.blocks),
         kind_count=len(vocabulary.kinds),
         item_count=len(vocabulary.items),
@@ -169,10 +173,10 @@ def _extend(names: list[str], more: Iterable[str], blame: xml.Element) -> None:
             )
 
 
-def _places(numbers: Sequence[int], size: int) -> Sequence[int]:
-    places = np.full(size, UNLISTED)
-    places[list(numbers)] = range(len(numbers))
-    return list(places)
+def _one_hot_indices(numbers: Sequence[int], size: int) -> Sequence[int]:
+    indices = np.full(size, NO_INDEX)
+    indices[list(numbers)] = range(len(numbers))
+    return list(indices)
 
 
 def _parts(handler: xml.Element, vocabulary: Vocabulary) -> Iterator[_Part]:

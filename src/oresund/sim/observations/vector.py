@@ -1,4 +1,4 @@
-"""A mission's observation handlers, as a vector. `senses.py` lays it out and names its parts."""
+"""Filling a mission's observation vector. `spec.py` lays it out and names its parts."""
 
 import math
 
@@ -12,8 +12,8 @@ from oresund.game.world.storage import block_at
 from oresund.kernels import Float32, Rows, inlined, kernel
 from oresund.kernels.intrinsics import copy_rows
 from oresund.sim.observations.perception import (
+    NO_INDEX,
     RAY_LENGTH,
-    UNLISTED,
     discrete_cell,
     distance_to,
     is_in_range,
@@ -31,22 +31,22 @@ ENTITY_FIELDS = ("distance", "dx", "dy", "dz", "amount")  # the last is life, or
 
 @kernel
 def observe_mission(episode: Episode, _: Word, out: Rows[Float32]) -> None:
-    """The hook that observes through a mission's own handlers."""
-    world, senses = episode.world, episode.params.senses
-    for place in range(len(out)):
-        out[place] = 0
-    for sensor in senses.sensors:
+    """The `observe` hook that runs a mission's own observation handlers."""
+    world, table = episode.world, episode.params.sensor_table
+    for index in range(len(out)):
+        out[index] = 0
+    for sensor in table.sensors:
         body, at = world.living[sensor.role], sensor.start
         if sensor.kind == STATS:
             _stats(world, sensor.role, at, out)
         elif sensor.kind == GRID:
-            read_grid(world, senses, sensor, out)
+            read_grid(world, table, sensor, out)
         elif sensor.kind == ENTITIES:
-            _entities(world, senses, sensor, out)
+            _entities(world, table, sensor, out)
         elif sensor.kind == RAY:
-            _ray(world, senses, sensor, out)
+            _ray(world, table, sensor, out)
         elif sensor.kind == INVENTORY:
-            _inventory(world, senses, sensor, out)
+            _inventory(world, table, sensor, out)
         elif sensor.kind == DISTANCE:
             out[at] = distance_to(body, sensor.x0, sensor.y0, sensor.z0)
         elif sensor.kind == SUBGOAL:
@@ -68,23 +68,26 @@ def _stats(world: World, role: int, at: int, out: Rows[Float32]) -> None:
 
 @kernel
 def _compass(episode: Episode, role: int, at: int, out: Rows[Float32]) -> None:
-    carried, way, offset = read_compass(episode, role)
+    carried, to_target, offset = read_compass(episode, role)
     if carried:
-        out[at], out[at + 1], out[at + 2], out[at + 3] = 1, way.x, way.y, way.z
-        out[at + 4], out[at + 5] = offset - 180, math.sqrt(way.x**2 + way.y**2 + way.z**2)
+        out[at], out[at + 1], out[at + 2], out[at + 3] = 1, to_target.x, to_target.y, to_target.z
+        out[at + 4], out[at + 5] = (
+            offset - 180,
+            math.sqrt(to_target.x**2 + to_target.y**2 + to_target.z**2),
+        )
 
 
 @inlined
-def _inventory(world: World, senses: Senses, sensor: Sensor, out: Rows[Float32]) -> None:
+def _inventory(world: World, table: Senses, sensor: Sensor, out: Rows[Float32]) -> None:
     for slot in range(int(sensor.x1)):
         stack = stack_in(world, sensor.role, slot)
-        place = senses.item_places[stack.item >> SUBTYPE_BITS]
-        if place != UNLISTED:
-            out[sensor.start + place] += stack.count
+        index = table.item_indices[stack.item >> SUBTYPE_BITS]
+        if index != NO_INDEX:
+            out[sensor.start + index] += stack.count
 
 
 @inlined
-def _entities(world: World, senses: Senses, sensor: Sensor, out: Rows[Float32]) -> None:
+def _entities(world: World, table: Senses, sensor: Sensor, out: Rows[Float32]) -> None:
     body = world.living[sensor.role]
     for group in range(GROUPS):
         entities, count = group_of(world, group)
@@ -92,16 +95,16 @@ def _entities(world: World, senses: Senses, sensor: Sensor, out: Rows[Float32]) 
             if is_in_range(body, entities[slot], sensor) and (
                 group != LIVING or slot != sensor.role
             ):
-                _rank_entity(body, entities[slot], senses, sensor, out)
+                _rank_entity(body, entities[slot], table, sensor, out)
 
 
 @kernel
 def _rank_entity(
-    body: Entity, other: Entity, senses: Senses, sensor: Sensor, out: Rows[Float32]
+    body: Entity, other: Entity, table: Senses, sensor: Sensor, out: Rows[Float32]
 ) -> None:
-    """Insert an entity among the nearest so far."""
+    """Insert an entity into the list of the nearest so far, which is sorted by distance."""
     distance = math.sqrt(squared_distance(body, other))
-    width = 1 + len(ENTITY_FIELDS) + senses.kind_count + senses.item_count
+    width = 1 + len(ENTITY_FIELDS) + table.kind_count + table.item_count
     at, end = int(sensor.start), sensor.start + NEAREST * width
     if out[end - width] and out[end - width + 1] <= distance:
         return
@@ -110,34 +113,36 @@ def _rank_entity(
     for later in range(end - width, at, -width):
         if out[later - width]:
             copy_rows(out, later, out, later - width, width)
-    for place in range(at, at + width):
-        out[place] = 0
+    for index in range(at, at + width):
+        out[index] = 0
     out[at], out[at + 1], out[at + 5] = (
         1,
         distance,
         other.count if other.kind == ITEM else other.health,
     )
     out[at + 2], out[at + 3], out[at + 4] = other.x - body.x, other.y - body.y, other.z - body.z
-    _mark(senses, other, at + 6, out)
+    _set_one_hot(table, other, at + 6, out)
 
 
 @kernel
-def _ray(world: World, senses: Senses, sensor: Sensor, out: Rows[Float32]) -> None:
-    seen, at = line_of_sight(world, sensor.role), sensor.start
-    out[at] = min(seen.share, 1) * RAY_LENGTH
-    if seen.slot != NOBODY:
-        _mark(senses, group_of(world, seen.group)[0][seen.slot], at + 1 + senses.block_count, out)
-    elif seen.share <= 1:
-        place = senses.block_places[block_at(world, *seen.cell) >> 4]
-        if place != UNLISTED:
-            out[at + 1 + place] = 1
+def _ray(world: World, table: Senses, sensor: Sensor, out: Rows[Float32]) -> None:
+    hit, at = line_of_sight(world, sensor.role), sensor.start
+    out[at] = min(hit.share, 1) * RAY_LENGTH
+    if hit.slot != NOBODY:
+        _set_one_hot(
+            table, group_of(world, hit.group)[0][hit.slot], at + 1 + table.block_count, out
+        )
+    elif hit.share <= 1:
+        index = table.block_indices[block_at(world, *hit.cell) >> 4]
+        if index != NO_INDEX:
+            out[at + 1 + index] = 1
 
 
 @kernel
-def _mark(senses: Senses, entity: Entity, at: int, out: Rows[Float32]) -> None:
-    """In a one-hot code of kinds, and then of items."""
-    place = senses.kind_places[entity.kind]
+def _set_one_hot(table: Senses, entity: Entity, at: int, out: Rows[Float32]) -> None:
+    """Set an entity's bit in the one-hot code of kinds, or in that of items which follows it."""
+    index = table.kind_indices[entity.kind]
     if entity.kind == ITEM:
-        place, at = senses.item_places[entity.item >> SUBTYPE_BITS], at + senses.kind_count
-    if place != UNLISTED:
-        out[at + place] = 1
+        index, at = table.item_indices[entity.item >> SUBTYPE_BITS], at + table.kind_count
+    if index != NO_INDEX:
+        out[at + index] = 1

@@ -42,12 +42,12 @@ class ChatPattern:
             raise OresundError(f"regex: {problem}") from None
 
     def matches(self, message: str) -> bool:
-        """Whether saying this earns the reward."""
+        """Whether sending this message earns the reward."""
         return self._compiled.fullmatch(_encoded(message)) is not None
 
 
 def pattern_problems(regex: str) -> list[str]:
-    """Why it cannot be used, if it cannot."""
+    """Why a regex cannot be used; empty if it can."""
     try:
         ChatPattern(regex)
     except OresundError as error:

@@ -1,4 +1,4 @@
-"""A mission's reward and quit handlers, as a table of rules."""
+"""Compiling a mission's reward and quit handlers into a table of rules."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,7 +18,7 @@ from oresund.mission.vocabulary import VERBS
 from oresund.sim.commands.parser import command_handlers, verb_number
 from oresund.sim.observations.perception import mazes_of
 from oresund.sim.rewards import rules as r
-from oresund.sim.rewards.goals import Prize, RuleSpec, mark_wins, shares_of, split_endings
+from oresund.sim.rewards.goals import PayoutSpec, RuleSpec, mark_wins, shares_of, split_endings
 
 TICK_MS = 50  # time limits count this for a tick, whatever MsPerTick says
 DEATH_CODE = "MALMO_AGENT_DIED"
@@ -38,16 +38,16 @@ _DENSITIES = {
 
 
 class RuleTable(NamedTuple):
-    """Each agent has an `Earning` for each of `dimensions`, in turn."""
+    """A mission's rules. Each agent has a `RewardTotal` for each of `dimensions`, in order."""
 
     drafts: list[RuleSpec]
     dimensions: list[int]
-    params: dict[str, Any]  # the fields of a `Plan` that hold the rules
+    params: dict[str, Any]  # the fields of `MissionParams` that hold the rules
     goal: tuple[str, ...]  # the endings that the user has named as wins
 
     def wins(self, role: int) -> list[RuleSpec]:
-        """An agent's winning endings. With none, it cannot be told how an episode went."""
-        return [draft for draft in self.drafts if draft.wins and draft.role == role]
+        """An agent's winning endings. With none, its episodes are neither wins nor losses."""
+        return [spec for spec in self.drafts if spec.wins and spec.role == role]
 
 
 def compile_rules(
@@ -55,64 +55,63 @@ def compile_rules(
 ) -> RuleTable:
     """Every agent's rewards and quits. If `stoppable`, each also has a quit for Python to fire."""
     roles = range(len(mission.agents))
-    drafts = [draft for role in roles for draft in _agent_rules(mission, role)]
+    drafts = [spec for role in roles for spec in _agent_rules(mission, role)]
     drafts += [
         RuleSpec(r.OUTSIDE, ending=r.TERMINAL, role=role, handler=1) for role in roles if stoppable
     ]
     drafts = split_endings(mission, drafts, goal)
-    drafts = mark_wins(mission, [*drafts, *_knock_on_endings(mission, drafts)], goal)
-    dimensions = sorted({prize.dimension for draft in drafts for prize in draft.prizes})
+    drafts = mark_wins(mission, [*drafts, *_shared_endings(mission, drafts)], goal)
+    dimensions = sorted({payout.dimension for spec in drafts for payout in spec.prizes})
     rows: list[tuple[float, ...]] = []
     payouts: list[tuple[float, ...]] = []
     for each in drafts:
         first = len(payouts)
-        payouts += _payouts(mission, each, dimensions)
+        payouts += _payout_rows(mission, each, dimensions)
         kind = each.trigger, each.role, each.repeat, each.ending, each.wins, each.handler
         rows.append((*kind, first, len(payouts), each.limit, *each.position))
     key = in_python(r.match_key)
-    matches = {key(index, each): 0 for index, draft in enumerate(drafts) for each in draft.subjects}
-    touching = [draft for draft in drafts if draft.trigger == r.TOUCH]
+    matches = {key(index, each): 0 for index, spec in enumerate(drafts) for each in spec.subjects}
+    touching = [spec for spec in drafts if spec.trigger == r.TOUCH]
     watched = np.zeros(STATES, bool)
-    watched[[state for draft in touching for state in draft.subjects]] = True
+    watched[[state for spec in touching for state in spec.subjects]] = True
     tables = {"rules": rows, "payouts": payouts, "matches": table_of(matches), "watched": watched}
     return RuleTable(drafts, dimensions, {**tables, "touch_rules": len(touching)}, tuple(goal))
 
 
-def _payouts(
-    mission: xml.Mission, draft: RuleSpec, dimensions: list[int]
+def _payout_rows(
+    mission: xml.Mission, spec: RuleSpec, dimensions: list[int]
 ) -> Iterator[tuple[Any, ...]]:
-    for prize in draft.prizes:
-        for role, share in shares_of(mission, draft.role, prize).items():
-            earning = role * len(dimensions) + dimensions.index(prize.dimension)
-            yield role, earning, share * prize.reward, share * prize.initial
+    for payout in spec.prizes:
+        for role, share in shares_of(mission, spec.role, payout).items():
+            total_index = role * len(dimensions) + dimensions.index(payout.dimension)
+            yield role, total_index, share * payout.reward, share * payout.initial
 
 
 def _agent_rules(mission: xml.Mission, role: int) -> Iterator[RuleSpec]:
     own = mission.agents[role].handlers
     for handler in own:
-        yield from (replace(draft, role=role) for draft in _rewards(handler))
+        yield from (replace(spec, role=role) for spec in _rewards(handler))
     others = [handler for handler in own if not isinstance(handler, xml.CommandHandler)]
     mazes = [maze for maze in mazes_of(mission) if maze.quit][-1:]
     handlers = (*others, *command_handlers(own), *mazes, *mission.server.handlers.quits)
     quitters = [quits for handler in handlers if (quits := list(_quits(handler)))]
     death = RuleSpec(r.DEATH, description=DEATH_CODE, ending=r.TERMINAL)
     for number, quits in enumerate([*quitters, [death]], start=1):
-        for draft in quits:
-            prizes = _prizes_for_ending(own, draft.description)
-            yield replace(draft, role=role, handler=1 << number, prizes=prizes)
+        for spec in quits:
+            prizes = _payouts_for_ending(own, spec.description)
+            yield replace(spec, role=role, handler=1 << number, prizes=prizes)
 
 
-def _knock_on_endings(mission: xml.Mission, drafts: list[RuleSpec]) -> Iterator[RuleSpec]:
-    """With `ServerQuitWhenAnyAgentFinishes`, each quit of one agent is a quit of every other."""
+def _shared_endings(mission: xml.Mission, drafts: list[RuleSpec]) -> Iterator[RuleSpec]:
+    """With `ServerQuitWhenAnyAgentFinishes`, each quit of one agent also ends every other."""
     quits = mission.server.handlers.quits
-    for handler in [each for each in quits if isinstance(each, xml.ServerQuitWhenAnyAgentFinishes)][
-        :1
-    ]:
+    shared = [each for each in quits if isinstance(each, xml.ServerQuitWhenAnyAgentFinishes)]
+    for handler in shared[:1]:
         for index, cause in enumerate(list(drafts)):
             description = ";".join(filter(None, (handler.description, cause.description)))
             for role, agent in enumerate(mission.agents):
                 if cause.ending and role != cause.role:
-                    prizes = _prizes_for_ending(agent.handlers, description)
+                    prizes = _payouts_for_ending(agent.handlers, description)
                     yield RuleSpec(
                         r.OTHER_QUIT,
                         (),
@@ -125,21 +124,23 @@ def _knock_on_endings(mission: xml.Mission, drafts: list[RuleSpec]) -> Iterator[
                     )
 
 
-def _prizes_for_ending(handlers: Iterable[xml.AgentHandler], description: str) -> tuple[Prize, ...]:
+def _payouts_for_ending(
+    handlers: Iterable[xml.AgentHandler], description: str
+) -> tuple[PayoutSpec, ...]:
     prizes = []
     for end in (each for each in handlers if isinstance(each, xml.RewardForMissionEnd)):
-        prizes.append(Prize(0, end.dimension, "", end))  # it reports even when it pays nothing
+        prizes.append(PayoutSpec(0, end.dimension, "", end))  # it reports even when it pays nothing
         for code in filter(None, description.split(";")):
             cases = [case for case in end.rewards if case.description.lower() == code.lower()]
-            prizes += [prize for case in cases for prize in _prize(end, case)]
+            prizes += [payout for case in cases for payout in _payout(end, case)]
             if code == DEATH_CODE:
                 shares = end.reward_for_death_distribution
-                prizes.append(Prize(end.reward_for_death, end.dimension, shares, end))
+                prizes.append(PayoutSpec(end.reward_for_death, end.dimension, shares, end))
     return tuple(prizes)
 
 
-def _prize(handler: xml.RewardHandler, part: Any) -> tuple[Prize]:
-    return (Prize(part.reward, handler.dimension, part.distribution, part),)
+def _payout(handler: xml.RewardHandler, part: Any) -> tuple[PayoutSpec]:
+    return (PayoutSpec(part.reward, handler.dimension, part.distribution, part),)
 
 
 def _rewards(handler: xml.Element) -> Iterator[RuleSpec]:
@@ -149,41 +150,43 @@ def _rewards(handler: xml.Element) -> Iterator[RuleSpec]:
                 states = states_matching(block.type, block.colour, block.variant)
                 repeat, cooldown = _REPEATS[block.behaviour], block.cooldown_in_ms / TICK_MS
                 yield RuleSpec(
-                    r.TOUCH, states, _prize(handler, block), repeat=repeat, limit=cooldown
+                    r.TOUCH, states, _payout(handler, block), repeat=repeat, limit=cooldown
                 )
         case xml.RewardForCollectingItem() | xml.RewardForDiscardingItem():
             trigger = r.COLLECT if isinstance(handler, xml.RewardForCollectingItem) else r.DISCARD
             yield from (
-                RuleSpec(trigger, _codes(item), _prize(handler, item)) for item in handler.items
+                RuleSpec(trigger, _codes(item), _payout(handler, item)) for item in handler.items
             )
         case xml.RewardForDamagingEntity():
             yield from (
-                RuleSpec(r.DAMAGE, _kinds(mob), _prize(handler, mob)) for mob in handler.mobs
+                RuleSpec(r.DAMAGE, _kinds(mob), _payout(handler, mob)) for mob in handler.mobs
             )
         case xml.RewardForCatchingMob():
             for catch in handler.mobs:
-                yield RuleSpec(r.CATCH, _kinds(catch), _prize(handler, catch), limit=catch.anywhere)
+                yield RuleSpec(
+                    r.CATCH, _kinds(catch), _payout(handler, catch), limit=catch.anywhere
+                )
         case xml.RewardForReachingPosition():
             for marker in handler.markers:
                 repeat = r.ONCE if marker.oneshot else r.ALWAYS
-                yield replace(_at(marker), prizes=_prize(handler, marker), repeat=repeat)
+                yield replace(_at(marker), prizes=_payout(handler, marker), repeat=repeat)
         case xml.RewardForSendingMatchingChatMessage():
             yield from (
-                RuleSpec(r.CHAT, (), _prize(handler, each), each.regex) for each in handler.matches
+                RuleSpec(r.CHAT, (), _payout(handler, each), each.regex) for each in handler.matches
             )
         case xml.RewardForStructureCopying():
             repeat = r.ALWAYS if handler.density == "PER_BLOCK" else r.ONCE
             for limit, reward in enumerate((handler.reward_scale, handler.reward_for_completion)):
-                prize = Prize(reward, handler.dimension, handler.reward_distribution, handler)
-                yield RuleSpec(r.COPYING, (), (prize,), repeat=repeat, limit=limit)
+                payout = PayoutSpec(reward, handler.dimension, handler.reward_distribution, handler)
+                yield RuleSpec(r.COPYING, (), (payout,), repeat=repeat, limit=limit)
         case xml.RewardForSendingCommand():
-            yield RuleSpec(r.COMMAND, EVERY_VERB, _prize(handler, handler))
+            yield RuleSpec(r.COMMAND, EVERY_VERB, _payout(handler, handler))
         case xml.RewardForTimeTaken():
             initial = handler.initial_reward * (handler.density != "PER_TICK")
-            prize = Prize(
+            payout = PayoutSpec(
                 handler.delta, handler.dimension, handler.reward_distribution, handler, initial
             )
-            yield RuleSpec(_DENSITIES[handler.density], (), (prize,))
+            yield RuleSpec(_DENSITIES[handler.density], (), (payout,))
 
 
 def _quits(handler: xml.Element) -> Iterator[RuleSpec]:
@@ -235,6 +238,6 @@ def _kinds(mob: xml.RewardMob | xml.CatchSpec) -> list[int]:
     return [kind for kind, name in enumerate(KIND_NAMES) if name in mob.type]
 
 
-def capacities_for_rules(book: RuleTable, agents: int) -> dict[str, int]:
-    """The fields of a `Room` that these rules decide."""
-    return {"rules": len(book.drafts), "earnings": agents * len(book.dimensions)}
+def capacities_for_rules(table: RuleTable, agents: int) -> dict[str, int]:
+    """The fields of `Capacities` that these rules decide."""
+    return {"rules": len(table.drafts), "earnings": agents * len(table.dimensions)}

@@ -1,9 +1,7 @@
-"""MERGED: A reward or a quit as Python sees it, before it becomes a row of the table of rules.
+"""Rules as Python objects, and which of a mission's endings are wins.
 
-Which of a mission's endings are wins.
-
-Malmo has no notion of one. The user's word decides; or else what the mission pays for; or else an
-ending that can be nothing but a goal. Where none of those tells, nothing is a win or a loss.
+Malmo has no notion of a win. The user's `goal` decides; failing that, the endings that the mission
+pays for; failing that, an ending that can only be a goal. Otherwise nothing is a win or a loss.
 """
 
 import math
@@ -17,59 +15,12 @@ from oresund.game.data.items import ITEM_NAMES, SUBTYPE_BITS
 from oresund.game.data.mobs import KIND_NAMES
 from oresund.mission.vocabulary import BLOCK_IDS
 from oresund.sim.rewards import rules as r
-from oresund.sim.rewards.rules import ALWAYS
-
-
-class Prize(NamedTuple):
-    """A reward, before it is shared out."""
-
-    reward: float
-    dimension: int
-    distribution: str
-    blame: xml.Element
-    initial: float = 0
-
-
-@dataclass(frozen=True)
-class RuleSpec:
-    """A `Rule`, with what it is about, what it pays, and its description or pattern."""
-
-    trigger: int
-    subjects: Collection[int] = ()
-    prizes: tuple[Prize, ...] = ()
-    description: str = ""
-    ending: int = 0
-    repeat: int = ALWAYS
-    limit: float = 0
-    position: tuple[float, float, float] = (0, 0, 0)
-    role: int = 0
-    handler: int = 0
-    wins: bool = False
-
-
-def shares_of(mission: xml.Mission, role: int, prize: Prize) -> dict[int, float]:
-    """By role. A distribution reads `me:0.5 Sam:0.5`, and gives nothing to those it leaves out."""
-    try:
-        pairs = [word.rpartition(":") for word in prize.distribution.split()] or [("me", "", "1")]
-        named = {name: float(share) for name, _, share in pairs}
-        if not all(map(math.isfinite, named.values())):
-            raise ValueError
-    except ValueError:
-        raise prize.blame.error(
-            f"the distribution {prize.distribution!r} should be names with their shares, "
-            "such as 'me:0.5 Sam:0.5'."
-        ) from None
-    shares = {
-        other: named[each.name] for other, each in enumerate(mission.agents) if each.name in named
-    }
-    return {role: named.get("me", 0), **shares}
-
 
 HAZARDS = frozenset(("lava", "fire"))
 TREASURES = frozenset(f"{each}_block" for each in "gold diamond emerald lapis redstone".split())
 _BLOCK_NAMES = {block: name for name, block in BLOCK_IDS.items()}
-# For each trigger: its name in a user's goal, if it has no subjects to go by, and how it reads.
-_WORDS = {
+# For each trigger: its name in a user's goal, if it has no subjects, and its phrase in `describe`.
+_TRIGGER_WORDS = {
     r.TOUCH: ("", "touching"),
     r.COLLECT: ("", "collecting"),
     r.CATCH: ("", "catching"),
@@ -82,24 +33,69 @@ _WORDS = {
 }
 
 
+class PayoutSpec(NamedTuple):
+    """A reward, before it is distributed among the agents."""
+
+    reward: float
+    dimension: int
+    distribution: str
+    blame: xml.Element
+    initial: float = 0
+
+
+@dataclass(frozen=True)
+class RuleSpec:
+    """A `Rule`, with the subjects that it matches, what it pays, and its description or regex."""
+
+    trigger: int
+    subjects: Collection[int] = ()
+    prizes: tuple[PayoutSpec, ...] = ()
+    description: str = ""
+    ending: int = 0
+    repeat: int = r.ALWAYS
+    limit: float = 0
+    position: tuple[float, float, float] = (0, 0, 0)
+    role: int = 0
+    handler: int = 0
+    wins: bool = False
+
+
+def shares_of(mission: xml.Mission, role: int, payout: PayoutSpec) -> dict[int, float]:
+    """Each role's share, from a distribution such as `me:0.5 Sam:0.5`. Others get nothing."""
+    try:
+        pairs = [word.rpartition(":") for word in payout.distribution.split()] or [("me", "", "1")]
+        named = {name: float(share) for name, _, share in pairs}
+        if not all(map(math.isfinite, named.values())):
+            raise ValueError
+    except ValueError:
+        raise payout.blame.error(
+            f"the distribution {payout.distribution!r} should be names with their shares, "
+            "such as 'me:0.5 Sam:0.5'."
+        ) from None
+    shares = {
+        other: named[each.name] for other, each in enumerate(mission.agents) if each.name in named
+    }
+    return {role: named.get("me", 0), **shares}
+
+
 def split_endings(
     mission: xml.Mission, drafts: list[RuleSpec], goal: Sequence[str]
 ) -> list[RuleSpec]:
-    """One quit can list both lava and lapis. Give each part that may differ a rule of its own."""
+    """Split each quit by subject where the outcome may differ: one can list lava and lapis."""
     rewards, result = [each for each in drafts if not each.ending], []
-    for draft in drafts:
+    for spec in drafts:
         parts: dict[object, list[int]] = {}
-        for subject in draft.subjects if draft.ending and _names_subjects(draft) else ():
-            name, paying = _name_of(draft, subject), _rewards_with(draft, subject, rewards)
+        for subject in spec.subjects if spec.ending and _names_subjects(spec) else ():
+            name, paying = _name_of(spec, subject), _rewards_with(spec, subject, rewards)
             pay = [_pay(mission, paying, role) for role in range(len(mission.agents))]
             parts.setdefault((name in goal, name in HAZARDS, *pay), []).append(subject)
-        result += [replace(draft, subjects=part) for part in parts.values()] or [draft]
+        result += [replace(spec, subjects=part) for part in parts.values()] or [spec]
     return result
 
 
 def mark_wins(mission: xml.Mission, drafts: list[RuleSpec], goal: Sequence[str]) -> list[RuleSpec]:
     """The same rules, with `wins` set. `goal` has the names of the endings that the user chose."""
-    valid = [name for draft in endings_of(drafts) for name in names_of(draft)]
+    valid = [name for spec in endings_of(drafts) for name in names_of(spec)]
     for name in (each for each in goal if each not in valid):
         hint = "" if valid else " Only dying ends this mission. Give it a quit handler."
         raise OresundError(unknown_name("goal", name, dict.fromkeys(valid)) + hint)
@@ -113,23 +109,27 @@ def mark_wins(mission: xml.Mission, drafts: list[RuleSpec], goal: Sequence[str])
 
 
 def endings_of(drafts: Iterable[RuleSpec]) -> list[RuleSpec]:
-    """Those that could be wins: all but dying."""
-    return [each for each in drafts if each.ending and each.trigger in _WORDS]
+    """The quits that could be wins: all but death."""
+    return [each for each in drafts if each.ending and each.trigger in _TRIGGER_WORDS]
 
 
 def names_of(ending: RuleSpec) -> list[str]:
-    """What a user can call it: its descriptions, and its blocks, items or mobs, or its kind."""
+    """An ending's names in a `goal`: its descriptions, and its blocks, items, mobs or kind."""
     if ending.trigger == r.OTHER_QUIT:  # It has its cause's description, and is the rival's win.
         return []
-    names = (*ending.description.split(";"), *_subject_names(ending), _WORDS[ending.trigger][0])
+    names = (
+        *ending.description.split(";"),
+        *_subject_names(ending),
+        _TRIGGER_WORDS[ending.trigger][0],
+    )
     return list(filter(None, names))
 
 
 def describe(ending: RuleSpec) -> str:
-    """Such as `touching lapis_block (found_goal)`."""
+    """An ending in words, such as `touching lapis_block (found_goal)`."""
     place = "x={:g} y={:g} z={:g}".format(*ending.position) if ending.trigger == r.POSITION else ""
     label = f"({ending.description})" if ending.description else ""
-    words = (_WORDS[ending.trigger][1], "/".join(_subject_names(ending)), place, label)
+    words = (_TRIGGER_WORDS[ending.trigger][1], "/".join(_subject_names(ending)), place, label)
     return " ".join(filter(None, words))
 
 
@@ -145,7 +145,9 @@ def _implied_wins(mission: xml.Mission, drafts: list[RuleSpec], role: int) -> li
         return built
     reached = [each for each in unpaid if _is_reached(each)]
     pays_otherwise = any(_pay(mission, [each], role) > 0 for each in rewards)
-    return reached if len(reached) == 1 and _is_prize(reached[0]) and not pays_otherwise else []
+    return (
+        reached if len(reached) == 1 and _looks_like_goal(reached[0]) and not pays_otherwise else []
+    )
 
 
 def _is_sent(ending: RuleSpec) -> bool:
@@ -153,19 +155,19 @@ def _is_sent(ending: RuleSpec) -> bool:
 
 
 def _is_reached(ending: RuleSpec) -> bool:
-    """By something that the agent gets to, and that does not burn."""
+    """Whether an ending is for reaching something, other than lava or fire."""
     if ending.trigger == r.TOUCH:
         return not HAZARDS.issuperset(_subject_names(ending))
     return ending.trigger in (r.COLLECT, r.CATCH, r.POSITION)
 
 
-def _is_prize(ending: RuleSpec) -> bool:
-    """Touching water or stone is as likely to mean that the agent has fallen off its course."""
+def _looks_like_goal(ending: RuleSpec) -> bool:
+    """Touching counts only for treasure: water or stone may mean that the agent has fallen off."""
     return ending.trigger != r.TOUCH or TREASURES.issuperset(_subject_names(ending))
 
 
 def _paid_at(ending: RuleSpec, drafts: list[RuleSpec], rewards: list[RuleSpec]) -> list[RuleSpec]:
-    """The rules that pay when this one fires, itself among them."""
+    """The rules that pay when this ending fires, including itself."""
     if ending.trigger == r.OTHER_QUIT:
         return [ending, *_paid_at(drafts[int(ending.limit)], drafts, rewards)]
     return [ending, *_rewards_with(ending, next(iter(ending.subjects), None), rewards)]
@@ -185,14 +187,14 @@ def _rewards_with(ending: RuleSpec, subject: int | None, rewards: list[RuleSpec]
 
 def _pay(mission: xml.Mission, drafts: Iterable[RuleSpec], role: int) -> float:
     return sum(
-        prize.reward * shares_of(mission, draft.role, prize).get(role, 0)
-        for draft in drafts
-        for prize in draft.prizes
+        payout.reward * shares_of(mission, spec.role, payout).get(role, 0)
+        for spec in drafts
+        for payout in spec.prizes
     )
 
 
-def _names_subjects(draft: RuleSpec) -> bool:
-    return draft.trigger in (r.TOUCH, r.COLLECT, r.CATCH)
+def _names_subjects(spec: RuleSpec) -> bool:
+    return spec.trigger in (r.TOUCH, r.COLLECT, r.CATCH)
 
 
 def _subject_names(ending: RuleSpec) -> Iterator[str]:

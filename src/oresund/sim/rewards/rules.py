@@ -1,7 +1,4 @@
-"""MERGED: When Malmo counts a mob as caught.
-
-Malmo's reward and quit handlers. Each is a `Rule`: a trigger, and a reward or an ending.
-"""
+"""Evaluating Malmo's reward and quit handlers. Each `Rule` is a trigger, and a reward or quit."""
 
 import math
 
@@ -16,52 +13,26 @@ from oresund.kernels.hashing import GOLDEN, slot_of
 from oresund.sim.observations.perception import distance_to, first_unpassed
 from oresund.sim.state import Episode, Rule
 
-
-@inlined
-def _cell_under(entity: Entity) -> Cell:
-    return math.floor(entity.x), math.floor(entity.y), math.floor(entity.z)
-
-
-@kernel
-def is_caught(world: World, slot: int, role: int, anywhere: bool) -> bool:
-    """Whether a mob level with an agent has a block or a player on all four sides.
-
-    Malmo rounds the mob's place towards zero for this, so is a cell out where x or z is negative.
-    """
-    mob, body = world.living[slot], world.living[role]
-    (mob_x, _, mob_z), (own_x, _, own_z) = _cell_under(mob), _cell_under(body)
-    if int(mob.y) != int(body.y) or (not anywhere and abs(mob_x - own_x) + abs(mob_z - own_z) > 1):
-        return False
-    for dx, dz in FACINGS:
-        beside = int(mob.x) + dx, int(mob.y), int(mob.z) + dz
-        free = block_at(world, *beside) == AIR
-        for other in range(len(world.players)):
-            free &= _cell_under(world.living[other]) != beside
-        if free:
-            return False
-    return True
-
-
 # Triggers.
 COLLECT, DAMAGE, DISCARD = COLLECTED, DAMAGED, DISCARDED
 TOUCH, POSITION, DEATH, TIME_UP, CATCH = range(3, 8)
 CHAT, OUTSIDE = 8, 10  # fired from Python
-MAZE_END, COMPLETION = 11, 12  # of what a decorator has built or set to be copied
-OTHER_QUIT = 9  # the rule whose number is the limit has ended another agent's mission
+MAZE_END, COMPLETION = 11, 12  # the end of a maze is reached; a structure is copied
+OTHER_QUIT = 9  # the rule whose index is `limit` has ended another agent's mission
 COMMAND, EACH_TICK, ACCUMULATED, AT_END = range(16, 20)
-COPYING = 20  # Its limit counts blocks if 0, and otherwise completion.
+COPYING = 20  # pays for blocks if `limit` is 0, and otherwise for completion
 # How often a reward is paid.
 ALWAYS, ONCE, ONCE_PER_BLOCK, ONCE_PER_SPAN = range(4)
 # Endings. A limit truncates an episode; any other terminates it.
 TERMINAL, LIMIT = 1, 2
 
-TOUCH_MARGIN = 0.001  # blocks round the agent's box
+TOUCH_MARGIN = 0.001  # blocks added to each side of the agent's box
 MOST_TOUCHED = 2 * 2 * 3  # cells
 
 
 @inlined
 def match_key(rule: int, subject: int) -> int:
-    """The key in `Plan.matches` that says that a rule is about this subject."""
+    """The key that is in `MissionParams.matches` if this rule matches this subject."""
     return (rule << 16) + subject + 1
 
 
@@ -72,7 +43,7 @@ def is_over(episode: Episode) -> bool:
 
 
 @inlined
-def _is_about(episode: Episode, index: int, trigger: int, role: int, subject: int) -> bool:
+def _matches(episode: Episode, index: int, trigger: int, role: int, subject: int) -> bool:
     rule = episode.params.rules[index]
     if rule.trigger != trigger or rule.role != role:
         return False
@@ -86,28 +57,28 @@ def _must_wait(rule: Rule, ticks_since_paid: int) -> bool:
 
 @kernel
 def fire(episode: Episode, index: int, amount: float) -> None:
-    """Pay a rule's rewards for so many of what it counts, and end the mission if it is a quit."""
-    rule, memory = episode.params.rules[index], episode.memories[index]
+    """Pay a rule's rewards for `amount` units, and end the agent's mission if it is a quit."""
+    rule, rule_state = episode.params.rules[index], episode.memories[index]
     agent, now = episode.agents[rule.role], episode.world.tick
     if agent.gone or agent.quit_handlers & rule.handler:
         return
     if rule.ending:
-        memory.ended = True
+        rule_state.ended = True
         _quit(episode, rule)
-    elif memory.count and _must_wait(rule, now - memory.last_tick):
+    elif rule_state.count and _must_wait(rule, now - rule_state.last_tick):
         return
-    memory.count, memory.last_tick = memory.count + 1, now
+    rule_state.count, rule_state.last_tick = rule_state.count + 1, now
     for number in range(rule.first_payout, rule.end_payout):
         payout = episode.params.payouts[number]
-        paid, earning = episode.agents[payout.role], episode.earnings[payout.earning]
+        paid, total = episode.agents[payout.role], episode.earnings[payout.total_index]
         reward = (payout.initial + payout.reward * amount) * (not paid.gone)
-        earning.amount, earning.paid = earning.amount + reward, earning.paid or not paid.gone
+        total.amount, total.paid = total.amount + reward, total.paid or not paid.gone
         paid.reward += reward
 
 
 @inlined
 def _quit(episode: Episode, rule: Rule) -> None:
-    """The episode is over once every agent's mission is."""
+    """End one agent's mission. The episode is over once every agent's is."""
     agent = episode.agents[rule.role]
     agent.quit_handlers |= rule.handler
     agent.reached_goal |= rule.wins
@@ -124,17 +95,17 @@ def _quit(episode: Episode, rule: Rule) -> None:
 def count_command(episode: Episode, role: int, verb: int) -> None:
     """Pay for a command that a handler has accepted, and count it against the quotas."""
     for index in range(len(episode.params.rules)):
-        if _is_about(episode, index, COMMAND, role, verb):
-            rule, memory = episode.params.rules[index], episode.memories[index]
-            if rule.ending and memory.count + 1 != rule.limit:
-                memory.count += 1
+        if _matches(episode, index, COMMAND, role, verb):
+            rule, rule_state = episode.params.rules[index], episode.memories[index]
+            if rule.ending and rule_state.count + 1 != rule.limit:
+                rule_state.count += 1
             else:
                 fire(episode, index, 1)
 
 
 @kernel
-def feel_blocks(episode: Episode, role: int, quits_only: bool) -> None:
-    """Apply the touch rules to every cell that the agent stands in, stands on or leans on."""
+def apply_touch_rules(episode: Episode, role: int, quits_only: bool) -> None:
+    """Apply the touch rules to every cell that the agent's box overlaps or touches."""
     box = grown(box_of(episode.world.living[role]), TOUCH_MARGIN, TOUCH_MARGIN)
     for x in range(math.floor(box.x0), math.floor(box.x1) + 1):
         for y in range(math.floor(box.y0), math.floor(box.y1) + 1):
@@ -148,7 +119,7 @@ def feel_blocks(episode: Episode, role: int, quits_only: bool) -> None:
 def _touch(episode: Episode, role: int, state: int, cell: int, quits_only: bool) -> None:
     for index in range(len(episode.params.rules)):
         rule = episode.params.rules[index]
-        if not _is_about(episode, index, TOUCH, role, state) or (quits_only and not rule.ending):
+        if not _matches(episode, index, TOUCH, role, state) or (quits_only and not rule.ending):
             continue
         if rule.repeat == ONCE_PER_BLOCK:
             key = cell + index * GOLDEN
@@ -165,24 +136,49 @@ def _is_at(episode: Episode, rule: Rule, at: Point, tolerance: float) -> bool:
     return distance_to(episode.world.living[rule.role], at.x, at.y, at.z) <= f32(tolerance)
 
 
+@inlined
+def _cell_under(entity: Entity) -> Cell:
+    return math.floor(entity.x), math.floor(entity.y), math.floor(entity.z)
+
+
 @kernel
-def _look_for_catches(episode: Episode, index: int, quits_only: bool) -> None:
+def is_caught(world: World, slot: int, role: int, anywhere: bool) -> bool:
+    """Whether a mob level with an agent has a block or a player on all four sides.
+
+    Malmo rounds the mob's position towards zero, so is off by a cell where x or z is negative.
+    """
+    mob, body = world.living[slot], world.living[role]
+    (mob_x, _, mob_z), (own_x, _, own_z) = _cell_under(mob), _cell_under(body)
+    if int(mob.y) != int(body.y) or (not anywhere and abs(mob_x - own_x) + abs(mob_z - own_z) > 1):
+        return False
+    for dx, dz in FACINGS:
+        beside = int(mob.x) + dx, int(mob.y), int(mob.z) + dz
+        free = block_at(world, *beside) == AIR
+        for other in range(len(world.players)):
+            free &= _cell_under(world.living[other]) != beside
+        if free:
+            return False
+    return True
+
+
+@kernel
+def _apply_catch_rule(episode: Episode, index: int, quits_only: bool) -> None:
     world, rule = episode.world, episode.params.rules[index]
     for slot in range(
         len(world.players), world.living_count if rule.ending or not quits_only else 0
     ):
-        if _is_about(episode, index, CATCH, rule.role, world.living[slot].kind):
+        if _matches(episode, index, CATCH, rule.role, world.living[slot].kind):
             if is_caught(world, slot, rule.role, rule.limit > 0):
                 fire(episode, index, 1)
 
 
 @kernel
-def survey(episode: Episode, quits_only: bool) -> None:
-    """Apply the rules that depend on how things stand, not on what has just happened."""
+def apply_state_rules(episode: Episode, quits_only: bool) -> None:
+    """Apply the rules that depend on the world's state, rather than on events."""
     world, rules = episode.world, episode.params.rules
     if episode.params.touch_rules:
         for role in range(len(episode.agents)):
-            feel_blocks(episode, role, quits_only)
+            apply_touch_rules(episode, role, quits_only)
     for index in range(len(rules)):
         rule = rules[index]
         if rule.trigger == POSITION:
@@ -197,7 +193,7 @@ def survey(episode: Episode, quits_only: bool) -> None:
             met = episode.completed
         elif rule.trigger == CATCH:
             met = False
-            _look_for_catches(episode, index, quits_only)
+            _apply_catch_rule(episode, index, quits_only)
         else:
             met = rule.trigger == TIME_UP and world.tick - episode.began >= rule.limit
         if met:
@@ -205,23 +201,23 @@ def survey(episode: Episode, quits_only: bool) -> None:
 
 
 @kernel
-def pay_for_events(episode: Episode) -> None:
-    """Apply the rules about what the players have just done."""
+def apply_event_rules(episode: Episode) -> None:
+    """Apply the rules for the players' events: collecting, discarding and damaging."""
     world, rules = episode.world, episode.params.rules
     for number in range(world.event_count):
         event = world.events[number]
         for index in range(len(rules)):
-            if _is_about(episode, index, event.kind, event.role, event.subject):
+            if _matches(episode, index, event.kind, event.role, event.subject):
                 fire(episode, index, 1 if rules[index].ending else event.amount)
 
 
 @kernel
-def judge(episode: Episode) -> None:
-    """Everything that Malmo's handlers do at the end of a tick."""
+def apply_rules(episode: Episode) -> None:
+    """Apply all of Malmo's reward and quit handlers at the end of a tick."""
     rules = episode.params.rules
     if episode.world.event_count:
-        pay_for_events(episode)
-    survey(episode, False)
+        apply_event_rules(episode)
+    apply_state_rules(episode, False)
     if len(episode.agents) > 1:
         _spread_endings(episode)
     for index in range(len(rules)):
@@ -233,12 +229,12 @@ def judge(episode: Episode) -> None:
         if episode.agents[role].subgoal < episode.agents[role].end_subgoal:
             episode.agents[role].subgoal = first_unpassed(episode, role)
         if episode.agents[role].quit_handlers:
-            _retire(episode, role)
+            _finish_agent(episode, role)
 
 
 @kernel
 def _spread_endings(episode: Episode) -> None:
-    """Stop the agents that are still playing, where one agent's ending is to stop them all."""
+    """End the missions of the agents that are still playing, if another's quit ends them all."""
     for index in range(len(episode.params.rules)):
         rule = episode.params.rules[index]
         if rule.trigger == OTHER_QUIT and episode.memories[int(rule.limit)].ended:
@@ -257,19 +253,21 @@ def _pay_for_time(episode: Episode, index: int) -> None:
 
 @inlined
 def _pay_for_copying(episode: Episode, index: int) -> None:
-    """For what has changed since it last paid. Paid once, it waits for the mission's end."""
-    rule, memory = episode.params.rules[index], episode.memories[index]
+    """Pay for the change since the last payment. A ONCE rule waits for the mission's end."""
+    rule, rule_state = episode.params.rules[index], episode.memories[index]
     total = int(episode.completed) if rule.limit else int(episode.copied)
-    if total != memory.count and (rule.repeat != ONCE or episode.agents[rule.role].quit_handlers):
-        fire(episode, index, total - memory.count)
-        memory.count = total
+    if total != rule_state.count and (
+        rule.repeat != ONCE or episode.agents[rule.role].quit_handlers
+    ):
+        fire(episode, index, total - rule_state.count)
+        rule_state.count = total
 
 
 @kernel
-def _retire(episode: Episode, role: int) -> None:
-    """Its body stays in the world while others play on."""
+def _finish_agent(episode: Episode, role: int) -> None:
+    """Mark an agent finished and release its controls. Its body stays while others play on."""
     agent = episode.agents[role]
     agent.gone = True
     if not is_over(episode):
-        agent.target_pace = agent.strafe = agent.turn = agent.pitch = agent.keys = 0
+        agent.target_forward = agent.strafe = agent.turn = agent.pitch = agent.keys = 0
         let_go(episode.world, role)

@@ -1,4 +1,4 @@
-"""Whatever can come into a mission and does less than in the game is named."""
+"""Whatever can occur in a mission and is simulated only in part gets a note."""
 
 import random
 import re
@@ -8,7 +8,7 @@ from decorated import Live, decorated, maze
 from scenario import CONTINUOUS, DISCRETE, Scenario, block, chest, cuboid, item, mission_xml, mob
 
 from oresund import mission as xml
-from oresund.game.data import limitations as facts
+from oresund.game.data import limitations
 from oresund.game.data.block_states import block_state
 from oresund.game.data.items import ITEM_NAMES, SUBTYPE_BITS, describe_item
 from oresund.game.data.mining import is_listed
@@ -23,8 +23,8 @@ CRAFTING, CHAT = CONTINUOUS + "<SimpleCraftCommands/>", "<ChatCommands/>"
 BLAZES = block(3, 4, 3, "mob_spawner", 'variant="Blaze"')
 HEARTH = block(3, 4, 3, "fire") + block(3, 3, 3, "netherrack")
 SPAWNING = "<AllowSpawning>true</AllowSpawning>"
-IDLE_BLOCKS = frozenset().union(*(row.names for row in facts.IDLE_BLOCKS))
-IDLE_ITEMS = frozenset().union(*(row.names for row in facts.IDLE_ITEMS))
+IDLE_BLOCKS = frozenset().union(*(row.names for row in limitations.IDLE_BLOCKS))
+IDLE_ITEMS = frozenset().union(*(row.names for row in limitations.IDLE_ITEMS))
 
 
 def only(names):
@@ -36,7 +36,7 @@ def dispenser(name):
 
 
 def notes_of(text):
-    """Through both doors, which must agree."""
+    """The notes from the batch and the MalmoPython interfaces, which must agree."""
     mission = xml.parse_mission(text)
     notes = compile_mission(mission).notes
     assert sorted(Live(mission).notes) == sorted(notes)
@@ -74,13 +74,13 @@ def notes_of(text):
         ({"quits": maze("random").replace("glowstone", "cake")}, "do not work: cake"),
     ],
 )
-def test_what_can_come_in_is_named(options, words):
+def test_what_can_occur_is_named(options, words):
     assert re.search(words, "\n".join(notes_of(mission_xml(**options))))
 
 
 def test_what_play_can_yield_takes_one_line_for_each_kind():
-    stuffs = "log", "iron_ore", "stone", "redstone_ore"
-    draw = "".join(block(x, 4, 3, name) for x, name in enumerate(stuffs))
+    materials = "log", "iron_ore", "stone", "redstone_ore"
+    draw = "".join(block(x, 4, 3, name) for x, name in enumerate(materials))
     notes = notes_of(mission_xml(draw, CRAFTING, conditions=SPAWNING))
     blocks, items = (note for note in notes if "play can yield" in note)
     assert re.search("by crafting: .*piston.*anvil", blocks)
@@ -106,12 +106,12 @@ def test_an_ender_chest_and_a_lines_steps_count():
         {"conditions": only("Zombie Endermite")},
     ],
 )
-def test_what_cannot_come_in_or_cannot_show_is_not(options):
+def test_what_cannot_occur_or_cannot_show_is_not_named(options):
     assert notes_of(mission_xml(**options)) == ()
 
 
 @pytest.mark.parametrize("name", FAMILIES)
-def test_the_built_in_tasks_fall_short_in_nothing(name):
+def test_the_built_in_tasks_meet_no_limitation(name):
     assert not [
         note for note in find_task(name).compiled.notes if re.search("these|can yield", note)
     ]
@@ -147,36 +147,38 @@ def test_play_yields_nothing_beyond_the_supply():
 
 
 def checked_yield_of_play(seed):
-    chance = random.Random(seed)
-    stuffs = "log leaves gravel clay wheat melon_block reeds iron_block web bookshelf wool".split()
+    rng = random.Random(seed)
+    materials = (
+        "log leaves gravel clay wheat melon_block reeds iron_block web bookshelf wool".split()
+    )
     tools = "bucket water_bucket lava_bucket iron_hoe flint_and_steel shears mushroom_stew".split()
-    draw = "".join(cuboid(x, 4, 1, x, 5, 3, chance.choice(stuffs)) for x in range(-2, 3))
+    draw = "".join(cuboid(x, 4, 1, x, 5, 3, rng.choice(materials)) for x in range(-2, 3))
     game = Scenario(
-        draw + mob(0.5, -1.5, chance.choice(["Cow", "Sheep", "Chicken"])),
+        draw + mob(0.5, -1.5, rng.choice(["Cow", "Sheep", "Chicken"])),
         CRAFTING.replace(CONTINUOUS, DISCRETE if seed % 2 else CONTINUOUS) + "<InventoryCommands/>",
-        inventory=dict(enumerate(chance.sample(tools, 3))),
+        inventory=dict(enumerate(rng.sample(tools, 3))),
         pitch=30,
         seed=seed,
     )
     supply = supply_of(game.mission, game.compiled.decor.whole_stock)
     stock = supply.stock._replace(states=frozenset(game.compiled.terrain.states.tolist()))
-    foreseen = names_in(obtainable(supply._replace(stock=stock)))
+    predicted = names_in(obtainable(supply._replace(stock=stock)))
     products = sorted({ITEM_NAMES[code >> SUBTYPE_BITS] for code in RECIPES[:, 0, 0]})
     seen = set()
     for _ in range(60):
-        crafts = [f"craft {name}" for name in ("planks", *chance.sample(products, 3))]
-        for command in (*crafts, "attack 1", "use 1", "turn 1", f"hotbar.{chance.randint(1, 5)} 1"):
+        crafts = [f"craft {name}" for name in ("planks", *rng.sample(products, 3))]
+        for command in (*crafts, "attack 1", "use 1", "turn 1", f"hotbar.{rng.randint(1, 5)} 1"):
             (game.restart(seed) if game.over else game).do(command)
         seen |= {describe_item(code)[0] for code in game.rows("inventory")["item"].tolist()}
         seen |= set(game.dropped)
     near = {game.name_at(x, y, z) for x in range(-4, 5) for y in (3, 4, 5) for z in range(-4, 5)}
-    assert seen <= foreseen.items < set(ITEM_NAMES)
-    assert {name.removeprefix("flowing_") for name in near} <= foreseen.blocks
+    assert seen <= predicted.items < set(ITEM_NAMES)
+    assert {name.removeprefix("flowing_") for name in near} <= predicted.blocks
     return seen - {"air", *tools}
 
 
 def test_every_name_in_the_tables_exists():
-    tables = [each for name, each in vars(facts).items() if name.isupper() and name[0] != "_"]
+    tables = [each for name, each in vars(limitations).items() if name.isupper() and name[0] != "_"]
     rows = [row for each in tables if type(each) is tuple for row in each if type(row) is not str]
     names = {name for row in rows for part in (row.names, *row.needs) for name in part}
     assert {"tnt", "Wolf", "boat"} < names <= {*BLOCKS_AND_ITEMS, *MOBS, "use", "build", "attack"}
@@ -200,13 +202,13 @@ def test_the_lists_of_items_are_those_that_using_does_nothing_with():
         before = game.rows("inventory").tolist()
         if game.do("use 1").tick(40).rows("inventory").tolist() == before:
             unmoved.add(name)
-    partial = frozenset().union(*(row.names for row in facts.PARTIAL_ITEMS))
+    partial = frozenset().union(*(row.names for row in limitations.PARTIAL_ITEMS))
     assert unmoved >= IDLE_ITEMS
     unnamed = unmoved - IDLE_ITEMS - partial
     assert {name for name in unnamed if not is_listed(name, WITHOUT_USE)} == set()
 
 
-def test_the_idle_blocks_answer_neither_power_nor_a_click():
+def test_the_idle_blocks_respond_to_neither_power_nor_a_click():
     game = Scenario(pitch=45)
     for name in sorted(IDLE_BLOCKS | {"iron_trapdoor", "lever"}):
         game.restart(0).put(0, 4, 1, block_state(name))
@@ -226,6 +228,6 @@ WHOLE_BLOCKS = """
 """
 
 
-def test_every_block_has_been_judged():
-    listed = IDLE_BLOCKS.union(*(row.names for row in facts.PARTIAL_BLOCKS))
+def test_every_block_is_either_fully_simulated_or_listed():
+    listed = IDLE_BLOCKS.union(*(row.names for row in limitations.PARTIAL_BLOCKS))
     assert {name for name in BLOCKS if not is_listed(name, WHOLE_BLOCKS)} <= listed

@@ -7,7 +7,7 @@ RANGE = """<ObservationFromNearbyEntities>
   <Range name="e" xrange="6" yrange="2" zrange="6"/></ObservationFromNearbyEntities>"""
 
 
-def lit(game):
+def nonzero(game):
     return [name for name, value in game.observation.items() if value]
 
 
@@ -26,7 +26,7 @@ def test_stats_are_the_default():
 
 
 def test_a_grid_runs_x_then_z_then_y_whatever_the_yaw():
-    cells = lit(Scenario(block(1, 4, 1, "wool"), GRID.format(""), yaw=90))
+    cells = nonzero(Scenario(block(1, 4, 1, "wool"), GRID.format(""), yaw=90))
     assert cells[:4] == [
         f"near[{cell}].stone" for cell in ("-1,-1,0", "0,-1,0", "1,-1,0", "-1,-1,1")
     ]
@@ -34,7 +34,10 @@ def test_a_grid_runs_x_then_z_then_y_whatever_the_yaw():
 
 
 def test_an_absolute_grid_stays_put():
-    assert lit(Scenario(handlers=GRID.format('absoluteCoords="true"')))[-1] == "near[1,0,1].bedrock"
+    assert (
+        nonzero(Scenario(handlers=GRID.format('absoluteCoords="true"')))[-1]
+        == "near[1,0,1].bedrock"
+    )
 
 
 def test_entities_come_nearest_first_and_strictly_within_range():
@@ -59,7 +62,7 @@ def test_only_the_nearest_eight_are_kept():
 )
 def test_the_ray_names_what_it_hits(draw, name, distance):
     game = Scenario(draw, "<ObservationFromRay/>")
-    assert lit(game) == ["LineOfSight.distance", f"LineOfSight.{name}"]
+    assert nonzero(game) == ["LineOfSight.distance", f"LineOfSight.{name}"]
     assert game.observation["LineOfSight.distance"] == pytest.approx(distance)
 
 
@@ -74,12 +77,12 @@ def test_the_ray_sees_items_and_carts():
         (item(0, 5, 3), "item.diamond"),
         (mob(0.5, 3.5, "MinecartRideable", y=5), "MinecartRideable"),
     ):
-        assert lit(Scenario(draw, "<ObservationFromRay/>"))[-1] == f"LineOfSight.{name}"
+        assert nonzero(Scenario(draw, "<ObservationFromRay/>"))[-1] == f"LineOfSight.{name}"
 
 
 def test_a_block_that_switches_is_seen_in_its_new_state():
     draw = block(1, 4, 1, "unpowered_repeater", 'face="SOUTH"') + block(1, 4, 2, "redstone_block")
-    assert lit(Scenario(draw, GRID.format("")).tick(4))[-1] == "near[1,0,1].powered_repeater"
+    assert nonzero(Scenario(draw, GRID.format("")).tick(4))[-1] == "near[1,0,1].powered_repeater"
 
 
 def test_handlers_with_nothing_to_report_leave_the_stats():
