@@ -10,7 +10,7 @@ from oresund import mission as m
 from oresund.mission import values
 from oresund.mission.layout import Slot
 
-MOST_REPEATS = 3
+MAX_REPEATS = 3
 
 
 def any_value(kind: values.Value) -> st.SearchStrategy[Any]:
@@ -22,7 +22,7 @@ def any_value(kind: values.Value) -> st.SearchStrategy[Any]:
         case values.Choice():
             return st.sampled_from(list(kind.names))
         case values.Words():
-            return st.lists(any_value(kind.choice), max_size=MOST_REPEATS)
+            return st.lists(any_value(kind.choice), max_size=MAX_REPEATS)
         case values.Text():
             awkward = ("a", "00ff7f", "floor_3.x-3", "ö", "", " a\t\r\n", "<&'\"]]>")
             return st.sampled_from([text for text in awkward if kind.pattern.fullmatch(text)])
@@ -31,7 +31,7 @@ def any_value(kind: values.Value) -> st.SearchStrategy[Any]:
 
 def any_field(cls: type[m.Element], slot: Slot) -> st.SearchStrategy[Any]:
     if issubclass(cls, m.CommandHandler) and slot.field == "modifier_list":
-        verbs = st.lists(st.sampled_from(cls.verbs), max_size=MOST_REPEATS)
+        verbs = st.lists(st.sampled_from(cls.verbs), max_size=MAX_REPEATS)
         return st.builds(m.ModifierList, type=st.just("allow-list"), commands=verbs)
     classes = [any_element(each) for each in slot.classes.values()]
     one = any_value(slot.value) if slot.value else st.one_of(classes)
@@ -39,7 +39,7 @@ def any_field(cls: type[m.Element], slot: Slot) -> st.SearchStrategy[Any]:
         return one
     if len(classes) > 1:  # one of every kind, so that a few examples cover them all
         return st.permutations(classes).flatmap(lambda shuffled: st.tuples(*shuffled))
-    return st.lists(one, min_size=slot.count.least, max_size=MOST_REPEATS)
+    return st.lists(one, min_size=slot.count.least, max_size=MAX_REPEATS)
 
 
 def any_element(cls: type[m.Element]) -> st.SearchStrategy[Any]:

@@ -166,7 +166,7 @@ def has_capacity(episode: Episode) -> bool:
     touched = MOST_TOUCHED * params.touch_rules * (episode.command_count + 1)
     if 2 * (episode.touch_count + touched) > len(episode.touches):
         world.overflow |= TOUCH_OVERFLOW
-    if episode.command_count + params.most_commands + HOOK_COMMANDS > len(episode.commands):
+    if episode.command_count + params.max_commands + HOOK_COMMANDS > len(episode.commands):
         world.overflow |= COMMAND_OVERFLOW
     if episode.visit_count and not world.mid_tick and first_stray(episode) != game.NOBODY:
         world.overflow |= game.UNEXPLORED

@@ -27,7 +27,7 @@ from oresund.sim.rewards.compiler import capacities_for_rules
 from oresund.sim.state import PAUSED, MissionParams, StepResult, Word
 from oresund.sim.step import query_worlds, step_worlds
 
-FEWEST_SHARED_TICKS = 512  # per batch step: below this, waking a thread costs more than it saves
+MIN_SHARED_TICKS = 512  # per batch step: below this, waking a thread costs more than it saves
 NO_STEP_LIMIT = 2**31 - 1
 STEP_RESULT = dtype_of(StepResult)
 SMALLER_OBSERVATIONS = "Use fewer envs, or a smaller observation, such as a smaller grid."
@@ -112,7 +112,7 @@ class Simulation:
         self.episodes.point("params", params)
         self.episodes.explore = self.start.explore
         self.over = self.episodes.heads["restart"]  # whether each world's episode has ended
-        shared = count * spec.ticks_per_step >= FEWEST_SHARED_TICKS
+        shared = count * spec.ticks_per_step >= MIN_SHARED_TICKS
         self._scratches = [new_scratch(count) for _ in range(threads if shared else 1)]
         self._thread_scratches = [scratch.first for scratch in self._scratches]
         pending = np.zeros(count, STEP_RESULT)
@@ -131,7 +131,7 @@ class Simulation:
             **{name: address_of(getattr(spec, name)) for name in hooks},
             action_table=action_table,
             sensor_table=self.compiled.senses.storage,
-            most_commands=len({dimension for dimension, _ in longest})
+            max_commands=len({dimension for dimension, _ in longest})
             * max(longest.values(), default=0),
             **{name: getattr(spec, name) for name in (*TIMINGS, "observation_size")},
         )

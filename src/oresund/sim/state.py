@@ -184,7 +184,7 @@ class MissionParams:
     rebuild: int  # the address of the kernel that rebuilds them, or 0
     update: int  # the address of the kernel that updates them after each tick, or 0
     touch_rules: int  # the number of touch rules
-    most_commands: int  # the most that one action sends
+    max_commands: int  # the most that one action sends
     ticks_per_step: int
     max_steps: int
     lag: int  # ticks by which commands are delayed

@@ -86,7 +86,7 @@ def prefetch_next_world(episodes: Rows[Episode], index: int) -> None:
     prefetch(world.projectiles, 0, min(world.projectile_count, MOST_PREFETCHED))
     prefetch(world.lamps, 0, min(world.lamp_count, len(world.lamps)))
     prefetch(episode.agents, 0, len(episode.agents))
-    prefetch(episode.commands, 0, episode.params.most_commands)
+    prefetch(episode.commands, 0, episode.params.max_commands)
     prefetch(episode.task, 0, len(episode.task))
     if world.changed_bricks:
         prefetch(world.change_index, 0, min(len(world.change_index), 2 * MOST_PREFETCHED))

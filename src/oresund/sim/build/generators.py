@@ -33,22 +33,20 @@ class WorldSource:
         mission: xml.Mission,
         capacities: Capacities = INITIAL_CAPACITIES,
         scratch: Storage | None = None,
-        records: "Records | None" = None,
+        labels: "Records | None" = None,
     ) -> WorldBuilder:
-        """A world as the mission's generator makes it. A save's names go into `records`."""
+        """A world as the mission's generator makes it. A save's entity names go into `labels`."""
         generator, origin = mission.server.handlers.generator, self._origin_of(mission)
         if isinstance(generator, xml.FlatWorldGenerator):
-            builder, self._last = (
-                WorldBuilder(flat_terrain(generator), capacities, scratch, self._on_note),
-                origin,
-            )
+            builder = WorldBuilder(flat_terrain(generator), capacities, scratch, self._on_note)
+            self._last = origin
             return builder
         from oresund.sim import saves  # lazy: other missions need not load the NBT library
 
         assert isinstance(origin, Path)
         if not (self._save and self._save.is_of(origin)):
             self._save = saves.open_save(origin, self._save_root, generator)
-        builder = saves.SavedWorldBuilder(self._save, capacities, scratch, records, self._on_note)
+        builder = saves.SavedWorldBuilder(self._save, capacities, scratch, labels, self._on_note)
         # Malmo identifies a save by its level name, which it expects to match the folder's.
         self._last = origin if self._save.level.name.lower() == origin.name.lower() else None
         return builder

@@ -80,9 +80,7 @@ def _flat_terrain(generator_string: str) -> Terrain:
                 f"Oresund does not simulate an endless layer of {name} that hangs, switches, "
                 "flows or falls. Draw as much of it as is needed, on solid ground."
             )
-    layers[BLOCK_FLAGS[layers] & LIQUID != 0] |= (
-        STILL  # otherwise nothing would ever set them flowing
-    )
+    layers[BLOCK_FLAGS[layers] & LIQUID != 0] |= STILL  # or nothing would ever set them flowing
     top = int(np.flatnonzero(layers).max(initial=0))
     scene = Storage.single(Scene, bricks=flat_bricks(layers), brick_index=table_of({}))
     return Terrain(

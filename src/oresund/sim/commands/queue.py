@@ -30,9 +30,7 @@ from oresund.sim.rewards.rules import (
 from oresund.sim.state import Agent, Command, Episode
 
 EASING_TICKS = 6  # for `move` to reach its target
-MOST_TURN_JITTER = (
-    0.28  # ticks of jitter either way, so that a turn of 9 degrees ranges from 4 to 14
-)
+MOST_TURN_JITTER = 0.28  # ticks either way, so that a turn of 9 degrees ranges from 4 to 14
 UNCOUNTED = 255  # as a `Command.verb`: a task's own command, which no reward or quota counts
 MOUSE_DEGREES = 0.15  # for each unit that the mouse moves
 LOOK_STEP = 45  # degrees

@@ -129,7 +129,7 @@ def _payouts_for_ending(
 ) -> tuple[PayoutSpec, ...]:
     prizes = []
     for end in (each for each in handlers if isinstance(each, xml.RewardForMissionEnd)):
-        prizes.append(PayoutSpec(0, end.dimension, "", end))  # it reports even when it pays nothing
+        prizes.append(PayoutSpec(0, end.dimension, "", end))  # reported even if it pays nothing
         for code in filter(None, description.split(";")):
             cases = [case for case in end.rewards if case.description.lower() == code.lower()]
             prizes += [payout for case in cases for payout in _payout(end, case)]
