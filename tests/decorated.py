@@ -1,4 +1,4 @@
-"""Missions with decorators, and one way to play them through either door."""
+"""Missions with decorators, and helpers to play them live or in a batch."""
 
 import json
 from collections import deque

@@ -56,14 +56,18 @@ def write_regions(folder, payloads):
         (folder / "region" / name).write_bytes(file)
 
 
-def write_save(folder, blocks=(), entities=(), fixtures=(), ticks=(), **level):
+def write_save(folder, blocks=(), entities=(), tile_entities=(), ticks=(), **level):
     """Each chunk with anything in it has a floor of sponge at y=3. Blocks are names or states."""
     states, lists = defaultdict(_floored), defaultdict(lambda: defaultdict(list))
     for (x, y, z), block in dict(blocks).items():
         states[x >> 4, z >> 4][y, z % 16, x % 16] = (
             block_state(block) if isinstance(block, str) else block
         )
-    for key, tags in (("Entities", entities), ("TileEntities", fixtures), ("TileTicks", ticks)):
+    for key, tags in (
+        ("Entities", entities),
+        ("TileEntities", tile_entities),
+        ("TileTicks", ticks),
+    ):
         for tag in tags:
             x, _, z = tag.get("Pos") or (tag["x"], 0, tag["z"])
             lists[int(x // 16), int(z // 16)][key].append(tag)

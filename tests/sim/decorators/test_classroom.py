@@ -7,16 +7,13 @@ import pytest
 from decorated import Live, batch_of, cells_of, decorated, names_in, tags, worlds_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scenario import Scenario
-
 from oresund.sim.build.compiled import compile_mission
+from scenario import Scenario
 
 TWO_ROOMS = (-1, 53, -1), (7, 60, 15)
 
 
-def specified(
-    seed=1, palette="dungeon", size=(7, 7, 15), divisions=(1, 0, 0), way="gap", hints=0
-):
+def specified(seed=1, palette="dungeon", size=(7, 7, 15), divisions=(1, 0, 0), way="gap", hints=0):
     walls = {name: int(name == way) for name in ("gap", "bridge", "door", "puzzle", "jump")}
     floors = {name: int(name == way) for name in ("stairs", "ladder", "jump")}
     specification = tags(
@@ -81,7 +78,7 @@ def test_an_agent_stays_alive_where_it_starts(seed, level):
     assert (live.seen["Life"], live.seen["YPos"] % 6) == (20, 55 % 6)
 
 
-def test_both_doors_leave_the_moat_still():
+def test_both_interfaces_leave_the_moat_still():
     live = Live(decorated(specified(way="bridge")))
     world = Scenario(quits=specified(seed="random", way="bridge"))
     assert census(world.raw_world) == census(live.world)

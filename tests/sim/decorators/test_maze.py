@@ -1,18 +1,18 @@
-"""MazeDecorator, through both doors."""
+"""MazeDecorator, live and in a batch."""
 
 import numpy as np
 import pytest
 from decorated import Live, batch_of, cells_of, decorated, maze, names_in
 from hypothesis import given
 from hypothesis import strategies as st
+from oresund.sim.build.compiled import compile_mission
+from oresund.sim.build.export import as_mission
 from scenario import CONTINUOUS, Scenario, block, cuboid, mission_xml, mob
 from scipy.ndimage import label
 
 from oresund import mission as xml
 from oresund.game.data.block_states import block_state
 from oresund.game.world.storage import block_at
-from oresund.sim.build.compiled import compile_mission
-from oresund.sim.build.export import as_mission
 from oresund.tasks.mission_file import mission_task
 
 PATH_LEVEL = (0, 4, 0), (9, 4, 9)
@@ -72,7 +72,7 @@ def test_waypoints_lie_on_the_path():
     assert len(cells_of("sponge", live.world, *PATH_LEVEL)) == 4
 
 
-def test_both_doors_build_the_same_maze():
+def test_both_interfaces_build_the_same_maze():
     live, world = Live(decorated(maze(11))), Scenario(quits=maze(11))
     assert (names_in(live.world, *PATH_LEVEL) == names_in(world.raw_world, *PATH_LEVEL)).all()
     assert live.position == world.position
@@ -95,7 +95,7 @@ def test_a_random_maze_comes_from_each_world_s_own_stream():
     assert plans_of(many) == second
 
 
-def test_the_palette_covers_a_random_maze():
+def test_the_vocabulary_covers_a_random_maze():
     compiled = compile_mission(decorated(maze("random", more=GUIDED + COOKIES)))
     assert {"wool", "glowstone", "redstone_block"} < set(compiled.vocabulary.blocks)
     assert compiled.vocabulary.items == ["cookie"]

@@ -11,11 +11,11 @@ from oresund.sim.commands.actions import DiscreteActions
 WORLDS, STEPS = 2, 2000
 
 
-def random_actions(spec, chance):
+def random_actions(spec, rng):
     parts = [
-        chance.integers([len(menu) for menu in each.menus], size=(STEPS, WORLDS, each.size))
+        rng.integers([len(menu) for menu in each.menus], size=(STEPS, WORLDS, each.size))
         if isinstance(each, DiscreteActions)
-        else chance.uniform(each.low, each.high, (STEPS, WORLDS, each.size))
+        else rng.uniform(each.low, each.high, (STEPS, WORLDS, each.size))
         for each in (spec.actions, *spec.others)
     ]
     return np.concatenate(parts, axis=2).astype(np.float32)

@@ -34,7 +34,7 @@ def test_fuel_is_not_left_over():
     assert game.carried() == {0: "1 beef"}
 
 
-def test_drawing_again_and_again_adds_no_chores_and_needs_no_more_room():
+def test_drawing_again_and_again_adds_no_updates_and_needs_no_more_capacity():
     names = ("wheat", "mob_spawner", "lever")
     draw = "".join(block(x, 4, 5, "air") + block(x, 4, 5, name) for x, name in enumerate(names))
     game = Live(draw, HANDLERS)
@@ -64,4 +64,4 @@ def test_a_world_that_is_replaced_does_not_wait_for_the_garbage_collector(is_sav
 def test_the_tags_of_what_has_gone_are_forgotten():
     game = Live("", HANDLERS).slash("summon pig 5 4 5 {Tags:[old]}", "kill @e[type=pig]").tick(30)
     game.slash("scoreboard players tag @p add mine").do("quit").start("", HANDLERS)
-    assert list(game.match._records.tags) == ["mine"]
+    assert list(game.match._labels.tags) == ["mine"]

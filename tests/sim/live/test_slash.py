@@ -8,7 +8,7 @@ from oresund.errors import LackingError, OresundError
 from oresund.game.data.block_states import describe_state
 from oresund.game.world.storage import block_at
 from oresund.sim.live.slash import COMMANDS
-from oresund.sim.live.slash.arguments import Words
+from oresund.sim.live.slash.arguments import Arguments
 from oresund.sim.live.slash.nbt import read_nbt
 
 ROW = grid((0, 4, 3), (4, 4, 3), absolute=True)
@@ -304,4 +304,4 @@ def test_an_unclosed_quote_is_refused_however_many_follow_it(tag):
 
 def test_a_long_run_of_digits_is_refused_without_trying_each_split_of_it():
     with pytest.raises(OresundError, match="must be a number"):
-        Words("tp", "1" * 1_000_000 + "x").offset("x")
+        Arguments("tp", "1" * 1_000_000 + "x").offset("x")

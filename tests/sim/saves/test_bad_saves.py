@@ -117,7 +117,7 @@ def test_a_chunk_with_wrong_bytes_is_read_or_refused(tmp_path_factory, data):
     folder = write_save(tmp_path_factory.mktemp("save"))
     write_regions(folder, {(0, 0): zlib.compress(spoilt)})
     try:
-        outcome = str(len(Archive(folder, None).chunk(0, 0).residents))
+        outcome = str(len(Archive(folder, None).chunk(0, 0).entities))
     except OresundError as error:
         outcome = str(error)
     assert outcome in ("0", "1") or "r.0.0.mca, chunk 0, 0" in outcome
@@ -139,12 +139,12 @@ def test_a_chunk_with_wrong_bytes_is_read_or_refused(tmp_path_factory, data):
         ("game/saves/Yrad", "Did you mean 'Yard'"),
     ],
 )
-def test_a_near_miss_gets_its_remedy(tmp_path, monkeypatch, src, hint, fenced):
+def test_a_near_miss_gets_its_remedy(tmp_path, monkeypatch, src, hint, confined):
     folder = write_save(tmp_path / "game" / "saves" / "Yard")
     shutil.make_archive(tmp_path / "zipped" / "Arena", "zip", folder)
     monkeypatch.chdir(tmp_path)
     with pytest.raises(xml.MissionError, match=hint) as error:
-        find_save(on_save(src), tmp_path if fenced else None)
+        find_save(on_save(src), tmp_path if confined else None)
     assert str(tmp_path) not in str(error.value)
 
 

@@ -1,4 +1,4 @@
-"""What is in a saved world comes into the simulator, through both doors."""
+"""What is in a saved world comes into the simulator, live and in a batch."""
 
 import re
 import zlib
@@ -94,12 +94,12 @@ def test_entities_of_old_and_new_saves(tmp_path):
 
 
 def test_chests_and_signs(tmp_path):
-    fixtures = [
+    tile_entities = [
         at(0, 5, 2, Items=[{"id": "minecraft:wool", "Damage": 14, "Count": 9, "Slot": 26}]),
         at(5, 5, 2, Text1='{"text":"Go ","extra":["west"]}', Text2='"now"', Text3="plain"),
     ]
     blocks = {(0, 5, 2): "chest", (5, 5, 2): "standing_sign"}
-    live = Live(on_save(write_save(tmp_path, blocks, fixtures=fixtures)))
+    live = Live(on_save(write_save(tmp_path, blocks, tile_entities=tile_entities)))
     assert live.seen["inventory"] == [
         {"colour": "RED", "type": "wool", "index": 26, "quantity": 9, "inventory": "chest"}
     ]
@@ -110,7 +110,7 @@ def test_chests_and_signs(tmp_path):
 
 def test_a_spawner_makes_its_mob(tmp_path):
     spawner = at(3, 4, 3, SpawnData={"id": "minecraft:endermite"})
-    text = saved_xml(write_save(tmp_path, {(3, 4, 3): "mob_spawner"}, fixtures=[spawner]))
+    text = saved_xml(write_save(tmp_path, {(3, 4, 3): "mob_spawner"}, tile_entities=[spawner]))
     allowed = "<AllowSpawning>true</AllowSpawning><AllowedMobs>Endermite</AllowedMobs><Weather>"
     live = Live(xml.parse_mission(text.replace("<Weather>", allowed)))
     assert "Endermite" in names_near(live.tick(30))
@@ -120,7 +120,7 @@ def test_pending_block_ticks_run_when_they_were_due(tmp_path):
     arrows = at(5, 5, 5, Items=[{"id": "minecraft:arrow", "Count": 2, "Slot": 0}])
     blocks = {(5, 5, 5): "dispenser", (9, 4, 9): "flowing_water", (13, 4, 2): "water"}
     ticks = [at(5, 5, 5, t=3, p=0), at(9, 4, 9, t=4, p=0)]
-    live = Live(on_save(write_save(tmp_path, blocks, fixtures=[arrows], ticks=ticks)))
+    live = Live(on_save(write_save(tmp_path, blocks, tile_entities=[arrows], ticks=ticks)))
     seen = [
         (int(live.tick().world["projectile_count"]), block_at(live.world, 9, 4, 10) != 0)
         for _ in range(4)

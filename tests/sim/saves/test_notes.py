@@ -1,14 +1,14 @@
-"""What a save holds that does less than in the game is named, however far out it is."""
+"""Whatever a save holds that is not fully simulated gets a note, however far out it is."""
 
 import re
 import zlib
 
 import pytest
 from decorated import Live, batch_of, idle
+from oresund.sim.build.compiled import MissionNote, all_notes, compile_mission
 from saving import on_save, saved_xml, write_regions, write_save
 
 from oresund import mission as xml
-from oresund.sim.build.compiled import MissionNote, all_notes, compile_mission
 from oresund.sim.saves import streaming
 
 CELL = {"x": 3, "y": 4, "z": 5}
@@ -17,7 +17,7 @@ FAR = {(-700, 4, 530): "piston", (900, 4, -40): "hopper"}
 
 
 def holding(name, **tag):
-    return {"blocks": {(3, 4, 5): name}, "fixtures": [CELL | tag]}
+    return {"blocks": {(3, 4, 5): name}, "tile_entities": [CELL | tag]}
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
-"""MERGED: The arithmetic of a parametric animation, in Malmo's grammar and with its 32-bit numbers.
+"""`AnimationDecorator`: a drawing that bounces inside a box, or follows x, y and z expressions.
 
-`AnimationDecorator`: a picture that bounces round a box, or follows three expressions.
+Expressions use Malmo's grammar and 32-bit floats, and are compiled for a small stack machine.
 """
 
 import math
@@ -17,48 +17,52 @@ from oresund.kernels.storage import Storage
 from oresund.mission.values import WORLD_RADIUS
 from oresund.sim.build.drawing import Sketch
 from oresund.sim.build.shapes import FIGURE, SPHERE, Brush, Picture, paint
-from oresund.sim.decorators.base import Decoration, refuse_excess
-from oresund.sim.decorators.java_random import FRESH, Dice, next_float, seed_dice, seed_of
-from oresund.sim.decorators.sequence import stock_of
+from oresund.sim.decorators.base import CompiledDecorator, refuse_excess
+from oresund.sim.decorators.java_random import ANY_SEED, JavaRandom, next_float, seed_of, seed_rng
+from oresund.sim.decorators.sequence import content_of
 from oresund.sim.state import Episode
 
-LONGEST_EXPRESSION, DEEPEST = 1000, 32  # characters; values waiting for an operator
+LONGEST_EXPRESSION, MOST_DEPTH = 1000, 32  # characters; values on the stack
 _OPERATIONS = "number t rand negative sin cos tan asin acos atan abs + - * / % ^".split()
 NUMBER, TIME, RAND, NEGATIVE, SIN, COS, TAN, ASIN, ACOS, ATAN, ABS = range(11)
 ADD, SUBTRACT, MULTIPLY, DIVIDE, REMAINDER, POWER = range(11, 17)
 _PRECEDENCE = {"(": 0, "+": 2, "-": 2, "*": 3, "/": 3, "^": 4, "negative": 5}
-_TIGHTEST = 6  # that of functions, and of %
+_TIGHTEST = 6  # the precedence of functions and of %
 _TOKEN = re.compile(r"[0-9]+\.?[0-9]*|\.[0-9]+|a?(?:sin|cos|tan)|abs|rand|\S")
 _GRAMMAR = "Use numbers, t, rand, + - * / % ^, brackets, abs, sin, cos, tan, asin, acos and atan."
+MOST_ANIMATED_BLOCKS = 1_000_000  # since they can be drawn on every tick
+WAITING, ERASING, DRAWING = range(3)  # phases of an update
+
+Vector = Annotated[Rows[float], 3]
 
 
 @record
-class Step:
-    """One of a program for a stack machine."""
+class Instruction:
+    """One instruction of the stack machine."""
 
     operation: Int32
     number: Float32
 
 
 @record
-class Pile:
-    """That machine's stack."""
+class ValueStack:
+    """The stack machine's operand stack."""
 
-    values: Annotated[Rows[Float32], DEEPEST]
+    values: Annotated[Rows[Float32], MOST_DEPTH]
 
 
 def compile_expression(text: str) -> list[tuple[int, float]]:
-    """The fields of each `Step`. Raises `OresundError`."""
+    """An expression as the fields of each `Instruction`. Raises `OresundError`."""
     if len(text) > LONGEST_EXPRESSION:
         raise OresundError(f"an expression may be at most {LONGEST_EXPRESSION:,} characters long.")
-    steps, depth = [], 0
+    program, depth = [], 0
     for word in _in_postfix(text):
         operation = _OPERATIONS.index(word) if word in _OPERATIONS else NUMBER
-        steps.append((operation, min(float(word), 3e38) if operation == NUMBER else 0.0))
+        program.append((operation, min(float(word), 3e38) if operation == NUMBER else 0.0))
         depth += (operation <= RAND) - (operation >= ADD)
-        if depth > DEEPEST - 2:  # three expressions share the pile
+        if depth > MOST_DEPTH - 2:  # three expressions share the stack
             raise _malformed(text, "is nested too deeply")
-    return steps
+    return program
 
 
 def _in_postfix(text: str) -> Iterator[str]:
@@ -91,19 +95,19 @@ def _malformed(text: str, problem: str) -> OresundError:
 
 
 @kernel
-def run_steps(steps: Rows[Step], time: int, dice: Dice, pile: Pile) -> None:
-    """Each expression leaves its value on the pile, from the bottom up."""
-    values, top = pile.values, -1
-    for step in steps:
-        if step.operation <= RAND:
+def run_program(program: Rows[Instruction], time: int, rng: JavaRandom, stack: ValueStack) -> None:
+    """Evaluate a program. Each of its expressions leaves one value on the stack, in order."""
+    values, top = stack.values, -1
+    for instruction in program:
+        if instruction.operation <= RAND:
             top += 1
-            given = time if step.operation == TIME else step.number
-            values[top] = next_float(dice) if step.operation == RAND else given
-        elif step.operation < ADD:
-            values[top] = _function(step.operation, values[top])
+            given = time if instruction.operation == TIME else instruction.number
+            values[top] = next_float(rng) if instruction.operation == RAND else given
+        elif instruction.operation < ADD:
+            values[top] = _function(instruction.operation, values[top])
         else:
             top -= 1
-            values[top] = _combined(step.operation, values[top], values[top + 1])
+            values[top] = _combined(instruction.operation, values[top], values[top + 1])
 
 
 @inlined
@@ -125,59 +129,53 @@ def _combined(operation: int, left: float, right: float) -> float:
         return left * right if operation == MULTIPLY else left / right
     if operation == POWER:
         return math.pow(left, right)
-    whole, divisor = (left + 0.5) // 1, (right + 0.5) // 1  # the remainder is of whole numbers
+    whole, divisor = (left + 0.5) // 1, (right + 0.5) // 1  # % rounds both operands first
     return math.copysign(abs(whole) % abs(divisor), whole)
 
 
-MOST_ANIMATED_BLOCKS = 1_000_000  # since they can be drawn on every tick
-WAITING, ERASING, DRAWING = range(3)
-
-Vector = Annotated[Rows[float], 3]
-
-
 @record
-class Animation:
-    """The design. A linear one has no steps."""
+class AnimationParams:
+    """Fixed parameters. A linear animation has an empty `program`."""
 
     picture: Ref[Picture]
-    steps: Rows[Step]
+    program: Rows[Instruction]
     seed: int
     period: int  # ticks
     origin: Vector
     velocity: Vector
-    lowest: Vector  # this and `highest` are where the origin's cell may be, with a move added
+    lowest: Vector  # this and `highest` bound the origin's cell plus one tick's velocity
     highest: Vector
 
 
 @record
-class Frame:
-    """The memory."""
+class AnimationState:
+    """Per-world state."""
 
-    dice: Dice
-    pile: Pile
+    rng: JavaRandom
+    stack: ValueStack
     number: int
     waited: int  # ticks
     origin: Vector
     velocity: Vector
     drawn_at: Vector
     phase: int
-    stroke: int  # from which that phase goes on
+    stroke: int  # where the phase resumes after an overflow
 
 
-def prepare(animation: xml.AnimationDecorator, _: xml.Mission) -> Decoration:
-    """Check it, and make it data."""
-    sketch, motion = Sketch(animation.picture.drawings), animation.motion
-    refuse_excess(animation, sketch.block_count, MOST_ANIMATED_BLOCKS, "blocks")
+def prepare(element: xml.AnimationDecorator, _: xml.Mission) -> CompiledDecorator:
+    """Validate and compile the element."""
+    sketch, motion = Sketch(element.picture.drawings), element.motion
+    refuse_excess(element, sketch.block_count, MOST_ANIMATED_BLOCKS, "blocks")
     fields = _linear(motion, sketch) if isinstance(motion, xml.Linear) else _parametric(motion)
-    period = max(animation.ticks_per_update, 0) // 2 + 1  # Malmo counts each idle tick twice
-    return Decoration(
-        element=animation,
-        design=Storage.single(Animation, picture=sketch.picture, period=period, **fields),
+    period = max(element.ticks_per_update, 0) // 2 + 1  # Malmo counts each idle tick twice
+    return CompiledDecorator(
+        element=element,
+        params=Storage.single(AnimationParams, picture=sketch.picture, period=period, **fields),
         build=_build,
         update=_update,
-        memory=Frame,
-        varies=fields.get("seed") == FRESH,
-        stock=stock_of(sketch),
+        state_type=AnimationState,
+        varies=fields.get("seed") == ANY_SEED,
+        stock=content_of(sketch),
     )
 
 
@@ -186,7 +184,7 @@ def _xyz(point: xml.Pos | xml.Corner) -> Any:
 
 
 def _linear(motion: xml.Linear, sketch: Sketch) -> dict[str, Any]:
-    """Malmo takes a block to be centred on its cell's corner, sideways."""
+    """The parameters of linear motion. In x and z, Malmo centres a block on its cell's corner."""
     corners = []
     for shape, *ends, _, _, _ in sketch.strokes.tolist():
         one, other = np.array(ends[:3]), np.array(ends[3:])
@@ -203,68 +201,74 @@ def _linear(motion: xml.Linear, sketch: Sketch) -> dict[str, Any]:
 
 def _parametric(motion: xml.Parametric) -> dict[str, Any]:
     try:
-        steps = [
-            step for text in (motion.x, motion.y, motion.z) for step in compile_expression(text)
+        program = [
+            instruction
+            for text in (motion.x, motion.y, motion.z)
+            for instruction in compile_expression(text)
         ]
     except OresundError as error:
         raise motion.error(str(error)) from None
-    return {"steps": steps, "seed": seed_of(motion.seed) if (RAND, 0) in steps else 0}
+    return {"program": program, "seed": seed_of(motion.seed) if (RAND, 0) in program else 0}
 
 
 @inlined
-def _brush(frame: Frame) -> Brush:
-    return Brush(frame.drawn_at[0], frame.drawn_at[1], frame.drawn_at[2], frame.phase == ERASING)
+def _brush(state: AnimationState) -> Brush:
+    return Brush(state.drawn_at[0], state.drawn_at[1], state.drawn_at[2], state.phase == ERASING)
 
 
 @kernel
-def _build(episode: Episode, animation: Animation, frame: Frame, _: Rows[Int32]) -> None:
-    seed_dice(frame.dice, animation.seed, episode.world)
-    frame.number = frame.waited = frame.stroke = frame.phase = 0
+def _build(
+    episode: Episode, params: AnimationParams, state: AnimationState, _: Rows[Int32]
+) -> None:
+    seed_rng(state.rng, params.seed, episode.world)
+    state.number = state.waited = state.stroke = state.phase = 0
     for axis in range(3):
-        frame.origin[axis], frame.velocity[axis] = animation.origin[axis], animation.velocity[axis]
-    if len(animation.steps):
-        _follow_expressions(animation, frame)
+        state.origin[axis], state.velocity[axis] = params.origin[axis], params.velocity[axis]
+    if len(params.program):
+        _follow_expressions(params, state)
     for axis in range(3):
-        frame.drawn_at[axis] = frame.origin[axis]
-    paint(episode.world, animation.picture, 0, _brush(frame))
+        state.drawn_at[axis] = state.origin[axis]
+    paint(episode.world, params.picture, 0, _brush(state))
 
 
 @kernel
-def _update(episode: Episode, animation: Animation, frame: Frame, _: Rows[Int32]) -> None:
-    if frame.phase == WAITING:
-        frame.waited += 1
-        if frame.waited >= animation.period:
-            _move(animation, frame)
-    while frame.phase != WAITING:
-        frame.stroke = paint(episode.world, animation.picture, frame.stroke, _brush(frame))
+def _update(
+    episode: Episode, params: AnimationParams, state: AnimationState, _: Rows[Int32]
+) -> None:
+    if state.phase == WAITING:
+        state.waited += 1
+        if state.waited >= params.period:
+            _move(params, state)
+    while state.phase != WAITING:
+        state.stroke = paint(episode.world, params.picture, state.stroke, _brush(state))
         if episode.world.overflow:
             return
-        frame.stroke, frame.phase = 0, DRAWING if frame.phase == ERASING else WAITING
+        state.stroke, state.phase = 0, DRAWING if state.phase == ERASING else WAITING
         for axis in range(3):
-            frame.drawn_at[axis] = frame.origin[axis]
+            state.drawn_at[axis] = state.origin[axis]
 
 
 @inlined
-def _move(animation: Animation, frame: Frame) -> None:
-    """It is drawn again only once its origin is in another cell."""
-    frame.number, frame.waited = frame.number + 1, 0
-    if len(animation.steps):
-        _follow_expressions(animation, frame)
+def _move(params: AnimationParams, state: AnimationState) -> None:
+    """Advance one frame. The drawing is redrawn only when its origin enters another cell."""
+    state.number, state.waited = state.number + 1, 0
+    if len(params.program):
+        _follow_expressions(params, state)
     for axis in range(3):
-        cell = math.floor(frame.drawn_at[axis])
-        if not animation.lowest[axis] <= cell + frame.velocity[axis] <= animation.highest[axis]:
-            frame.velocity[axis] = -frame.velocity[axis]
-        if abs(frame.origin[axis] + frame.velocity[axis]) <= WORLD_RADIUS:
-            frame.origin[axis] += frame.velocity[axis]
-        if math.floor(frame.origin[axis]) != cell:
-            frame.phase = ERASING
+        cell = math.floor(state.drawn_at[axis])
+        if not params.lowest[axis] <= cell + state.velocity[axis] <= params.highest[axis]:
+            state.velocity[axis] = -state.velocity[axis]
+        if abs(state.origin[axis] + state.velocity[axis]) <= WORLD_RADIUS:
+            state.origin[axis] += state.velocity[axis]
+        if math.floor(state.origin[axis]) != cell:
+            state.phase = ERASING
 
 
 @kernel
-def _follow_expressions(animation: Animation, frame: Frame) -> None:
-    """It stays where it is rather than go to no place, or out of the world."""
-    run_steps(animation.steps, frame.number, frame.dice, frame.pile)
-    values = frame.pile.values
+def _follow_expressions(params: AnimationParams, state: AnimationState) -> None:
+    """Move the origin to the expressions' values, unless they are NaN or outside the world."""
+    run_program(params.program, state.number, state.rng, state.stack)
+    values = state.stack.values
     if abs(values[0]) + abs(values[1]) + abs(values[2]) <= WORLD_RADIUS:
         for axis in range(3):
-            frame.origin[axis] = values[axis]
+            state.origin[axis] = values[axis]

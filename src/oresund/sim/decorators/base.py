@@ -1,7 +1,4 @@
-"""MERGED: What every decorator is made into, and the few things that they all need.
-
-Lists of types, colours and variants, from which a decorator picks a block or an item.
-"""
+"""The compiled form of a decorator, and helpers that decorators share."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -17,75 +14,74 @@ from oresund.game.geometry import Point
 from oresund.kernels import Int32, Rows, inlined, kernel, record
 from oresund.kernels.storage import Storage
 from oresund.sim.build.drawing import MOST_DRAWN_BLOCKS, Sketch
-from oresund.sim.decorators.java_random import Dice, next_int
+from oresund.sim.decorators.java_random import JavaRandom, next_int
 from oresund.sim.state import Marker, Word
+
+MOST_COMBINATIONS = 100_000
 
 
 class Stock(NamedTuple):
-    """What a decorator, a save or a command can bring into a world."""
+    """The block states, items and entities that a decorator, save or command can add to a world."""
 
     states: frozenset[int] = frozenset()
     items: frozenset[int] = frozenset()
     kinds: frozenset[int] = frozenset()  # of entities other than items
-    spawned: frozenset[int] = frozenset()  # kinds, by its spawners
-    dispensed: frozenset[int] = frozenset()  # those of its items that are in dispensers
+    spawned: frozenset[int] = frozenset()  # entity kinds that its spawners make
+    dispensed: frozenset[int] = frozenset()  # the items that are in dispensers
 
 
 def pooled(stocks: Iterable[Stock]) -> Stock:
-    """Several as one."""
+    """The union of several sets, field by field."""
     return Stock(*(frozenset().union(*parts) for parts in zip(*stocks, strict=True)))
 
 
 @dataclass(frozen=True, kw_only=True)
-class Decoration:
-    """Its kernels take the `Episode`, its design, its memory and its part of the workspace.
+class CompiledDecorator:
+    """A decorator's kernels, which take the `Episode`, its params, its state and its workspace.
 
-    One that runs short of room just returns. `build` is then called again from the same random
-    state, and so must cope with its own half-done work; `update` is called again within the tick.
+    On overflow a kernel just returns. `build` is then called again from the same random state,
+    so it must cope with its own partial work; `update` is called again within the tick.
     """
 
     element: xml.Element
-    design: Storage  # shared by every world
+    params: Storage  # shared by every world
     build: Callable[..., None]
     update: Callable[..., None] | None = None
-    memory: type = Word  # a record with no links
-    workspace: int = 0  # numbers, of which `build` finds none as it left them
-    subgoals: int = 0  # the most that it sets
-    varies: bool  # `build` gives each episode something of its own
+    state_type: type = Word  # a record type without pointers
+    workspace: int = 0  # int32 values; `build` cannot rely on what it left there last time
+    subgoals: int = 0  # the most subgoals that it sets
+    varies: bool  # `build` gives a different result in each episode
     stock: Stock
-    groundwork: Sketch | None = None  # what `build` always draws, which worlds may as well share
+    static_drawing: Sketch | None = None  # what `build` always draws, so worlds can share it
 
 
 @inlined
 def mark(marker: Marker, at: Point, tolerance: float) -> None:
-    """Set one."""
+    """Set a marker's position and tolerance."""
     marker.x, marker.y, marker.z = at
     marker.tolerance = tolerance
 
 
-def region_of(bounds: xml.Bounds) -> tuple[int, ...]:
-    """The fields of a `Plot`."""
+def region_fields(bounds: xml.Bounds) -> tuple[int, ...]:
+    """The fields of the `Region` that covers inclusive bounds."""
     first, last = bounds.min, bounds.max
     return first.x, first.y, first.z, last.x + 1, last.y + 1, last.z + 1
 
 
 def refuse_excess(element: xml.Element, count: int, most: int, what: str) -> None:
-    """Before any time is spent on it."""
+    """Raise an error if `count` exceeds `most`, before any time is spent on building."""
     if count > most:
         raise element.error(f"it has {count:,} {what}, and the limit is {most:,}. Make it smaller.")
 
 
 def refuse_volume(element: xml.Element, blocks: int) -> None:
-    """By the same limit as drawings have."""
+    """Raise an error if a decorator has more blocks than a drawing may have."""
     refuse_excess(element, blocks, MOST_DRAWN_BLOCKS, "blocks")
-
-
-MOST_COMBINATIONS = 100_000
 
 
 @record
 class Material:
-    """How long each list is. Every combination is in a table of codes, from `first` on."""
+    """The lengths of a block or item spec's lists. Their combinations' codes start at `first`."""
 
     first: Int32
     types: Int32
@@ -94,7 +90,7 @@ class Material:
 
 
 def add_material(codes: list[int], given: xml.BlockChoice | xml.ItemSpec) -> tuple[int, ...]:
-    """Add a choice's block states or item codes to a table. Gives the fields of its `Material`."""
+    """Append a spec's block states or item codes to `codes`; return its `Material`'s fields."""
     lengths = len(given.type), len(given.colour), len(given.variant)
     combinations = math.prod(max(length, 1) for length in lengths)
     refuse_excess(given, combinations, MOST_COMBINATIONS, "combinations of its lists")
@@ -111,10 +107,10 @@ def add_material(codes: list[int], given: xml.BlockChoice | xml.ItemSpec) -> tup
 
 
 @kernel
-def pick(dice: Dice, material: Material, codes: Rows[Int32]) -> int:
-    """Even a list of one takes a throw."""
+def pick(rng: JavaRandom, material: Material, codes: Rows[Int32]) -> int:
+    """A random code of a material. Even a list of one consumes a random number."""
     place = 0
     for length in (material.types, material.colours, material.variants):
         if length:
-            place = place * length + next_int(dice, length)
+            place = place * length + next_int(rng, length)
     return codes[material.first + place]

@@ -12,39 +12,39 @@ from oresund.kernels.intrinsics import copy_values
 from oresund.kernels.storage import Storage
 from oresund.sim.build.drawing import drawn_state
 from oresund.sim.build.shapes import draw_block
-from oresund.sim.decorators.base import Decoration, Stock, refuse_excess, region_of
+from oresund.sim.decorators.base import CompiledDecorator, Stock, refuse_excess, region_fields
 from oresund.sim.state import Episode
 
 MOST_CELLS = 1_000_000
 UNMARKED = -1  # in place of a state
-WANTED, PLACED, SHOWN = range(3)  # for each cell in the workspace: the last is with any mark
+WANTED, PLACED, SHOWN = range(3)  # the workspace's states for each cell; SHOWN includes the mark
 
 
 @record
-class Battle:
-    """The design."""
+class BattleParams:
+    """Fixed parameters."""
 
     goal: Region
-    dx: int  # from a cell of that to the players' cell
+    dx: int  # the offset from a goal cell to the players' cell
     dy: int
     dz: int
-    right: int  # the states that mark a block
+    right: int  # the block states that mark right and wrong blocks
     wrong: int
 
 
 @record
-class Tally:
-    """The memory."""
+class BattleState:
+    """Per-world state."""
 
     score: int
     was_complete: bool
-    updates_seen: int  # play changes no block without making a chore
+    updates_seen: int  # every block change in play queues a deferred update
 
 
-def prepare(battle: xml.BuildBattleDecorator, _: xml.Mission) -> Decoration:
-    """Check it, and make it data."""
-    goal, copy = region_of(battle.goal_bounds), region_of(battle.player_bounds)
-    shape, other = ([plot[axis + 3] - plot[axis] for axis in range(3)] for plot in (goal, copy))
+def prepare(battle: xml.BuildBattleDecorator, _: xml.Mission) -> CompiledDecorator:
+    """Validate and compile the element."""
+    goal, copy = region_fields(battle.goal_bounds), region_fields(battle.player_bounds)
+    shape, other = ([box[axis + 3] - box[axis] for axis in range(3)] for box in (goal, copy))
     if min(shape) < 1 or shape != other:
         raise battle.error(
             "the two structures' bounds must be of one size, with no <min> beyond its <max>, "
@@ -56,21 +56,23 @@ def prepare(battle: xml.BuildBattleDecorator, _: xml.Mission) -> Decoration:
         for each in (battle.on_correct, battle.on_incorrect)
     )
     dx, dy, dz = (copy[axis] - goal[axis] for axis in range(3))
-    return Decoration(
+    return CompiledDecorator(
         element=battle,
-        design=Storage.single(Battle, goal=goal, dx=dx, dy=dy, dz=dz, right=right, wrong=wrong),
+        params=Storage.single(
+            BattleParams, goal=goal, dx=dx, dy=dy, dz=dz, right=right, wrong=wrong
+        ),
         build=_build,
         update=_update,
-        memory=Tally,
+        state_type=BattleState,
         workspace=3 * math.prod(shape),
-        varies=True,  # its workspace does
+        varies=True,  # each world has its own workspace to fill
         stock=Stock(frozenset({right, wrong} - {UNMARKED})),
     )
 
 
 @inlined
-def _cells_of(battle: Battle, number: int) -> tuple[Cell, Cell]:
-    """One of the goal's, and the players' that answers to it."""
+def _cells_of(battle: BattleParams, number: int) -> tuple[Cell, Cell]:
+    """The goal's cell with this index, and the matching cell of the players' structure."""
     goal = battle.goal
     width, length = goal.x1 - goal.x0, goal.z1 - goal.z0
     x, y, z = (
@@ -82,37 +84,37 @@ def _cells_of(battle: Battle, number: int) -> tuple[Cell, Cell]:
 
 
 @kernel
-def _build(episode: Episode, battle: Battle, tally: Tally, cells: Rows[Int32]) -> None:
-    """It draws no marks yet, so that it never has to be done twice."""
+def _build(episode: Episode, battle: BattleParams, state: BattleState, cells: Rows[Int32]) -> None:
+    """Record both structures. It draws no marks, so it cannot overflow and be repeated."""
     world = episode.world
     copy_values(world.protected, battle.goal)
     for at in range(0, len(cells), 3):
         goal, copy = _cells_of(battle, at // 3)
         cells[at + WANTED] = block_at(world, *goal)
         cells[at + PLACED] = cells[at + SHOWN] = block_at(world, *copy)
-    tally.score, tally.was_complete = _score(cells)
-    tally.updates_seen = -1
+    state.score, state.was_complete = _score(cells)
+    state.updates_seen = -1
 
 
 @kernel
-def _update(episode: Episode, battle: Battle, tally: Tally, cells: Rows[Int32]) -> None:
+def _update(episode: Episode, battle: BattleParams, state: BattleState, cells: Rows[Int32]) -> None:
     world = episode.world
-    if tally.updates_seen == world.updates_queued:
+    if state.updates_seen == world.updates_queued:
         return
     for at in range(0, len(cells), 3):
-        _review(world, battle, cells, at)
+        _check_cell(world, battle, cells, at)
         if world.overflow:
             return
     score, complete = _score(cells)
-    episode.copied += score - tally.score
-    episode.completed |= complete and not tally.was_complete
-    tally.score, tally.was_complete = score, tally.was_complete or complete
-    tally.updates_seen = world.updates_queued
+    episode.copied += score - state.score
+    episode.completed |= complete and not state.was_complete
+    state.score, state.was_complete = score, state.was_complete or complete
+    state.updates_seen = world.updates_queued
 
 
 @inlined
-def _review(world: World, battle: Battle, cells: Rows[Int32], at: int) -> None:
-    """Note what has become of one cell, and mark it."""
+def _check_cell(world: World, battle: BattleParams, cells: Rows[Int32], at: int) -> None:
+    """Record any change to one cell, and mark it right or wrong."""
     goal, copy = _cells_of(battle, at // 3)
     if block_at(world, *copy) != cells[at + SHOWN]:
         cells[at + PLACED] = block_at(world, *copy)
@@ -126,7 +128,7 @@ def _review(world: World, battle: Battle, cells: Rows[Int32], at: int) -> None:
 
 @kernel
 def _score(cells: Rows[Int32]) -> tuple[int, bool]:
-    """The blocks that are right less those that are wrong, and whether every cell is right."""
+    """Right blocks minus wrong blocks, and whether every cell is right."""
     score, complete = 0, True
     for at in range(0, len(cells), 3):
         is_right = cells[at + PLACED] == cells[at + WANTED]

@@ -1,6 +1,6 @@
 """The plan of a classroom: its rooms, and the obstacles in the walls and floors that join them.
 
-Rooms are numbered along z, then x, then up. Every throw of the dice comes in Malmo's order.
+Rooms are numbered along z, then x, then up. Random numbers are drawn in Malmo's order.
 """
 
 from typing import Annotated
@@ -8,21 +8,21 @@ from typing import Annotated
 from oresund.kernels import Int8, Int16, Int32, Rows, inlined, kernel, record
 from oresund.kernels.intrinsics import clear
 from oresund.mission.elements.decorators import LARGEST_BUILDING, SMALLEST_ROOM
-from oresund.sim.decorators.java_random import Dice, Urn, draw_from, next_double, next_int
+from oresund.sim.decorators.java_random import JavaRandom, Urn, draw_from, next_double, next_int
 
 ROOM_HEIGHT, FLOOR_THICKNESS = 4, 2  # blocks
 STOREY = ROOM_HEIGHT + FLOOR_THICKNESS
 MOST_IN_A_ROW = (LARGEST_BUILDING + 1) // (SMALLEST_ROOM + 1)
 MOST_ROOMS = MOST_IN_A_ROW**2 * ((LARGEST_BUILDING + FLOOR_THICKNESS) // STOREY)
-MOST_SLACK = 3  # sizes that a room of a building by complexity can have, from the smallest up
-ALONG_Z, ALONG_X, UPWARDS = range(3)  # axes. A room's sides are twice these, and then the opposite.
+MOST_SLACK = 3  # how many sizes a new room can have, if the mission gives a complexity
+ALONG_Z, ALONG_X, UPWARDS = range(3)  # axes; side 2 * axis is the far one, + 1 the near
 SIDES = 6
 NO_ROOM = NO_OBSTACLE = -1
 
 
 @record
-class Row:
-    """Where each room of a row begins, and then where one more would."""
+class RoomRow:
+    """The coordinate at which each room of a row starts, followed by the row's end."""
 
     starts: Annotated[Rows[Int32], MOST_IN_A_ROW + 1]
     count: int
@@ -30,10 +30,10 @@ class Row:
 
 @record
 class FloorPlan:
-    """A divider goes by the room before it and its axis: see `divider_at`."""
+    """Rooms, and the dividers (walls and floors) between them, indexed by `divider_at`."""
 
-    along_x: Row
-    along_z: Row
+    along_x: RoomRow
+    along_z: RoomRow
     storeys: int
     divisions: Urn
     in_walls: Urn
@@ -43,8 +43,8 @@ class FloorPlan:
     goal_room: int
     path_length: int
     path: Annotated[Rows[Int16], MOST_ROOMS]  # dividers
-    trail: Annotated[Rows[Int16], MOST_ROOMS]  # the rooms that a search has come through
-    tried: Annotated[Rows[Int8], MOST_ROOMS]  # sides of each room; -1 until a search reaches it
+    stack: Annotated[Rows[Int16], MOST_ROOMS]  # the depth-first search's stack of rooms
+    tried: Annotated[Rows[Int8], MOST_ROOMS]  # sides tried, by room; -1 until a search reaches it
     joined: Annotated[Rows[Int8], MOST_ROOMS]
     side_order: Annotated[Rows[Int8], SIDES]
     obstacles: Annotated[Rows[Int8], 3 * MOST_ROOMS]
@@ -54,14 +54,14 @@ class FloorPlan:
 
 @inlined
 def room_count(plan: FloorPlan) -> int:
-    """How many there are."""
+    """The number of rooms."""
     return plan.storeys * plan.along_x.count * plan.along_z.count
 
 
 @inlined
-def size_in(row: Row, place: int) -> int:
-    """That of one room, in blocks."""
-    return row.starts[place + 1] - row.starts[place] - 1
+def size_in(row: RoomRow, index: int) -> int:
+    """A room's extent along its row, in blocks."""
+    return row.starts[index + 1] - row.starts[index] - 1
 
 
 @inlined
@@ -70,8 +70,8 @@ def _stride(plan: FloorPlan, axis: int) -> int:
 
 
 @kernel
-def place_of(plan: FloorPlan, room: int, axis: int) -> int:
-    """How many rooms come before this one along an axis."""
+def index_along(plan: FloorPlan, room: int, axis: int) -> int:
+    """A room's index along an axis."""
     return (
         room // _stride(plan, axis) % (plan.along_z.count, plan.along_x.count, plan.storeys)[axis]
     )
@@ -79,16 +79,16 @@ def place_of(plan: FloorPlan, room: int, axis: int) -> int:
 
 @kernel
 def room_beside(plan: FloorPlan, room: int, side: int) -> int:
-    """NO_ROOM for the outside."""
+    """The neighbouring room on a side, or NO_ROOM for the outside."""
     axis, step = side // 2, 1 - side % 2 * 2
     count = (plan.along_z.count, plan.along_x.count, plan.storeys)[axis]
-    is_inside = 0 <= place_of(plan, room, axis) + step < count
+    is_inside = 0 <= index_along(plan, room, axis) + step < count
     return room + step * _stride(plan, axis) if is_inside else NO_ROOM
 
 
 @inlined
 def divider_at(room: int, axis: int) -> int:
-    """The number of the one on a room's south, east or upper side."""
+    """The index of the divider on a room's south, east or upper side."""
     return 3 * room + axis
 
 
@@ -99,64 +99,64 @@ def _room_by(plan: FloorPlan, divider: int, entrance: bool) -> int:
 
 
 @kernel
-def divide(dice: Dice, plan: FloorPlan, size: tuple[int, int, int], exact: bool) -> None:
+def divide(rng: JavaRandom, plan: FloorPlan, size: tuple[int, int, int], exact: bool) -> None:
     """Add walls and storeys until one is chosen that does not fit."""
     width, height, length = size
     for row, extent in ((plan.along_x, width), (plan.along_z, length)):
         row.starts[0], row.starts[1], row.count = 0, extent + 1, 1
     plan.storeys = 1
     while True:
-        axis = draw_from(dice, plan.divisions)
+        axis = draw_from(rng, plan.divisions)
         if axis == UPWARDS and plan.storeys * STOREY + ROOM_HEIGHT <= height:
             plan.storeys += 1
         elif axis == UPWARDS or not _split(
-            dice, plan.along_x if axis == ALONG_X else plan.along_z, plan.by_width, exact
+            rng, plan.along_x if axis == ALONG_X else plan.along_z, plan.by_width, exact
         ):
             return
 
 
 @kernel
-def _split(dice: Dice, row: Row, urn: Urn, exact: bool) -> bool:
-    """Cut a small room off one that is large enough, if any is."""
+def _split(rng: JavaRandom, row: RoomRow, urn: Urn, exact: bool) -> bool:
+    """Split a small room off a random one that is large enough. False if none is."""
     clear(urn)
     urn.count = row.count
-    for place in range(row.count):
-        urn.weights[place] = max(0, size_in(row, place) - 2 * SMALLEST_ROOM)
-        urn.total += urn.weights[place]
+    for index in range(row.count):
+        urn.weights[index] = max(0, size_in(row, index) - 2 * SMALLEST_ROOM)
+        urn.total += urn.weights[index]
     if not urn.total:
         return False
-    chosen = draw_from(dice, urn)
-    slack = 0 if exact else next_int(dice, min(MOST_SLACK, int(urn.weights[chosen])))
+    chosen = draw_from(rng, urn)
+    slack = 0 if exact else next_int(rng, min(MOST_SLACK, int(urn.weights[chosen])))
     row.count += 1
-    for place in range(row.count, chosen + 1, -1):
-        row.starts[place] = row.starts[place - 1]
+    for index in range(row.count, chosen + 1, -1):
+        row.starts[index] = row.starts[index - 1]
     row.starts[chosen + 1] = row.starts[chosen] + SMALLEST_ROOM + slack + 1
     return True
 
 
 @kernel
-def join_rooms(dice: Dice, plan: FloorPlan, path_length: int, hint_likelihood: float) -> None:
+def join_rooms(rng: JavaRandom, plan: FloorPlan, path_length: int, hint_likelihood: float) -> None:
     """Lay the path from the start to the goal, and then one from it to each other room."""
     rooms = room_count(plan)
-    _begin(dice, plan)
+    _begin(rng, plan)
     for room in range(rooms if path_length > 0 else 0):
         if _search(plan, room, path_length):
             plan.start_room = _room_by(plan, plan.path[0], True)
             plan.goal_room = _room_by(plan, plan.path[plan.path_length - 1], False)
             for step in range(plan.path_length):
-                plan.hinted[plan.path[step]] = next_double(dice) < hint_likelihood
-            _put_obstacles(dice, plan)
+                plan.hinted[plan.path[step]] = next_double(rng) < hint_likelihood
+            _put_obstacles(rng, plan)
             break
     plan.joined[plan.start_room] = True
     for room in range(rooms):
         if not plan.joined[room] and _search(plan, room, rooms):
             for step in range(plan.path_length):
                 plan.forwards[plan.path[step]] = not plan.forwards[plan.path[step]]
-            _put_obstacles(dice, plan)
+            _put_obstacles(rng, plan)
 
 
 @inlined
-def _begin(dice: Dice, plan: FloorPlan) -> None:
+def _begin(rng: JavaRandom, plan: FloorPlan) -> None:
     plan.start_room = plan.goal_room = 0
     for divider in range(3 * room_count(plan)):
         plan.obstacles[divider], plan.hinted[divider] = NO_OBSTACLE, False
@@ -164,22 +164,22 @@ def _begin(dice: Dice, plan: FloorPlan) -> None:
     order = plan.side_order
     for side in range(SIDES):
         order[side] = side
-    for place in range(SIDES - 1):
-        other = place + next_int(dice, SIDES - place)
-        order[place], order[other] = order[other], order[place]
+    for index in range(SIDES - 1):
+        other = index + next_int(rng, SIDES - index)
+        order[index], order[other] = order[other], order[index]
 
 
 @kernel
 def _search(plan: FloorPlan, first: int, wanted: int) -> bool:
-    """Depth first, for a path so long or one to a joined room.
+    """Search depth first for a path of `wanted` steps, or for one to a joined room.
 
-    As in Malmo, a dead end loses the whole path so far, and not only the last step.
+    As in Malmo, a dead end discards the whole path so far, not only the last step.
     """
     for room in range(room_count(plan)):
         plan.tried[room] = -1
-    depth, plan.path_length, plan.trail[0], plan.tried[first] = 0, 0, first, 0
+    depth, plan.path_length, plan.stack[0], plan.tried[first] = 0, 0, first, 0
     while depth >= 0:
-        room = int(plan.trail[depth])
+        room = int(plan.stack[depth])
         if plan.tried[room] == SIDES:
             depth, plan.path_length = depth - 1, 0
             continue
@@ -192,15 +192,15 @@ def _search(plan: FloorPlan, first: int, wanted: int) -> bool:
             depth, plan.path_length = depth + 1, plan.path_length + 1
             if plan.joined[other] or depth == wanted:
                 return True
-            plan.trail[depth], plan.tried[other] = other, 0
+            plan.stack[depth], plan.tried[other] = other, 0
     return False
 
 
 @kernel
-def _put_obstacles(dice: Dice, plan: FloorPlan) -> None:
+def _put_obstacles(rng: JavaRandom, plan: FloorPlan) -> None:
     plan.joined[_room_by(plan, plan.path[0], True)] = True
     for step in range(plan.path_length):
         divider = int(plan.path[step])
         urn = plan.in_floors if divider % 3 == UPWARDS else plan.in_walls
-        plan.obstacles[divider] = draw_from(dice, urn)
+        plan.obstacles[divider] = draw_from(rng, urn)
         plan.joined[_room_by(plan, divider, False)] = True

@@ -1,4 +1,4 @@
-"""What a classroom is made of: its three styles, and the shapes of its ways up."""
+"""A classroom's blocks: its three styles, and the shapes of its stairs, ladders and platforms."""
 
 import numpy as np
 
@@ -34,9 +34,9 @@ def _states(names: str) -> list[int]:
     ]
 
 
-STYLES = np.array([_states(names) for names in _STYLES.values()])  # [style, fitting]
+STYLES = np.array([_states(names) for names in _STYLES.values()])  # [style, part]
 
-# Rows of x, y, z and a fitting, from the lower room's floor, a block north-west of its middle.
+# Rows of x, y, z and a part. The origin is on the lower floor, a block north-west of its middle.
 _STAIRCASE = [
     (0, -1, -1, HINT), (3, 5, -1, HINT),
     (0, 0, 0, STAIRS + SOUTH), (0, 1, 1, STAIRS + SOUTH), (0, 1, 2, LANDING),
@@ -58,7 +58,7 @@ _PLATFORMS = [
     (0, 0, 1, STANDING_TORCH), (1, 6, 1, STANDING_TORCH),
     (3, 3, 3, TORCH + SOUTH), (3, 3, -1, TORCH + NORTH),
 ]  # fmt: skip
-# The same, each after the number of its obstacle.
+# All those rows, each prefixed with its obstacle's number.
 WAYS_UP = np.array(
     [(way, *row) for way, rows in enumerate((_STAIRCASE, _LADDER, _PLATFORMS)) for row in rows]
 )

@@ -1,4 +1,4 @@
-"""Calling decorators' kernels, by address, so that a mission compiles only those that it has."""
+"""Calls decorators' kernels by address, so that a mission compiles only those that it uses."""
 
 from oresund.game.entities.pool import wake_all
 from oresund.game.geometry import Point
@@ -10,23 +10,23 @@ from oresund.sim.state import DecoratorEntry, Episode
 
 
 @inlined
-def _run(address: int, episode: Episode, piece: DecoratorEntry) -> None:
-    space = episode.workspace[piece.first_space : piece.end_space]  # type: ignore[index]
-    call(address, (episode, piece.design, episode.decorator_states[piece.memory], space))
+def _run(address: int, episode: Episode, entry: DecoratorEntry) -> None:
+    space = episode.workspace[entry.first_space : entry.end_space]  # type: ignore[index]
+    call(address, (episode, entry.design, episode.decorator_states[entry.memory], space))
 
 
 @kernel
-def build_decorator(episode: Episode, piece: DecoratorEntry) -> None:
-    """Have one decorator build."""
-    _run(piece.build, episode, piece)
+def build_decorator(episode: Episode, entry: DecoratorEntry) -> None:
+    """Run one decorator's `build` kernel."""
+    _run(entry.build, episode, entry)
 
 
 @kernel
 def rebuild_decorators(episode: Episode) -> None:
-    """At a restart: build all from the first that varies, and stand the agents on the result."""
-    world, pieces = episode.world, episode.params.pieces
-    for number in range(episode.params.first_varying, len(pieces)):
-        build_decorator(episode, pieces[number])
+    """On reset, rebuild from the first varying decorator on, and place the agents on the result."""
+    world, entries = episode.world, episode.params.pieces
+    for number in range(episode.params.first_varying, len(entries)):
+        build_decorator(episode, entries[number])
         if world.overflow:
             return
     drop_idle_updates(world)
@@ -38,12 +38,12 @@ def rebuild_decorators(episode: Episode) -> None:
 
 @kernel
 def update_decorators(episode: Episode) -> None:
-    """After a tick. If room runs out the world is left `mid_tick`, and the next call goes on."""
-    world, pieces = episode.world, episode.params.pieces
-    while episode.next_decorator < len(pieces) and not world.overflow:
-        piece = pieces[episode.next_decorator]
-        if piece.update:
-            _run(piece.update, episode, piece)
+    """Run each `update` after a tick. Overflow leaves it `mid_tick`; the next call resumes."""
+    world, entries = episode.world, episode.params.pieces
+    while episode.next_decorator < len(entries) and not world.overflow:
+        entry = entries[episode.next_decorator]
+        if entry.update:
+            _run(entry.update, episode, entry)
         episode.next_decorator += not world.overflow
     world.mid_tick = episode.decorating = world.overflow != 0
     episode.next_decorator *= episode.decorating

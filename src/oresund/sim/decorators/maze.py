@@ -1,4 +1,4 @@
-"""`MazeDecorator`: a plan from `labyrinth.py` in blocks, with a start, a goal and subgoals."""
+"""`MazeDecorator`: draws a layout from `maze_layout.py`, with a start, a goal and subgoals."""
 
 from typing import Annotated
 
@@ -13,9 +13,9 @@ from oresund.kernels.storage import Storage
 from oresund.mission.flat_world import WORLD_HEIGHT
 from oresund.sim.build.drawing import Sketch
 from oresund.sim.build.shapes import clear_entities, draw_box
-from oresund.sim.decorators import maze_layout as plan
+from oresund.sim.decorators import maze_layout as layout
 from oresund.sim.decorators.base import (
-    Decoration,
+    CompiledDecorator,
     Material,
     Stock,
     add_material,
@@ -25,13 +25,13 @@ from oresund.sim.decorators.base import (
     refuse_volume,
 )
 from oresund.sim.decorators.java_random import (
-    FRESH,
-    Dice,
-    Odds,
+    ANY_SEED,
+    JavaRandom,
+    Probability,
     next_int,
-    seed_both,
+    sample_probability,
     seed_of,
-    settle_odds,
+    seed_rngs,
 )
 from oresund.sim.decorators.maze_layout import GAP, OPTIMAL, PATH, SUBGOAL, Ends, Grid
 from oresund.sim.diagnostics.unsupported import MOST_ENTITIES
@@ -39,16 +39,16 @@ from oresund.sim.observations.perception import mazes_of
 from oresund.sim.state import Episode
 
 MOST_CELLS = 40_000  # the time to cut the gaps grows with the square of this
-START, END, FLOOR, MARKER = range(4, 8)  # parts, after those that are the roles of cells
+START, END, FLOOR, MARKER = range(4, 8)  # part indices; 0 to 3 are the layout's cell roles
 PARTS = 8
 PICKING_ORDER = (START, END, FLOOR, PATH, OPTIMAL, SUBGOAL, GAP, MARKER)
-RAISING_ORDER = (START, END, PATH, OPTIMAL, SUBGOAL, GAP)
+HEIGHT_ORDER = (START, END, PATH, OPTIMAL, SUBGOAL, GAP)
 SUBGOAL_TOLERANCE = 1.0  # blocks
 
 
 @record
-class Part:
-    """One that is not given is the same as the part before it."""
+class PartParams:
+    """The block spec of one part of a maze. A part that is not given copies the previous part."""
 
     given: bool
     material: Material
@@ -57,13 +57,13 @@ class Part:
 
 
 @record
-class Maze:
-    """The design."""
+class MazeParams:
+    """Fixed parameters."""
 
-    parts: Rows[Part]
+    parts: Rows[PartParams]
     codes: Rows[Int32]
     grid: Grid
-    gaps: Odds
+    gaps: Probability
     seed: int
     material_seed: int
     x: int  # the lowest corner of the floor
@@ -78,18 +78,18 @@ class Maze:
 
 
 @record
-class Choices:
-    """The memory."""
+class MazeState:
+    """Per-world state."""
 
-    dice: Dice
-    materials: Dice
+    rng: JavaRandom
+    material_rng: JavaRandom
     ends: Ends
     codes: Annotated[Rows[Int32], PARTS]
     heights: Annotated[Rows[Int32], PARTS]
 
 
-def prepare(maze: xml.MazeDecorator, mission: xml.Mission) -> Decoration:
-    """Check it, and make it data."""
+def prepare(maze: xml.MazeDecorator, mission: xml.Mission) -> CompiledDecorator:
+    """Validate and compile the element."""
     size, cells = maze.size, maze.size.width * maze.size.length
     refuse_excess(size, cells, MOST_CELLS, "cells")
     marker = maze.waypoints.marker if maze.waypoints else None
@@ -102,8 +102,8 @@ def prepare(maze: xml.MazeDecorator, mission: xml.Mission) -> Decoration:
     refuse_volume(size, cells * size.scale**2 * min(tallest, WORLD_HEIGHT))
     guides = [each for each in mazes_of(mission) if each.navigation][-1:]
     seed, material_seed = seed_of(maze.seed), seed_of(maze.material_seed)
-    design = Storage.single(
-        Maze,
+    params = Storage.single(
+        MazeParams,
         parts=parts,
         codes=codes,
         **_dimensions_of(maze),
@@ -116,27 +116,27 @@ def prepare(maze: xml.MazeDecorator, mission: xml.Mission) -> Decoration:
     )
     blocks = parts[MARKER][1][0] if drops_items else len(codes)
     has_choices = len(codes) > sum(part[0] for part in parts)
-    return Decoration(
+    return CompiledDecorator(
         element=maze,
-        design=design,
+        params=params,
         build=_build,
-        memory=Choices,
-        workspace=plan.ARRAYS * cells,
+        state_type=MazeState,
+        workspace=layout.ARRAYS * cells,
         subgoals=cells * (maze in guides),
-        varies=seed == FRESH or (material_seed == FRESH and has_choices),
+        varies=seed == ANY_SEED or (material_seed == ANY_SEED and has_choices),
         stock=Stock(frozenset(codes[:blocks]), frozenset(codes[blocks:])),
-        groundwork=_groundwork(size),
+        static_drawing=_static_drawing(size),
     )
 
 
 def _blocks_of(maze: xml.MazeDecorator) -> tuple[xml.MazeBlock | None, ...]:
-    """In the order of the design's parts."""
+    """The block specs, in the order of `MazeParams.parts`."""
     paths = maze.gap_block, maze.path_block, maze.optimal_path_block, maze.subgoal_block
     return *paths, maze.start_block, maze.end_block, maze.floor_block
 
 
 def _dimensions_of(maze: xml.MazeDecorator) -> dict[str, object]:
-    """The fields of the design that say where it is, and how it is laid out."""
+    """The fields of `MazeParams` for the maze's position, size and layout."""
     size, edges = maze.size, (maze.start_block.fixed_to_edge, maze.end_block.fixed_to_edge)
     return {
         "grid": (size.width, size.length, maze.allow_diagonal_movement, *edges),
@@ -158,7 +158,7 @@ def _part(
     return True, add_material(codes, given), *heights
 
 
-def _groundwork(size: xml.MazeSize) -> Sketch | None:
+def _static_drawing(size: xml.MazeSize) -> Sketch | None:
     top = min(size.y_origin + size.height, WORLD_HEIGHT) - 1
     x, y, z = size.x_origin, size.y_origin, size.z_origin
     x2, z2 = x + size.width * size.scale - 1, z + size.length * size.scale - 1
@@ -168,91 +168,91 @@ def _groundwork(size: xml.MazeSize) -> Sketch | None:
 
 
 @kernel
-def _build(episode: Episode, maze: Maze, chosen: Choices, numbers: Rows[Int32]) -> None:
-    space = numbers.reshape(plan.ARRAYS, -1)  # type: ignore[attr-defined]
-    world, dice, grid, ends = episode.world, chosen.dice, maze.grid, chosen.ends
-    seed_both(dice, chosen.materials, maze.seed, maze.material_seed, world)
-    _choose_parts(maze, chosen)
-    plan.choose_ends(dice, grid, ends, settle_odds(dice, maze.gaps))
-    plan.cut_gaps(dice, grid, ends, space)
-    walled = chosen.heights[GAP] > chosen.heights[OPTIMAL] and chosen.codes[GAP] != AIR
-    corners = plan.straighten_path(grid, ends, space, walled)
-    plan.scatter_waypoints(dice, grid, ends, space, maze.waypoints)
-    _raise(world, maze, chosen, space[plan.ROLES])
-    mark(episode.start, _above(maze, ends.start, chosen.heights[START]), 1)
+def _build(episode: Episode, maze: MazeParams, state: MazeState, numbers: Rows[Int32]) -> None:
+    space = numbers.reshape(layout.ARRAYS, -1)  # type: ignore[attr-defined]
+    world, rng, grid, ends = episode.world, state.rng, maze.grid, state.ends
+    seed_rngs(rng, state.material_rng, maze.seed, maze.material_seed, world)
+    _choose_parts(maze, state)
+    layout.choose_ends(rng, grid, ends, sample_probability(rng, maze.gaps))
+    layout.cut_gaps(rng, grid, ends, space)
+    walled = state.heights[GAP] > state.heights[OPTIMAL] and state.codes[GAP] != AIR
+    corners = layout.straighten_path(grid, ends, space, walled)
+    layout.scatter_waypoints(rng, grid, ends, space, maze.waypoints)
+    _draw(world, maze, state, space[layout.ROLES])
+    mark(episode.start, _above(maze, ends.start, state.heights[START]), 1)
     if maze.sets_goal:
-        mark(episode.goal, _above(maze, ends.end, chosen.heights[OPTIMAL]), 0.5 + maze.scale / 2)
+        mark(episode.goal, _above(maze, ends.end, state.heights[OPTIMAL]), 0.5 + maze.scale / 2)
     if maze.sets_subgoals:
-        path = space[plan.ORDER]
+        path = space[layout.ORDER]
         for number in range(corners):
-            at = _above(maze, path[number], chosen.heights[OPTIMAL])
+            at = _above(maze, path[number], state.heights[OPTIMAL])
             mark(episode.subgoals[number], at, SUBGOAL_TOLERANCE)
         for agent in episode.agents:
             agent.subgoal, agent.end_subgoal = 0, corners
 
 
 @inlined
-def _choose_parts(maze: Maze, chosen: Choices) -> None:
+def _choose_parts(maze: MazeParams, state: MazeState) -> None:
     for number in PICKING_ORDER:
         part = maze.parts[number]
         code = (
-            pick(chosen.materials, part.material, maze.codes)
+            pick(state.material_rng, part.material, maze.codes)
             if part.given
-            else chosen.codes[number - 1]
+            else state.codes[number - 1]
         )
-        chosen.codes[number] = code
-    for number in RAISING_ORDER:
+        state.codes[number] = code
+    for number in HEIGHT_ORDER:
         part = maze.parts[number]
-        throw = next_int(chosen.dice, 2 * part.variance + 1) - part.variance if part.variance else 0
-        chosen.heights[number] = part.height + throw if part.given else chosen.heights[number - 1]
+        jitter = next_int(state.rng, 2 * part.variance + 1) - part.variance if part.variance else 0
+        state.heights[number] = part.height + jitter if part.given else state.heights[number - 1]
 
 
 @kernel
-def _above(maze: Maze, cell: int, height: int) -> Point:
-    """Where feet are in the middle of a cell that is this high."""
+def _above(maze: MazeParams, cell: int, height: int) -> Point:
+    """The position of an agent standing in the middle of a cell of this height."""
     x, z = cell % maze.grid.width + 0.5, cell // maze.grid.width + 0.5
     return Point(maze.x + maze.scale * x, maze.y + height + 1.0, maze.z + maze.scale * z)
 
 
 @kernel
-def _raise(world: World, maze: Maze, chosen: Choices, roles: Rows[Int32]) -> None:
+def _draw(world: World, maze: MazeParams, state: MazeState, roles: Rows[Int32]) -> None:
     width, length = maze.grid.width * maze.scale, maze.grid.length * maze.scale
     last = maze.x + width - 1, maze.y + maze.height - 1, maze.z + length - 1
     clear_entities(world, (maze.x, maze.y, maze.z), last)
     for x in range(width):
         for z in range(length):
             cell = x // maze.scale + z // maze.scale * maze.grid.width
-            part = roles[cell] & plan.ROLE_BITS
-            state, height = chosen.codes[part], chosen.heights[part]
+            part = roles[cell] & layout.ROLE_BITS
+            block, height = state.codes[part], state.heights[part]
             is_middle = x % maze.scale == z % maze.scale == maze.scale // 2
-            if is_middle and roles[cell] & plan.WAYPOINT and not maze.drops_items:
-                state, height = chosen.codes[MARKER], chosen.heights[PATH]
-            if cell == chosen.ends.start or cell == chosen.ends.end:
-                part = END if cell == chosen.ends.end else START
-                state, height = chosen.codes[part], chosen.heights[part]
-            _column(world, maze, (maze.x + x, maze.z + z), chosen.codes[FLOOR], state, height)
+            if is_middle and roles[cell] & layout.WAYPOINT and not maze.drops_items:
+                block, height = state.codes[MARKER], state.heights[PATH]
+            if cell == state.ends.start or cell == state.ends.end:
+                part = END if cell == state.ends.end else START
+                block, height = state.codes[part], state.heights[part]
+            _column(world, maze, (maze.x + x, maze.z + z), state.codes[FLOOR], block, height)
             if world.overflow:
                 return
-    if maze.drops_items and chosen.codes[MARKER]:
-        _drop_items(world, maze, chosen, roles)
+    if maze.drops_items and state.codes[MARKER]:
+        _drop_items(world, maze, state, roles)
 
 
 @kernel
 def _column(
-    world: World, maze: Maze, at: tuple[int, int], floor: int, state: int, height: int
+    world: World, maze: MazeParams, at: tuple[int, int], floor: int, block: int, height: int
 ) -> None:
     (x, z), y = at, maze.y
     draw_box(world, (x, y, z), (x, y, z), floor, 0)
-    draw_box(world, (x, y + 1, z), (x, y + height, z), state, 0)
+    draw_box(world, (x, y + 1, z), (x, y + height, z), block, 0)
     draw_box(world, (x, y + max(height, 0) + 1, z), (x, y + maze.height - 1, z), AIR, 0)
 
 
 @inlined
-def _drop_items(world: World, maze: Maze, chosen: Choices, roles: Rows[Int32]) -> None:
-    """All or none. Over a middle block, an item starts half a block up."""
+def _drop_items(world: World, maze: MazeParams, state: MazeState, roles: Rows[Int32]) -> None:
+    """Drop all waypoint items, or none on overflow. At odd scales they start half a block up."""
     if reserve(world, 0, min(maze.waypoints, len(roles)), 0, 0):
         for cell in range(len(roles)):
-            if roles[cell] & plan.WAYPOINT:
-                x, y, z = _above(maze, cell, chosen.heights[roles[cell] & plan.ROLE_BITS])
+            if roles[cell] & layout.WAYPOINT:
+                x, y, z = _above(maze, cell, state.heights[roles[cell] & layout.ROLE_BITS])
                 at = Point(x, y + maze.scale % 2 / 2, z)
-                drop_item(world, chosen.codes[MARKER], 1, at, Point(0.0, 0.0, 0.0))
+                drop_item(world, state.codes[MARKER], 1, at, Point(0.0, 0.0, 0.0))

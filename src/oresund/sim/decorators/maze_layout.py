@@ -1,26 +1,26 @@
-"""The plan of a maze: which cells are gaps, and the shortest way between its ends.
+"""The layout of a maze: which cells are gaps, and the shortest path between its ends.
 
-Cells are numbered along x and then z. Every throw of the dice comes in Malmo's order.
+Cells are numbered along x and then z. Random numbers are drawn in Malmo's order.
 """
 
 import math
 
 from oresund.kernels import Int32, Rows, Table, f32, inlined, kernel, record
-from oresund.sim.decorators.java_random import Dice, next_int
+from oresund.sim.decorators.java_random import JavaRandom, next_int
 
-ROLES, DISTANCES, PREVIOUS, QUEUE, ORDER = range(5)  # arrays in the workspace, of a number a cell
+ROLES, DISTANCES, PREVIOUS, QUEUE, ORDER = range(5)  # workspace arrays, with one value per cell
 ARRAYS = 5
 GAP, PATH, OPTIMAL, SUBGOAL = range(4)  # roles
-ROLE_BITS, WAYPOINT = 3, 4  # the latter is added to a role
+ROLE_BITS, WAYPOINT = 3, 4  # WAYPOINT is a flag on top of the role
 NEIGHBOURS = ((-1, 0), (1, 0), (0, -1), (0, 1), (-1, 1), (-1, -1), (1, 1), (1, -1))
-MOST_END_THROWS = 100  # that land on the start, before it is taken that no other cell will do
-SAMPLES_A_CELL = 5  # along a short cut
+MOST_END_TRIES = 100  # samples that hit the start, before the end is left there
+SAMPLES_PER_CELL = 5  # along a short cut
 CLEARANCE = 0.2  # cells, from a wall
 
 
 @record
 class Grid:
-    """What a mission says of the plan."""
+    """The mission's parameters for the layout."""
 
     width: int
     length: int
@@ -31,39 +31,39 @@ class Grid:
 
 @record
 class Ends:
-    """What has been chosen for one maze."""
+    """One maze's start and end cells, and its limit on the path's length."""
 
     start: int
     end: int
-    longest: int  # cells on the path: all that are not gaps
+    longest: int  # the most cells on the path: all that are not gaps
 
 
 @kernel
-def choose_ends(dice: Dice, grid: Grid, ends: Ends, gap_share: float) -> None:
-    """Gaps give way if they would leave no path."""
+def choose_ends(rng: JavaRandom, grid: Grid, ends: Ends, gap_share: float) -> None:
+    """Choose the start and the end. There are fewer gaps if they would leave no path."""
     cells = grid.width * grid.length
     ends.longest = cells - int(f32(cells) * f32(gap_share))
     if ends.longest < 2:
         ends.longest = grid.length
     nearest = max(0, grid.length - ends.longest) if grid.end_at_edge else 0
-    x = next_int(dice, grid.width)
-    z = nearest + next_int(dice, grid.length - nearest)
+    x = next_int(rng, grid.width)
+    z = nearest + next_int(rng, grid.length - nearest)
     if grid.start_at_edge:
         z, ends.longest = 0, grid.length if nearest else ends.longest
     ends.start = ends.end = x + z * grid.width
-    for _ in range(MOST_END_THROWS):
+    for _ in range(MOST_END_TRIES):
         if ends.end == ends.start:
-            ends.end = _throw_for_end(dice, grid, x, z, ends.longest)
+            ends.end = _sample_end(rng, grid, x, z, ends.longest)
 
 
 @kernel
-def _throw_for_end(dice: Dice, grid: Grid, start_x: int, start_z: int, longest: int) -> int:
+def _sample_end(rng: JavaRandom, grid: Grid, start_x: int, start_z: int, longest: int) -> int:
     reach = longest - 1
     west, east = max(0, start_x - reach), min(grid.width - 1, start_x + reach)
     north, south = max(0, start_z - reach), min(grid.length - 1, start_z + reach)
     while True:
-        x = west + next_int(dice, 1 + east - west)
-        z = north + next_int(dice, 1 + south - north)
+        x = west + next_int(rng, 1 + east - west)
+        z = north + next_int(rng, 1 + south - north)
         z = grid.length - 1 if grid.end_at_edge else z
         dx, dz = abs(x - start_x), abs(z - start_z)
         if (max(dx, dz) if grid.diagonal else dx + dz) <= reach:
@@ -71,14 +71,14 @@ def _throw_for_end(dice: Dice, grid: Grid, start_x: int, start_z: int, longest: 
 
 
 @kernel
-def cut_gaps(dice: Dice, grid: Grid, ends: Ends, space: Table[Int32]) -> None:
-    """Take cells away at random, but none without which the path would be too long."""
+def cut_gaps(rng: JavaRandom, grid: Grid, ends: Ends, space: Table[Int32]) -> None:
+    """Turn random cells into gaps, except those whose loss would make the path too long."""
     roles, order = space[ROLES], space[ORDER]
     for cell in range(len(roles)):
         roles[cell], order[cell] = PATH, cell
     gaps, tried, stale = len(roles) - ends.longest, 0, True
     while gaps > 0 and tried < len(order):
-        cell = _take_any(dice, order, tried, len(order))
+        cell = _take_random(rng, order, tried, len(order))
         tried += 1
         if cell != ends.start and cell != ends.end:
             stale, roles[cell] = stale or roles[cell] == OPTIMAL, GAP
@@ -89,34 +89,34 @@ def cut_gaps(dice: Dice, grid: Grid, ends: Ends, space: Table[Int32]) -> None:
 
 
 @inlined
-def _take_any(dice: Dice, cells: Rows[Int32], taken: int, count: int) -> int:
-    """One step of a shuffle."""
-    other = taken + next_int(dice, count - taken)
+def _take_random(rng: JavaRandom, cells: Rows[Int32], taken: int, count: int) -> int:
+    """One step of a Fisher-Yates shuffle."""
+    other = taken + next_int(rng, count - taken)
     cells[taken], cells[other] = cells[other], cells[taken]
     return cells[taken]
 
 
 @kernel
-def _flood(grid: Grid, ends: Ends, space: Table[Int32], round_the_end: bool) -> int:
-    """Queue cells by their distance from the start, until the end is met or going round it.
+def _flood(grid: Grid, ends: Ends, space: Table[Int32], avoid_end: bool) -> int:
+    """Breadth-first search from the start, until it reaches the end or else avoiding the end.
 
-    Gives how many were queued. Going round, the start is queued a second time, as in Malmo.
+    Returns how many cells were queued. When avoiding, the start is queued again, as in Malmo.
     """
     roles, distances = space[ROLES], space[DISTANCES]
     previous, queue = space[PREVIOUS], space[QUEUE]
     unreached, count = len(roles), 0
     for cell in range(len(roles)):
         distances[cell] = unreached if roles[cell] != GAP else -1
-    distances[ends.end if round_the_end else ends.start] = 0
+    distances[ends.end if avoid_end else ends.start] = 0
     here, done = ends.start, 0
-    while round_the_end or distances[ends.end] == unreached:
+    while avoid_end or distances[ends.end] == unreached:
         x, z = here % grid.width, here // grid.width
         for side in range(8 if grid.diagonal else 4):
             dx, dz = NEIGHBOURS[side]
             other = here + dx + dz * grid.width
             if 0 <= x + dx < grid.width and 0 <= z + dz < grid.length:
                 if distances[other] == unreached:
-                    distances[other] = 0 if round_the_end else distances[here] + 1
+                    distances[other] = 0 if avoid_end else distances[here] + 1
                     previous[other], queue[count], count = here, other, count + 1
         if done == count:
             break
@@ -126,7 +126,7 @@ def _flood(grid: Grid, ends: Ends, space: Table[Int32], round_the_end: bool) -> 
 
 @kernel
 def _find_path(grid: Grid, ends: Ends, space: Table[Int32]) -> bool:
-    """Mark the shortest, if there is one that is short enough."""
+    """Mark the shortest path. False if there is none that is short enough."""
     roles, previous = space[ROLES], space[PREVIOUS]
     _flood(grid, ends, space, False)
     if space[DISTANCES][ends.end] >= ends.longest:
@@ -142,7 +142,7 @@ def _find_path(grid: Grid, ends: Ends, space: Table[Int32]) -> bool:
 
 @kernel
 def straighten_path(grid: Grid, ends: Ends, space: Table[Int32], walled: bool) -> int:
-    """Leave in ORDER the start, each corner that cannot be cut, and the end. Says how many."""
+    """Store in ORDER the start, each corner that cannot be cut, and the end; return the count."""
     roles, previous = space[ROLES], space[PREVIOUS]
     path, count = space[ORDER], space[DISTANCES][ends.end] + 1
     path[count - 1] = ends.end
@@ -162,7 +162,7 @@ def _is_clear(grid: Grid, roles: Rows[Int32], start: int, end: int, walled: bool
     """Whether a straight walk meets no gap, and keeps clear of gaps that are walls."""
     x0, z0 = start % grid.width + 0.5, start // grid.width + 0.5
     dx, dz = end % grid.width + 0.5 - x0, end // grid.width + 0.5 - z0
-    samples, margin = math.ceil(math.sqrt(dx * dx + dz * dz) * SAMPLES_A_CELL), CLEARANCE * walled
+    samples, margin = math.ceil(math.sqrt(dx * dx + dz * dz) * SAMPLES_PER_CELL), CLEARANCE * walled
     for sample in range(samples):
         x, z = x0 + dx * (sample / samples), z0 + dz * (sample / samples)
         for near_x in (math.floor(x - margin), math.floor(x + margin)):
@@ -173,9 +173,11 @@ def _is_clear(grid: Grid, roles: Rows[Int32], start: int, end: int, walled: bool
 
 
 @kernel
-def scatter_waypoints(dice: Dice, grid: Grid, ends: Ends, space: Table[Int32], wanted: int) -> None:
-    """On cells that can be reached without crossing the end."""
+def scatter_waypoints(
+    rng: JavaRandom, grid: Grid, ends: Ends, space: Table[Int32], wanted: int
+) -> None:
+    """Flag random cells as waypoints, among those reachable without crossing the end."""
     roles, queue = space[ROLES], space[QUEUE]
     count = _flood(grid, ends, space, True)
     for taken in range(min(wanted, count)):
-        roles[_take_any(dice, queue, taken, count)] |= WAYPOINT
+        roles[_take_random(rng, queue, taken, count)] |= WAYPOINT

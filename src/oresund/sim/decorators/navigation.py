@@ -12,19 +12,19 @@ from oresund.game.world.storage import flags_at
 from oresund.kernels import Int32, Rows, inlined, kernel, record
 from oresund.kernels.storage import Storage
 from oresund.sim.build.shapes import draw_block
-from oresund.sim.decorators.base import Decoration, Stock, mark
+from oresund.sim.decorators.base import CompiledDecorator, Stock, mark
 from oresund.sim.state import Episode, Word
 
 PLACEMENTS = ("sphere", "circle", "surface")
 SPHERE, CIRCLE, SURFACE = range(3)
-MOST_THROWS = 1000  # for the compass's error, where hardly any will do
+MOST_TRIES = 1000  # bounds the rejection sampling of the compass's error
 
 
 @record
-class Beacon:
-    """The design."""
+class NavigationParams:
+    """Fixed parameters."""
 
-    has_origin: bool  # or else it is where compasses point
+    has_origin: bool  # otherwise the origin is the compass's current target
     x: float
     y: float
     z: float
@@ -36,11 +36,11 @@ class Beacon:
     most_error: float
 
 
-def prepare(navigation: xml.NavigationDecorator, _: xml.Mission) -> Decoration:
-    """Make it data."""
+def prepare(navigation: xml.NavigationDecorator, _: xml.Mission) -> CompiledDecorator:
+    """Compile the element."""
     target, state = navigation.target, block_state(navigation.target.block)
-    design = Storage.single(
-        Beacon,
+    params = Storage.single(
+        NavigationParams,
         has_origin=target.origin is not None,
         **{axis: getattr(target.origin, axis, 0) for axis in "xyz"},
         nearest=target.min_radius,
@@ -51,30 +51,32 @@ def prepare(navigation: xml.NavigationDecorator, _: xml.Mission) -> Decoration:
         most_error=navigation.max_randomized_distance * navigation.randomize_compass_location,
     )
     stock = Stock(frozenset([state]))
-    return Decoration(element=navigation, design=design, build=_build, varies=True, stock=stock)
+    return CompiledDecorator(
+        element=navigation, params=params, build=_build, varies=True, stock=stock
+    )
 
 
 @kernel
-def _build(episode: Episode, beacon: Beacon, _: Word, _space: Rows[Int32]) -> None:
+def _build(episode: Episode, params: NavigationParams, _: Word, _space: Rows[Int32]) -> None:
     world, spawn = episode.world, episode.compass
-    x, y, z = (beacon.x, beacon.y, beacon.z) if beacon.has_origin else (spawn.x, spawn.y, spawn.z)
-    dx, dy, dz = _offset(world, beacon)
+    x, y, z = (params.x, params.y, params.z) if params.has_origin else (spawn.x, spawn.y, spawn.z)
+    dx, dy, dz = _offset(world, params)
     cell = math.floor(x + dx), math.floor(y + dy), math.floor(z + dz)
-    if beacon.placement == SURFACE:
+    if params.placement == SURFACE:
         cell = cell[0], _ground_at(world, cell[0], cell[2]), cell[2]
-    draw_block(world, cell, beacon.state, 0)
+    draw_block(world, cell, params.state, 0)
     if not world.overflow:
-        off_x, off_z = _compass_error(world, beacon)
+        off_x, off_z = _compass_error(world, params)
         mark(spawn, Point((x + dx + off_x) // 1, float(cell[1]), (z + dz + off_z) // 1), 0)
 
 
 @inlined
-def _offset(world: World, beacon: Beacon) -> Point:
-    """Even along x, and not round the circle or the sphere."""
-    radius = int(between(world, beacon.nearest, beacon.farthest))
+def _offset(world: World, params: NavigationParams) -> Point:
+    """A random offset from the origin: uniform in x, not over the circle or the sphere."""
+    radius = int(between(world, params.nearest, params.farthest))
     dx = between(world, -radius, radius)
     span = math.sqrt(max(radius**2 - dx**2, 0))
-    dy = between(world, -span, span) if beacon.placement == SPHERE else 0.0
+    dy = between(world, -span, span) if params.placement == SPHERE else 0.0
     return Point(dx, dy, math.copysign(math.sqrt(max(span**2 - dy**2, 0)), uniform(world) - 0.5))
 
 
@@ -87,11 +89,11 @@ def _ground_at(world: World, x: int, z: int) -> int:
 
 
 @inlined
-def _compass_error(world: World, beacon: Beacon) -> tuple[float, float]:
-    """As in Malmo, it is in the square but *not* between the two distances."""
-    most = beacon.most_error
-    for _ in range(MOST_THROWS if most else 0):
+def _compass_error(world: World, params: NavigationParams) -> tuple[float, float]:
+    """A random (x, z) error. As in Malmo, it is in the square but *not* between the distances."""
+    most = params.most_error
+    for _ in range(MOST_TRIES if most else 0):
         dx, dz = between(world, -most, most), between(world, -most, most)
-        if not beacon.least_error <= math.hypot(dx, dz) <= most:
+        if not params.least_error <= math.hypot(dx, dz) <= most:
             return dx, dz
     return 0.0, 0.0

@@ -1,6 +1,6 @@
-"""MERGED: Drawings that come after a decorator that varies, and so are drawn again at each restart.
+"""A mission's decorators in order: those built once, and those rebuilt on every reset.
 
-All of a mission's decorators, in order: those that are built once, and those built each time.
+Drawings that follow a varying decorator are redrawn on every reset too.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -25,21 +25,32 @@ from oresund.sim.build.settling import find_circuits, settle
 from oresund.sim.build.shapes import FIGURE, STACK, Brush, Picture, paint
 from oresund.sim.build.terrain import VOID, flat_terrain
 from oresund.sim.capacity import Capacities, EpisodeBatch
-from oresund.sim.decorators.base import Decoration, Stock, pooled
+from oresund.sim.decorators.base import CompiledDecorator, Stock, pooled
 from oresund.sim.decorators.dispatch import build_decorator, rebuild_decorators, update_decorators
 from oresund.sim.observations.perception import subgoals_of
 from oresund.sim.state import DecoratorEntry, Episode, Marker, Word
 
+_MODULES = {  # imported lazily, since some build tables on import
+    xml.MazeDecorator: "maze",
+    xml.ClassroomDecorator: "classroom",
+    xml.AnimationDecorator: "animation",
+    xml.MovingTargetDecorator: "moving_target",
+    xml.SnakeDecorator: "snake",
+    xml.BuildBattleDecorator: "build_battle",
+    xml.NavigationDecorator: "navigation",
+}
+_CLEARED_FIELDS = ("copied", "completed", "decorating", "next_decorator")  # `Episode` fields
+
 
 @record
-class Wiring:
+class CircuitCells:
     """The cells in which drawings have put rails or circuits."""
 
     cells: Rows[int]  # x, y, z and the state of each
 
 
-def stock_of(sketch: Sketch) -> Stock:
-    """All that is in it."""
+def content_of(sketch: Sketch) -> Stock:
+    """Everything that a sketch adds to a world."""
     strokes, figures = sketch.strokes, sketch.figures
     blocks, stacks = strokes[strokes["shape"] < FIGURE], strokes[strokes["shape"] == STACK]
     # A container's stacks follow its own stroke.
@@ -54,19 +65,25 @@ def stock_of(sketch: Sketch) -> Stock:
     )
 
 
-def redrawn(parts: Sequence[Sketch | Decoration], blame: xml.Element) -> Iterator[Decoration]:
-    """These, with each sketch as a decoration; and then what settles the sketches' circuits."""
+def redrawn(
+    parts: Sequence[Sketch | CompiledDecorator], blame: xml.Element
+) -> Iterator[CompiledDecorator]:
+    """The parts, with each sketch as a decorator, then one that settles the sketches' circuits."""
     wired = []
     for part in parts:
-        if isinstance(part, Decoration):
+        if isinstance(part, CompiledDecorator):
             yield part
             continue
-        stock = stock_of(part)
-        yield Decoration(element=blame, design=part.picture, build=_draw, varies=False, stock=stock)
+        stock = content_of(part)
+        yield CompiledDecorator(
+            element=blame, params=part.picture, build=_draw, varies=False, stock=stock
+        )
         wired += [part] if np.any(BLOCK_FLAGS[list(stock.states)] & (CIRCUIT | RAIL)) else []
     if wired:
-        wiring = Storage.single(Wiring, cells=find_circuits(_drawn_alone(wired), blame)[0])
-        yield Decoration(element=blame, design=wiring, build=_settle, varies=False, stock=Stock())
+        circuits = Storage.single(CircuitCells, cells=find_circuits(_drawn_alone(wired), blame)[0])
+        yield CompiledDecorator(
+            element=blame, params=circuits, build=_settle, varies=False, stock=Stock()
+        )
 
 
 def _drawn_alone(sketches: list[Sketch]) -> EpisodeBatch:
@@ -83,25 +100,13 @@ def _draw(episode: Episode, picture: Picture, _: Word, _space: Rows[Int32]) -> N
 
 
 @kernel
-def _settle(episode: Episode, wiring: Wiring, _: Word, _space: Rows[Int32]) -> None:
+def _settle(episode: Episode, circuits: CircuitCells, _: Word, _space: Rows[Int32]) -> None:
     if reserve(episode.world, 0, 0, 0, 0):
-        settle(episode.world, wiring.cells.reshape(-1, 4))  # type: ignore[attr-defined]
-
-
-_MODULES = {  # imported when wanted, since some build tables
-    xml.MazeDecorator: "maze",
-    xml.ClassroomDecorator: "classroom",
-    xml.AnimationDecorator: "animation",
-    xml.MovingTargetDecorator: "moving_target",
-    xml.SnakeDecorator: "snake",
-    xml.BuildBattleDecorator: "build_battle",
-    xml.NavigationDecorator: "navigation",
-}
-_FRESH = ("copied", "completed", "decorating", "next_decorator")  # fields of an `Episode`
+        settle(episode.world, circuits.cells.reshape(-1, 4))  # type: ignore[attr-defined]
 
 
 def merged(decorators: Iterable[xml.Decorator]) -> Iterator[xml.Decorator]:
-    """With each run of drawing decorators as one."""
+    """The decorators, with consecutive drawing decorators merged into one."""
     for are_drawings, run in groupby(decorators, lambda each: type(each) is xml.DrawingDecorator):
         group: list[Any] = list(run)
         if are_drawings and len(group) > 1:
@@ -110,9 +115,9 @@ def merged(decorators: Iterable[xml.Decorator]) -> Iterator[xml.Decorator]:
 
 
 class Decor:
-    """For a batch, all from the first that varies on are left for each restart to build.
+    """A mission's compiled decorators. A batch rebuilds from the first varying one on each reset.
 
-    `whole_stock` is all that they can bring, and `stock` the part that may come after `build`.
+    `all_content` is all that they can add, and `content` the part that may come after `build`.
     """
 
     def __init__(self, mission: xml.Mission, *, for_batch: bool) -> None:
@@ -123,42 +128,44 @@ class Decor:
             self.signs |= getattr(part, "signs", {})
         self._once = list(takewhile(lambda part: not (for_batch and _varies(part)), parts))
         later = list(redrawn(parts[len(self._once) :], mission.server.handlers))
-        self._pieces = [part for part in (*self._once, *later) if isinstance(part, Decoration)]
+        self._all = [part for part in (*self._once, *later) if isinstance(part, CompiledDecorator)]
         self.varies = bool(later)
-        if later and later[0].groundwork:
-            self._once.append(later[0].groundwork)
-        self.stock = pooled(each.stock for each in [*later, *(p for p in self._pieces if p.update)])
-        self.whole_stock = pooled(stock_of(p) if isinstance(p, Sketch) else p.stock for p in parts)
-        self._lists = [subgoals_of(mission, role) for role in range(len(mission.agents))]
-        self._lay_out(len(self._pieces) - len(later))
+        if later and later[0].static_drawing:
+            self._once.append(later[0].static_drawing)
+        self.stock = pooled(each.stock for each in [*later, *(p for p in self._all if p.update)])
+        self.whole_stock = pooled(
+            content_of(p) if isinstance(p, Sketch) else p.stock for p in parts
+        )
+        self._subgoals = [subgoals_of(mission, role) for role in range(len(mission.agents))]
+        self._lay_out(len(self._all) - len(later))
 
     def _lay_out(self, first_varying: int) -> None:
-        """Give `capacities` its fields of a `Capacities`, and `params` its fields of a `Plan`."""
-        pieces, word = self._pieces, dtype_of(Word).itemsize
-        words = [0, *accumulate(-(-dtype_of(each.memory).itemsize // word) for each in pieces)]
-        spaces = [0, *accumulate(each.workspace for each in pieces)]
-        subgoals = max([sum(map(len, self._lists)), *(each.subgoals for each in pieces)])
+        """Work out the decorators' fields of `Capacities` and of `MissionParams`."""
+        compiled, word = self._all, dtype_of(Word).itemsize
+        words = [0, *accumulate(-(-dtype_of(d.state_type).itemsize // word) for d in compiled)]
+        spaces = [0, *accumulate(each.workspace for each in compiled)]
+        subgoals = max([sum(map(len, self._subgoals)), *(each.subgoals for each in compiled)])
         self.capacities = {
             "decorator_states": words[-1],
             "workspace": spaces[-1],
             "subgoals": subgoals,
         }
         rows = [
-            (each.design.heads.ctypes.data, address_of(each.build), address_of(each.update), *place)
-            for each, *place in zip(pieces, words, spaces, spaces[1:], strict=False)
+            (each.params.heads.ctypes.data, address_of(each.build), address_of(each.update), *place)
+            for each, *place in zip(compiled, words, spaces, spaces[1:], strict=False)
         ]
-        self._rows = np.array(rows, dtype_of(DecoratorEntry))
+        self._entries = np.array(rows, dtype_of(DecoratorEntry))
         self.params = {
-            "pieces": self._rows,
+            "pieces": self._entries,
             "first_varying": first_varying,
             "rebuild": address_of(rebuild_decorators if self.varies else None),
-            "update": address_of(update_decorators if self._rows["update"].any() else None),
+            "update": address_of(update_decorators if self._entries["update"].any() else None),
         }
 
     def build(self, canvas: EpisodeBatch) -> None:
-        """Build into one world all that is not left for restarts."""
+        """Build, in one world, everything that is not rebuilt on reset."""
         self._clear(canvas)
-        rows = iter(self._rows)
+        rows = iter(self._entries)
         for part in self._once:
             if isinstance(part, Sketch):
                 part.draw(canvas)
@@ -166,66 +173,66 @@ class Decor:
                 _build(canvas, next(rows), part.element)
 
     def _clear(self, canvas: EpisodeBatch) -> None:
-        """Of what the last mission's decorators left in the episode; and list the subgoals."""
+        """Clear what the last mission's decorators left in the episode, and write the subgoals."""
         if (capacities := canvas.capacities._replace(**self.capacities)) != canvas.capacities:
             canvas.resize(capacities)
         episode, end = canvas.first, 0
         episode["start"]["tolerance"] = episode["world"]["protected"] = 0
-        for name in _FRESH:
+        for name in _CLEARED_FIELDS:
             episode[name] = 0
-        for agent, goals in zip(canvas.arrays["agents"][0], self._lists, strict=True):
+        for agent, goals in zip(canvas.arrays["agents"][0], self._subgoals, strict=True):
             agent["subgoal"], agent["end_subgoal"] = end, (end := end + len(goals))
         if end:
-            markers = [(g.x, g.y, g.z, g.tolerance) for goals in self._lists for g in goals]
+            markers = [(g.x, g.y, g.z, g.tolerance) for goals in self._subgoals for g in goals]
             canvas.arrays["subgoals"][0, :end] = np.array(markers, dtype_of(Marker))
 
     def pinned(self, episodes: EpisodeBatch) -> list[xml.Decorator]:
         """The mission's decorators, with the seeds that the first world has used for `random`."""
-        decorator_states = episodes.arrays["decorator_states"][0]
-        memories: dict[int, Any] = {}
-        for piece, first in zip(self._pieces, self._rows["memory"], strict=True):
-            memory = np.frombuffer(decorator_states[first:].tobytes(), dtype_of(piece.memory), 1)[0]
-            memories.setdefault(id(piece.element), memory)
+        buffer = episodes.arrays["decorator_states"][0]
+        states: dict[int, Any] = {}
+        for each, first in zip(self._all, self._entries["memory"], strict=True):
+            state = np.frombuffer(buffer[first:].tobytes(), dtype_of(each.state_type), 1)[0]
+            states.setdefault(id(each.element), state)
         decorators = self._mission.server.handlers.decorators
-        return [_pinned(each, memories.get(id(each))) for each in decorators]
+        return [_pinned(each, states.get(id(each))) for each in decorators]
 
 
 def _in_building_order(mission: xml.Mission) -> list[xml.Decorator]:
-    """A build battle draws nothing, and takes the structures as the others leave them."""
+    """Build battles go last: they draw nothing, and read the structures that the others leave."""
     decorators = mission.server.handlers.decorators
     return sorted(decorators, key=lambda each: isinstance(each, xml.BuildBattleDecorator))
 
 
-def _prepared(element: xml.Decorator, mission: xml.Mission) -> Sketch | Decoration:
+def _prepared(element: xml.Decorator, mission: xml.Mission) -> Sketch | CompiledDecorator:
     if isinstance(element, xml.DrawingDecorator):
         return Sketch(element.drawings)
     module = import_module(f"{__package__}.{_MODULES[type(element)]}")
-    decoration: Decoration = module.prepare(element, mission)
-    return decoration
+    decorator: CompiledDecorator = module.prepare(element, mission)
+    return decorator
 
 
-def _varies(part: Sketch | Decoration) -> bool:
-    return isinstance(part, Decoration) and part.varies
+def _varies(part: Sketch | CompiledDecorator) -> bool:
+    return isinstance(part, CompiledDecorator) and part.varies
 
 
-def _build(canvas: EpisodeBatch, piece: Any, blame: xml.Element) -> None:
+def _build(canvas: EpisodeBatch, entry: Any, blame: xml.Element) -> None:
     world = canvas.first["world"]
     random = world["random"]
-    build_decorator(canvas.first, piece)
+    build_decorator(canvas.first, entry)
     while world["overflow"]:
         grow_capacity_for(blame, canvas)
         world["random"] = random
-        build_decorator(canvas.first, piece)
+        build_decorator(canvas.first, entry)
 
 
-def _pinned(element: Any, memory: Any) -> Any:
+def _pinned(element: Any, state: Any) -> Any:
     if isinstance(element, xml.AnimationDecorator):
-        return replace(element, motion=_pinned(element.motion, memory))
+        return replace(element, motion=_pinned(element.motion, state))
     if isinstance(element, xml.ClassroomDecorator):
-        return replace(element, seed=str(np.int64(memory["dice"]["seed"]).astype(np.int32)))
+        return replace(element, seed=str(np.int64(state["rng"]["seed"]).astype(np.int32)))
     seeds = {
-        name: int(memory[dice]["seed"])
-        for name, dice in (("seed", "dice"), ("material_seed", "materials"))
+        name: int(state[field]["seed"])
+        for name, field in (("seed", "rng"), ("material_seed", "material_rng"))
         if getattr(element, name, None) == RANDOM
     }
     return replace(element, **seeds)

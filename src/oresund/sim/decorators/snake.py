@@ -7,16 +7,16 @@ from oresund.game.state import World
 from oresund.kernels import Int32, Rows, inlined, kernel, record
 from oresund.kernels.storage import Storage
 from oresund.sim.build.shapes import draw_block, has_capacity_to_draw
-from oresund.sim.decorators.base import Decoration, Material, Stock, add_material, mark, pick
+from oresund.sim.decorators.base import CompiledDecorator, Material, Stock, add_material, mark, pick
 from oresund.sim.decorators.java_random import (
-    FRESH,
-    Dice,
-    Odds,
+    ANY_SEED,
+    JavaRandom,
+    Probability,
     next_float,
     next_int,
-    seed_both,
+    sample_probability,
     seed_of,
-    settle_odds,
+    seed_rngs,
 )
 from oresund.sim.state import Episode
 
@@ -25,15 +25,15 @@ CLEARED = 3  # blocks above and below each new one
 
 
 @record
-class Snake:
-    """The design."""
+class SnakeParams:
+    """Fixed parameters."""
 
     codes: Rows[Int32]
     fresh: Material
     stale: Material
-    turns: Odds
-    gaps: Odds
-    stairs: Odds
+    turns: Probability
+    gaps: Probability
+    stairs: Probability
     seed: int
     material_seed: int
     x: int
@@ -46,11 +46,11 @@ class Snake:
 
 
 @record
-class Head:
-    """The memory. The workspace is a ring of the cells behind it."""
+class SnakeState:
+    """Per-world state. The workspace is a ring buffer of the cells behind the head."""
 
-    dice: Dice
-    materials: Dice
+    rng: JavaRandom
+    material_rng: JavaRandom
     fresh: int
     stale: int
     turn_chance: float
@@ -60,27 +60,27 @@ class Head:
     y: int
     z: int
     heading: int
-    stairs: int  # left to climb; negative, to go down
+    stairs: int  # steps left to climb; negative when descending
     is_gap: bool
     waited: int  # ticks
     laid: int  # cells so far
 
 
-def prepare(snake: xml.SnakeDecorator, _: xml.Mission) -> Decoration:
-    """Make it data."""
+def prepare(snake: xml.SnakeDecorator, _: xml.Mission) -> CompiledDecorator:
+    """Compile the element."""
     codes: list[int] = []
     origin, seeds = snake.origin, (seed_of(snake.seed), seed_of(snake.material_seed))
-    odds = {
+    probabilities = {
         "turns": snake.turn_probability,
         "gaps": snake.gap_probability,
         "stairs": snake.stairs_probability,
     }
-    design = Storage.single(
-        Snake,
+    params = Storage.single(
+        SnakeParams,
         fresh=add_material(codes, snake.fresh_block),
         stale=add_material(codes, snake.stale_block),
         codes=codes,
-        **{name: (each.value, each.variance) for name, each in odds.items()},
+        **{name: (each.value, each.variance) for name, each in probabilities.items()},
         seed=seeds[0],
         material_seed=seeds[1],
         x=origin.x_origin,
@@ -91,33 +91,33 @@ def prepare(snake: xml.SnakeDecorator, _: xml.Mission) -> Decoration:
         period=snake.speed_in_ticks + 1,
         longest_stair=snake.max_stair_length,
     )
-    return Decoration(
+    return CompiledDecorator(
         element=snake,
-        design=design,
+        params=params,
         build=_build,
         update=_update,
-        memory=Head,
+        state_type=SnakeState,
         workspace=3 * (snake.max_length + 1),
-        varies=FRESH in seeds,
+        varies=ANY_SEED in seeds,
         stock=Stock(frozenset(codes)),
     )
 
 
 @kernel
-def _build(episode: Episode, snake: Snake, head: Head, _: Rows[Int32]) -> None:
-    seed_both(head.dice, head.materials, snake.seed, snake.material_seed, episode.world)
-    head.fresh = pick(head.materials, snake.fresh, snake.codes)
-    head.stale = pick(head.materials, snake.stale, snake.codes)
-    head.turn_chance = settle_odds(head.dice, snake.turns)
-    head.gap_chance = settle_odds(head.dice, snake.gaps)
-    head.stair_chance = settle_odds(head.dice, snake.stairs)
+def _build(episode: Episode, snake: SnakeParams, head: SnakeState, _: Rows[Int32]) -> None:
+    seed_rngs(head.rng, head.material_rng, snake.seed, snake.material_seed, episode.world)
+    head.fresh = pick(head.material_rng, snake.fresh, snake.codes)
+    head.stale = pick(head.material_rng, snake.stale, snake.codes)
+    head.turn_chance = sample_probability(head.rng, snake.turns)
+    head.gap_chance = sample_probability(head.rng, snake.gaps)
+    head.stair_chance = sample_probability(head.rng, snake.stairs)
     head.x, head.y, head.z, head.is_gap = snake.x, snake.y, snake.z, False
     head.heading = head.stairs = head.waited = head.laid = 0
     mark(episode.start, Point(float(snake.x), float(snake.y), float(snake.z)), 1)
 
 
 @kernel
-def _update(episode: Episode, snake: Snake, head: Head, ring: Rows[Int32]) -> None:
+def _update(episode: Episode, snake: SnakeParams, head: SnakeState, ring: Rows[Int32]) -> None:
     if head.waited + 1 < snake.period:
         head.waited += 1
     elif has_capacity_to_draw(episode.world, 2 * CLEARED + 2):
@@ -127,10 +127,10 @@ def _update(episode: Episode, snake: Snake, head: Head, ring: Rows[Int32]) -> No
 
 
 @inlined
-def _advance(snake: Snake, head: Head) -> None:
-    """There is never a gap after a gap, or on the way up."""
-    dice, (dx, dz), rise = head.dice, HEADINGS[head.heading], (head.stairs > 0) - (head.stairs < 0)
-    head.is_gap = not head.is_gap and rise <= 0 and next_float(dice) < head.gap_chance
+def _advance(snake: SnakeParams, head: SnakeState) -> None:
+    """Move the head one cell. A gap never follows a gap, and never comes while climbing."""
+    rng, (dx, dz), rise = head.rng, HEADINGS[head.heading], (head.stairs > 0) - (head.stairs < 0)
+    head.is_gap = not head.is_gap and rise <= 0 and next_float(rng) < head.gap_chance
     head.x, head.y, head.z, head.stairs = (
         head.x + dx,
         head.y + rise,
@@ -138,14 +138,14 @@ def _advance(snake: Snake, head: Head) -> None:
         head.stairs - rise,
     )
     head.y = snake.lowest if head.y < snake.lowest else min(head.y, snake.highest)
-    if not head.is_gap and next_float(dice) < head.stair_chance:
-        head.stairs = next_int(dice, 2 * snake.longest_stair + 1) - snake.longest_stair
-    if not head.is_gap and next_float(dice) < head.turn_chance:
-        head.heading = (head.heading + next_int(dice, 3) - 1) % len(HEADINGS)
+    if not head.is_gap and next_float(rng) < head.stair_chance:
+        head.stairs = next_int(rng, 2 * snake.longest_stair + 1) - snake.longest_stair
+    if not head.is_gap and next_float(rng) < head.turn_chance:
+        head.heading = (head.heading + next_int(rng, 3) - 1) % len(HEADINGS)
 
 
 @inlined
-def _lay(world: World, head: Head, ring: Rows[Int32]) -> None:
+def _lay(world: World, head: SnakeState, ring: Rows[Int32]) -> None:
     for dy in range(-CLEARED, CLEARED + 1):
         draw_block(
             world, (head.x, head.y + dy, head.z), AIR if dy or head.is_gap else head.fresh, 0

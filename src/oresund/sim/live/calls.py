@@ -1,7 +1,4 @@
-"""MERGED: The compiled calls that drive one world: queue a command, and run a tick and look.
-
-The arrays behind a `TickArguments`, and reading them from Python on every tick.
-"""
+"""The kernels that drive one live world from Python, and the buffers that they use."""
 
 from typing import Any
 
@@ -20,7 +17,8 @@ from oresund.sim.live.readings import Readings, take_readings
 from oresund.sim.state import Episode, StepResult
 from oresund.sim.step import step_worlds
 
-STALLED, OVERFLOWED, PAID, FINISHED = 1, 2, 4, 8  # what Python has to see to after a call
+STALLED, OVERFLOWED, PAID, FINISHED = 1, 2, 4, 8  # status bits that `run_tick` returns
+INITIAL_NUMBERS = 512  # the initial capacity of an agent's readings
 
 
 @record
@@ -38,7 +36,7 @@ class TickArguments:
 
 @kernel
 def queue_command(
-    console: TickArguments,
+    arguments: TickArguments,
     operation: int,
     verb: int,
     role: int,
@@ -47,8 +45,8 @@ def queue_command(
     b: float,
     c: float,
 ) -> bool:
-    """False if there is no room for it."""
-    episode = console.episode[0]
+    """Queue a parsed command. False if the world lacks the capacity for it."""
+    episode = arguments.episode[0]
     if not has_capacity(episode):
         return False
     command = send(episode, role, operation, a)
@@ -57,39 +55,36 @@ def queue_command(
 
 
 @kernel
-def play(console: TickArguments, ticking: bool, looking: bool) -> int:
-    """Run a tick, or the rest of one; then take readings for each agent that still plays."""
-    episode, status = console.episode[0], 0
+def run_tick(arguments: TickArguments, ticking: bool, reading: bool) -> int:
+    """Run or resume a tick, take each active agent's readings, and return the status bits."""
+    episode, status = arguments.episode[0], 0
     if ticking:
-        empty = console.nothing.reshape(1, 0)  # type: ignore[attr-defined]
-        console.counters[0], console.outcome[0].pending = 0, True
-        batch = console.episode
+        empty = arguments.nothing.reshape(1, 0)  # type: ignore[attr-defined]
+        arguments.counters[0], arguments.outcome[0].pending = 0, True
+        batch = arguments.episode
         call(
-            console.step,
-            (console.scratch, console.counters, batch, batch, empty, empty, console.outcome),
+            arguments.step,
+            (arguments.scratch, arguments.counters, batch, batch, empty, empty, arguments.outcome),
         )
-        if console.outcome[0].pending:
+        if arguments.outcome[0].pending:
             return STALLED
     for role in range(len(episode.agents)):
         if episode.agents[role].quit_handlers:
             status |= FINISHED
-        elif looking and not take_readings(episode, console.readings[role]):
+        elif reading and not take_readings(episode, arguments.readings[role]):
             status |= OVERFLOWED
     for earning in episode.earnings:
         status |= PAID * earning.paid
     return status
 
 
-FIRST_NUMBERS = 512  # of an agent's readings
-
-
 class TickBuffers:
-    """Joins one mission to one world. It serves for as long as both are used again."""
+    """The buffers for one mission in one world. They are reused for as long as both are."""
 
     def __init__(self, config: MissionConfig, builder: WorldBuilder) -> None:
         self.config, self.builder = config, builder
         reporters = config.reporters
-        lengths = {"cells": max(each.cell_count for each in reporters), "numbers": FIRST_NUMBERS}
+        lengths = {"cells": max(each.cell_count for each in reporters), "numbers": INITIAL_NUMBERS}
         self._readings = readings = Storage(Readings, len(reporters), lengths)
         senses = [each.senses.heads for each in reporters]
         readings.point("senses", np.concatenate(senses, dtype=senses[0].dtype))
@@ -102,18 +97,18 @@ class TickBuffers:
             outcome=np.zeros(1, dtype_of(StepResult)),
             readings=readings.heads,
         )
-        self.console: Any = self._storage.first
+        self.arguments: Any = self._storage.first
         # Indexing takes NumPy about as long as a tick takes, so it is done once.
         self._ticks = readings.heads["tick"]
         self._cells = list(readings.arrays["cells"])
         self._numbers = [row.data for row in readings.arrays["numbers"]]
 
-    def look(self) -> None:
-        """Take every agent's readings, with more room for them if they need it."""
-        while play(self.console, False, True) & OVERFLOWED:
+    def read_all(self) -> None:
+        """Take every agent's readings, growing the buffers if they overflow."""
+        while run_tick(self.arguments, False, True) & OVERFLOWED:
             self._readings.replace("numbers", np.tile(self._readings.arrays["numbers"], 2))
             self._numbers = [row.data for row in self._readings.arrays["numbers"]]
 
     def readings_of(self, role: int) -> tuple[memoryview, NDArray[Any], int]:
-        """Its numbers, its cells, and the tick at which they were taken."""
+        """An agent's numbers and grid cells, and the tick at which they were read."""
         return self._numbers[role], self._cells[role], self._ticks.item(role)

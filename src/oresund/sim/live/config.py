@@ -1,4 +1,4 @@
-"""All that can be worked out from a mission before there is a world to play it in."""
+"""The part of a live mission that can be compiled before there is a world."""
 
 from collections.abc import Sequence
 from functools import lru_cache, partial
@@ -18,11 +18,11 @@ from oresund.sim.rewards.compiler import compile_rules
 from oresund.sim.simulation import NO_STEP_LIMIT
 from oresund.sim.state import MissionParams
 
-KEPT_COMMANDS, LONGEST_KEPT = 4096, 256  # the second in characters
+KEPT_COMMANDS, LONGEST_KEPT = 4096, 256  # the parse cache's entries; characters per entry
 
 
 class Timing(NamedTuple):
-    """The game's races, for those who want them. These are fields of a `MissionParams`."""
+    """Optional imitation of the real game's timing noise. These are fields of `MissionParams`."""
 
     lag: int
     lag_jitter: int
@@ -30,35 +30,35 @@ class Timing(NamedTuple):
 
 
 class MissionConfig:
-    """A checked mission, with its drawings, rules and observation handlers made ready."""
+    """A validated mission, with its decorators, rules and observation handlers compiled."""
 
     def __init__(self, mission: xml.Mission, timing: Timing) -> None:
         refuse_unsupported(mission)
         self.mission, self.notes = mission, tuple(notes_on(mission))
-        self.decor = Decor(mission, for_batch=False)
+        self.decorators = Decor(mission, for_batch=False)
         self.rules = compile_rules(mission, stoppable=True)
         self.reporters = [Reporter(mission, role) for role in range(len(mission.agents))]
         self.turn_order = turn_order(mission.agents)
         self.chat_rules = [
-            (index, draft.role, ChatPattern(draft.description))
-            for index, draft in enumerate(self.rules.drafts)
-            if draft.trigger == rules.CHAT
+            (index, spec.role, ChatPattern(spec.description))
+            for index, spec in enumerate(self.rules.drafts)
+            if spec.trigger == rules.CHAT
         ]
         self.params = Storage.single(
             MissionParams,
             **self.rules.params,
-            **self.decor.params,
+            **self.decorators.params,
             **timing._asdict(),
             ticks_per_step=1,
             max_steps=NO_STEP_LIMIT,
         )
-        books = [Phrasebook(agent.handlers, role) for role, agent in enumerate(mission.agents)]
-        self._parse = partial(_parse, books)
-        self._parse_again = lru_cache(KEPT_COMMANDS)(self._parse)
+        parsers = [Phrasebook(agent.handlers, role) for role, agent in enumerate(mission.agents)]
+        self._parse = partial(_parse, parsers)
+        self._parse_cached = lru_cache(KEPT_COMMANDS)(self._parse)
 
     def parse(self, text: str, role: int, in_turn: bool) -> Parsed:
-        """Programs send the same few commands over and over, and some that are always refused."""
-        found = (self._parse if len(text) > LONGEST_KEPT else self._parse_again)(
+        """Parse a command. Results and refusals are cached: programs repeat a few commands."""
+        found = (self._parse if len(text) > LONGEST_KEPT else self._parse_cached)(
             text, role, in_turn
         )
         if isinstance(found, str):
@@ -66,10 +66,10 @@ class MissionConfig:
         return found
 
 
-def _parse(books: Sequence[Phrasebook], text: str, role: int, in_turn: bool) -> Parsed | str:
+def _parse(parsers: Sequence[Phrasebook], text: str, role: int, in_turn: bool) -> Parsed | str:
     """The command, or why Malmo would ignore it."""
     try:
-        return books[role].parse(text, in_turn)
+        return parsers[role].parse(text, in_turn)
     except LackingError:
         raise
     except OresundError as error:

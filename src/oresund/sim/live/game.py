@@ -1,4 +1,4 @@
-"""What lasts from one mission to the next."""
+"""A simulated game instance: the state that lasts from one mission to the next."""
 
 import random
 from collections.abc import Callable
@@ -16,13 +16,13 @@ from oresund.sim.live.mission_run import MissionRun
 from oresund.sim.live.slash import Records, Tell
 
 KEPT_CONFIGS = 8  # for programs that start the same few missions over and over
-# A new world starts with the room of the last, but not with what one flood of commands took.
+# A new world inherits the last one's capacities, but caps those that a command flood inflates.
 FLOODED, MOST_KEPT = ("items", "projectiles", "commands", "effects", "carts", "containers"), 1024
 MOST_KINDS_TOLD = 200  # so that a program that makes up commands cannot fill the memory
 
 
 class GameInstance:
-    """Stands in for one running Minecraft, which keeps its world for as long as missions let it.
+    """Simulates one running Minecraft, which reuses its world for as long as missions allow.
 
     `tell` gets each note once. With `saves`, a mission may name a saved world only in that folder.
     """
@@ -42,9 +42,9 @@ class GameInstance:
         self._configs: dict[int, MissionConfig] = {}  # by the mission's id, the latest last
         self._scratch = new_scratch()
         self._builder: WorldBuilder | None = None
-        self._wiring: TickBuffers | None = None
-        self._origins = WorldSource(self._tell, saves)
-        self._records = Records(0)
+        self._buffers: TickBuffers | None = None
+        self._world_source = WorldSource(self._tell, saves)
+        self._labels = Records(0)
 
     def start(self, mission: xml.Mission) -> MissionRun:
         """Begin a mission. Any that was running must not be played further."""
@@ -53,26 +53,26 @@ class GameInstance:
             self._configs[id(mission)] = config
             for stale in list(self._configs)[:-KEPT_CONFIGS]:
                 del self._configs[stale]
-            builder = self._stage_for(mission)
+            builder = self._builder_for(mission)
             self._builder = None  # a world that is half drawn is of no use to the next mission
-            builder.set_up(mission, config.decor)
+            builder.set_up(mission, config.decorators)
             self._builder = builder
         for note in config.notes:
             self._tell(note)
-        if not self._wiring or (self._wiring.config, self._wiring.builder) != (config, builder):
-            self._wiring = TickBuffers(config, builder)
-        return MissionRun(self._wiring, self._records, self._random, self._tell)
+        if not self._buffers or (self._buffers.config, self._buffers.builder) != (config, builder):
+            self._buffers = TickBuffers(config, builder)
+        return MissionRun(self._buffers, self._labels, self._random, self._tell)
 
-    def _stage_for(self, mission: xml.Mission) -> WorldBuilder:
-        if self._builder and self._origins.can_reuse(mission):
+    def _builder_for(self, mission: xml.Mission) -> WorldBuilder:
+        if self._builder and self._world_source.can_reuse(mission):
             return self._builder
         capacities = self._builder.episodes.capacities if self._builder else INITIAL_CAPACITIES
         capacities = capacities._replace(
             **{name: min(getattr(capacities, name), MOST_KEPT) for name in FLOODED}
         )
-        seed, records = self._random.getrandbits(62), Records(self._random.getrandbits(32))
-        builder = self._origins.new_builder(mission, capacities, self._scratch, records)
-        builder.world["sandbox"], self._records = True, records
+        seed, labels = self._random.getrandbits(62), Records(self._random.getrandbits(32))
+        builder = self._world_source.new_builder(mission, capacities, self._scratch, labels)
+        builder.world["sandbox"], self._labels = True, labels
         seed_world(builder.world, seed)
         return builder
 

@@ -1,7 +1,4 @@
-"""MERGED: Whose turn it is, and the key that proves it.
-
-One mission, from its first tick to its last.
-"""
+"""One live mission from its first tick to its last, and turn-taking among its agents."""
 
 import random
 from collections import Counter
@@ -20,22 +17,26 @@ from oresund.sim.live.calls import (
     PAID,
     STALLED,
     TickBuffers,
-    play,
     queue_command,
+    run_tick,
 )
 from oresund.sim.live.chat_log import RECENT_COMMANDS, ChatLog
-from oresund.sim.live.slash import Deed, Records, Scope, Tell, parse_slash
+from oresund.sim.live.slash import ParsedCommand, Records, Scope, Tell, parse_slash
 from oresund.sim.rewards import rules
 from oresund.sim.rewards.compiler import capacities_for_rules
 
 KEY_LENGTH = 5
+MOST_QUEUED = 100_000  # commands for one tick
+CHAT_VERB = verb_number("chat")
+_COUNTERS = ("command_count", "touch_count", "steps", "ticks_left", "sent_at", "last_due")
+_FLAGS = ("terminated", "truncated", "success", "restart")
 
 
 class Turns:
-    """Goes round the roles that take turns, skipping those that have finished."""
+    """Cycles through the turn-based roles, skipping those that have finished."""
 
-    def __init__(self, order: Sequence[int], chance: random.Random) -> None:
-        self._order, self._chance = order, chance
+    def __init__(self, order: Sequence[int], rng: random.Random) -> None:
+        self._order, self._rng = order, rng
         self._counts: Counter[int] = Counter()
         self._place, self._key = -1, ""  # no key means that the turn has been used
 
@@ -44,7 +45,7 @@ class Turns:
         return (self._counts[role], self._key) if self._key and self._holder() == role else None
 
     def use(self) -> None:
-        """The holder has sent its command."""
+        """Mark the turn as used: its holder has sent a command."""
         self._key = ""
 
     def pass_on(self, finished: Container[int]) -> None:
@@ -56,50 +57,40 @@ class Turns:
             self._place += 1
             if self._holder() not in finished:
                 self._counts[self._holder()] += 1
-                self._key = "".join(self._chance.choices(ascii_lowercase, k=KEY_LENGTH))
+                self._key = "".join(self._rng.choices(ascii_lowercase, k=KEY_LENGTH))
                 return
 
     def _holder(self) -> int:
         return self._order[self._place % len(self._order)]
 
 
-MOST_QUEUED = 100_000  # commands for one tick
-CHAT_VERB = verb_number("chat")
-_FRESH = ("command_count", "touch_count", "steps", "ticks_left", "sent_at", "last_due")
-_UNSET = ("terminated", "truncated", "success", "restart")
-
-
 class MissionRun:
     """Commands act before the next tick, and the observation after that tick shows them."""
 
     def __init__(
-        self,
-        wiring: TickBuffers,
-        records: Records,
-        chance: random.Random,
-        tell: Tell,
+        self, buffers: TickBuffers, labels: Records, rng: random.Random, tell: Tell
     ) -> None:
-        config, builder = wiring.config, wiring.builder
-        self._wiring, self._console = wiring, wiring.console
+        config, builder = buffers.config, buffers.builder
+        self._buffers, self._arguments = buffers, buffers.arguments
         self.mission, self.terrain, self.episodes = (
             config.mission,
             builder.terrain,
             builder.episodes,
         )
         self.ticks, self.over = 0, False
-        self._config, self._builder, self._records, self._tell = config, builder, records, tell
+        self._config, self._builder, self._labels, self._tell = config, builder, labels, tell
         self._endings: dict[int, str] = {}
         self._stops: dict[int, str] = {}  # the descriptions that `quit` has been given
         self._paid, self._queued = False, 0
-        self._said: list[tuple[int, str]] = []  # roles and their words, until the next tick
-        self._deeds: list[tuple[int, Deed]] = []
-        self.news = ChatLog(len(self.mission.agents))
-        self._turns = Turns(config.turn_order, chance)
-        self._scope = Scope(builder, records, self.mission, 0, chance, self.news.announce, tell)
+        self._said: list[tuple[int, str]] = []  # (role, chat message), until the next tick
+        self._slash_commands: list[tuple[int, ParsedCommand]] = []
+        self.chat_log = ChatLog(len(self.mission.agents))
+        self._turns = Turns(config.turn_order, rng)
+        self._scope = Scope(builder, labels, self.mission, 0, rng, self.chat_log.announce, tell)
         self._begin_episode()
         self._name_agents()
         self._turns.pass_on(())
-        wiring.look()
+        buffers.read_all()
 
     def _begin_episode(self) -> None:
         episodes, agents = self.episodes, len(self.mission.agents)
@@ -114,17 +105,17 @@ class MissionRun:
         by_role = episodes.arrays["earnings"].reshape(agents, -1)
         self._earnings = [(row, row.view(np.uint8)) for row in by_role]
         episode = episodes.first
-        for name in (*_FRESH, *_UNSET):
+        for name in (*_COUNTERS, *_FLAGS):
             episode[name] = 0
         episode["began"] = self._builder.world["tick"]
 
     def _name_agents(self) -> None:
-        """And forget whatever has gone since the world's last mission began."""
-        records, scope, agents = self._records, self._scope, self.mission.agents
-        if len(records.names) > len(agents) or records.tags or records.scores:
-            records.keep_only({int(scope.entity(each)["serial"]) for each in scope.everything()})
+        """Register the agents' names, and forget entities gone since the last mission began."""
+        labels, scope, agents = self._labels, self._scope, self.mission.agents
+        if len(labels.names) > len(agents) or labels.tags or labels.scores:
+            labels.keep_only({int(scope.entity(each)["serial"]) for each in scope.everything()})
         serials = self.episodes.arrays["living"][0, : len(agents)]["serial"].tolist()
-        records.names.update(zip(serials, (each.name for each in agents), strict=True))
+        labels.names.update(zip(serials, (each.name for each in agents), strict=True))
 
     def send(self, role: int, text: str, turn_key: str = "") -> None:
         """Queue a command. A turn's key may also come as the first word of `text`.
@@ -151,64 +142,64 @@ class MissionRun:
         if self._queued >= MOST_QUEUED:
             raise OresundError(f"more than {MOST_QUEUED:,} commands were sent within one tick.")
         verb, _, parameter = text.strip().partition(" ")
-        while not queue_command(self._console, *command[:-1]):
+        while not queue_command(self._arguments, *command[:-1]):
             self.episodes.grow_capacity()
         self._queued += 1
-        self.news.note(role, RECENT_COMMANDS, f"{verb.lower()} {parameter}")
+        self.chat_log.note(role, RECENT_COMMANDS, f"{verb.lower()} {parameter}")
         if in_turn:
             self._turns.use()
         if command.verb == CHAT_VERB:
             self._chat(role, parameter)
 
-    def _chat(self, role: int, words: str) -> None:
-        self._said.append((role, words))
-        if words.startswith("/"):
-            self._deeds.append((role, parse_slash(words)))
+    def _chat(self, role: int, message: str) -> None:
+        self._said.append((role, message))
+        if message.startswith("/"):
+            self._slash_commands.append((role, parse_slash(message)))
         else:
-            self.news.announce(f"<{self.mission.agents[role].name}> {words}")
+            self.chat_log.announce(f"<{self.mission.agents[role].name}> {message}")
 
     def advance(self) -> None:
         """Run one tick. Slash commands go by way of the server, so they act at its end."""
         if self.over:
             return
         if self._said:
-            self._pay_for_chat()
-        while (status := play(self._console, True, not self._deeds)) == STALLED:
+            self._reward_chat()
+        while (status := run_tick(self._arguments, True, not self._slash_commands)) == STALLED:
             self.episodes.grow_capacity()
-        if self._deeds or status & OVERFLOWED:
-            self._do_deeds()
-            self._wiring.look()
+        if self._slash_commands or status & OVERFLOWED:
+            self._run_slash_commands()
+            self._buffers.read_all()
         self.ticks, self._queued = self.ticks + 1, 0
-        self.news.due, self._paid = self.ticks + 1, bool(status & PAID)
+        self.chat_log.next_tick, self._paid = self.ticks + 1, bool(status & PAID)
         if status & FINISHED:
             self._note_endings()
         if self._config.turn_order:
             self._turns.pass_on(self._endings)
 
-    def _pay_for_chat(self) -> None:
-        for speaker, words in self._said:
+    def _reward_chat(self) -> None:
+        for speaker, message in self._said:
             for index, role, pattern in self._config.chat_rules:
-                if role == speaker and pattern.matches(words):
+                if role == speaker and pattern.matches(message):
                     rules.fire(self.episodes.first, index, 1)
         self._said.clear()
 
-    def _do_deeds(self) -> None:
-        deeds, self._deeds = self._deeds, []
-        for role, deed in deeds:
-            deed(self._scope._replace(sender=role))
+    def _run_slash_commands(self) -> None:
+        commands, self._slash_commands = self._slash_commands, []
+        for role, command in commands:
+            command(self._scope._replace(sender=role))
 
     def _note_endings(self) -> None:
         ended = np.flatnonzero(self.episodes.arrays["memories"][0]["ended"]).tolist()
-        drafts = [self._config.rules.drafts[index] for index in ended]
-        for role in {draft.role for draft in drafts} - self._endings.keys():
-            codes = [draft.description for draft in drafts if draft.role == role]
+        specs = [self._config.rules.drafts[index] for index in ended]
+        for role in {spec.role for spec in specs} - self._endings.keys():
+            codes = [spec.description for spec in specs if spec.role == role]
             self._endings[role] = ";".join(filter(None, [*codes, self._stops.get(role)]))
         self.over = len(self._endings) == len(self.mission.agents)
 
     def quit(self, role: int, description: str) -> None:
         """End one agent's mission from outside. Any others learn of it in the next tick."""
-        for index, draft in enumerate(self._config.rules.drafts):
-            if draft.trigger == rules.OUTSIDE and draft.role == role and role not in self._endings:
+        for index, spec in enumerate(self._config.rules.drafts):
+            if spec.trigger == rules.OUTSIDE and spec.role == role and role not in self._endings:
                 rules.fire(self.episodes.first, index, 1)
                 self._stops[role] = description
                 self._note_endings()
@@ -230,21 +221,21 @@ class MissionRun:
 
     def observation(self, role: int) -> str:
         """Malmo's JSON for the last tick at the end of which the agent was still playing."""
-        numbers, cells, tick = self._wiring.readings_of(role)
+        numbers, cells, tick = self._buffers.readings_of(role)
         return self._config.reporters[role].write(numbers, cells, tick, self)
 
-    # The rest is a reporter's `Context`.
+    # The remaining methods implement the reporters' `Context`.
 
     def name_of(self, serial: int, kind: int) -> str:
-        """An agent's name, a name that a command has given, or else that of its kind."""
-        return self._records.names.get(serial) or KIND_NAMES[kind]
+        """An entity's name: an agent's, one that a command has given, or else its kind's."""
+        return self._labels.names.get(serial) or KIND_NAMES[kind]
 
     def id_of(self, serial: int) -> str:
-        """A UUID."""
-        return self._records.id_of(serial)
+        """An entity's UUID."""
+        return self._labels.id_of(serial)
 
     def sign_at(self, cell: Cell) -> Sequence[str]:
-        """The lines that were drawn on it."""
+        """The lines of the sign in a cell."""
         return self._builder.signs.get(cell, ())
 
     def turn_of(self, role: int) -> tuple[int, str] | None:

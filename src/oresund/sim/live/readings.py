@@ -33,29 +33,29 @@ from oresund.sim.observations.perception import (
 from oresund.sim.state import Episode, Senses, Sensor
 
 ENTITY_NUMBERS, STATS_NUMBERS = 12, 18
-MISSED, BLOCK, ENTITY = range(3)  # what a ray has met
-MOST_FIXED_NUMBERS = 4 + 2 * (INVENTORY_SLOTS + CHEST_SLOTS)  # of any sensor but a range
+MISSED, BLOCK, ENTITY = range(3)  # what a ray hit
+MOST_FIXED_NUMBERS = 4 + 2 * (INVENTORY_SLOTS + CHEST_SLOTS)  # any sensor but ENTITIES
 
 
 @record
 class Readings:
-    """Each sensor but a grid adds to `numbers`, in turn."""
+    """One agent's raw observation. Each sensor except a grid appends to `numbers`, in order."""
 
     senses: Ref[Senses]
     cells: Rows[Float32]  # the grids' block ids
     numbers: Rows[float]
-    count: int  # of those
-    tick: int  # of the mission
+    count: int  # the numbers in use
+    tick: int  # since the mission began
 
 
 @kernel
 def take_readings(episode: Episode, readings: Readings) -> bool:
-    """False if `numbers` is too short."""
+    """Read all of an agent's sensors. False if `numbers` is too short."""
     world = episode.world
-    crowd = world.living_count + world.item_count + world.cart_count + world.projectile_count
+    total = world.living_count + world.item_count + world.cart_count + world.projectile_count
     readings.count, readings.tick = 0, world.tick - episode.began
     for sensor in readings.senses.sensors:
-        most = 1 + ENTITY_NUMBERS * crowd if sensor.kind == vector.ENTITIES else MOST_FIXED_NUMBERS
+        most = 1 + ENTITY_NUMBERS * total if sensor.kind == vector.ENTITIES else MOST_FIXED_NUMBERS
         if readings.count + most > len(readings.numbers):
             return False
         _read(episode, readings, sensor)
@@ -104,7 +104,7 @@ def _put3(readings: Readings, a: float, b: float, c: float) -> None:
 
 @inlined
 def _subgoal(episode: Episode, role: int, readings: Readings) -> None:
-    """Whether one is left; if so its number, the turn to face it, how many are left, and where."""
+    """Append whether a subgoal is left; if so its index, yaw delta, count left and position."""
     index, turn = next_subgoal(episode, role)
     _put(readings, 0 if index == NO_SUBGOAL else 1)
     if index != NO_SUBGOAL:
@@ -136,20 +136,20 @@ def _entity(entity: Entity, readings: Readings) -> None:
 
 @kernel
 def _entities(world: World, sensor: Sensor, readings: Readings) -> None:
-    """How many, and then each."""
-    tally = readings.count
+    """Append the number of entities in range, and then each of them."""
+    count_at = readings.count
     _put(readings, 0)
     for group in range(GROUPS):
         entities, count = group_of(world, group)
         for slot in range(count):
             if is_in_range(world.living[sensor.role], entities[slot], sensor):
-                readings.numbers[tally] += 1
+                readings.numbers[count_at] += 1
                 _entity(entities[slot], readings)
 
 
 @kernel
 def _ray(world: World, role: int, readings: Readings) -> None:
-    """What it meets, how far off and whether that is in reach; then the entity or the block."""
+    """Append the hit's type, distance and whether it is in reach; then the entity or the block."""
     seen, body = line_of_sight(world, role), world.living[role]
     distance, reaches = seen.share * RAY_LENGTH, reaches_of(world.players[role])
     if seen.slot != NOBODY:
@@ -167,7 +167,7 @@ def _ray(world: World, role: int, readings: Readings) -> None:
 
 @kernel
 def _inventory(world: World, sensor: Sensor, readings: Readings) -> None:
-    """The slot in hand, and the kind and size of a container in view; then each stack."""
+    """Append the held slot, the kind and size of any container in view, and then each stack."""
     role, slots, kind, size, container = int(sensor.role), int(sensor.x1), 0, 0, NOBODY
     if slots == INVENTORY_SLOTS:
         seen = line_of_sight(world, role)

@@ -1,4 +1,4 @@
-"""What one chunk of a save holds: a column of blocks 16 wide, and all that is in it."""
+"""Decodes a saved chunk: a 16x16 column of blocks, with its entities, tile entities and ticks."""
 
 import json
 from collections.abc import Iterator
@@ -29,26 +29,26 @@ from oresund.mission.flat_world import WORLD_HEIGHT
 from oresund.mission.vocabulary import BLOCK_IDS
 from oresund.sim.build.drawing import DEFAULT_SPAWN
 from oresund.sim.decorators.base import Stock, pooled
-from oresund.sim.live.slash.data_tags import Goods, stock_of_goods
+from oresund.sim.live.slash.data_tags import ItemStack, content_in
 from oresund.sim.live.slash.nbt import number_in
-from oresund.sim.saves.entities import Resident, kind_named, residents_in, stacks_in
+from oresund.sim.saves.entities import SavedEntity, entities_in, kind_named, stacks_in
 from oresund.sim.saves.files import Tag
 from oresund.sim.saves.level import version_of
 
 CHUNK = 1 << CHUNK_BITS
 SIGN_KEYS = ("Text1", "Text2", "Text3", "Text4")
-HIGHEST_PRIORITY, LONGEST_WAIT = -3, 1_000_000  # of a block tick; ticks
+HIGHEST_PRIORITY, LONGEST_WAIT = -3, 1_000_000  # of a scheduled block tick; the wait is in ticks
 
-# What each saved state becomes. A liquid is set flowing again by its block tick.
+# Maps saved block states to Oresund's. A liquid is set flowing again by its block tick.
 _STATES = np.arange(STATES, dtype=np.uint16)
 _STATES[BLOCK_FLAGS & LIQUID != 0] |= STILL
 _STATES[~np.isin(_STATES >> 4, list(BLOCK_IDS.values())) | (_STATES >> 4 == AIR)] = AIR
-_UNKNOWN = np.flatnonzero(_STATES == AIR)[-1]  # a state of no block
+_UNKNOWN = np.flatnonzero(_STATES == AIR)[-1]  # a state that no block has
 
 
 @dataclass
 class Chunk:
-    """All of it but its bricks."""
+    """Everything in a chunk except its bricks."""
 
     stock: Stock = field(default_factory=Stock)
     block_flags: int = 0
@@ -56,15 +56,15 @@ class Chunk:
     live_bricks: int = 0
     crops: list[Cell] = field(default_factory=list)
     ticks: list[tuple[Cell, int, int]] = field(default_factory=list)  # with delay and priority
-    containers: dict[Cell, dict[int, Goods]] = field(default_factory=dict)
+    containers: dict[Cell, dict[int, ItemStack]] = field(default_factory=dict)
     signs: dict[Cell, tuple[str, ...]] = field(default_factory=dict)
     spawners: dict[Cell, int] = field(default_factory=dict)  # the kind of mob
-    residents: list[Resident] = field(default_factory=list)
+    entities: list[SavedEntity] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
 def decode_chunk(tag: Tag, x: int, z: int) -> tuple[Chunk, NDArray[np.uint16]]:
-    """And its bricks, in the order of `Scene.chunk_bricks`."""
+    """A chunk and its bricks, in the order of `Scene.chunk_bricks`."""
     version_of(tag)
     level, chunk = tag["Level"], Chunk()
     if (level["xPos"], level["zPos"]) != (x, z):
@@ -72,32 +72,32 @@ def decode_chunk(tag: Tag, x: int, z: int) -> tuple[Chunk, NDArray[np.uint16]]:
     states = _states_in(level.get("Sections", ()), chunk.notes)
     halves = states.reshape(2, BRICK, 2, BRICK, -1, BRICK)
     bricks = halves.transpose(0, 2, 4, 1, 3, 5).reshape(-1, BRICK_CELLS)
-    _survey(chunk, states, bricks, (x * CHUNK, 0, z * CHUNK))
-    for cell, each in _own(level.get("TileTicks", ()), x, z):
+    _summarise(chunk, states, bricks, (x * CHUNK, 0, z * CHUNK))
+    for cell, each in _within_chunk(level.get("TileTicks", ()), x, z):
         delay = int(number_in(each["t"], 1, LONGEST_WAIT)) - 1  # the game counts the next tick as 1
         chunk.ticks.append((cell, delay, int(number_in(each.get("p"), HIGHEST_PRIORITY, 0))))
-    for cell, each in _own(level.get("TileEntities", ()), x, z):
-        _add_fixture(chunk, cell, each)
-    chunk.residents += residents_in(level.get("Entities", ()), chunk.notes)
-    chunk.stock = pooled([chunk.stock, *_stocks_in(chunk, states)])
+    for cell, each in _within_chunk(level.get("TileEntities", ()), x, z):
+        _add_tile_entity(chunk, cell, each)
+    chunk.entities += entities_in(level.get("Entities", ()), chunk.notes)
+    chunk.stock = pooled([chunk.stock, *_contents_in(chunk, states)])
     return chunk, bricks
 
 
-def _stocks_in(chunk: Chunk, states: NDArray[np.uint16]) -> Iterator[Stock]:
-    """Those of all but its blocks."""
-    kinds = frozenset(each.kind for each in chunk.residents)
+def _contents_in(chunk: Chunk, states: NDArray[np.uint16]) -> Iterator[Stock]:
+    """What a chunk's entities, spawners and containers add to a world."""
+    kinds = frozenset(each.kind for each in chunk.entities)
     yield Stock(kinds=kinds, spawned=frozenset(chunk.spawners.values()))
-    yield stock_of_goods(goods for each in chunk.residents for goods in each.goods)
+    yield content_in(stack for each in chunk.entities for stack in each.stacks)
     for (x, y, z), stacks in chunk.containers.items():
         state = states[x % CHUNK, z % CHUNK, y]
         if BLOCK_FLAGS[state] & CONTAINER:
-            yield stock_of_goods(stacks.values(), in_dispenser=state >> 4 == DISPENSER)
+            yield content_in(stacks.values(), in_dispenser=state >> 4 == DISPENSER)
         else:
             chunk.notes.append("the save's furnaces and brewing stands are empty.")
 
 
 def _states_in(sections: list[Tag], notes: list[str]) -> NDArray[np.uint16]:
-    """As `[x, z, y]`."""
+    """A chunk's block states, indexed `[x, z, y]`."""
     saved = np.zeros((WORLD_HEIGHT // CHUNK, CHUNK**3), np.uint16)
     for section in sections:
         states = section["Blocks"].view(np.uint8).astype(np.uint16) << 4 | _nibbles(section["Data"])
@@ -114,7 +114,7 @@ def _nibbles(packed: NDArray[np.int8]) -> NDArray[np.uint8]:
     return np.stack([pairs & 15, pairs >> 4], 1).ravel()
 
 
-def _survey(
+def _summarise(
     chunk: Chunk, states: NDArray[np.uint16], bricks: NDArray[np.uint16], corner: Cell
 ) -> None:
     counts = np.bincount(states.ravel(), minlength=STATES)
@@ -129,16 +129,16 @@ def _survey(
         chunk.crops = list(map(tuple, cells.tolist()))
 
 
-def _own(tags: list[Tag], chunk_x: int, chunk_z: int) -> Iterator[tuple[Cell, Tag]]:
-    """With their cells. The game also saves with a chunk the ticks of its neighbours' edges."""
+def _within_chunk(tags: list[Tag], chunk_x: int, chunk_z: int) -> Iterator[tuple[Cell, Tag]]:
+    """The tags within a chunk, with their cells. The game also saves neighbours' edge ticks."""
     for tag in tags:
         x, y, z = (int(tag[axis]) for axis in "xyz")
         if (x >> CHUNK_BITS, z >> CHUNK_BITS) == (chunk_x, chunk_z) and 0 <= y < WORLD_HEIGHT:
             yield (x, y, z), tag
 
 
-def _add_fixture(chunk: Chunk, cell: Cell, tag: Tag) -> None:
-    """These are told by their keys, since their ids changed in 1.11."""
+def _add_tile_entity(chunk: Chunk, cell: Cell, tag: Tag) -> None:
+    """Add a tile entity. Its type is inferred from its keys, since the ids changed in 1.11."""
     if tag.get("Items"):
         stacks = stacks_in(tag["Items"], chunk.notes).items()
         chunk.containers[cell] = {slot: each for slot, each in stacks if 0 <= slot < CHEST_SLOTS}
@@ -156,11 +156,11 @@ def _add_fixture(chunk: Chunk, cell: Cell, tag: Tag) -> None:
 
 def _line_of(text: str) -> str:
     with suppress(ValueError):  # before 1.8 it was plain text, and some of that survives
-        return _words_in(json.loads(text))
+        return _plain_text(json.loads(text))
     return text
 
 
-def _words_in(part: Any) -> str:
+def _plain_text(part: Any) -> str:
     if isinstance(part, dict):
-        return _words_in([part.get("text"), part.get("extra")])
-    return "".join(map(_words_in, part)) if isinstance(part, list) else str(part or "")
+        return _plain_text([part.get("text"), part.get("extra")])
+    return "".join(map(_plain_text, part)) if isinstance(part, list) else str(part or "")

@@ -1,4 +1,4 @@
-"""A save's entities and stacks. Where a command would refuse what Oresund lacks, these note it."""
+"""A save's entities and item stacks. What Oresund lacks gets a note here, not an error."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -9,12 +9,19 @@ from oresund.game.data.mobs import FALLING_BLOCK, ITEM, KIND_NAMES, MELEE, MOB_P
 from oresund.game.geometry import Point
 from oresund.mission.values import WORLD_RADIUS
 from oresund.sim.live.slash.arguments import plain_name
-from oresund.sim.live.slash.data_tags import ENTITY_KEYS, Edit, Goods, edits_in, goods_in, goods_on
+from oresund.sim.live.slash.data_tags import (
+    ENTITY_KEYS,
+    Edit,
+    ItemStack,
+    dropped_stacks,
+    edits_in,
+    stack_of,
+)
 from oresund.sim.live.slash.nbt import compounds_in, number_in
 from oresund.sim.live.slash.selectors import KIND_IDS
 from oresund.sim.saves.files import Tag
 
-SLOWEST = 1e-9  # blocks a tick: the game lets a resting item's speed dwindle for ever
+SLOWEST = 1e-9  # blocks per tick: in the game a resting item's speed decays but never reaches 0
 _KINDS = {  # by id, from 1.11 on and before
     **KIND_IDS,
     **{name.lower(): kind for kind, name in enumerate(KIND_NAMES) if name},
@@ -23,45 +30,47 @@ _KINDS = {  # by id, from 1.11 on and before
 _OFF_WHEN_ZERO = ("NoGravity", "CustomName")  # which would otherwise ground a ghast, or unname it
 
 
-class Resident(NamedTuple):
-    """An entity, as it is to be made."""
+class SavedEntity(NamedTuple):
+    """A saved entity, ready to be spawned."""
 
     kind: int
     at: Point
     wild: bool  # it may despawn
     edits: list[Edit]
-    goods: list[Goods]  # of a dropped item
+    stacks: list[ItemStack]  # what it is, if it is a dropped item
 
 
 def point_in(value: Any) -> Point:
-    """From a list of three numbers."""
+    """A list of three numbers as a point, clamped to the world border."""
     return Point(*(number_in(each, -WORLD_RADIUS, WORLD_RADIUS) for each in value))
 
 
 def kind_named(name: object) -> int:
-    """0 for one that Oresund does not make from a tag."""
+    """The entity kind with this id, or 0 if Oresund cannot make it from a tag."""
     kind = _KINDS.get(plain_name(name), 0)
     return 0 if kind in (PLAYER, FALLING_BLOCK) else kind
 
 
-def residents_in(tags: Iterable[Tag], notes: list[str]) -> Iterator[Resident]:
-    """Riders come too, but dismounted."""
+def entities_in(tags: Iterable[Tag], notes: list[str]) -> Iterator[SavedEntity]:
+    """The entities in a list of tags. Riders are included, but dismounted."""
     for tag in tags:
         name, kind = plain_name(tag.get("id"))[:40], kind_named(tag.get("id"))
         known = _known_part(tag, notes) if kind else {}
         if not kind:
             notes.append(f"the save's entities of the kind {name!r} are left out.")
-        elif kind != ITEM or goods_in(known.get("Item", {})).amount:
+        elif kind != ITEM or stack_of(known.get("Item", {})).amount:
             kept = tag.get("PersistenceRequired") or "CustomName" in known
             wild = bool(MOB_PROPERTIES["ai_type"][kind] >= MELEE and not kept)
-            yield Resident(kind, point_in(tag["Pos"]), wild, edits_in(known), goods_on(known))
-        yield from residents_in(
+            yield SavedEntity(
+                kind, point_in(tag["Pos"]), wild, edits_in(known), dropped_stacks(known)
+            )
+        yield from entities_in(
             compounds_in(tag.get("Passengers", [tag["Riding"]] if "Riding" in tag else [])), notes
         )
 
 
 def _known_part(tag: Tag, notes: list[str]) -> Tag:
-    """Without the game's book-keeping, and with the keys of 1.8 renamed."""
+    """A tag without the game's book-keeping keys, and with the keys of 1.8 renamed."""
     held = compounds_in(tag.get("Equipment"))
     older = {"HandItems": held[:1], "ArmorItems": held[1:]}
     tag = {**older, **tag, **({"Health": tag["HealF"]} if "HealF" in tag else {})}
@@ -81,17 +90,17 @@ def _known_part(tag: Tag, notes: list[str]) -> Tag:
     return known
 
 
-def stacks_in(tags: Iterable[Tag], notes: list[str]) -> dict[int, Goods]:
-    """By slot."""
-    return {int(each["Slot"]): goods_in(_known_stack(each, notes)) for each in tags}
+def stacks_in(tags: Iterable[Tag], notes: list[str]) -> dict[int, ItemStack]:
+    """The item stacks in a list of tags, by slot."""
+    return {int(each["Slot"]): stack_of(_known_stack(each, notes)) for each in tags}
 
 
 def _known_stack(tag: Tag, notes: list[str]) -> Tag:
-    """As it is; or else without its own tag; or else nothing."""
+    """A stack's tag if it is supported; failing that, without its own `tag`; or else empty."""
     name = plain_name(tag.get("id"))[:40]
     for attempt, loss in ((tag, ""), ({**tag, "tag": {}}, "lose their tags"), ({}, "are left out")):
         with suppress(OresundError):
-            goods_in(attempt)
+            stack_of(attempt)
             notes += [f"some of the save's items of the kind {name!r} {loss}."] if loss else []
             break
     return attempt

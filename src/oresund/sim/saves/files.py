@@ -16,9 +16,9 @@ from oresund.errors import OresundError
 from oresund.sim.saves.paths import real_path
 
 SECTOR, REGION_BITS = 4096, 5  # bytes; a region is 32 chunks square
-MOST_UNPACKED = 8 << 20  # bytes of one chunk, which is rarely a fiftieth of that
-MOST_VALUES = 500_000  # likewise
-GZIP, ZLIB, ANY_HEADER = 1, 2, 47  # ways to pack a chunk; what lets zlib unpack both
+MOST_UNPACKED = 8 << 20  # bytes per chunk; real ones rarely reach a fiftieth of this
+MOST_VALUES = 500_000  # NBT reads per chunk, with a like margin
+GZIP, ZLIB, ANY_HEADER = 1, 2, 47  # compression types; the zlib `wbits` that accepts both
 
 _REGION_NAME = re.compile(r"r\.(-?[0-9]{1,7})\.(-?[0-9]{1,7})\.mca")
 
@@ -29,8 +29,8 @@ class SaveError(OresundError):
     """A save that cannot be read."""
 
 
-class _WaryReader(io.BytesIO):
-    """nbtlib takes missing bytes for zeros, and so would count to any length that a list claims."""
+class _BoundedReader(io.BytesIO):
+    """Bounds nbtlib's reads: it takes missing bytes for zeros, so it trusts any list length."""
 
     def __init__(self, data: bytes) -> None:
         super().__init__(data)
@@ -71,34 +71,34 @@ def blamed_on_file(name: str) -> Iterator[None]:
         ) from None
 
 
-def read_tag(path: Path, fence: Path | None) -> Tag:
-    """A file that is one packed tag."""
-    with _open(path, fence) as file:
+def read_tag(path: Path, root: Path | None) -> Tag:
+    """Read a file that holds one compressed NBT tag."""
+    with _open(path, root) as file:
         return _unpack(file.read(MOST_UNPACKED))
 
 
-def region_of(folder: Path, x: int, z: int) -> Path:
-    """The file in which a chunk would be."""
+def region_path(folder: Path, x: int, z: int) -> Path:
+    """The path of the region file that would hold a chunk."""
     return folder / "region" / f"r.{x >> REGION_BITS}.{z >> REGION_BITS}.mca"
 
 
-def saved_chunks(folder: Path, fence: Path | None) -> Iterator[tuple[int, int]]:
-    """The x and z of each, from the regions' headers."""
+def saved_chunks(folder: Path, root: Path | None) -> Iterator[tuple[int, int]]:
+    """The x and z of every saved chunk, from the regions' headers."""
     for path in sorted(folder.glob("region/r.*.mca")):
         if named := _REGION_NAME.fullmatch(path.name):
-            with blamed_on_file(str(path)), _open(path, fence) as file:
+            with blamed_on_file(str(path)), _open(path, root) as file:
                 entries = np.frombuffer(file.read(SECTOR).ljust(SECTOR, b"\0"), ">u4")
             corner = np.array(named.groups(), int) << REGION_BITS
             used = entries.reshape(1 << REGION_BITS, -1).T
             yield from map(tuple, (np.argwhere(used) + corner).tolist())
 
 
-def read_chunk(path: Path, fence: Path | None, x: int, z: int) -> Tag | None:
-    """None if it was never saved."""
+def read_chunk(path: Path, root: Path | None, x: int, z: int) -> Tag | None:
+    """Read a chunk's tag from its region file; None if it was never saved."""
     if not os.path.lexists(path):
         return None
     last = (1 << REGION_BITS) - 1
-    with _open(path, fence) as file:
+    with _open(path, root) as file:
         size = file.seek(0, os.SEEK_END)
         if 0 < size < 2 * SECTOR:
             raise ValueError("the file is shorter than its header")
@@ -117,8 +117,8 @@ def read_chunk(path: Path, fence: Path | None, x: int, z: int) -> Tag | None:
     return _unpack(data[1:])
 
 
-def _open(path: Path, fence: Path | None) -> BinaryIO:
-    real = real_path(path, fence)
+def _open(path: Path, root: Path | None) -> BinaryIO:
+    real = real_path(path, root)
     if real is None:
         raise SaveError(
             "it is a link that leads out of the folder of saves. Copy the file instead."
@@ -133,5 +133,5 @@ def _unpack(packed: bytes) -> Tag:
     data = unpacker.decompress(packed, MOST_UNPACKED)
     if len(data) == MOST_UNPACKED:
         raise ValueError(f"it unpacks to more than the limit of {MOST_UNPACKED >> 20} MB")
-    tag: Tag = nbtlib.File.parse(_WaryReader(data)).unpack()
+    tag: Tag = nbtlib.File.parse(_BoundedReader(data)).unpack()
     return tag

@@ -11,7 +11,7 @@ from oresund.game.blocks.crops import USUAL_TICK_SPEED
 from oresund.game.geometry import Point
 from oresund.game.state import ARMOUR_SLOTS, HARD, MAIN_SLOTS, NORMAL, OFF_HAND
 from oresund.sim.build.terrain import VOID, Terrain, flat_terrain
-from oresund.sim.live.slash.data_tags import Goods
+from oresund.sim.live.slash.data_tags import ItemStack
 from oresund.sim.live.slash.nbt import number_in
 from oresund.sim.live.slash.rules import FASTEST_GROWTH, SWITCHED_RULES
 from oresund.sim.saves.entities import point_in, stacks_in
@@ -19,7 +19,7 @@ from oresund.sim.saves.files import SaveError, Tag, blamed_on_file, read_tag
 from oresund.sim.saves.paths import LEVEL_FILE
 
 ANVIL = 19133  # the version of the format, from Minecraft 1.2 on
-OWN_VERSION, LAST_VERSION = 922, 1343  # of the data: 1.11.2; and 1.12.2, the last to number blocks
+OWN_VERSION, LAST_VERSION = 922, 1343  # data versions: 1.11.2; 1.12.2, the last with numeric ids
 _SLOTS = {  # by the numbers that a save gives them
     **{slot: slot for slot in range(MAIN_SLOTS)},
     **dict(enumerate(ARMOUR_SLOTS, start=100)),
@@ -29,25 +29,25 @@ _SLOTS = {  # by the numbers that a save gives them
 
 @dataclass(frozen=True)
 class Level:
-    """Its player is the one who last played it alone."""
+    """The contents of `level.dat`. The player is the one from the last single-player session."""
 
     name: str
-    surroundings: Terrain  # beyond the chunks that were saved
+    outer_terrain: Terrain  # beyond the chunks that were saved
     fields: dict[str, int]  # of a `World`, or of its `GameRules`
     spawn: Point  # a cell
     player_at: Point | None
     player_angles: tuple[float, float]  # yaw and pitch
-    inventory: dict[int, Goods]
+    inventory: dict[int, ItemStack]
     notes: tuple[str, ...]
 
 
-def read_level(folder: Path, fence: Path | None) -> Level:
-    """Raises `SaveError`."""
+def read_level(folder: Path, root: Path | None) -> Level:
+    """Read a save's `level.dat`. Raises `SaveError`."""
     path, notes = folder / LEVEL_FILE, list[str]()
     with blamed_on_file(str(path)):
         if not path.is_symlink() and not path.exists():
             raise SaveError("it is missing. Give the save's own folder, which holds that file.")
-        data = read_tag(path, fence)["Data"]
+        data = read_tag(path, root)["Data"]
         if data.get("version", ANVIL) != ANVIL:
             raise SaveError(
                 "it is in a format from before 1.2. Open and save it in Minecraft 1.11."
@@ -63,18 +63,18 @@ def read_level(folder: Path, fence: Path | None) -> Level:
             notes.append("the save's player has an empty ender chest. Use <EnderBoxInventory>.")
         return Level(
             str(data.get("LevelName", "")),
-            _surroundings(data, notes),
+            _outer_terrain(data, notes),
             dict(_fields_in(data)),
             point_in([data.get(f"Spawn{axis}") for axis in "XYZ"]),
             point_in(player["Pos"]) if "Pos" in player and not player.get("Dimension") else None,
             (yaw % 360, min(max(pitch, -90), 90)),
-            {_SLOTS[slot]: goods for slot, goods in stacks.items() if slot in _SLOTS},
+            {_SLOTS[slot]: stack for slot, stack in stacks.items() if slot in _SLOTS},
             tuple(notes),
         )
 
 
 def version_of(tag: Tag) -> int:
-    """That of the data of a level or a chunk. One that is too new is refused."""
+    """The `DataVersion` of a level or a chunk. Raises `SaveError` if it is too new."""
     version = int(tag.get("DataVersion", 0))
     if version > LAST_VERSION:
         name = str(tag.get("Version", {}).get("Name", "1.13 or later"))[:40]
@@ -85,7 +85,7 @@ def version_of(tag: Tag) -> int:
     return version
 
 
-def _surroundings(data: Tag, notes: list[str]) -> Terrain:
+def _outer_terrain(data: Tag, notes: list[str]) -> Terrain:
     if str(data.get("generatorName")).lower() == "flat":
         options = str(data.get("generatorOptions", ""))
         notes += [f"the save's generator: {fault}" for fault in xml.flat_faults(options)]

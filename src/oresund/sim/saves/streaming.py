@@ -1,9 +1,4 @@
-"""MERGED: Bringing a save's entities, containers and block ticks into a world, as its agents come near.
-
-A world that starts as a save has it.
-
-Notes on the parts of a save that no agent starts near.
-"""
+"""Streams a save's entities, containers and block ticks into a world as its agents come near."""
 
 import heapq
 import math
@@ -36,23 +31,24 @@ from oresund.sim.build.world import WorldBuilder
 from oresund.sim.capacity import Capacities, EpisodeBatch, first_stray
 from oresund.sim.decorators.base import Stock, pooled
 from oresund.sim.diagnostics.limitations import Shortfalls
-from oresund.sim.live.slash.data_tags import stock_of_goods
+from oresund.sim.live.slash.data_tags import content_in
 from oresund.sim.live.slash.rules import set_rule
-from oresund.sim.live.slash.scope import Records, Target
+from oresund.sim.live.slash.scope import EntityRef, Records
 from oresund.sim.saves.chunks import Chunk
-from oresund.sim.saves.entities import Resident
+from oresund.sim.saves.entities import SavedEntity
 from oresund.sim.saves.files import SaveError
 from oresund.sim.saves.world_file import REACH, Archive, reached_from
 
-MOST_RESIDENTS = 10_000  # of one visit
+MOST_LOADED = 10_000  # entities loaded by one visit
+MOST_SURVEYED = 4096  # chunks: a square of 1 km
 
 
-class _Site(NamedTuple):
-    """One world of a batch, as a `Venue`."""
+class _WorldView(NamedTuple):
+    """One world of a batch, as a `DataTagScope`."""
 
     episodes: EpisodeBatch
     number: int
-    records: Records
+    labels: Records
 
     @property
     def episode(self) -> Any:
@@ -65,55 +61,55 @@ class _Site(NamedTuple):
     def rows(self, name: str) -> Any:
         return self.episodes.arrays[name][self.number]
 
-    def entity(self, target: Target) -> Any:
+    def entity(self, target: EntityRef) -> Any:
         return self.rows(target.array)[target.slot]
 
     def call(self, kernel: Callable[..., Any], *arguments: Any) -> Any:
         return self.episodes.call(kernel, *arguments, index=self.number)
 
 
-class Explorer:
-    """Serves every world that is made from one stage. It adds the lines of signs to `signs`."""
+class ChunkLoader:
+    """Loads chunks for every world made from one builder. It adds signs' lines to `signs`."""
 
     def __init__(
         self,
-        archive: Archive,
-        records: Records,
+        save: Archive,
+        labels: Records,
         signs: dict[Cell, tuple[str, ...]],
         shortfalls: Shortfalls,
         tell: Callable[[str], object],
     ) -> None:
-        self._archive, self._records, self._signs = archive, records, signs
+        self._save, self._labels, self._signs = save, labels, signs
         self._shortfalls, self._tell = shortfalls, tell
 
     def explore(self, episodes: EpisodeBatch, number: int) -> None:
-        """Visit the surroundings of each of one world's agents that has strayed."""
-        self._archive.raise_any_failure()
-        site = _Site(episodes, number, self._records)
-        while (role := first_stray(site.episode)) != NOBODY:
-            x, z = (math.floor(site.rows("living")[role][axis]) >> CHUNK_BITS for axis in "xz")
-            chunks = [self._archive.chunk(*place) for place in _new_places(site, x, z)]
-            if sum(len(chunk.residents) for chunk in chunks) > MOST_RESIDENTS:
+        """Load the chunks around each agent of one world that has left the loaded area."""
+        self._save.raise_any_failure()
+        view = _WorldView(episodes, number, self._labels)
+        while (role := first_stray(view.episode)) != NOBODY:
+            x, z = (math.floor(view.rows("living")[role][axis]) >> CHUNK_BITS for axis in "xz")
+            chunks = [self._save.chunk(*position) for position in _new_chunks(view, x, z)]
+            if sum(len(chunk.entities) for chunk in chunks) > MOST_LOADED:
                 raise SaveError(
-                    f"the save has more than the limit of {MOST_RESIDENTS:,} entities round chunk "
+                    f"the save has more than the limit of {MOST_LOADED:,} entities around chunk "
                     f"{x}, {z}. Remove some of them in Minecraft."
                 )
-            _note_visit(site, x, z)
-            self._bring_in(site, chunks)
+            _record_visit(view, x, z)
+            self._load(view, chunks)
 
-    def _bring_in(self, site: _Site, chunks: list[Chunk]) -> None:
+    def _load(self, view: _WorldView, chunks: list[Chunk]) -> None:
         block_flags = 0
         for chunk in chunks:
             block_flags |= chunk.block_flags
-        site.world["block_flags"] |= block_flags
-        site.world["block_tick_bound"] += BLOCK_TICKS_PER_BLOCK * sum(
+        view.world["block_flags"] |= block_flags
+        view.world["block_tick_bound"] += BLOCK_TICKS_PER_BLOCK * sum(
             chunk.timed_blocks for chunk in chunks
         )
-        site.world["blocks_changed"] = True  # so that what is round each body is looked at again
+        view.world["blocks_changed"] = True  # so that each entity's surroundings are checked again
         for chunk in chunks:
-            _start_blocks(site, chunk)
-            for resident in chunk.residents:
-                _move_in(site, resident)
+            _start_blocks(view, chunk)
+            for saved in chunk.entities:
+                _spawn(view, saved)
             for cell, lines in chunk.signs.items():
                 self._signs.setdefault(cell, lines)
         self._shortfalls.add(*(chunk.stock for chunk in chunks))
@@ -121,43 +117,43 @@ class Explorer:
             self._tell(note)
 
 
-def _new_places(site: _Site, x: int, z: int) -> list[tuple[int, int]]:
-    """The chunks round this one that no earlier visit has reached."""
-    places = set(reached_from(x, z))
-    for other_x, other_z in site.rows("visits")[: site.episode["visit_count"]].tolist():
+def _new_chunks(view: _WorldView, x: int, z: int) -> list[tuple[int, int]]:
+    """The chunks around this one that no earlier visit has loaded."""
+    positions = set(reached_from(x, z))
+    for other_x, other_z in view.rows("visits")[: view.episode["visit_count"]].tolist():
         if max(abs(other_x - x), abs(other_z - z)) <= 2 * REACH:
-            places.difference_update(reached_from(other_x, other_z))
-    return sorted(places)
+            positions.difference_update(reached_from(other_x, other_z))
+    return sorted(positions)
 
 
-def _note_visit(site: _Site, x: int, z: int) -> None:
-    count, capacities = int(site.episode["visit_count"]), site.episodes.capacities
+def _record_visit(view: _WorldView, x: int, z: int) -> None:
+    count, capacities = int(view.episode["visit_count"]), view.episodes.capacities
     if count == capacities.visits:
-        site.episodes.resize(capacities._replace(visits=2 * count + 1))
-    site.rows("visits")[count], site.episode["visit_count"] = (x, z), count + 1
+        view.episodes.resize(capacities._replace(visits=2 * count + 1))
+    view.rows("visits")[count], view.episode["visit_count"] = (x, z), count + 1
 
 
-def _start_blocks(site: _Site, chunk: Chunk) -> None:
-    """A mission may have drawn over any of them by now."""
+def _start_blocks(view: _WorldView, chunk: Chunk) -> None:
+    """Start a chunk's ticks, crops, spawners and containers, unless they have been drawn over."""
     for cell, delay, priority in chunk.ticks:
-        site.call(_resume_tick, cell, delay, priority)
+        view.call(_resume_tick, cell, delay, priority)
     for cell in chunk.crops:
-        site.call(_resume_growth, cell)
+        view.call(_resume_growth, cell)
     for cell, kind in chunk.spawners.items():
-        site.call(start_spawner, cell, kind)
+        view.call(start_spawner, cell, kind)
     for cell, stacks in chunk.containers.items():
-        if (container := site.call(_new_container, cell)) != NOBODY:
-            for slot, goods in stacks.items():
-                site.rows("contents")[container * CHEST_SLOTS + slot] = goods
+        if (container := view.call(_new_container, cell)) != NOBODY:
+            for slot, stack in stacks.items():
+                view.rows("contents")[container * CHEST_SLOTS + slot] = stack
 
 
-def _move_in(site: _Site, resident: Resident) -> None:
-    slot = site.call(entities.arrive, resident.kind, resident.at, entities.STILL, 0.0, 0)
-    target = Target(entities.array_for(resident.kind), slot)
-    if resident.wild:
-        site.rows("ai_states")[slot]["wild"] = True
-    for edit in resident.edits:
-        edit(site, target)
+def _spawn(view: _WorldView, saved: SavedEntity) -> None:
+    slot = view.call(entities.arrive, saved.kind, saved.at, entities.STILL, 0.0, 0)
+    target = EntityRef(entities.array_for(saved.kind), slot)
+    if saved.wild:
+        view.rows("ai_states")[slot]["wild"] = True
+    for edit in saved.edits:
+        edit(view, target)
 
 
 @kernel
@@ -182,27 +178,27 @@ def _resume_growth(world: World, cell: Cell) -> None:
 
 @kernel
 def _new_container(world: World, cell: Cell) -> int:
-    """NOBODY if the block has gone, or has been given contents already."""
+    """Open a container. NOBODY if the block has gone, or already has contents."""
     if not flags_at(world, *cell) & CONTAINER or find_container(world, cell) != NOBODY:
         return NOBODY
     return open_container(world, cell)
 
 
 class SavedWorldBuilder(WorldBuilder):
-    """Copies of its episodes go on exploring that save."""
+    """Builds a world from a save. Copies of its episodes keep streaming from that save."""
 
     def __init__(
         self,
-        archive: Archive,
+        save: Archive,
         capacities: Capacities,
         scratch: Storage | None,
-        records: Records | None,
+        labels: Records | None,
         tell: Callable[[str], object],
     ) -> None:
-        super().__init__(archive.terrain, capacities, scratch, tell)
-        self._level = level = archive.level
-        self._explorer = Explorer(archive, records or Records(0), self.signs, self.shortfalls, tell)
-        self.episodes.explore = self._explorer.explore
+        super().__init__(save.terrain, capacities, scratch, tell)
+        self._level = level = save.level
+        self._loader = ChunkLoader(save, labels or Records(0), self.signs, self.shortfalls, tell)
+        self.episodes.explore = self._loader.explore
         self.episodes.first["compass"] = (*level.spawn, 0)
         self.spawn_point = Point(level.spawn.x + 0.5, level.spawn.y, level.spawn.z + 0.5)
         for field, value in level.fields.items():
@@ -216,43 +212,41 @@ class SavedWorldBuilder(WorldBuilder):
         bodies = arrays["living"][0]
         if not self.episodes.first["visit_count"] and level.player_at:
             if not mission.agents[0].start.inventory:
-                self.shortfalls.add(stock_of_goods(level.inventory.values()))
+                self.shortfalls.add(content_in(level.inventory.values()))
             body = bodies[0]
             body["x"], body["y"], body["z"] = level.player_at
             body["yaw"], body["pitch"] = level.player_angles
-            for slot, goods in level.inventory.items():
-                arrays["inventory"][0, slot] = goods
+            for slot, stack in level.inventory.items():
+                arrays["inventory"][0, slot] = stack
         for role, agent in enumerate(mission.agents):
             if at := agent.start.placement:
                 bodies[role]["x"], bodies[role]["z"] = at.x, at.z
-        self._explorer.explore(self.episodes, 0)
+        self._loader.explore(self.episodes, 0)
 
 
-MOST_SURVEYED = 4096  # chunks: a square of 1 km
+def notes_on_the_rest(save: Archive, start: EpisodeBatch, shortfalls: Shortfalls) -> Iterator[str]:
+    """Notes on the chunks that no agent starts near, reading the nearest first.
 
-
-def notes_on_the_rest(
-    archive: Archive, start: EpisodeBatch, shortfalls: Shortfalls
-) -> Iterator[str]:
-    """The nearest chunks are read first. Damage is only noted, since no agent may come to it."""
+    A damaged chunk gets a note and not an error, since agents may never reach it.
+    """
     visits = start.arrays["visits"][0, : start.first["visit_count"]].tolist()
     try:
-        places = set(archive.places()).difference(*(reached_from(*each) for each in visits))
+        positions = set(save.positions()).difference(*(reached_from(*each) for each in visits))
     except SaveError as error:
         yield str(error)
         return
     x, z = visits[0]
     nearest = heapq.nsmallest(
-        MOST_SURVEYED, places, lambda place: ((place[0] - x) ** 2 + (place[1] - z) ** 2, place)
+        MOST_SURVEYED, positions, lambda at: ((at[0] - x) ** 2 + (at[1] - z) ** 2, at)
     )
     stock, notes, damage = Stock(), dict[str, None](), list[str]()
-    for place in nearest:
+    for position in nearest:
         try:
-            chunk = archive.decode(*place)[0]
+            chunk = save.decode(*position)[0]
         except SaveError as error:
             damage.append(str(error))
         else:
             stock, notes = pooled([stock, chunk.stock]), notes | dict.fromkeys(chunk.notes)
     yield from (*shortfalls.notes_if(stock), *notes, *damage[:1])
-    if unread := len(places) - len(nearest):
+    if unread := len(positions) - len(nearest):
         yield f"some chunks were not looked at: {unread:,}. They get their notes when visited."

@@ -1,8 +1,8 @@
-"""A save's blocks, as a scene that fills itself in.
+"""A save's blocks, as a scene that loads chunks on demand.
 
-A kernel that comes to a chunk which has not been read calls back into Python, which reads it. So
-every rule sees the whole save, and it makes no difference which world of a batch came first. The
-scene's arrays never move: they start as large as they may get, and take memory only as they fill.
+A kernel that reaches an unread chunk calls back into Python, which reads it. So every rule sees
+the whole save, and the order in which a batch's worlds get there does not matter. The scene's
+arrays never move: they are allocated at their largest, and take memory only as they fill.
 Other threads find a chunk without a lock, so it is published only once all of it is written.
 """
 
@@ -28,13 +28,13 @@ from oresund.sim.build.drawing import MOST_BRICKS
 from oresund.sim.build.terrain import Terrain
 from oresund.sim.capacity import EpisodeBatch
 from oresund.sim.saves.chunks import Chunk, decode_chunk
-from oresund.sim.saves.files import SaveError, blamed_on_file, read_chunk, region_of, saved_chunks
+from oresund.sim.saves.files import SaveError, blamed_on_file, read_chunk, region_path, saved_chunks
 from oresund.sim.saves.level import read_level
 from oresund.sim.saves.paths import LEVEL_FILE
 from oresund.sim.state import ROAMING
 
-MOST_CHUNKS = 65_536  # that are looked for: a square of 4 km
-REACH = ROAMING + 4  # chunks round a visit: all within 64 blocks of an agent has been brought in
+MOST_CHUNKS = 65_536  # chunks looked up, saved or not: a square of 4 km
+REACH = ROAMING + 4  # a visit's radius in chunks: all within 64 blocks of an agent is loaded
 CHUNK_BRICKS = 4 * FLAT_BRICKS
 _CALLBACK = ctypes.CFUNCTYPE(None, ctypes.c_int64, ctypes.c_int64)
 _CORNERS = np.argwhere(np.ones((2, 2, FLAT_BRICKS)))[:, [0, 2, 1]] * BRICK  # of a chunk's bricks
@@ -42,23 +42,23 @@ _UNSAVED = Chunk()
 
 
 def reached_from(x: int, z: int) -> Iterable[tuple[int, int]]:
-    """The chunks that a visit to this one brings in."""
+    """The chunks that a visit to this one loads."""
     return product(range(x - REACH, x + REACH + 1), range(z - REACH, z + REACH + 1))
 
 
-def open_save(folder: Path, fence: Path | None, blame: xml.Element) -> "Archive":
-    """Read its `level.dat`, and nothing else yet."""
+def open_save(folder: Path, root: Path | None, blame: xml.Element) -> "Archive":
+    """Open a save, reading only its `level.dat` for now."""
     try:
-        return Archive(folder, fence)
+        return Archive(folder, root)
     except SaveError as error:
         raise blame.error(str(error)) from None
 
 
 class Archive:
-    """Bricks that are alike are kept once."""
+    """An open save and the chunks read so far. Identical bricks are stored once."""
 
-    def __init__(self, folder: Path, fence: Path | None) -> None:
-        self._folder, self._fence, self.level = folder, fence, read_level(folder, fence)
+    def __init__(self, folder: Path, root: Path | None) -> None:
+        self._folder, self._root, self.level = folder, root, read_level(folder, root)
         self._stamp = _stamp_of(folder)
         self._chunks: dict[tuple[int, int], tuple[Chunk, NDArray[np.int32]]] = {}
         self._numbers: dict[bytes, int] = {}
@@ -73,7 +73,7 @@ class Archive:
             chunk_index=np.zeros(slots_for(MOST_CHUNKS), dtype_of(Slot)),
             chunk_bricks=np.zeros(MOST_CHUNKS * CHUNK_BRICKS, np.int32),
         )
-        self.add_bricks(self.level.surroundings.scene.arrays["bricks"][0])
+        self.add_bricks(self.level.outer_terrain.scene.arrays["bricks"][0])
         flat = self.bricks.reshape(-1, BRICK_CELLS)
         self._flat = np.tile(
             [self._numbers.setdefault(b.tobytes(), n) for n, b in enumerate(flat)], 4
@@ -81,21 +81,21 @@ class Archive:
 
     @cached_property
     def terrain(self) -> Terrain:
-        """Nothing is known of what has yet to be read: it may be high, and hold lamps."""
-        ground = self.level.surroundings.ground
+        """The terrain, with worst-case bounds: unread chunks may be full height and hold lamps."""
+        ground = self.level.outer_terrain.ground
         return Terrain(self._scene, WORLD_HEIGHT - 1, ground, MOST_LAMPS + 1, self)
 
     @property
     def bricks(self) -> NDArray[np.uint16]:
-        """The cells of all so far."""
+        """The cells of all bricks loaded so far."""
         return self._scene.arrays["bricks"][0, : self._brick_count * BRICK_CELLS]
 
     def is_of(self, folder: Path) -> bool:
-        """Whether it can stand for that save as it is now."""
+        """Whether this is the save in `folder`, unchanged since it was opened and with no error."""
         return not self._failure and (folder, _stamp_of(folder)) == (self._folder, self._stamp)
 
     def add_bricks(self, cells: NDArray[np.uint16]) -> int:
-        """Gives the number of the first."""
+        """Append bricks, and return the index of the first."""
         first = self._brick_count
         if first + len(cells) // BRICK_CELLS > MOST_BRICKS:
             raise self._too_large(f"{MOST_BRICKS:,} different cubes of 8x8x8 blocks")
@@ -104,7 +104,7 @@ class Archive:
         return first
 
     def chunk(self, x: int, z: int) -> Chunk:
-        """Read it, if that is still to do."""
+        """A chunk, which is read on first use."""
         with self._lock:
             if (x, z) not in self._chunks:
                 self._read(x, z)
@@ -112,19 +112,19 @@ class Archive:
 
     def decode(self, x: int, z: int) -> tuple[Chunk, NDArray[np.uint16] | None]:
         """A chunk and any bricks of its own, without adding them to the scene."""
-        path = region_of(self._folder, x, z)
+        path = region_path(self._folder, x, z)
         with blamed_on_file(f"{path}, chunk {x}, {z}"):
-            tag = read_chunk(path, self._fence, x, z)
+            tag = read_chunk(path, self._root, x, z)
             return decode_chunk(tag, x, z) if tag is not None else (_UNSAVED, None)
 
-    def places(self) -> list[tuple[int, int]]:
+    def positions(self) -> list[tuple[int, int]]:
         """The x and z of every chunk that was saved."""
-        return list(saved_chunks(self._folder, self._fence))
+        return list(saved_chunks(self._folder, self._root))
 
     def bricks_near(
         self, x: int, z: int, *, reach: int
     ) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
-        """The lowest (x, y, z) of each that is not flat ground, and their numbers."""
+        """The lowest corner and the index of each nearby brick that is not flat ground."""
         corners, numbers = [], []
         for chunk_x in range(x - reach >> CHUNK_BITS, (x + reach >> CHUNK_BITS) + 1):
             for chunk_z in range(z - reach >> CHUNK_BITS, (z + reach >> CHUNK_BITS) + 1):
@@ -136,16 +136,16 @@ class Archive:
         return np.concatenate(corners), np.concatenate(numbers)
 
     def catch_up(self, episodes: EpisodeBatch) -> None:
-        """With worlds that another archive has served, which may have read more, in any order."""
+        """Load the chunks that these worlds visited through another `WorldFile`, in any order."""
         episodes.heads["world"]["recent_keys"] = 0
         visits = episodes.arrays["visits"]
         made = np.arange(visits.shape[1]) < episodes.heads["visit_count"][:, None]
         for visit in set(visits[made].tolist()):
-            for place in reached_from(*visit):
-                self.chunk(*place)
+            for position in reached_from(*visit):
+                self.chunk(*position)
 
     def raise_any_failure(self) -> None:
-        """That of reading for a kernel, through which nothing can be raised."""
+        """Raise any error from a kernel's callback, which could not propagate through it."""
         if self._failure:
             raise self._failure
 
@@ -180,6 +180,6 @@ class Archive:
 
 
 def _stamp_of(folder: Path) -> int:
-    """The game writes this file whenever it saves."""
+    """The modification time of `level.dat`, which the game writes whenever it saves."""
     path = folder / LEVEL_FILE
     return path.stat().st_mtime_ns if path.exists() else 0

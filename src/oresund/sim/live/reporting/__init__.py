@@ -1,6 +1,6 @@
 """Readings as JSON, with exactly Malmo's keys, order and types.
 
-`reporter.py` picks a writer for each handler. The others hold the writers.
+`reporter.py` picks a writer from `handlers.py` for each observation handler.
 """
 
 from oresund.sim.live.reporting.reporter import Reporter

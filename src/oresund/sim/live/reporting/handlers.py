@@ -1,9 +1,4 @@
-"""MERGED: The handlers that need only a few lines each.
-
-Entities nearby, and what is in the line of sight.
-
-The hotbar, the inventory, and any container in view.
-"""
+"""A JSON writer for each of Malmo's observation handlers."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -20,7 +15,7 @@ from oresund.game.state import HOTBAR_SLOTS, INVENTORY_SLOTS
 from oresund.mission.vocabulary import BLOCK_IDS
 from oresund.sim.commands.parser import CONTAINER_NAMES
 from oresund.sim.live.readings import BLOCK, ENTITY_NUMBERS, MISSED, STATS_NUMBERS
-from oresund.sim.live.reporting.reader import Reader, looks_of, members, single, unpacked
+from oresund.sim.live.reporting.reader import Reader, as_float32, item_details, members, unpacked
 
 _QUOTED_BLOCKS = np.full(256, '"air"', object)
 _QUOTED_BLOCKS[list(BLOCK_IDS.values())] = [f'"{name}"' for name in BLOCK_IDS]
@@ -30,46 +25,54 @@ _STATS = (
     '"XPos":%r,"YPos":%r,"ZPos":%r,"Pitch":%r,"Yaw":%r,"WorldTime":%d,"TotalTime":%d'
 )
 
+POSITION_STEPS, ANGLE_STEP = 4096, 360 / 256  # precision of mob poses sent to a client
+ROUNDING = 1e-9  # blocks: a point this near a face is on it
+SIGN_LINES = 4
+KEPT_ENTITIES = 4096  # cached JSON texts: most entities are at rest
+_IDENTITY = Struct("2d")  # an entity's first numbers: its serial and its kind
+_block_report = cache(report_state)
+KEPT_TEXTS = 256  # cached inventory texts: an inventory seldom changes between ticks
 
-def stats(name: str, sheet: Reader) -> str:
+
+def stats(name: str, reader: Reader) -> str:
     """`ObservationFromFullStats`."""
-    *tallies, life, food, alive, x, y, z, air, pitch, yaw, time, total, _ = sheet.take(
+    *tallies, life, food, alive, x, y, z, air, pitch, yaw, time, total, _ = reader.take(
         STATS_NUMBERS
     )
-    body = single(life), food, "true" if alive else "false", air, name
-    pose = x, y, z, single(pitch), single(math.fmod(yaw, 360))
+    body = as_float32(life), food, "true" if alive else "false", air, name
+    pose = x, y, z, as_float32(pitch), as_float32(math.fmod(yaw, 360))
     return _STATS % (*tallies, *body, *pose, time, total)
 
 
-def grid(name: str, cells: slice, sheet: Reader) -> str:
-    """The names of its blocks. Its own `name` is in quotes already."""
-    return f"{name}:[{','.join(_QUOTED_BLOCKS[sheet.cells[cells].astype(np.intp)].tolist())}]"
+def grid(name: str, cells: slice, reader: Reader) -> str:
+    """`ObservationFromGrid`: one grid's block names. `name` is already quoted."""
+    return f"{name}:[{','.join(_QUOTED_BLOCKS[reader.cells[cells].astype(np.intp)].tolist())}]"
 
 
-def distance(key: str, sheet: Reader) -> str:
-    """To a marker."""
-    return f"{key}:{single(sheet.take(1)[0])}"
+def distance(key: str, reader: Reader) -> str:
+    """`ObservationFromDistance`: the distance to one marker."""
+    return f"{key}:{as_float32(reader.take(1)[0])}"
 
 
-def cell(sheet: Reader) -> str:
-    """The one that the agent stands in."""
-    x, z, _ = sheet.take(3)
+def cell(reader: Reader) -> str:
+    """`ObservationFromDiscreteCell`: the cell that the agent stands in."""
+    x, z, _ = reader.take(3)
     return f'"cell":"({int(x)},{int(z)})"'
 
 
-def subgoal(listed: Sequence[xml.Subgoal], sheet: Reader) -> str:
-    """Nothing once the last has been reached."""
-    if not sheet.take(1)[0]:
+def subgoal(listed: Sequence[xml.Subgoal], reader: Reader) -> str:
+    """`ObservationFromSubgoalPositionList`: empty once the last subgoal has been reached."""
+    if not reader.take(1)[0]:
         return ""
-    index, way, left, x, y, z = sheet.take(6)
+    index, yaw_delta, left, x, y, z = reader.take(6)
     description = listed[-int(left)].description if listed else f"MazeSubpoint_{int(index) + 1}"
     place = {"XPos": x, "YPos": y, "ZPos": z, "description": description}
-    return members({"yawDelta": way, "nextSubgoal": place})
+    return members({"yawDelta": yaw_delta, "nextSubgoal": place})
 
 
-def compass(sheet: Reader) -> str:
-    """It reads only if the agent carries one."""
-    carried, offset, _, *cells = sheet.take(9)
+def compass(reader: Reader) -> str:
+    """`ObservationFromCompass`: unset unless the agent carries a compass."""
+    carried, offset, _, *cells = reader.take(9)
     if not carried:
         return '"set":false'
     keys = [f"{name}-{axis}" for name in ("compass", "relative") for axis in "xyz"]
@@ -79,30 +82,21 @@ def compass(sheet: Reader) -> str:
     )
 
 
-def news(role: int, key: str, sheet: Reader) -> str:
-    """This tick's chat, or its commands."""
-    texts = sheet.context.news.of(role, key, sheet.tick)
+def chat_log(role: int, key: str, reader: Reader) -> str:
+    """`ObservationFromChat` or `ObservationFromRecentCommands`: this tick's texts."""
+    texts = reader.context.chat_log.of(role, key, reader.tick)
     return members({key: texts}) if texts else ""
 
 
 def rates(rate: float, _: Reader) -> str:
-    """Those that the mission asks for."""
+    """`ObservationFromSystem`: the tick rate that the mission asks for."""
     return members({f"{loop}TicksPerSecond": rate for loop in ("server", "client", "render")})
 
 
-def turn(role: int, sheet: Reader) -> str:
-    """Nothing unless it is this agent's."""
-    own = sheet.context.turn_of(role)
+def turn(role: int, reader: Reader) -> str:
+    """`TurnBasedCommands`: the turn's number and key, or empty if it is not this agent's turn."""
+    own = reader.context.turn_of(role)
     return members({"turn_number": own[0], "turn_key": own[1]}) if own else ""
-
-
-POSITION_STEPS, ANGLE_STEP = 4096, 360 / 256  # in which the server tells a client of a mob
-ROUNDING = 1e-9  # blocks: a point this near a face is on it
-SIGN_LINES = 4
-KEPT_ENTITIES = 4096  # texts: most entities are at rest
-_IDENTITY = Struct("2d")  # an entity's first numbers: its serial and its kind
-
-_block_report = cache(report_state)
 
 
 def _is_living(kind: float) -> bool:
@@ -115,15 +109,15 @@ def _as_seen(entity: list[float]) -> list[float]:
     if kind != PLAYER and _is_living(kind):
         x, y, z = (math.floor(each * POSITION_STEPS) / POSITION_STEPS for each in (x, y, z))
         yaw = math.floor(yaw / ANGLE_STEP) * ANGLE_STEP
-    return [x, y, z, single(yaw), single(pitch)]
+    return [x, y, z, as_float32(yaw), as_float32(pitch)]
 
 
-def nearby(key: str, period: int, sheet: Reader) -> str:
-    """Players first, and then by age. The `key` is in quotes already."""
-    found = [sheet.take_packed(ENTITY_NUMBERS) for _ in range(int(sheet.take(1)[0]))]
-    if (sheet.tick + 1) % period:
+def nearby(key: str, period: int, reader: Reader) -> str:
+    """`ObservationFromNearbyEntities`: players first, then by age. `key` is already quoted."""
+    found = [reader.take_packed(ENTITY_NUMBERS) for _ in range(int(reader.take(1)[0]))]
+    if (reader.tick + 1) % period:
         return ""
-    listed, context = [], sheet.context
+    listed, context = [], reader.context
     for entity in found:
         serial, kind = map(int, _IDENTITY.unpack_from(entity))
         text = _entity(entity, context.id_of(serial), context.name_of(serial, kind))
@@ -138,32 +132,32 @@ def _entity(packed: bytes, uuid: str, name: str) -> str:
     fields: dict[str, Any] = {"yaw": yaw, "x": x, "y": y, "z": z, "pitch": pitch}
     fields.update(id=uuid, motionX=vx, motionY=vy, motionZ=vz)
     if kind == ITEM:
-        name, looks = looks_of(item, "variation")
-        fields.update(looks, quantity=int(amount))
+        name, extra = item_details(item, "variation")
+        fields.update(extra, quantity=int(amount))
     elif _is_living(kind):
-        fields["life"] = single(amount)
+        fields["life"] = as_float32(amount)
     fields["name"] = name
     return f"{{{members(fields)}}}"
 
 
-def line_of_sight(with_nbt: bool, sheet: Reader) -> str:
-    """Nothing if the ray has met nothing."""
-    met, distance, in_range = sheet.take(3)
-    if met == MISSED:
+def line_of_sight(with_nbt: bool, reader: Reader) -> str:
+    """`ObservationFromRay`: empty if the ray hit nothing."""
+    hit_type, distance, in_range = reader.take(3)
+    if hit_type == MISSED:
         return ""
-    hit = _block_hit(with_nbt, sheet) if met == BLOCK else _entity_hit(sheet)
+    hit = _block_hit(with_nbt, reader) if hit_type == BLOCK else _entity_hit(reader)
     return members(
-        {"LineOfSight": {**hit, "inRange": bool(in_range), "distance": single(distance)}}
+        {"LineOfSight": {**hit, "inRange": bool(in_range), "distance": as_float32(distance)}}
     )
 
 
-def _block_hit(with_nbt: bool, sheet: Reader) -> dict[str, Any]:
-    *point, cell_x, cell_y, cell_z, state = sheet.take(7)
+def _block_hit(with_nbt: bool, reader: Reader) -> dict[str, Any]:
+    *point, cell_x, cell_y, cell_z, state = reader.take(7)
     x, y, z = (float(round(each)) if abs(each - round(each)) < ROUNDING else each for each in point)
     hit: dict[str, Any] = {"hitType": "block", "x": x, "y": y, "z": z, **_block_report(int(state))}
     if with_nbt and str(hit["type"]).endswith("_sign"):
         cell = int(cell_x), int(cell_y), int(cell_z)
-        lines = sheet.context.sign_at(cell) or ("",) * SIGN_LINES
+        lines = reader.context.sign_at(cell) or ("",) * SIGN_LINES
         texts = {f"Text{n}": f"{{{members({'text': line})}}}" for n, line in enumerate(lines, 1)}
         hit["NBTTagCompound"] = {
             **dict(zip("xyz", cell, strict=True)),
@@ -173,28 +167,25 @@ def _block_hit(with_nbt: bool, sheet: Reader) -> dict[str, Any]:
     return hit
 
 
-def _entity_hit(sheet: Reader) -> dict[str, Any]:
-    serial, kind, item, *_, amount = entity = sheet.take(ENTITY_NUMBERS)
+def _entity_hit(reader: Reader) -> dict[str, Any]:
+    serial, kind, item, *_, amount = entity = reader.take(ENTITY_NUMBERS)
     hit = dict(zip(("x", "y", "z", "yaw", "pitch"), _as_seen(entity), strict=True))
     if kind == ITEM:
-        name, looks = looks_of(item, "variant")
-        return {**hit, **looks, "stackSize": int(amount), "type": name, "hitType": "item"}
-    return {**hit, "type": sheet.context.name_of(int(serial), int(kind)), "hitType": "entity"}
+        name, extra = item_details(item, "variant")
+        return {**hit, **extra, "stackSize": int(amount), "type": name, "hitType": "item"}
+    return {**hit, "type": reader.context.name_of(int(serial), int(kind)), "hitType": "entity"}
 
 
-KEPT_TEXTS = 256  # since what is carried seldom changes from one tick to the next
+def hotbar(reader: Reader) -> str:
+    """`ObservationFromHotBar`, which is always flat."""
+    reader.take(3)
+    return _hotbar(reader.take_packed(2 * HOTBAR_SLOTS))
 
 
-def hotbar(sheet: Reader) -> str:
-    """Always flat."""
-    sheet.take(3)
-    return _hotbar(sheet.take_packed(2 * HOTBAR_SLOTS))
-
-
-def inventory(flat: bool, sheet: Reader) -> str:
-    """With keys for every slot if `flat`, and otherwise as a list of the stacks."""
-    held, kind, size = map(int, sheet.take(3))
-    return _inventory(flat, held, kind, size, sheet.take_packed(2 * (INVENTORY_SLOTS + size)))
+def inventory(flat: bool, reader: Reader) -> str:
+    """`ObservationFromFullInventory`: keys for every slot if `flat`, else a list of stacks."""
+    held, kind, size = map(int, reader.take(3))
+    return _inventory(flat, held, kind, size, reader.take_packed(2 * (INVENTORY_SLOTS + size)))
 
 
 @lru_cache(KEPT_TEXTS)
@@ -224,13 +215,13 @@ def _stacks(numbers: Sequence[float]) -> Iterator[tuple[int, tuple[float, float]
 def _flat_slots(prefix: str, numbers: Sequence[float]) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for slot, (item, count) in _stacks(numbers):
-        name, looks = looks_of(item, "variant", key := f"{prefix}{slot}_")
-        fields |= {f"{key}size": int(count), **looks, f"{key}item": name}
+        name, extra = item_details(item, "variant", key := f"{prefix}{slot}_")
+        fields |= {f"{key}size": int(count), **extra, f"{key}item": name}
     return fields
 
 
 def _listed_slots(holder: str, numbers: Sequence[float]) -> Iterator[dict[str, Any]]:
     for slot, (item, count) in _stacks(numbers):
         if count:
-            name, looks = looks_of(item, "variant")
-            yield looks | {"type": name, "index": slot, "quantity": int(count), "inventory": holder}
+            name, extra = item_details(item, "variant")
+            yield extra | {"type": name, "index": slot, "quantity": int(count), "inventory": holder}

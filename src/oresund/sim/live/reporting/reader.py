@@ -1,4 +1,4 @@
-"""What every writer reads from, and the spellings that they share."""
+"""The reader from which JSON writers take an agent's readings, and shared formatting helpers."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -16,9 +16,9 @@ _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class Context(Protocol):
-    """What an observation tells of that no kernel knows."""
+    """The parts of an observation that are kept in Python, not in kernels."""
 
-    news: ChatLog
+    chat_log: ChatLog
 
     def name_of(self, serial: int, kind: int) -> str: ...
     def id_of(self, serial: int) -> str: ...
@@ -27,7 +27,7 @@ class Context(Protocol):
 
 
 class Reader:
-    """One observation, as it is read off."""
+    """A cursor over one agent's readings."""
 
     __slots__ = ("_numbers", "_taken", "cells", "context", "tick")
 
@@ -38,37 +38,37 @@ class Reader:
         self.cells, self.tick, self.context = cells, tick, context
 
     def take(self, count: int) -> list[Any]:
-        """The next numbers."""
+        """The next `count` numbers."""
         self._taken = end = self._taken + count
         return self._numbers[end - count : end].tolist()
 
     def take_packed(self, count: int) -> bytes:
-        """The same, as a key by which to look up text that has been written before."""
+        """The next `count` numbers as bytes, for use as a cache key."""
         self._taken = end = self._taken + count
         return self._numbers[end - count : end].tobytes()
 
 
 def unpacked(numbers: bytes) -> list[Any]:
-    """What `Reader.take` would have given."""
+    """The numbers in the result of `Reader.take_packed`."""
     return memoryview(numbers).cast("d").tolist()
 
 
-Writer = Callable[[Reader], str]  # gives some of the members of an object, or none
+Writer = Callable[[Reader], str]  # returns zero or more members of a JSON object
 
 
 def members(fields: dict[str, Any]) -> str:
-    """An object without its braces."""
+    """A JSON object without its braces."""
     return _encode(fields)[1:-1]
 
 
 @lru_cache(maxsize=1024)
-def single(number: float) -> float:
-    """As Java prints a 32-bit float: 18.62, and not 18.6200008392334."""
+def as_float32(number: float) -> float:
+    """Round as Java prints a 32-bit float: 18.62, not 18.6200008392334."""
     return float(str(np.float32(number))) + 0.0  # never -0.0, which the cache takes for 0.0
 
 
-def looks_of(item: float, variant_key: str, prefix: str = "") -> tuple[str, dict[str, Any]]:
+def item_details(item: float, variant_key: str, prefix: str = "") -> tuple[str, dict[str, Any]]:
     """An item's name, and whichever of a colour and a variant it has."""
     name, colour, variant = describe_item(int(item))
-    looks = {f"{prefix}colour": colour, prefix + variant_key: variant}
-    return name, {key: value for key, value in looks.items() if value}
+    details = {f"{prefix}colour": colour, prefix + variant_key: variant}
+    return name, {key: value for key, value in details.items() if value}

@@ -1,19 +1,19 @@
 """The game's slash commands, which an agent sends by chat.
 
-A command is read at once, so that an error reaches the line that sent it, and gives a `Deed`.
+A command is parsed when sent, so that errors reach the caller, and runs at the end of the tick.
 """
 
 from collections.abc import Callable
 
 from oresund.errors import LackingError, OresundError, unknown_name
 from oresund.sim.live.slash import blocks, entities, items, rules, scoreboard
-from oresund.sim.live.slash.arguments import Words
-from oresund.sim.live.slash.scope import Deed, Records, Scope, Tell
+from oresund.sim.live.slash.arguments import Arguments
+from oresund.sim.live.slash.scope import ParsedCommand, Records, Scope, Tell
 
-__all__ = ["COMMANDS", "LACKING", "Deed", "Records", "Scope", "Tell", "parse_slash"]
+__all__ = ["COMMANDS", "LACKING", "ParsedCommand", "Records", "Scope", "Tell", "parse_slash"]
 
 LONGEST_COMMAND = 32_500  # characters, which is the most that the game takes anywhere
-COMMANDS: dict[str, Callable[[Words], Deed]] = {
+COMMANDS: dict[str, Callable[[Arguments], ParsedCommand]] = {
     "clear": items.clear,
     "difficulty": rules.difficulty,
     "effect": entities.effect,
@@ -42,8 +42,8 @@ LACKING = """
 """.split()
 
 
-def parse_slash(text: str) -> Deed:
-    """Raises `LackingError` for what Oresund lacks, and else `OresundError`, to be ignored."""
+def parse_slash(text: str) -> ParsedCommand:
+    """Raises `LackingError` if it is not simulated, or `OresundError` if Malmo would ignore it."""
     if len(text) > LONGEST_COMMAND:
         raise OresundError(f"a slash command may be at most {LONGEST_COMMAND:,} characters long.")
     name, _, rest = text[1:].strip().partition(" ")
@@ -51,4 +51,4 @@ def parse_slash(text: str) -> Deed:
         raise LackingError(f"Oresund does not simulate /{name}. It has: {', '.join(COMMANDS)}.")
     if name not in COMMANDS:
         raise OresundError(unknown_name("slash command", name, COMMANDS))
-    return COMMANDS[name](Words(name, rest))
+    return COMMANDS[name](Arguments(name, rest))

@@ -10,12 +10,12 @@ from oresund.game.geometry import Cell, Point
 from oresund.mission.values import LARGEST_INTEGER, WORLD_RADIUS
 from oresund.sim.live.slash.nbt import number_in, read_nbt
 
-Offset = Callable[[float], float]  # from where `~` stands for, to the value meant
+Offset = Callable[[float], float]  # maps the value of `~` to the argument's value
 _NUMBER = re.compile(r"[+-]?([0-9]++\.?[0-9]*+|\.[0-9]+)([eE][+-]?[0-9]{1,2})?")
 
 
-class Words:
-    """Hands them out in turn. Each method raises `OresundError` as the game would refuse."""
+class Arguments:
+    """Parses arguments in order. Each method raises `OresundError` where the game would refuse."""
 
     def __init__(self, command: str, text: str) -> None:
         self.command, self._words = command, text.split()[::-1]
@@ -28,17 +28,17 @@ class Words:
         return OresundError(f"/{self.command}: {problem}")
 
     def take(self, what: str, default: str | None = None) -> str:
-        """The next, which is `what`."""
+        """The next argument. `what` names it in errors."""
         if not self._words and default is None:
             raise self.refusal(f"{what} is missing.")
         return self._words.pop() if self._words else str(default)
 
     def skip(self, word: str) -> bool:
-        """Take the next if it is this one."""
+        """Consume the next argument if it equals `word`."""
         return self._words[-1:] == [word] and bool(self._words.pop())
 
     def rest(self) -> str:
-        """All that are left."""
+        """The remaining arguments, as one string."""
         words, self._words = self._words[::-1], []
         return " ".join(words)
 
@@ -91,7 +91,7 @@ class Words:
         return cell_from
 
     def nbt(self) -> dict[str, Any]:
-        """All that are left, as a data tag; empty if none are."""
+        """The remaining arguments, as a data tag; empty if there are none."""
         return read_nbt(self.rest() or "{}")
 
 

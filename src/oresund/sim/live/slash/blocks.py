@@ -24,23 +24,23 @@ from oresund.sim.build.drawing import DEFAULT_SPAWN, contents_at
 from oresund.sim.build.settling import prune_updates
 from oresund.sim.build.shapes import draw_block
 from oresund.sim.decorators import Stock
-from oresund.sim.live.slash.arguments import Words, plain_name
-from oresund.sim.live.slash.data_tags import goods_in, stock_of_goods
+from oresund.sim.live.slash.arguments import Arguments, plain_name
+from oresund.sim.live.slash.data_tags import content_in, stack_of
 from oresund.sim.live.slash.nbt import compounds_in, number_in
-from oresund.sim.live.slash.scope import Deed, Scope
+from oresund.sim.live.slash.scope import ParsedCommand, Scope
 from oresund.sim.live.slash.selectors import KIND_IDS
 
 MOST_FILLED = 32_768  # blocks
-WAYS = ("replace", "keep", "destroy", "hollow", "outline")
-REPLACE, KEEP, DESTROY, HOLLOW, OUTLINE = range(len(WAYS))
+FILL_MODES = ("replace", "keep", "destroy", "hollow", "outline")
+REPLACE, KEEP, DESTROY, HOLLOW, OUTLINE = range(len(FILL_MODES))
 ANY_BLOCK = 0, 0  # a state, and the bits of it that must match
 SPAWNER = BLOCK_IDS["mob_spawner"] << 4
 
 
-def _read_state(words: Words) -> tuple[int, int]:
-    """A block and its metadata, as a number or as properties; and the bits that were given."""
-    name = words.choice("block", BLOCKS)
-    first, data = BLOCK_IDS[name] << 4, words.take("the data", "-1")
+def _read_state(args: Arguments) -> tuple[int, int]:
+    """Parse a block and its metadata or properties. Returns the state and a mask of bits given."""
+    name = args.choice("block", BLOCKS)
+    first, data = BLOCK_IDS[name] << 4, args.take("the data", "-1")
     if data in ("-1", "*", "default"):
         return block_state(name), ~15
     if data in map(str, range(16)):
@@ -52,39 +52,39 @@ def _read_state(words: Words) -> tuple[int, int]:
             for key, value in report_state(state).items()
         }:
             return state, -1
-    raise words.refusal(
+    raise args.refusal(
         f"{data[:40]!r} is not a state of that block. Give its metadata, from 0 to 15."
     )
 
 
-def setblock(words: Words) -> Deed:
+def setblock(args: Arguments) -> ParsedCommand:
     """`/setblock <x y z> <block> [data] [replace|keep|destroy] [dataTag]`"""
-    where, (state, _) = words.cell(), _read_state(words)
-    way = WAYS.index(words.choice("way", WAYS[:HOLLOW], "replace"))
-    tag = words.nbt()
+    where, (state, _) = args.cell(), _read_state(args)
+    mode = FILL_MODES.index(args.choice("mode", FILL_MODES[:HOLLOW], "replace"))
+    tag = args.nbt()
     for key in tag.keys() - {"Items", "SpawnData", "CustomName"}:
         raise LackingError(f"Oresund does not simulate the block tag {key[:40]!r}. Leave it out.")
     stacks = {
-        int(number_in(each.get("Slot"), 0)): goods_in(each)
+        int(number_in(each.get("Slot"), 0)): stack_of(each)
         for each in compounds_in(tag.get("Items"))
     }
     spawned = frozenset([_spawned_by(tag)] if state == SPAWNER else [])
-    stock = stock_of_goods(stacks.values(), in_dispenser=state >> 4 == DISPENSER)
+    stock = content_in(stacks.values(), in_dispenser=state >> 4 == DISPENSER)
 
-    def deed(scope: Scope) -> None:
+    def run(scope: Scope) -> None:
         cell = where(scope.position())
         scope.builder.shortfalls.add(stock._replace(spawned=spawned))
-        _fill(scope, cell, cell, state, way, ANY_BLOCK)
+        _fill(scope, cell, cell, state, mode, ANY_BLOCK)
         if block_at(scope.world, *cell) != state:
             return
-        for slot, goods in stacks.items():
+        for slot, stack in stacks.items():
             if BLOCK_FLAGS[state] & CONTAINER and slot < slots_of(state):
-                contents_at(scope.builder.episodes, cell)[slot] = goods
+                contents_at(scope.builder.episodes, cell)[slot] = stack
         if state == SPAWNER:
             scope.call(draw_block, cell, state, _spawned_by(tag))
             prune_updates(scope.builder.episodes)
 
-    return deed
+    return run
 
 
 def _spawned_by(tag: dict[str, Any]) -> int:
@@ -94,49 +94,55 @@ def _spawned_by(tag: dict[str, Any]) -> int:
     return kind if is_mob else KIND_NAMES.index(DEFAULT_SPAWN)
 
 
-def fill(words: Words) -> Deed:
-    """`/fill <x y z> <x y z> <block> [data] [way]`; `replace` may name a block after it."""
-    one, other, (state, _) = words.cell(), words.cell(), _read_state(words)
-    way = WAYS.index(words.choice("way", WAYS, "replace"))
-    only = _read_state(words) if way == REPLACE and len(words) else ANY_BLOCK
+def fill(args: Arguments) -> ParsedCommand:
+    """`/fill <x y z> <x y z> <block> [data] [mode]`; `replace` may name a block after it."""
+    one, other, (state, _) = args.cell(), args.cell(), _read_state(args)
+    mode = FILL_MODES.index(args.choice("mode", FILL_MODES, "replace"))
+    only = _read_state(args) if mode == REPLACE and len(args) else ANY_BLOCK
 
-    def deed(scope: Scope) -> None:
+    def run(scope: Scope) -> None:
         spans = zip(one(scope.position()), other(scope.position()), strict=True)
         first, last = zip(*map(sorted, spans), strict=True)
-        _fill(scope, first, last, state, way, only)
+        _fill(scope, first, last, state, mode, only)
 
-    return deed
+    return run
 
 
-def _fill(scope: Scope, first: Any, last: Any, state: int, way: int, only: tuple[int, int]) -> None:
+def _fill(
+    scope: Scope, first: Any, last: Any, state: int, mode: int, only: tuple[int, int]
+) -> None:
     count = math.prod(b - a + 1 for a, b in zip(first, last, strict=True))
     if count > MOST_FILLED or first[1] < 0 or last[1] >= WORLD_HEIGHT:
         problem = f"at most {MOST_FILLED:,} blocks can be set at once, all in the world."
         scope.tell(f"ignored, as Malmo would: {problem}")
         return
     done = 0
-    while (done := _fill_from(scope.world, done, first, last, state, way, only)) < count:
+    while (done := _fill_from(scope.world, done, first, last, state, mode, only)) < count:
         scope.builder.episodes.grow_capacity()
-    scope.call(run_updates)  # what is round them responds at once, and so before the next command
+    scope.call(run_updates)  # neighbours update at once, before the next command
     scope.builder.shortfalls.add(Stock(frozenset([state])))
 
 
 @kernel
 def _fill_from(
-    world: World, done: int, first: Cell, last: Cell, state: int, way: int, only: tuple[int, int]
+    world: World, done: int, first: Cell, last: Cell, state: int, mode: int, only: tuple[int, int]
 ) -> int:
-    """Go on from the cell with this number, and give the one at which room ran out."""
+    """Fill from cell index `done`. Returns the index at which it overflowed, or the cell count."""
     width, height, depth = last[0] - first[0] + 1, last[1] - first[1] + 1, last[2] - first[2] + 1
     for number in range(done, width * height * depth):
         if not reserve(world, 1, 2, 0, 1):
             return number
         x, y, z = number % width, number // width % height, number // (width * height)
-        inside = way >= HOLLOW and 0 < x < width - 1 and 0 < y < height - 1 and 0 < z < depth - 1
+        inside = mode >= HOLLOW and 0 < x < width - 1 and 0 < y < height - 1 and 0 < z < depth - 1
         cell = first[0] + x, first[1] + y, first[2] + z
         old = block_at(world, *cell)
-        if (inside and way == OUTLINE) or (way == KEEP and old != AIR) or (old ^ only[0]) & only[1]:
+        if (
+            (inside and mode == OUTLINE)
+            or (mode == KEEP and old != AIR)
+            or (old ^ only[0]) & only[1]
+        ):
             continue
-        if way == DESTROY:
+        if mode == DESTROY:
             scatter_yield(world, cell, old)
         elif flags_of(old) & CONTAINER:
             forget_container(world, cell)

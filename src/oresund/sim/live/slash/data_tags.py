@@ -1,7 +1,4 @@
-"""MERGED: Items as commands and data tags give them.
-
-What each key of an entity's data tag does.
-"""
+"""Item stacks and entity edits from NBT data tags, for slash commands and saves."""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -29,77 +26,11 @@ from oresund.sim.decorators import Stock
 from oresund.sim.diagnostics.unsupported import FASTEST_DRAWN
 from oresund.sim.live.slash.arguments import plain_name
 from oresund.sim.live.slash.nbt import compounds_in, number_in
-from oresund.sim.live.slash.scope import DataTagScope, Target
+from oresund.sim.live.slash.scope import DataTagScope, EntityRef
 
 _COSMETIC = ("display", "HideFlags", "RepairCost")
 MOST_DURABILITY_USED = 32_000
-
-
-class Goods(NamedTuple):
-    """The fields of a `Stack`."""
-
-    item: int
-    amount: int
-    durability_used: int
-    enchantments: int
-
-
-def goods_of(name: str, amount: int, data: int, tag: dict[str, Any]) -> Goods:
-    """`data` is the wear of what wears, and otherwise the sub-type."""
-    item = item_code(plain_name(name))
-    if not item or not amount:
-        return Goods(0, 0, 0, 0)
-    wears, enchantments = ITEM_PROPERTIES["durability"][item >> SUBTYPE_BITS], 0
-    for key in tag.keys() - {"ench", "Unbreakable", *_COSMETIC}:
-        raise LackingError(f"Oresund does not simulate the item tag {key!r}. Leave it out.")
-    for each in compounds_in(tag.get("ench")):
-        enchantments = enchanted(
-            enchantments, str(int(number_in(each.get("id")))), int(number_in(each.get("lvl"), 0))
-        )
-    enchantments |= HIGHEST_LEVEL * bool(tag.get("Unbreakable")) << LEVEL_BITS * UNBREAKING
-    data = min(max(data, 0), MOST_DURABILITY_USED)
-    return (
-        Goods(item, amount, data, enchantments)
-        if wears
-        else Goods(item | data & SUBTYPE_MASK, amount, 0, enchantments)
-    )
-
-
-def goods_in(tag: dict[str, Any]) -> Goods:
-    """From `{id:bow,Count:1}` and the like."""
-    amount = int(number_in(tag.get("Count"), 0, FULL_STACK))
-    data = int(number_in(tag.get("Damage")))
-    details = tag.get("tag")
-    return goods_of(
-        tag.get("id", "air"), amount, data, details if isinstance(details, dict) else {}
-    )
-
-
-def stock_of_goods(stacks: Iterable[Goods], *, in_dispenser: bool = False) -> Stock:
-    """What these bring into a world."""
-    items = frozenset(each.item for each in stacks)
-    return Stock(items=items, dispensed=items if in_dispenser else frozenset())
-
-
-def enchanted(enchantments: int, name: str, level: int) -> int:
-    """With one more enchantment, given by its name or its number."""
-    places = [
-        n for n, pair in enumerate(ENCHANTMENT_IDS.items()) if plain_name(name) in map(str, pair)
-    ]
-    if not places:
-        raise LackingError(
-            f"Oresund does not simulate the enchantment {name[:40]!r}. "
-            f"It has: {', '.join(ENCHANTMENT_IDS)}."
-        )
-    if level > HIGHEST_LEVEL:
-        raise LackingError(f"Oresund's enchantments go up to level {HIGHEST_LEVEL}, not {level}.")
-    shift = LEVEL_BITS * places[0]
-    return enchantments & ~(HIGHEST_LEVEL << shift) | level << shift
-
-
-Edit = Callable[[DataTagScope, Target], None]
-
-BABY_SIZE, BABY_PACE = 0.5, 1.5
+BABY_SIZE, BABY_SPEED = 0.5, 1.5
 _FIELDS = {  # the array, the field, and its limits
     "Health": ("living", "health", 0, 1024),
     "Invulnerable": ("living", "invulnerable", 0, 1),
@@ -118,7 +49,7 @@ _VECTORS = {
     "Motion": (("vx", "vy", "vz"), FASTEST_DRAWN),
     "Rotation": (("yaw", "pitch"), 360),
 }
-# Looks and sounds, what Oresund's mobs never do anyway, and keys that the game had dropped by 1.11.
+# Cosmetic keys, those for behaviour that Oresund's mobs lack, and those removed by 1.11.
 _OF_NO_EFFECT = """
     CustomNameVisible Silent Glowing Profession Career Variant LeftHanded PersistenceRequired
     CanPickUpLoot CanBreakDoors HandDropChances ArmorDropChances DropChances Equipment HealF
@@ -130,15 +61,80 @@ ENTITY_KEYS = (
 )  # fmt: skip
 
 
+class ItemStack(NamedTuple):
+    """The fields of a `Stack`."""
+
+    item: int
+    amount: int
+    durability_used: int
+    enchantments: int
+
+
+def make_stack(name: str, amount: int, data: int, tag: dict[str, Any]) -> ItemStack:
+    """Make a stack. `data` is the durability used if the item has any, and else the sub-type."""
+    item = item_code(plain_name(name))
+    if not item or not amount:
+        return ItemStack(0, 0, 0, 0)
+    has_durability, enchantments = ITEM_PROPERTIES["durability"][item >> SUBTYPE_BITS], 0
+    for key in tag.keys() - {"ench", "Unbreakable", *_COSMETIC}:
+        raise LackingError(f"Oresund does not simulate the item tag {key!r}. Leave it out.")
+    for each in compounds_in(tag.get("ench")):
+        enchantments = enchanted(
+            enchantments, str(int(number_in(each.get("id")))), int(number_in(each.get("lvl"), 0))
+        )
+    enchantments |= HIGHEST_LEVEL * bool(tag.get("Unbreakable")) << LEVEL_BITS * UNBREAKING
+    data = min(max(data, 0), MOST_DURABILITY_USED)
+    return (
+        ItemStack(item, amount, data, enchantments)
+        if has_durability
+        else ItemStack(item | data & SUBTYPE_MASK, amount, 0, enchantments)
+    )
+
+
+def stack_of(tag: dict[str, Any]) -> ItemStack:
+    """The stack in a tag such as `{id:bow,Count:1}`."""
+    amount = int(number_in(tag.get("Count"), 0, FULL_STACK))
+    data = int(number_in(tag.get("Damage")))
+    details = tag.get("tag")
+    return make_stack(
+        tag.get("id", "air"), amount, data, details if isinstance(details, dict) else {}
+    )
+
+
+def content_in(stacks: Iterable[ItemStack], *, in_dispenser: bool = False) -> Stock:
+    """The items that these stacks add to a world."""
+    items = frozenset(each.item for each in stacks)
+    return Stock(items=items, dispensed=items if in_dispenser else frozenset())
+
+
+def enchanted(enchantments: int, name: str, level: int) -> int:
+    """Packed enchantments with one more, given by its name or its number."""
+    places = [
+        n for n, pair in enumerate(ENCHANTMENT_IDS.items()) if plain_name(name) in map(str, pair)
+    ]
+    if not places:
+        raise LackingError(
+            f"Oresund does not simulate the enchantment {name[:40]!r}. "
+            f"It has: {', '.join(ENCHANTMENT_IDS)}."
+        )
+    if level > HIGHEST_LEVEL:
+        raise LackingError(f"Oresund's enchantments go up to level {HIGHEST_LEVEL}, not {level}.")
+    shift = LEVEL_BITS * places[0]
+    return enchantments & ~(HIGHEST_LEVEL << shift) | level << shift
+
+
+Edit = Callable[[DataTagScope, EntityRef], None]
+
+
 def edits_in(tag: dict[str, Any]) -> list[Edit]:
-    """Raises `LackingError` for a key that would have an effect in the game and has none here."""
+    """A tag's edits. Raises `LackingError` for a key that has an effect only in the real game."""
     first = sorted(tag.items(), key=lambda pair: pair[0] != "Attributes")  # Health overrides them
     return [edit for key, value in first for edit in _edits(key, value)]
 
 
-def goods_on(tag: dict[str, Any]) -> list[Goods]:
-    """What a tag says that a dropped item is. Mobs never drop what they hold or wear."""
-    return [goods_in(each) for each in compounds_in([tag.get("Item")])]
+def dropped_stacks(tag: dict[str, Any]) -> list[ItemStack]:
+    """The stack in a dropped item's tag. Mobs never drop what they hold or wear."""
+    return [stack_of(each) for each in compounds_in([tag.get("Item")])]
 
 
 def _edits(key: str, value: Any) -> Iterator[Edit]:
@@ -157,30 +153,30 @@ def _edits(key: str, value: Any) -> Iterator[Edit]:
         for each in compounds_in(value):
             yield from _edits(str(each.get("Name")), each.get("Base"))
     elif key == "ActiveEffects":
-        yield from (partial(_afflict, each) for each in compounds_in(value))
+        yield from (partial(_apply_effect, each) for each in compounds_in(value))
     elif key in ("HandItems", "ArmorItems", "Item"):
-        stacks = map(goods_in, compounds_in([value] if key == "Item" else value))
-        yield from (partial(equip, key, place, goods) for place, goods in enumerate(stacks))
+        stacks = map(stack_of, compounds_in([value] if key == "Item" else value))
+        yield from (partial(equip, key, place, stack) for place, stack in enumerate(stacks))
     elif key in ENTITY_KEYS:
         yield partial(_set_other, key, value)
     elif key not in _OF_NO_EFFECT:
         raise LackingError(f"Oresund does not simulate the entity tag {key[:40]!r}. Leave it out.")
 
 
-def _set(array: str, field: str, number: float, scope: DataTagScope, target: Target) -> None:
+def _set(array: str, field: str, number: float, scope: DataTagScope, target: EntityRef) -> None:
     if target.array == "living":
         scope.rows(array)[target.slot][field] = number
         scope.entity(target)["speed"] = scope.rows("ai_states")[target.slot]["speed"]
         scope.world["blocks_changed"] = True  # which wakes it
 
 
-def _move(fields: dict[str, float], scope: DataTagScope, target: Target) -> None:
+def _move(fields: dict[str, float], scope: DataTagScope, target: EntityRef) -> None:
     for field, number in fields.items():
         scope.entity(target)[field] = number
     scope.world["blocks_changed"] = True
 
 
-def _afflict(tag: dict[str, Any], scope: DataTagScope, target: Target) -> None:
+def _apply_effect(tag: dict[str, Any], scope: DataTagScope, target: EntityRef) -> None:
     kind, ticks = int(number_in(tag.get("Id"))), int(number_in(tag.get("Duration"), 0, 1e8))
     if target.array == "living" and 0 < kind < len(EFFECT_NAMES):
         scope.call(
@@ -188,28 +184,28 @@ def _afflict(tag: dict[str, Any], scope: DataTagScope, target: Target) -> None:
         )
 
 
-def equip(key: str, place: int, goods: Goods, scope: DataTagScope, target: Target) -> None:
-    """Give a mob a weapon or a piece of armour, or say what a dropped item is."""
-    entity, facts = scope.entity(target), ITEM_PROPERTIES[goods.item >> SUBTYPE_BITS]
+def equip(key: str, place: int, stack: ItemStack, scope: DataTagScope, target: EntityRef) -> None:
+    """Give a mob a weapon or a piece of armour, or set a dropped item's stack."""
+    entity, properties = scope.entity(target), ITEM_PROPERTIES[stack.item >> SUBTYPE_BITS]
     if key == "Item" and target.array == "items":
-        entity["item"], entity["count"], entity["durability_used"], entity["effects"] = goods
+        entity["item"], entity["count"], entity["durability_used"], entity["effects"] = stack
     elif key == "HandItems" and target.array == "living" and place == 0 and entity["kind"] != SHEEP:
         held = ITEM_PROPERTIES[entity["item"] >> SUBTYPE_BITS]
-        entity["item"] = goods.item
-        entity["strength"] = entity["strength"] + facts["damage"] - held["damage"]
+        entity["item"] = stack.item
+        entity["strength"] = entity["strength"] + properties["damage"] - held["damage"]
     elif key == "ArmorItems" and target.array == "living":
-        entity["armour"] = min(int(entity["armour"]) + facts["armour"], 30)
-        entity["toughness"] = min(int(entity["toughness"]) + facts["toughness"], 20)
-        scope.rows("ai_states")[target.slot]["shaded"] |= place == 3 and goods.item != 0
+        entity["armour"] = min(int(entity["armour"]) + properties["armour"], 30)
+        entity["toughness"] = min(int(entity["toughness"]) + properties["toughness"], 20)
+        scope.rows("ai_states")[target.slot]["shaded"] |= place == 3 and stack.item != 0
 
 
-def _set_other(key: str, value: Any, scope: DataTagScope, target: Target) -> None:
+def _set_other(key: str, value: Any, scope: DataTagScope, target: EntityRef) -> None:
     entity = scope.entity(target)
     if key == "CustomName":
-        scope.records.names[int(entity["serial"])] = str(value)
+        scope.labels.names[int(entity["serial"])] = str(value)
     elif key == "Tags":
         for tag in value if isinstance(value, list) else ():
-            scope.records.tags[str(tag)].add(int(entity["serial"]))
+            scope.labels.tags[str(tag)].add(int(entity["serial"]))
     elif key in ("Color", "Sheared") and entity["kind"] == SHEEP and (value or key == "Color"):
         entity["item"] = (
             0 if key == "Sheared" else WHITE_WOOL | int(number_in(value)) & SUBTYPE_MASK
@@ -217,8 +213,8 @@ def _set_other(key: str, value: Any, scope: DataTagScope, target: Target) -> Non
     elif key.startswith("Explosion") and MOB_PROPERTIES["ai_type"][entity["kind"]] >= CREEPER:
         entity["strength"] = number_in(value, 0, 127)
     elif key == "IsBaby" and value and target.array == "living":
-        facts, ai = MOB_PROPERTIES[entity["kind"]], scope.rows("ai_states")[target.slot]
-        entity["half_width"] = BABY_SIZE * facts["width"] / 2
-        entity["height"] = BABY_SIZE * facts["height"]
-        entity["eye_height"], ai["shaded"] = BABY_SIZE * facts["eye_height"], True
-        entity["speed"] = ai["speed"] = BABY_PACE * facts["speed"]
+        properties, ai = MOB_PROPERTIES[entity["kind"]], scope.rows("ai_states")[target.slot]
+        entity["half_width"] = BABY_SIZE * properties["width"] / 2
+        entity["height"] = BABY_SIZE * properties["height"]
+        entity["eye_height"], ai["shaded"] = BABY_SIZE * properties["eye_height"], True
+        entity["speed"] = ai["speed"] = BABY_SPEED * properties["speed"]

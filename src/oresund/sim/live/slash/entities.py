@@ -13,9 +13,9 @@ from oresund.game.player.combat import BOW
 from oresund.game.world.light import TICKS_PER_SECOND
 from oresund.sim.build.entities import STILL, array_for, arrive
 from oresund.sim.build.shapes import tidy_entities
-from oresund.sim.live.slash.arguments import Words
-from oresund.sim.live.slash.data_tags import edits_in, goods_on, stock_of_goods
-from oresund.sim.live.slash.scope import Deed, Scope, Target
+from oresund.sim.live.slash.arguments import Arguments
+from oresund.sim.live.slash.data_tags import content_in, dropped_stacks, edits_in
+from oresund.sim.live.slash.scope import EntityRef, ParsedCommand, Scope
 from oresund.sim.live.slash.selectors import KIND_IDS, Selector, read_selector, sender
 
 USUAL_SECONDS, MOST_SECONDS = 30, 1_000_000
@@ -29,55 +29,55 @@ _UNSUMMONABLE = """
 """.split()
 
 
-def summon(words: Words) -> Deed:
+def summon(args: Arguments) -> ParsedCommand:
     """`/summon <entity> [x y z] [dataTag]`"""
-    name = words.choice("entity", [*KIND_IDS.keys() - {"player"}, *_UNSUMMONABLE])
+    name = args.choice("entity", [*KIND_IDS.keys() - {"player"}, *_UNSUMMONABLE])
     kind = KIND_IDS.get(name, FALLING_BLOCK)
     if kind == FALLING_BLOCK:
         raise LackingError(f"Oresund does not simulate summoning a {name}. Leave it out.")
-    where = words.point() if len(words) >= 3 else lambda here: here
-    plain, tag = not len(words), words.nbt()
-    edits, stock = edits_in(tag), stock_of_goods(goods_on(tag))._replace(kinds=frozenset([kind]))
+    where = args.point() if len(args) >= 3 else lambda here: here
+    plain, tag = not len(args), args.nbt()
+    edits = edits_in(tag)
+    stock = content_in(dropped_stacks(tag))._replace(kinds=frozenset([kind]))
 
-    def deed(scope: Scope) -> None:
+    def run(scope: Scope) -> None:
         item = item_code("stone") if kind == ITEM else 0
         slot = scope.call(arrive, kind, where(scope.position()), STILL, 0.0, item)
-        target = Target(array_for(kind), slot)
-        if (
-            plain and MOB_PROPERTIES["ai_type"][kind] == ARCHER
-        ):  # any data tag stops the game equipping it
+        target = EntityRef(array_for(kind), slot)
+        # The game equips a mob only if it is summoned without a data tag.
+        if plain and MOB_PROPERTIES["ai_type"][kind] == ARCHER:
             scope.entity(target)["item"] = BOW
         for edit in edits:
             edit(scope, target)
         scope.builder.shortfalls.add(stock)
 
-    return deed
+    return run
 
 
-def entitydata(words: Words) -> Deed:
+def entitydata(args: Arguments) -> ParsedCommand:
     """`/entitydata <entity> <dataTag>`"""
-    select, tag = read_selector(words.take("the entity")), words.nbt()
-    edits, stock = edits_in(tag), stock_of_goods(goods_on(tag))
+    select, tag = read_selector(args.take("the entity")), args.nbt()
+    edits, stock = edits_in(tag), content_in(dropped_stacks(tag))
 
-    def deed(scope: Scope) -> None:
+    def run(scope: Scope) -> None:
         scope.builder.shortfalls.add(stock)
         for target in select(scope):
             for edit in () if scope.is_player(target) else edits:
                 edit(scope, target)
 
-    return deed
+    return run
 
 
-def optional_selector(words: Words) -> Selector:
-    """The next word, or else the sender."""
-    return read_selector(words.take("the target")) if len(words) else sender
+def optional_selector(args: Arguments) -> Selector:
+    """The selector in the next argument, or else the sender."""
+    return read_selector(args.take("the target")) if len(args) else sender
 
 
-def kill(words: Words) -> Deed:
+def kill(args: Arguments) -> ParsedCommand:
     """`/kill [entity]`"""
-    select = optional_selector(words)
+    select = optional_selector(args)
 
-    def deed(scope: Scope) -> None:
+    def run(scope: Scope) -> None:
         for target in select(scope):
             if target.array == "living":
                 hurt(scope.world, target.slot, DEADLY, VOID)
@@ -85,53 +85,53 @@ def kill(words: Words) -> Deed:
                 scope.entity(target)["health"] = 0
         tidy_entities(scope.world)
 
-    return deed
+    return run
 
 
-def effect(words: Words) -> Deed:
+def effect(args: Arguments) -> ParsedCommand:
     """`/effect <entity> <effect> [seconds] [amplifier]`, or `/effect <entity> clear`"""
-    select, names = read_selector(words.take("the entity")), effects.EFFECT_NAMES
-    word = words.choice("effect", [*names[1:], "clear", *map(str, range(1, len(names)))])
+    select, names = read_selector(args.take("the entity")), effects.EFFECT_NAMES
+    word = args.choice("effect", [*names[1:], "clear", *map(str, range(1, len(names)))])
     kind = int(word) if word.isdecimal() else names.index(word) if word in names else 0
     usual, unit = (1, 1) if kind in INSTANT_EFFECTS else (USUAL_SECONDS, TICKS_PER_SECOND)
-    ticks = unit * words.integer("the time", 0, MOST_SECONDS, usual) if kind else 0
-    level = words.integer("the amplifier", 0, 255, 0) + 1
+    ticks = unit * args.integer("the time", 0, MOST_SECONDS, usual) if kind else 0
+    level = args.integer("the amplifier", 0, 255, 0) + 1
 
-    def deed(scope: Scope) -> None:
+    def run(scope: Scope) -> None:
         for slot in [target.slot for target in select(scope) if target.array == "living"]:
             if ticks:
                 scope.call(effects.add_effect, slot, kind, level, ticks)
             else:
                 effects.end_effects(scope.world, slot, 1 << kind if kind else -1)
 
-    return deed
+    return run
 
 
-def tp(words: Words) -> Deed:
+def tp(args: Arguments) -> ParsedCommand:
     """`/tp [entity] <destination>`, or `/tp [entity] <x y z> [yaw pitch]` with `~` from itself"""
-    select = read_selector(words.take("the entity")) if len(words) % 2 == 0 else sender
-    if len(words) > 1:
-        return _to_place(select, words, from_sender=False)
-    destination = read_selector(words.take("the destination"))
+    select = read_selector(args.take("the entity")) if len(args) % 2 == 0 else sender
+    if len(args) > 1:
+        return _to_place(select, args, from_sender=False)
+    destination = read_selector(args.take("the destination"))
 
-    def deed(scope: Scope) -> None:
+    def run(scope: Scope) -> None:
         for host in destination(scope)[:1]:
             for target in select(scope):
                 _send_to(scope, target, scope.position(host))
 
-    return deed
+    return run
 
 
-def teleport(words: Words) -> Deed:
+def teleport(args: Arguments) -> ParsedCommand:
     """`/teleport <entity> <x y z> [yaw pitch]`, with `~` from the sender"""
-    return _to_place(read_selector(words.take("the entity")), words, from_sender=True)
+    return _to_place(read_selector(args.take("the entity")), args, from_sender=True)
 
 
-def _to_place(select: Selector, words: Words, *, from_sender: bool) -> Deed:
-    where = words.point()
-    angles = {name: words.offset(name) for name in ("yaw", "pitch") if len(words)}
+def _to_place(select: Selector, args: Arguments, *, from_sender: bool) -> ParsedCommand:
+    where = args.point()
+    angles = {name: args.offset(name) for name in ("yaw", "pitch") if len(args)}
 
-    def deed(scope: Scope) -> None:
+    def run(scope: Scope) -> None:
         here = scope.position()
         for target in select(scope):
             _send_to(scope, target, where(here if from_sender else scope.position(target)))
@@ -140,16 +140,16 @@ def _to_place(select: Selector, words: Words, *, from_sender: bool) -> Deed:
                 turned = (angle(float(entity[name])) + 180) % 360 - 180
                 entity[name] = min(max(turned, -90), 90) if name == "pitch" else turned
 
-    return deed
+    return run
 
 
-def _is_steered(scope: Scope, target: Target) -> bool:
+def _is_steered(scope: Scope, target: EntityRef) -> bool:
     """Malmo's continuous handler rewrites both angles all the time, which undoes a turn."""
     handlers = scope.mission.agents[target.slot].handlers if scope.is_player(target) else ()
     return any(isinstance(each, xml.ContinuousMovementCommands) for each in handlers)
 
 
-def _send_to(scope: Scope, target: Target, position: Point) -> None:
+def _send_to(scope: Scope, target: EntityRef, position: Point) -> None:
     entity = scope.entity(target)
     if entity["riding"]:
         dismount(scope.world, target.slot)

@@ -12,10 +12,10 @@ from oresund.game.state import ARMOUR_SLOTS, CHEST_SLOTS, HOTBAR_SLOTS, INVENTOR
 from oresund.game.world.storage import block_at, flags_of
 from oresund.sim.build.drawing import contents_at
 from oresund.sim.build.entities import STILL
-from oresund.sim.live.slash.arguments import Words
-from oresund.sim.live.slash.data_tags import Goods, enchanted, equip, goods_of, stock_of_goods
+from oresund.sim.live.slash.arguments import Arguments
+from oresund.sim.live.slash.data_tags import ItemStack, content_in, enchanted, equip, make_stack
 from oresund.sim.live.slash.entities import optional_selector
-from oresund.sim.live.slash.scope import Deed, Scope, Target
+from oresund.sim.live.slash.scope import EntityRef, ParsedCommand, Scope
 from oresund.sim.live.slash.selectors import Selector, read_selector
 
 IN_HAND = -1  # in place of a slot
@@ -32,11 +32,11 @@ _SLOTS = {
 }
 
 
-def _read_goods(words: Words) -> Goods:
-    name = words.take("the item")
-    amount = words.integer("the amount", 1, FULL_STACK, 1)
-    data = words.integer("the data", default=0)
-    return goods_of(name, amount, data, words.nbt())
+def _read_stack(args: Arguments) -> ItemStack:
+    name = args.take("the item")
+    amount = args.integer("the amount", 1, FULL_STACK, 1)
+    data = args.integer("the data", default=0)
+    return make_stack(name, amount, data, args.nbt())
 
 
 def _roles(scope: Scope, select: Selector) -> list[int]:
@@ -47,32 +47,32 @@ def _carried(scope: Scope, role: int) -> Any:
     return scope.rows("inventory")[role * INVENTORY_SLOTS : (role + 1) * INVENTORY_SLOTS]
 
 
-def give(words: Words) -> Deed:
+def give(args: Arguments) -> ParsedCommand:
     """`/give <player> <item> [amount] [data] [dataTag]`"""
-    select = read_selector(words.take("the player"))
-    goods = _read_goods(words)
-    if not goods.item:
-        raise words.refusal("that block has no item.")
+    select = read_selector(args.take("the player"))
+    stack = _read_stack(args)
+    if not stack.item:
+        raise args.refusal("that block has no item.")
 
-    def deed(scope: Scope) -> None:
-        scope.builder.shortfalls.add(stock_of_goods([goods]))
+    def run(scope: Scope) -> None:
+        scope.builder.shortfalls.add(content_in([stack]))
         for role in _roles(scope, select):
-            if left := give_as_is(scope.world, role, *goods):
+            if left := give_as_is(scope.world, role, *stack):
                 scope.call(
-                    drop_item, goods.item, left, scope.position(Target("living", role)), STILL
+                    drop_item, stack.item, left, scope.position(EntityRef("living", role)), STILL
                 )
 
-    return deed
+    return run
 
 
-def clear(words: Words) -> Deed:
+def clear(args: Arguments) -> ParsedCommand:
     """`/clear [player] [item] [data] [most]`"""
-    select = optional_selector(words)
-    item = goods_of(words.take("the item"), 1, 0, {}).item if len(words) else None
-    data = words.integer("the data", -1, default=-1)
-    most = words.integer("the count", -1, default=-1)
+    select = optional_selector(args)
+    item = make_stack(args.take("the item"), 1, 0, {}).item if len(args) else None
+    data = args.integer("the data", -1, default=-1)
+    most = args.integer("the count", -1, default=-1)
 
-    def deed(scope: Scope) -> None:
+    def run(scope: Scope) -> None:
         for role in _roles(scope, select):
             left = most if most >= 0 else INVENTORY_SLOTS * FULL_STACK
             for stack in _carried(scope, role):
@@ -83,67 +83,65 @@ def clear(words: Words) -> Deed:
             _carried(scope, role)[_carried(scope, role)["count"] == 0] = 0
             count_armour(scope.world, role)
 
-    return deed
+    return run
 
 
-def enchant(words: Words) -> Deed:
+def enchant(args: Arguments) -> ParsedCommand:
     """`/enchant <player> <enchantment> [level]`"""
-    select = read_selector(words.take("the player"))
-    name, level = words.take("the enchantment"), words.integer("the level", 1, 5, 1)
+    select = read_selector(args.take("the player"))
+    name, level = args.take("the enchantment"), args.integer("the level", 1, 5, 1)
     enchanted(0, name, level)
 
-    def deed(scope: Scope) -> None:
+    def run(scope: Scope) -> None:
         for role in _roles(scope, select):
             stack = _carried(scope, role)[scope.rows("players")[role]["held_slot"]]
             if stack["count"] == 1:
                 stack["enchantments"] = enchanted(int(stack["enchantments"]), name, level)
 
-    return deed
+    return run
 
 
-def replaceitem(words: Words) -> Deed:
+def replaceitem(args: Arguments) -> ParsedCommand:
     """`/replaceitem entity <entity> <slot> <item> ...`, or `block <x y z> <slot> <item> ...`"""
-    if words.choice("target", ("entity", "block")) == "block":
-        return _replace_in_block(words)
-    select = read_selector(words.take("the entity"))
-    slot, goods = _SLOTS[words.choice("slot", list(_SLOTS))], _read_goods(words)
+    if args.choice("target", ("entity", "block")) == "block":
+        return _replace_in_block(args)
+    select = read_selector(args.take("the entity"))
+    slot, stack = _SLOTS[args.choice("slot", list(_SLOTS))], _read_stack(args)
 
-    def deed(scope: Scope) -> None:
-        scope.builder.shortfalls.add(stock_of_goods([goods]))
+    def run(scope: Scope) -> None:
+        scope.builder.shortfalls.add(content_in([stack]))
         for target in select(scope):
             if scope.is_player(target):
-                _replace_carried(scope, target.slot, slot, goods)
+                _replace_carried(scope, target.slot, slot, stack)
             elif slot == IN_HAND:
-                equip("HandItems", 0, goods, scope, target)
+                equip("HandItems", 0, stack, scope, target)
             elif slot in ARMOUR_SLOTS:
-                equip("ArmorItems", ARMOUR_SLOTS.index(slot), goods, scope, target)
+                equip("ArmorItems", ARMOUR_SLOTS.index(slot), stack, scope, target)
 
-    return deed
+    return run
 
 
-def _replace_carried(scope: Scope, role: int, slot: int, goods: Goods) -> None:
+def _replace_carried(scope: Scope, role: int, slot: int, stack: ItemStack) -> None:
     if slot >= INVENTORY_SLOTS:
-        contents_at(scope.builder.episodes, ender_box_of(role))[slot - INVENTORY_SLOTS] = goods
+        contents_at(scope.builder.episodes, ender_box_of(role))[slot - INVENTORY_SLOTS] = stack
     else:
         held = scope.rows("players")[role]["held_slot"]
-        _carried(scope, role)[held if slot == IN_HAND else slot] = goods
+        _carried(scope, role)[held if slot == IN_HAND else slot] = stack
         count_armour(scope.world, role)
 
 
-def _replace_in_block(words: Words) -> Deed:
-    where = words.cell()
-    named = re.fullmatch(r"slot\.container\.([0-9]{1,2})", words.take("the slot"))
+def _replace_in_block(args: Arguments) -> ParsedCommand:
+    where = args.cell()
+    named = re.fullmatch(r"slot\.container\.([0-9]{1,2})", args.take("the slot"))
     if not named:
-        raise words.refusal("a block's slots are slot.container.0 and so on.")
-    slot, goods = int(named[1]), _read_goods(words)
+        raise args.refusal("a block's slots are slot.container.0 and so on.")
+    slot, stack = int(named[1]), _read_stack(args)
 
-    def deed(scope: Scope) -> None:
+    def run(scope: Scope) -> None:
         cell = where(scope.position())
         state = block_at(scope.world, *cell)
         if flags_of(state) & CONTAINER and slot < slots_of(state):
-            contents_at(scope.builder.episodes, cell)[slot] = goods
-            scope.builder.shortfalls.add(
-                stock_of_goods([goods], in_dispenser=state >> 4 == DISPENSER)
-            )
+            contents_at(scope.builder.episodes, cell)[slot] = stack
+            scope.builder.shortfalls.add(content_in([stack], in_dispenser=state >> 4 == DISPENSER))
 
-    return deed
+    return run

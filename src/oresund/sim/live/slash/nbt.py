@@ -1,4 +1,4 @@
-"""Data tags as text, in the loose syntax of the game before 1.12, which no library reads."""
+"""NBT data tags as text, in the loose syntax from before 1.12, which no library parses."""
 
 import math
 import re
@@ -15,7 +15,7 @@ _NUMBER = re.compile(r"([+-]?(?:[0-9]{1,19}\.?[0-9]*|\.[0-9]+))[bslfd]?", re.IGN
 
 
 def read_nbt(text: str) -> dict[str, Any]:
-    """Compounds become dicts, lists lists, numbers and truths floats, and the rest text."""
+    """Parse a tag into dicts, lists, floats (for numbers and booleans) and strings."""
     found = _TOKEN.findall(text) if _PAIRED.fullmatch(text) else []
     tokens = deque(filter(None, map(str.strip, found)))
     try:
@@ -66,7 +66,7 @@ def _scalar(token: str) -> float | str:
 
 
 def number_in(value: Any, low: float = -1e6, high: float = 1e6) -> float:
-    """A value as a number within limits. As in the game, what is no number counts as 0."""
+    """A value as a number, clamped to limits. As in the game, a non-number counts as 0."""
     number = float(value) if isinstance(value, int | float) and not math.isnan(value) else 0.0
     return float(min(max(number, low), high))
 

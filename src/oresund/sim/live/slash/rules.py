@@ -1,4 +1,4 @@
-"""The commands that set the time, the weather and the rules of play."""
+"""The commands that set the time, the weather and the game rules."""
 
 from typing import Any
 
@@ -6,9 +6,9 @@ from oresund.errors import LackingError, unknown_name
 from oresund.game.blocks.crops import USUAL_TICK_SPEED
 from oresund.game.player.motion import set_mode
 from oresund.game.world.light import set_time
-from oresund.sim.live.slash.arguments import Words
+from oresund.sim.live.slash.arguments import Arguments
 from oresund.sim.live.slash.entities import optional_selector
-from oresund.sim.live.slash.scope import Deed, Scope
+from oresund.sim.live.slash.scope import ParsedCommand, Scope
 from oresund.sim.live.slash.selectors import MODE_WORDS
 
 DIFFICULTIES = ("peaceful", "easy", "normal", "hard")  # in the order of the game's numbers
@@ -28,8 +28,8 @@ SWITCHED_RULES = {
     "mobGriefing": ("no_griefing", True),
     "doMobSpawning": ("no_wild_spawns", True),
 }
-# About messages and windows; or about what Oresund lacks, and so as good as off.
-_IDLE_RULES = """
+# Rules with no effect: they are about messages and the UI, or about what Oresund lacks.
+_IGNORED_RULES = """
     commandBlockOutput logAdminCommands sendCommandFeedback showDeathMessages reducedDebugInfo
     spectatorsGenerateChunks disableElytraMovementCheck spawnRadius doEntityDrops maxEntityCramming
     doFireTick doWeatherCycle
@@ -38,18 +38,18 @@ _ALWAYS_OFF = ("doFireTick", "doWeatherCycle")
 FASTEST_GROWTH = 1_000_000
 
 
-def gamerule(words: Words) -> Deed:
+def gamerule(args: Arguments) -> ParsedCommand:
     """`/gamerule <rule> [value]`"""
-    rule = words.take("the rule")
-    if rule not in (names := [*SWITCHED_RULES, *_IDLE_RULES, "randomTickSpeed"]):
-        raise words.refusal(unknown_name("rule", rule, names))
-    if rule == "randomTickSpeed" and len(words):
+    rule = args.take("the rule")
+    if rule not in (names := [*SWITCHED_RULES, *_IGNORED_RULES, "randomTickSpeed"]):
+        raise args.refusal(unknown_name("rule", rule, names))
+    if rule == "randomTickSpeed" and len(args):
         field = "extra_growth"
-        value = words.integer("the speed", 0, FASTEST_GROWTH) - USUAL_TICK_SPEED
-    elif rule in SWITCHED_RULES and len(words):
+        value = args.integer("the speed", 0, FASTEST_GROWTH) - USUAL_TICK_SPEED
+    elif rule in SWITCHED_RULES and len(args):
         field, inverted = SWITCHED_RULES[rule]
-        value = (words.choice("value", ("true", "false")) == "true") != inverted
-    elif rule in _ALWAYS_OFF and words.skip("true"):
+        value = (args.choice("value", ("true", "false")) == "true") != inverted
+    elif rule in _ALWAYS_OFF and args.skip("true"):
         raise LackingError(f"Oresund does not simulate the game rule {rule}: it is always false.")
     else:
         return lambda _: None
@@ -58,48 +58,48 @@ def gamerule(words: Words) -> Deed:
 
 
 def set_rule(world: Any, field: str, value: int) -> None:
-    """A field of a world, or of its laws."""
+    """Set a field of a world, or of its `GameRules`."""
     (world if field in world.dtype.names else world["game_rules"])[field] = value
 
 
-def difficulty(words: Words) -> Deed:
+def difficulty(args: Arguments) -> ParsedCommand:
     """`/difficulty <difficulty>`"""
-    number = _DIFFICULTY_WORDS[words.choice("difficulty", list(_DIFFICULTY_WORDS))]
+    number = _DIFFICULTY_WORDS[args.choice("difficulty", list(_DIFFICULTY_WORDS))]
 
-    def deed(scope: Scope) -> None:
+    def run(scope: Scope) -> None:
         scope.world["difficulty"] = number
 
-    return deed
+    return run
 
 
-def gamemode(words: Words) -> Deed:
+def gamemode(args: Arguments) -> ParsedCommand:
     """`/gamemode <mode> [player]`"""
-    mode, select = MODE_WORDS[words.choice("mode", list(MODE_WORDS))], optional_selector(words)
+    mode, select = MODE_WORDS[args.choice("mode", list(MODE_WORDS))], optional_selector(args)
 
-    def deed(scope: Scope) -> None:
+    def run(scope: Scope) -> None:
         for target in filter(scope.is_player, select(scope)):
             set_mode(scope.world, target.slot, mode)
 
-    return deed
+    return run
 
 
-def time(words: Words) -> Deed:
+def time(args: Arguments) -> ParsedCommand:
     """`/time <set|add> <ticks|day|night>`"""
-    verb = words.choice("verb", ("set", "add", "query"))
+    verb = args.choice("verb", ("set", "add", "query"))
     if verb == "query":
         return lambda _: None
-    named = [ticks for name, ticks in _TIMES.items() if verb == "set" and words.skip(name)]
-    ticks = named[0] if named else words.integer("the time", 0)
+    named = [ticks for name, ticks in _TIMES.items() if verb == "set" and args.skip(name)]
+    ticks = named[0] if named else args.integer("the time", 0)
     return lambda scope: set_time(scope.world, ticks + int(scope.world["time"]) * (verb == "add"))
 
 
-def weather(words: Words) -> Deed:
+def weather(args: Arguments) -> ParsedCommand:
     """`/weather <clear|rain|thunder>`"""
-    kind = words.choice("weather", ("clear", "rain", "thunder"))
+    kind = args.choice("weather", ("clear", "rain", "thunder"))
     return lambda scope: _set_weather(scope, kind != "clear", kind == "thunder")
 
 
-def toggledownfall(_: Words) -> Deed:
+def toggledownfall(_: Arguments) -> ParsedCommand:
     """`/toggledownfall`"""
     return lambda scope: _set_weather(scope, not scope.world["raining"], False)
 
@@ -109,7 +109,7 @@ def _set_weather(scope: Scope, raining: bool, thundering: bool) -> None:
     set_time(scope.world, int(scope.world["time"]))
 
 
-def say(words: Words) -> Deed:
+def say(args: Arguments) -> ParsedCommand:
     """`/say <message>`"""
-    message = words.rest()
+    message = args.rest()
     return lambda scope: scope.announce(f"[{scope.mission.agents[scope.sender].name}] {message}")

@@ -21,7 +21,7 @@ _COUNTS = {
 
 @dataclass
 class Records:
-    """What a world knows of its entities that no rule reads. Each goes by its serial number."""
+    """Entities' names, tags and scores, which no kernel reads, by serial number."""
 
     salt: int
     names: dict[int, str] = field(default_factory=dict)
@@ -40,11 +40,11 @@ class Records:
                 del self.tags[tag]
 
     def id_of(self, serial: int) -> str:
-        """A UUID."""
+        """An entity's UUID."""
         return f"{self.salt:08x}-0000-4000-8000-{serial:012x}"
 
 
-class Target(NamedTuple):
+class EntityRef(NamedTuple):
     """An entity, by the name of its array and its slot there."""
 
     array: str
@@ -52,65 +52,67 @@ class Target(NamedTuple):
 
 
 class Tell(Protocol):
-    """Gives the user a note, unless one of that kind has been given. It may be its own kind."""
+    """Shows the user a note, once for each `kind`. The kind defaults to the message."""
 
     def __call__(self, message: str, kind: str = "") -> None: ...
 
 
 class DataTagScope(Protocol):
-    """As much of a `Scope` as an entity's data tag acts on."""
+    """The part of a `Scope` that an entity's data tag needs."""
 
     @property
-    def records(self) -> Records: ...
+    def labels(self) -> Records: ...
     @property
     def world(self) -> Any: ...
     def rows(self, name: str) -> Any: ...
-    def entity(self, target: Target) -> Any: ...
+    def entity(self, target: EntityRef) -> Any: ...
     def call(self, kernel: Callable[..., Any], *arguments: Any) -> Any: ...
 
 
 class Scope(NamedTuple):
-    """The world, and who has sent the command."""
+    """The context in which a command runs: the world and the sender."""
 
     builder: WorldBuilder
-    records: Records
+    labels: Records
     mission: Mission
     sender: int  # a role
-    chance: random.Random
+    rng: random.Random
     announce: Callable[[str], None]  # in the chat
     tell: Tell
 
     @property
     def world(self) -> Any:
-        """Its record."""
+        """The `World` record."""
         return self.builder.world
 
     def rows(self, name: str) -> Any:
-        """One of the world's arrays, good until that next grows."""
+        """One of the world's arrays, valid until the world next grows."""
         return self.builder.episodes.arrays[name][0]
 
-    def entity(self, target: Target) -> Any:
-        """Its record, likewise."""
+    def entity(self, target: EntityRef) -> Any:
+        """An entity's record, valid until the world next grows."""
         return self.rows(target.array)[target.slot]
 
-    def position(self, target: Target | None = None) -> Point:
-        """That of an entity, or of the sender."""
-        entity = self.entity(target or Target("living", self.sender))
+    def position(self, target: EntityRef | None = None) -> Point:
+        """The position of an entity, or of the sender."""
+        entity = self.entity(target or EntityRef("living", self.sender))
         return Point(float(entity["x"]), float(entity["y"]), float(entity["z"]))
 
-    def is_player(self, target: Target) -> bool:
-        """If so, its slot is its role."""
+    def is_player(self, target: EntityRef) -> bool:
+        """Whether an entity is a player, whose slot is then its role."""
         return target.array == "living" and target.slot < len(self.mission.agents)
 
-    def everything(self) -> Iterator[Target]:
+    def everything(self) -> Iterator[EntityRef]:
         """Every entity."""
         for array, count in _COUNTS.items():
             kinds = self.rows(array)["kind"][: self.world[count]].tolist()
-            yield from (Target(array, slot) for slot, kind in enumerate(kinds) if kind != NOTHING)
+            yield from (
+                EntityRef(array, slot) for slot, kind in enumerate(kinds) if kind != NOTHING
+            )
 
     def call(self, kernel: Callable[..., Any], *arguments: Any) -> Any:
-        """Call a kernel on the world, making room for it if need be."""
+        """Call a kernel on the world, growing its capacity on overflow."""
         return self.builder.episodes.call(kernel, *arguments)
 
 
-Deed = Callable[[Scope], None]
+ParsedCommand = Callable[[Scope], None]

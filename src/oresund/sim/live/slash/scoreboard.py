@@ -3,43 +3,43 @@
 from typing import Any
 
 from oresund.errors import LackingError
-from oresund.sim.live.slash.arguments import Words
+from oresund.sim.live.slash.arguments import Arguments
 from oresund.sim.live.slash.nbt import number_in
-from oresund.sim.live.slash.scope import Deed, Scope
+from oresund.sim.live.slash.scope import ParsedCommand, Scope
 from oresund.sim.live.slash.selectors import Selector, read_selector
 
 _TESTABLE = {"inGround": "on_ground", "OnGround": "on_ground", "Health": "health"}
 
 
-def scoreboard(words: Words) -> Deed:
+def scoreboard(args: Arguments) -> ParsedCommand:
     """`/scoreboard objectives <add|remove> ...`, or `players <set|add|remove|reset|tag> ...`"""
-    section = words.choice("section", ("objectives", "players", "teams"))
-    verb = words.take("the verb")
+    section = args.choice("section", ("objectives", "players", "teams"))
+    verb = args.take("the verb")
     if verb in ("list", "setdisplay"):
         return lambda _: None
     if section == "objectives" and verb in ("add", "remove"):
-        return _objective(words, verb == "add")
+        return _objective(args, verb == "add")
     if section == "players" and verb in ("set", "add", "remove", "reset", "tag"):
-        select = read_selector(words.take("the entity"))
-        return _tag(words, select) if verb == "tag" else _score(words, select, verb)
+        select = read_selector(args.take("the entity"))
+        return _tag(args, select) if verb == "tag" else _score(args, select, verb)
     raise LackingError(
         f"Oresund does not simulate /scoreboard {section} {verb[:40]}. Leave it out."
     )
 
 
-def _objective(words: Words, adding: bool) -> Deed:
-    name = words.take("the objective")
-    if adding and (criterion := words.take("the criterion")) != "dummy":
+def _objective(args: Arguments, adding: bool) -> ParsedCommand:
+    name = args.take("the objective")
+    if adding and (criterion := args.take("the criterion")) != "dummy":
         raise LackingError(
             f"Oresund does not simulate the criterion {criterion[:40]!r}. Use dummy."
         )
 
-    def deed(scope: Scope) -> None:
-        kept = scope.records.scores.pop(name, {})
+    def run(scope: Scope) -> None:
+        kept = scope.labels.scores.pop(name, {})
         if adding:
-            scope.records.scores[name] = kept
+            scope.labels.scores[name] = kept
 
-    return deed
+    return run
 
 
 def _serials(scope: Scope, select: Selector, wanted: dict[str, float]) -> list[int]:
@@ -57,27 +57,27 @@ def _conditions(tag: dict[str, Any]) -> dict[str, float]:
     return {_TESTABLE[key]: number_in(value) for key, value in tag.items()}
 
 
-def _tag(words: Words, select: Selector) -> Deed:
-    verb, name = words.choice("verb", ("add", "remove")), words.take("the tag")
-    wanted = _conditions(words.nbt())
+def _tag(args: Arguments, select: Selector) -> ParsedCommand:
+    verb, name = args.choice("verb", ("add", "remove")), args.take("the tag")
+    wanted = _conditions(args.nbt())
 
-    def deed(scope: Scope) -> None:
-        tagged, serials = scope.records.tags[name], _serials(scope, select, wanted)
+    def run(scope: Scope) -> None:
+        tagged, serials = scope.labels.tags[name], _serials(scope, select, wanted)
         (tagged.update if verb == "add" else tagged.difference_update)(serials)
 
-    return deed
+    return run
 
 
-def _score(words: Words, select: Selector, verb: str) -> Deed:
-    name = words.take("the objective", "" if verb == "reset" else None)
-    number = 0 if verb == "reset" else words.integer("the score")
-    change, wanted = -number if verb == "remove" else number, _conditions(words.nbt())
+def _score(args: Arguments, select: Selector, verb: str) -> ParsedCommand:
+    name = args.take("the objective", "" if verb == "reset" else None)
+    number = 0 if verb == "reset" else args.integer("the score")
+    change, wanted = -number if verb == "remove" else number, _conditions(args.nbt())
 
-    def deed(scope: Scope) -> None:
-        for scores in [each for key, each in scope.records.scores.items() if name in ("", key)]:
+    def run(scope: Scope) -> None:
+        for scores in [each for key, each in scope.labels.scores.items() if name in ("", key)]:
             for serial in _serials(scope, select, wanted):
                 before = scores.pop(serial, 0)
                 if verb != "reset":
                     scores[serial] = before * (verb != "set") + change
 
-    return deed
+    return run

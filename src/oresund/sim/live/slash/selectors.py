@@ -1,4 +1,4 @@
-"""`@p`, `@a`, `@r`, `@e[...]`, a name or a UUID: which entities a command is about."""
+"""Target selectors: `@p`, `@a`, `@r`, `@e[...]`, a name or a UUID."""
 
 import math
 import re
@@ -9,10 +9,10 @@ from oresund.game.data.mobs import KIND_NAMES
 from oresund.game.geometry import Point
 from oresund.sim.build.world import MODES
 from oresund.sim.live.slash.arguments import plain_name
-from oresund.sim.live.slash.scope import Scope, Target
+from oresund.sim.live.slash.scope import EntityRef, Scope
 
-Selector = Callable[[Scope], list[Target]]
-_Test = Callable[[Scope, Target, Point], bool]
+Selector = Callable[[Scope], list[EntityRef]]
+_Test = Callable[[Scope, EntityRef, Point], bool]
 
 _RENAMED = {
     "MushroomCow": "mooshroom",
@@ -40,15 +40,15 @@ _SELECTOR = re.compile(r"@([pare])(?:\[([^\]]*)\])?")
 _PLACE = ("x", "y", "z")
 
 
-def sender(scope: Scope) -> list[Target]:
-    """What a command that names no one is about."""
-    return [Target("living", scope.sender)]
+def sender(scope: Scope) -> list[EntityRef]:
+    """The default selector: the command's sender."""
+    return [EntityRef("living", scope.sender)]
 
 
 def read_selector(word: str) -> Selector:
-    """A word that starts with no `@` is an agent's name or a UUID."""
+    """Parse a selector. A word that does not start with `@` is an agent's name or a UUID."""
     if not word.startswith("@"):
-        return lambda scope: [each for each in scope.everything() if _goes_by(scope, each, word)]
+        return lambda scope: [each for each in scope.everything() if _is_called(scope, each, word)]
     if not (found := _SELECTOR.fullmatch(word)):
         raise OresundError(f"{word[:80]!r} is not a selector, such as @p or @e[type=zombie].")
     pairs = [each.partition("=") for each in (found[2] or "").split(",") if each]
@@ -61,14 +61,14 @@ def read_selector(word: str) -> Selector:
     }
     tests = [_test(key, value) for key, value in options.items()]
 
-    def select(scope: Scope) -> list[Target]:
+    def select(scope: Scope) -> list[EntityRef]:
         here = scope.position()._replace(**origin)
         chosen = [
             each for each in scope.everything() if all(test(scope, each, here) for test in tests)
         ]
         chosen.sort(key=lambda each: math.dist(scope.position(each), here), reverse=count < 0)
         if found[1] == "r":
-            scope.chance.shuffle(chosen)
+            scope.rng.shuffle(chosen)
         return chosen[: abs(count) or None]
 
     return select
@@ -80,14 +80,14 @@ def _whole(text: str) -> int:
     return int(text)
 
 
-def _serial(scope: Scope, target: Target) -> int:
+def _serial(scope: Scope, target: EntityRef) -> int:
     return int(scope.entity(target)["serial"])
 
 
-def _goes_by(scope: Scope, target: Target, word: str) -> bool:
+def _is_called(scope: Scope, target: EntityRef, word: str) -> bool:
     serial = _serial(scope, target)
-    is_named = scope.is_player(target) and scope.records.names[serial].lower() == word.lower()
-    return is_named or scope.records.id_of(serial) == word
+    is_named = scope.is_player(target) and scope.labels.names[serial].lower() == word.lower()
+    return is_named or scope.labels.id_of(serial) == word
 
 
 def _test(key: str, value: str) -> _Test:
@@ -114,19 +114,19 @@ def _test(key: str, value: str) -> _Test:
         raise OresundError(f"a selector has no argument {key[:40]!r}.")
     objective, sign = key[6:].removesuffix("_min"), -1 if key.endswith("_min") else 1
     return lambda scope, each, _: (
-        sign * scope.records.scores.get(objective, {}).get(_serial(scope, each), math.nan)
+        sign * scope.labels.scores.get(objective, {}).get(_serial(scope, each), math.nan)
         <= sign * limit
     )
 
 
-def _has(scope: Scope, target: Target, key: str, value: str) -> bool:
+def _has(scope: Scope, target: EntityRef, key: str, value: str) -> bool:
     kind, serial = int(scope.entity(target)["kind"]), _serial(scope, target)
     if key == "type":
         return KIND_IDS.get(plain_name(value)) == kind
     if key == "name":
-        return scope.records.names.get(serial, KIND_NAMES[kind]) == value
+        return scope.labels.names.get(serial, KIND_NAMES[kind]) == value
     if key == "tag":
-        return serial in scope.records.tags.get(value, ())
+        return serial in scope.labels.tags.get(value, ())
     return scope.is_player(target) and scope.rows("players")[target.slot]["mode"] == MODE_WORDS.get(
         value
     )

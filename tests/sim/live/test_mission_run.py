@@ -94,7 +94,7 @@ def test_white_space_or_a_byte_order_mark_may_come_first(before):
 # World reuse.
 
 
-def test_entities_statistics_and_the_clock_carry_over_but_not_wounds_or_controls():
+def test_entities_statistics_and_the_clock_carry_over_but_not_damage_or_controls():
     handlers = CONTINUOUS + STATS + NEARBY
     game = (
         Live(mob(9, 9, "Witch") + item(20, 4, 20), handlers, at=(0.5, 11, 0.5))
@@ -157,9 +157,9 @@ def test_missions_one_after_another_leak_nothing():
 
     def play(missions):
         for _ in range(missions):
-            match = game.start(xml.parse_mission(text))
-            match.send(0, "chat /summon pig ~1 ~ ~ {CustomName:Babe}")
-            match.advance()
+            run = game.start(xml.parse_mission(text))
+            run.send(0, "chat /summon pig ~1 ~ ~ {CustomName:Babe}")
+            run.advance()
         gc.collect()
         sys._clear_type_cache()  # it holds on to up to 4,096 names
         return tracemalloc.get_traced_memory()[0]
