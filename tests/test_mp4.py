@@ -39,8 +39,8 @@ def test_the_index_comes_before_the_frames(contents):
 
 
 def test_every_frame_plays(contents):
-    with av.open(BytesIO(contents)) as film:
-        found = [frame.to_ndarray(format="rgb24").mean() for frame in film.decode(video=0)]
+    with av.open(BytesIO(contents)) as video:
+        found = [frame.to_ndarray(format="rgb24").mean() for frame in video.decode(video=0)]
     np.testing.assert_allclose(found, GREYS, atol=4)
 
 

@@ -1,4 +1,4 @@
-"""The errors that users are meant to read: each names the cause and the remedy."""
+"""Errors meant for users to read: each names the cause and the remedy."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -7,7 +7,7 @@ from typing import Any
 
 from oresund.terminal import escaped
 
-MOST_NAMES_LISTED = 24
+MAX_NAMES_LISTED = 24
 LONGEST_NAME_SHOWN = 80  # characters
 
 
@@ -15,18 +15,18 @@ class OresundError(ValueError):
     """Bad input. The command line prints its message without a traceback."""
 
     def __str__(self) -> str:
-        return escaped(super().__str__())  # it may quote a stranger's file
+        return escaped(super().__str__())  # it may quote an untrusted file
 
 
 class LackingError(OresundError):
-    """Good Malmo, which asks for something that Oresund does not simulate."""
+    """A valid Malmo request for something that Oresund does not simulate."""
 
 
 def unknown_name(kind: str, name: object, valid: Iterable[str]) -> str:
-    """Say that `name` is no `kind`, with the nearest valid name and, if they are few, all."""
+    """The message for an invalid name: it suggests the closest, and lists all if they are few."""
     names = list(valid)
     shown = str(name)[:LONGEST_NAME_SHOWN]
-    listed = len(names) <= MOST_NAMES_LISTED
+    listed = len(names) <= MAX_NAMES_LISTED
     by_lower_case = {each.lower(): each for each in names}
     nearest = get_close_matches(shown.lower(), by_lower_case, n=1, cutoff=0.6 if listed else 0)
     message = f"unknown {kind} {shown!r}."
@@ -38,7 +38,7 @@ def unknown_name(kind: str, name: object, valid: Iterable[str]) -> str:
 
 
 def whole_number(name: str, value: Any, low: int, high: int) -> int:
-    """`value`, if it is a whole number in the range."""
+    """Return `value` if it is an integer from `low` to `high` inclusive, or else raise."""
     if not isinstance(value, Integral) or isinstance(value, bool) or not low <= int(value) <= high:
         raise OresundError(
             f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}."
@@ -47,7 +47,7 @@ def whole_number(name: str, value: Any, low: int, high: int) -> int:
 
 
 def real_number(name: str, value: Any, low: int, high: int) -> float:
-    """`value`, if it is a number in the range."""
+    """Return `value` if it is a number from `low` to `high` inclusive, or else raise."""
     if not isinstance(value, Real) or isinstance(value, bool) or not low <= float(value) <= high:
         raise OresundError(f"{name} must be a number from {low:,} to {high:,}, not {value!r}.")
     return float(value)

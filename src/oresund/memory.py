@@ -1,4 +1,4 @@
-"""Refusing settings that the machine has no room for, before anything is allocated."""
+"""Rejects settings that need more memory than is available, before anything is allocated."""
 
 import os
 import sys
@@ -18,7 +18,7 @@ CGROUP_LIMIT_FILES = {"": "memory.max", "memory": "memory.limit_in_bytes"}  # ve
 
 
 class Need(NamedTuple):
-    """Something that takes memory."""
+    """One memory requirement, with its description and remedy for the error message."""
 
     size: int
     """At least this many bytes."""
@@ -46,7 +46,7 @@ def _process_limits() -> Iterator[int]:
 
 
 def _cgroup_limits() -> Iterator[int]:
-    """Those of the groups above count too. A container sees its own group as the root."""
+    """The limits of our cgroup and its ancestors. A container sees its own group as the root."""
     with suppress(OSError, ValueError):
         for line in OWN_CGROUPS.read_text().splitlines():
             _, controller, path = line.split(":", 2)
@@ -65,7 +65,7 @@ def _installed_memory() -> int:
 
 
 def require_memory(*needs: Need) -> None:
-    """Raise, naming the largest, if `needs` cannot possibly fit together."""
+    """Raise an error that names the largest need if `needs` cannot fit in memory together."""
     total, memory = sum(need.size for need in needs), usable_memory()
     if total > memory:
         largest = max(needs)

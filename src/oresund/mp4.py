@@ -1,4 +1,4 @@
-"""Writing H.264, which browsers play, a frame at a time."""
+"""Writes H.264 video, which browsers play, a frame at a time."""
 
 from contextlib import ExitStack
 from pathlib import Path
@@ -13,17 +13,17 @@ INDEX_FIRST = {"movflags": "+faststart"}  # so that a player can begin before it
 
 
 class Mp4Writer:
-    """`options` are those of FFmpeg's libx264, such as `crf` or `b`."""
+    """An MP4 encoder. `options` go to FFmpeg's libx264, such as `crf` or `b`."""
 
     def __init__(
         self, file: BinaryIO | str, height: int, width: int, fps: int, **options: str
     ) -> None:
         self._closing = ExitStack()
-        path = file if isinstance(file, str) else self._stand_in_for(file)
+        path = file if isinstance(file, str) else self._temporary_path_for(file)
         self._container = av.open(path, "w", format="mp4", container_options=INDEX_FIRST)
         self._stream = self._container.add_stream("libx264", fps, {"preset": "veryfast"} | options)
         codec = self._stream.codec_context
-        # Browsers want colour at half resolution, and that needs even sides.
+        # Browsers need 4:2:0 chroma subsampling, which needs an even width and height.
         codec.height, codec.width = height + height % 2, width + width % 2
         codec.pix_fmt = "yuv420p"
 
@@ -36,8 +36,8 @@ class Mp4Writer:
         with self._closing, self._container:
             self._container.mux(self._stream.encode())
 
-    def _stand_in_for(self, file: BinaryIO) -> str:
-        """A path whose contents go to `file` on closing. FFmpeg reopens it to move the index."""
+    def _temporary_path_for(self, file: BinaryIO) -> str:
+        """A temporary path, copied to `file` on closing. FFmpeg reopens it to move the index."""
         path = Path(self._closing.enter_context(TemporaryDirectory()), "video.mp4")
         path.touch()  # FFmpeg makes no file until there is a frame
         self._closing.callback(lambda: file.write(path.read_bytes()))

@@ -35,11 +35,11 @@ def start_again(folder):
 
 
 def run(folder, program):
-    """The numbers that it prints, and what it says."""
+    """The numbers that a program prints, and its stderr."""
     process = start(folder, program)
-    printed, said = process.communicate()
-    assert process.returncode == 0, said
-    return [int(line) for line in printed.split()], said
+    printed, stderr = process.communicate()
+    assert process.returncode == 0, stderr
+    return [int(line) for line in printed.split()], stderr
 
 
 def test_processes_compile_once_between_them_say_so_and_notice_an_edit(tmp_path):
@@ -49,15 +49,15 @@ def test_processes_compile_once_between_them_say_so_and_notice_an_edit(tmp_path)
     assert run(tmp_path, program_of([2]))[0] == [2]
 
 
-def flipped(content, dice):
-    at = dice.randrange(len(content))
-    return content[:at] + bytes([content[at] ^ 1 << dice.randrange(8)]) + content[at + 1 :]
+def flipped(content, rng):
+    at = rng.randrange(len(content))
+    return content[:at] + bytes([content[at] ^ 1 << rng.randrange(8)]) + content[at + 1 :]
 
 
 DAMAGE = (
-    lambda content, dice: b"",
-    lambda content, dice: content[: dice.randrange(len(content))],
-    lambda content, dice: content[: len(content) // 2].ljust(len(content), b"\0"),
+    lambda content, rng: b"",
+    lambda content, rng: content[: rng.randrange(len(content))],
+    lambda content, rng: content[: len(content) // 2].ljust(len(content), b"\0"),
     flipped,
 )
 
@@ -65,7 +65,7 @@ DAMAGE = (
 def test_damaged_or_swapped_files_are_compiled_again_and_replaced(tmp_path):
     faults = [(suffix, damage) for suffix in ("nbi", "nbc") for damage in DAMAGE]
     swaps = [("nbi",), ("nbc",), ("nbi", "nbc")]
-    answers, dice = list(range(len(faults) + 2 * len(swaps))), random.Random(0)
+    answers, rng = list(range(len(faults) + 2 * len(swaps))), random.Random(0)
     run(tmp_path, program_of(answers))
 
     def file_of(number, suffix):
@@ -74,7 +74,7 @@ def test_damaged_or_swapped_files_are_compiled_again_and_replaced(tmp_path):
 
     for number, (suffix, damage) in enumerate(faults):
         path = file_of(number, suffix)
-        path.write_bytes(damage(path.read_bytes(), dice))
+        path.write_bytes(damage(path.read_bytes(), rng))
     for number, suffixes in zip(answers[len(faults) :: 2], swaps, strict=True):
         for suffix in suffixes:
             one, other = file_of(number, suffix), file_of(number + 1, suffix)
@@ -104,24 +104,24 @@ def test_a_read_only_cache_is_used_and_what_it_lacks_is_compiled(tmp_path):
     (tmp_path / "read-only").touch()
     assert run(tmp_path, program) == ([1], "")
     (tmp_path / "all").touch()
-    answers, said = run(tmp_path, program)
+    answers, stderr = run(tmp_path, program)
     assert answers == [1, 2]
-    assert f"Read-only file system. To save compiling them again, set {FOLDER_VARIABLE}" in said
+    assert f"Read-only file system. To save compiling them again, set {FOLDER_VARIABLE}" in stderr
 
 
 def test_a_full_disk_costs_only_time_and_is_left_no_litter(tmp_path):
     pytest.importorskip("resource")
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))\n"
-    answers, said = run(tmp_path, limit + program_of([1, 2]))
-    assert (answers, said.count("Cannot keep compiled kernels")) == ([1, 2], 1)
+    answers, stderr = run(tmp_path, limit + program_of([1, 2]))
+    assert (answers, stderr.count("Cannot keep compiled kernels")) == ([1, 2], 1)
     assert {path.suffix for path in tmp_path.glob("cache/*/*")} <= {".lock"}
 
 
 def test_a_cache_folder_that_cannot_be_made_names_the_remedy(tmp_path):
     (tmp_path / "cache").touch()
-    answers, said = run(tmp_path, program_of([1]))
+    answers, stderr = run(tmp_path, program_of([1]))
     assert answers == [1]
-    assert f"set {FOLDER_VARIABLE}" in said
+    assert f"set {FOLDER_VARIABLE}" in stderr
 
 
 DEEP = """

@@ -31,7 +31,7 @@ def fingerprints(hash_seed, change=""):
     return {(module, name): each for module, name, each in map(bytes.split, printed.splitlines())}
 
 
-def test_our_kernels_have_the_same_in_any_process_until_what_they_use_changes():
+def test_fingerprints_are_the_same_in_any_process_until_a_dependency_changes():
     first = fingerprints("1")
     assert b"None" not in first.values()
     change = "import oresund.render.simd as simd; simd.LANES = 4"
@@ -44,7 +44,7 @@ def test_our_kernels_have_the_same_in_any_process_until_what_they_use_changes():
     assert changed == {b"render"}
 
 
-def reading(value):
+def fingerprint_with(value):
     scope = {"__name__": "task", "VALUE": value}
     exec("def inner(): return VALUE\ndef outer(): return inner()", scope)
     return fingerprint(scope["outer"])
@@ -56,22 +56,22 @@ values = st.recursive(leaves, lambda inner: st.lists(inner, max_size=3).map(tupl
 
 @given(values, values)
 def test_constants_count_by_type_and_value(one, other):
-    assert reading(one) == reading(eval(repr(one))) is not None
-    assert (reading(one) == reading(other)) == (repr(one) == repr(other))
+    assert fingerprint_with(one) == fingerprint_with(eval(repr(one))) is not None
+    assert (fingerprint_with(one) == fingerprint_with(other)) == (repr(one) == repr(other))
 
 
 def test_arrays_count_by_type_shape_and_content():
     zeros = np.zeros(4, np.int64)
     arrays = [zeros, zeros + 1, zeros.view(np.float64), zeros.reshape(2, 2), zeros[0]]
-    assert len({reading(each) for each in arrays}) == len(arrays)
-    assert reading(zeros) == reading(zeros.copy())
+    assert len({fingerprint_with(each) for each in arrays}) == len(arrays)
+    assert fingerprint_with(zeros) == fingerprint_with(zeros.copy())
 
 
-def test_what_cannot_be_compared_between_processes_has_none():
+def test_an_opaque_value_has_no_fingerprint():
     class Settings: ...
 
-    assert reading(Settings()) is None
-    assert reading(object()) is None
+    assert fingerprint_with(Settings()) is None
+    assert fingerprint_with(object()) is None
 
 
 @given(st.lists(st.sampled_from(["g{}", "g{}()", "local.g{}"]), max_size=9), st.integers(0, 300))
@@ -83,10 +83,10 @@ def test_the_globals_are_those_that_dis_finds(forms, padding):
     assert list(globals_of(code)) == loads
 
 
-def test_what_numba_compiles_by_itself_has_none():
+def test_what_numba_compiles_by_itself_has_no_fingerprint():
     scope = {"__name__": "task"}
     exec("def same(x): return x\nclass Empty:\n def __init__(self): pass", scope)
     for compiler in numba.njit, numba.vectorize, numba.cfunc("int64(int64)"):
-        assert reading(compiler(scope["same"])) is None
-    assert reading(jitclass(scope["Empty"])) is None
-    assert reading(scope["same"]) is not None
+        assert fingerprint_with(compiler(scope["same"])) is None
+    assert fingerprint_with(jitclass(scope["Empty"])) is None
+    assert fingerprint_with(scope["same"]) is not None

@@ -58,5 +58,5 @@ def doubles_to_a_negative(number: int) -> bool:
     return number > 0 and number * 2 < 0
 
 
-def test_whole_numbers_wrap_when_they_overflow():
+def test_integers_wrap_when_they_overflow():
     assert doubles_to_a_negative(2**62)

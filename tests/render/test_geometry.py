@@ -151,10 +151,10 @@ def test_a_map_has_north_up_and_its_transform_finds_a_block():
     drawn = (
         block(7, 4, -5, "wool", RED) + block(-9, 4, 6, "stone") + cuboid(0, 8, -6, 9, 8, 0, "stone")
     )
-    plan = draw_map(Scenario(drawn).simulation, 8, entities=False)
-    (left, right), (top, bottom) = plan.to_pixel([7, 8], [-5, -4])
-    assert bounds(is_red(plan.picture.astype(int))) == (top, bottom - 1, left, right - 1)
-    assert plan.extent == (-10, 11, 8, -7)
+    overhead = draw_map(Scenario(drawn).simulation, 8, entities=False)
+    (left, right), (top, bottom) = overhead.to_pixel([7, 8], [-5, -4])
+    assert bounds(is_red(overhead.picture.astype(int))) == (top, bottom - 1, left, right - 1)
+    assert overhead.extent == (-10, 11, 8, -7)
 
 
 def test_a_map_shows_entities_only_if_asked():

@@ -1,6 +1,6 @@
-"""The disk cache of compiled kernels. It only ever saves time: no fault in it stops a program.
+"""The disk cache of compiled kernels. A fault in it costs compile time, and is never fatal.
 
-Numba's own key is the date of the one file that defines a function, and it loads whatever it finds.
+Numba's own key is the mtime of the one file that defines a function, and it verifies nothing.
 Here the key is the kernel's fingerprint, and code is loaded only if it matches its checksum. The
 cache is in the user's cache folder, so it works for a read-only install and survives a reinstall.
 """
@@ -35,11 +35,11 @@ NOTICE = "Compiling for this machine, which can take a minute. The result is kep
 DIGEST_LENGTH = 16  # hexadecimal digits
 
 
-def _digest(*facts: object) -> str:
-    return sha256(repr(facts).encode()).hexdigest()[:DIGEST_LENGTH]
+def _digest(*values: object) -> str:
+    return sha256(repr(values).encode()).hexdigest()[:DIGEST_LENGTH]
 
 
-# Taken on import, along with the files that say how kernels are compiled.
+# Computed on import, so that it matches the compiler's sources as they were loaded.
 _ENGINE_SOURCES = [path for name in ENGINE_PACKAGES for path in (PACKAGE / name).rglob("*.py")]
 _ENGINE_DIGEST = _digest(
     sorted(file_digest(str(path)) for path in _ENGINE_SOURCES),
@@ -50,7 +50,7 @@ _ENGINE_DIGEST = _digest(
 
 
 def cache_folder() -> Path:
-    """The folder that holds this engine's kernels. It is made if it can be."""
+    """The folder of cached kernels for this version of the engine, created if possible."""
     folder = Path(os.environ.get(FOLDER_VARIABLE) or user_cache_path("oresund")) / _ENGINE_DIGEST
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
@@ -65,14 +65,14 @@ class KernelCache(NullCache):  # type: ignore[misc]
         self.key = content and _digest(_ENGINE_DIGEST, content, processor.magic_tuple())
         module = str(function.__module__).rpartition(".")[2]
         self._folder, self._name = cache_folder(), f"{module}.{function.__name__}-{self.key}"
-        self._turn = ExitStack()
+        self._lock = ExitStack()
 
     def close(self) -> None:
-        """After a miss, other processes that want this kernel wait until now."""
-        self._turn.close()
+        """Release the file lock taken on a miss, which other processes may be waiting for."""
+        self._lock.close()
 
     def load_overload(self, _signature: Any, context: Any) -> Any:
-        """None for a miss, which tells the user why there is a wait."""
+        """The cached code; or on a miss None, after telling the user that it will compile."""
         context.refresh()
         if not self.key:
             return None
@@ -80,13 +80,13 @@ class KernelCache(NullCache):  # type: ignore[misc]
             return found
         # Processes that start together wait for the first one's result rather than repeat its work.
         with suppress(OSError):
-            self._turn.enter_context(FileLock(self._path("lock")))
+            self._lock.enter_context(FileLock(self._path("lock")))
         if not (found := self._load(context)):
-            _say_once(NOTICE)
+            _print_once(NOTICE)
         return found
 
     def save_overload(self, _signature: Any, compiled: Any) -> None:
-        """Keep it, unless it holds an address in this process, as of a very large array."""
+        """Cache the code, unless it embeds an address in this process, as of a very large array."""
         if not self.key or compiled.library.has_dynamic_globals:
             return
         code = dumps(compiled._reduce())
@@ -94,7 +94,7 @@ class KernelCache(NullCache):  # type: ignore[misc]
             _replace(self._path("nbc"), code)
             _replace(self._path("nbi"), self._checksum(code))
         except OSError as error:
-            _say_once(
+            _print_once(
                 f"Cannot keep compiled kernels in {self._folder.parent}: {error.strerror}. To save "
                 f"compiling them again, set {FOLDER_VARIABLE} to a folder that you can write to."
             )
@@ -107,7 +107,7 @@ class KernelCache(NullCache):  # type: ignore[misc]
         return None
 
     def _checksum(self, code: bytes) -> bytes:
-        """With the key in it, another kernel's files do not pass for this one's."""
+        """The checksum covers the key, so that another kernel's files fail it."""
         return sha256(f"{self.key}".encode() + code).hexdigest().encode()
 
     def _path(self, suffix: str) -> Path:
@@ -115,7 +115,7 @@ class KernelCache(NullCache):  # type: ignore[misc]
 
 
 def _replace(path: Path, content: bytes) -> None:
-    """Not through `tempfile`, whose files other users of a shared cache could not read."""
+    """Write atomically. Other users of a shared cache could not read `tempfile`'s files."""
     temporary = path.with_name(f"{uuid4().hex}.tmp")
     try:
         temporary.write_bytes(content)
@@ -125,6 +125,6 @@ def _replace(path: Path, content: bytes) -> None:
 
 
 @cache
-def _say_once(message: str) -> None:
+def _print_once(message: str) -> None:
     with suppress(OSError):  # a log may be on the disk that is full
         print(message, file=sys.stderr, flush=True)

@@ -22,7 +22,7 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 class Kernel:
-    """Has two compiled forms: a bare one for other kernels, and a cached one for Python."""
+    """A function compiled in two forms: unlinked for other kernels, and cached for Python."""
 
     def __init__(self, function: Callable[..., Any], *, inline: bool) -> None:
         update_wrapper(self, function)
@@ -46,7 +46,7 @@ class Kernel:
 
     @cached_property
     def _numba_type_(self) -> Any:
-        """Numba asks for this when it meets the kernel inside another."""
+        """The kernel's type, which Numba reads when another kernel refers to this one."""
         options = {**_OPTIONS, "forceinline": self._inline}
         return callable_type(self._function, self._signature, options)
 
@@ -62,7 +62,7 @@ class Kernel:
 
     @cached_property
     def address(self) -> int:
-        """Where the machine code is, for `intrinsics.call`."""
+        """The address of the machine code, for `intrinsics.call`."""
         (compiled,) = self._entry.overloads.values()
         return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
 

@@ -1,4 +1,4 @@
-"""A digest of all that goes into a kernel: its code, and whatever that refers to, at any depth.
+"""A kernel's cache key: a digest of its code and of everything that it refers to, recursively.
 
 It is taken from the objects in memory, as those are what Numba compiles. Files would not do: a
 constant does not say where it came from, and a file may have been edited since it was imported.
@@ -23,38 +23,38 @@ from numba.core.typing.templates import builtin_registry
 
 from oresund.kernels.records import fields_of, is_record
 
-LIBRARIES = ("llvmlite", "numba", "numpy")  # known by their versions, as is the standard library
+LIBRARIES = ("llvmlite", "numba", "numpy")  # identified by version, like the standard library
 STANDARD_FOLDER = os.path.dirname(os.__file__)
 _PLAIN = {type(None), bool, int, float, complex, str, bytes, range, slice, type(...)}
 _LOAD_GLOBAL = re.compile(re.escape(bytes([opmap["LOAD_GLOBAL"]])))
 
 
 class _OpaqueError(Exception):
-    """There is no telling whether this value is the same in another process."""
+    """A value cannot be compared between processes."""
 
 
-class _Part(NamedTuple):
-    """A function or a class."""
+class _Node(NamedTuple):
+    """The digest of one function or class, and its dependencies."""
 
     digest: bytes
     uses: list[Any]  # other functions and classes
 
 
-_FIRST_SEEN: dict[Any, _Part] = {}
+_FIRST_SEEN: dict[Any, _Node] = {}
 
 
 def fingerprint(function: Callable[..., Any]) -> str | None:
-    """None if it cannot be told, and so the kernel must not be cached."""
-    found = [function, *([] if _is_ours(function) else _users_overloads())]
-    places = {each: place for place, each in enumerate(found)}
+    """A function's digest, or None if it uses an opaque value and so must not be cached."""
+    found = [function, *([] if _is_oresund(function) else _users_overloads())]
+    indices = {each: index for index, each in enumerate(found)}
     digest, arrays = sha256(), dict[int, str]()
     try:
-        for each in found:  # which grows
-            part = _part_of(each, arrays)
-            for used in part.uses:
-                if places.setdefault(used, len(found)) == len(found):
+        for each in found:  # the list grows during the loop
+            node = _node_of(each, arrays)
+            for used in node.uses:
+                if indices.setdefault(used, len(found)) == len(found):
                     found.append(used)
-            digest.update(part.digest + repr([places[used] for used in part.uses]).encode())
+            digest.update(node.digest + repr([indices[used] for used in node.uses]).encode())
     except (_OpaqueError, RecursionError):
         return None
     return digest.hexdigest()
@@ -62,22 +62,22 @@ def fingerprint(function: Callable[..., Any]) -> str | None:
 
 @cache
 def file_digest(path: str) -> str:
-    """Of a source as it was when first asked about. It covers what a file registers with Numba."""
+    """A source file's digest, as of the first call. It covers what the file registers in Numba."""
     try:
         return sha256(Path(path).read_bytes()).hexdigest()
-    except OSError:  # as for code that was typed in
+    except OSError:  # as for code typed at a prompt
         return ""
 
 
-def _part_of(definition: Any, arrays: dict[int, str]) -> _Part:
-    if definition in _FIRST_SEEN and _is_ours(definition):
+def _node_of(definition: Any, arrays: dict[int, str]) -> _Node:
+    if definition in _FIRST_SEEN and _is_oresund(definition):
         return _FIRST_SEEN[definition]
     describer = _Describer(arrays)
     text = describer.definition(definition)
-    part = _Part(sha256(text.encode()).digest(), describer.uses)
-    if _FIRST_SEEN.setdefault(definition, part) != part:
+    node = _Node(sha256(text.encode()).digest(), describer.uses)
+    if _FIRST_SEEN.setdefault(definition, node) != node:
         raise _OpaqueError  # a global has been changed, and Numba may have frozen either value
-    return part
+    return node
 
 
 class _Describer:
@@ -85,7 +85,7 @@ class _Describer:
 
     def __init__(self, arrays: dict[int, str]) -> None:
         self.uses: list[Any] = []
-        self._arrays = arrays  # their texts, by id
+        self._arrays = arrays  # descriptions, by id
         self._attributes: list[str] = []  # the names that the code may look up in a module
         self._open_modules: list[ModuleType] = []
 
@@ -125,9 +125,9 @@ class _Describer:
             return self._module(value)
         if hasattr(value, "__wrapped__"):  # a kernel or an intrinsic
             return self._text([value.__wrapped__])
-        return self._rare(value)
+        return self._other(value)
 
-    def _rare(self, value: Any) -> str:
+    def _other(self, value: Any) -> str:
         if origin := get_origin(value):
             return self._text([origin, get_args(value)])
         if isinstance(value, set | frozenset):
@@ -147,7 +147,7 @@ class _Describer:
         return text
 
     def _method(self, value: Any) -> str:
-        """Of one of a library's own objects, as `random.random` is."""
+        """Describe a bound method of a library's own object, such as `random.random`."""
         if hasattr(value, "__self__") and _is_library(type(value.__self__).__module__):
             return f"{type(value.__self__).__module__}.{value.__qualname__}"
         raise _OpaqueError
@@ -169,14 +169,14 @@ class _Describer:
             return module.__name__
         self._open_modules.append(module)
         scope = vars(module)
-        if "__getattr__" in scope and not _is_ours(scope["__getattr__"]):
+        if "__getattr__" in scope and not _is_oresund(scope["__getattr__"]):
             raise _OpaqueError
         text = self._text({name: scope[name] for name in self._attributes if name in scope})
         return self._open_modules.pop().__name__ + text
 
 
 def globals_of(code: CodeType) -> Iterator[str]:
-    """The global names that it reads. `dis` would add a third of a second to every start."""
+    """The global names that code reads. `dis` would add a third of a second to every start."""
     operations, arguments = code.co_code[::2], code.co_code[1::2]
     for match in _LOAD_GLOBAL.finditer(operations):
         at = match.start()
@@ -193,8 +193,8 @@ def _with_nested(code: CodeType) -> Iterator[CodeType]:
 
 def _annotations(definition: Any) -> dict[str, Any]:
     written: dict[str, Any] = getattr(definition, "__annotations__", {})
-    if _is_ours(definition) and not any(isinstance(each, str) for each in written.values()):
-        return written  # which is quicker
+    if _is_oresund(definition) and not any(isinstance(each, str) for each in written.values()):
+        return written  # faster than get_type_hints
     try:
         return get_type_hints(definition, include_extras=True)
     except NameError:  # only a type checker can know them, so nothing is compiled from them
@@ -218,7 +218,7 @@ def _class_contents(kind: type) -> list[Any]:
 
 
 def _holds_machine_code(value: Any) -> bool:
-    """As from `@njit`, `@vectorize`, `@cfunc` or `@jitclass`. It may be older than its source."""
+    """Whether it is from `@njit`, `@vectorize`, `@cfunc` or `@jitclass`, and so may be stale."""
     return (
         str(type(value).__module__).startswith("numba.")
         and (hasattr(value, "__wrapped__") or hasattr(value, "class_type"))
@@ -233,12 +233,12 @@ def _array(array: np.ndarray[Any, Any]) -> str:
 
 
 def _users_overloads() -> list[Any]:
-    """A kernel's code does not name the `@overload` that Numba will choose, so all count."""
+    """All users' `@overload`s, since a kernel's code does not name the one that Numba picks."""
     bodies = (getattr(each, "_overload_func", None) for each in builtin_registry.functions)
     return [each for each in dict.fromkeys(bodies) if each and not _is_library(each.__module__)]
 
 
-def _is_ours(definition: Any) -> bool:
+def _is_oresund(definition: Any) -> bool:
     return f"{definition.__module__}.".startswith("oresund.")
 
 

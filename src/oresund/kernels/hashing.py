@@ -1,4 +1,4 @@
-"""A map from non-zero keys to numbers, in an array of slots that is kept at most half full."""
+"""A hash map from non-zero keys to integers, with linear probing, kept at most half full."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -22,13 +22,13 @@ class Slot:
 
 
 def slots_for(keys: int) -> int:
-    """How many slots hold this many keys: a power of two."""
+    """The number of slots needed for this many keys: a power of two."""
     return 1 << (2 * max(keys, 1) - 1).bit_length()
 
 
 @inlined
 def scatter(key: int, size: int) -> int:
-    """Where a key belongs in a table of this size."""
+    """Hash a key to an index below `size` (Fibonacci hashing)."""
     return (key * GOLDEN >> 32 & 0xFFFFFFFF) * size >> 32  # the top bits are the best mixed
 
 
@@ -43,7 +43,7 @@ def slot_of(slots: Rows[Slot], key: int) -> Slot:
 
 @kernel
 def publish(slots: Rows[Slot], key: int, value: int) -> None:
-    """Add a new key to a map that other threads are reading. Writers must take turns."""
+    """Add a new key to a map that other threads are reading. The caller serialises writers."""
     slot = slot_of(slots, key)
     slot.value = value
     store_release(slot, "key", key)
@@ -51,7 +51,7 @@ def publish(slots: Rows[Slot], key: int, value: int) -> None:
 
 @inlined
 def published(slots: Rows[Slot], key: int) -> int:
-    """A key's value, or 0. Whoever gets it also sees all that was written before `publish`."""
+    """A key's value, or 0. A reader that finds it also sees all writes made before `publish`."""
     index = scatter(key, len(slots))
     found = load_acquire(slots[index], "key")
     while found not in (key, 0):
@@ -62,7 +62,7 @@ def published(slots: Rows[Slot], key: int) -> int:
 
 @kernel
 def empty(slots: Rows[Slot]) -> None:
-    """Forget every key."""
+    """Remove every key."""
     for index in range(len(slots)):
         slots[index].key = 0
 
@@ -78,7 +78,7 @@ def rehash(old: Table[Slot], new: Table[Slot]) -> None:
 
 
 def table_of(values: Mapping[int, int]) -> NDArray[Any]:
-    """The slots of a map that Python has made."""
+    """Build the slot array for a Python mapping."""
     slots = np.zeros((1, slots_for(len(values))), dtype_of(Slot))
     rehash(np.array([list(values.items())], dtype_of(Slot)), slots)
     return np.asarray(slots[0])

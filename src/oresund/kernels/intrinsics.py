@@ -1,7 +1,4 @@
-"""MERGED: The few things that kernels need and that Numba's Python cannot say.
-
-Bringing a few runs of a number's bits together, with one multiplication.
-"""
+"""Operations that Numba lacks: indirect calls, atomics, raw copies, hints and bit extraction."""
 
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -15,8 +12,8 @@ from oresund.kernels.compiling import inlined
 from oresund.kernels.records import LINK
 
 CACHE_LINE = 64  # bytes
-WORD = 8  # bytes
-READ_SOON = 0, 3, 1  # to `llvm.prefetch`: for reading, into the nearest cache, and as data
+WORD, WORD_BITS = 8, 64  # bytes, bits
+READ_SOON = 0, 3, 1  # `llvm.prefetch` arguments: for reading, into L1, as data
 
 
 def _call(_typing: Any, address: Any, arguments: Any) -> Any:
@@ -42,7 +39,7 @@ def _call_back(_typing: Any, address: Any, one: Any, other: Any) -> Any:
     return types.void(types.int64, types.int64, types.int64), generate
 
 
-def _claim(_typing: Any, counters: Any, index: Any, amount: Any) -> Any:
+def _atomic_add(_typing: Any, counters: Any, index: Any, amount: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         array = context.make_array(counters)(context, builder, values[0])
         return builder.atomic_rmw(
@@ -97,8 +94,8 @@ def _copy_rows(_typing: Any, target: Any, at: Any, source: Any, start: Any, coun
         for rows, first in (values[:2], values[2:4]):
             array = context.make_array(target)(context, builder, rows)
             if context.enable_boundscheck:
-                room = builder.sub(builder.add(array.nitems, first.type(1)), values[4])
-                cgutils.do_boundscheck(context, builder, first, room)
+                limit = builder.sub(builder.add(array.nitems, first.type(1)), values[4])
+                cgutils.do_boundscheck(context, builder, first, limit)
             ends.append(builder.gep(array.data, [first]))
         size = context.get_abi_sizeof(context.get_data_type(target.dtype))
         cgutils.raw_memcpy(builder, *ends, values[4], size)
@@ -120,7 +117,7 @@ def _prefetch(_typing: Any, rows: Any, first: Any, count: Any) -> Any:
         word, flag = cgutils.intp_t, cgutils.int32_t
         start = builder.gep(context.make_array(rows)(context, builder, values[0]).data, [values[1]])
         size = word(context.get_abi_sizeof(context.get_data_type(rows.dtype)))
-        span = builder.add(builder.mul(values[2], size), word(CACHE_LINE - 1))  # it may straddle
+        span = builder.add(builder.mul(values[2], size), word(CACHE_LINE - 1))  # if unaligned
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, flag, flag, flag])
         fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         with cgutils.for_range_slice(builder, word(0), span, word(CACHE_LINE)) as (offset, _):
@@ -177,19 +174,19 @@ call: Callable[[int, tuple[Any, ...]], None] = intrinsic(_call)
 """Call the kernel at an address, so that the caller compiles once whoever the callee is."""
 
 call_back: Callable[[int, int, int], None] = intrinsic(_call_back)
-"""Call a C function of two whole numbers, such as one that `ctypes` has made of Python."""
+"""Call a C function of two 64-bit integers, such as a `ctypes` callback."""
 
-atomic_add: Callable[[Any, int, int], int] = intrinsic(_claim)
-"""Add to one number of an array, atomically, and return what it was. It orders nothing else."""
+atomic_add: Callable[[Any, int, int], int] = intrinsic(_atomic_add)
+"""Add to an array element atomically, with relaxed ordering, and return its old value."""
 
 load_acquire: Callable[[Any, str], int] = intrinsic(prefer_literal=True)(_load_acquire)
-"""Read the named number of a record, and see all that was written before its `store_release`."""
+"""Read a record's integer field, and see every write made before its `store_release`."""
 
 store_release: Callable[[Any, str, int], None] = intrinsic(prefer_literal=True)(_store_release)
-"""Write the named number of a record, after all that this thread has written or seen."""
+"""Write a record's integer field, ordered after all of this thread's earlier accesses."""
 
 copy_values: Callable[[Any, Any], None] = intrinsic(_copy_values)
-"""Copy a record onto another of its kind, which keeps its own links."""
+"""`copy_values(target, source)` copies every field of a record except its links."""
 
 copy_rows: Callable[[Any, int, Any, int, int], None] = intrinsic(_copy_rows)
 """`target[at : at + count] = source[start : start + count]`, for rows that have no links."""
@@ -198,23 +195,20 @@ clear: Callable[[Any], None] = intrinsic(_clear)
 """Zero a record that has no links."""
 
 prefetch: Callable[[Any, int, int], None] = intrinsic(_prefetch)
-"""Start `rows[first : first + count]` on its way into the cache. Any range is harmless."""
+"""Prefetch `rows[first : first + count]` into the CPU cache. Any range is safe."""
 
 lowest_bit: Callable[[int], int] = intrinsic(_lowest_bit)
-"""The place of the lowest bit that is set."""
+"""The index of the lowest set bit."""
 
 unlikely: Callable[[bool], bool] = intrinsic(_unlikely)
-"""The same condition, marked so that the code for it is kept out of the way."""
+"""The condition, with a hint that keeps its branch off the hot path."""
 
 point: Callable[[Any, str, Any], None] = intrinsic(prefer_literal=True)(_point)
 """Point the named `MutableRef` link of a record at another record."""
 
 
-WORD_BITS = 64  # bits
-
-
 class Bits(NamedTuple):
-    """Which bits, what shifts them all to the top of a word, and how many they are."""
+    """A selection of bits: their mask, a multiplier that packs them at the top, and their count."""
 
     mask: int
     factor: int
@@ -222,7 +216,7 @@ class Bits(NamedTuple):
 
 
 def runs_of_bits(*runs: tuple[int, int]) -> Bits:
-    """Each run is its lowest bit and its length, highest first. They must lie far apart."""
+    """Select runs of bits as (lowest bit, length), highest first. They must lie far apart."""
     mask = factor = number = 0
     for lowest, length in runs:
         number += length
@@ -233,5 +227,5 @@ def runs_of_bits(*runs: tuple[int, int]) -> Bits:
 
 @inlined
 def gather(word: int, bits: Bits) -> int:
-    """Those bits of a word, side by side."""
+    """Extract the selected bits of a word and pack them together, with one multiplication."""
     return (word & bits.mask) * bits.factor >> WORD_BITS - bits.number & (1 << bits.number) - 1

@@ -1,6 +1,6 @@
-"""Kernels as other kernels see them: LLVM code that waits to be linked into an entry point.
+"""Deferred linking: a called kernel stays as LLVM IR until it is linked into an entry point.
 
-Left to itself, Numba optimises and assembles every function together with all that it calls, so
+By default, Numba optimises and assembles every function together with all that it calls, so
 an engine eight calls deep is built eight times over. Here only the function that Python calls is.
 """
 
@@ -19,7 +19,7 @@ from oresund.kernels.lowering import KernelLowering
 
 
 class _Unlinked(JITCodeLibrary):  # type: ignore[misc]
-    """One function's code, with a list of what it needs."""
+    """One function's IR, with the libraries that it depends on."""
 
     def finalize(self) -> None:
         self._finalized = True
@@ -63,17 +63,17 @@ class KernelCompiler(compiler.Compiler):  # type: ignore[misc]
 
 
 def entry_compiler(key: str | None) -> type[KernelCompiler]:
-    """One that puts the cache's key into the name of the machine code.
+    """A compiler that puts the cache key into the entry point's symbol name.
 
-    Numba puts a count there, which another process may give to another version of the same kernel.
-    If both were loaded, one would get the other's address.
+    Numba puts a counter there, which another process may give to another version of the same
+    kernel. If both were loaded, one would get the other's address.
     """
     return type("EntryCompiler", (KernelCompiler,), {"key": key})
 
 
 @global_compiler_lock  # type: ignore[untyped-decorator]
 def callable_type(function: Callable[..., Any], signature: Any, options: dict[str, Any]) -> Any:
-    """Compile `function` part of the way, and give the Numba type through which it is called."""
+    """Compile `function` to unlinked IR, and return the Numba type through which it is called."""
     typing, target = cpu_target.typing_context, cpu_target.target_context
     flags = compiler.Flags()
     cpu_target.options.parse_as_flags(flags, {**options, "nopython": True})

@@ -1,4 +1,4 @@
-"""Locks that make threads take turns at a simulation, a renderer or a learner.
+"""Fork-safe locks that serialise access to a simulation, a renderer or a learner.
 
 Kernels release the GIL and follow raw addresses, so a second thread that grew or replaced their
 arrays would crash the process.
@@ -13,7 +13,7 @@ from weakref import finalize, ref
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-PATIENCE_SECONDS = 0.5  # of a fork, for one lock while it holds others; doubled at each try
+PATIENCE_SECONDS = 0.5  # a fork's wait for one lock while it holds others; doubles on retry
 
 
 class FairLock:
@@ -39,7 +39,7 @@ class FairLock:
     def acquire(self, *, timeout: float = -1) -> bool:
         if self.is_held_by_this_thread():
             return self._lock.acquire()
-        if not self._queue.acquire(timeout=timeout):  # a waiting thread stops the last holder here
+        if not self._queue.acquire(timeout=timeout):  # a waiter blocks the last holder here
             return False
         try:
             return self._lock.acquire(timeout=timeout)
@@ -53,7 +53,7 @@ class FairLock:
         return bool(self._lock._is_owned())  # type: ignore[attr-defined]
 
     def forget_waiters(self) -> None:
-        """In a forked child, where their threads do not exist."""
+        """Clear the queue in a forked child, where the waiting threads do not exist."""
         self._queue = Lock()
 
 
@@ -75,13 +75,13 @@ _HELD_FOR_FORK: "list[RLock | FairLock]" = []
 
 
 def new_lock() -> RLock:
-    """Its holder can take it again, as a callback does."""
+    """A fork-safe lock. It is re-entrant, because callbacks take it again."""
     _register(lock := RLock())
     return lock
 
 
 def _register(lock: "RLock | FairLock") -> None:
-    """A fork waits until it is free."""
+    """Make `fork` wait until this lock is free."""
     with _REGISTERING:
         _LOCKS.add(ref(lock, _LOCKS.discard))
 
@@ -98,23 +98,23 @@ def exclusive(method: F) -> F:
 
 
 def _hold_all() -> None:
-    """Or a child could inherit half a step, and a lock that no thread of its own will release."""
-    patience = PATIENCE_SECONDS
-    busy = _first_busy(patience)
+    """Take every lock before a fork, or the child could inherit half a step and a stuck lock."""
+    timeout = PATIENCE_SECONDS
+    busy = _first_busy(timeout)
     while busy:
         _release_all()  # its holder may be waiting for one of these
-        patience *= 2
+        timeout *= 2
         with busy:
-            busy = _first_busy(patience)
+            busy = _first_busy(timeout)
 
 
-def _first_busy(patience: float) -> "RLock | FairLock | None":
+def _first_busy(timeout: float) -> "RLock | FairLock | None":
     _REGISTERING.acquire()
     _HELD_FOR_FORK.append(_REGISTERING)
     locks = filter(None, [each() for each in _LOCKS.copy()])
-    # Learners first, since each needs its envs' lock to end its turn.
+    # Learners first, since each needs its envs' lock before it can release its own.
     for lock in sorted(locks, key=lambda each: not isinstance(each, FairLock)):
-        if not lock.acquire(timeout=patience):
+        if not lock.acquire(timeout=timeout):
             return lock
         _HELD_FOR_FORK.append(lock)
     return None

@@ -1,4 +1,4 @@
-"""Where kernels differ from Numba's own code: whole numbers wrap, and indexing does not branch."""
+"""Where kernels differ from plain Numba: integers wrap on overflow, and indexing is branchless."""
 
 from typing import Any
 
@@ -18,11 +18,11 @@ def _holds_numbers(kind: Any) -> bool:
 
 
 class _Lower(Lower):  # type: ignore[misc]
-    """Oresund's own kernels never index from the end. With bounds checks on, that is an error."""
+    """Oresund's own kernels use no negative indices. With bounds checks on, one is an error."""
 
     def lower_getitem(self, result: Any, expr: Any, array: Any, index: Any, signature: Any) -> Any:
         source = guard(get_definition, self.func_ir, array)
-        if self._is_ours() and isinstance(source, Global) and _holds_numbers(signature.args[0]):
+        if self._is_oresund() and isinstance(source, Global) and _holds_numbers(signature.args[0]):
             return self._look_up(source.value, index, signature)
         return super().lower_getitem(result, expr, array, index, self._unsigned(signature))
 
@@ -30,17 +30,17 @@ class _Lower(Lower):  # type: ignore[misc]
         return super().lower_setitem(array, index, value, self._unsigned(signature))
 
     def post_lower(self) -> None:
-        """Numba lets LLVM assume that no signed number overflows, but hashes and dice do."""
+        """Drop LLVM's "no signed wrap" flags, since hashes and random generators do overflow."""
         for block in self.function.blocks:
             for instruction in block.instructions:
                 instruction.flags = [flag for flag in instruction.flags if flag != "nsw"]
         super().post_lower()
 
-    def _is_ours(self) -> bool:
+    def _is_oresund(self) -> bool:
         return bool(self.fndesc.modname.startswith("oresund."))
 
     def _look_up(self, entries: tuple[Any, ...], index: Any, signature: Any) -> Any:
-        """Numba would make a jump for each entry, which the processor often mispredicts."""
+        """Index a constant tuple as a table. Numba would emit a switch, which mispredicts often."""
         context, builder = self.context, self.builder
         constant = context.get_value_type(signature.args[0])(entries)
         name = builder.module.get_unique_name("table")
@@ -52,7 +52,7 @@ class _Lower(Lower):  # type: ignore[misc]
 
     def _unsigned(self, signature: Any) -> Any:
         array, index, *rest = signature.args
-        if not isinstance(array, types.Array) or not self._is_ours():
+        if not isinstance(array, types.Array) or not self._is_oresund():
             return signature
         if isinstance(index, types.Integer):
             index = types.uintp
@@ -65,7 +65,7 @@ class _Lower(Lower):  # type: ignore[misc]
 
 @register_pass(mutates_CFG=True, analysis_only=False)
 class KernelLowering(NativeLowering):  # type: ignore[misc]
-    """The pass that uses it."""
+    """The compiler pass that lowers with `_Lower`."""
 
     _name = "oresund_lowering"
     lowering_class = _Lower

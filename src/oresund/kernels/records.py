@@ -26,7 +26,7 @@ UInt8 = Annotated[int, np.uint8]
 UInt16 = Annotated[int, np.uint16]
 UInt32 = Annotated[int, np.uint32]
 Ref = Annotated[T, "ref"]
-MutableRef = Annotated[T, "lent", "ref"]  # a `Ref` that a kernel may point elsewhere
+MutableRef = Annotated[T, "mutable", "ref"]  # a `Ref` that a kernel may point elsewhere
 
 f32 = cast(Callable[[float], float], np.float32)
 """Round to a 32-bit float, as the game does. Arithmetic on two such values stays in 32 bits."""
@@ -108,7 +108,7 @@ def numba_type(hint: Any) -> Any:
 
 
 def _follow_links(holder: Any, hints: dict[str, Any]) -> None:
-    """Teach Numba that reading one of these fields gives what the link points to."""
+    """Register link fields with Numba, so that reading one gives what it points to."""
     targets = {name: numba_type(hint) for name, hint in hints.items()}
 
     def resolve(_template: Any, _holder: Any, name: str) -> Any:
@@ -116,7 +116,7 @@ def _follow_links(holder: Any, hints: dict[str, Any]) -> None:
 
     infer_getattr(type("Links", (AttributeTemplate,), {"key": holder, "generic_resolve": resolve}))
     for name, target in targets.items():
-        fixed = "lent" not in get_args(hints[name])
+        fixed = "mutable" not in get_args(hints[name])
         lower_getattr(holder, name)(_link_reader(holder.offset(name), target, fixed))
 
 

@@ -10,7 +10,7 @@ from oresund.kernels.records import Rows, dtype_of, fields_of, is_record
 
 
 class Storage:
-    """`count` records of one kind, with an array `[record, slot]` for each of their `Rows`.
+    """`count` records of one type (`heads`), with an array `[record, slot]` for each `Rows` field.
 
     It owns everything that its links point to, so they stay valid as long as it lives.
     """
@@ -59,7 +59,7 @@ class Storage:
         _link_rows(self._links[name], records.reshape(-1, 1))
 
     def overwrite(self, heads: NDArray[Any], arrays: Mapping[str, NDArray[Any]]) -> None:
-        """Take on a copy of another storage's contents, but none of its addresses."""
+        """Copy in another storage's contents, and relink them to this storage's own arrays."""
         self.heads[:] = heads
         for name, array in arrays.items():
             self.replace(name, array.copy())
@@ -68,7 +68,7 @@ class Storage:
 
 
 def bytes_each(declaration: type, capacities: Mapping[str, int]) -> int:
-    """The size of one record with its rows."""
+    """The size in bytes of one record with its `Rows`."""
     heads = np.zeros(0, dtype_of(declaration))
     return heads.itemsize + sum(
         capacities.get(name, 0) * dtype_of(get_args(hint)[0]).itemsize

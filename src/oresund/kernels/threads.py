@@ -37,7 +37,7 @@ class _Job:
                 self._failure = failure
             self._finished.release()
 
-    def drop_or_await(self) -> BaseException | None:
+    def cancel_or_wait(self) -> BaseException | None:
         if not self._claim.acquire(blocking=False):
             self._finished.acquire()
         return self._failure
@@ -49,9 +49,9 @@ def _serve(jobs: SimpleQueue[_Job]) -> None:
 
 
 @cache
-def _queue_of(helper: int) -> SimpleQueue[_Job]:
+def _queue_of(worker: int) -> SimpleQueue[_Job]:
     jobs: SimpleQueue[_Job] = SimpleQueue()
-    Thread(target=_serve, args=(jobs,), name=f"oresund_{helper}", daemon=True).start()
+    Thread(target=_serve, args=(jobs,), name=f"oresund_{worker}", daemon=True).start()
     return jobs
 
 
@@ -59,20 +59,20 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_queue_of.cache_clear)  # a child has none of the threads
 
 
-def share(work: Callable[..., None], shares: Sequence[Any], *arguments: Any) -> None:
-    """Call `work(share, *arguments)` for the first share here, and the others on other threads.
+def share(work: Callable[..., None], parts: Sequence[Any], *arguments: Any) -> None:
+    """Call `work(part, *arguments)` for the first part here, and the others on worker threads.
 
-    The calls must draw on a common queue: one that has not begun when ours ends is dropped.
+    The calls must draw on a common work queue: one that has not begun when ours ends is cancelled.
     """
-    if len(shares) == 1:
-        work(shares[0], *arguments)
+    if len(parts) == 1:
+        work(parts[0], *arguments)
         return
-    jobs = [_Job(partial(work, each, *arguments)) for each in shares[1:]]
+    jobs = [_Job(partial(work, each, *arguments)) for each in parts[1:]]
     try:
-        for helper, job in enumerate(jobs):
-            _queue_of(helper % CORES).put(job)
-        work(shares[0], *arguments)
-    finally:  # even on Ctrl-C, nobody may still be writing when we return
-        failures = [job.drop_or_await() for job in jobs]
+        for worker, job in enumerate(jobs):
+            _queue_of(worker % CORES).put(job)
+        work(parts[0], *arguments)
+    finally:  # even on Ctrl-C, no worker may still be writing when we return
+        failures = [job.cancel_or_wait() for job in jobs]
     for failure in filter(None, failures):
         raise failure

@@ -1,7 +1,7 @@
 """A colour is one integer: red, green and blue, a byte each, 16 bits apart.
 
-The gaps leave room for a product, so one multiplication scales all three channels. A pixel, of a
-texture or a canvas, has no gaps, and its opacity as a fourth byte.
+A product fits in the gaps, so one multiplication scales all three channels. A pixel, in a texture
+or a canvas, is plain 32-bit RGBA.
 """
 
 import numpy as np
@@ -13,7 +13,7 @@ from oresund.render.simd import Lanes, greys, lanewise
 GREEN_SHIFT, BLUE_SHIFT = 16, 32
 OPACITY_SHIFT = 24  # in a pixel
 WHITE = 0xFF | 0xFF << GREEN_SHIFT | 0xFF << BLUE_SHIFT
-WHOLE = 256  # the share that is all of a colour
+UNITY = 256  # 1.0 as a fixed-point weight
 
 
 def rgb(code: int) -> NDArray[np.float64]:
@@ -36,18 +36,18 @@ def as_pixels(channels: ArrayLike) -> NDArray[np.int32]:
 
 
 @inlined
-def dimmed(colour: int, share: int) -> int:
-    """`share / WHOLE` of a colour."""
-    return colour * share >> 8 & WHITE
+def dimmed(colour: int, weight: int) -> int:
+    """Scale a colour by `weight / UNITY`."""
+    return colour * weight >> 8 & WHITE
 
 
 @lanewise
-def mixed(first: Lanes, second: Lanes, share: Lanes) -> Lanes:
-    """The colours `share / WHOLE` of the way from the first to the second."""
-    return (first << 8) + (second - first) * greys(share) >> 8
+def mixed(first: Lanes, second: Lanes, weight: Lanes) -> Lanes:
+    """Interpolate `weight / UNITY` of the way from the first colours to the second."""
+    return (first << 8) + (second - first) * greys(weight) >> 8
 
 
 @lanewise
 def lit(colour: Lanes, light: Lanes) -> Lanes:
-    """How colours look in a light."""
+    """Multiply colours by the colour of the light."""
     return colour * light >> 8

@@ -1,7 +1,4 @@
-"""MERGED: Health, reward and action, written on a frame.
-
-A world from straight above, with the transform that puts a plot over it.
-"""
+"""Annotated pictures for people: a HUD over a frame, and an overhead map to plot on."""
 
 import math
 from dataclasses import dataclass
@@ -15,8 +12,9 @@ from oresund.errors import OresundError
 from oresund.sim.simulation import Simulation
 
 HEARTS, HEALTH_PER_HEART = 10, 2
-ROWS_PER_DOT = 180  # of the frame, for each pixel of a heart's dots
+ROWS_PER_DOT = 180  # frame rows for each step of the HUD's integer scale
 PANEL, INK = (12, 14, 24, 150), (255, 255, 255)
+MAX_SCALE = 64  # pixels a block
 _HEART = np.array(
     [list(row) for row in ".kk.kk.. krrkrrk. krrrrrk. krrrrrk. .krrrk.. ..krk... ...k....".split()]
 )
@@ -41,7 +39,7 @@ def _hearts(health: int, dot: int) -> Image.Image:
 def with_hud(
     frame: NDArray[np.uint8], health: float, reward: float, action: str
 ) -> NDArray[np.uint8]:
-    """A copy of an RGB frame, with a strip along its bottom."""
+    """A copy of an RGB frame, with health, reward and action in a strip along its bottom."""
     image = Image.fromarray(frame)
     dot = max(min(image.height, image.width * 9 // 16) // ROWS_PER_DOT, 1)
     pen, font, middle = ImageDraw.Draw(image, "RGBA"), _font(7 * dot), image.height - 6 * dot
@@ -53,12 +51,9 @@ def with_hud(
     return np.array(image)
 
 
-LARGEST_SCALE = 64  # pixels a block
-
-
 @dataclass(frozen=True)
 class Map:
-    """North (-z) is up and east (+x) is to the right."""
+    """A world from straight above. North (-z) is up and east (+x) is to the right."""
 
     picture: NDArray[np.uint8]
     """(height, width, RGB)"""
@@ -84,8 +79,8 @@ def draw_map(simulation: Simulation, scale: int, *, entities: bool = True) -> Ma
     """What has been built round the first world's agent, cut off above its head."""
     from oresund.render.renderer import Overhead, Renderer
 
-    if not 1 <= scale <= LARGEST_SCALE:
-        raise OresundError(f"scale must be from 1 to {LARGEST_SCALE} pixels a block, not {scale}.")
+    if not 1 <= scale <= MAX_SCALE:
+        raise OresundError(f"scale must be from 1 to {MAX_SCALE} pixels a block, not {scale}.")
     renderer = Renderer(simulation)
     west, north, east, south = area = renderer.built_area()
     size = (east - west) * scale, (south - north) * scale

@@ -1,10 +1,8 @@
-"""MERGED: Arithmetic on eight numbers at once, as LLVM's vectors, which suit any processor.
+"""SIMD arithmetic on eight numbers or points at once, as portable LLVM vectors.
 
 LLVM vectorises no loop that branches on depth and looks up a texture, so the renderer does it by
-hand. Operators work lane by lane, with a plain number standing for itself in every lane, and each
-lane gets just the result that a plain number would.
-
-The arithmetic of `vectors`, on a point in each lane.
+hand. Operators work lane by lane, scalars are broadcast, and each lane gets exactly the result
+that scalar code would.
 """
 
 import operator
@@ -29,14 +27,14 @@ from oresund.kernels.compiling import in_python
 from oresund.kernels.fingerprint import file_digest
 from oresund.render import vectors
 
-file_digest(__file__)  # now, before any edit: a kernel's code does not name the operators below
+file_digest(__file__)  # on import, before any edit: no kernel's code names the operators below
 
 LANES, CHANNELS = 8, 4
 F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Lanes(Protocol):
-    """64-bit floats, 32-bit integers, truths, or colours with 16 unsigned bits a channel."""
+    """64-bit floats, 32-bit integers, booleans, or colours with 16 unsigned bits a channel."""
 
     def __add__(self, other: Self | float, /) -> Self: ...
     def __sub__(self, other: Self | float, /) -> Self: ...
@@ -55,7 +53,7 @@ class Lanes(Protocol):
 
 
 def lanewise(function: F) -> F:
-    """An inlined kernel that takes or gives `Lanes`. It is compiled for the types that it meets."""
+    """An inlined kernel that takes or returns `Lanes`, compiled for its arguments' types."""
     return cast(F, register_jitable(forceinline=True, _nrt=False, error_model="numpy")(function))
 
 
@@ -72,7 +70,7 @@ class _Model(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, kind, ir.VectorType(element, kind.count))
 
 
-_FLOATS, _INTS, _TRUTHS = _Vector(types.float64), _Vector(types.int32), _Vector(types.boolean)
+_FLOATS, _INTS, _BOOLS = _Vector(types.float64), _Vector(types.int32), _Vector(types.boolean)
 _COLOURS = _Vector(types.uint16, LANES * CHANNELS)
 _BYTES = ir.VectorType(ir.IntType(8), LANES * CHANNELS)
 # The instruction for floats, and the one for integers.
@@ -91,7 +89,7 @@ _COMPARISONS = {operator.lt: "<", operator.le: "<=", operator.gt: ">", operator.
 
 
 def _kind_of(*operands: Any) -> Any:
-    """The type of those that are lanes, or failing that of lanes to hold them."""
+    """The type of the first vector operand or, if all are scalars, a vector type to hold them."""
     plain = _FLOATS if any(isinstance(each, types.Float) for each in operands) else _INTS
     return next((each for each in operands if isinstance(each, _Vector)), plain)
 
@@ -107,7 +105,7 @@ def _repeated(builder: Any, value: Any, count: int) -> Any:
 
 
 def _operands(context: Any, builder: Any, given: Any, values: Any) -> list[Any]:
-    """All as lanes of one kind."""
+    """The operands as vectors of one type, with scalars broadcast."""
     kind = _kind_of(*given)
     return [
         value
@@ -118,8 +116,8 @@ def _operands(context: Any, builder: Any, given: Any, values: Any) -> list[Any]:
 
 
 def _compared(builder: Any, symbol: str, left: Any, right: Any) -> Any:
-    is_whole = isinstance(left.type.element, ir.IntType)
-    return (builder.icmp_signed if is_whole else builder.fcmp_ordered)(symbol, left, right)
+    is_integer = isinstance(left.type.element, ir.IntType)
+    return (builder.icmp_signed if is_integer else builder.fcmp_ordered)(symbol, left, right)
 
 
 def _define(function: Callable[[Any, Any], Any]) -> None:
@@ -127,7 +125,7 @@ def _define(function: Callable[[Any, Any], Any]) -> None:
         kinds = {each for each in (left, right) if not isinstance(each, types.Number)}
         if len(kinds) != 1 or not isinstance(kind := kinds.pop(), _Vector):
             return None
-        return _TRUTHS if function in _COMPARISONS else kind
+        return _BOOLS if function in _COMPARISONS else kind
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         operands = _operands(context, builder, signature.args, values)
@@ -169,24 +167,24 @@ def _extreme(symbol: str) -> Any:
     return intrinsic(lambda _typing, one, other: (_kind_of(one, other)(one, other), generate))
 
 
-def _where(_typing: Any, _truths: Any, one: Any, other: Any) -> Any:
+def _where(_typing: Any, _mask: Any, one: Any, other: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         return builder.select(values[0], *_operands(context, builder, (one, other), values[1:]))
 
-    return _kind_of(one, other)(_TRUTHS, one, other), generate
+    return _kind_of(one, other)(_BOOLS, one, other), generate
 
 
 def _ramp(builder: Any, first: Any, kind: Any) -> Any:
     return builder.fadd(_repeated(builder, first, LANES), kind([*map(float, range(LANES))]))
 
 
-def _shares(builder: Any, ints: Any, kind: Any) -> Any:
+def _greys(builder: Any, ints: Any, kind: Any) -> Any:
     shorts = builder.trunc(ints, ir.VectorType(kind.element, LANES))
     return _shuffled(builder, shorts, [place // CHANNELS for place in range(kind.count)])
 
 
 def _place(context: Any, builder: Any, rows: Any, values: Any, count: int = LANES) -> Any:
-    """A pointer to `count` of the rows, given those and an index as the first two values."""
+    """A pointer to `count` elements of the array `values[0]`, from the index `values[1]`."""
     array, at = context.make_array(rows)(context, builder, values[0]), values[1]
     if context.enable_boundscheck:
         for index in (at, builder.add(at, at.type(count - 1))):
@@ -206,7 +204,7 @@ def _load(_typing: Any, rows: Any, _at: Any) -> Any:
     return kind(rows, types.int64), generate
 
 
-def _save(_typing: Any, rows: Any, _at: Any, lanes: Any) -> Any:
+def _store(_typing: Any, rows: Any, _at: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         builder.store(values[2], _place(context, builder, rows, values), align=1)
         return context.get_dummy_value()
@@ -214,7 +212,7 @@ def _save(_typing: Any, rows: Any, _at: Any, lanes: Any) -> Any:
     return types.void(rows, types.int64, lanes), generate
 
 
-def _put(_typing: Any, rows: Any, _at: Any, lanes: Any, _truths: Any) -> Any:
+def _store_masked(_typing: Any, rows: Any, _at: Any, lanes: Any, _mask: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         place = _place(context, builder, rows, values)
         old, (new,) = (
@@ -225,7 +223,7 @@ def _put(_typing: Any, rows: Any, _at: Any, lanes: Any, _truths: Any) -> Any:
         builder.store(builder.select(values[3], new, old), place, align=1)
         return context.get_dummy_value()
 
-    return types.void(rows, types.int64, lanes, _TRUTHS), generate
+    return types.void(rows, types.int64, lanes, _BOOLS), generate
 
 
 def _gather(_typing: Any, rows: Any, _places: Any) -> Any:
@@ -243,40 +241,40 @@ def _gather(_typing: Any, rows: Any, _places: Any) -> Any:
 
 Unary = Callable[[Lanes], Lanes]
 
-floats: Callable[[float], Lanes] = _unary(
+splat: Callable[[float], Lanes] = _unary(
     types.float64, _FLOATS, lambda builder, number, _: _repeated(builder, number, LANES)
 )
-"""The same in every lane."""
+"""Broadcast a float to every lane."""
 
 ramp: Callable[[float], Lanes] = _unary(types.float64, _FLOATS, _ramp)
 """Floats that count up from this one."""
 
 floor: Unary = _of_floats("floor")
-ceiling: Unary = _of_floats("ceil")
-magnitude: Unary = _of_floats("fabs")
-square_root: Unary = _of_floats("sqrt")
-least: Callable[[Lanes, Lanes | float], Lanes] = _extreme("<")
-most: Callable[[Lanes, Lanes | float], Lanes] = _extreme(">")
+ceil: Unary = _of_floats("ceil")
+absolute: Unary = _of_floats("fabs")
+sqrt: Unary = _of_floats("sqrt")
+minimum: Callable[[Lanes, Lanes | float], Lanes] = _extreme("<")
+maximum: Callable[[Lanes, Lanes | float], Lanes] = _extreme(">")
 
-whole: Unary = _unary(_FLOATS, _INTS, lambda builder, floats, kind: builder.fptosi(floats, kind))
+to_int: Unary = _unary(_FLOATS, _INTS, lambda builder, floats, kind: builder.fptosi(floats, kind))
 """Floats as integers, rounded towards zero. They must fit."""
 
 where: Callable[[Lanes, Lanes | float, Lanes | float], Lanes] = intrinsic(_where)
 """The second argument in the lanes where the first is true, and otherwise the third."""
 
-bits_of: Callable[[Lanes], int] = _unary(
-    _TRUTHS, types.uint8, lambda builder, truths, kind: builder.bitcast(truths, kind)
+bitmask: Callable[[Lanes], int] = _unary(
+    _BOOLS, types.uint8, lambda builder, mask, kind: builder.bitcast(mask, kind)
 )
-"""A bit for each truth, the first lowest."""
+"""Pack booleans into bits, with the first lane lowest."""
 
 load: Callable[[Rows[Any], int], Lanes] = intrinsic(_load)
 """`rows[at : at + LANES]`: integers from `Int32`, and floats from floats or `Int16`."""
 
-save: Callable[[Rows[Any], int, Lanes], None] = intrinsic(_save)
-"""Store at that place, in rows of the same type as the lanes."""
+store: Callable[[Rows[Any], int, Lanes], None] = intrinsic(_store)
+"""`rows[at : at + LANES] = lanes`, for rows of the lanes' own type."""
 
-put: Callable[[Rows[Any], int, Lanes | int, Lanes], None] = intrinsic(_put)
-"""Store at that place the lanes for which the last argument is true. All must be in the rows."""
+store_masked: Callable[[Rows[Any], int, Lanes | int, Lanes], None] = intrinsic(_store_masked)
+"""Store the lanes where the last argument is true. Every lane must be in bounds, even if false."""
 
 gather: Callable[[Any, Lanes], Lanes] = intrinsic(_gather)
 """`rows[places]`, of 32-bit integers or bytes."""
@@ -285,21 +283,21 @@ gather: Callable[[Any, Lanes], Lanes] = intrinsic(_gather)
 channels: Unary = _unary(
     _INTS, _COLOURS, lambda builder, ints, kind: builder.zext(builder.bitcast(ints, _BYTES), kind)
 )
-"""Pixels, which have a byte for each channel, as colours."""
+"""Widen pixels, which have a byte for each channel, to colours."""
 
 pixels: Unary = _unary(
     _COLOURS, _INTS, lambda builder, wide, kind: builder.bitcast(builder.trunc(wide, _BYTES), kind)
 )
-"""The reverse."""
+"""Narrow colours to pixels."""
 
-paint: Callable[[int], Lanes] = _unary(
+splat_colour: Callable[[int], Lanes] = _unary(
     types.int64,
     _COLOURS,
     lambda builder, colour, kind: builder.bitcast(_repeated(builder, colour, LANES), kind),
 )
 """One colour, packed as `colours` describes, in every lane."""
 
-greys: Unary = _unary(_INTS, _COLOURS, _shares)
+greys: Unary = _unary(_INTS, _COLOURS, _greys)
 """Colours that have each lane's integer in all their channels."""
 
 
@@ -316,23 +314,23 @@ else:
     Points = Point
 
 
-def _widened(function: Callable[..., Any]) -> Any:
+def _vectorised(function: Callable[..., Any]) -> Any:
     return lanewise(in_python(function))
 
 
-dot: Callable[[Points, Points | Point], Lanes] = _widened(vectors.dot)
-cross: Callable[[Points, Points], Points] = _widened(vectors.cross)
-scaled: Callable[[Points, Lanes | float], Points] = _widened(vectors.scaled)
-moved: Callable[[Points, Points, Lanes | float], Points] = _widened(vectors.moved)
+dot: Callable[[Points, Points | Point], Lanes] = _vectorised(vectors.dot)
+cross: Callable[[Points, Points], Points] = _vectorised(vectors.cross)
+scaled: Callable[[Points, Lanes | float], Points] = _vectorised(vectors.scaled)
+moved: Callable[[Points, Points, Lanes | float], Points] = _vectorised(vectors.moved)
 
 
 @lanewise
-def spread(point: Point) -> Points:
-    """The same in every lane."""
-    return Points(floats(point.x), floats(point.y), floats(point.z))
+def splat_point(point: Point) -> Points:
+    """Broadcast a point to every lane."""
+    return Points(splat(point.x), splat(point.y), splat(point.z))
 
 
 @lanewise
 def load_points(rows: Rows[Any], at: int) -> Points:
-    """From all their x, then all their y and all their z."""
+    """Load points that are stored as LANES of x, then of y, then of z."""
     return Points(load(rows, at), load(rows, at + LANES), load(rows, at + 2 * LANES))

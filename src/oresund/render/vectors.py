@@ -18,7 +18,7 @@ class Axes(NamedTuple):
 
 @kernel
 def axes_of(yaw: float, pitch: float) -> Axes:
-    """For something that looks this way, in degrees."""
+    """The axes of a model with this yaw and pitch, in degrees."""
     sin_yaw, cos_yaw = math.sin(math.radians(yaw)), math.cos(math.radians(yaw))
     sin, cos = math.sin(math.radians(pitch)), math.cos(math.radians(pitch))
     return Axes(
@@ -60,13 +60,13 @@ def point_of(vector: Vector) -> Point:
 
 @inlined
 def store(vector: Vector, point: Point) -> None:
-    """Keep a point in a record."""
+    """Write a point into a record."""
     vector.x, vector.y, vector.z = point
 
 
 @inlined
-def outline_of(quad: Quad) -> tuple[Point, Point, Point]:
-    """Its top left corner, u and v."""
+def geometry_of(quad: Quad) -> tuple[Point, Point, Point]:
+    """A quad's top left corner and its edge vectors u and v."""
     return (
         Point(quad.x + 0.0, quad.y + 0.0, quad.z + 0.0),  # adding widens them to 64 bits
         Point(quad.ux + 0.0, quad.uy + 0.0, quad.uz + 0.0),

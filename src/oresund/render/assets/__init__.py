@@ -1,1 +1,1 @@
-"""Textures and models, all made by code."""
+"""Procedurally generated textures and models."""

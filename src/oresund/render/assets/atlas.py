@@ -19,11 +19,11 @@ from oresund.render.assets.textures import Texture
 from oresund.render.colours import as_pixels
 from oresund.render.state import ANIMATED, BLENDED, MIP_LEVELS, TILE, Atlas
 
-_MAKING = new_lock()
+_BUILD_LOCK = new_lock()
 
 
 class _Tables:
-    """Numbers textures and models as they are first met."""
+    """Assigns indices to textures and models in order of first use."""
 
     def __init__(self) -> None:
         self.tiles: list[NDArray[np.int32]] = []
@@ -32,7 +32,7 @@ class _Tables:
         self._spans: dict[tuple[Face, ...], tuple[int, int]] = {}
 
     def texture(self, texture: Texture) -> tuple[int, int]:
-        """Its first tile, and the flags that it gives a quad."""
+        """A texture's first tile, and the flags that it gives a quad."""
         if texture not in self._textures:
             flags = BLENDED * texture.is_blended | ANIMATED * (len(texture.frames) > 1)
             self._textures[texture] = len(self.tiles), flags
@@ -45,7 +45,7 @@ class _Tables:
         return len(self.facets) - len(model), len(self.facets)
 
     def span(self, model: Model) -> tuple[int, int]:
-        """The same, unless an equal model is there already."""
+        """Like `add`, but it reuses an equal model that is there already."""
         if (key := tuple(model)) not in self._spans:
             self._spans[key] = self.add(model)
         return self._spans[key]
@@ -55,7 +55,7 @@ class _Tables:
         outline = (length / TILE for length in (*face.corner, *face.u, *face.v))
         quad = (*outline, *face.window, tile, face.flags | flags, 0, 0, 0, 0)
         pivot = (length / TILE for length in face.pivot)
-        return quad, face.side, face.flush, face.arm, face.stride, face.strike, *pivot
+        return quad, face.side, face.flush, face.connection, face.stride, face.strike, *pivot
 
 
 def _mip_levels(texture: Texture) -> NDArray[np.int32]:
@@ -74,23 +74,23 @@ def _mip_levels(texture: Texture) -> NDArray[np.int32]:
 
 
 def _radius_of(face: Face) -> float:
-    """Blocks from the origin that no swing about its pivot can take it beyond."""
+    """A face's bounding radius about the origin, in blocks, for any swing about its pivot."""
     pivot = np.array([0, *face.pivot])
     corners = np.array([(0, 0), (0, 1), (1, 0), (1, 1)]) @ [face.u, face.v] + face.corner
     return float(np.linalg.norm(pivot) + np.linalg.norm(corners - pivot, axis=1).max()) / TILE
 
 
 def atlas() -> Storage:
-    """The one `Atlas` record. Two that were made at once could number their textures differently."""
-    with _MAKING:
-        return _made()
+    """The one `Atlas`. It is built under a lock: two at once could number textures differently."""
+    with _BUILD_LOCK:
+        return _build_atlas()
 
 
 @cache
-def _made() -> Storage:
+def _build_atlas() -> Storage:
     tables = _Tables()
-    figures = models()
-    model_starts = [0, *(tables.add(model)[1] for model in figures)]
+    entity_models = models()
+    model_starts = [0, *(tables.add(model)[1] for model in entity_models)]
     spans, cubes = np.zeros((STATES, 2), int), np.zeros(STATES, bool)
     for name, block in BLOCK_IDS.items():
         for meta in range(16):
@@ -106,6 +106,6 @@ def _made() -> Storage:
         block_ends=spans[:, 1],
         cubes=cubes,
         model_starts=model_starts,
-        model_radii=[max(map(_radius_of, model), default=0) for model in figures],
+        model_radii=[max(map(_radius_of, model), default=0) for model in entity_models],
         item_tiles=item_tiles,
     )

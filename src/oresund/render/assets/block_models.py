@@ -1,4 +1,4 @@
-"""The shape of each block: its collision boxes, unless it looks otherwise or has none."""
+"""Block models: a block's collision boxes, unless it looks different or has none."""
 
 from collections.abc import Callable
 from functools import cache
@@ -10,16 +10,16 @@ from oresund.game.minecarts.rails import ENDS, FIRST_CURVE, FIRST_SLOPE
 from oresund.game.redstone.power import FIXINGS, ON
 from oresund.mission.vocabulary import BLOCK_IDS
 from oresund.render.assets import textures as make
-from oresund.render.assets.block_textures import COBBLES, MINERALS, by_word, skins_of
-from oresund.render.assets.faces import Model, box, crossed, flagged, sheet, shifted, turned
+from oresund.render.assets.block_textures import COBBLES, MINERALS, match_keyword, skins_of
+from oresund.render.assets.faces import Model, box, crossed, flagged, plane, rotated, translated
 from oresund.render.assets.textures import Texture
-from oresund.render.state import GLOWS, NO_SIDE, TILE
+from oresund.render.state import EMISSIVE, NO_SIDE, TILE
 
 INVISIBLE = ("air", "barrier", "structure_void", "piston_extension", "tripwire")
-LEAST_GLOW = 11  # the level from which a block is drawn at full brightness
+MIN_EMISSION = 11  # the light emission from which a block is drawn at full brightness
 LIFT = 0.4  # sixteenths between the floor and what lies on it
 WALLS = {3: NORTH, 4: EAST, 5: WEST}  # by metadata: what a ladder or a sign hangs on
-WOOD, LIVE, DEAD = 0x8A6638, 0xFF3420, 0x701810
+WOOD, POWERED, UNPOWERED = 0x8A6638, 0xFF3420, 0x701810
 
 _TORCH = "y o w w w w w w"
 _STRAIGHT = "..is........si.. wwiswwwwwwwwsiww wwiswwwwwwwwsiww ..is........si.. " * 4
@@ -52,93 +52,94 @@ def model_of(name: str, meta: int) -> tuple[Model, bool]:
     shape = CUBE if whole else shape_of(name, meta)
     if not shape and not name.endswith(("gate", "snow_layer")):
         return _plant(name), False
-    return _boxes(
-        shape, skins_of(name, meta), block_flags >> GLOW_SHIFT >= LEAST_GLOW
-    ), shape == CUBE
+    emissive = block_flags >> GLOW_SHIFT >= MIN_EMISSION
+    return _boxes(shape, skins_of(name, meta), emissive), shape == CUBE
 
 
 @cache
-def _boxes(shape: Shape, skins: tuple[Texture, ...], glows: bool) -> Model:
+def _boxes(shape: Shape, skins: tuple[Texture, ...], emissive: bool) -> Model:
     faces = []
     for part in shape:
         reach = (part.side_x, 0, part.side_z)
-        arm = SIDES.index(reach) if any(reach) else NO_SIDE
-        # A fence stops what jumps over it, but looks no higher than a block.
+        connection = SIDES.index(reach) if any(reach) else NO_SIDE
+        # A fence's collision box is taller than a block, but its model is not.
         edges = (*part[:4], min(part.y1, TILE), part.z1)
-        faces += [face._replace(arm=arm) for face in box(edges, skins)]
-    return flagged(faces, GLOWS * glows)
+        faces += [face._replace(connection=connection) for face in box(edges, skins)]
+    return flagged(faces, EMISSIVE * emissive)
 
 
 @cache
 def _plant(name: str) -> Model:
-    picture, petals = by_word(_PLANTS, name) or (_TUFT, 0)
+    picture, petals = match_keyword(_PLANTS, name) or (_TUFT, 0)
     inks = {"g": 0x5CA43C, "d": 0x3C7C28, "w": WOOD, "y": 0xF0ECDC, "p": petals}
-    return crossed(make.drawn(picture, inks))
+    return crossed(make.pixel_art(picture, inks))
 
 
 def _facing(faces: Model, side: int) -> Model:
-    """Turn a model that faces south to face another of the four level sides."""
-    return turned(faces, "y", -90 * side) if side else faces
+    """Turn a model that faces south to face another of the four horizontal sides."""
+    return rotated(faces, "y", -90 * side) if side else faces
 
 
 def _fixed_to(faces: Model, side: int) -> Model:
     """Turn a model that stands on the floor so that it stands on another side of its cell."""
     if side in (UP, DOWN):
-        return turned(faces, "x", 180 * (side == UP))
-    return _facing(turned(faces, "x", -90), side)
+        return rotated(faces, "x", 180 * (side == UP))
+    return _facing(rotated(faces, "x", -90), side)
 
 
 def _flat(skin: Texture, rise: float = 0) -> Model:
-    """Lying on the floor, with its south end higher by `rise`."""
-    return sheet((0, LIFT, 0), (16, 0, 0), (0, rise, 16), skin)
+    """A plane on the floor, with its south end higher by `rise`."""
+    return plane((0, LIFT, 0), (16, 0, 0), (0, rise, 16), skin)
 
 
 def _stick(tip: int, height: float = 10) -> Model:
-    side = make.drawn(_TORCH, {"y": make.tint(tip, 1.6), "o": tip, "w": WOOD})
+    side = make.pixel_art(_TORCH, {"y": make.tint(tip, 1.6), "o": tip, "w": WOOD})
     skins = [side] * 4 + [make.grainy(make.tint(tip, 1.4), 0)] * 2
-    return flagged(box((7, 0, 7, 9, height, 9), skins, stretch=True)[:DOWN], GLOWS)
+    return flagged(box((7, 0, 7, 9, height, 9), skins, stretch=True)[:DOWN], EMISSIVE)
 
 
 def _torch(name: str, meta: int) -> Model:
-    stick = _stick({"torch": 0xFFB428, "redstone_torch": LIVE}.get(name, DEAD))
+    stick = _stick({"torch": 0xFFB428, "redstone_torch": POWERED}.get(name, UNPOWERED))
     support = FIXINGS[meta & 7]
     if support in (UP, DOWN):
         return stick
-    return _facing(shifted(turned(stick, "x", -22, (8, 0, 8)), 0, 3, 7.5), support)
+    return _facing(translated(rotated(stick, "x", -22, (8, 0, 8)), 0, 3, 7.5), support)
 
 
 def _rail(name: str, meta: int) -> Model:
     shape = meta if name == "rail" else meta & 7
     shape = shape if shape < len(ENDS) else 0
     metal = MINERALS["gold" if name == "golden_rail" else "iron"]
-    stripe = make.tint(metal, 0.6) if name == "rail" else LIVE if meta & ON else DEAD
+    stripe = make.tint(metal, 0.6) if name == "rail" else POWERED if meta & ON else UNPOWERED
     inks = {"i": metal, "s": stripe, "w": 0x6C4E2C}
     if shape >= FIRST_CURVE:  # they go round clockwise, from the one that joins south and east
-        return _facing(_flat(make.drawn(_CURVE, inks)), shape - FIRST_CURVE)
-    return _facing(_flat(make.drawn(_STRAIGHT, inks), 16 * (shape >= FIRST_SLOPE)), ENDS[shape][1])
+        return _facing(_flat(make.pixel_art(_CURVE, inks)), shape - FIRST_CURVE)
+    return _facing(
+        _flat(make.pixel_art(_STRAIGHT, inks), 16 * (shape >= FIRST_SLOPE)), ENDS[shape][1]
+    )
 
 
 def _dust(_name: str, power: int) -> Model:
-    skin = make.grainy(make.tint(LIVE, 0.45 + 0.55 * power / 15), 0.15)
+    skin = make.grainy(make.tint(POWERED, 0.45 + 0.55 * power / 15), 0.15)
     faces = [box((5.5, 0, 5.5, 10.5, LIFT, 10.5), skin)[UP]]
     for side in (SOUTH, WEST, NORTH, EAST):
-        (arm,) = _facing([box((6.5, 0, 10.5, 9.5, LIFT, 16), skin)[UP]], side)
-        faces.append(arm._replace(arm=side))
-    return flagged(faces, GLOWS * bool(power))
+        (line,) = _facing([box((6.5, 0, 10.5, 9.5, LIFT, 16), skin)[UP]], side)
+        faces.append(line._replace(connection=side))
+    return flagged(faces, EMISSIVE * bool(power))
 
 
 def _repeater(name: str, meta: int) -> Model:
     """Its metadata names the side that its input is on, and the delay sets its torches apart."""
-    glow = LIVE if name.startswith("powered") else DEAD
+    glow = POWERED if name.startswith("powered") else UNPOWERED
     slab = skins_of(name, meta)[0]
-    top = make.drawn("...rr...", {"r": glow}, slab)
-    torches = [shifted(_stick(glow, 7), 0, 0, along) for along in (-5, 2 * (meta >> 2) - 1)]
+    top = make.pixel_art("...rr...", {"r": glow}, slab)
+    torches = [translated(_stick(glow, 7), 0, 0, along) for along in (-5, 2 * (meta >> 2) - 1)]
     base = box((0, 0, 0, 16, 2, 16), [slab] * 4 + [top, slab])[:DOWN]
     return _facing(base + torches[0] + torches[1], meta & 3)
 
 
 def _lever(_name: str, meta: int) -> Model:
-    handle = turned(_stick(WOOD), "x", 40 if meta & ON else -40, (8, 1, 8))
+    handle = rotated(_stick(WOOD), "x", 40 if meta & ON else -40, (8, 1, 8))
     return _fixed_to(box((5, 0, 4, 11, 3, 12), COBBLES) + handle, FIXINGS[meta & 7])
 
 
@@ -153,19 +154,19 @@ def _plate(name: str, meta: int) -> Model:
 
 def _fire(_name: str, _meta: int) -> Model:
     return flagged(
-        crossed(make.flames(), 0, 16, 14) + _flat(make.flowing(0xB82808, 0xFF9820)), GLOWS
+        crossed(make.flames(), 0, 16, 14) + _flat(make.flowing(0xB82808, 0xFF9820)), EMISSIVE
     )
 
 
 def _ladder(_name: str, meta: int) -> Model:
-    rungs = make.drawn(_LADDER, {"w": WOOD})
+    rungs = make.pixel_art(_LADDER, {"w": WOOD})
     return _fixed_to(_flat(rungs), WALLS.get(meta, SOUTH))
 
 
 def _fence(name: str, meta: int) -> Model:
     skins = skins_of(name, meta)
     bars = box((7, 6, 10, 9, 9, 16), skins) + box((7, 12, 10, 9, 15, 16), skins)
-    arms = [face._replace(arm=side) for side in range(UP) for face in _facing(bars, side)]
+    arms = [face._replace(connection=side) for side in range(UP) for face in _facing(bars, side)]
     return box((6, 0, 6, 10, 16, 10), skins) + arms
 
 
@@ -175,7 +176,7 @@ def _sign(name: str, meta: int) -> Model:
         side = WALLS.get(meta, SOUTH)
         return _facing(box((0, 4, 14, 16, 12, 16), skins), side)
     board = box((7, 0, 7, 9, 8, 9), skins) + box((0, 8, 7, 16, 16, 9), skins)
-    return turned(board, "y", -22.5 * meta)
+    return rotated(board, "y", -22.5 * meta)
 
 
 _SPECIAL: dict[tuple[str, ...], Callable[[str, int], Model]] = {

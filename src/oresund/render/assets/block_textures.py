@@ -1,7 +1,4 @@
-"""MERGED: What each block is covered with. Blocks with no look of their own take a relative's.
-
-The picture of each item, for when it is held or lies on the ground.
-"""
+"""Block textures and item sprites. A block with no texture of its own uses a similar block's."""
 
 from collections.abc import Callable, Mapping
 from typing import TypeVar
@@ -20,14 +17,14 @@ DYES = (
     *(0xECECEC, 0xEA8030, 0xBE4CC4, 0x62A6E0, 0xEAD03A, 0x74C42C, 0xEA92AE, 0x4A4E52),
     *(0xA0A4A4, 0x268A9A, 0x8238B4, 0x2C4CE0, 0x704A2C, 0x50701E, 0xB43028, 0x1E1E24),
 )
-TIMBERS = (0xB48E56, 0x74542E, 0xD0C084, 0xAC7850, 0xB45E32, 0x4A321A)  # in the order of WOODS
+WOOD_COLOURS = (0xB48E56, 0x74542E, 0xD0C084, 0xAC7850, 0xB45E32, 0x4A321A)  # in the order of WOODS
 MINERALS = {
     **{"diamond": 0x5CE6DC, "emerald": 0x32D868, "gold": 0xF6D238, "iron": 0xDADADE},
     **{"redstone": 0xD02418, "lapis": 0x2850B4, "coal": 0x26262A, "quartz": 0xEEE8E0},
 }
 FACES = {"SOUTH": SOUTH, "WEST": WEST, "NORTH": NORTH, "EAST": EAST, "UP": UP, "DOWN": DOWN}
 
-STONE, DIRT, TURF = make.rock(0x8C8C90), make.grainy(0x8A6242, 0.15), make.grainy(0x68AC42, 0.11)
+STONE, DIRT, GRASS = make.rock(0x8C8C90), make.grainy(0x8A6242, 0.15), make.grainy(0x68AC42, 0.11)
 COBBLES = make.cobbles(0x909092, 0x56565A)
 _MOUTH = "........ ........ ..gggg.. .gkkkkg. .gkkkkg. ..gggg.. ........ ........"
 _CHEST = "kkkkkkkk k......k k......k kkkwwkkk k..ww..k k......k k......k kkkkkkkk"
@@ -49,7 +46,7 @@ _MATERIALS = {
     "slime": make.glazed(0x74C85C, 0.6),
     "end_portal_frame end_stone end_bricks": make.grainy(0xDCDEA4),
     "portal gateway": make.flowing(0x3C0C90, 0x9C4CEC, 0.8),
-    "iron_bars spawner": make.drawn("i.i. iiii i.i. i.i.", {"i": 0x74767C}),
+    "iron_bars spawner": make.pixel_art("i.i. iiii i.i. i.i.", {"i": 0x74767C}),
     "mossy": make.cobbles(0x848C80, 0x446C38),
     "cobblestone stone_stairs dispenser dropper furnace piston observer": COBBLES,
     "bedrock": make.rock(0x626268, 0.22),
@@ -81,55 +78,7 @@ _MATERIALS = {
     "stone monster_egg": STONE,
 }
 
-
-def by_word(table: Mapping[str, T], name: str) -> T | None:
-    """The first entry that has a word which is part of `name`."""
-    fitting = (entry for words, entry in table.items() if any(w in name for w in words.split()))
-    return next(fitting, None)
-
-
-def planks(colour: int) -> Texture:
-    """Boards of one timber."""
-    return make.bricks(colour, tint(colour, 0.68), 4, 16)
-
-
-_DYED: dict[str, Callable[[int], Texture]] = {
-    "stained_glass": lambda dye: make.glazed(dye, 0.5),
-    "stained_hardened_clay": lambda dye: make.grainy(tint(dye, 0.75), 0.03),
-    "wool carpet": lambda dye: make.grainy(dye, 0.05),
-}
-
-
-def skins_of(name: str, meta: int) -> tuple[Texture, ...]:
-    """A texture for each of `SIDES`."""
-    skins = [_material(name, meta)] * 6
-    if name == "grass":
-        skins[:5] = *[make.fringed(TURF, DIRT)] * 4, TURF
-    elif name.startswith("log"):
-        timber = TIMBERS[(meta & 3) + 4 * (name == "log2") if meta & 3 < 2 else meta & 3]
-        skins = [make.bark(tint(timber, 0.6))] * 4 + [make.rings(timber, tint(timber, 0.6))] * 2
-    elif (front := by_word(_FRONTS, name)) and "stem" not in name:
-        side = FACES.get(describe_state(BLOCK_IDS[name] << 4 | meta)[2] or "", NORTH)
-        if skins[UP] is COBBLES:  # so that a machine shows in a wall, and on a map
-            skins = [make.polished(0xB4B4BC)] * 6
-        skins[side] = make.drawn(front, _INKS, skins[side])
-    return tuple(skins)
-
-
-def _material(name: str, meta: int) -> Texture:
-    if dyed := by_word(_DYED, name):
-        return dyed(DYES[meta])
-    mineral = by_word(MINERALS, name)
-    if mineral and name.endswith("_ore"):
-        return make.flecked(mineral, STONE)
-    if mineral and name.endswith(("_block", "_stairs", "door")):
-        return make.polished(mineral)
-    if name in ("planks", "wooden_slab", "double_wooden_slab"):
-        return planks(TIMBERS[(meta & 7) % len(TIMBERS)])
-    named = (timber for wood, timber in zip(WOODS, TIMBERS, strict=True) if name.startswith(wood))
-    return by_word(_MATERIALS, name) or planks(next(named, TIMBERS[0]))
-
-
+# Sprites, for items that are held or dropped.
 # m is the material, l a highlight, d its shade, k its outline, and w wood.
 _GEM = """
     ................ ................ ....kkkkkkkk.... ...kllllmmmdk... ..kllllmmmmmdk..
@@ -178,10 +127,60 @@ _COLOURS = {
 }
 
 
+def match_keyword(table: Mapping[str, T], name: str) -> T | None:
+    """The first entry whose key has a word that is a substring of `name`."""
+    fitting = (entry for words, entry in table.items() if any(w in name for w in words.split()))
+    return next(fitting, None)
+
+
+def planks(colour: int) -> Texture:
+    """The plank texture for one colour of wood."""
+    return make.bricks(colour, tint(colour, 0.68), 4, 16)
+
+
+_DYED: dict[str, Callable[[int], Texture]] = {
+    "stained_glass": lambda dye: make.glazed(dye, 0.5),
+    "stained_hardened_clay": lambda dye: make.grainy(tint(dye, 0.75), 0.03),
+    "wool carpet": lambda dye: make.grainy(dye, 0.05),
+}
+
+
+def skins_of(name: str, meta: int) -> tuple[Texture, ...]:
+    """A texture for each of `SIDES`."""
+    skins = [_material(name, meta)] * 6
+    if name == "grass":
+        skins[:5] = *[make.fringed(GRASS, DIRT)] * 4, GRASS
+    elif name.startswith("log"):
+        colour = WOOD_COLOURS[(meta & 3) + 4 * (name == "log2") if meta & 3 < 2 else meta & 3]
+        skins = [make.bark(tint(colour, 0.6))] * 4 + [make.rings(colour, tint(colour, 0.6))] * 2
+    elif (front := match_keyword(_FRONTS, name)) and "stem" not in name:
+        side = FACES.get(describe_state(BLOCK_IDS[name] << 4 | meta)[2] or "", NORTH)
+        if skins[UP] is COBBLES:  # so that a machine shows in a wall, and on a map
+            skins = [make.polished(0xB4B4BC)] * 6
+        skins[side] = make.pixel_art(front, _INKS, skins[side])
+    return tuple(skins)
+
+
+def _material(name: str, meta: int) -> Texture:
+    if dyed := match_keyword(_DYED, name):
+        return dyed(DYES[meta])
+    mineral = match_keyword(MINERALS, name)
+    if mineral and name.endswith("_ore"):
+        return make.flecked(mineral, STONE)
+    if mineral and name.endswith(("_block", "_stairs", "door")):
+        return make.polished(mineral)
+    if name in ("planks", "wooden_slab", "double_wooden_slab"):
+        return planks(WOOD_COLOURS[(meta & 7) % len(WOOD_COLOURS)])
+    named = (
+        colour for wood, colour in zip(WOODS, WOOD_COLOURS, strict=True) if name.startswith(wood)
+    )
+    return match_keyword(_MATERIALS, name) or planks(next(named, WOOD_COLOURS[0]))
+
+
 def sprite_of(name: str, subtype: int) -> Texture:
     """A block shows its side. Any other item has the outline of its kind, or is a lump."""
     if name in BLOCK_IDS:
         return skins_of(name, subtype)[0]
-    colour = by_word(_COLOURS, name) or DYES[crc32(name.encode()) % len(DYES)]
+    colour = match_keyword(_COLOURS, name) or DYES[crc32(name.encode()) % len(DYES)]
     inks = {"m": colour, "l": tint(colour, 1.65), "d": tint(colour, 0.72), "k": tint(colour, 0.3)}
-    return make.drawn(by_word(_PICTURES, name) or _LUMP, {**inks, "w": 0x8A6236})
+    return make.pixel_art(match_keyword(_PICTURES, name) or _LUMP, {**inks, "w": 0x8A6236})

@@ -1,4 +1,4 @@
-"""The pieces that models are made of. Lengths are in sixteenths of a block."""
+"""The faces that models are made of, and their transforms. Lengths are in sixteenths of a block."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from oresund.render.assets.textures import Texture
 from oresund.render.state import NO_SIDE, TILE, TWO_SIDED
 
 Triple = tuple[float, float, float]
-Skin = Texture | int  # a number stands for what is in a hand
+Skin = Texture | int  # an integer is the placeholder tile of a held item
 MIDDLE = (8, 8, 8)
 
 # For each of SIDES: which end of x, y and z its top left corner is at; and where u and v run.
@@ -25,7 +25,7 @@ _LAYOUT = (
 
 
 class Face(NamedTuple):
-    """What becomes a `Facet`."""
+    """A face of a model, before the atlas packs it into a `Facet`."""
 
     corner: Triple
     u: Triple
@@ -35,7 +35,7 @@ class Face(NamedTuple):
     flags: int = 0
     side: int = NO_SIDE
     flush: bool = False
-    arm: int = NO_SIDE
+    connection: int = NO_SIDE
     stride: float = 0
     strike: float = 0
     pivot: tuple[float, float] = (0, 0)  # y and z
@@ -62,7 +62,7 @@ def box(edges: Sequence[float], skins: Skin | Sequence[Skin], *, stretch: bool =
 
 
 def _extent(edges: Sequence[float], way: tuple[int, int, int]) -> tuple[float, float, Triple]:
-    """Along one way: the texel at which a box starts, its length, and that as a vector."""
+    """Along one direction: the texel at which a box starts, its length, and that as a vector."""
     axis = [abs(step) for step in way].index(1)
     low, high = edges[axis], edges[axis + 3]
     length = high - low
@@ -70,20 +70,20 @@ def _extent(edges: Sequence[float], way: tuple[int, int, int]) -> tuple[float, f
     return start % TILE, length, (way[0] * length, way[1] * length, way[2] * length)
 
 
-def sheet(corner: Triple, u: Triple, v: Triple, skin: Skin) -> Model:
-    """A picture that can be seen from both sides."""
+def plane(corner: Triple, u: Triple, v: Triple, skin: Skin) -> Model:
+    """A flat, two-sided face."""
     return [Face(corner, u, v, skin, flags=TWO_SIDED)]
 
 
 def crossed(skin: Skin, low: float = 1, high: float = 15, height: float = 16) -> Model:
-    """Two upright sheets on the diagonals, as a plant has."""
+    """Two upright planes on the diagonals, as a plant has."""
     width, down = high - low, (0, -height, 0)
-    first = sheet((low, height, low), (width, 0, width), down, skin)
-    return first + sheet((low, height, high), (width, 0, -width), down, skin)
+    first = plane((low, height, low), (width, 0, width), down, skin)
+    return first + plane((low, height, high), (width, 0, -width), down, skin)
 
 
-def turned(faces: Iterable[Face], axis: str, degrees: float, about: Triple = MIDDLE) -> Model:
-    """Anticlockwise, as seen from the far end of the axis `x`, `y` or `z`."""
+def rotated(faces: Iterable[Face], axis: str, degrees: float, about: Triple = MIDDLE) -> Model:
+    """Rotate anticlockwise, as seen from the positive end of the axis `x`, `y` or `z`."""
     sin, cos = np.sin(np.radians(degrees)), np.cos(np.radians(degrees))
     matrix = np.roll([[1, 0, 0], [0, cos, sin], [0, -sin, cos]], "xyz".index(axis), (0, 1))
     result = []
@@ -95,8 +95,8 @@ def turned(faces: Iterable[Face], axis: str, degrees: float, about: Triple = MID
     return result
 
 
-def shifted(faces: Iterable[Face], dx: float, dy: float, dz: float) -> Model:
-    """The same faces somewhere else."""
+def translated(faces: Iterable[Face], dx: float, dy: float, dz: float) -> Model:
+    """Move faces by an offset."""
     return [
         face._replace(corner=(x + dx, y + dy, z + dz), flush=False)
         for face in faces
@@ -104,8 +104,8 @@ def shifted(faces: Iterable[Face], dx: float, dy: float, dz: float) -> Model:
     ]
 
 
-def resized(faces: Iterable[Face], factor: float) -> Model:
-    """Larger or smaller, about the origin."""
+def scaled(faces: Iterable[Face], factor: float) -> Model:
+    """Scale faces about the origin."""
     result = []
     for face in faces:
         corner, u, v = map(tuple, np.multiply([face.corner, face.u, face.v], factor).tolist())

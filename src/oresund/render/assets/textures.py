@@ -12,12 +12,12 @@ from oresund.render.state import ANIMATION_FRAMES, TILE
 
 Field = NDArray[np.float64]  # a number for each texel
 ROWS, COLUMNS = np.indices((TILE, TILE))
-INSET = np.minimum(np.minimum(ROWS, COLUMNS), TILE - 1 - np.maximum(ROWS, COLUMNS))  # from the rim
+INSET = np.minimum(np.minimum(ROWS, COLUMNS), TILE - 1 - np.maximum(ROWS, COLUMNS))  # to the edge
 
 
 @dataclass(frozen=True, eq=False)
 class Texture:
-    """Each function here gives the same object for the same arguments, so it is stored once."""
+    """RGBA frames. Each generator here is memoised, so the atlas stores a texture only once."""
 
     frames: NDArray[np.float64]  # [frame, row, column, RGBA], from 0 to 1
 
@@ -35,7 +35,7 @@ def _texture(colours: ArrayLike, opacity: ArrayLike = 1) -> Texture:
 
 
 def _noise(seed: int, wide: int = 1, tall: int = 1) -> Field:
-    """From -1 to 1, in patches of this size."""
+    """Noise from -1 to 1, in patches of this size."""
     patches = np.random.default_rng(seed).uniform(-1, 1, (TILE // tall, TILE // wide))
     return patches.repeat(tall, 0).repeat(wide, 1)
 
@@ -49,7 +49,7 @@ def _over(mask: ArrayLike, top: ArrayLike, under: Texture) -> Texture:
 
 
 def _cells(seed: int) -> tuple[Field, Field]:
-    """Irregular stones that tile: a number for each, and how far each texel is from a joint."""
+    """Tiling Voronoi cells: a random value for each, and each texel's distance from a border."""
     random = np.random.default_rng(seed)
     centres = (np.indices((3, 3)).reshape(2, -1).T + random.random((9, 2)) * 0.85) * TILE / 3
     offsets = (np.stack([ROWS, COLUMNS], -1)[:, :, None] - centres + TILE / 2) % TILE - TILE / 2
@@ -66,7 +66,7 @@ def grainy(colour: int, roughness: float = 0.1) -> Texture:
 
 @cache
 def rock(colour: int, roughness: float = 0.08) -> Texture:
-    """Level streaks."""
+    """Horizontal streaks."""
     streaks = np.roll(_noise(2, 4), 1, 1) + _noise(colour, 2) + 0.4 * _noise(3)
     return _texture(_shades(colour, roughness * streaks.round()))
 
@@ -83,7 +83,7 @@ def cobbles(colour: int, mortar: int) -> Texture:
 
 @cache
 def bricks(colour: int, mortar: int, height: int = 4, length: int = 8) -> Texture:
-    """Courses, each set off from the one above. Long ones are planks."""
+    """Staggered rows of bricks. Long ones make planks."""
     along = COLUMNS + ROWS // height * (length // 2)
     grain = 0.05 * _noise(7, 4) + 0.05 * _noise(8, TILE, height) + 0.08 * (ROWS % height == 0)
     joints = (ROWS % height == height - 1) | (along % length == length - 1)
@@ -92,7 +92,7 @@ def bricks(colour: int, mortar: int, height: int = 4, length: int = 8) -> Textur
 
 @cache
 def bark(colour: int) -> Texture:
-    """Upright furrows."""
+    """Vertical furrows."""
     return _texture(_shades(colour, 0.16 * _noise(9, 1, 8) + 0.08 * _noise(10, 1, 2)))
 
 
@@ -118,13 +118,13 @@ def flecked(colour: int, under: Texture) -> Texture:
 
 @cache
 def fringed(top: Texture, under: Texture) -> Texture:
-    """The side of a block of turf."""
+    """The side of a grass block."""
     return _over(3 + 1.5 * _noise(14, 1, TILE) > ROWS, top.frames[..., :3], under)
 
 
 @cache
 def foliage(colour: int) -> Texture:
-    """With gaps."""
+    """Leaves, with transparent gaps."""
     return _texture(_shades(colour, 0.3 * _noise(15)), _noise(16) > -0.65)
 
 
@@ -152,23 +152,23 @@ def flames() -> Texture:
     tongues = 9.5 + 3 * np.sin(COLUMNS * 1.2)
     heights = np.array([tongues + 3.5 * _noise(20 + n, 1, TILE) for n in range(ANIMATION_FRAMES)])
     share = (TILE - 1 - ROWS) / heights
-    palette = np.array([rgb(code) for code in (0xFFF0A0, 0xFFC62E, 0xFF8E16, 0xE8500E)])
-    return _texture(palette[(share * 4).astype(int).clip(0, 3)], share < 1)
+    inks = np.array([rgb(code) for code in (0xFFF0A0, 0xFFC62E, 0xFF8E16, 0xE8500E)])
+    return _texture(inks[(share * 4).astype(int).clip(0, 3)], share < 1)
 
 
 @cache
-def blot(opacity: float) -> Texture:
+def shadow(opacity: float) -> Texture:
     """A round shadow."""
     return _texture(np.zeros(3), opacity * (np.hypot(ROWS - 7.5, COLUMNS - 7.5) < 7.5))
 
 
-def drawn(picture: str, inks: Mapping[str, int], under: Texture | None = None) -> Texture:
-    """Rows of letters, stretched to fill the texture. Letters with no ink let `under` show."""
-    return _drawn(picture, tuple(inks.items()), under)
+def pixel_art(picture: str, inks: Mapping[str, int], under: Texture | None = None) -> Texture:
+    """Rows of letters, stretched to fill the texture. Letters not in `inks` let `under` show."""
+    return _pixel_art(picture, tuple(inks.items()), under)
 
 
 @cache
-def _drawn(picture: str, inks: tuple[tuple[str, int], ...], under: Texture | None) -> Texture:
+def _pixel_art(picture: str, inks: tuple[tuple[str, int], ...], under: Texture | None) -> Texture:
     letters = np.array([list(row) for row in picture.split()])
     letters = letters[ROWS * letters.shape[0] // TILE, COLUMNS * letters.shape[1] // TILE]
     frames = np.zeros((1, TILE, TILE, 4)) if under is None else under.frames.copy()

@@ -1,1 +1,1 @@
-"""From a world's blocks to the quads that can be seen."""
+"""Meshing: from a world's blocks to their visible quads."""

@@ -1,10 +1,8 @@
-"""MERGED: Keeping a mesh's quads in the order that they are drawn in, as some are dropped and others made.
+"""Builds the visible quads of a mesh's blocks, and keeps them in draw order as they are replaced.
 
 A quad never leaves its slot. `Mesh.order` has an entry for each slot, those in use first and
 sorted. From the top bits down, an entry holds the quad's group, the rank of the cell that made it,
 the part of that cell, and its slot.
-
-From the blocks in a box of a world to the quads that can be seen.
 """
 
 from numba.cpython.unsafe.numbers import trailing_zeros
@@ -15,13 +13,13 @@ from oresund.game.redstone.power import DUST
 from oresund.game.world.storage import flags_of
 from oresund.kernels import Rows, inlined, kernel
 from oresund.kernels.intrinsics import copy_values, prefetch
-from oresund.render.colours import WHITE, WHOLE, dimmed
+from oresund.render.colours import UNITY, WHITE, dimmed
 from oresund.render.mesh.cells import EVERY_PART, MODEL, PART_BITS, index_of, rank_of
 from oresund.render.mesh.light import corner_lights, light_in, pairs_at, shade_of
-from oresund.render.raster.culling import note_bounds
+from oresund.render.raster.culling import store_bounds
 from oresund.render.state import (
     BLENDED,
-    GLOWS,
+    EMISSIVE,
     NO_SIDE,
     SLOT_BITS,
     SLOT_MASK,
@@ -36,13 +34,15 @@ from oresund.render.vectors import light_evenly
 RANK_BITS = 26
 RANK_SHIFT = SLOT_BITS + PART_BITS
 GROUP_SHIFT = RANK_SHIFT + RANK_BITS
-FACINGS = 9  # ways for u to run, by the signs of its z and x
+FACINGS = 9  # directions of u, by the signs of its z and x
 FIRST_BLENDED, GROUPS = 2 * FACINGS, 4 * FACINGS
+FULL_BRIGHT = WHITE, WHITE, WHITE, WHITE
+LIQUID_DROP = 0.125  # blocks from the top of a cell to a liquid's surface
 
 
 @inlined
 def new_quad(mesh: Mesh, cell: Cell, part: int) -> Quad:
-    """A free slot. If there is none, the count still rises, to say how much room is needed."""
+    """Allocate a slot. On overflow the count still rises, to give the capacity that is needed."""
     at = min(mesh.quad_count, len(mesh.order) - 1)
     slot = mesh.order[at] & SLOT_MASK
     mesh.order[at] = rank_of(mesh, cell) << RANK_SHIFT | part << SLOT_BITS | slot
@@ -51,9 +51,9 @@ def new_quad(mesh: Mesh, cell: Cell, part: int) -> Quad:
 
 
 @kernel
-def drop_stale(bench: MeshScratch, mesh: Mesh) -> None:
+def drop_stale(scratch: MeshScratch, mesh: Mesh) -> None:
     """Free the slots of stale quads, which new ones will soon take."""
-    order, stale, kept = mesh.order, bench.stale, 0
+    order, stale, kept = mesh.order, scratch.stale, 0
     for at in range(mesh.quad_count):
         entry = order[at]
         if not stale[entry >> RANK_SHIFT & (1 << RANK_BITS) - 1] & entry >> SLOT_BITS & EVERY_PART:
@@ -65,17 +65,17 @@ def drop_stale(bench: MeshScratch, mesh: Mesh) -> None:
 
 
 @kernel
-def file_new(bench: MeshScratch, mesh: Mesh, kept: int) -> None:
+def insert_new(scratch: MeshScratch, mesh: Mesh, kept: int) -> None:
     """Finish the quads after the first `kept`, which are in order of rank, and sort them in."""
     order = mesh.order
     for at in range(kept, mesh.quad_count):
         slot = order[at] & SLOT_MASK
         if mesh.cutaway:
             _darken_cut(mesh, mesh.quads[slot])
-        note_bounds(mesh, slot)
+        store_bounds(mesh, slot)
         order[at] |= _group_of(mesh.quads[slot]) << GROUP_SHIFT
-    _sort_by_group(bench, order, kept, mesh.quad_count)
-    _merge(order, kept, bench.entries, mesh.quad_count - kept)
+    _sort_by_group(scratch, order, kept, mesh.quad_count)
+    _merge(order, kept, scratch.entries, mesh.quad_count - kept)
     solid = 0
     for at in range(mesh.quad_count):
         solid += order[at] >> GROUP_SHIFT < FIRST_BLENDED
@@ -84,25 +84,25 @@ def file_new(bench: MeshScratch, mesh: Mesh, kept: int) -> None:
 
 @inlined
 def _darken_cut(mesh: Mesh, quad: Quad) -> None:
-    """So that a wall is not taken for a floor of the same stone."""
+    """Darken faces at a map's cut, so that a wall differs from a floor of the same block."""
     if quad.y == mesh.ceiling + 1 - mesh.y and quad.vy == 0 and not quad.flags & BLENDED:
-        quad.top_left = dimmed(quad.top_left, WHOLE // 2)
-        quad.top_right = dimmed(quad.top_right, WHOLE // 2)
-        quad.bottom_left = dimmed(quad.bottom_left, WHOLE // 2)
-        quad.bottom_right = dimmed(quad.bottom_right, WHOLE // 2)
+        quad.top_left = dimmed(quad.top_left, UNITY // 2)
+        quad.top_right = dimmed(quad.top_right, UNITY // 2)
+        quad.bottom_left = dimmed(quad.bottom_left, UNITY // 2)
+        quad.bottom_right = dimmed(quad.bottom_right, UNITY // 2)
 
 
 @inlined
 def _group_of(quad: Quad) -> int:
-    """The blended last; walls before the floors that they hide; and then by facing."""
+    """A quad's sort group: blended last, walls before the floors that they hide, then by facing."""
     facing = 3 * ((quad.uz > 0) + (quad.uz >= 0)) + (quad.ux > 0) + (quad.ux >= 0)
     return FIRST_BLENDED * (quad.flags & BLENDED != 0) + FACINGS * (quad.vy == 0) + facing
 
 
 @inlined
-def _sort_by_group(bench: MeshScratch, order: Rows[int], first: int, end: int) -> None:
-    """A counting sort into `bench.entries`, which keeps the order within each group."""
-    starts = bench.group_starts
+def _sort_by_group(scratch: MeshScratch, order: Rows[int], first: int, end: int) -> None:
+    """A stable counting sort into `scratch.entries`."""
+    starts = scratch.group_starts
     for group in range(GROUPS + 1):
         starts[group] = 0
     for at in range(first, end):
@@ -111,13 +111,13 @@ def _sort_by_group(bench: MeshScratch, order: Rows[int], first: int, end: int) -
         starts[group + 1] += starts[group]
     for at in range(first, end):
         group = order[at] >> GROUP_SHIFT
-        bench.entries[starts[group]] = order[at]
+        scratch.entries[starts[group]] = order[at]
         starts[group] += 1
 
 
 @inlined
 def _merge(order: Rows[int], kept: int, new: Rows[int], count: int) -> None:
-    """From the end, so that nothing is overwritten before it has moved."""
+    """Merge new entries into `order` from the end, so that none is overwritten before it moves."""
     for left in range(count, 0, -1):
         entry = new[left - 1]
         while kept and order[kept - 1] > entry:
@@ -126,20 +126,16 @@ def _merge(order: Rows[int], kept: int, new: Rows[int], count: int) -> None:
         order[kept + left - 1] = entry
 
 
-GLOW = WHITE, WHITE, WHITE, WHITE
-LIQUID_DROP = 0.125  # blocks from the top of a cell to a liquid's surface
-
-
 @kernel
-def make_quads(bench: MeshScratch, mesh: Mesh) -> None:
-    """Those that are stale, in order of rank; and for a blank mesh, the ground's."""
-    stale, parts, width = bench.stale, mesh.parts, mesh.width
+def make_quads(scratch: MeshScratch, mesh: Mesh) -> None:
+    """Build the stale parts' quads in order of rank, and for a blank mesh the ground's too."""
+    stale, parts, width = scratch.stale, mesh.parts, mesh.width
     for y in range(mesh.height - 2, 0, -1):
         for z in range(1, mesh.depth - 1):
             rank, row = rank_of(mesh, (0, y, z)), index_of(mesh, (0, y, z))
             for x in range(1, width - 1 if stale[rank] else 0):
                 if stale[rank + x] & parts[row + x]:
-                    _add_block(mesh, bench.atlas, (x, y, z), stale[rank + x] & parts[row + x])
+                    _add_block(mesh, scratch.atlas, (x, y, z), stale[rank + x] & parts[row + x])
     for number in range(len(mesh.ground) if mesh.blank else 0):
         copy_values(new_quad(mesh, (0, 0, 0), MODEL), mesh.ground[number])
 
@@ -157,7 +153,7 @@ def _add_block(mesh: Mesh, atlas: Atlas, cell: Cell, parts: int) -> None:
 
 @inlined
 def _add_run(mesh: Mesh, facet: Facet, cell: Cell) -> None:
-    """If a line of like faces starts here."""
+    """Add a run of equal faces, if one starts at this cell."""
     at, along = index_of(mesh, cell), index_of(mesh, (int(facet.quad.ux), 0, int(facet.quad.uz)))
     state, length = mesh.states[at], 1
     if not _has_face(mesh, at - along, state, facet.side):
@@ -182,7 +178,7 @@ def _add_stretches(mesh: Mesh, facet: Facet, cell: Cell, length: int) -> None:
     for step in range(length):
         right, drop = pairs_at(mesh, front + along, down), _drop(mesh, front - outward)
         around = left, middle, right
-        lights = GLOW if face.flags & GLOWS else corner_lights(mesh, front, around, shade)
+        lights = FULL_BRIGHT if face.flags & EMISSIVE else corner_lights(mesh, front, around, shade)
         if lights == before and drop == drop_before:  # a face's right corners are the next's left
             quad.ux, quad.uz, quad.ds = quad.ux + dx, quad.uz + dz, quad.ds + face.ds
         else:
@@ -202,7 +198,7 @@ def _place(quad: Quad, facet: Facet, cell: Cell) -> None:
 
 @inlined
 def drop_of(block_flags: int, above: int) -> float:
-    """How far a block's top is below that of its cell, given the traits of the one above too."""
+    """How far a block's top is below that of its cell, given its flags and those above it."""
     return LIQUID_DROP if block_flags & LIQUID and not above & (LIQUID | OPAQUE) else 0.0
 
 
@@ -221,13 +217,13 @@ def _add_model(mesh: Mesh, atlas: Atlas, cell: Cell) -> None:
     light = light_in(mesh, at + index_of(mesh, SIDES[UP]) if block_flags & LIGHTPROOF else at)
     for number in range(atlas.block_starts[state], atlas.block_ends[state]):
         facet = atlas.facets[number]
-        if facet.arm != NO_SIDE and not _joins(mesh, at, facet.arm):
+        if facet.connection != NO_SIDE and not _joins(mesh, at, facet.connection):
             continue
         if facet.flush and flags_of(mesh.states[at + index_of(mesh, SIDES[facet.side])]) & OPAQUE:
             continue
         quad = new_quad(mesh, cell, MODEL)
         _place(quad, facet, cell)
-        light_evenly(quad, WHITE if quad.flags & GLOWS else dimmed(light, shade_of(quad)))
+        light_evenly(quad, WHITE if quad.flags & EMISSIVE else dimmed(light, shade_of(quad)))
 
 
 @inlined

@@ -1,7 +1,7 @@
-"""The cells of a mesh, and which parts of them are to be meshed again.
+"""The cells of a mesh, and which parts of them are stale and need remeshing.
 
-A part is a side of a cube, or the model of another block. Like sides join into runs, along z if
-they face west or east and otherwise along x, so the least that can be remade is a line of them.
+A part is a side of a cube, or the model of another block. Equal sides merge into runs, along z if
+they face west or east and otherwise along x, so the smallest unit of remeshing is a line of them.
 """
 
 from oresund.game.data.blocks import AIR, LIGHTPROOF, LIQUID, OPAQUE
@@ -18,26 +18,26 @@ EVERY_PART = ALONG_X | ALONG_Z | MODEL
 
 @inlined
 def index_of(mesh: Mesh, cell: Cell) -> int:
-    """Of a cell; or, for an offset, the step from one index to another."""
+    """A cell's index in the mesh's arrays; or, for an offset, the difference in index."""
     return (cell[1] * mesh.depth + cell[2]) * mesh.width + cell[0]
 
 
 @inlined
 def rank_of(mesh: Mesh, cell: Cell) -> int:
-    """Its turn to be meshed. High things come first: they hide the floor, and save drawing it."""
+    """A cell's place in meshing order. High cells come first: they hide floors, saving overdraw."""
     return index_of(mesh, (cell[0], mesh.height - 1 - cell[1], cell[2]))
 
 
 @inlined
 def is_inner(mesh: Mesh, cell: Cell) -> bool:
-    """Cells on the rim only hide and light their neighbours."""
+    """Whether a cell is meshed. Those on the border only hide and light their neighbours."""
     x, y, z = cell
     return 0 < x < mesh.width - 1 and 0 < y < mesh.height - 1 and 0 < z < mesh.depth - 1
 
 
 @inlined
 def parts_of(mesh: Mesh, atlas: Atlas, cell: int) -> int:
-    """Those of an inner cell that no neighbour hides."""
+    """The parts of an inner cell that no neighbour hides."""
     own, parts = mesh.states[cell], 0
     if not atlas.cubes[own]:
         return MODEL * (own != AIR)
@@ -49,12 +49,12 @@ def parts_of(mesh: Mesh, atlas: Atlas, cell: int) -> int:
 
 
 @kernel
-def spoil(bench: MeshScratch, mesh: Mesh, cell: Cell, parts: int) -> None:
-    """Have some parts of an inner cell made again, with the rest of their lines.
+def invalidate(scratch: MeshScratch, mesh: Mesh, cell: Cell, parts: int) -> None:
+    """Mark parts of an inner cell as stale, with the rest of their lines.
 
-    The first cell of a row is on the rim, so its mark is free to say that the row has others.
+    A row's first cell is on the border and never meshed, so its entry flags the row as stale.
     """
-    (x, _, z), stale, rank, width = cell, bench.stale, rank_of(mesh, cell), mesh.width
+    (x, _, z), stale, rank, width = cell, scratch.stale, rank_of(mesh, cell), mesh.width
     fresh = parts & ~stale[rank]
     if fresh & ALONG_X:
         for other in range(rank - x, rank - x + width):
@@ -68,9 +68,9 @@ def spoil(bench: MeshScratch, mesh: Mesh, cell: Cell, parts: int) -> None:
 
 
 @kernel
-def spoil_around(bench: MeshScratch, mesh: Mesh, cell: Cell, length: int) -> None:
-    """Every part whose light can depend on some cells, from this one eastward."""
-    (x, y, z), parts, stale = cell, mesh.parts, bench.stale
+def invalidate_around(scratch: MeshScratch, mesh: Mesh, cell: Cell, length: int) -> None:
+    """Invalidate every part whose light can depend on `length` cells, from `cell` eastward."""
+    (x, y, z), parts, stale = cell, mesh.parts, scratch.stale
     for up in range(max(y - 2, 1), min(y + 2, mesh.height - 1)):  # light reaches under a slab
         for south in range(max(z - 1, 1), min(z + 2, mesh.depth - 1)):
             row, rank = index_of(mesh, (0, up, south)), rank_of(mesh, (0, up, south))
@@ -78,7 +78,7 @@ def spoil_around(bench: MeshScratch, mesh: Mesh, cell: Cell, length: int) -> Non
                 if parts[row + east] & ~stale[rank + east] and (
                     up > y - 2 or _is_covered(mesh, row + east)
                 ):
-                    spoil(bench, mesh, (east, up, south), parts[row + east])
+                    invalidate(scratch, mesh, (east, up, south), parts[row + east])
 
 
 @inlined

@@ -1,8 +1,7 @@
-"""MERGED: The light in every cell of a mesh, by the rule of `game.light`, and the colours that it gives.
+"""Light propagation in a mesh, by the rule of `game.world.light`, and the colours that it gives.
 
-The game's own night is too dark to learn from or to watch, so moonlight here is much brighter.
-
-Smooth light: each corner of a face takes the mean of the four cells before it.
+Lighting is smooth: each corner of a face averages the four cells in front of it. The game's own
+night is too dark to learn from or to watch, so moonlight here is much brighter.
 """
 
 import math
@@ -19,16 +18,16 @@ from oresund.game.world.light import FULL_LIGHT, MURKY_LOSS, NIGHT_DARKNESS
 from oresund.game.world.storage import flags_of
 from oresund.kernels import Rows, UInt8, inlined, kernel
 from oresund.kernels.intrinsics import copy_rows
-from oresund.render.colours import WHOLE, dimmed, packed, rgb
-from oresund.render.mesh.cells import index_of, spoil_around
+from oresund.render.colours import UNITY, dimmed, packed, rgb
+from oresund.render.mesh.cells import index_of, invalidate_around
 from oresund.render.raster.quads import Lights
 from oresund.render.state import Mesh, MeshScratch, Quad
-from oresund.render.vectors import cross, dot, outline_of
+from oresund.render.vectors import cross, dot, geometry_of
 
 LEVELS = FULL_LIGHT + 1
-OPEN_SKY = FULL_LIGHT * LEVELS  # its place in a palette
+OPEN_SKY = FULL_LIGHT * LEVELS  # its index in the lightmap
 LAMPLIGHT, GLOOM = 0xFFEFCC, 0x3C3C48
-LAMP_TAKEOVER = 3
+LAMP_TAKEOVER = 3  # how fast block light's colour replaces the sky's where it is brighter
 LAMP_GAIN = 1.45  # so that a floor some way under a torch is still well lit
 # By day and by night.
 SKYLIGHT = 0xFFFFFF, 0x8594C8
@@ -37,11 +36,17 @@ SKY = {
     "horizon": (0xC4DFFB, 0x36457F),
     "cloud": (0xFFFFFF, 0x4D5A92),
 }
-X_SHADE, Z_SHADE, UNDERSIDE_SHADE = 0.72, 0.86, 0.6  # of the light on a face, by the way it faces
+X_SHADE, Z_SHADE, UNDERSIDE_SHADE = 0.72, 0.86, 0.6  # brightness of a face, by its direction
 # For each block state, the levels that light loses as it enters.
 LOSSES = np.select(
     [BLOCK_FLAGS & LIGHTPROOF != 0, BLOCK_FLAGS & MURKY != 0], [FULL_LIGHT, MURKY_LOSS], 1
 ).astype(np.uint8)
+CORNER_SHADE = 96  # out of 256: the light that a solid neighbour adds to a corner
+# The weight that turns the summed light of one to four open cells into their corner's light.
+CORNER_WEIGHTS = np.array([(n * UNITY + (4 - n) * CORNER_SHADE) // (4 * n) for n in range(1, 5)])
+COUNT_SHIFT = 48  # in a tally, above the three channels of a colour
+
+Pairs = tuple[int, int]
 
 byte = cast(Callable[[int], int], np.uint8)
 
@@ -55,41 +60,36 @@ def _at_hour(colours: tuple[int, int], darkness: int) -> NDArray[np.float64]:
 def colours_at(darkness: int) -> dict[str, NDArray[np.int64]]:
     """The fields of a `Mesh` that depend on the time of day and the weather."""
     levels = np.linspace(0, 1, LEVELS)[:, None]
-    from_sky, from_lamps = (
-        _at_hour(SKYLIGHT, darkness) * levels,
-        rgb(LAMPLIGHT) * levels * LAMP_GAIN,
-    )
-    from_sky, from_lamps = (
-        np.maximum(from_sky, rgb(GLOOM))[:, None],
-        from_lamps.clip(max=rgb(LAMPLIGHT)),
-    )
-    # Where lamps are the brighter, their colour takes over.
-    share = (LAMP_TAKEOVER * (from_lamps[..., :1] - from_sky[..., :1])).clip(0, 1)
-    light = from_sky * (1 - share) + from_lamps * share
+    from_sky = _at_hour(SKYLIGHT, darkness) * levels
+    from_lamps = rgb(LAMPLIGHT) * levels * LAMP_GAIN
+    from_sky = np.maximum(from_sky, rgb(GLOOM))[:, None]
+    from_lamps = from_lamps.clip(max=rgb(LAMPLIGHT))
+    weight = (LAMP_TAKEOVER * (from_lamps[..., :1] - from_sky[..., :1])).clip(0, 1)
+    light = from_sky * (1 - weight) + from_lamps * weight
     sky = {name: packed(_at_hour(colours, darkness)) for name, colours in SKY.items()}
-    return {"palette": packed(light), **sky}
+    return {"lightmap": packed(light), **sky}
 
 
 @kernel
-def light_up(bench: MeshScratch, mesh: Mesh) -> None:
-    """Work out the light that may have changed, and spoil what it falls on. Above is open sky."""
-    states, levels, layer = mesh.states, bench.levels, mesh.width * mesh.depth
-    if bench.differences & (LIGHTPROOF | MURKY | SHADE | GLOWING):
-        _find_losses(mesh, bench.losses)
-    if bench.differences & (LIGHTPROOF | MURKY | SHADE):
+def update_light(scratch: MeshScratch, mesh: Mesh) -> None:
+    """Recompute the light that may have changed, and invalidate what it lights. Above is sky."""
+    states, levels, layer = mesh.states, scratch.levels, mesh.width * mesh.depth
+    if scratch.changed_flags & (LIGHTPROOF | MURKY | SHADE | GLOWING):
+        _find_losses(mesh, scratch.losses)
+    if scratch.changed_flags & (LIGHTPROOF | MURKY | SHADE):
         for cell in range(len(states) - 1, -1, -1):
             above = levels[cell + layer] if cell + layer < len(states) else FULL_LIGHT
             levels[cell] = above * (flags_of(states[cell]) & SHADE == 0)
-        _spread(bench, mesh, mesh.sky_light)
-    if bench.differences & (LIGHTPROOF | MURKY | GLOWING):
+        _spread(scratch, mesh, mesh.sky_light)
+    if scratch.changed_flags & (LIGHTPROOF | MURKY | GLOWING):
         for cell in range(len(states)):
             levels[cell] = flags_of(states[cell]) >> GLOW_SHIFT
-        _spread(bench, mesh, mesh.block_light)
+        _spread(scratch, mesh, mesh.block_light)
 
 
 @inlined
 def _find_losses(mesh: Mesh, losses: Rows[UInt8]) -> None:
-    """No light enters the rim, where a cell is next in memory to one on the far side."""
+    """Fill in each cell's attenuation. The border admits no light, so none wraps between rows."""
     states = mesh.states
     for cell in range(len(states)):
         losses[cell] = FULL_LIGHT
@@ -101,20 +101,22 @@ def _find_losses(mesh: Mesh, losses: Rows[UInt8]) -> None:
 
 
 @kernel
-def _spread(bench: MeshScratch, mesh: Mesh, light: Rows[UInt8]) -> None:
-    """From the sources in `bench.levels`, until no cell grows brighter."""
-    levels, brighter = bench.levels, bench.brighter
+def _spread(scratch: MeshScratch, mesh: Mesh, light: Rows[UInt8]) -> None:
+    """Propagate light from the sources in `scratch.levels`, until no cell grows brighter."""
+    levels, brighter = scratch.levels, scratch.brighter
     copy_rows(brighter, 0, levels, 0, len(light))
-    while _brighten(mesh, bench.losses, levels, brighter):
+    while _brighten(mesh, scratch.losses, levels, brighter):
         levels, brighter = brighter, levels
     if not mesh.blank:
-        _spoil_changes(bench, mesh, light, levels)
+        _invalidate_changes(scratch, mesh, light, levels)
     copy_rows(light, 0, levels, 0, len(light))
 
 
 @inlined
-def _spoil_changes(bench: MeshScratch, mesh: Mesh, old: Rows[UInt8], new: Rows[UInt8]) -> None:
-    """Round the stretch of each row in which the light differs."""
+def _invalidate_changes(
+    scratch: MeshScratch, mesh: Mesh, old: Rows[UInt8], new: Rows[UInt8]
+) -> None:
+    """Invalidate the parts round the stretch of each row in which the light differs."""
     width = mesh.width
     for y in range(mesh.height):
         for z in range(mesh.depth):
@@ -123,7 +125,7 @@ def _spoil_changes(bench: MeshScratch, mesh: Mesh, old: Rows[UInt8], new: Rows[U
                 differs = old[row + x] != new[row + x]
                 first, last = min(first, x if differs else width), max(last, x if differs else -1)
             if first <= last:
-                spoil_around(bench, mesh, (first, y, z), last - first + 1)
+                invalidate_around(scratch, mesh, (first, y, z), last - first + 1)
 
 
 @inlined
@@ -142,39 +144,31 @@ def _brighten(mesh: Mesh, losses: Rows[UInt8], levels: Rows[UInt8], brighter: Ro
 @inlined
 def light_in(mesh: Mesh, cell: int) -> int:
     """The colour of the light in a cell."""
-    return mesh.palette[mesh.sky_light[cell] * LEVELS + mesh.block_light[cell]]
+    return mesh.lightmap[mesh.sky_light[cell] * LEVELS + mesh.block_light[cell]]
 
 
 @kernel
 def light_near(mesh: Mesh, point: Point) -> int:
-    """The same for a point. Beyond the mesh, it is that of the open sky."""
+    """The colour of the light at a point. Outside the mesh, it is that of the open sky."""
     x, y, z = math.floor(point.x), math.floor(point.y), math.floor(point.z)
     if 0 <= x < mesh.width and 0 <= y < mesh.height and 0 <= z < mesh.depth:
         return light_in(mesh, index_of(mesh, (x, y, z)))
-    return mesh.palette[OPEN_SKY]
+    return mesh.lightmap[OPEN_SKY]
 
 
 @kernel
 def shade_of(quad: Quad) -> int:
-    """Its share of the light. Each way that it can face has its own, so that edges show."""
-    _, u, v = outline_of(quad)
+    """A quad's brightness, out of 256. It depends on the direction, so that edges show."""
+    _, u, v = geometry_of(quad)
     return shade_facing(cross(u, v))
 
 
 @kernel
 def shade_facing(inward: Point) -> int:
-    """The same, given the normal."""
+    """The brightness, out of 256, of a face with this inward normal."""
     upright = 1.0 if inward.y < 0 else UNDERSIDE_SHADE
     weighted = Point(inward.x * X_SHADE, inward.y * upright, inward.z * Z_SHADE)
-    return round(WHOLE * dot(weighted, inward) / dot(inward, inward))
-
-
-CORNER_SHADE = 96  # of WHOLE: the light that a solid neighbour adds to a corner
-# Of the total light of one to four open cells, the share that is their corner's.
-CORNER_SHARES = np.array([(n * WHOLE + (4 - n) * CORNER_SHADE) // (4 * n) for n in range(1, 5)])
-COUNT_SHIFT = 48  # in a tally, above the three channels of a colour
-
-Pairs = tuple[int, int]
+    return round(UNITY * dot(weighted, inward) / dot(inward, inward))
 
 
 @inlined
@@ -186,14 +180,14 @@ def pairs_at(mesh: Mesh, cell: int, down: int) -> Pairs:
 
 @inlined
 def _tally(mesh: Mesh, cell: int) -> int:
-    """Its light, and a count of one, unless it is lightproof. Tallies can be added."""
+    """A cell's light with a count of one, or 0 if it is lightproof. Tallies can be summed."""
     is_open = not flags_of(mesh.states[cell]) & LIGHTPROOF
     return (light_in(mesh, cell) + (1 << COUNT_SHIFT)) * is_open
 
 
 @inlined
 def corner_lights(mesh: Mesh, front: int, around: tuple[Pairs, Pairs, Pairs], shade: int) -> Lights:
-    """Of a face, given the pairs that are before it and to its left and right."""
+    """A face's corner lights, from the tallies in front of it and to its left and right."""
     left, middle, right = around
     return (
         dimmed(_corner(mesh, front, left[0] + middle[0]), shade),
@@ -205,7 +199,7 @@ def corner_lights(mesh: Mesh, front: int, around: tuple[Pairs, Pairs, Pairs], sh
 
 @inlined
 def _corner(mesh: Mesh, front: int, tally: int) -> int:
-    """Solid cells darken it, which shows the creases."""
+    """A corner's light. Solid cells darken it, which gives ambient occlusion."""
     if not tally:  # behind a slab or a stair, which the game leaves unlit
         return light_in(mesh, min(front + index_of(mesh, SIDES[UP]), len(mesh.states) - 1))
-    return dimmed(tally, CORNER_SHARES[(tally >> COUNT_SHIFT) - 1])
+    return dimmed(tally, CORNER_WEIGHTS[(tally >> COUNT_SHIFT) - 1])

@@ -1,1 +1,1 @@
-"""From quads to pixels."""
+"""Rasterisation: from quads to pixels."""

@@ -1,4 +1,4 @@
-"""Drawing entities. Every movement follows from the world's state, so frames have no memory."""
+"""Draws entities. Animation is a function of the world's state, so frames need no history."""
 
 import math
 from typing import NamedTuple
@@ -13,34 +13,34 @@ from oresund.kernels import inlined, kernel
 from oresund.kernels.intrinsics import copy_values
 from oresund.render.assets.entity_models import (
     AGENT_MARK,
+    BLOCKING_HANDS,
     FLAMES,
-    GUARDING_HANDS,
-    INTERACTION,
+    HANDS,
     MOB_MARK,
     SHADOW,
 )
-from oresund.render.colours import WHITE, WHOLE, dimmed, packed, rgb
+from oresund.render.colours import UNITY, WHITE, dimmed, packed, rgb
 from oresund.render.mesh.light import light_near, shade_facing
-from oresund.render.raster.culling import may_show
-from oresund.render.raster.quads import add_quad
+from oresund.render.raster.culling import sphere_in_view
+from oresund.render.raster.quads import queue_quad
 from oresund.render.state import (
     BY_TEXTURE,
-    GLOWS,
+    EMISSIVE,
     MAIN_HAND_TILE,
     OFF_HAND_TILE,
     CameraPose,
     Canvas,
     Facet,
 )
-from oresund.render.vectors import Axes, axes_of, cross, light_evenly, moved, outline_of, point_of
+from oresund.render.vectors import Axes, axes_of, cross, geometry_of, light_evenly, moved, point_of
 
-HEAD_ROOM = 0.6  # blocks: a camera that is nearer to the agent would show only its head
+MIN_PULLBACK = 0.6  # blocks: a camera that is nearer to the agent would show only its head
 HURT_LIGHT = int(packed(rgb(0xFF8478)))
 STRIDE_RATE, STRIDE_PER_SPEED = 0.6, 7.0  # radians a tick; radians of swing for a block a tick
-LONGEST_STRIDE = 0.9  # radians
+MAX_STRIDE = 0.9  # radians
 STRIKE_TICKS, FALLING_TICKS = 6, 8
 BOB_RATE, BOB_HEIGHT = 0.12, 0.05  # radians a tick; blocks
-ITEM_HEIGHT = 0.4  # blocks from the ground to its middle
+ITEM_HEIGHT = 0.4  # blocks from the ground to a dropped item's centre
 MAP_ITEM_SIZE = 1.6  # times its true size
 MARK_HEIGHT = 3.0  # blocks above the feet, which clears whatever a map shows
 SHADOWLESS_HEIGHT = 128  # pixels: in a picture this small, a shadow would be a speck
@@ -65,26 +65,26 @@ def _still(origin: Point, axes: Axes, size: float, light: int) -> Pose:
 
 
 @inlined
-def _light_on(shot: CameraPose, point: Point) -> int:
-    """Half way to white, so that what matters stands out from the night."""
-    return dimmed(light_near(shot.mesh, point) + WHITE, WHOLE // 2)
+def _light_on(view: CameraPose, point: Point) -> int:
+    """The light on an entity, blended half way to white so that it stands out at night."""
+    return dimmed(light_near(view.mesh, point) + WHITE, UNITY // 2)
 
 
 @kernel
-def draw_entities(canvas: Canvas, world: World, shot: CameraPose, camera: Axes) -> None:
-    """All of them, bar the agent that the camera is inside."""
-    mesh = shot.mesh
+def draw_entities(canvas: Canvas, world: World, view: CameraPose, camera: Axes) -> None:
+    """Draw every entity except the agent that the camera is inside."""
+    mesh = view.mesh
     for group in range(GROUPS):
         entities, count = group_of(world, group)
         for slot in range(count):
             entity = entities[slot]
             feet = Point(entity.x, entity.y, entity.z)
-            if entity.kind == PLAYER and slot == shot.role:
-                if canvas.drawn_back < HEAD_ROOM:
+            if entity.kind == PLAYER and slot == view.role:
+                if canvas.pullback < MIN_PULLBACK:
                     continue
-                feet = Point(shot.body_x, shot.body_y, shot.body_z)
+                feet = Point(view.body_x, view.body_y, view.body_z)
             feet = Point(feet.x - mesh.x, feet.y - mesh.y, feet.z - mesh.z)
-            light = _light_on(shot, Point(feet.x, feet.y + entity.height / 2, feet.z))
+            light = _light_on(view, Point(feet.x, feet.y + entity.height / 2, feet.z))
             if len(canvas.labels):
                 canvas.label = canvas.labels[entity.kind]
             if entity.kind == ITEM:
@@ -92,15 +92,15 @@ def draw_entities(canvas: Canvas, world: World, shot: CameraPose, camera: Axes) 
             elif entity.kind == FALLING_BLOCK and entity.item:
                 _draw_block(canvas, entity.item + 0, feet, light)
             elif group in (ARROWS, CARTS):
-                _draw_model(canvas, entity.kind, _still(feet, _course_of(entity), 1.0, light))
+                _draw_model(canvas, entity.kind, _still(feet, _heading_of(entity), 1.0, light))
             elif entity.kind != NOTHING and not entity.ghostly:
-                _draw_living(canvas, world, shot, slot, feet, light)
+                _draw_living(canvas, world, view, slot, feet, light)
     canvas.label = BY_TEXTURE
 
 
 @kernel
 def _draw_item(canvas: Canvas, world: World, item: Entity, feet: Point, camera: Axes) -> None:
-    """A picture that faces the camera, and bobs."""
+    """Draw a dropped item as a bobbing billboard."""
     _draw_shadow(canvas, item, feet, 0.5)
     bob = BOB_HEIGHT * math.sin(BOB_RATE * world.tick + item.x + item.z)
     middle = Point(feet.x, feet.y + ITEM_HEIGHT + bob, feet.z)
@@ -117,7 +117,7 @@ def _draw_block(canvas: Canvas, state: int, feet: Point, light: int) -> None:
 
 
 @kernel
-def _course_of(entity: Entity) -> Axes:
+def _heading_of(entity: Entity) -> Axes:
     """An arrow points along its flight, and a cart along its rails."""
     climb = math.degrees(math.atan2(entity.vy, math.hypot(entity.vx, entity.vz)))
     return axes_of(yaw_towards(entity.vx, entity.vz), -climb if entity.kind == ARROW else 0.0)
@@ -125,16 +125,16 @@ def _course_of(entity: Entity) -> Axes:
 
 @kernel
 def _draw_living(
-    canvas: Canvas, world: World, shot: CameraPose, slot: int, feet: Point, light: int
+    canvas: Canvas, world: World, view: CameraPose, slot: int, feet: Point, light: int
 ) -> None:
     body = world.living[slot]
-    yaw = shot.body_yaw if slot == shot.role else body.yaw
+    yaw = view.body_yaw if slot == view.role else body.yaw
     axes = axes_of(yaw, -90 * min(body.dead_ticks / FALLING_TICKS, 1))
     since_hurt = world.tick - body.hurt_until + (0 if body.kind == PLAYER else MOB_HURT_WINDOW)
     if not is_alive(body) or (body.hurt_until > 0 and since_hurt < MOB_HURT_WINDOW // 2):
         light = HURT_LIGHT
     _draw_shadow(canvas, body, feet, 1.0)
-    _draw_model(canvas, body.kind, _living_pose(world, shot, slot, feet, axes, light))
+    _draw_model(canvas, body.kind, _living_pose(world, view, slot, feet, axes, light))
     if body.fire > 0:
         _draw_model(canvas, FLAMES, _still(feet, axes, body.height + 0.0, WHITE))
     if canvas.overhead and is_alive(body):
@@ -145,11 +145,11 @@ def _draw_living(
 
 @kernel
 def _living_pose(
-    world: World, shot: CameraPose, slot: int, origin: Point, axes: Axes, light: int
+    world: World, view: CameraPose, slot: int, origin: Point, axes: Axes, light: int
 ) -> Pose:
     body = world.living[slot]
-    pace = shot.body_pace if slot == shot.role else math.hypot(body.vx, body.vz)
-    swing = 0.0 if body.riding else min(STRIDE_PER_SPEED * pace, LONGEST_STRIDE)
+    speed = view.body_speed if slot == view.role else math.hypot(body.vx, body.vz)
+    swing = 0.0 if body.riding else min(STRIDE_PER_SPEED * speed, MAX_STRIDE)
     stride = swing * math.sin(STRIDE_RATE * world.tick + slot)
     if body.kind != PLAYER:
         return Pose(origin, axes, 1.0, light, stride, 0.0, 0, 0)
@@ -163,17 +163,17 @@ def _living_pose(
 
 
 @kernel
-def draw_hands(canvas: Canvas, world: World, shot: CameraPose, camera: Axes) -> None:
-    """What the agent holds, as it sees it."""
+def draw_hands(canvas: Canvas, world: World, view: CameraPose, camera: Axes) -> None:
+    """Draw the agent's held items in first person."""
     eye = point_of(canvas.eye)
-    light = _light_on(shot, eye)
-    model = GUARDING_HANDS if world.players[shot.role].shield_ticks else INTERACTION
-    _draw_model(canvas, model, _living_pose(world, shot, shot.role, eye, camera, light))
+    light = _light_on(view, eye)
+    model = BLOCKING_HANDS if world.players[view.role].shield_ticks else HANDS
+    _draw_model(canvas, model, _living_pose(world, view, view.role, eye, camera, light))
 
 
 @inlined
 def _draw_shadow(canvas: Canvas, entity: Entity, feet: Point, size: float) -> None:
-    """It is drawn at the feet, so only for what is standing."""
+    """Draw a shadow at an entity's feet, if it is on the ground."""
     is_diagram = canvas.overhead or len(canvas.labels) > 0
     if entity.on_ground and canvas.height > SHADOWLESS_HEIGHT and not is_diagram:
         _draw_model(canvas, SHADOW, _still(feet, axes_of(0, 0), size, WHITE))
@@ -182,7 +182,7 @@ def _draw_shadow(canvas: Canvas, entity: Entity, feet: Point, size: float) -> No
 @inlined
 def _draw_model(canvas: Canvas, model: int, pose: Pose) -> None:
     starts = canvas.atlas.model_starts
-    if may_show(canvas, pose.origin, canvas.atlas.model_radii[model] * pose.size):
+    if sphere_in_view(canvas, pose.origin, canvas.atlas.model_radii[model] * pose.size):
         _draw_facets(canvas, starts[model] + 0, starts[model + 1] + 0, pose)
 
 
@@ -200,25 +200,25 @@ def _draw_facets(canvas: Canvas, first: int, end: int, pose: Pose) -> None:
         corner, u, v = _posed(facet, pose)
         quad.x, quad.y, quad.z = corner
         (quad.ux, quad.uy, quad.uz), (quad.vx, quad.vy, quad.vz) = u, v
-        shade = WHOLE if quad.flags & GLOWS else shade_facing(cross(u, v))
+        shade = UNITY if quad.flags & EMISSIVE else shade_facing(cross(u, v))
         light_evenly(quad, dimmed(pose.light, shade))
-        add_quad(canvas, quad)
+        queue_quad(canvas, quad)
 
 
 @inlined
 def _posed(facet: Facet, pose: Pose) -> tuple[Point, Point, Point]:
-    corner, u, v = outline_of(facet.quad)
+    corner, u, v = geometry_of(facet.quad)
     angle = facet.stride * pose.stride + facet.strike * pose.strike
     if angle != 0:
         pivot = Point(0.0, facet.pivot_y + 0.0, facet.pivot_z + 0.0)
         swing = axes_of(0, math.degrees(angle))
-        corner = moved(pivot, _turned(moved(corner, pivot, -1), swing, 1), 1)
-        u, v = _turned(u, swing, 1), _turned(v, swing, 1)
-    corner = moved(pose.origin, _turned(corner, pose.axes, pose.size), 1)
-    return corner, _turned(u, pose.axes, pose.size), _turned(v, pose.axes, pose.size)
+        corner = moved(pivot, _rotated(moved(corner, pivot, -1), swing, 1), 1)
+        u, v = _rotated(u, swing, 1), _rotated(v, swing, 1)
+    corner = moved(pose.origin, _rotated(corner, pose.axes, pose.size), 1)
+    return corner, _rotated(u, pose.axes, pose.size), _rotated(v, pose.axes, pose.size)
 
 
 @kernel
-def _turned(point: Point, axes: Axes, size: float) -> Point:
+def _rotated(point: Point, axes: Axes, size: float) -> Point:
     sideways = moved(Point(0.0, 0.0, 0.0), axes.left, point.x * size)
     return moved(moved(sideways, axes.up, point.y * size), axes.ahead, point.z * size)

@@ -6,10 +6,10 @@ from oresund.game.state import World
 from oresund.game.world.storage import is_in
 from oresund.kernels import Rows, Table, UInt8, inlined, kernel
 from oresund.kernels.intrinsics import atomic_add, prefetch
-from oresund.render.colours import WHOLE
+from oresund.render.colours import UNITY
 from oresund.render.raster.culling import find_visible
 from oresund.render.raster.entities import draw_entities, draw_hands
-from oresund.render.raster.quads import add_quad, draw_waiting
+from oresund.render.raster.quads import flush_quads, queue_quad
 from oresund.render.raster.sky import draw_sky
 from oresund.render.state import ANIMATION_FRAMES, BY_TEXTURE, CameraPose, Canvas, Mesh
 from oresund.render.vectors import Axes, axes_of, moved, scaled, store
@@ -17,8 +17,8 @@ from oresund.sim.state import Episode
 
 RGB, RGBD = 3, 4  # channels
 RED_AND_BLUE, GREEN = 0xFF00FF, 0xFF00  # the bits of a pixel
-LOOK_AHEAD = 16  # quads: in a large batch a mesh has left the cache by its next frame
-DEPTH_LEVELS = 8  # to a block
+LOOK_AHEAD = 16  # quads to prefetch: in a large batch a mesh leaves the cache between frames
+DEPTH_LEVELS = 8  # values of the depth channel for each block
 TICKS_PER_ANIMATION_FRAME = 3
 CAMERA_STEP, CAMERA_CLEARANCE = 0.05, 0.3  # blocks
 
@@ -26,56 +26,58 @@ CAMERA_STEP, CAMERA_CLEARANCE = 0.05, 0.3  # blocks
 @kernel
 def draw_worlds(
     canvas: Canvas,
-    taken: Rows[int],
+    next_world: Rows[int],
     episodes: Rows[Episode],
-    shots: Rows[CameraPose],
+    views: Rows[CameraPose],
     frames: Table[UInt8],
 ) -> None:
-    """Fill a row of `frames` for each world. The threads share the count of worlds `taken`."""
-    index = atomic_add(taken, 0, 1)
+    """Fill a row of `frames` for each world. Threads share the counter `next_world`."""
+    index = atomic_add(next_world, 0, 1)
     while index < len(episodes):
-        if shots[index].wanted:
-            _draw_world(canvas, episodes[index].world, shots[index])
-            _develop(canvas, frames[index])
-        index = atomic_add(taken, 0, 1)
+        if views[index].wanted:
+            _draw_world(canvas, episodes[index].world, views[index])
+            _resolve(canvas, frames[index])
+        index = atomic_add(next_world, 0, 1)
 
 
 @inlined
-def _draw_world(canvas: Canvas, world: World, shot: CameraPose) -> None:
-    mesh, camera = shot.mesh, axes_of(shot.yaw, shot.pitch)
-    _aim(canvas, world, shot, camera)
+def _draw_world(canvas: Canvas, world: World, view: CameraPose) -> None:
+    mesh, camera = view.mesh, axes_of(view.yaw, view.pitch)
+    _aim(canvas, world, view, camera)
     _clear_depth(canvas)
     solid, visible = find_visible(canvas, mesh)
     _draw_blocks(canvas, mesh, 0, solid)
     draw_sky(canvas, world, mesh, camera)
     if canvas.entities:
-        draw_entities(canvas, world, shot, camera)
+        draw_entities(canvas, world, view, camera)
     _draw_blocks(canvas, mesh, solid, visible)
     if canvas.hands:
         _clear_depth(canvas)
-        draw_hands(canvas, world, shot, camera)
-        draw_waiting(canvas)
+        draw_hands(canvas, world, view, camera)
+        flush_quads(canvas)
 
 
 @inlined
-def _aim(canvas: Canvas, world: World, shot: CameraPose, camera: Axes) -> None:
-    target, mesh = Point(shot.x, shot.y, shot.z), shot.mesh
-    canvas.drawn_back = (
-        canvas.distance if canvas.overhead else _room_behind(world, target, camera, canvas.distance)
+def _aim(canvas: Canvas, world: World, view: CameraPose, camera: Axes) -> None:
+    target, mesh = Point(view.x, view.y, view.z), view.mesh
+    canvas.pullback = (
+        canvas.distance
+        if canvas.overhead
+        else _unblocked_distance(world, target, camera, canvas.distance)
     )
-    eye = moved(target, camera.ahead, -canvas.drawn_back)
+    eye = moved(target, camera.ahead, -canvas.pullback)
     store(canvas.eye, Point(eye.x - mesh.x, eye.y - mesh.y, eye.z - mesh.z))
     middle_column, middle_row = (canvas.width - 1) / 2, (canvas.height - 1) / 2
     store(canvas.across, moved(scaled(camera.ahead, middle_column), camera.left, -canvas.focal))
     store(canvas.down, moved(scaled(camera.ahead, middle_row), camera.up, -canvas.focal))
     store(canvas.ahead, camera.ahead)
-    canvas.haze, canvas.label = mesh.horizon, BY_TEXTURE
+    canvas.fog, canvas.label = mesh.horizon, BY_TEXTURE
     canvas.frame = world.tick // TICKS_PER_ANIMATION_FRAME % ANIMATION_FRAMES
 
 
 @kernel
-def _room_behind(world: World, target: Point, camera: Axes, wanted: float) -> float:
-    """How far the camera can draw back before a wall would hide the agent."""
+def _unblocked_distance(world: World, target: Point, camera: Axes, wanted: float) -> float:
+    """How far the camera can pull back before a wall would hide the agent."""
     back = 0.0
     while back < wanted:
         probe = moved(target, camera.ahead, -back - CAMERA_CLEARANCE)
@@ -87,9 +89,9 @@ def _room_behind(world: World, target: Point, camera: Axes, wanted: float) -> fl
 
 @inlined
 def _clear_depth(canvas: Canvas) -> None:
-    nearness = canvas.nearness
-    for at in range(len(nearness)):
-        nearness[at] = 0
+    inverse_depth = canvas.inverse_depth
+    for at in range(len(inverse_depth)):
+        inverse_depth[at] = 0
 
 
 @kernel
@@ -97,16 +99,16 @@ def _draw_blocks(canvas: Canvas, mesh: Mesh, first: int, end: int) -> None:
     quads, visible = mesh.quads, canvas.visible
     for number in range(first, end):
         prefetch(quads, visible[min(number + LOOK_AHEAD, len(visible) - 1)], 1)
-        add_quad(canvas, quads[visible[number]])
-    draw_waiting(canvas)
+        queue_quad(canvas, quads[visible[number]])
+    flush_quads(canvas)
 
 
 @kernel
-def _develop(canvas: Canvas, frame: Rows[UInt8]) -> None:
-    """Turn the canvas into bytes."""
+def _resolve(canvas: Canvas, frame: Rows[UInt8]) -> None:
+    """Convert the canvas to the frame's RGB or RGBD bytes."""
     if canvas.samples > 1:
-        _shrink(canvas)
-    colours, nearness = canvas.colours, canvas.nearness
+        _downsample(canvas)
+    colours, inverse_depth = canvas.colours, canvas.inverse_depth
     pixels = canvas.width * canvas.height // canvas.samples**2
     if len(frame) == pixels * RGB:
         for at in range(pixels):
@@ -114,7 +116,7 @@ def _develop(canvas: Canvas, frame: Rows[UInt8]) -> None:
     else:
         for at in range(pixels):
             _put(frame, at * RGBD, colours[at])
-            frame[at * RGBD + RGB] = int(min(DEPTH_LEVELS / nearness[at] + 0.5, 0xFF))
+            frame[at * RGBD + RGB] = int(min(DEPTH_LEVELS / inverse_depth[at] + 0.5, 0xFF))
 
 
 @inlined
@@ -123,10 +125,10 @@ def _put(frame: Rows[UInt8], at: int, pixel: int) -> None:
 
 
 @inlined
-def _shrink(canvas: Canvas) -> None:
+def _downsample(canvas: Canvas) -> None:
     """Average each square of samples, into the start of the canvas."""
     colours, samples, width, at = canvas.colours, canvas.samples, canvas.width, 0
-    share = WHOLE // samples**2
+    weight = UNITY // samples**2
     for row in range(0, canvas.height, samples):
         for column in range(0, width, samples):
             ends = green = 0
@@ -134,6 +136,6 @@ def _shrink(canvas: Canvas) -> None:
                 for across in range(samples):
                     pixel = colours[(row + down) * width + column + across]
                     ends, green = ends + (pixel & RED_AND_BLUE), green + (pixel & GREEN)
-            colours[at] = ends * share >> 8 & RED_AND_BLUE | green * share >> 8 & GREEN
-            canvas.nearness[at] = canvas.nearness[row * width + column]
+            colours[at] = ends * weight >> 8 & RED_AND_BLUE | green * weight >> 8 & GREEN
+            canvas.inverse_depth[at] = canvas.inverse_depth[row * width + column]
             at += 1

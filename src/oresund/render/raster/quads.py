@@ -1,6 +1,6 @@
-"""MERGED: The colours of a quad's pixels: its texture, the light on it, and the haze before it.
+"""Rasterises quads and shades their pixels with texture, light and fog.
 
-Drawing quads. They wait until there is one for each lane, and are then drawn in order.
+Quads are queued until there is one for each SIMD lane, and are then drawn in order.
 """
 
 from typing import NamedTuple
@@ -10,39 +10,39 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from oresund.game.geometry import Point
 from oresund.kernels import Int32, Rows, inlined, kernel
 from oresund.kernels.intrinsics import copy_values
-from oresund.render.colours import BLUE_SHIFT, GREEN_SHIFT, OPACITY_SHIFT, WHOLE, lit, mixed
+from oresund.render.colours import BLUE_SHIFT, GREEN_SHIFT, OPACITY_SHIFT, UNITY, lit, mixed
 from oresund.render.raster.projection import (
-    ALONG,
-    BLUR,
-    DOWN,
     EDGE,
     EDGES,
-    NEAR,
+    LOD,
     ROWS,
-    note_outline,
+    U_PLANE,
+    V_PLANE,
+    W_PLANE,
     project,
+    store_geometry,
 )
 from oresund.render.simd import (
     LANES,
     Lanes,
-    bits_of,
-    ceiling,
+    absolute,
+    bitmask,
+    ceil,
     channels,
-    floats,
     floor,
     gather,
     lanewise,
-    least,
     load,
-    magnitude,
-    most,
-    paint,
+    maximum,
+    minimum,
     pixels,
-    put,
     ramp,
-    save,
+    splat,
+    splat_colour,
+    store,
+    store_masked,
+    to_int,
     where,
-    whole,
 )
 from oresund.render.state import (
     ANIMATED,
@@ -54,54 +54,56 @@ from oresund.render.state import (
     TILE,
     Canvas,
     Quad,
-    Waiting,
+    QueuedQuad,
 )
 
-HAZE_START, HAZE_END = 28.0, 64.0  # blocks
-NO_HAZE = 1e30  # blocks
-MAP_OPACITY = 190  # the least that glass has on a map, where it must read as a wall
+FOG_START, FOG_END = 28.0, 64.0  # blocks
+NO_FOG = 1e30  # blocks
+MAP_OPACITY = 190  # the minimum for glass on a map, where it must look like a wall
 LABEL_LEVELS = 11  # of each channel, in the colours that tell textures apart
-MIP_BLURS = (2.0, 3.0, 6.0, 12.0)  # texels to a pixel, from which each coarser level is used
+MIP_THRESHOLDS = (2.0, 3.0, 6.0, 12.0)  # texels to a pixel, from which each coarser level is used
+DEPTH_EPSILON = 1e-12  # of inverse depth: within this, rounding could decide the depth test
 
-Blur = tuple[float, float]  # texels to a pixel = a * depth + b * depth**2
+Lod = tuple[float, float]  # texels to a pixel = a * depth + b * depth**2
 Window = tuple[int, int, int, int]  # a quad's s and t, in fixed point, and its ds and dt
 Lights = tuple[int, int, int, int]  # at the corners
+Planes = tuple[Point, Point, Point]  # w = 1 / depth, u * w and v * w
 
 
-class Brush(NamedTuple):
-    """What shades a quad, read once: the compiler cannot tell that no pixel overwrites it."""
+class Shader(NamedTuple):
+    """A quad's shading inputs, read once: the compiler cannot prove that no pixel aliases them."""
 
     texels: Rows[Int32]
     tile: int  # its first texel
     window: Window
-    blur: Blur
+    lod: Lod
     lights: Lights
-    even: bool  # they are all the same
-    haze: int
-    haze_start: float
-    least_opacity: int
+    even: bool  # the four lights are equal
+    fog: int
+    fog_start: float
+    min_opacity: int
 
 
 @inlined
-def brush_for(canvas: Canvas, waiting: Waiting, blur: Blur) -> Brush:
-    """For a picture, a map or a colour map, whichever the canvas is."""
-    quad = waiting.quad
+def shader_for(canvas: Canvas, queued: QueuedQuad, lod: Lod) -> Shader:
+    """The shading inputs of a quad, for a normal view, an overhead map or a colour map."""
+    quad = queued.quad
     lights = quad.top_left, quad.top_right, quad.bottom_left, quad.bottom_right
-    haze, haze_start = canvas.haze, NO_HAZE if canvas.overhead else HAZE_START
-    least_opacity = MAP_OPACITY if canvas.overhead else 0
-    if len(canvas.labels):  # a label is a haze that hides everything, so it costs no test
-        haze = _label_of(quad.tile + 0) if waiting.label == BY_TEXTURE else waiting.label
-        haze_start, least_opacity = -HAZE_END, 0xFF
-    return Brush(
+    fog, fog_start = canvas.fog, NO_FOG if canvas.overhead else FOG_START
+    min_opacity = MAP_OPACITY if canvas.overhead else 0
+    if len(canvas.labels):  # a label is drawn as opaque fog, so it needs no test for each pixel
+        fog = _label_of(quad.tile + 0) if queued.label == BY_TEXTURE else queued.label
+        fog_start, min_opacity = -FOG_END, 0xFF
+    return Shader(
         canvas.atlas.texels,
         (quad.tile + (canvas.frame if quad.flags & ANIMATED else 0)) * MIP_LEVELS * TILE**2,
         (int(quad.s * FIXED), int(quad.t * FIXED), int(quad.ds), int(quad.dt)),
-        blur,
+        lod,
         lights,
         lights[0] == lights[1] == lights[2] == lights[3],
-        haze,
-        haze_start,
-        least_opacity if quad.flags & BLENDED else 0,
+        fog,
+        fog_start,
+        min_opacity if quad.flags & BLENDED else 0,
     )
 
 
@@ -115,62 +117,59 @@ def _label_of(tile: int) -> int:
 
 
 @lanewise
-def shade(brush: Brush, depth: Lanes, s: Lanes, t: Lanes) -> tuple[Lanes, Lanes]:
-    """The colours and opacities at these fractions of the way along and down."""
-    texel = gather(brush.texels, _level_at(brush.blur, depth) + _texel_at(brush, s, t))
-    light = paint(brush.lights[0]) if brush.even else _light_at(brush.lights, s, t)
+def shade(shader: Shader, depth: Lanes, s: Lanes, t: Lanes) -> tuple[Lanes, Lanes]:
+    """The colours and opacities at (s, t), which are fixed-point fractions of the quad."""
+    texel = gather(shader.texels, _level_at(shader.lod, depth) + _texel_at(shader, s, t))
+    light = splat_colour(shader.lights[0]) if shader.even else _light_at(shader.lights, s, t)
     colour = lit(channels(texel), light)
-    if bits_of(depth > brush.haze_start):
-        haziness = (depth - brush.haze_start) * (WHOLE / (HAZE_END - HAZE_START))
-        colour = mixed(colour, paint(brush.haze), whole(least(most(haziness, 0), WHOLE)))
-    return colour, most(texel >> OPACITY_SHIFT, brush.least_opacity)
+    if bitmask(depth > shader.fog_start):
+        fog_weight = (depth - shader.fog_start) * (UNITY / (FOG_END - FOG_START))
+        colour = mixed(
+            colour, splat_colour(shader.fog), to_int(minimum(maximum(fog_weight, 0), UNITY))
+        )
+    return colour, maximum(texel >> OPACITY_SHIFT, shader.min_opacity)
 
 
 @lanewise
-def _level_at(blur: Blur, depth: Lanes) -> Lanes:
+def _level_at(lod: Lod, depth: Lanes) -> Lanes:
     """Where in a tile the right mip level starts."""
-    texels = depth * (depth * blur[1] + blur[0])
-    start = where(texels >= MIP_BLURS[0], TILE * TILE, 0)
+    texels = depth * (depth * lod[1] + lod[0])
+    start = where(texels >= MIP_THRESHOLDS[0], TILE * TILE, 0)
     for level in range(2, MIP_LEVELS):
-        start = where(texels >= MIP_BLURS[level - 1], level * TILE * TILE, start)
+        start = where(texels >= MIP_THRESHOLDS[level - 1], level * TILE * TILE, start)
     return start
 
 
 @lanewise
-def _texel_at(brush: Brush, s: Lanes, t: Lanes) -> Lanes:
-    """Products overflow, which loses only whole repeats of the texture."""
-    left, top, width, height = brush.window
+def _texel_at(shader: Shader, s: Lanes, t: Lanes) -> Lanes:
+    """The texel index at (s, t). Overflow in the products loses only whole texture repeats."""
+    left, top, width, height = shader.window
     column, row = s * width + left >> FIXED_BITS, t * height + top >> FIXED_BITS
-    return (row & TILE - 1) * TILE + (column & TILE - 1) + brush.tile
+    return (row & TILE - 1) * TILE + (column & TILE - 1) + shader.tile
 
 
 @lanewise
 def _light_at(corners: Lights, s: Lanes, t: Lanes) -> Lanes:
     right, down = s >> FIXED_BITS - 8, t >> FIXED_BITS - 8
-    top = mixed(paint(corners[0]), paint(corners[1]), right)
-    return mixed(top, mixed(paint(corners[2]), paint(corners[3]), right), down)
-
-
-TIE = 1e-12  # of nearness: less than this apart, rounding could decide which of two is the nearer
-
-Planes = tuple[Point, Point, Point]  # nearness, and u and v times it
+    top = mixed(splat_colour(corners[0]), splat_colour(corners[1]), right)
+    return mixed(top, mixed(splat_colour(corners[2]), splat_colour(corners[3]), right), down)
 
 
 @inlined
-def add_quad(canvas: Canvas, quad: Quad) -> None:
-    """Have it drawn, by the next `draw_waiting` at the latest."""
-    waiting = canvas.waiting[canvas.waiting_count]
-    copy_values(waiting.quad, quad)
-    note_outline(canvas.figures, canvas.waiting_count, quad)
-    waiting.label, canvas.waiting_count = canvas.label, canvas.waiting_count + 1
-    if canvas.waiting_count == LANES:
-        draw_waiting(canvas)
+def queue_quad(canvas: Canvas, quad: Quad) -> None:
+    """Queue a quad, to be drawn by the next `flush_quads` at the latest."""
+    queued = canvas.queue[canvas.queued_count]
+    copy_values(queued.quad, quad)
+    store_geometry(canvas.setup, canvas.queued_count, quad)
+    queued.label, canvas.queued_count = canvas.label, canvas.queued_count + 1
+    if canvas.queued_count == LANES:
+        flush_quads(canvas)
 
 
 @kernel
-def draw_waiting(canvas: Canvas) -> None:
-    """Draw as much of each as is not behind something that has been drawn already."""
-    lanes, canvas.waiting_count = project(canvas) & (1 << canvas.waiting_count) - 1, 0
+def flush_quads(canvas: Canvas) -> None:
+    """Draw the queued quads, with a depth test."""
+    lanes, canvas.queued_count = project(canvas) & (1 << canvas.queued_count) - 1, 0
     while lanes:
         _fill(canvas, trailing_zeros(lanes))
         lanes &= lanes - 1
@@ -178,72 +177,72 @@ def draw_waiting(canvas: Canvas) -> None:
 
 @inlined
 def _fill(canvas: Canvas, lane: int) -> None:
-    figures, spans = canvas.figures, _list_spans(canvas, lane)
+    setup, spans = canvas.setup, _list_spans(canvas, lane)
     if not spans:
         return
-    near, along = _plane(figures, NEAR + lane), _plane(figures, ALONG + lane)
-    planes = near, along, _plane(figures, DOWN + lane)
-    blur = figures[BLUR + lane], figures[BLUR + LANES + lane]
-    brush = brush_for(canvas, canvas.waiting[lane], blur)
+    near, along = _plane(setup, W_PLANE + lane), _plane(setup, U_PLANE + lane)
+    planes = near, along, _plane(setup, V_PLANE + lane)
+    lod = setup[LOD + lane], setup[LOD + LANES + lane]
+    shader = shader_for(canvas, canvas.queue[lane], lod)
     for number in range(spans):
-        _fill_span(canvas, brush, planes, canvas.span_rows[number] + 0)
+        _fill_span(canvas, shader, planes, canvas.span_rows[number] + 0)
 
 
 @inlined
-def _plane(figures: Rows[float], at: int) -> Point:
-    return Point(figures[at], figures[at + LANES], figures[at + 2 * LANES])
+def _plane(setup: Rows[float], at: int) -> Point:
+    return Point(setup[at], setup[at + LANES], setup[at + 2 * LANES])
 
 
 @inlined
 def _list_spans(canvas: Canvas, lane: int) -> int:
     """Find the first and last column of each row, list the rows that have any, and count them."""
-    figures, count = canvas.figures, 0
-    first, last = int(figures[ROWS + lane]), int(figures[ROWS + LANES + lane])
+    setup, count = canvas.setup, 0
+    first, last = int(setup[ROWS + lane]), int(setup[ROWS + LANES + lane])
     for top in range(first, last + 1, LANES):
-        rows, low, high = ramp(top), floats(0), floats(canvas.width - 1)
+        rows, low, high = ramp(top), splat(0), splat(canvas.width - 1)
         for edge in range(4):
             at = EDGES + edge * EDGE + lane
-            low = most(low, rows * figures[at + LANES] + figures[at])
-            high = least(high, rows * figures[at + 3 * LANES] + figures[at + 2 * LANES])
-        low, high = ceiling(low), floor(high)
+            low = maximum(low, rows * setup[at + LANES] + setup[at])
+            high = minimum(high, rows * setup[at + 3 * LANES] + setup[at + 2 * LANES])
+        low, high = ceil(low), floor(high)
         filled = (low <= high) & (rows <= last)
-        save(canvas.lefts, top, where(filled, whole(low), 0))
-        save(canvas.rights, top, where(filled, whole(high), 0))
+        store(canvas.lefts, top, where(filled, to_int(low), 0))
+        store(canvas.rights, top, where(filled, to_int(high), 0))
         for step in range(LANES):
             canvas.span_rows[count] = top + step
-            count += bits_of(filled) >> step & 1
+            count += bitmask(filled) >> step & 1
     return count
 
 
 @lanewise
-def _fill_span(canvas: Canvas, brush: Brush, planes: Planes, row: int) -> None:
-    (near, along, down), colours, nearness = planes, canvas.colours, canvas.nearness
+def _fill_span(canvas: Canvas, shader: Shader, planes: Planes, row: int) -> None:
+    (near, along, down), colours, inverse_depth = planes, canvas.colours, canvas.inverse_depth
     left, length = canvas.lefts[row] + 0, canvas.rights[row] - canvas.lefts[row] + 1
     w, sw, tw = _at(near, left, row), _at(along, left, row), _at(down, left, row)
     start, steps = row * canvas.width + left, ramp(0)
     for at in range(start, start + length, LANES):
-        ws, drawn = steps * near.x + w, load(nearness, at)
-        if bits_of(magnitude(ws - drawn) < TIE):
+        ws, drawn = steps * near.x + w, load(inverse_depth, at)
+        if bitmask(absolute(ws - drawn) < DEPTH_EPSILON):
             ws = _running_sums(w, near.x, at - start)
         seen = (steps < length) & (ws > drawn)
-        if bits_of(seen):
+        if bitmask(seen):
             depth = 1 / ws
-            s, t = whole((steps * along.x + sw) * depth), whole((steps * down.x + tw) * depth)
-            colour, opacity = shade(brush, depth, s, t)
+            s, t = to_int((steps * along.x + sw) * depth), to_int((steps * down.x + tw) * depth)
+            colour, opacity = shade(shader, depth, s, t)
             solid = opacity >= 0xFF
-            colour = mixed(channels(load(colours, at)), colour, where(solid, WHOLE, opacity))
-            put(colours, at, pixels(colour), seen)
-            put(nearness, at, ws, seen & solid)
+            colour = mixed(channels(load(colours, at)), colour, where(solid, UNITY, opacity))
+            store_masked(colours, at, pixels(colour), seen)
+            store_masked(inverse_depth, at, ws, seen & solid)
         steps = steps + LANES
 
 
 @lanewise
 def _running_sums(first: float, step: float, skipped: int) -> Lanes:
-    """Nearness to its last bit, which decides between faces that coincide.
+    """Inverse depth by repeated addition: its last bit decides between faces that coincide.
 
     Stored policies have learned from frames in which it is rounded at every pixel.
     """
-    sums = floats(first)
+    sums = splat(first)
     for count in range(1, skipped + LANES):
         sums = where(ramp(skipped) >= count, sums + step, sums)
     return sums

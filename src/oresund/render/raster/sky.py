@@ -1,4 +1,4 @@
-"""What is behind everything: a gradient, square clouds, the sun or the moon, and stars."""
+"""The sky: a gradient, square clouds, the sun or the moon, and stars."""
 
 import math
 
@@ -10,26 +10,26 @@ from oresund.game.state import World
 from oresund.game.world.light import is_daytime
 from oresund.kernels import kernel
 from oresund.mission.elements.server import TICKS_PER_DAY
-from oresund.render.colours import WHITE, WHOLE, mixed, packed, rgb
+from oresund.render.colours import UNITY, WHITE, mixed, packed, rgb
 from oresund.render.simd import (
     LANES,
     Lanes,
-    bits_of,
-    floats,
+    absolute,
+    bitmask,
     floor,
     gather,
     lanewise,
-    least,
     load,
-    magnitude,
-    most,
-    paint,
+    maximum,
+    minimum,
     pixels,
-    put,
     ramp,
-    square_root,
+    splat,
+    splat_colour,
+    sqrt,
+    store_masked,
+    to_int,
     where,
-    whole,
 )
 from oresund.render.state import Canvas, Mesh
 from oresund.render.vectors import Axes, moved
@@ -38,7 +38,7 @@ SUN, MOON = (int(packed(rgb(code))) for code in (0xFFF6C8, 0xE8ECF8))
 DISC, HALO = 0.06, 0.09  # half the side of the sun and of its glow, as tangents
 PATTERN = 64  # cells along each side of the patterns of clouds and stars, which repeat
 CLOUD_CELLS = 5.0  # across a stretch of sky as wide as the clouds are high
-CLOUD_OPACITY, CLOUDLESS = 200, 64  # of WHOLE: clouds fade out towards the horizon
+CLOUD_OPACITY, CLOUDLESS = 200, 64  # out of 256: clouds fade out towards the horizon
 CLOUD_DRIFT = 0.002  # cells a tick
 STAR_CELLS = 340.0  # to a radian
 LOWEST_CLOUD = 1e-3  # as a tangent
@@ -51,7 +51,7 @@ def _patterns() -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
     banks = np.kron(random.random((PATTERN // 2, PATTERN // 2)), np.ones((2, 2)))
     clouds = banks + np.roll(banks, (1, 1), (0, 1)) > 1.3
     shape = (2 * PATTERN, 2 * PATTERN)
-    stars = random.integers(60, WHOLE, shape) * (random.random(shape) < 0.004)
+    stars = random.integers(60, UNITY, shape) * (random.random(shape) < 0.004)
     return clouds.astype(np.uint8).ravel(), stars.astype(np.uint8).ravel()
 
 
@@ -63,55 +63,56 @@ def draw_sky(canvas: Canvas, world: World, mesh: Mesh, camera: Axes) -> None:
     """Fill every pixel that nothing has been drawn on."""
     angle = math.tau * world.time / TICKS_PER_DAY
     sun, pixel = Point(math.cos(angle), math.sin(angle), 0.0), 1 / canvas.focal
-    colours, nearness, width, left = canvas.colours, canvas.nearness, canvas.width, camera.left
+    colours, inverse_depth = canvas.colours, canvas.inverse_depth
+    width, left = canvas.width, camera.left
     starry = not is_daytime(world)
     for row in range(canvas.height):
         middle = moved(camera.ahead, camera.up, ((canvas.height - 1) / 2 - row) * pixel)
         for column in range(0, width, LANES):
             at, columns = row * width + column, ramp(column)
-            bare = (columns < width) & (load(nearness, at) <= 0)
-            if not bits_of(bare):
+            bare = (columns < width) & (load(inverse_depth, at) <= 0)
+            if not bitmask(bare):
                 continue
-            colour = paint(canvas.sky_label if len(canvas.labels) else mesh.horizon)
+            colour = splat_colour(canvas.sky_label if len(canvas.labels) else mesh.horizon)
             if middle.y > 0 and not len(canvas.labels):  # a camera never rolls, so rows are level
                 aside = (columns - (width - 1) / 2) * -pixel
-                rays = aside * left.x + middle.x, floats(middle.y), aside * left.z + middle.z
+                rays = aside * left.x + middle.x, splat(middle.y), aside * left.z + middle.z
                 colour = _sky_colour(mesh, rays, sun, world.tick * CLOUD_DRIFT, starry)
-            put(colours, at, pixels(colour), bare)
+            store_masked(colours, at, pixels(colour), bare)
 
 
 @lanewise
 def _sky_colour(mesh: Mesh, rays: Rays, sun: Point, drift: float, starry: bool) -> Lanes:
     x, y, z = rays
-    inverse = 1 / square_root(x * x + y * y + z * z)
-    height = least(whole(y * inverse * 2 * WHOLE), WHOLE)
-    colour = mixed(paint(mesh.horizon), paint(mesh.zenith), height)
+    inverse = 1 / sqrt(x * x + y * y + z * z)
+    height = minimum(to_int(y * inverse * 2 * UNITY), UNITY)
+    colour = mixed(splat_colour(mesh.horizon), splat_colour(mesh.zenith), height)
     if starry:
         spread = STAR_CELLS / (1 / inverse + y)
         star = gather(STARS, _cell_at(x * spread, z * spread, 2 * PATTERN))
-        if bits_of(star > 0):
-            colour = mixed(colour, paint(WHITE), star * height >> 8)
-    colour, reach = _with_discs(colour, rays, sun), CLOUD_CELLS / most(y, LOWEST_CLOUD)
+        if bitmask(star > 0):
+            colour = mixed(colour, splat_colour(WHITE), star * height >> 8)
+    colour, reach = _with_discs(colour, rays, sun), CLOUD_CELLS / maximum(y, LOWEST_CLOUD)
     cloudy = gather(CLOUDS, _cell_at(x * reach + drift, z * reach, PATTERN))
-    cover = cloudy * least(most(height * 2 - CLOUDLESS, 0), CLOUD_OPACITY)
-    return mixed(colour, paint(mesh.cloud), cover)
+    cover = cloudy * minimum(maximum(height * 2 - CLOUDLESS, 0), CLOUD_OPACITY)
+    return mixed(colour, splat_colour(mesh.cloud), cover)
 
 
 @lanewise
 def _cell_at(x: Lanes, z: Lanes, side: int) -> Lanes:
-    """In a square pattern that repeats."""
-    return (whole(floor(x)) & side - 1) * side + (whole(floor(z)) & side - 1)
+    """The index of (x, z) in a square pattern that repeats."""
+    return (to_int(floor(x)) & side - 1) * side + (to_int(floor(z)) & side - 1)
 
 
 @lanewise
 def _with_discs(colour: Lanes, rays: Rays, sun: Point) -> Lanes:
-    """The moon is opposite the sun."""
+    """Add the sun and, opposite it, the moon."""
     x, y, z = rays
     towards = x * sun.x + y * sun.y
-    off_centre = most(magnitude(x * sun.y - y * sun.x), magnitude(z))
-    glowing = off_centre < magnitude(towards) * HALO
-    if not bits_of(glowing):
+    off_centre = maximum(absolute(x * sun.y - y * sun.x), absolute(z))
+    glowing = off_centre < absolute(towards) * HALO
+    if not bitmask(glowing):
         return colour
-    share = where(off_centre < magnitude(towards) * DISC, WHOLE, where(glowing, WHOLE // 5, 0))
-    colour = mixed(colour, paint(SUN), where(towards > 0, share, 0))
-    return mixed(colour, paint(MOON), where(towards > 0, 0, share))
+    weight = where(off_centre < absolute(towards) * DISC, UNITY, where(glowing, UNITY // 5, 0))
+    colour = mixed(colour, splat_colour(SUN), where(towards > 0, weight, 0))
+    return mixed(colour, splat_colour(MOON), where(towards > 0, 0, weight))

@@ -1,4 +1,4 @@
-"""Models, light, and the meshes that worlds share."""
+"""Models, lighting, and the mesh cache."""
 
 from itertools import product
 
@@ -51,9 +51,9 @@ def test_light_follows_the_games_rule(time):
     hut = cuboid(2, 4, 0, 8, 7, 5, "stone") + cuboid(3, 4, 1, 7, 6, 4, "air")
     hut += block(2, 4, 2, "air") + block(7, 4, 4, "torch") + block(5, 7, 1, "ice")
     scenario = Scenario(hut + block(0, 4, 7, "glowstone"), time=time)
-    source = cache.Meshes(scenario.simulation, cutaway=False)
+    source = cache.MeshCache(scenario.simulation, cutaway=False)
     source.addresses()
-    (mesh,) = source._kept.values()
+    (mesh,) = source._cached.values()
     box, world = mesh.first, scenario.simulation.episodes.first["world"]
     shape = box["height"], box["depth"], box["width"]
     sky, lamps = (
@@ -76,23 +76,25 @@ def test_night_is_darker_than_day_and_a_torch_lights_it():
 
 
 @pytest.mark.parametrize("task", ["stealth", "arrows", "carts"])
-def test_kept_meshes_never_go_stale_and_do_not_pile_up(task, monkeypatch):
+def test_cached_meshes_never_go_stale_and_do_not_pile_up(task, monkeypatch):
     monkeypatch.setattr(cache, "SPARE_MESHES", 2)
     envs = oresund.make_vec(task, 3, max_steps=4)
     envs.reset(seed=0)
-    kept = Renderer(envs.simulation)
+    cached = Renderer(envs.simulation)
     for _ in range(7):
         envs.step(envs.scripted_actions())
         camera = Camera(distance=6, pitch=60)
-        assert np.array_equal(kept.draw(camera, SIZE), Renderer(envs.simulation).draw(camera, SIZE))
-    assert len(kept._meshes[False]._kept) <= 3 + 2
+        assert np.array_equal(
+            cached.draw(camera, SIZE), Renderer(envs.simulation).draw(camera, SIZE)
+        )
+    assert len(cached._meshes[False]._cached) <= 3 + 2
 
 
 def test_a_mesh_grows_to_hold_all_its_quads(monkeypatch):
     scenario = Scenario(cuboid(-3, 4, 3, 3, 4, 5, "torch"))
-    roomy = frame_of(scenario)
-    monkeypatch.setattr(cache, "INITIAL_CAPACITIES", 1)
-    assert np.array_equal(frame_of(scenario), roomy)
+    expected = frame_of(scenario)
+    monkeypatch.setattr(cache, "INITIAL_CAPACITY", 1)
+    assert np.array_equal(frame_of(scenario), expected)
 
 
 @pytest.mark.parametrize("options", [{"ground": "3;minecraft:air;1;"}, {"at": (0.5, 900, 0.5)}])

@@ -1,4 +1,4 @@
-"""Each lane gets what NumPy gives."""
+"""Each SIMD lane gives the same result as NumPy."""
 
 import numpy as np
 import pytest
@@ -8,8 +8,8 @@ from hypothesis.extra.numpy import arrays
 
 from oresund.kernels import Int32, Rows, kernel
 from oresund.render import simd
-from oresund.render.colours import WHOLE, lit, mixed
-from oresund.render.simd import CHANNELS, LANES, channels, load, pixels, save
+from oresund.render.colours import UNITY, lit, mixed
+from oresund.render.simd import CHANNELS, LANES, channels, load, pixels, store
 
 PIXELS = arrays(np.uint8, (LANES, CHANNELS))
 
@@ -17,25 +17,25 @@ PIXELS = arrays(np.uint8, (LANES, CHANNELS))
 @kernel
 def calculate(numbers: Rows[float], results: Rows[float]) -> int:
     x, y = load(numbers, 0), load(numbers, LANES)
-    save(results, 0, simd.square_root(simd.magnitude(x * y + 1)) - 3 / (y * y + 1))
-    save(results, LANES, simd.where(x < y, simd.floor(x), simd.ceiling(y)))
-    save(results, 2 * LANES, simd.most(simd.least(x, y), simd.ramp(-3)))
-    return simd.bits_of((x >= y) & (x > 0) | (y <= -1))
+    store(results, 0, simd.sqrt(simd.absolute(x * y + 1)) - 3 / (y * y + 1))
+    store(results, LANES, simd.where(x < y, simd.floor(x), simd.ceil(y)))
+    store(results, 2 * LANES, simd.maximum(simd.minimum(x, y), simd.ramp(-3)))
+    return simd.bitmask((x >= y) & (x > 0) | (y <= -1))
 
 
 @kernel
 def blend(under: Rows[Int32], over: Rows[Int32], shares: Rows[Int32]) -> None:
     first, second = channels(load(under, 0)), channels(load(over, 0))
-    save(over, 0, pixels(lit(first, second)))
-    simd.put(under, 0, pixels(mixed(first, second, load(shares, 0))), simd.ramp(0) > 0)
+    store(over, 0, pixels(lit(first, second)))
+    simd.store_masked(under, 0, pixels(mixed(first, second, load(shares, 0))), simd.ramp(0) > 0)
 
 
 @kernel
 def look_up(table: Rows[Int32], places: Rows[Int32], at: int) -> None:
-    save(places, at, simd.gather(table, load(places, at)))
+    store(places, at, simd.gather(table, load(places, at)))
 
 
-@given(arrays(float, (2, LANES), elements=st.floats(-1e6, 1e6)))
+@given(arrays(float, (2, LANES), elements=st.splat(-1e6, 1e6)))
 def test_floats(numbers):
     (x, y), results = numbers, np.zeros((3, LANES))
     bits = calculate(numbers.ravel(), results.reshape(-1))
@@ -45,13 +45,13 @@ def test_floats(numbers):
     assert bits == np.packbits((x >= y) & (x > 0) | (y <= -1), bitorder="little")[0]
 
 
-@given(PIXELS, PIXELS, arrays(np.int32, LANES, elements=st.integers(0, WHOLE)))
+@given(PIXELS, PIXELS, arrays(np.int32, LANES, elements=st.integers(0, UNITY)))
 def test_colours(under, over, shares):
     first, second = under.astype(int), over.astype(int)
     blend(under.view(np.int32).ravel(), over.view(np.int32).ravel(), shares)
-    mixture = (first * (WHOLE - shares[:, None]) + second * shares[:, None]) // WHOLE
+    mixture = (first * (UNITY - shares[:, None]) + second * shares[:, None]) // UNITY
     assert (under == [first[0], *mixture[1:]]).all()
-    assert (over == first * second // WHOLE).all()
+    assert (over == first * second // UNITY).all()
 
 
 def test_every_lane_is_bounds_checked():
