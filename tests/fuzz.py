@@ -48,8 +48,8 @@ from oresund.malmo.api import MissionSpec
 from oresund.malmo.interfaces import Listener
 from oresund.malmo.launcher.virtual_clock import VirtualClock
 from oresund.malmo.records.reader import FILES, read_record
-from oresund.malmo.wire import env_protocol, framing, guests, instance, malmo_protocol
-from oresund.malmo.wire.work import Work
+from oresund.malmo.wire import env_protocol, framing, guest_protocol, instance, malmo_protocol
+from oresund.malmo.wire.jobs import JobTracker
 from oresund.mission import flat_world, vocabulary
 from oresund.mission.document import parse_xml
 from oresund.sim.build.compiled import compile_mission
@@ -69,20 +69,20 @@ TOKEN = re.compile(r"-?[0-9][0-9.]*|\w+|.", re.DOTALL)
 HANDLERS = "ContinuousMovement DiscreteMovement AbsoluteMovement SimpleCraft HumanLevel MissionQuit"
 EVERYTHING = "".join(f"<{name}Commands/>" for name in HANDLERS.split())
 EVERYTHING += CHAT + INVENTORY + NEARBY + STATS + '<ObservationFromRay includeNBT="true"/>'
-FURNITURE = '<DrawBlock x="0" y="4" z="2" type="chest"/><DrawEntity x="3" y="4" z="3" type="Pig"/>'
+DRAWING = '<DrawBlock x="0" y="4" z="2" type="chest"/><DrawEntity x="3" y="4" z="3" type="Pig"/>'
 FRIEND = agent_xml("Friend", STATS, (3.5, 4, 0.5))
-PLAYGROUND = xml.parse_mission(mission_xml(FURNITURE, EVERYTHING, pitch=30, others=FRIEND))
+PLAYGROUND = xml.parse_mission(mission_xml(DRAWING, EVERYTHING, pitch=30, others=FRIEND))
 ON_SAVE = saving.on_save("save")
 SECTION = {"Y": 0, "Blocks": np.arange(4096) % 256, "Data": np.arange(2048) % 251}
 
 
-def play(match, commands=()):
+def play(run, commands=()):
     for command in [*commands, *[""] * TICKS]:
         with suppress(OresundError):
-            match.send(0, command)
-        match.advance()
-        for role in range(len(match.mission.agents)):
-            json.loads(match.observation(role) or "{}", parse_constant=int)  # which refuses NaN
+            run.send(0, command)
+        run.advance()
+        for role in range(len(run.mission.agents)):
+            json.loads(run.observation(role) or "{}", parse_constant=int)  # which refuses NaN
 
 
 def start(mission):
@@ -111,7 +111,7 @@ def commands(text):
 
 
 def replies(text):
-    """What an agent reads, and the XML that it is given."""
+    """The messages that an agent parses, and the mission XML that it is given."""
     with suppress(framing.ProtocolError):
         splitter, data = framing.Splitter(LONGEST // 2), text.encode(errors="surrogateescape")
         assert all(each in data for each in splitter.messages(data))
@@ -126,23 +126,23 @@ def replies(text):
         (control := messages.read_control(text)) and messages.read_control(control.to_xml())
 
 
-class Nobody(Listener):
-    """In place of the server's `Sender`, which would connect to the ports that an input names."""
+class NullSender(Listener):
+    """Replaces the server's `Sender`, which would connect to the ports that an input names."""
 
     def __init__(self, *_):
         self.close = lambda: None
 
-    def play(self, seat):
-        seat.close()
+    def play(self, link):
+        link.close()
 
 
-class Strict(instance.Instance):
-    """It hides no fault, and a mission cannot send it to another port."""
+class StrictInstance(instance.Instance):
+    """An instance that re-raises every error, and that no mission can send to another port."""
 
     def __init__(self, clock):
         here = messages.Address()
-        super().__init__(here, [here], instance.Options(0), Work(c_int64()), len)
-        self.clock, self.connections = clock, SimpleNamespace(favour=id, close=id)
+        super().__init__(here, [here], instance.Options(0), JobTracker(c_int64()), len)
+        self.clock, self.connections = clock, SimpleNamespace(protect=id, close=id)
 
     def report(self, error):
         raise error
@@ -151,26 +151,26 @@ class Strict(instance.Instance):
 def requests(text):
     """Each line is a request of Malmo's own protocol, then of MalmoEnv's, then of a guest's."""
     clock, lines = VirtualClock(0), text.encode(errors="surrogateescape").split(b"\n")[:16]
-    malmo_protocol.Sender, env_protocol.LONGEST_WAIT = Nobody, 0.2
+    malmo_protocol.Sender, env_protocol.LONGEST_WAIT = NullSender, 0.2
     env_protocol.time = SimpleNamespace(
         monotonic=lambda: clock.now() / 1e9,
         sleep=lambda seconds: clock.idle_until(clock.now() + int(seconds * 1e9) + 1),
     )
-    game, here = Strict(clock), lambda: messages.Address()
+    game, here = StrictInstance(clock), lambda: messages.Address()
     peer = SimpleNamespace(getsockname=here, getpeername=here, sendall=len, settimeout=id)
     for kind, data in (
         (malmo_protocol.MalmoConnection, b"\n".join([*lines, b""])),
         (env_protocol.EnvConnection, framing.framed(*lines)),
-        (guests.GuestConnection, framing.framed(*lines)),
+        (guest_protocol.GuestConnection, framing.framed(*lines)),
     ):
         with suppress(ConnectionError, tree.MalformedError):
-            kind(peer, io.BufferedReader(io.BytesIO(data)), game).talk()
+            kind(peer, io.BufferedReader(io.BytesIO(data)), game).serve()
     game.client.cancel()
     game.client.kill()  # which raises if the peer has left it busy
 
 
 def saves(text):
-    """JSON stands for the tags of a level and of a chunk. Anything else is their bytes."""
+    """JSON is encoded as the NBT of a level and of a chunk. Other input is used as raw bytes."""
     try:
         tag = json.loads(text)
         tag["Level"] = {"xPos": 0, "zPos": 0, "Sections": [SECTION], **tag["Level"]}
@@ -184,7 +184,7 @@ def saves(text):
 
 
 def records(text):
-    """A bar parts one file from the next."""
+    """The input is a record's files, separated by `|`."""
     for name, part in zip(FILES, f"{text}||||".split("|"), strict=False):
         (WORK / name).write_text(part, errors="surrogateescape")
     for reward in read_record(WORK).rewards:
@@ -198,22 +198,22 @@ def literals():
                 yield node.value
 
 
-def invented(element):
-    """One of a class, with a random few of its optional parts."""
+def random_xml(element):
+    """A random instance of an element class, with some of its optional parts."""
     while True:
         chosen = [s for s in element.layout.slots if s.default is MISSING or random.random() < 0.6]
         with suppress(OresundError):
-            return element(**{slot.field: invented_for(slot) for slot in chosen})
+            return element(**{slot.field: random_slot(slot) for slot in chosen})
 
 
-def invented_for(slot):
+def random_slot(slot):
     count = random.randint(slot.count.least, slot.count.least + 2) if slot.count else 1
     classes = random.choices([*slot.classes.values()] or [None], k=count)
-    parts = [invented(each) if each else invented_value(slot.value) for each in classes]
+    parts = [random_xml(each) if each else random_value(slot.value) for each in classes]
     return parts if slot.count else parts[0]
 
 
-def invented_value(kind):
+def random_value(kind):
     names = [*getattr(getattr(kind, "choice", kind), "names", ())]
     while True:
         with suppress(OresundError):
@@ -243,23 +243,23 @@ def small_save(kind):
     return json.dumps({"Data": data, "Level": level})
 
 
-def seeds_by_target(texts, wholes):
-    small = mission_xml(FURNITURE, EVERYTHING).replace("\n", "")
+def seeds_by_target(texts, docs):
+    small = mission_xml(DRAWING, EVERYTHING).replace("\n", "")
     request = messages.mission_text(tree.read(small).need("Mission"))
     init = messages.MissionInit(mission=request, experiment="a").to_xml()
     ended = messages.MissionEnded(rewards={0: 1.5}).to_xml()
-    said = [f"chat /{each}" for each in texts if each.partition(" ")[0] in COMMANDS]
-    said += [
+    lines = [f"chat /{each}" for each in texts if each.partition(" ")[0] in COMMANDS]
+    lines += [
         f"{verb} {each}" for verb in vocabulary.VERBS for each in soak.ARGUMENTS.get(verb, "1")
     ]
-    said += [f"chat /summon {kind} ~ ~ ~2 {{Health:1}}" for kind in selectors.KIND_IDS]
-    said += [f"chat /entitydata @e {{{key}:1}}" for key in data_tags.ENTITY_KEYS]
+    lines += [f"chat /summon {kind} ~ ~ ~2 {{Health:1}}" for kind in selectors.KIND_IDS]
+    lines += [f"chat /entitydata @e {{{key}:1}}" for key in data_tags.ENTITY_KEYS]
     stamp = "20170101T000000.5"
     return {
-        missions: [*wholes, *(xml.write_mission(invented(xml.Mission)) for _ in range(1000))],
+        missions: [*docs, *(xml.write_mission(random_xml(xml.Mission)) for _ in range(1000))],
         formulas: [each for each in texts if re.search(r"^\d;|[t\d)] ?[-+*/^%] ?[t\d(]", each)],
-        commands: [*said, *("\n".join(random.sample(said, 4)) for _ in said)],
-        replies: [*wholes, init, ended, framing.PING, "0:1,2:-0.5", "\0\0\0\2ab\0\0\0\0"],
+        commands: [*lines, *("\n".join(random.sample(lines, 4)) for _ in lines)],
+        replies: [*docs, init, ended, framing.PING, "0:1,2:-0.5", "\0\0\0\2ab\0\0\0\0"],
         requests: [
             f"{framing.RESERVE}0.37.0:20000:a\n{framing.FIND_SERVER}a\n{framing.CANCEL}\n{init}",
             f"{init}\na:0:0\n<Peek/>\n<Step0>move 1</Step0>\n\n<Step3>chat /kill</Step3>\n<Quit/>",
@@ -271,7 +271,7 @@ def seeds_by_target(texts, wholes):
 
 
 class Mutator:
-    """Random bytes seldom get past a parser's first check, so it mostly moves larger parts."""
+    """Mutates tokens and elements, since random bytes seldom pass a parser's first check."""
 
     def __init__(self, seeds):
         self.seeds, self.followers, self.elements = seeds, defaultdict(list), defaultdict(list)
@@ -286,48 +286,48 @@ class Mutator:
         self.words = sorted(filter(str.isalpha, self.words)) or ["t"]
 
     def __call__(self, data, longest, seed):
-        chance, text = random.Random(seed), data.decode(errors="surrogateescape")
-        if chance.random() < 0.15 or not text:
+        rng, text = random.Random(seed), data.decode(errors="surrogateescape")
+        if rng.random() < 0.15 or not text:
             return atheris.Mutate(data, longest)
-        changes = [self.graft if "<Mission " in text else self.splice, self.reword, self.reword]
-        for change in chance.choices(changes, k=chance.choice([1, 1, 2, 4])):
-            text = change(text, chance)
+        changes = [self.graft if "<Mission " in text else self.splice, self.swap, self.swap]
+        for change in rng.choices(changes, k=rng.choice([1, 1, 2, 4])):
+            text = change(text, rng)
         return text.encode(errors="surrogateescape")[:longest]
 
-    def reword(self, text, chance):
+    def swap(self, text, rng):
         tokens = TOKEN.findall(text)
-        is_wanted = chance.choice([str.isalnum, str.isdigit])
-        at = chance.choice([n for n, each in enumerate(tokens) if is_wanted(each[-1])] or [0])
+        is_wanted = rng.choice([str.isalnum, str.isdigit])
+        at = rng.choice([n for n, each in enumerate(tokens) if is_wanted(each[-1])] or [0])
         known = self.followers.get(tuple(tokens[max(at - 3, 0) : at]), self.words)
         choices = [known, NUMBERS if tokens[at][-1].isdigit() else self.words, vocabulary.BLOCKS]
-        tokens[at] = chance.choice(chance.choices(choices, [4, 6, 1])[0])
+        tokens[at] = rng.choice(rng.choices(choices, [4, 6, 1])[0])
         return "".join(tokens)
 
-    def splice(self, text, chance):
-        """A piece of a seed, from one mark to the next like it, goes in before the same mark."""
-        mark = chance.choice("\n ,,")
-        pieces = text.split(mark)
-        piece = chance.choice(chance.choice(self.seeds).split(mark))
-        pieces.insert(chance.randint(0, len(pieces)), piece)
-        return mark.join(pieces)
+    def splice(self, text, rng):
+        """Split the text and a seed at one separator, and insert a field of the seed."""
+        separator = rng.choice("\n ,,")
+        pieces = text.split(separator)
+        piece = rng.choice(rng.choice(self.seeds).split(separator))
+        pieces.insert(rng.randint(0, len(pieces)), piece)
+        return separator.join(pieces)
 
-    def graft(self, text, chance):
-        """An element gains a child of a kind that it can have, in place of any that it had."""
+    def graft(self, text, rng):
+        """Give an element a child of a valid type, usually replacing those that it had."""
         with suppress(OresundError, IndexError):
-            root, (parent, tag) = parse_xml(text), chance.choice(list(self.elements))
-            node = chance.choice([each for each in root.iter() if each.tag == parent])
-            node[:] = [each for each in node if each.tag != tag or chance.random() < 0.2]
-            node.append(deepcopy(chance.choice(self.elements[parent, tag])))
+            root, (parent, tag) = parse_xml(text), rng.choice(list(self.elements))
+            node = rng.choice([each for each in root.iter() if each.tag == parent])
+            node[:] = [each for each in node if each.tag != tag or rng.random() < 0.2]
+            node.append(deepcopy(rng.choice(self.elements[parent, tag])))
             return etree.tostring(root, encoding="unicode")
-        return self.reword(text, chance)
+        return self.swap(text, rng)
 
 
 def instrument():
-    """All but the kernels, whose bytecode Numba reads."""
+    """Instrument our functions for coverage, except kernels, whose bytecode Numba reads."""
     packages = ("oresund.mission.", "oresund.sim.", "oresund.malmo.")
     for package in map(import_module, (name[:-1] for name in packages)):
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-            if ".running" not in module.name or "decorators" in module.name:
+            if ".launcher" not in module.name:
                 import_module(module.name)
     kernels = {each.__wrapped__ for each in gc.get_objects() if type(each) is Kernel}
     for each in [each for each in gc.get_objects() if type(each) is FunctionType]:
@@ -340,8 +340,8 @@ def main(name, folder, *options):
     random.seed(0)
     texts, real = sorted(set(literals())), os.environ.get("ORESUND_REFERENCE_DIR")
     paths = [*TESTS.rglob("*.xml"), *(soak.playable(Path(real)) if real else ())]
-    wholes = [re.sub(r"<\?.*?>|\s\s+", " ", path.read_text(errors="replace")) for path in paths]
-    found = {each.__name__: (each, seeds) for each, seeds in seeds_by_target(texts, wholes).items()}
+    docs = [re.sub(r"<\?.*?>|\s\s+", " ", path.read_text(errors="replace")) for path in paths]
+    found = {each.__name__: (each, seeds) for each, seeds in seeds_by_target(texts, docs).items()}
     (target, seeds), corpus, places = found[name], Path(folder, name), set()
     corpus.mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(each.encode(errors="replace") for each in seeds):

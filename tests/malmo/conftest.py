@@ -14,7 +14,7 @@ from oresund.malmo.messages import Address
 
 @pytest.fixture(autouse=True)
 def simulated(monkeypatch):
-    """Fresh clients, by a clock that `wait_ticks` moves."""
+    """Fresh clients, on a virtual clock that `wait_ticks` advances."""
     say_once.cache_clear()
     monkeypatch.setattr(
         backend, "current", backend.Backend(VirtualClock(1_600_000_000 * SECOND), 0)
@@ -23,7 +23,7 @@ def simulated(monkeypatch):
 
 @pytest.fixture
 def over_the_wire(monkeypatch):
-    """A pool's addresses are really called."""
+    """Connect to a pool's addresses over TCP."""
     from oresund.malmo.wire.client import RemoteBackend
 
     monkeypatch.setattr(backend, "current", RemoteBackend(Clock()))
@@ -31,10 +31,10 @@ def over_the_wire(monkeypatch):
 
 @pytest.fixture
 def serve(over_the_wire):
-    """Serves so many ports, on threads of this process. Gives the `ports`, and their `notes`."""
+    """Serves ports on threads of this process. Returns the `ports`, and the `notes` printed."""
     from oresund.malmo.wire.instance import Instance, Options
+    from oresund.malmo.wire.jobs import JobTracker
     from oresund.malmo.wire.server import Server, listen, warm_up
-    from oresund.malmo.wire.work import Work
 
     def start(clients=1, ports=None, **options):
         sockets = [
@@ -42,8 +42,8 @@ def serve(over_the_wire):
         ]
         addresses, notes = [Address(*each.getsockname()) for each in sockets], []
         for listening, address in zip(sockets, addresses, strict=True):
-            work = Work(c_int64())
-            instance = Instance(address, addresses, Options(0, **options), work, notes.append)
+            jobs = JobTracker(c_int64())
+            instance = Instance(address, addresses, Options(0, **options), jobs, notes.append)
             server = Server(listening, instance)
             thread = threading.Thread(target=server.serve)
             thread.start()

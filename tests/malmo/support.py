@@ -1,4 +1,4 @@
-"""Missions, and ways to play them, that the tests of this door share."""
+"""Missions, and helpers to play them, shared by the tests of the Malmo interface."""
 
 import json
 import subprocess
@@ -56,7 +56,7 @@ def started(spec, record=None, *, ports=(10000,), role=0, experiment="test", hos
 
 
 def wait_ticks(ticks):
-    """By the virtual clock of the `simulated` fixture."""
+    """Advance the virtual clock of the `simulated` fixture."""
     clock = backend.current.clock
     clock.idle_until(clock.now() + ticks * 50_000_000)
 

@@ -28,7 +28,7 @@ def colours_in(frame):
     return {bytes(pixel).hex() for pixel in array_of(frame).reshape(-1, 3)}
 
 
-def test_a_frame_is_drawn_only_when_read_and_shows_its_own_moment(monkeypatch):
+def test_a_frame_is_drawn_only_when_read_and_shows_its_own_tick(monkeypatch):
     (at_once,) = frames_of(VIDEO)
     expected, draws = at_once.pixels, []
     real = FrameRenderer.draw

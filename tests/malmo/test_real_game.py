@@ -18,17 +18,17 @@ def patient_feed(**realism):
     class Feed:
         def __init__(self, game, mission, patience):
             mission = parse_mission(mission.replace("<Mission", f"<Mission {NAMESPACES}", 1))
-            self.match, self.is_fresh = GameInstance(0, tell=print, **realism).start(mission), True
+            self.run, self.is_fresh = GameInstance(0, tell=print, **realism).start(mission), True
 
         def send(self, commands):
             for command in commands:
-                self.match.send(0, command)
+                self.run.send(0, command)
 
         def receive(self):
             if not self.is_fresh:
-                self.match.advance()
+                self.run.advance()
             self.is_fresh = False
-            return None if self.match.over else json.loads(self.match.observation(0))
+            return None if self.run.over else json.loads(self.run.observation(0))
 
         wait_to_begin = close = lambda self: None
 
@@ -85,7 +85,7 @@ def test_arrows_are_known_to_be_in_flight_and_for_how_long(monkeypatch):
     monkeypatch.setattr(simulation, "Feed", patient_feed())
     envs = mirrored("arrows:random", ticks_per_step=1)
     envs.reset(seed=0)
-    worlds, pairs = (envs.simulation.episodes, envs.simulation._feed.match.episodes), []
+    worlds, pairs = (envs.simulation.episodes, envs.simulation._feed.run.episodes), []
     for _ in range(100):
         envs.step([1])
         pairs.append([ages(each) for each in worlds])

@@ -15,7 +15,7 @@ from oresund import OresundError
 from oresund.malmo.enums import FrameType
 from oresund.malmo.records.reader import read_record
 from oresund.malmo.records.writer import Recorder
-from oresund.malmo.timestamped import Drawn, FrameFormat, Pose, TimestampedVideoFrame
+from oresund.malmo.timestamped import FrameFormat, Pose, RenderedPicture, TimestampedVideoFrame
 from oresund.mp4 import Mp4Writer
 
 SIZE = "<Width>32</Width><Height>24</Height>"
@@ -59,8 +59,8 @@ def test_an_mp4_of_each_kind_of_frame(record):
     record.recordMP4(10, 400_000)
     _, files = played(mission(STEPPER + VIDEO + OTHERS, ticks=10), record)
     for name in ("video", "depth_video", "luminance_video", "colourmap_video"):
-        with av.open(BytesIO(files[f"{name}.mp4"])) as film:
-            assert [(each.width, each.height) for each in film.decode()] == [(32, 24)] * 5
+        with av.open(BytesIO(files[f"{name}.mp4"])) as video:
+            assert [(each.width, each.height) for each in video.decode()] == [(32, 24)] * 5
     listed = files["frame_info.txt"].decode().splitlines()
     assert listed[:2] == ["width=32", "height=24"]
     assert listed[3] == "20200913T122640.100000 frame_000002 xyzyp: 0.5 4 1.5 0 0"
@@ -114,7 +114,7 @@ def test_an_entry_may_go_on_for_any_number_of_lines(tmp_path):
 
 
 @pytest.mark.parametrize("closer", ["another thread", "the garbage collector"])
-def test_a_film_is_not_closed_while_a_frame_is_encoded(record, monkeypatch, closer):
+def test_a_video_is_not_closed_while_a_frame_is_encoded(record, monkeypatch, closer):
     record.recordMP4(20, 400_000)
     recorder, real_add = Recorder(record), Mp4Writer.add
     closing = threading.Thread(target=recorder.close)
@@ -126,12 +126,13 @@ def test_a_film_is_not_closed_while_a_frame_is_encoded(record, monkeypatch, clos
         real_add(writer, pixels)
 
     monkeypatch.setattr(Mp4Writer, "add", add)
-    picture = Drawn(Pose(0, 0, 0, 0, 0), bytearray(32 * 24 * 3))
-    recorder.see(TimestampedVideoFrame(0, FrameFormat.of(FrameType.VIDEO, 32, 24, False), picture))
+    picture = RenderedPicture(Pose(0, 0, 0, 0, 0), bytearray(32 * 24 * 3))
+    frame_format = FrameFormat.of(FrameType.VIDEO, 32, 24, False)
+    recorder.on_frame(TimestampedVideoFrame(0, frame_format, picture))
     if closing.is_alive():
         closing.join()
-    with av.open(BytesIO(files_in(record.destination.read_bytes())["video.mp4"])) as film:
-        assert len(list(film.decode())) == 1
+    with av.open(BytesIO(files_in(record.destination.read_bytes())["video.mp4"])) as video:
+        assert len(list(video.decode())) == 1
 
 
 def test_no_link_leads_a_record_out_of_the_temporary_folder(record, tmp_path, tmp_path_factory):

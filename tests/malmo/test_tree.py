@@ -49,7 +49,7 @@ def test_what_is_read_can_be_sent():
 def test_elements_go_back_on_their_lines():
     root = tree.read('<?xml?>\n<a>\n<b c="1\n2"/>\n\n<d/></a>').need("a")
     root.add("new")
-    lines = {each.tag: each.sourceline for each in etree.XML(tree.write_on_its_lines(root)).iter()}
+    lines = {each.tag: each.sourceline for each in etree.XML(tree.write_keeping_lines(root)).iter()}
     assert lines == {"a": 2, "b": 4, "d": 6, "new": 6}
 
 

@@ -1,5 +1,5 @@
-"""The door for Malmo's own programs.
+"""The interface for Project Malmo's own programs.
 
-`api` is `MalmoPython`. Its `AgentHost` talks, through the three interfaces in `links`, to a
-`simulated` game in this process or to a real one over the `wire`. `running` is `oresund run`.
+`api` is `MalmoPython`. Its `AgentHost` talks, through `interfaces`, to a `simulated` game in this
+process or to a real one over the `wire`. `launcher` is `oresund run`.
 """

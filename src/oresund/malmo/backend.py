@@ -1,4 +1,4 @@
-"""Where this process's missions are played, and by which clock. `oresund run` replaces it."""
+"""The clients and the clock that this process's missions use. `oresund run` replaces `current`."""
 
 import builtins
 import threading
@@ -22,44 +22,46 @@ class Backend:
     def __init__(self, clock: Clock, seed: int | None = None) -> None:
         self.clock, self.seed = clock, seed
         self.missions_started = 0  # by any role
-        self._hall: SimulatedClients | None = None
-        self._making = threading.RLock()
+        self._simulated: SimulatedClients | None = None
+        self._lock = threading.RLock()
 
     @property
-    def hall(self) -> "SimulatedClients":
-        """Made on first use, since the engine takes a second to load."""
-        with self._making:
-            if not self._hall:
-                self._hall = _hall_class()(self.clock, self.seed, tell=say_once, tally=self.tally)
-            return self._hall
+    def simulated(self) -> "SimulatedClients":
+        """The simulated clients, created on first use since the engine takes a second to load."""
+        with self._lock:
+            if not self._simulated:
+                self._simulated = _import_pool()(
+                    self.clock, self.seed, tell=say_once, tally=self.tally
+                )
+            return self._simulated
 
     def clients(self, pool: Sequence[Address]) -> list[Client]:
-        """What a program's pool stands for."""
-        return [self.hall.client_at(address) for address in pool]
+        """The client for each address in a program's pool."""
+        return [self.simulated.client_at(address) for address in pool]
 
     def client_at(self, address: Address) -> Client | None:
-        """The one client that a program names."""
-        return self.hall.client_at(address)
+        """The client at one address, if there is one."""
+        return self.simulated.client_at(address)
 
     @contextmanager
-    def admitting(self, role: int) -> Iterator[None]:
-        """Surrounds each attempt to start a mission."""
+    def starting_mission(self, role: int) -> Iterator[None]:
+        """Wrap an attempt to start a mission, and count it if it succeeds."""
         yield
         self.missions_started += 1
 
     def tally(self, ticks: int) -> None:
-        """Hear how long a mission lasted."""
+        """Called with each finished mission's length."""
 
 
-def _hall_class() -> type["SimulatedClients"]:
-    """Programs replace `print` to make it flush, and Numba cannot load if it has no name."""
-    theirs: Any = builtins.print
+def _import_pool() -> type["SimulatedClients"]:
+    """Programs replace `print` to make it flush, and Numba cannot load if `print` has no name."""
+    current_print: Any = builtins.print
 
     def named(*arguments: Any, **options: Any) -> None:
-        theirs(*arguments, **options)
+        current_print(*arguments, **options)
 
     named.__module__, named.__name__ = "builtins", "print"
-    builtins.print = theirs if isinstance(theirs, BuiltinFunctionType) else named
+    builtins.print = current_print if isinstance(current_print, BuiltinFunctionType) else named
     try:
         from numba.core.registry import cpu_target
 
@@ -68,7 +70,7 @@ def _hall_class() -> type["SimulatedClients"]:
         cpu_target.target_context.refresh()  # or Numba would load the rest of itself later
         return SimulatedClients
     finally:
-        builtins.print = theirs
+        builtins.print = current_print
 
 
 current = Backend(Clock())

@@ -1,4 +1,4 @@
-"""What paces a game. Times are nanoseconds since 1970."""
+"""The clock that paces a game. Times are nanoseconds since 1970."""
 
 import time
 from datetime import datetime, timedelta
@@ -8,32 +8,32 @@ _EPOCH = datetime(1970, 1, 1)
 
 
 class Clock:
-    """Real time, which an adjustment of the system's clock does not disturb."""
+    """Real time, unaffected by adjustments to the system clock."""
 
     def __init__(self) -> None:
         self._offset = time.time_ns() - time.monotonic_ns()
 
     def now(self) -> int:
-        """The time."""
+        """The current time."""
         return self._offset + time.monotonic_ns()
 
     def idle_until(self, moment: int) -> None:
-        """Hear that a polling loop has nothing to gain before then. Real time needs no help."""
+        """Hint that a polling loop is idle until `moment`. The real clock ignores it."""
 
-    def note_player(self) -> None:
-        """Hear that this thread is playing a mission."""
+    def mark_playing(self) -> None:
+        """Hint that this thread is playing a mission. The real clock ignores it."""
 
 
 def as_datetime(moment: int) -> datetime:
-    """In UTC with no time zone, as Malmo's timestamps are."""
+    """Convert to a naive datetime in UTC, like Malmo's timestamps."""
     return _EPOCH + timedelta(microseconds=moment // MICROSECOND)
 
 
 def from_datetime(stamp: datetime) -> int:
-    """The reverse."""
+    """The inverse of `as_datetime`."""
     return (stamp.replace(tzinfo=None) - _EPOCH) // timedelta(microseconds=1) * MICROSECOND
 
 
 def as_text(moment: int) -> str:
-    """As Malmo prints a timestamp."""
+    """Format a time as Malmo prints a timestamp."""
     return f"{as_datetime(moment):%Y-%b-%d %H:%M:%S.%f}"

@@ -16,7 +16,7 @@ class _BoostType(EnumType):
 
 
 class _Enumeration(IntEnum, metaclass=_BoostType):
-    """As Boost.Python's: it prints as its name, and its class has `names` and `values`."""
+    """Like a Boost.Python enum: it prints as its name, and its class has `names` and `values`."""
 
     def __str__(self) -> str:
         return self.name

@@ -1,4 +1,4 @@
-"""Why a mission did not start, and notes for the person who is running the program."""
+"""The exception for a mission that did not start, and messages to the user."""
 
 import sys
 from functools import lru_cache
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from oresund.malmo.enums import MissionErrorCode
 from oresund.terminal import escaped
 
-NOTES_REMEMBERED = 1024
+MESSAGES_REMEMBERED = 1024
 
 
 class MissionExceptionDetails(NamedTuple):
@@ -23,16 +23,16 @@ class MissionException(RuntimeError):
     ) -> None:
         super().__init__(message)
         self.message = message  # Python 2 had this, and Malmo's samples still read it
-        self.is_told = False  # whether the reason has been printed
+        self.is_reported = False  # whether the reason has been printed
         self.details = MissionExceptionDetails(message, code)
 
 
 def say(message: str) -> None:
-    """Print on standard error, marked as ours among the program's own output."""
+    """Print to standard error, with a prefix that sets it apart from the program's output."""
     print(escaped(f"oresund: {message}"), file=sys.stderr, flush=True)
 
 
-@lru_cache(NOTES_REMEMBERED)
+@lru_cache(MESSAGES_REMEMBERED)
 def say_once(message: str) -> None:
-    """For what would otherwise be repeated with every mission."""
+    """Like `say`, for a message that would otherwise repeat with every mission."""
     say(message)

@@ -14,55 +14,55 @@ from oresund.malmo.timestamped import (
 
 
 class Listener:
-    """Receives what a game sends one agent during one mission. This one ignores it all."""
+    """Receives what a game sends one agent during one mission. The base class ignores it all."""
 
     @property
     def wants_every_observation(self) -> bool:
-        """If not, a game may send only the latest, with a count of those that it stands for."""
+        """If False, a game may send only the latest, with a count of how many there were."""
         return False
 
     @property
     def wants_every_frame(self) -> bool:
-        """Likewise."""
+        """Like `wants_every_observation`, for video frames."""
         return False
 
-    def begin(self, init: MissionInit, message: TimestampedString) -> None:
-        """From now on commands are heard."""
+    def on_begin(self, init: MissionInit, message: TimestampedString) -> None:
+        """The mission has begun, and commands are now accepted."""
 
-    def observe(self, observation: TimestampedString, count: int = 1) -> None:
-        """Malmo's JSON."""
+    def on_observation(self, observation: TimestampedString, count: int = 1) -> None:
+        """An observation has arrived, as Malmo's JSON."""
 
-    def see(self, frame: TimestampedVideoFrame, count: int = 1) -> None:
-        """A frame of any kind."""
+    def on_frame(self, frame: TimestampedVideoFrame, count: int = 1) -> None:
+        """A frame of any `FrameType` has arrived."""
 
-    def reward(self, reward: TimestampedReward) -> None:
-        """One tick's. The last comes with the end."""
+    def on_reward(self, reward: TimestampedReward) -> None:
+        """One tick's reward has arrived. The last tick's comes with `on_end` instead."""
 
-    def complain(self, error: TimestampedString) -> None:
-        """Something has gone wrong that does not end the mission."""
+    def on_error(self, error: TimestampedString) -> None:
+        """An error has occurred that does not end the mission."""
 
-    def end(self, ended: MissionEnded, message: TimestampedString) -> None:
-        """Nothing follows this."""
+    def on_end(self, ended: MissionEnded, message: TimestampedString) -> None:
+        """The mission has ended. This is the last call."""
 
 
 class Link(Protocol):
-    """An agent's hold on a mission that a game has accepted."""
+    """An agent's connection to a mission that a game has accepted."""
 
     def refresh(self) -> None:
         """Bring the listener up to date."""
 
     def send(self, command: str) -> bool:
-        """Pass on one line. False if the mission is not running."""
+        """Send a command line. Returns False if the mission is not running."""
 
     def next_tick(self) -> int | None:
-        """When there will next be news, if that is known."""
+        """The time of the next tick, if it is known."""
 
     def close(self) -> None:
-        """Walk away."""
+        """Leave the mission."""
 
 
-class Place(Link, Protocol):
-    """A `Link` to a simulated world, with what a server needs besides."""
+class SimulatedLink(Link, Protocol):
+    """A `Link` to a simulated world, with the extra members that a server needs."""
 
     @property
     def server(self) -> Address:
@@ -79,37 +79,37 @@ class Place(Link, Protocol):
 
     @property
     def lock(self) -> AbstractContextManager[Any]:
-        """While it is held, the listener hears nothing from other threads."""
+        """While this lock is held, no other thread calls the listener."""
 
-    def is_taken(self) -> bool:
-        """Whether the mission is yet to end."""
+    def is_active(self) -> bool:
+        """Whether the mission has not ended yet."""
 
     def drive(self) -> None:
-        """Hear that a thread means to wake for every tick."""
+        """Declare that a thread will wake for every tick."""
 
     def close(self, description: str = ...) -> None:
-        """Walk away, with this as the reason for quitting."""
+        """Leave the mission, with `description` as the reason for quitting."""
 
 
 class Client(Protocol):
-    """One instance of Minecraft: Malmo's word. It plays one role in one mission at a time."""
+    """Malmo's term for an instance of Minecraft. It plays one role in one mission at a time."""
 
     @property
     def address(self) -> Address: ...
 
     def reserve(self, experiment: str) -> bool:
-        """Have it turn other experiments away for a while. False if it is not to be had."""
+        """Reserve the client for this experiment for a while. False if it is unavailable."""
 
     def cancel(self) -> None:
         """Undo `reserve`."""
 
     def find_server(self, experiment: str) -> Address | None:
-        """The world that it has opened for this experiment. Raises if that is not ready yet."""
+        """The address of its world for this experiment. Raises if that is not ready yet."""
 
     def start(
         self, init: MissionInit, formats: Sequence[FrameFormat], listener: Listener
     ) -> Link | None:
-        """None if it is not to be had. Raises if it will not play this mission."""
+        """Start a mission. None if the client is unavailable; raises if it refuses."""
 
     def kill(self) -> bool:
-        """Have it shut down, so that a fresh one takes its place."""
+        """Shut the client down, so that a fresh one replaces it."""

@@ -1,4 +1,4 @@
-"""Finding an agent a client in a pool, in the steps that Malmo takes."""
+"""Assigns an agent to a client in a pool, following Malmo's steps."""
 
 from collections.abc import Sequence
 from itertools import islice
@@ -10,7 +10,7 @@ from oresund.malmo.interfaces import Client, Link, Listener
 from oresund.malmo.messages import Address, MissionInit
 from oresund.malmo.timestamped import FrameFormat
 
-RESERVATION = 20 * SECOND  # for which a client is kept for an experiment
+RESERVATION_PERIOD = 20 * SECOND  # how long a client stays reserved for an experiment
 
 
 def join(
@@ -62,7 +62,7 @@ def _find_server(pool: Sequence[Client], experiment: str) -> Address:
 
 
 def warming_up() -> MissionException:
-    """What `Client.find_server` raises while role 0's world is being built."""
+    """The error that `Client.find_server` raises while role 0's world is being built."""
     return MissionException(
         "the world of role 0 is not ready yet: try again shortly.",
         MissionErrorCode.MISSION_SERVER_WARMING_UP,
@@ -70,7 +70,7 @@ def warming_up() -> MissionException:
 
 
 def busy(address: Address) -> MissionException:
-    """What `Client.kill` raises during a mission."""
+    """The error that `Client.kill` raises during a mission."""
     return MissionException(
         f"the client at {address} is busy: wait for its mission to end.",
         MissionErrorCode.MISSION_CAN_NOT_KILL_BUSY_CLIENT,

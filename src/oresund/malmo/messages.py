@@ -1,4 +1,4 @@
-"""What an agent and a game tell each other about a mission, and its form as text."""
+"""The control messages and rewards that an agent and a game exchange, and their text forms."""
 
 import math
 from dataclasses import dataclass, field
@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 from oresund.malmo import tree
 from oresund.malmo.tree import DECLARATION, MalformedError, Node, escaped
 
-VERSION = "0.37.0"  # of Malmo: the last
+VERSION = "0.37.0"  # Malmo's last release
 NAMESPACE = "http://ProjectMalmo.microsoft.com"
 NAMESPACES = f'xmlns="{NAMESPACE}" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"'
 LOOPBACK, DEFAULT_PORT = "127.0.0.1", 10_000
@@ -22,7 +22,7 @@ Rewards = dict[int, float]  # by dimension
 
 
 class Address(NamedTuple):
-    """Where a game takes missions."""
+    """The host and port on which a game accepts missions."""
 
     host: str = LOOPBACK
     port: int = DEFAULT_PORT
@@ -46,7 +46,7 @@ class MissionInit:
     version: str = VERSION
 
     def to_xml(self) -> str:
-        """On one line, as the protocol needs."""
+        """Serialise on one line, as the protocol requires."""
         connection = {
             "ClientIPAddress": escaped(self.client.host),
             "ClientMissionControlPort": self.client.port,
@@ -78,7 +78,7 @@ class MissionInit:
         return cls(
             mission=mission_text(root.need("Mission")),
             experiment=root.need("ExperimentUID").text,
-            role=_whole(root.need("ClientRole").text),
+            role=_integer(root.need("ClientRole").text),
             server=Address(_attribute(server, "address").strip(), _port(_attribute(server, "port")))
             if server
             else None,
@@ -102,7 +102,7 @@ class VideoData(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class MissionEnded:
-    """A game's last word to an agent."""
+    """The last message that a game sends an agent."""
 
     status: str = "ENDED"
     description: str = ""
@@ -111,11 +111,11 @@ class MissionEnded:
 
     @property
     def is_normal(self) -> bool:
-        """Whether the mission was played to an end, rather than broken off."""
+        """Whether the mission was played to its end, rather than aborted."""
         return self.status in ("ENDED", "PLAYER_DIED")
 
     def to_xml(self) -> str:
-        """As Malmo's schema has it."""
+        """Serialise according to Malmo's schema."""
         values = "".join(
             f'<Value dimension="{dimension}" value="{_decimal(value)}"/>'
             for dimension, value in sorted(self.rewards.items())
@@ -142,7 +142,7 @@ class MissionEnded:
 
 
 def read_control(xml: str) -> MissionInit | MissionEnded | None:
-    """A message of the control channel. A ping is None."""
+    """Parse a message from the control channel. Returns None for a ping."""
     document = tree.read(xml)
     if root := document.find("MissionInit"):
         return MissionInit.from_node(root)
@@ -154,27 +154,27 @@ def read_control(xml: str) -> MissionInit | MissionEnded | None:
 
 
 def mission_text(mission: Node) -> str:
-    """A `<Mission>` as a `MissionInit` holds it: bare of attributes, and on its author's lines."""
+    """Serialise a `<Mission>` for a `MissionInit`: no attributes, and the source's line numbers."""
     bare = Node(mission.tag, {}, mission.text, mission.children, mission.line)
-    return tree.write_on_its_lines(bare)
+    return tree.write_keeping_lines(bare)
 
 
 def write_rewards(rewards: Rewards) -> str:
-    """Such as `0:-1,2:0.5`."""
+    """Format rewards as `dimension:value` pairs, such as `0:-1,2:0.5`."""
     return ",".join(f"{key}:{_decimal(value)}" for key, value in sorted(rewards.items()))
 
 
 def read_rewards(text: str) -> Rewards:
     """The reverse of `write_rewards`."""
     pairs = (each.partition(":") for each in text.split(","))
-    return {_whole(dimension): _finite(value) for dimension, _, value in pairs}
+    return {_integer(dimension): _finite(value) for dimension, _, value in pairs}
 
 
 def rewards_in(parent: Node) -> Rewards:
-    """Those of its `<Reward>`, which Malmo's client renames as it records it."""
+    """The values of the `<Reward>` child, which Malmo's client renames `<Rewards>` in records."""
     reward = parent.find("Reward") or parent.find("Rewards") or Node()
     return {
-        _whole(_attribute(value, "dimension")): _finite(_attribute(value, "value"))
+        _integer(_attribute(value, "dimension")): _finite(_attribute(value, "value"))
         for value in reward.each("Value")
     }
 
@@ -184,7 +184,7 @@ def _element(tag: str, content: object) -> str:
 
 
 def _decimal(value: float) -> str:
-    """The schema allows no exponent."""
+    """Format a number without an exponent, which the schema forbids."""
     shortest = repr(float(value))
     return f"{value:.20f}" if "e" in shortest else shortest.removesuffix(".0")
 
@@ -204,13 +204,13 @@ def _finite(text: str) -> float:
     raise MalformedError(f"{text[:40]!r} is not a number.")
 
 
-def _whole(text: str) -> int:
+def _integer(text: str) -> int:
     if not (value := _finite(text)).is_integer():
         raise MalformedError(f"{text[:40]!r} is not a whole number.")
     return int(value)
 
 
 def _port(text: str) -> int:
-    if not 0 <= (port := _whole(text)) <= LAST_PORT:
+    if not 0 <= (port := _integer(text)) <= LAST_PORT:
         raise MalformedError(f"{text[:40]!r} is not a port.")
     return port

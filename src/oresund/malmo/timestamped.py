@@ -1,14 +1,14 @@
-"""What a program finds in a `WorldState`."""
+"""The timestamped strings, rewards and video frames in a `WorldState`."""
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from oresund.malmo.clock import as_datetime, as_text
 from oresund.malmo.enums import FrameType
 from oresund.malmo.messages import Rewards
 
-FRAME_NAMES = ("video", "depth", "luminance", "colourmap")  # by `FrameType`, as is the next
+FRAME_NAMES = ("video", "depth", "luminance", "colourmap")  # both are by `FrameType`
 BYTES_PER_PIXEL = (3, 4, 1, 3)
 
 
@@ -56,7 +56,7 @@ class TimestampedReward(_Timestamped):
 
 
 class Pose(NamedTuple):
-    """Where the agent's feet were, and which way it looked."""
+    """The position of the agent's feet, and its view direction."""
 
     x: float
     y: float
@@ -66,12 +66,12 @@ class Pose(NamedTuple):
 
 
 class FrameFormat(NamedTuple):
-    """What one of a mission's producers sends."""
+    """The type and size of the frames that a producer sends."""
 
     kind: FrameType
     width: int
     height: int
-    channels: int  # bytes to a pixel
+    channels: int  # bytes per pixel
 
     @classmethod
     def of(cls, kind: FrameType, width: int, height: int, with_depth: bool) -> "FrameFormat":
@@ -79,19 +79,27 @@ class FrameFormat(NamedTuple):
         return cls(kind, width, height, BYTES_PER_PIXEL[kind] + with_depth)
 
 
+class Producer(NamedTuple):
+    """One of an agent's frame producers."""
+
+    format: FrameFormat
+    element: Any  # its handler in the mission
+    viewpoint: int  # the `VideoProducer`'s, which sets the camera of every producer
+
+
 class Picture(Protocol):
-    """The contents of a frame, which may be worked out only when they are asked for."""
+    """A frame's pose and pixels, which may be computed lazily."""
 
     @property
     def pose(self) -> Pose: ...
 
     @property
     def pixels(self) -> bytearray:
-        """Row by row from the top."""
+        """The pixels, row by row from the top."""
 
 
-class Drawn(NamedTuple):
-    """A `Picture` that is ready."""
+class RenderedPicture(NamedTuple):
+    """A `Picture` that is already rendered."""
 
     pose: Pose
     pixels: bytearray
@@ -99,7 +107,7 @@ class Drawn(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class TimestampedVideoFrame(_Timestamped):
-    """A frame. In the simulator it costs next to nothing until `pixels` is read."""
+    """A video frame. The simulator renders it only when `pixels` is read."""
 
     format: FrameFormat
     picture: Picture
@@ -116,7 +124,7 @@ class TimestampedVideoFrame(_Timestamped):
     pitch = property(lambda self: self.picture.pose.pitch)
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        drawn = Drawn(self.picture.pose, self.picture.pixels)
+        drawn = RenderedPicture(self.picture.pose, self.picture.pixels)
         return TimestampedVideoFrame, (self.time, self.format, drawn)
 
     def __str__(self) -> str:

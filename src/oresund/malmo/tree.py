@@ -12,8 +12,8 @@ from dataclasses import dataclass, field
 from oresund.mission.document import MOST_BYTES, MOST_MEGABYTES
 
 DECLARATION = '<?xml version="1.0" encoding="utf-8"?>'
-COMMENT = "<comment>"  # the tag of a node that stands for one
-DEEPEST = 64  # levels of elements; Malmo's schema has fewer than ten
+COMMENT = "<comment>"  # the tag of a comment node
+MOST_DEPTH = 64  # levels of nesting; Malmo's schema has fewer than ten
 
 _VALUE = r"""\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')"""
 _ATTRIBUTE = re.compile(rf"([^\s/<>=?!]++){_VALUE}")
@@ -42,9 +42,9 @@ class Node:
 
     tag: str = ""
     attributes: dict[str, str] = field(default_factory=dict)
-    text: str = ""  # all of it, wherever it stood among the children
+    text: str = ""  # joined, wherever it stood among the children
     children: list["Node"] = field(default_factory=list)
-    line: int = 0  # on which its start tag ended, if it was read
+    line: int = 0  # the source line where its start tag ended, if it was parsed
 
     def each(self, tag: str) -> list["Node"]:
         """The children with this tag."""
@@ -59,7 +59,7 @@ class Node:
         return None
 
     def need(self, path: str) -> "Node":
-        """Like `find`, for what must be there."""
+        """Like `find`, but raise if the element is missing."""
         if found := self.find(path):
             return found
         raise MalformedError(f"the XML has no <{path}>.")
@@ -72,7 +72,7 @@ class Node:
         return node
 
     def add(self, tag: str, text: str = "", /, **attributes: str) -> "Node":
-        """A new last child."""
+        """Append a new child and return it."""
         self.children.append(Node(tag, attributes, text))
         return self.children[-1]
 
@@ -82,7 +82,7 @@ class Node:
 
 
 def read(xml: str) -> Node:
-    """The document, whose children are its top-level elements and comments."""
+    """Parse XML into a document node, whose children are the top-level elements and comments."""
     if len(xml) > MOST_BYTES:
         raise MalformedError(f"the XML is over the limit of {MOST_MEGABYTES} MB.")
     opened, texts = [Node()], [list[str]()]  # adding to a string would take quadratic time
@@ -94,8 +94,8 @@ def read(xml: str) -> Node:
             if not token["start"]:
                 opened.append(node)
                 texts.append([])
-            if len(opened) > DEEPEST:
-                raise _malformed(line, f"elements are nested more than {DEEPEST} deep")
+            if len(opened) > MOST_DEPTH:
+                raise _malformed(line, f"elements are nested more than {MOST_DEPTH} deep")
         elif kind == "comment":
             parent.add(COMMENT, token[kind])
         elif len(opened) == 1:
@@ -139,25 +139,25 @@ def _character(reference: re.Match[str]) -> str:
 
 
 def escaped(text: str) -> str:
-    """Boost also guards text that is all spaces, which a reader might trim away."""
+    """Escape as Boost does, which also protects all-space text from being trimmed by a reader."""
     return "&#32;" + text[1:] if text and not text.strip(" ") else text.translate(_ESCAPES)
 
 
 def write(node: Node) -> str:
-    """An element as Boost writes it: its text first, and no layout."""
-    return "".join(piece for piece, _ in _pieces(node))
+    """Serialise an element as Boost does: its text first, and no indentation."""
+    return "".join(fragment for fragment, _ in _fragments(node))
 
 
-def write_on_its_lines(node: Node) -> str:
-    """The same, but with line breaks only where they put an element back on its own line."""
+def write_keeping_lines(node: Node) -> str:
+    """Like `write`, but with only the line breaks that keep each element on its source line."""
     written, reached = [], 1
-    for piece, line in _pieces(node):
-        written.append("\n" * (line - reached) + piece.replace("\n", ""))
+    for fragment, line in _fragments(node):
+        written.append("\n" * (line - reached) + fragment.replace("\n", ""))
         reached = max(reached, line)
     return "".join(written)
 
 
-def _pieces(node: Node) -> Iterator[tuple[str, int]]:
+def _fragments(node: Node) -> Iterator[tuple[str, int]]:
     if node.tag == COMMENT:
         yield f"<!--{node.text}-->", 0
         return
@@ -167,5 +167,5 @@ def _pieces(node: Node) -> Iterator[tuple[str, int]]:
         return
     yield f"<{node.tag}{attributes}>{escaped(node.text)}", node.line
     for child in node.children:
-        yield from _pieces(child)
+        yield from _fragments(child)
     yield f"</{node.tag}>", 0

@@ -106,7 +106,7 @@ def test_a_repeated_empty_poll_waits_one_tick(poll, counts):
     assert [look().number_of_observations_since_last_state for _ in counts] == counts
 
 
-def test_waiting_on_a_mission_that_has_ended_is_remarked_on_once(capsys):
+def test_waiting_on_a_mission_that_has_ended_warns_once(capsys):
     host = started(mission(STEPPER))
     host.sendCommand("quit")
     for _ in range(100):

@@ -175,7 +175,7 @@ scenario(
     0,
     0,
     """
-    def so_has_a_fork_whatever_threads_it_leaves_behind():
+    def a_fork_has_its_own_clock_whatever_threads_it_leaves_behind():
         held = threading.Event()
         threading.Thread(target=held.wait).start()
         if not (child := os.fork()):

@@ -11,7 +11,7 @@ from contextlib import suppress
 import pytest
 from malmo.support import STEPPER, mission_xml, output_of, run_program
 
-from oresund.malmo.launcher.limits import Ledger
+from oresund.malmo.launcher.limits import SharedCounters
 
 PLAYER = f"""
 import json, random, sys, time
@@ -173,11 +173,11 @@ def test_with_realtime_sleep_has_its_name_and_refuses_text(tmp_path):
     assert output_of(tmp_path, source, "--realtime") == ["sleep", "True"]
 
 
-def test_a_child_that_outlives_the_ledger_follows_no_link_in_its_place(tmp_path):
+def test_a_child_that_outlives_the_counters_follows_no_symlink(tmp_path):
     (tmp_path / "victim").write_text("mine")
     (tmp_path / "processes").symlink_to(tmp_path / "victim")
     with suppress(OSError):
-        Ledger(tmp_path).enrol()
+        SharedCounters(tmp_path).register_process()
     assert (tmp_path / "victim").read_text() == "mine"
 
 

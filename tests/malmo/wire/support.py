@@ -17,7 +17,7 @@ def begun(*arguments, **options):
 
 
 def ask(port, request):
-    """Empty if the server hangs up."""
+    """Send a request and return the reply, or "" if the server closes the connection."""
     with framing.connect("127.0.0.1", port) as connection, connection.makefile("rb") as stream:
         connection.sendall(request)
         try:

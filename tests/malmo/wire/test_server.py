@@ -143,7 +143,7 @@ def test_a_mission_cannot_name_a_world_outside_the_servers_folder(serve, tmp_pat
         framing.framed("<MalmoEnv0.37.0/>", "<Step0>move 1</Step0 >", ""),
     ],
 )
-def test_a_bad_peer_costs_only_its_own_connection(serve, garbage):
+def test_a_bad_peer_loses_only_its_own_connection(serve, garbage):
     (port,) = serve().ports
     assert ask(port, garbage)[:10] in ("", "MALMOERROR")
     host = begun(mission(STEPPER, ticks=LONG), ports=[port])
@@ -162,7 +162,7 @@ def test_an_agent_that_vanishes_frees_its_client(serve):
     eventually(lambda: is_free(*server.ports))
 
 
-def test_so_does_one_that_stops_reading(serve, monkeypatch):
+def test_an_agent_that_stops_reading_frees_its_client(serve, monkeypatch):
     monkeypatch.setattr(framing, "LONGEST_STALL", 0.2)
     corners = '<min x="-20" y="-2" z="-20"/><max x="20" y="2" z="20"/>'
     grid = f'<ObservationFromGrid><Grid name="g">{corners}</Grid></ObservationFromGrid>'
@@ -250,7 +250,7 @@ def test_idle_connections_make_way_for_agents_and_never_displace_one(serve):
     with ExitStack() as stack:
 
         def flood():
-            count = 2 * connections.MOST_NEWCOMERS
+            count = 2 * connections.MOST_UNPROTECTED
             return [stack.enter_context(framing.connect("127.0.0.1", port)) for _ in range(count)]
 
         assert flood()[0].recv(1) == b""
@@ -302,10 +302,10 @@ def test_a_fault_ends_its_mission_for_every_role_and_no_other(serve, monkeypatch
     real = getattr(MissionRun, method)
     eventually(lambda: hosts[0].peekWorldState().observations)
 
-    def fail(match, *arguments):
-        if len(match.mission.agents) == 2:
+    def fail(run, *arguments):
+        if len(run.mission.agents) == 2:
             raise fault
-        return real(match, *arguments)
+        return real(run, *arguments)
 
     monkeypatch.setattr(MissionRun, method, fail)
     hosts[0].sendCommand("move 1")

@@ -17,18 +17,18 @@ from malmo.wire.support import LONG, Env, ask, begun, is_free
 
 import MalmoPython as Malmo
 from oresund.malmo.wire import framing
-from oresund.malmo.wire.work import NO_WORK, Work
+from oresund.malmo.wire.jobs import NO_JOB, JobTracker
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the changes reach games by a fork")
 
-# Stands for any fault of ours. The match never ends, and holds the GIL.
+# Simulates a bug of ours. The regex match never ends, and holds the GIL.
 TRAPS = """
 import ctypes, re
-from oresund.sim.live import Match
+from oresund.sim.live import MissionRun
 traps = {"hang": lambda: print(flush=True) or re.fullmatch("(a+)+b", "a" * 99)}
 traps["crash"] = lambda: ctypes.string_at(0)
-real = Match.send
-Match.send = lambda self, role, text: traps.get(text, lambda: real(self, role, text))()
+real = MissionRun.send
+MissionRun.send = lambda self, role, text: traps.get(text, lambda: real(self, role, text))()
 """
 
 
@@ -95,7 +95,7 @@ def test_a_game_that_hangs_holds_up_neither_the_others_nor_ctrl_c(command):
 
 @pytest.mark.parametrize(("trap", "note"), [("hang", "over 3 seconds"), ("crash", "status -11")])
 def test_a_game_that_hangs_or_crashes_is_replaced(command, trap, note):
-    server = command(f"{TRAPS}supervisor.LONGEST_WORK = 3")
+    server = command(f"{TRAPS}supervisor.LONGEST_JOB = 3")
     *ports, other = server.ports
     bystander, spec = walker_at(other), mission(STEPPER, STEPPER, ticks=LONG)
     first = started(spec, ports=ports)
@@ -158,18 +158,18 @@ def test_processes_can_be_spawned_and_import_nothing_from_the_working_folder(com
     assert ask(ports[2], b"MALMO_KILL_CLIENT\n") == "MALMOOK"
 
 
-def test_the_oldest_work_is_shown_except_while_a_kernel_is_compiled():
+def test_the_oldest_job_is_published_except_while_a_kernel_is_compiled():
     oldest, shown = c_int64(), []
-    work = Work(oldest)
+    jobs = JobTracker(oldest)
 
     @numba.extending.overload(probe := lambda: None)
     def _():
         shown.append(oldest.value)
         return lambda: None
 
-    with work.excusing_compilation(), work.piece():
+    with jobs.ignoring_compilation(), jobs.job():
         first = oldest.value
-        with work.piece():
+        with jobs.job():
             numba.njit(lambda: probe())()
-            assert oldest.value == first != NO_WORK
-    assert {*shown, oldest.value} == {NO_WORK}
+            assert oldest.value == first != NO_JOB
+    assert {*shown, oldest.value} == {NO_JOB}

@@ -1,4 +1,4 @@
-"""`MalmoPython`. Names here are Malmo's, whatever Python's customs."""
+"""The `MalmoPython` module. Names here are Malmo's, even where they break Python's conventions."""
 
 from oresund.malmo.api.agent_host import AgentHost
 from oresund.malmo.api.arguments import ArgumentParser

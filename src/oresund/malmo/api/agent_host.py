@@ -1,4 +1,4 @@
-"""An agent's end of a mission."""
+"""`AgentHost`: an agent's side of a mission."""
 
 import weakref
 from typing import Any
@@ -30,7 +30,7 @@ NOT_RUNNING = "AgentHost::sendCommand : commands connection is not open: no miss
 
 
 class AgentHost(ArgumentParser):
-    """Starts missions, sends their commands and gathers what comes back."""
+    """Starts missions, sends commands, and collects observations, rewards and frames."""
 
     def __init__(self) -> None:
         super().__init__(f"Malmo version: {VERSION} (Oresund)")
@@ -68,8 +68,8 @@ class AgentHost(ArgumentParser):
         self._leave_last_mission()
         init = MissionInit(mission=mission.as_sent(), experiment=experiment, role=role)
         init.commands_port = pool.clients[role].command_port if role < len(pool.clients) else 0
-        self._backend.clock.note_player()
-        with self._backend.admitting(role):
+        self._backend.clock.mark_playing()
+        with self._backend.starting_mission(role):
             clients = self._backend.clients([_address_of(each) for each in pool.clients])
             inbox = Inbox(self._policies, Recorder(record))
             try:
@@ -91,34 +91,34 @@ class AgentHost(ArgumentParser):
             self._leave()
 
     def getWorldState(self) -> WorldState:
-        """What has arrived since the last call."""
+        """Return and clear everything that has arrived since the last call."""
         if self._link:
             self._link.refresh()
         if self._inbox.is_empty:
-            self._pacer.found_nothing(self._link, self._inbox.state)
+            self._pacer.on_empty_poll(self._link, self._inbox.state)
         return self._inbox.take()
 
     def peekWorldState(self) -> WorldState:
-        """The same, leaving it all to be found again."""
+        """Like `getWorldState`, but without clearing anything."""
         if self._link:
             self._link.refresh()
         if not self._inbox.is_unread:
-            self._pacer.found_nothing(self._link, self._inbox.state)
+            self._pacer.on_empty_poll(self._link, self._inbox.state)
         return self._inbox.peek()
 
     def sendCommand(self, command: str | bytes, key: str | bytes = "") -> None:
         """Send a command, with the turn's key if the mission has turns."""
         text, clock = _text(command), self._backend.clock
-        clock.note_player()
+        clock.mark_playing()
         try:
             sent = self._link and self._link.send(f"{_text(key)} {text}" if key else text)
         except OresundError as error:
             say_once(str(error))  # programs often swallow what this call raises
             raise
         if sent:
-            self._inbox.recorder.command(clock.now(), text)
+            self._inbox.recorder.on_command(clock.now(), text)
         else:
-            self._inbox.complain(TimestampedString(clock.now(), NOT_RUNNING))
+            self._inbox.on_error(TimestampedString(clock.now(), NOT_RUNNING))
 
     def killClient(self, client: ClientInfo) -> bool:
         """Have an idle instance replaced by a fresh one."""
@@ -147,7 +147,7 @@ class AgentHost(ArgumentParser):
 
 
 def _leave(link: Link, recorder: Recorder) -> None:
-    """When a host starts another mission, is dropped, or is still playing as the program ends."""
+    """Runs when a host starts another mission, is garbage collected, or is playing at exit."""
     link.close()
     recorder.close()
 

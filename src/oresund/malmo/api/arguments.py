@@ -1,4 +1,4 @@
-"""Malmo's parser of command lines."""
+"""Malmo's command-line parser."""
 
 import getopt
 import textwrap
@@ -19,7 +19,7 @@ class _Option:
     name: str
     letter: str
     description: str
-    default: int | float | str | None  # a flag has none
+    default: int | float | str | None  # None for a flag
 
     @property
     def usage(self) -> str:

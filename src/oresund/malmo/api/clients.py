@@ -1,4 +1,4 @@
-"""The instances of Minecraft that a program offers to play on."""
+"""The Minecraft instances that a program lists for its missions."""
 
 from dataclasses import dataclass, field
 from operator import index
@@ -7,7 +7,7 @@ from oresund.malmo.messages import DEFAULT_PORT
 
 
 class ClientInfo:
-    """Where one instance takes missions."""
+    """The address and ports of one instance."""
 
     def __init__(
         self, ip_address: str = "", control_port: int | None = None, command_port: int = 0

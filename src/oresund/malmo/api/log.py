@@ -26,7 +26,7 @@ def setLogging(filename: str, severity: LoggingSeverityLevel) -> None:
 
 
 def setLoggingComponent(component: LoggingComponent, enabled: bool) -> None:
-    """Include or leave out the lines of one part of the platform."""
+    """Enable or disable logging for one component."""
     _log.components = _log.components | component if enabled else _log.components & ~component
 
 
@@ -35,7 +35,7 @@ def appendToLog(
     message: str,
     component: LoggingComponent = LoggingComponent.LOG_ALL_COMPONENTS,
 ) -> None:
-    """Add a line."""
+    """Log a line, if its severity and component are enabled."""
     if severity > _log.severity or not component & _log.components:
         return
     line = f"{as_text(backend.current.clock.now())} P {LABELS[severity]:<7} {message}"

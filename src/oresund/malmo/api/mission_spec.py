@@ -1,9 +1,4 @@
-"""MERGED: The verbs that Malmo's client lists for each command handler, and a mission's lists of them.
-
-Programs number their actions by these lists, so the order is Malmo's.
-
-A mission's XML, and Malmo's methods for building it. They act on the first agent.
-"""
+"""`MissionSpec`: a mission's XML, and Malmo's methods to edit it, which act on the first agent."""
 
 from operator import index
 
@@ -16,7 +11,8 @@ from oresund.malmo.timestamped import FrameFormat
 from oresund.malmo.tree import Node
 
 _HOTBAR = " ".join(f"hotbar.{key}" for key in range(1, 10))
-BY_HANDLER = {
+# Programs number their actions by these lists, so the order is Malmo's.
+VERBS_BY_HANDLER = {
     "ContinuousMovement": "jump move pitch strafe turn crouch attack use",
     "AbsoluteMovement": "tpx tpy tpz tp setYaw setPitch",
     "DiscreteMovement": (
@@ -35,34 +31,7 @@ BY_HANDLER = {
         + _HOTBAR
     ),
 }
-REMOVABLE = BY_HANDLER.keys() - {"Inventory", "HumanLevel"}  # Malmo overlooks these two
-
-
-def allowed(name: str, handler: Node) -> list[str]:
-    """Those on its allow-lists, or else all; less those on its deny-lists."""
-    allowing = [each for each in handler.each("ModifierList") if _allows(each)]
-    denied = _listed([each for each in handler.each("ModifierList") if not _allows(each)])
-    if not allowing and name not in BY_HANDLER:
-        raise RuntimeError(f"<{handler.tag}> has no verbs of its own.")
-    verbs = _listed(allowing) if allowing else BY_HANDLER[name].split()
-    return [verb for verb in verbs if verb not in denied]
-
-
-def allow(handler: Node, verb: str) -> None:
-    """Put a verb on the handler's allow-list, which shuts out all that are not on it."""
-    modifiers = handler.find("ModifierList") or handler.add("ModifierList", type="allow-list")
-    if not _allows(modifiers):
-        raise RuntimeError(f"cannot allow {verb!r}: <{handler.tag}> has a deny-list.")
-    if verb not in _listed([modifiers]):
-        modifiers.add("command", verb)
-
-
-def _allows(modifiers: Node) -> bool:
-    return modifiers.attributes.get("type") == "allow-list"
-
-
-def _listed(lists: list[Node]) -> list[str]:
-    return [command.text for each in lists for command in each.each("command")]
+REMOVABLE = VERBS_BY_HANDLER.keys() - {"Inventory", "HumanLevel"}  # Malmo overlooks these two
 
 
 SERVER = "ServerSection/ServerHandlers"
@@ -82,12 +51,12 @@ DEFAULT = (
 )
 
 
-def _wholes(**values: int) -> dict[str, str]:
+def _ints(**values: int) -> dict[str, str]:
     return {name: str(index(value)) for name, value in values.items()}
 
 
 def _floats(**values: float) -> dict[str, str]:
-    """Malmo holds these in 32 bits, and writes every digit."""
+    """Format floats as Malmo does: rounded to float32, with every digit written."""
     return {name: f"{np.float32(value):.9g}" for name, value in values.items()}
 
 
@@ -96,7 +65,7 @@ class MissionSpec:
 
     def __init__(self, xml: str | bytes = DEFAULT, validate: bool = False) -> None:
         self._document = tree.read(xml.decode() if isinstance(xml, bytes) else xml)
-        self._text: str | None = None  # kept until the next change, as are the formats
+        self._text: str | None = None  # cached until the next edit, like the formats
         self._formats: dict[int, list[FrameFormat]] = {}  # by role
         root = self._document.find("Mission")
         if validate and (not root or root.attributes.get("xmlns") != NAMESPACE):
@@ -110,7 +79,7 @@ class MissionSpec:
         return f"MissionSpec:\n{self.getAsXML(True)}"
 
     def as_sent(self) -> str:
-        """For a `MissionInit`."""
+        """The mission's text as a `MissionInit` carries it."""
         self._text = self._text or mission_text(self._document.need("Mission"))
         return self._text
 
@@ -168,7 +137,7 @@ class MissionSpec:
         self._draw("DrawLine", blockType, x1=x1, y1=y1, z1=z1, x2=x2, y2=y2, z2=z2)
 
     def _draw(self, tag: str, kind: str, **place: int) -> None:
-        attributes = _wholes(**place)
+        attributes = _ints(**place)
         self._edit(f"{SERVER}/DrawingDecorator").add(tag, type=kind, **attributes)
 
     # The agent
@@ -204,13 +173,13 @@ class MissionSpec:
         return self._edit(f"{AGENT}/{tag}")
 
     def _include(self, tag: str) -> None:
-        """A handler that is there already keeps its settings, a list of verbs among them."""
+        """Add a handler. An existing one keeps its settings, including its list of verbs."""
         self._handler(tag).text = ""
 
-    # Its senses
+    # Its observations
 
     def requestVideo(self, width: int, height: int) -> None:
-        for tag, pixels in _wholes(Width=width, Height=height).items():
+        for tag, pixels in _ints(Width=width, Height=height).items():
             self._handler("VideoProducer").make(tag).text = pixels
 
     def requestVideoWithDepth(self, width: int, height: int) -> None:
@@ -219,7 +188,7 @@ class MissionSpec:
 
     def setViewpoint(self, viewpoint: int) -> None:
         for video in self._edit_existing(AGENT, "VideoProducer"):
-            video.attributes |= _wholes(viewpoint=viewpoint)
+            video.attributes |= _ints(viewpoint=viewpoint)
 
     def observeRecentCommands(self) -> None:
         self._include("ObservationFromRecentCommands")
@@ -234,7 +203,7 @@ class MissionSpec:
         self._include("ObservationFromChat")
 
     def observeGrid(self, x1: int, y1: int, z1: int, x2: int, y2: int, z2: int, name: str) -> None:
-        low, high = _wholes(x=x1, y=y1, z=z1), _wholes(x=x2, y=y2, z=z2)
+        low, high = _ints(x=x1, y=y1, z=z1), _ints(x=x2, y=y2, z=z2)
         grid = self._handler("ObservationFromGrid").add("Grid", name=name)
         grid.add("min", **low)
         grid.add("max", **high)
@@ -264,18 +233,18 @@ class MissionSpec:
         self._include("ChatCommands")
 
     def allowContinuousMovementCommand(self, verb: str) -> None:
-        allow(self._handler("ContinuousMovementCommands"), verb)
+        _allow_verb(self._handler("ContinuousMovementCommands"), verb)
 
     def allowDiscreteMovementCommand(self, verb: str) -> None:
-        allow(self._handler("DiscreteMovementCommands"), verb)
+        _allow_verb(self._handler("DiscreteMovementCommands"), verb)
 
     def allowAbsoluteMovementCommand(self, verb: str) -> None:
-        allow(self._handler("AbsoluteMovementCommands"), verb)
+        _allow_verb(self._handler("AbsoluteMovementCommands"), verb)
 
     def allowInventoryCommand(self, verb: str) -> None:
-        allow(self._handler("InventoryCommands"), verb)
+        _allow_verb(self._handler("InventoryCommands"), verb)
 
-    # Questions
+    # Queries
 
     def getSummary(self) -> str:
         return self._document.need("Mission/About/Summary").text
@@ -285,11 +254,11 @@ class MissionSpec:
 
     def getListOfCommandHandlers(self, role: int) -> list[str]:
         handlers = self._handlers_of(role)
-        return [name for name in BY_HANDLER if handlers.find(f"{name}Commands")]
+        return [name for name in VERBS_BY_HANDLER if handlers.find(f"{name}Commands")]
 
     def getAllowedCommands(self, role: int, handler: str) -> list[str]:
         found = self._handlers_of(role).find(f"{handler}Commands")
-        return allowed(handler, found) if found else []
+        return _allowed_verbs(handler, found) if found else []
 
     def isVideoRequested(self, role: int) -> bool:
         return self._handlers_of(role).find("VideoProducer") is not None
@@ -304,7 +273,7 @@ class MissionSpec:
         return self._first_format(role).channels
 
     def frame_formats(self, role: int) -> list[FrameFormat]:
-        """What the agent's producers will send."""
+        """The format of each of the agent's frame producers."""
         if role not in self._formats:
             handlers = self._handlers_of(role)
             found = ((kind, handlers.find(f"{FRAME_CHANNELS[kind]}Producer")) for kind in FrameType)
@@ -329,3 +298,30 @@ def _format_of(kind: FrameType, producer: Node) -> FrameFormat:
         raise RuntimeError(f"the sides of a <{producer.tag}> must be whole numbers, not {sides}.")
     depth = producer.attributes.get("want_depth") in ("true", "1")
     return FrameFormat.of(kind, int(sides[0]), int(sides[1]), depth)
+
+
+def _allowed_verbs(name: str, handler: Node) -> list[str]:
+    """The verbs on a handler's allow-lists (all, if it has none), minus those on its deny-lists."""
+    allowing = [each for each in handler.each("ModifierList") if _allows(each)]
+    denied = _listed([each for each in handler.each("ModifierList") if not _allows(each)])
+    if not allowing and name not in VERBS_BY_HANDLER:
+        raise RuntimeError(f"<{handler.tag}> has no verbs of its own.")
+    verbs = _listed(allowing) if allowing else VERBS_BY_HANDLER[name].split()
+    return [verb for verb in verbs if verb not in denied]
+
+
+def _allow_verb(handler: Node, verb: str) -> None:
+    """Add a verb to the handler's allow-list, which excludes every verb that is not on it."""
+    modifiers = handler.find("ModifierList") or handler.add("ModifierList", type="allow-list")
+    if not _allows(modifiers):
+        raise RuntimeError(f"cannot allow {verb!r}: <{handler.tag}> has a deny-list.")
+    if verb not in _listed([modifiers]):
+        modifiers.add("command", verb)
+
+
+def _allows(modifiers: Node) -> bool:
+    return modifiers.attributes.get("type") == "allow-list"
+
+
+def _listed(lists: list[Node]) -> list[str]:
+    return [command.text for each in lists for command in each.each("command")]

@@ -1,4 +1,4 @@
-"""Malmo's bag of settings."""
+"""`ParameterSet`: Malmo's key-value store, serialised as JSON."""
 
 import json
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 Value = TypeVar("Value")
 
-TRUTHS = {"true": True, "1": True, "false": False, "0": False}
+BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 
 
 class ParameterSet:
@@ -59,7 +59,7 @@ class ParameterSet:
         return self._read(key, float, "a number")
 
     def getBool(self, key: str) -> bool:
-        return self._read(key, TRUTHS.__getitem__, "true or false")
+        return self._read(key, BOOLEANS.__getitem__, "true or false")
 
     def _read(self, key: str, convert: Callable[[str], Value], wanted: str) -> Value:
         try:

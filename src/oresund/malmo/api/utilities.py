@@ -14,7 +14,7 @@ FRAMES_PER_SECOND, BITS_PER_SECOND = 24, 2_000_000
 
 
 def fix_print() -> None:
-    """Have `print` flush."""
+    """Make `print` always flush."""
     builtins.print = partial(print, flush=True)
 
 
@@ -48,7 +48,7 @@ def get_recordings_directory(agent_host: AgentHost) -> str:
 
 
 def get_default_recording_object(agent_host: AgentHost, filename: str) -> MissionRecordSpec:
-    """What the command line asks to have recorded."""
+    """The record spec that the command line asks for."""
     record = MissionRecordSpec()
     if folder := get_recordings_directory(agent_host):
         record.setDestination(f"{folder}/{filename}.tgz")

@@ -1,7 +1,4 @@
-"""MERGED: What has arrived since a program last looked.
-
-What happens when a program looks at the world and nothing is new.
-"""
+"""`WorldState`, the inbox that fills it, and the pacing of polls that find nothing new."""
 
 import threading
 from dataclasses import dataclass, field
@@ -22,10 +19,21 @@ from oresund.malmo.messages import MissionEnded, MissionInit
 from oresund.malmo.records.writer import Recorder
 from oresund.malmo.timestamped import TimestampedReward, TimestampedString, TimestampedVideoFrame
 
+BUSY_POLL_GAP = 500 * MICROSECOND  # polls closer than this had no sleep in between
+DEFAULT_TICK = 50 * MILLISECOND
+WARN_AFTER, WARN_AFTER_POLLS = 30 * SECOND, 20
+
+ENDED = (
+    "the program is still polling a mission that has ended, and nothing more will arrive. "
+    "It may be waiting for an observation without checking `is_mission_running`."
+)
+NOT_STARTED = "the program keeps polling, but no mission has been started on this AgentHost."
+NOT_BEGUN = "the program is still waiting for its mission to begin. Has every role been started?"
+
 
 @dataclass(slots=True)
 class WorldState:
-    """The counts include whatever the policies did not keep."""
+    """What has arrived since the last poll. The counts include what the policies dropped."""
 
     has_mission_begun: bool = False
     is_mission_running: bool = False
@@ -64,7 +72,7 @@ class WorldState:
 
 @dataclass(slots=True)
 class Policies:
-    """What to keep when more than one thing arrives between two looks."""
+    """What to keep when several observations, rewards or frames arrive between two polls."""
 
     observations: ObservationsPolicy = ObservationsPolicy.LATEST_OBSERVATION_ONLY
     rewards: RewardsPolicy = RewardsPolicy.SUM_REWARDS
@@ -78,8 +86,8 @@ class Inbox(Listener):
         self._policies, self.recorder = policies, recorder
         self._lock = threading.RLock()  # a real game's messages arrive on another thread
         self.state = WorldState()
-        self.is_unread = False  # something has come that no look has shown
-        self.is_empty = True  # nothing has come since the state was last taken
+        self.is_unread = False  # something has arrived that no poll has returned
+        self.is_empty = True  # nothing has arrived since the state was last taken
 
     def peek(self) -> WorldState:
         """A copy of the state."""
@@ -88,7 +96,7 @@ class Inbox(Listener):
             return self.state.__copy__()
 
     def take(self) -> WorldState:
-        """The state, leaving an empty one."""
+        """Return the state, and replace it with an empty one."""
         with self._lock:
             taken, self.is_unread, self.is_empty = self.state, False, True
             self.state = WorldState(taken.has_mission_begun, taken.is_mission_running)
@@ -106,35 +114,35 @@ class Inbox(Listener):
     def wants_every_frame(self) -> bool:
         return bool(self._policies.video) or self.recorder.takes_frames
 
-    def begin(self, init: MissionInit, message: TimestampedString) -> None:
+    def on_begin(self, init: MissionInit, message: TimestampedString) -> None:
         with self._lock:
             state = self._changed()
             state.has_mission_begun = state.is_mission_running = True
             state.mission_control_messages.append(message)
-            self.recorder.begin(message)
+            self.recorder.on_begin(message)
         _log(LoggingSeverityLevel.LOG_INFO, f"Role {init.role} has begun on {init.client}.")
 
-    def observe(self, observation: TimestampedString, count: int = 1) -> None:
+    def on_observation(self, observation: TimestampedString, count: int = 1) -> None:
         with self._lock:
             state = self._changed()
             if not self._policies.observations:
                 state.observations.clear()
             state.observations.append(observation)
             state.number_of_observations_since_last_state += count
-            self.recorder.observe(observation)
+            self.recorder.on_observation(observation)
 
-    def see(self, frame: TimestampedVideoFrame, count: int = 1) -> None:
+    def on_frame(self, frame: TimestampedVideoFrame, count: int = 1) -> None:
         with self._lock:
             state = self._changed()
             if not self._policies.video:
                 state.video_frames.clear()
             state.video_frames.append(frame)
             state.number_of_video_frames_since_last_state += count
-            self.recorder.see(frame)
+            self.recorder.on_frame(frame)
 
-    def reward(self, reward: TimestampedReward) -> None:
+    def on_reward(self, reward: TimestampedReward) -> None:
         with self._lock:
-            self.recorder.reward(reward)
+            self.recorder.on_reward(reward)
             state, policy = self._changed(), self._policies.rewards
             if policy == RewardsPolicy.SUM_REWARDS and state.rewards:
                 total = dict(state.rewards[0].values)
@@ -146,70 +154,58 @@ class Inbox(Listener):
             state.rewards.append(reward)
             state.number_of_rewards_since_last_state += 1
 
-    def complain(self, error: TimestampedString) -> None:
-        """An error is no news, or a loop that sends commands to no mission would stop the clock."""
+    def on_error(self, error: TimestampedString) -> None:
+        """Errors do not count as new data, or a loop of failing commands would stop the clock."""
         with self._lock:
             self.state.errors.append(error)
         _log(LoggingSeverityLevel.LOG_ERRORS, error.text)
 
-    def end(self, ended: MissionEnded, message: TimestampedString) -> None:
+    def on_end(self, ended: MissionEnded, message: TimestampedString) -> None:
         with self._lock:
             if not ended.is_normal:
                 problem = f"The mission was broken off: {ended.description}"
-                self.complain(TimestampedString(message.time, problem))
+                self.on_error(TimestampedString(message.time, problem))
             if ended.rewards:
-                self.reward(TimestampedReward(message.time, ended.rewards))
+                self.on_reward(TimestampedReward(message.time, ended.rewards))
             state = self._changed()
             state.is_mission_running = False
             state.mission_control_messages.append(message)
-            self.recorder.end(message)
+            self.recorder.on_end(message)
         _log(LoggingSeverityLevel.LOG_INFO, f"Mission over: {ended.status} {ended.description}")
 
 
-def _log(severity: LoggingSeverityLevel, message: str) -> None:
-    appendToLog(severity, message, LoggingComponent.LOG_AGENTHOST)
-
-
-INSTANT = 500 * MICROSECOND  # polls that are closer than this have no real sleep between them
-USUAL_TICK = 50 * MILLISECOND
-PATIENCE, FEWEST_VAIN_POLLS = 30 * SECOND, 20
-
-ENDED = (
-    "the program is still polling a mission that has ended, and nothing more will arrive. "
-    "It may be waiting for an observation without checking `is_mission_running`."
-)
-NOT_STARTED = "the program keeps polling, but no mission has been started on this AgentHost."
-NOT_BEGUN = "the program is still waiting for its mission to begin. Has every role been started?"
-
-
 class Pacer:
-    """Lets a loop that never sleeps move a virtual clock, and speaks up if it waits in vain."""
+    """Advances a virtual clock for a polling loop that never sleeps, and warns if it is stuck."""
 
-    def __init__(self, venue: Backend) -> None:
-        self._backend = venue
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
         self._last_empty = 0
-        self._vain_since = self._vain_polls = 0
-        self._missions_then = -1
+        self._idle_since = self._idle_polls = 0
+        self._missions_seen = -1
 
-    def found_nothing(self, link: Link | None, state: WorldState) -> None:
-        """The first such poll returns at once, as in Malmo. The next waits for a tick."""
+    def on_empty_poll(self, link: Link | None, state: WorldState) -> None:
+        """Handle an empty poll. The first returns at once, as in Malmo; the next waits a tick."""
         clock = self._backend.clock
         now = clock.now()
         if not state.is_mission_running:
             waiting = ENDED if state.has_mission_begun else NOT_BEGUN
-            self._count_vain_poll(now, waiting if link else NOT_STARTED)
-        if now - self._last_empty >= INSTANT:
+            self._count_idle_poll(now, waiting if link else NOT_STARTED)
+        if now - self._last_empty >= BUSY_POLL_GAP:
             self._last_empty = now
             return
         self._last_empty = 0
-        clock.idle_until((link and link.next_tick()) or now + USUAL_TICK)
+        clock.idle_until((link and link.next_tick()) or now + DEFAULT_TICK)
         if link:
             link.refresh()
 
-    def _count_vain_poll(self, now: int, complaint: str) -> None:
-        if self._missions_then != self._backend.missions_started:
-            self._missions_then = self._backend.missions_started
-            self._vain_since, self._vain_polls = now, 0
-        self._vain_polls += 1
-        if self._vain_polls >= FEWEST_VAIN_POLLS and now - self._vain_since >= PATIENCE:
-            say_once(complaint)
+    def _count_idle_poll(self, now: int, warning: str) -> None:
+        if self._missions_seen != self._backend.missions_started:
+            self._missions_seen = self._backend.missions_started
+            self._idle_since, self._idle_polls = now, 0
+        self._idle_polls += 1
+        if self._idle_polls >= WARN_AFTER_POLLS and now - self._idle_since >= WARN_AFTER:
+            say_once(warning)
+
+
+def _log(severity: LoggingSeverityLevel, message: str) -> None:
+    appendToLog(severity, message, LoggingComponent.LOG_AGENTHOST)

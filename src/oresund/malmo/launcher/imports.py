@@ -1,7 +1,4 @@
-"""MERGED: Which code is the program's. It lives by the virtual clock, and libraries by the real one.
-
-What the program's `import` statements find.
-"""
+"""Import hooks. The program's modules get the virtual clock, and libraries keep the real one."""
 
 import builtins
 import site
@@ -15,8 +12,11 @@ from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
 
-GO_BETWEENS = frozenset({"threading", "queue", "oresund.malmo.launcher.threads"})
-# Worked out now, because asking for them imports things, and every import asks whose it is.
+API = "MalmoPython"
+UTILITIES = "oresund.malmo.api.utilities"
+CLOCK_MODULES = ("time", "datetime", "threading", "timeit")  # each has a module in `stand_ins`
+WAIT_MODULES = frozenset({"threading", "queue", "oresund.malmo.launcher.threads"})
+# Computed now: these calls import modules, and the import hook needs their result.
 _FOLDERS = *map(sysconfig.get_path, ("stdlib", "purelib", "platlib")), site.getusersitepackages()
 LIBRARY_FOLDERS = [Path(folder).resolve() for folder in _FOLDERS]
 
@@ -35,9 +35,9 @@ def is_program(namespace: Mapping[str, Any]) -> bool:
 
 
 def is_program_calling() -> bool:
-    """Whether it is the program that wants this wait, by way of `threading` or `queue`."""
+    """Whether the nearest caller outside `threading` and `queue` is the program."""
     frame: FrameType | None = sys._getframe(1)
-    while frame and frame.f_globals.get("__name__") in GO_BETWEENS:
+    while frame and frame.f_globals.get("__name__") in WAIT_MODULES:
         frame = frame.f_back
     return frame is not None and is_program(frame.f_globals)
 
@@ -49,13 +49,8 @@ def _is_installed(file: str) -> bool:
     return bool(in_any_site) or any(map(path.is_relative_to, LIBRARY_FOLDERS))
 
 
-API = "MalmoPython"
-UTILITIES = "oresund.malmo.api.utilities"
-CLOCKED = ("time", "datetime", "threading", "timeit")  # each has a module in `stand_ins`
-
-
 class _Alias:
-    """A loader that makes one module answer to another's name."""
+    """A loader that makes a module name an alias of another module."""
 
     def __init__(self, target: str) -> None:
         self._target = target
@@ -73,14 +68,14 @@ def _alias(name: str, target: str) -> ModuleSpec:
 
 
 class _ApiFinder:
-    """Asked first, so that it wins over a `MalmoPython.so` or `.pyd` in any package."""
+    """First on `sys.meta_path`, to win over a `MalmoPython.so` or `.pyd` in any package."""
 
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
         return _alias(name, "oresund.malmo.api") if name.rpartition(".")[2] == API else None
 
 
-class _CompanionFinder:
-    """Asked last, since a program's own copy of these may have been edited."""
+class _FallbackFinder:
+    """Finds `malmo` and `malmoutils`. Last on `sys.meta_path`, so a program's edited copy wins."""
 
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
         if name == "malmo":
@@ -88,19 +83,19 @@ class _CompanionFinder:
         return _alias(name, UTILITIES) if name in ("malmoutils", "malmo.malmoutils") else None
 
 
-def supply_malmo() -> None:
-    """Have Malmo's modules found."""
+def install_finders() -> None:
+    """Make Malmo's modules importable."""
     sys.meta_path.insert(0, _ApiFinder())
-    sys.meta_path.append(_CompanionFinder())
+    sys.meta_path.append(_FallbackFinder())
 
 
-def watch_imports(*, virtual_time: bool, on_import: Callable[[], None]) -> None:
+def hook_imports(*, virtual_time: bool, on_import: Callable[[], None]) -> None:
     """Call `on_import` after the program's imports, and give it the virtual clock's modules."""
     real_import = builtins.__import__
-    names = CLOCKED if virtual_time else ()
+    names = CLOCK_MODULES if virtual_time else ()
     stand_ins = {name: import_module(f"oresund.malmo.launcher.stand_ins.{name}") for name in names}
 
-    def watched(
+    def hooked_import(
         name: str,
         globals: Mapping[str, Any] | None = None,
         locals: Mapping[str, Any] | None = None,
@@ -117,11 +112,11 @@ def watch_imports(*, virtual_time: bool, on_import: Callable[[], None]) -> None:
         on_import()
         return stand_ins.get(name, module)
 
-    builtins.__import__ = watched
+    builtins.__import__ = hooked_import
 
 
 def _adopt(namespace: Mapping[str, Any], stand_ins: Mapping[str, ModuleType]) -> None:
-    """An installed package that plays missions is part of the program, clocks already bound too."""
+    """Treat a package that imports `MalmoPython` as the program, and rebind its clock imports."""
     package = (namespace.get("__name__") or "oresund").partition(".")[0]
     if package == "oresund" or is_program(namespace):
         return

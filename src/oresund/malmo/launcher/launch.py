@@ -1,4 +1,4 @@
-"""Handing this process over to a program."""
+"""Replaces this process with the user's program."""
 
 import json
 import os
@@ -21,18 +21,18 @@ SEEDS = 2**32  # NumPy's global generator and PYTHONHASHSEED take no more
 
 @dataclass(frozen=True, kw_only=True)
 class LaunchOptions:
-    """What every process of the program is told."""
+    """The options that every process of the program inherits."""
 
     seed: int | None
     realtime: bool
     most_missions: int | None
     minecraft: Sequence[Sequence[str | int]]  # hosts and ports; with none, games are simulated
-    folder: str  # of the `Ledger`
+    folder: str  # holds the `SharedCounters`
     began: float  # real seconds since 1970
 
     @classmethod
     def inherited(cls) -> Self:
-        """Those that `launch` left in the environment."""
+        """Read the options that `launch` put in the environment."""
         return cls(**json.loads(os.environ[VARIABLE]))
 
 
@@ -45,12 +45,12 @@ def launch(
     most_missions: int | None = None,
     minecraft: Sequence[tuple[str, int]] = (),
 ) -> NoReturn:
-    """Become `python script arguments`, so that signals and the exit status are the program's."""
+    """Exec `python script arguments`, so that signals and the exit status are the program's."""
     if not script.is_file():
         raise OresundError(f"{script}: there is no such file. Name a Python program to run.")
     if seed is not None and not 0 <= seed < SEEDS:
         raise OresundError(f"the seed must be from 0 to {SEEDS - 1}, not {seed}.")
-    settings = LaunchOptions(
+    options = LaunchOptions(
         seed=seed,
         realtime=realtime or bool(minecraft),
         most_missions=most_missions,
@@ -59,20 +59,20 @@ def launch(
         began=time.time(),
     )
     command = [sys.executable, "--", str(script), *arguments]
-    environment = os.environ | _variables(settings, script)
+    environment = os.environ | _variables(options, script)
     if sys.platform == "win32":  # where exec would return the prompt while the program ran on
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         sys.exit(subprocess.call(command, env=environment))
     os.execve(sys.executable, command, environment)
 
 
-def _variables(settings: LaunchOptions, script: Path) -> dict[str, str]:
+def _variables(options: LaunchOptions, script: Path) -> dict[str, str]:
     path = [str(BOOT), *filter(None, [os.environ.get("PYTHONPATH")])]
-    variables = {VARIABLE: json.dumps(asdict(settings)), "PYTHONPATH": os.pathsep.join(path)}
+    variables = {VARIABLE: json.dumps(asdict(options)), "PYTHONPATH": os.pathsep.join(path)}
     if not os.environ.get("MALMO_XSD_PATH"):
-        variables["MALMO_XSD_PATH"] = str(_schemas_near(script) or settings.folder)
-    if settings.seed is not None:
-        variables["PYTHONHASHSEED"] = str(settings.seed)  # which orders a set of strings
+        variables["MALMO_XSD_PATH"] = str(_schemas_near(script) or options.folder)
+    if options.seed is not None:
+        variables["PYTHONHASHSEED"] = str(options.seed)  # which orders a set of strings
     return variables
 
 

@@ -1,7 +1,4 @@
-"""MERGED: Ending a program that has had all the missions that it is allowed.
-
-Counts that all of a program's processes add to. Each is a file that only grows.
-"""
+"""The mission limit: counters that a program's processes share, and shutdown at the limit."""
 
 import gc
 import io
@@ -16,35 +13,38 @@ from multiprocessing import active_children
 from pathlib import Path
 from typing import NoReturn
 
-ENOUGH = getattr(signal, "SIGUSR2", None)  # how a thread or a child tells the main thread
+SHUTDOWN_SIGNAL = getattr(signal, "SIGUSR2", None)  # tells the main thread to shut down
+ENTRY = struct.Struct("qq")  # ticks, and nanoseconds of the program's clock
+APPENDING = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0)
+NO_LINKS = getattr(os, "O_NOFOLLOW", 0)  # anyone can recreate the folder once it is deleted
 
 
-class Ending:
-    """First it raises `SystemExit`, so that `finally` blocks can save the program's work.
+class Shutdown:
+    """Ends the program, first by `SystemExit` so that `finally` blocks can save its work.
 
     A program that swallows that, or whose other threads go on, is then stopped outright. Either
-    way the exit status is 0, and `last_words` are said.
+    way the exit status is 0, and `on_exit` is called.
     """
 
-    def __init__(self, main_process: int, last_words: Callable[[], None]) -> None:
+    def __init__(self, main_process: int, on_exit: Callable[[], None]) -> None:
         self.has_begun = False
-        self._main_process, self._last_words = main_process, last_words
-        self._told: set[tuple[int, int]] = set()  # processes and threads
-        if ENOUGH and os.getpid() == main_process:
-            signal.signal(ENOUGH, lambda *_: self.has_begun or self.begin())
+        self._main_process, self._on_exit = main_process, on_exit
+        self._callers: set[tuple[int, int]] = set()  # (process id, thread id)
+        if SHUTDOWN_SIGNAL and os.getpid() == main_process:
+            signal.signal(SHUTDOWN_SIGNAL, lambda *_: self.has_begun or self.begin())
 
     def begin(self) -> NoReturn:
         """Call this in whichever thread has asked for one mission too many."""
         caller = os.getpid(), threading.get_ident()
-        if caller in self._told:
+        if caller in self._callers:
             self.stop()
-        self._told.add(caller)
+        self._callers.add(caller)
         if caller == (self._main_process, threading.main_thread().ident):
             self.has_begun = True
             threading.Thread(target=self._stop_stragglers, daemon=True).start()
-        elif ENOUGH:
+        elif SHUTDOWN_SIGNAL:
             with suppress(ProcessLookupError):
-                os.kill(self._main_process, ENOUGH)
+                os.kill(self._main_process, SHUTDOWN_SIGNAL)
         sys.exit(0)
 
     def _stop_stragglers(self) -> None:
@@ -56,10 +56,10 @@ class Ending:
             self.stop()
 
     def stop(self) -> NoReturn:
-        """Leave now, with what has been written to files safely in them."""
+        """Exit immediately, after flushing every open file."""
         for child in active_children():
             child.terminate()
-        self._last_words()
+        self._on_exit()
         for each in gc.get_objects():
             if issubclass(type(each), io.TextIOWrapper | io.BufferedWriter | io.BufferedRandom):
                 with suppress(OSError, ValueError):
@@ -67,36 +67,31 @@ class Ending:
         os._exit(0)
 
 
-ENTRY = struct.Struct("qq")  # ticks, and nanoseconds of the program's clock
-APPENDING = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0)
-NO_LINKS = getattr(os, "O_NOFOLLOW", 0)  # once the folder has gone, anybody can make it again
-
-
-class Ledger:
-    """Appending is atomic, so it needs no lock. A child that outlives the folder adds nothing."""
+class SharedCounters:
+    """Append-only files, which are atomic without a lock. A no-op once the folder is deleted."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
-    def enrol(self) -> int:
-        """This process's number. The program's own is 0."""
+    def register_process(self) -> int:
+        """Register this process and return its index. The main process is 0."""
         return abs(self._append("processes", b".") - 1)
 
     def claim_mission(self, role: int) -> int:
         """The number, from 1, of the mission that this role is about to start."""
         return self._append(f"claimed-{role}", b".") - self._length(f"returned-{role}")
 
-    def return_mission(self, role: int) -> None:
-        """It did not start after all."""
+    def release_mission(self, role: int) -> None:
+        """Undo `claim_mission`, for a mission that did not start."""
         self._append(f"returned-{role}", b".")
 
     def leading_role(self) -> int:
-        """The lowest that has asked to play."""
+        """The lowest role that has claimed a mission."""
         claims = self.folder.glob("claimed-*")
         return min((int(path.name.removeprefix("claimed-")) for path in claims), default=0)
 
     def missions(self) -> int:
-        """How many that role has started."""
+        """The number of missions that the leading role has started."""
         role = self.leading_role()
         return self._length(f"claimed-{role}") - self._length(f"returned-{role}")
 
@@ -104,7 +99,7 @@ class Ledger:
         self._append("time", ENTRY.pack(ticks, nanoseconds))
 
     def time(self) -> tuple[int, int]:
-        """The sums of what `add_time` was given."""
+        """The total ticks and nanoseconds given to `add_time`."""
         path = self.folder / "time"
         entries = list(ENTRY.iter_unpack(path.read_bytes() if path.exists() else b""))
         return sum(entry[0] for entry in entries), sum(entry[1] for entry in entries)
@@ -115,7 +110,7 @@ class Ledger:
         return 0
 
     def _append(self, name: str, data: bytes) -> int:
-        """The file's length up to the end of this data."""
+        """Append `data`, and return the file offset of its end."""
         with suppress(FileNotFoundError):
             descriptor = os.open(os.path.join(self.folder, name), APPENDING | NO_LINKS, 0o600)
             try:

@@ -1,4 +1,4 @@
-"""What old programs expect of `time`, for those that keep to the real clock."""
+"""Restores the older behaviour of `time`, for programs that run on the real clock."""
 
 import time
 from functools import update_wrapper
@@ -7,7 +7,7 @@ _real_sleep = time.sleep
 
 
 class _Sleep:
-    """Not a function, which would become a method if it were kept in a class."""
+    """A callable object, since a function stored in a class would become a bound method."""
 
     def __init__(self) -> None:
         update_wrapper(self, _real_sleep)
@@ -20,5 +20,5 @@ class _Sleep:
 
 
 def restore_old_time() -> None:
-    """As the virtual clock's `time` has them: `clock`, and a `sleep` that takes NumPy's floats."""
+    """Add `time.clock` and a `sleep` that takes NumPy floats, as the virtual `time` has."""
     vars(time).update(clock=time.perf_counter, sleep=_Sleep())

@@ -1,4 +1,4 @@
-"""Making a program's own randomness repeat."""
+"""Seeds a program's own random number generators, so that runs are reproducible."""
 
 import random
 import sys
@@ -8,22 +8,22 @@ import numpy as np
 from oresund.malmo.clock import SECOND
 from oresund.malmo.launcher.launch import SEEDS
 
-FIRST_MORNING = 1_577_880_000  # noon on 1 January 2020, in seconds since 1970
+FIRST_START = 1_577_880_000  # noon on 1 January 2020, in seconds since 1970
 DAY, DAYS = 86_400, 3_650
 
 
 def seed_for(seed: int, process: int) -> int:
-    """Workers that all drew the same numbers would all explore alike."""
+    """A different seed for each process, or all workers would explore alike."""
     return random.Random(f"{seed} {process}").randrange(SEEDS) if process else seed
 
 
 def start_time_for(seed: int) -> int:
-    """Programs seed from the time, and name files by it: so it is fixed, but differs by seed."""
-    return (FIRST_MORNING + seed % DAYS * DAY) * SECOND
+    """The clock's start: fixed for each seed, since programs seed and name files by the time."""
+    return (FIRST_START + seed % DAYS * DAY) * SECOND
 
 
 class Seeder:
-    """Seeds `random` and NumPy now, and PyTorch if the program comes to import it."""
+    """Seeds `random` and NumPy now, and PyTorch once the program imports it."""
 
     def __init__(self, seed: int) -> None:
         self._torch_seed: int | None = seed
@@ -31,10 +31,10 @@ class Seeder:
         np.random.seed(seed)
         # Where `default_rng()` finds its entropy when it is given no seed.
         vars(np.random.bit_generator)["randbits"] = random.Random(f"numpy {seed}").getrandbits
-        self.hear_import()
+        self.after_import()
 
-    def hear_import(self) -> None:
-        """Call this after each import of the program's."""
+    def after_import(self) -> None:
+        """Seed PyTorch if it has just been loaded. Call after each of the program's imports."""
         if self._torch_seed is not None and hasattr(sys.modules.get("torch"), "manual_seed"):
             seed, self._torch_seed = self._torch_seed, None
             sys.modules["torch"].manual_seed(seed)

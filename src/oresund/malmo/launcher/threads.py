@@ -1,7 +1,7 @@
-"""Letting the virtual clock see threads start, end and wait for one another.
+"""Patches `threading` so that the virtual clock sees threads start, end and wait.
 
 Every wait in `threading` and `queue` comes down to a `Condition`, which blocks on a new lock. So
-those locks are replaced, and so are the two clocks that those modules count their time-outs by.
+those locks are replaced, and so are the two clocks that those modules use for timeouts.
 """
 
 import queue
@@ -28,7 +28,7 @@ class Lock:
     def _at_fork_reinit(self) -> None:
         self._mutex = RLock()
         self._is_held = False
-        self._line: deque[Waiter] = deque()
+        self._queue: deque[Waiter] = deque()
 
     def acquire(self, blocking: bool = True, timeout: float = -1) -> bool:
         with self._mutex:
@@ -38,7 +38,7 @@ class Lock:
             is_virtual = timeout > 0 and is_program_calling()
             # Rounded up, or a caller that counts down to its deadline would never get there.
             deadline = self.clock.now() + int(timeout * SECOND) + 1 if is_virtual else None
-            self._line.append(waiter := Waiter(deadline))
+            self._queue.append(waiter := Waiter(deadline))
         try:
             self.clock.wait(waiter, None if is_virtual or timeout < 0 else timeout)
         except BaseException:
@@ -49,17 +49,17 @@ class Lock:
 
     def _was_handed_to(self, waiter: Waiter) -> bool:
         with self._mutex:
-            if waiter not in self._line:
+            if waiter not in self._queue:
                 return True
-            self._line.remove(waiter)
+            self._queue.remove(waiter)
             return False
 
     def release(self) -> None:
         with self._mutex:
             if not self._is_held:
                 raise RuntimeError("release unlocked lock")
-            if self._line:
-                self.clock.wake(self._line.popleft())
+            if self._queue:
+                self.clock.wake(self._queue.popleft())
             else:
                 self._is_held = False
 
@@ -72,42 +72,42 @@ class Lock:
         self.release()
 
 
-_endings: WeakKeyDictionary[threading.Thread, Lock] = WeakKeyDictionary()  # held till each ends
+_exit_locks: WeakKeyDictionary[threading.Thread, Lock] = WeakKeyDictionary()  # held until exit
 _real_start, _real_join = threading.Thread.start, threading.Thread.join
 
 
 def _start(thread: threading.Thread) -> None:
     if thread.ident is not None:
         return _real_start(thread)  # which raises
-    clock, ending, work = Lock.clock, Lock(), thread.run
+    clock, exit_lock, work = Lock.clock, Lock(), thread.run
 
     def run() -> None:
-        clock.expect(get_ident())
-        clock.part_with(ending)
+        clock.mark_busy(get_ident())
+        clock.mark_idle(exit_lock)
         try:
             work()
         finally:
             del vars(thread)["run"]
-            ending.release()
+            exit_lock.release()
             clock.forget(get_ident())
 
-    ending.acquire()
-    vars(thread)["run"], _endings[thread] = run, ending
-    clock.expect(ending)
+    exit_lock.acquire()
+    vars(thread)["run"], _exit_locks[thread] = run, exit_lock
+    clock.mark_busy(exit_lock)
     try:
         return _real_start(thread)
     except RuntimeError:
-        del vars(thread)["run"], _endings[thread]
-        clock.part_with(ending)
+        del vars(thread)["run"], _exit_locks[thread]
+        clock.mark_idle(exit_lock)
         raise
 
 
 def _join(thread: threading.Thread, timeout: float | None = None) -> None:
-    ending = _endings.get(thread)
-    if not ending or thread is threading.current_thread() or not thread.is_alive():
+    exit_lock = _exit_locks.get(thread)
+    if not exit_lock or thread is threading.current_thread() or not thread.is_alive():
         _real_join(thread, timeout)
-    elif ending.acquire(timeout=-1 if timeout is None else max(timeout, 0)):
-        ending.release()
+    elif exit_lock.acquire(timeout=-1 if timeout is None else max(timeout, 0)):
+        exit_lock.release()
         _real_join(thread)
 
 
@@ -116,8 +116,8 @@ def _monotonic() -> float:
     return (clock.now() - clock.start) / SECOND if is_program_calling() else time.monotonic()
 
 
-def watch_threads(clock: VirtualClock) -> None:
-    """For the rest of the process's life."""
+def patch_threading(clock: VirtualClock) -> None:
+    """Patch `threading` and `queue` for the rest of the process's life."""
     Lock.clock = clock
     replacements: list[tuple[Any, str, Any]] = [
         (threading, "_allocate_lock", Lock),

@@ -1,8 +1,8 @@
-"""Time that passes only when no thread has anything to do.
+"""A virtual clock, which advances only when every thread is idle.
 
 Computation takes no time. Once every thread sleeps or waits for another, the clock jumps to the
-earliest wake-up. A thread that waits for something outside, such as a socket, `input()` or a
-window's events, cannot say so. It is noticed when the process stops using the processor.
+earliest deadline. A thread blocked on something external, such as a socket, `input()` or a
+window's events, cannot report that. It is detected when the process stops using the CPU.
 """
 
 import math
@@ -16,14 +16,14 @@ from types import CodeType
 
 from oresund.malmo.clock import MICROSECOND, MILLISECOND, SECOND, Clock
 
-READING = MICROSECOND  # each takes this long, so that no program divides by an interval of zero
-SPINNING = 256  # readings with no wait between them are a loop that is watching the clock
-SPIN_STEP = MILLISECOND  # that each further one then waits
-PATIENCE = 0.05  # real seconds between two looks for threads that wait for something outside
+READ_COST = MICROSECOND  # per clock read, so that no program divides by a zero interval
+SPIN_READS = 256  # this many reads with no wait between them are a busy-wait loop
+SPIN_STEP = MILLISECOND  # how long each further read then waits
+BLOCKED_CHECK = 0.05  # real seconds between checks for threads blocked externally
 SIGNAL_CHECK = 0.25  # real seconds: a signal that comes just before a wait does not interrupt it
-IDLE_SHARE = 0.04  # of one processor: a process that uses less is not computing
+IDLE_SHARE = 0.04  # of one CPU: a process that uses less is idle
 
-Site = tuple[CodeType, int]  # an instruction
+Site = tuple[CodeType, int]  # a code object and a bytecode offset
 
 
 @dataclass(eq=False, slots=True)
@@ -38,40 +38,40 @@ class Waiter:
 
 
 class VirtualClock(Clock):
-    """It starts at `start`, and knows of no thread but the one that makes it."""
+    """Starts at `start`. At first it tracks only the thread that creates it."""
 
     def __init__(self, start: int) -> None:
         self.start = self._now = start
         self.forget_other_threads()
 
     def forget_other_threads(self) -> None:
-        """A fork leaves only one."""
+        """Track only the calling thread, which is the only one to survive a fork."""
         self._mutex = RLock()
-        # Each thread that is not waiting here, with the places where it has been seen stuck.
+        # Each thread that is not waiting here, with the sites where it has been seen blocked.
         self._busy: dict[Hashable, set[Site]] = {get_ident(): set()}
         self._waiting: set[Waiter] = set()
         self._timed: list[Waiter] = []  # in order of arrival, which settles ties
-        self._players: set[int] = set()
-        self._readings = self._wakings = 0
+        self._playing_threads: set[int] = set()
+        self._reads = self._wakeups = 0
 
     def now(self) -> int:
         return self._now
 
-    def note_player(self) -> None:
-        self._players.add(get_ident())
+    def mark_playing(self) -> None:
+        self._playing_threads.add(get_ident())
 
     def read(self) -> int:
-        """The time, as the program sees it."""
-        self._readings += 1
-        if (readings := self._readings) > SPINNING:
+        """Read the time for the program, which advances it slightly."""
+        self._reads += 1
+        if (reads := self._reads) > SPIN_READS:
             self.idle_until(self._now + SPIN_STEP)
-            self._readings = readings
+            self._reads = reads
         with self._mutex:
-            self._now += READING
+            self._now += READ_COST
             return self._now
 
     def idle_until(self, moment: int) -> None:
-        self._readings = 0
+        self._reads = 0
         with self._mutex:
             if not self._timed and len(self._busy) == 1 and get_ident() in self._busy:
                 self._now = max(self._now, moment)
@@ -101,36 +101,36 @@ class VirtualClock(Clock):
             if waiter.deadline is not None:
                 waiter.real_deadline = time.monotonic() + (waiter.deadline - self._now) / SECOND
                 self._timed.append(waiter)
-            self.part_with(waiter.thread)
+            self.mark_idle(waiter.thread)
             return True
 
     def wake(self, waiter: Waiter) -> None:
-        """End a wait. From this instant its thread holds up the clock, though it has yet to run."""
+        """End a wait. Its thread counts as busy from now, even before it is scheduled."""
         with self._mutex:
             waiter.is_over = True
             if waiter in self._waiting:
                 self._waiting.remove(waiter)
                 if waiter.deadline is not None:
                     self._timed.remove(waiter)
-                self.expect(waiter.thread)
+                self.mark_busy(waiter.thread)
                 waiter.gate.release()
 
-    def expect(self, thread: Hashable) -> None:
-        """Hold the clock for a thread, or for a token that stands for one that is starting."""
+    def mark_busy(self, thread: Hashable) -> None:
+        """Stop the clock for a thread, or for a token that represents a starting thread."""
         with self._mutex:
             self._busy[thread] = set()
-            self._wakings += 1
+            self._wakeups += 1
 
-    def part_with(self, thread: Hashable) -> None:
-        """Stop holding the clock for it."""
+    def mark_idle(self, thread: Hashable) -> None:
+        """Undo `mark_busy`, and advance the clock if no thread is busy."""
         with self._mutex:
             self._busy.pop(thread, None)
             self._jump_if_idle()
 
     def forget(self, thread: int) -> None:
-        """For one that is ending, since the next may be given its number."""
-        self._players.discard(thread)
-        self.part_with(thread)
+        """Drop a thread that is ending, since a new one may reuse its id."""
+        self._playing_threads.discard(thread)
+        self.mark_idle(thread)
 
     def _jump_if_idle(self) -> None:
         if not self._timed or not all(self._busy.values()):
@@ -139,30 +139,30 @@ class VirtualClock(Clock):
         if self._busy:
             if not all(site in self._busy[thread] for thread, site in self._sites().items()):
                 return
-            # While something outside is awaited, only play is worth hurrying: a heartbeat or a
-            # time-out keeps to real time.
-            playing = any(each.thread in self._players for each in self._timed)
+            # While a thread is blocked externally, only threads that play missions skip ahead: a
+            # heartbeat or a timeout keeps to real time.
+            playing = any(each.thread in self._playing_threads for each in self._timed)
             if not playing and time.monotonic() < earliest.real_deadline:
                 return
         self._now = max(self._now, earliest.deadline or 0)
         self.wake(earliest)
 
     def _watch(self, waiter: Waiter) -> None:
-        """Wait a while. If the processor is idle all that time, the busy threads are stuck."""
+        """Wait briefly. If the CPU stays idle, the busy threads must be blocked externally."""
         left = waiter.real_deadline - time.monotonic()
-        period = left if 0 < left < PATIENCE and all(self._busy.values()) else PATIENCE
-        used, wakings = time.process_time(), self._wakings
+        period = left if 0 < left < BLOCKED_CHECK and all(self._busy.values()) else BLOCKED_CHECK
+        used, wakeups = time.process_time(), self._wakeups
         if waiter.gate.acquire(timeout=period):
             return
         with self._mutex:
-            is_idle = time.process_time() - used < IDLE_SHARE * PATIENCE
-            if is_idle and period == PATIENCE and wakings == self._wakings:
+            is_idle = time.process_time() - used < IDLE_SHARE * BLOCKED_CHECK
+            if is_idle and period == BLOCKED_CHECK and wakeups == self._wakeups:
                 for thread, site in self._sites().items():
                     self._busy[thread].add(site)
             self._jump_if_idle()
 
     def _sites(self) -> dict[Hashable, Site]:
-        """Where each busy thread is. One that has died unannounced is dropped."""
+        """The current instruction of each busy thread. Threads that have died are dropped."""
         frames = sys._current_frames()
         for thread in [each for each in self._busy if isinstance(each, int) and each not in frames]:
             del self._busy[thread]

@@ -1,4 +1,4 @@
-"""Playing a task in a real game, by keeping one of our worlds in step with what Malmo reports.
+"""Plays a task in real Minecraft, by keeping a simulator world in sync with Malmo's reports.
 
 No tick is simulated. The task's own hooks run on that world, so no task is written twice.
 """

@@ -1,7 +1,4 @@
-"""MERGED: One mission in a real game, as a stream of observations.
-
-The mission that a real game is sent for one episode of a task.
-"""
+"""One episode in a real game: the mission that is sent, and the stream of its observations."""
 
 import json
 import queue
@@ -28,21 +25,22 @@ from oresund.tasks import Task
 from oresund.tasks.common import nearby_entities
 
 LONGEST_WAIT = 300.0  # seconds: Minecraft can take minutes to build a world
-PARTING_TIME, RETRY_TIME = 10.0, 0.5  # seconds
+QUIT_TIMEOUT, RETRY_TIME = 10.0, 0.5  # seconds
+ENTITY_RANGE = 128  # blocks: further than Minecraft tells a client of any entity
 
 Observation = dict[str, Any]
 
 
 class Feed(Listener):
-    """The mission is started at once. `patience` is how many seconds a busy game is given."""
+    """Starts the mission at once, retrying a busy game for up to `retry_seconds`."""
 
-    def __init__(self, game: Address, mission: str, patience: float) -> None:
+    def __init__(self, game: Address, mission: str, retry_seconds: float) -> None:
         self._game = game
         self._arrivals: queue.Queue[str | MissionEnded] = queue.Queue()
         self._ended: MissionEnded | None = None
-        self.most_behind = 0  # observations that have been waiting as commands went out
+        self.most_behind = 0  # the most observations still unread when commands were sent
         self._begun = queue.Queue[None]()
-        self._link = self._join(MissionInit(mission=mission), time.monotonic() + patience)
+        self._link = self._join(MissionInit(mission=mission), time.monotonic() + retry_seconds)
 
     def _join(self, init: MissionInit, deadline: float) -> Link:
         while True:
@@ -55,23 +53,23 @@ class Feed(Listener):
                     raise OresundError(f"{code}: {error}") from None
             time.sleep(RETRY_TIME)
 
-    def begin(self, init: MissionInit, message: TimestampedString) -> None:
+    def on_begin(self, init: MissionInit, message: TimestampedString) -> None:
         self._begun.put(None)
 
-    def observe(self, observation: TimestampedString, count: int = 1) -> None:
+    def on_observation(self, observation: TimestampedString, count: int = 1) -> None:
         self._arrivals.put(observation.text)
 
-    def end(self, ended: MissionEnded, message: TimestampedString) -> None:
+    def on_end(self, ended: MissionEnded, message: TimestampedString) -> None:
         self._begun.put(None)
         self._arrivals.put(ended)
 
     def wait_to_begin(self) -> None:
-        """Observations may come before the word that commands will be heard."""
+        """Wait until commands are accepted, which can be after the first observations."""
         with suppress(queue.Empty):
             self._begun.get(timeout=LONGEST_WAIT)
 
     def send(self, commands: Iterable[str]) -> None:
-        """In one packet, so that they are obeyed in one tick."""
+        """Send commands in one packet, so that they run in the same tick."""
         if lines := "\n".join(commands):
             self._link.send(lines)
             self.most_behind = max(self.most_behind, self._arrivals.qsize())
@@ -92,20 +90,17 @@ class Feed(Listener):
         return None
 
     def close(self) -> None:
-        """Quit, and give the game a while to say that it has."""
+        """Quit, and wait a while for the game to confirm it."""
         self.send(["quit"])
-        deadline = time.monotonic() + PARTING_TIME
+        deadline = time.monotonic() + QUIT_TIMEOUT
         with suppress(OresundError):
-            while time.monotonic() < deadline and self.receive(PARTING_TIME) is not None:
+            while time.monotonic() < deadline and self.receive(QUIT_TIMEOUT) is not None:
                 pass
         self._link.close()
 
 
-SIGHT = 128  # blocks: further than Minecraft tells a client of any entity
-
-
 def mission_for(task: Task, seed: int) -> str:
-    """The exported mission, but one that reports all it can and leaves the judging to us.
+    """The task's exported mission, changed to report all it can and leave the scoring to us.
 
     Malmo sends no observation of the tick that ends a mission, and a task needs that one most.
     """
@@ -119,7 +114,7 @@ def mission_for(task: Task, seed: int) -> str:
         *own,
         xml.ObservationFromFullStats(),
         xml.ObservationFromFullInventory(flat=False),
-        nearby_entities(SIGHT, SIGHT),
+        nearby_entities(ENTITY_RANGE, ENTITY_RANGE),
         *(grids if task.mission_file else ()),  # the blocks of the built-in tasks never change
     )
     quits = (xml.ServerQuitWhenAnyAgentFinishes(),)

@@ -1,6 +1,6 @@
-"""MERGED: The parts of a step that are not the game's tick, as kernels that Python can call in turn.
+"""A `Simulation` of one world whose ticks are played by a real game.
 
-A `Simulation` of one world, whose ticks are played by a real game.
+The parts of a step other than the game's tick are separate kernels, which Python calls in turn.
 """
 
 from collections import deque
@@ -18,7 +18,7 @@ from oresund.game.state import NORMAL
 from oresund.kernels import Float32, Rows, dtype_of, kernel
 from oresund.malmo.messages import Address
 from oresund.malmo.real_game.feed import Feed, Observation, mission_for
-from oresund.malmo.real_game.reflection import Reflection
+from oresund.malmo.real_game.world_sync import WorldSync
 from oresund.sim.build.export import set_up
 from oresund.sim.commands import parser
 from oresund.sim.commands.actions import DiscreteActions
@@ -29,7 +29,13 @@ from oresund.sim.state import Episode, StepResult
 from oresund.sim.step import begin_step, close_tick, finish_step
 from oresund.tasks import Task
 
-FOOTING = 1e-3  # blocks: a body is standing if anything solid is this close below it
+MALMO_LAG = 2  # ticks: a command first shows in the third observation after it is sent
+SETTLING_TICKS = 100  # for which a game may be late in showing what the mission has drawn
+BUSY_TIMEOUT = 30.0  # seconds for which a game may be busy after its last mission
+CONTROLS = {
+    operation: verb for verb, operation in reversed((parser.RATES | parser.SWITCHES).items())
+}
+GROUND_TOLERANCE = 1e-3  # blocks: a body is standing if anything solid is this close below it
 
 
 @kernel
@@ -39,8 +45,8 @@ def queue_action(episode: Episode, action: Rows[Float32]) -> None:
 
 
 @kernel
-def recall_command(episode: Episode, operation: int, verb: int, argument: float) -> None:
-    """Note a command of ours that should by now have arrived. Malmo does not report these."""
+def apply_sent_command(episode: Episode, operation: int, verb: int, argument: float) -> None:
+    """Apply a command that should have arrived by now, since Malmo does not report commands."""
     world = episode.world
     if operation == parser.ATTACK and argument > 0:
         world.players[0].swung_at = world.tick
@@ -52,42 +58,34 @@ def recall_command(episode: Episode, operation: int, verb: int, argument: float)
 
 
 @kernel
-def judge_tick(episode: Episode) -> None:
-    """What follows from the world as it has been filled; then the handlers, and the task."""
+def finish_tick(episode: Episode) -> None:
+    """Derive the state that Malmo does not report, then run the handlers and the task's hooks."""
     world, body = episode.world, episode.world.living[0]
     x0, y0, z0, x1, _, z1 = box_of(body)
-    body.on_ground = not is_free(world, Box(x0, y0 - FOOTING, z0, x1, y0, z1))
+    body.on_ground = not is_free(world, Box(x0, y0 - GROUND_TOLERANCE, z0, x1, y0, z1))
     hold_shield(world, 0)
     close_tick(episode)
 
 
 @kernel
-def score_step(episode: Episode, outcomes: Rows[StepResult]) -> None:
-    """Fill in the one outcome."""
-    finish_step(episode, outcomes[0])
-
-
-MALMO_LAG = 2  # ticks: a command first shows in the third observation after it is sent
-SETTLING_TICKS = 100  # for which a game may be late in showing what the mission has drawn
-RESTING_TIME = 30.0  # seconds for which a game may be busy after its last mission
-CONTROLS = {
-    operation: verb for verb, operation in reversed((parser.RATES | parser.SWITCHES).items())
-}
+def score_step(episode: Episode, results: Rows[StepResult]) -> None:
+    """Write the step's reward and end flags to `results[0]`."""
+    finish_step(episode, results[0])
 
 
 class Mirror(Simulation):
-    """A task that expects more lag than Malmo has gets the rest by holding its commands back."""
+    """Mirrors a real game. If a task expects more lag than Malmo has, commands are delayed."""
 
     def __init__(self, task: Task, game: Address) -> None:
         super().__init__(task.compiled, task.spec, 1)
         self._task, self._game, self._seed = task, game, 0
-        self._texts = dict(self._menu())
+        self._texts = dict(self._command_texts())
         self._feed: Feed | None = None
-        self._unsent: deque[tuple[int, str]] = deque()  # each with the tick at which it goes
-        self._in_flight: deque[tuple[int, int, int, float]] = deque()  # and at which it arrives
-        self._rehearse()
+        self._unsent: deque[tuple[int, str]] = deque()  # each with the tick at which to send it
+        self._in_flight: deque[tuple[int, int, int, float]] = deque()  # by arrival tick
+        self._warm_up()
 
-    def _menu(self) -> Iterator[tuple[tuple[Any, ...], str]]:
+    def _command_texts(self) -> Iterator[tuple[tuple[Any, ...], str]]:
         """The text of each command that an action can send."""
         actions, handlers = self.spec.actions, self.compiled.mission.agents[0].handlers
         entries = (
@@ -99,12 +97,12 @@ class Mirror(Simulation):
             parsed = parser.parse_command(text, handlers)
             yield (parsed.verb, *np.array([parsed.a, parsed.b, parsed.c], np.float32)), text
 
-    def _rehearse(self) -> None:
-        """Load every kernel now, since the game will not wait."""
+    def _warm_up(self) -> None:
+        """Load every kernel now, since the real game will not wait for compilation."""
         set_up(self, 0)
         queue_action(self.episodes.first, np.zeros(self.spec.actions.size, np.float32))
-        recall_command(self.episodes.first, parser.NOTHING, 0, 0.0)
-        judge_tick(self.episodes.first)
+        apply_sent_command(self.episodes.first, parser.NOTHING, 0, 0.0)
+        finish_tick(self.episodes.first)
         self._finish_step()
 
     def seed(self, worlds: NDArray[np.intp], seeds: NDArray[np.int64]) -> None:
@@ -112,38 +110,38 @@ class Mirror(Simulation):
         self._seed = int(seeds[0]) if len(seeds) else self._seed + 1
 
     def restart(self, chosen: NDArray[np.bool_]) -> NDArray[np.float32]:
-        patience = RESTING_TIME if self._feed else 0
+        retry_seconds = BUSY_TIMEOUT if self._feed else 0
         self.close()
         self._unsent.clear()
         self._in_flight.clear()
         set_up(self, self._seed)
         agent = self.compiled.mission.agents[0]
-        self._reflection = Reflection(self.episodes, agent, bool(self._task.mission_file))
-        self._feed = Feed(self._game, mission_for(self._task, self._seed), patience)
+        self._sync = WorldSync(self.episodes, agent, bool(self._task.mission_file))
+        self._feed = Feed(self._game, mission_for(self._task, self._seed), retry_seconds)
         self._feed.wait_to_begin()
-        self._set_the_stage(self._feed)
+        self._run_setup(self._feed)
         return self._run_step()[0]
 
-    def _set_the_stage(self, feed: Feed) -> None:
-        """Give the task's chat commands, then begin the episode from the world as it is."""
+    def _run_setup(self, feed: Feed) -> None:
+        """Send the task's setup commands, then begin the episode from the resulting world."""
         world = self.episodes.first["world"]
-        for commands in self._stage_directions():
+        for commands in self._setup_commands():
             feed.send(f"chat {command}" for command in commands)
             world["tick"] += 1
-            self._fill(seen := self._during_set_up(feed))
+            self._fill(observation := self._receive_in_setup(feed))
         feed.most_behind = 0
-        self._reflection.rewind(int(world["tick"]))
+        self._sync.rewind(int(world["tick"]))
         set_up(self, self._seed)
-        self._fill(seen, with_events=False)
+        self._fill(observation, with_events=False)
         self.episodes.arrays["players"]["damage_taken"] = 0
 
-    def _during_set_up(self, feed: Feed) -> Observation:
-        if (seen := feed.receive()) is None:
+    def _receive_in_setup(self, feed: Feed) -> Observation:
+        if (observation := feed.receive()) is None:
             raise OresundError(f"{self._game} ended the mission while it was being set up.")
-        return seen
+        return observation
 
-    def _stage_directions(self) -> Iterator[list[str]]:
-        """For each tick, commands."""
+    def _setup_commands(self) -> Iterator[list[str]]:
+        """Yield the slash commands of each setup tick, until the mission's entities appear."""
         world, difficulty = self.episodes.first["world"], self.spec.difficulty
         drawn = {count: int(world[count]) for count in ("living_count", "cart_count")}
         yield [f"/difficulty {DIFFICULTIES[difficulty]}"] * (difficulty != NORMAL)
@@ -166,24 +164,24 @@ class Mirror(Simulation):
         return self._finish_step()
 
     def _finish_step(self) -> tuple[NDArray[np.float32], NDArray[Any]]:
-        outcomes = np.zeros(1, dtype_of(StepResult))
-        score_step(self.episodes.first, outcomes)
-        return self._run(np.zeros((1, 0), np.float32), np.zeros_like(outcomes)), outcomes
+        results = np.zeros(1, dtype_of(StepResult))
+        score_step(self.episodes.first, results)
+        return self._run(np.zeros((1, 0), np.float32), np.zeros_like(results)), results
 
     def _tick(self, episode: Any) -> None:
         assert self._feed
         now = int(episode["world"]["tick"])
         self._take_commands(episode, now)
-        self._feed.send(text for _, text in _due(self._unsent, now))
-        seen = self._feed.receive()
+        self._feed.send(text for _, text in _pop_due(self._unsent, now))
+        observation = self._feed.receive()
         episode["world"]["tick"] = now + 1
-        for _, operation, verb, argument in _due(self._in_flight, now):
-            recall_command(episode, operation, verb, argument)
-        if seen is None:  # only death ends the game's own mission
+        for _, operation, verb, argument in _pop_due(self._in_flight, now):
+            apply_sent_command(episode, operation, verb, argument)
+        if observation is None:  # only death ends the game's own mission
             episode["terminated"] = True
             return
-        self._fill(seen)
-        judge_tick(episode)
+        self._fill(observation)
+        finish_tick(episode)
         self.ticks += 1
 
     def _take_commands(self, episode: Any, now: int) -> None:
@@ -191,30 +189,30 @@ class Mirror(Simulation):
         for command in self.episodes.arrays["commands"][0, : episode["command_count"]]:
             operation, verb, a = int(command["operation"]), int(command["verb"]), command["a"]
             text = self._texts.get((verb, a, command["b"], command["c"]))
-            self._unsent.append((now + lag - MALMO_LAG, text or self._spelt(operation, a)))
+            self._unsent.append((now + lag - MALMO_LAG, text or self._command_text(operation, a)))
             self._in_flight.append((now + lag, operation, verb, float(a)))
         episode["command_count"] = 0
 
-    def _spelt(self, operation: int, argument: float) -> str:
+    def _command_text(self, operation: int, argument: float) -> str:
         if operation not in CONTROLS:
             raise OresundError(f"{self._task.name} sends a command that has no text for Malmo.")
         return (
             f"{CONTROLS[operation]} {argument if operation < parser.JUMP else int(argument > 0):g}"
         )
 
-    def _fill(self, seen: Observation, with_events: bool = True) -> None:
+    def _fill(self, observation: Observation, with_events: bool = True) -> None:
         try:
-            self._reflection.fill(seen, with_events)
+            self._sync.fill(observation, with_events)
         except (KeyError, TypeError, ValueError, OverflowError, AttributeError) as error:
             raise OresundError(f"{self._game} sent a malformed observation: {error!r}.") from None
 
     @property
     def ticks_behind(self) -> int:
-        """The most by which a command of this episode has been late, for want of processor time."""
+        """The most ticks by which a command was late in this episode, for lack of CPU time."""
         return self._feed.most_behind if self._feed else 0
 
     def interrupt(self) -> None:
-        """From another thread, cut the episode short."""
+        """End the episode early. Called from another thread."""
         if self._feed:
             self._feed.send(["quit"])
 
@@ -224,6 +222,6 @@ class Mirror(Simulation):
             self._feed.close()
 
 
-def _due(waiting: deque[Any], now: int) -> Iterator[Any]:
+def _pop_due(waiting: deque[Any], now: int) -> Iterator[Any]:
     while waiting and waiting[0][0] <= now:
         yield waiting.popleft()

@@ -1,4 +1,4 @@
-"""Reading a mission record, whether Oresund or Malmo wrote it."""
+"""Reads a mission record, whether Oresund or Malmo wrote it."""
 
 import os
 import tarfile
@@ -12,8 +12,7 @@ from oresund.errors import OresundError
 from oresund.malmo import tree
 from oresund.malmo.clock import from_datetime
 from oresund.malmo.messages import MissionEnded, MissionInit, read_control, read_rewards, rewards_in
-from oresund.malmo.records.spec import LOGS
-from oresund.malmo.records.writer import ENDED_FILE, INIT_FILE
+from oresund.malmo.records.spec import ENDED_FILE, INIT_FILE, LOGS
 from oresund.malmo.timestamped import TimestampedReward, TimestampedString
 
 FILES = (INIT_FILE, ENDED_FILE, *(f"{name}.txt" for name in LOGS))
@@ -22,7 +21,7 @@ LARGEST_FILE = 2**30  # bytes
 
 @dataclass(frozen=True)
 class Record:
-    """All but the frames. What was not recorded is empty, or None."""
+    """A record's contents, except video. Anything that was not recorded is empty, or None."""
 
     init: MissionInit | None
     ended: MissionEnded | None
@@ -32,7 +31,7 @@ class Record:
 
 
 def read_record(path: str | os.PathLike[str]) -> Record:
-    """From an archive, or from the folder that one was unpacked to."""
+    """Read a record from its archive, or from the folder that it was unpacked to."""
     try:
         texts = {name: data.decode(errors="replace") for name, data in _files_in(Path(path))}
         if not texts:
@@ -65,7 +64,7 @@ def _files_in(path: Path) -> Iterator[tuple[str, bytes]]:
 
 
 def _entries(log: str) -> list[TimestampedString]:
-    """A line that has no timestamp goes on from the one before."""
+    """Split a log into entries. A line with no timestamp continues the previous entry."""
     entries: list[tuple[int, list[str]]] = []  # adding to a string would take quadratic time
     for line in filter(None, log.replace("\r", "").split("\n")):
         stamp, _, text = line.partition(" ")

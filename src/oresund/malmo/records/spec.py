@@ -1,21 +1,30 @@
-"""What a program asks to have recorded."""
+"""What a mission record contains: `MissionRecordSpec`, and the files' names and formats."""
 
 import os
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TextIO
 
+from oresund.malmo.clock import as_datetime
 from oresund.malmo.enums import FrameType
 from oresund.malmo.timestamped import FRAME_NAMES
 
 LOGS = ("observations", "rewards", "commands")
+STAMP = "%Y%m%dT%H%M%S.%f"
+INIT_FILE, ENDED_FILE = "missionInit.xml", "missionEnded.xml"
+COMPRESSION = 1  # gzip level: higher ones take several times as long as the mission
+
+
+def write_line(file: TextIO, time: int, text: str) -> None:
+    """Add a line to one of a record's logs."""
+    file.write(f"{as_datetime(time):{STAMP}} {text}\n")
 
 
 class Encoding(NamedTuple):
-    """How frames become an MP4."""
+    """The settings of an MP4 encoder."""
 
     frames_per_second: int
     bit_rate: int
-    drop_frames: bool  # those that come faster than the film's rate
+    drop_frames: bool  # drop frames that arrive faster than the video's rate
 
 
 class MissionRecordSpec:
@@ -24,12 +33,12 @@ class MissionRecordSpec:
     def __init__(self, destination: str | os.PathLike[str] | None = None) -> None:
         self.destination: Path | None = None
         self.logs: set[str] = set()
-        self.films: dict[FrameType, Encoding | None] = {}  # None stands for bitmaps
+        self.videos: dict[FrameType, Encoding | None] = {}  # None stands for bitmaps
         if destination is not None:
             self.setDestination(destination)
 
     def setDestination(self, destination: str | os.PathLike[str]) -> None:
-        """Like Malmo, make the file at once; unlike it, leave an earlier record whole till then."""
+        """Create the file at once, as Malmo does, but without truncating an earlier record."""
         path = Path(destination).absolute()
         try:
             path.open("ab").close()
@@ -47,22 +56,22 @@ class MissionRecordSpec:
         self.logs.add("commands")
 
     def recordBitmaps(self, kind: FrameType) -> None:
-        self.films[FrameType(kind)] = None
+        self.videos[FrameType(kind)] = None
 
     def recordMP4(self, *arguments: Any) -> None:
         """Takes `(fps, bit_rate)` for every kind of frame, or `(kind, fps, bit_rate, drop)`."""
         match arguments:
             case (rate, bits):
-                self.films = dict.fromkeys(FrameType, _encoding(rate, bits, True))
+                self.videos = dict.fromkeys(FrameType, _encoding(rate, bits, True))
             case (kind, rate, bits, drop):
-                self.films[FrameType(kind)] = _encoding(rate, bits, drop)
+                self.videos[FrameType(kind)] = _encoding(rate, bits, drop)
             case _:
                 raise TypeError("recordMP4 takes (fps, bit_rate) or (kind, fps, bit_rate, drop).")
 
     def __str__(self) -> str:
         parts = [name for name in LOGS if name in self.logs]
-        for kind, film in sorted(self.films.items()):
-            form = film and f"mp4 (bitrate: {film.bit_rate}, fps: {film.frames_per_second})"
+        for kind, video in sorted(self.videos.items()):
+            form = video and f"mp4 (bitrate: {video.bit_rate}, fps: {video.frames_per_second})"
             parts.append(f"{FRAME_NAMES[kind]}: {form or 'bitmaps'}")
         where = f"\n to: {self.destination}" if self.destination else ""
         return "MissionRecordSpec: " + "".join(f"\n  -{part}" for part in parts) + where

@@ -1,4 +1,4 @@
-"""Recording a mission: files in a temporary folder, which become one archive as it ends."""
+"""Records a mission to files in a temporary folder, and packs them into an archive at the end."""
 
 import os
 import shutil
@@ -9,40 +9,36 @@ import uuid
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
-from oresund.malmo.clock import as_datetime
 from oresund.malmo.enums import FrameType
 from oresund.malmo.errors import say
 from oresund.malmo.messages import write_rewards
-from oresund.malmo.records.spec import MissionRecordSpec
+from oresund.malmo.records.spec import (
+    COMPRESSION,
+    ENDED_FILE,
+    INIT_FILE,
+    MissionRecordSpec,
+    write_line,
+)
 from oresund.malmo.timestamped import TimestampedReward, TimestampedString, TimestampedVideoFrame
 
 if TYPE_CHECKING:
-    from oresund.malmo.records.video import Film
-
-STAMP = "%Y%m%dT%H%M%S.%f"
-INIT_FILE, ENDED_FILE = "missionInit.xml", "missionEnded.xml"
-COMPRESSION = 1  # of gzip's 9: the others take several times as long as the mission
-
-
-def write_line(file: TextIO, time: int, text: str) -> None:
-    """Add a line to one of a record's logs."""
-    file.write(f"{as_datetime(time):{STAMP}} {text}\n")
+    from oresund.malmo.records.video import VideoWriter
 
 
 class Recorder:
-    """It does nothing if nothing was asked for, or once it is closed."""
+    """Writes one mission's record. A no-op if nothing is to be recorded, or once closed."""
 
     def __init__(self, spec: MissionRecordSpec) -> None:
         self._destination = spec.destination
-        self._encodings = dict(spec.films) if spec.destination else {}
+        self._encodings = dict(spec.videos) if spec.destination else {}
         self._logs: dict[str, TextIO] = {}
-        self._films: dict[FrameType, Film] = {}
+        self._videos: dict[FrameType, VideoWriter] = {}
         self._process = os.getpid()
         # An encoder must not be closed in the middle of a frame. Another role's thread can be
         # running the tick, and the garbage collector can close a record in the same thread.
-        self._lock, self._is_filming, self._must_close = threading.RLock(), False, False
+        self._lock, self._is_encoding, self._must_close = threading.RLock(), False, False
         self.folder: Path | None = None
-        if spec.destination and (spec.logs or spec.films):
+        if spec.destination and (spec.logs or spec.videos):
             self.folder = folder = _new_folder()
             self._logs = {
                 name: (folder / f"{name}.txt").open("w", encoding="utf-8") for name in spec.logs
@@ -50,18 +46,18 @@ class Recorder:
         self.takes_observations = "observations" in self._logs
         self.takes_frames = bool(self._encodings)
 
-    def begin(self, message: TimestampedString) -> None:
+    def on_begin(self, message: TimestampedString) -> None:
         self._write(INIT_FILE, message.text)
 
-    def observe(self, observation: TimestampedString) -> None:
+    def on_observation(self, observation: TimestampedString) -> None:
         if self._logs:
             self._log("observations", observation.time, observation.text)
 
-    def reward(self, reward: TimestampedReward) -> None:
+    def on_reward(self, reward: TimestampedReward) -> None:
         if self._logs:
             self._log("rewards", reward.time, write_rewards(reward.values))
 
-    def command(self, time: int, text: str) -> None:
+    def on_command(self, time: int, text: str) -> None:
         if self._logs:
             self._log("commands", time, text)
 
@@ -75,27 +71,27 @@ class Recorder:
             if self.folder:
                 (self.folder / name).write_text(text, encoding="utf-8")
 
-    def see(self, frame: TimestampedVideoFrame) -> None:
+    def on_frame(self, frame: TimestampedVideoFrame) -> None:
         if frame.format.kind not in self._encodings:
             return
         with self._lock:
-            self._is_filming = True
+            self._is_encoding = True
             try:
-                self._film(frame)
+                self._write_frame(frame)
             finally:
-                self._is_filming = False
+                self._is_encoding = False
                 if self._must_close:
                     self.close()
 
-    def _film(self, frame: TimestampedVideoFrame) -> None:
+    def _write_frame(self, frame: TimestampedVideoFrame) -> None:
         if self.folder:
-            if (kind := frame.format.kind) not in self._films:
-                from oresund.malmo.records.video import new_film  # its libraries are slow to load
+            if (kind := frame.format.kind) not in self._videos:
+                from oresund.malmo.records.video import open_video  # slow to import
 
-                self._films[kind] = new_film(self.folder, frame.format, self._encodings[kind])
-            self._films[kind].add(frame)
+                self._videos[kind] = open_video(self.folder, frame.format, self._encodings[kind])
+            self._videos[kind].add(frame)
 
-    def end(self, message: TimestampedString) -> None:
+    def on_end(self, message: TimestampedString) -> None:
         self._write(ENDED_FILE, message.text)
         self.close()
 
@@ -105,22 +101,22 @@ class Recorder:
             return
         with self._lock:
             self._must_close = True
-            folder = None if self._is_filming else self._close_files()
+            folder = None if self._is_encoding else self._close_files()
         if folder and self._destination:
             _pack(folder, self._destination)
 
     def discard(self) -> None:
-        """For a mission that did not start."""
+        """Delete the record of a mission that did not start."""
         if folder := self._close_files():
             shutil.rmtree(folder)
 
     def _close_files(self) -> Path | None:
-        folder, logs, films = self.folder, self._logs, self._films
-        self.folder, self._logs, self._films = None, {}, {}
+        folder, logs, videos = self.folder, self._logs, self._videos
+        self.folder, self._logs, self._videos = None, {}, {}
         for log in logs.values():
             log.close()
-        for film in films.values():
-            film.close()
+        for video in videos.values():
+            video.close()
         return folder
 
 
@@ -136,7 +132,7 @@ def _pack(folder: Path, destination: Path) -> None:
 
 
 def _new_folder() -> Path:
-    """Its name is the archive's top folder."""
+    """Create the temporary folder, whose name becomes the archive's top-level folder."""
     parent = Path(os.environ.get("MALMO_TEMP_PATH") or tempfile.gettempdir())
     folder = parent.absolute() / str(uuid.uuid4())
     try:

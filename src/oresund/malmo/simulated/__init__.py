@@ -1,1 +1,1 @@
-"""Stand-ins for instances of Minecraft. They have no thread: they catch up when they are asked."""
+"""Simulated Minecraft clients. They have no thread: they run the ticks that are due when polled."""

@@ -1,4 +1,4 @@
-"""Malmo's four kinds of frame, from a copy of a world."""
+"""Renders Malmo's four frame types from a snapshot of a world."""
 
 import math
 import threading
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from oresund.game.data.mobs import KIND_NAMES
 from oresund.kernels.storage import Storage
 from oresund.malmo.enums import FrameType
-from oresund.malmo.simulated.video import Producer
+from oresund.malmo.timestamped import Producer
 from oresund.mission import ColourMapProducer, DepthScaling
 from oresund.render.renderer import VIEWPOINTS, Labels, Renderer
 from oresund.sim.live import MissionRun
@@ -26,20 +26,20 @@ OTHER_PLAYER = "net.minecraft.client.entity.EntityOtherPlayerMP"  # what Malmo c
 
 
 class FrameRenderer:
-    """It is the `Worlds` of its renderers: each copy is put into `episodes` to be drawn."""
+    """Acts as its renderers' batch of worlds: each snapshot is loaded into `episodes`."""
 
-    def __init__(self, match: MissionRun) -> None:
-        self.compiled, self.episodes = match, Storage(Episode, 1, {})
+    def __init__(self, run: MissionRun) -> None:
+        self.compiled, self.episodes = run, Storage(Episode, 1, {})
         self._renderers: dict[int, Renderer] = {}  # by role
         self._lock = threading.Lock()
 
     def draw(
-        self, heads: bytes, kept: Mapping[str, bytes], role: int, producer: Producer
+        self, heads: bytes, copied: Mapping[str, bytes], role: int, producer: Producer
     ) -> bytearray:
-        """Row by row from the top. An array that has not been kept is empty."""
+        """Render a frame, row by row from the top. Arrays missing from `copied` are empty."""
         with self._lock:
             arrays = {
-                name: np.frombuffer(kept.get(name, b""), old.dtype)[None]
+                name: np.frombuffer(copied.get(name, b""), old.dtype)[None]
                 for name, old in self.episodes.arrays.items()
             }
             self.episodes.overwrite(np.frombuffer(heads, self.episodes.heads.dtype), arrays)
@@ -68,7 +68,7 @@ def _clipped(nearness: NDArray[np.float32]) -> NDArray[np.float64]:
 
 
 def _scaled_depth(nearness: NDArray[np.float32], scaling: DepthScaling) -> NDArray[np.floating]:
-    """Malmo scales OpenGL's depth buffer, which is linear in nearness rather than in distance."""
+    """Malmo scales OpenGL's depth buffer, which is linear in inverse depth, not in distance."""
     depth = (1 / NEAR - _clipped(nearness)) / (1 / NEAR - 1 / FAR)
     ends = (depth.min(), depth.max()) if scaling.autoscale else (scaling.min, scaling.max)
     low, high = sorted(map(float, ends))
@@ -78,12 +78,12 @@ def _scaled_depth(nearness: NDArray[np.float32], scaling: DepthScaling) -> NDArr
 def _labels_of(producer: ColourMapProducer) -> Labels:
     """If a mission gives any mob a colour, the others are black."""
     chosen = {name: int(spec.colour, 16) for spec in producer.colour_specs for name in spec.type}
-    colours = (chosen.get(name, 0) if chosen else _usual_colour(name) for name in KIND_NAMES)
+    colours = (chosen.get(name, 0) if chosen else _default_colour(name) for name in KIND_NAMES)
     return Labels(int(producer.sky_colour, 16), tuple(colours))
 
 
-def _usual_colour(kind: str) -> int:
-    """Malmo's: Java's hash of the name, and Java's remainder, which keeps the sign."""
+def _default_colour(kind: str) -> int:
+    """Malmo's default colour: Java's hash of the name, with Java's sign-keeping remainder."""
     name = OTHER_PLAYER if kind == "Player" else kind
     code = reduce(lambda code, letter: (31 * code + ord(letter)) % 2**32, name, 0)
     return int(math.fmod(code - (code >> 31 << 32), 0xFFFFFF)) & 0xFFFFFF

@@ -1,4 +1,4 @@
-"""Ports and addresses as people type them."""
+"""Parses ports and addresses from the command line."""
 
 import re
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ MOST_PORTS = 256  # in one range
 
 
 def read_ports(text: str) -> range:
-    """`N`, or `FIRST-LAST`."""
+    """Parse `N` or `FIRST-LAST`."""
     if found := re.fullmatch(r"([0-9]{1,5})(?:-([0-9]{1,5}))?", text):
         ports = range(int(found[1]), int(found[2] or found[1]) + 1)
         if 0 < len(ports) <= MOST_PORTS and ports[-1] <= LAST_PORT:
@@ -22,7 +22,7 @@ def read_ports(text: str) -> range:
 
 
 def read_addresses(texts: Iterable[str]) -> list[Address]:
-    """Each is `HOST`, `HOST:PORT` or `HOST:FIRST-LAST`."""
+    """Parse addresses of the form `HOST`, `HOST:PORT` or `HOST:FIRST-LAST`."""
     addresses = []
     for text in texts:
         host, colon, ports = text.partition(":")

@@ -1,4 +1,4 @@
-"""Asking a real game to play. Each request is a connection of its own, with one short reply."""
+"""The client of a real game. Each request has its own connection, and one short reply."""
 
 import re
 import socket
@@ -10,7 +10,7 @@ from oresund.malmo.clock import MILLISECOND, Clock
 from oresund.malmo.enums import MissionErrorCode
 from oresund.malmo.errors import MissionException, say_once
 from oresund.malmo.interfaces import Client, Listener
-from oresund.malmo.matchmaking import RESERVATION, busy, warming_up
+from oresund.malmo.matchmaking import RESERVATION_PERIOD, busy, warming_up
 from oresund.malmo.messages import VERSION, Address, MissionInit
 from oresund.malmo.timestamped import FrameFormat
 from oresund.malmo.wire import framing
@@ -22,15 +22,15 @@ _OTHER_VERSION = re.compile(rf"MALMOERRORVERSIONMISMATCH.*expected (?:{framing.R
 
 
 class RemoteClient:
-    """A `Client`. The game insists on its own version of Malmo, so we claim whichever it names."""
+    """A `Client` over TCP. A game requires its own Malmo version, so we claim the one it names."""
 
     def __init__(self, address: Address, clock: Clock) -> None:
         self.address, self._clock, self._version = address, clock, VERSION
 
     def reserve(self, experiment: str) -> bool:
-        period = RESERVATION // MILLISECOND
+        period = RESERVATION_PERIOD // MILLISECOND
         reply = self._ask(f"{framing.RESERVE}{self._version}:{period}:{experiment}")
-        if self._learns_version(reply):
+        if self._adopt_version(reply):
             reply = self._ask(f"{framing.RESERVE}{self._version}:{period}:{experiment}")
         return reply.startswith(framing.OK)
 
@@ -51,7 +51,7 @@ class RemoteClient:
         self, init: MissionInit, formats: Sequence[FrameFormat], listener: Listener
     ) -> Receiver | None:
         reply, receiver = self._offer(init, formats, listener)
-        if self._learns_version(reply):
+        if self._adopt_version(reply):
             reply, receiver = self._offer(init, formats, listener)
         if reply.startswith(framing.ERROR):
             refusal = f"{self.address} refuses the mission: {reply.removeprefix(framing.ERROR)}"
@@ -63,8 +63,8 @@ class RemoteClient:
         self, init: MissionInit, formats: Sequence[FrameFormat], listener: Listener
     ) -> tuple[str, Receiver | None]:
         with suppress(OSError), framing.connect(*self.address) as connection:
-            here, there = connection.getsockname()[0], connection.getpeername()[0]
-            receiver, reply = Receiver(here, there, formats, listener, self._clock), ""
+            local_host, game_host = connection.getsockname()[0], connection.getpeername()[0]
+            receiver, reply = Receiver(local_host, game_host, formats, listener, self._clock), ""
             try:
                 init.agent_ports, init.version = receiver.ports, self._version
                 reply = _exchange(connection, init.to_xml(), STARTING_TIME)
@@ -86,19 +86,19 @@ class RemoteClient:
         return reply == framing.OK
 
     def _ask(self, request: str) -> str:
-        """Empty if there is no proper reply."""
+        """Send a request and return the reply, or "" if there is no valid one."""
         with suppress(OSError), framing.connect(*self.address) as connection:
             return _exchange(connection, request, REPLY_TIME)
         return ""
 
-    def _learns_version(self, reply: str) -> bool:
+    def _adopt_version(self, reply: str) -> bool:
         if found := _OTHER_VERSION.match(reply):
             self._version = found[1]
         return bool(found)
 
 
 class RemoteBackend(Backend):
-    """Real games: those in `games`, whatever pool a program names; or else those of its pool."""
+    """Plays in real games: `games` if any are given, and otherwise the program's own pool."""
 
     def __init__(self, clock: Clock, games: Sequence[Address] = ()) -> None:
         super().__init__(clock)

@@ -6,44 +6,44 @@ from contextlib import suppress
 
 from oresund.sim.diagnostics.unsupported import MOST_AGENTS
 
-MOST_NEWCOMERS = 32
-MOST_FAVOURED = MOST_AGENTS  # so that those of the mission under way are always among them
-MOST_OPEN = 2 * (MOST_NEWCOMERS + MOST_FAVOURED)  # with those whose threads are yet to finish
+MOST_UNPROTECTED = 32
+MOST_PROTECTED = MOST_AGENTS  # enough for every agent of the running mission
+MOST_OPEN = 2 * (MOST_UNPROTECTED + MOST_PROTECTED)  # includes evicted ones still closing
 
 
 class Connections:
-    """One too many displaces the oldest of its kind, so idle ones cannot keep an agent out."""
+    """Over a limit, the oldest connection is evicted, so idle ones cannot lock an agent out."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._open: set[socket.socket] = set()
-        self._newcomers: list[socket.socket] = []
-        self._favoured: list[socket.socket] = []
+        self._unprotected: list[socket.socket] = []
+        self._protected: list[socket.socket] = []
 
     def admit(self, connection: socket.socket) -> bool:
-        """False if there is no room for it."""
+        """Register a new connection. Returns False if too many are open."""
         with self._lock:
             if len(self._open) >= MOST_OPEN:
                 return False
             self._open.add(connection)
-            _append(self._newcomers, connection, MOST_NEWCOMERS)
+            _append(self._unprotected, connection, MOST_UNPROTECTED)
             return True
 
-    def favour(self, connection: socket.socket) -> None:
-        """It has a mission, so no newcomer displaces it."""
+    def protect(self, connection: socket.socket) -> None:
+        """Mark a connection as having a mission, so that no new connection evicts it."""
         with self._lock:
             self._unlist(connection)
-            _append(self._favoured, connection, MOST_FAVOURED)
+            _append(self._protected, connection, MOST_PROTECTED)
 
     def close(self, connection: socket.socket) -> None:
-        """And give up its room."""
+        """Close a connection and free its slot."""
         with self._lock:
             self._unlist(connection)
             self._open.discard(connection)
         connection.close()
 
     def _unlist(self, connection: socket.socket) -> None:
-        for kind in (self._newcomers, self._favoured):
+        for kind in (self._unprotected, self._protected):
             if connection in kind:
                 kind.remove(connection)
 

@@ -1,6 +1,6 @@
-"""MalmoEnv's protocol: one connection, on which the agent asks and the game answers.
+"""MalmoEnv's protocol: requests from the agent and replies from the game, on one connection.
 
-Every message has its length before it. The game runs in real time, and a step lasts one tick.
+Every message is length-prefixed. The game runs in real time, and a step lasts one tick.
 """
 
 import json
@@ -15,7 +15,7 @@ from io import BufferedReader
 from oresund.errors import OresundError
 from oresund.malmo.clock import SECOND
 from oresund.malmo.errors import MissionException
-from oresund.malmo.interfaces import Listener, Place
+from oresund.malmo.interfaces import Listener, SimulatedLink
 from oresund.malmo.messages import MissionEnded
 from oresund.malmo.timestamped import TimestampedReward, TimestampedString, TimestampedVideoFrame
 from oresund.malmo.wire import framing
@@ -24,7 +24,7 @@ from oresund.mission.document import MOST_BYTES
 
 GREETING, LONGEST_TOKEN = b"<MalmoEnv", 1024  # bytes
 NUMBER, OUTCOME = struct.Struct("!I"), struct.Struct("!d??")  # the reward; done; sent
-LONGEST_WAIT, GLANCE = 3.0, 0.02  # seconds
+LONGEST_WAIT, POLL_TIME = 3.0, 0.02  # seconds
 QUIT_CODE = "Env quit"
 _STEP = re.compile(r"<Step([0-3])>(.*)</Step[0-3] ?>", re.DOTALL)
 _TAG = re.compile(r"<([A-Za-z]+)")
@@ -37,24 +37,24 @@ class _Latest(Listener):
         self.frame: TimestampedVideoFrame | None = None
         self.info, self.total, self.is_done = "", 0.0, False
 
-    def observe(self, observation: TimestampedString, count: int = 1) -> None:
+    def on_observation(self, observation: TimestampedString, count: int = 1) -> None:
         self.info = observation.text
 
-    def see(self, frame: TimestampedVideoFrame, count: int = 1) -> None:
+    def on_frame(self, frame: TimestampedVideoFrame, count: int = 1) -> None:
         if not self.frame or frame.format.kind <= self.frame.format.kind:  # video, if there is any
             self.frame = frame
 
-    def reward(self, reward: TimestampedReward) -> None:
+    def on_reward(self, reward: TimestampedReward) -> None:
         self.total += sum(reward.values.values())
 
-    def end(self, ended: MissionEnded, message: TimestampedString) -> None:
+    def on_end(self, ended: MissionEnded, message: TimestampedString) -> None:
         self.total += sum(ended.rewards.values())
         self.is_done = True
 
     @property
     def pixels(self) -> bytes:
         frame = self.frame
-        return framing.upturned(frame.pixels, frame.format.height) if frame else b""
+        return framing.flip_rows(frame.pixels, frame.format.height) if frame else b""
 
     @property
     def turn_key(self) -> str:
@@ -62,14 +62,14 @@ class _Latest(Listener):
 
 
 class EnvConnection:
-    """One agent's connection, from its greeting on."""
+    """Serves one MalmoEnv agent's connection, after its greeting."""
 
     def __init__(
         self, connection: socket.socket, stream: BufferedReader, instance: Instance
     ) -> None:
         self._socket, self._stream = connection, stream
         self._instance, self._client = instance, instance.client
-        self._seat: Place | None = None
+        self._link: SimulatedLink | None = None
         self._latest = _Latest()
         self._handlers: dict[str, Callable[[str], list[bytes | str]]] = {
             "MissionInit": self._start,
@@ -83,26 +83,26 @@ class EnvConnection:
             **dict.fromkeys(("Init", "Close"), lambda _: [NUMBER.pack(1)]),  # we keep no tokens
         }
 
-    def talk(self) -> None:
-        """Until the agent leaves, which ends its mission."""
+    def serve(self) -> None:
+        """Answer requests until the agent disconnects, which ends its mission."""
         try:
             while True:
                 request = self._next_request()
                 if not (tag := _TAG.match(request)) or tag[1] not in self._handlers:
                     raise framing.ProtocolError(f"unknown request {request[:80]!r}.")
-                with self._instance.work.piece():
+                with self._instance.jobs.job():
                     reply = self._handlers[tag[1]](request)
                 self._socket.sendall(framing.framed(*reply))
         except (MissionException, OresundError) as error:
             # An error has no reply, and a refusal would have the agent ask again for ever.
-            if not (isinstance(error, MissionException) and error.is_told):
+            if not (isinstance(error, MissionException) and error.is_reported):
                 raise framing.ProtocolError(str(error)) from None
         finally:
-            if self._seat:
-                self._instance.part_with(self._seat, QUIT_CODE)
+            if self._link:
+                self._instance.disconnect(self._link, QUIT_CODE)
 
     def _next_request(self) -> str:
-        if self._seat:  # a learner may think for as long as it likes, but only between requests
+        if self._link:  # a learner may think for as long as it likes, but only between requests
             self._socket.settimeout(None)
             self._stream.peek(1)
             self._socket.settimeout(framing.LONGEST_STALL)
@@ -115,10 +115,10 @@ class EnvConnection:
         self._read(LONGEST_TOKEN)  # which repeats the experiment and the role
         latest = _Latest()
         with self._instance.starting(request, self._socket) as init:
-            seat = self._client.start(init, (), latest) if init else None
-        if seat:
-            self._seat, self._latest = seat, latest
-        return [NUMBER.pack(seat is not None), ""]
+            link = self._client.start(init, (), latest) if init else None
+        if link:
+            self._link, self._latest = link, latest
+        return [NUMBER.pack(link is not None), ""]
 
     def _find(self, request: str) -> list[bytes | str]:
         experiment = request.removeprefix("<Find>").removesuffix("</Find>").rsplit(":", 2)[0]
@@ -128,47 +128,47 @@ class EnvConnection:
         return [NUMBER.pack(0)]
 
     def _peek(self, _: str) -> list[bytes | str]:
-        self._wait(lambda seat: seat.is_running)
+        self._wait(lambda link: link.is_running)
         return [self._latest.pixels, bytes([self._latest.is_done])]
 
     def _step(self, request: str) -> list[bytes | str]:
-        """The digit says whether a turn's key comes and goes, and whether the JSON is wanted."""
+        """The tag's digit says whether a turn key is exchanged, and whether to send the JSON."""
         if not (found := _STEP.fullmatch(request)):
             raise framing.ProtocolError(f"malformed step {request[:80]!r}.")
         has_key, has_info, latest = found[1] in "01", found[1] in "02", self._latest
         key = self._read(LONGEST_TOKEN) if has_key else ""
-        seat = self._wait(lambda seat: seat.is_running)
+        link = self._wait(lambda link: link.is_running)
         turn, reward = latest.turn_key, 0.0
-        sent = key == turn and seat.send(f"{key} {found[2]}" if key else found[2])
+        sent = key == turn and link.send(f"{key} {found[2]}" if key else found[2])
         if sent:
-            ticks = seat.ticks
-            self._wait(lambda seat: seat.ticks > ticks)
-        with seat.lock:
+            ticks = link.ticks
+            self._wait(lambda link: link.ticks > ticks)
+        with link.lock:
             is_done, info = latest.is_done, latest.info
             if sent or is_done:
                 reward, latest.total = latest.total, 0.0
         reply: list[bytes | str] = [latest.pixels, OUTCOME.pack(reward, is_done, sent)]
         return reply + [info] * has_info + [turn or key] * has_key
 
-    def _wait(self, is_ready: Callable[[Place], bool]) -> Place:
-        if not (seat := self._seat):
+    def _wait(self, is_ready: Callable[[SimulatedLink], bool]) -> SimulatedLink:
+        if not (link := self._link):
             raise framing.ProtocolError("it asked for a step before it had a mission.")
         deadline = time.monotonic() + LONGEST_WAIT
-        seat.refresh()
-        while not (is_ready(seat) or self._latest.is_done) and time.monotonic() < deadline:
-            due = seat.next_tick()
-            seconds = (due - self._instance.clock.now()) / SECOND if due else GLANCE
+        link.refresh()
+        while not (is_ready(link) or self._latest.is_done) and time.monotonic() < deadline:
+            due = link.next_tick()
+            seconds = (due - self._instance.clock.now()) / SECOND if due else POLL_TIME
             time.sleep(min(max(seconds, 0), LONGEST_WAIT))
-            seat.refresh()
-        return seat
+            link.refresh()
+        return link
 
     def _quit(self, _: str) -> list[bytes | str]:
-        if self._seat:
-            self._seat.close(QUIT_CODE)
-        return [NUMBER.pack(not self._seat or self._latest.is_done)]
+        if self._link:
+            self._link.close(QUIT_CODE)
+        return [NUMBER.pack(not self._link or self._latest.is_done)]
 
     def _exit(self, request: str) -> list[bytes | str]:
-        """Minecraft would be restarted. Here it is enough to forget the world."""
+        """Minecraft would restart. Here it is enough to drop the cached world."""
         self._quit(request)
         with suppress(MissionException):
             self._client.kill()

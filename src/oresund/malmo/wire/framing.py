@@ -1,4 +1,4 @@
-"""Messages on a socket. Agents send lines; games send four bytes of length, and then the data."""
+"""Message framing. Agents send lines; games send a four-byte length and then the data."""
 
 import socket
 import struct
@@ -7,15 +7,13 @@ from typing import BinaryIO
 
 import numpy as np
 
-from oresund.malmo.timestamped import Drawn, FrameFormat, Picture, Pose
+from oresund.malmo.timestamped import FrameFormat, Picture, Pose, RenderedPicture
 
 LENGTH = struct.Struct("!I")
 POSE = struct.Struct("!5f")  # comes before the pixels of a frame
 CHUNK = 2**18  # bytes to read at a time
 CONNECTING_TIME = 3.0  # seconds
-LONGEST_STALL = (
-    10.0  # seconds for which a server waits for a peer that should be sending or reading
-)
+LONGEST_STALL = 10.0  # seconds that a server waits for a peer that should be sending or reading
 
 RESERVE, CANCEL = "MALMO_REQUEST_CLIENT:", "MALMO_CANCEL_REQUEST"
 FIND_SERVER, KILL = "MALMO_FIND_SERVER", "MALMO_KILL_CLIENT"
@@ -25,11 +23,11 @@ PING = '<?xml version="1.0" encoding="UTF-8"?><ping/>'
 
 
 class ProtocolError(ConnectionError):
-    """The peer has broken the rules, which costs it the connection."""
+    """The peer has violated the protocol, so its connection is closed."""
 
 
 def connect(host: str, port: int) -> socket.socket:
-    """With a time-out, which the socket keeps. Malmo speaks only IPv4."""
+    """Connect with a timeout, which stays set on the socket. Malmo supports only IPv4."""
     connection = socket.socket()
     try:
         connection.settimeout(CONNECTING_TIME)
@@ -37,24 +35,24 @@ def connect(host: str, port: int) -> socket.socket:
     except BaseException:
         connection.close()
         raise
-    return tuned(connection)
+    return set_tcp_options(connection)
 
 
-def tuned(connection: socket.socket) -> socket.socket:
-    """Small messages go at once, and a peer whose machine has gone is noticed in the end."""
+def set_tcp_options(connection: socket.socket) -> socket.socket:
+    """Send small messages at once, and detect eventually a peer whose machine has gone."""
     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
     connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, True)
     return connection
 
 
 def framed(*messages: bytes | str) -> bytes:
-    """Each with its length before it."""
+    """Join messages, each prefixed with its length."""
     encoded = (each.encode() if isinstance(each, str) else each for each in messages)
     return b"".join(LENGTH.pack(len(data)) + data for data in encoded)
 
 
 def decoded(data: bytes) -> str:
-    """Whatever the bytes are."""
+    """Decode UTF-8, replacing invalid bytes."""
     return data.decode(errors="replace")
 
 
@@ -76,46 +74,48 @@ def _length_in(data: bytes | bytearray, limit: int) -> int:
 
 
 class Splitter:
-    """Cuts a stream into messages or lines, as pieces of it arrive."""
+    """Splits a stream into messages or lines, as chunks of it arrive."""
 
     def __init__(self, limit: int) -> None:
-        self._limit, self._held = limit, bytearray()
+        self._limit, self._buffer = limit, bytearray()
 
     def messages(self, data: bytes) -> Iterator[bytes]:
-        """Those that this piece completes."""
-        self._held += data
-        while len(self._held) >= LENGTH.size:
-            if len(self._held) < (end := LENGTH.size + _length_in(self._held, self._limit)):
+        """Yield the length-prefixed messages that this chunk completes."""
+        self._buffer += data
+        while len(self._buffer) >= LENGTH.size:
+            if len(self._buffer) < (end := LENGTH.size + _length_in(self._buffer, self._limit)):
                 return
-            message = bytes(self._held[LENGTH.size : end])
-            del self._held[:end]
+            message = bytes(self._buffer[LENGTH.size : end])
+            del self._buffer[:end]
             yield message
 
     def lines(self, data: bytes) -> list[str]:
-        """Likewise."""
-        *lines, self._held = pieces = (self._held + data).split(b"\n")
+        """Return the lines that this chunk completes."""
+        *lines, self._buffer = pieces = (self._buffer + data).split(b"\n")
         if max(map(len, pieces)) > self._limit:
             raise ProtocolError(f"a line is over the limit of {self._limit:,} bytes")
         return [decoded(bytes(line)).removesuffix("\r") for line in lines]
 
 
-def upturned(pixels: bytes | bytearray, height: int) -> bytes:
-    """OpenGL's rows, and so the protocol's, run from the bottom."""
+def flip_rows(pixels: bytes | bytearray, height: int) -> bytes:
+    """Flip an image vertically: OpenGL's rows, and so the protocol's, start at the bottom."""
     return np.frombuffer(pixels, np.uint8).reshape(height, -1)[::-1].tobytes()
 
 
-def frame_size(form: FrameFormat) -> int:
-    """In bytes."""
-    return POSE.size + form.width * form.height * form.channels
+def frame_size(fmt: FrameFormat) -> int:
+    """The size of a frame's message, in bytes."""
+    return POSE.size + fmt.width * fmt.height * fmt.channels
 
 
-def write_frame(picture: Picture, form: FrameFormat) -> bytes:
-    """As a game sends it."""
-    return POSE.pack(*picture.pose) + upturned(picture.pixels, form.height)
+def write_frame(picture: Picture, fmt: FrameFormat) -> bytes:
+    """Encode a frame as a game sends it."""
+    return POSE.pack(*picture.pose) + flip_rows(picture.pixels, fmt.height)
 
 
-def read_frame(data: bytes, form: FrameFormat) -> Drawn:
+def read_frame(data: bytes, fmt: FrameFormat) -> RenderedPicture:
     """The reverse of `write_frame`."""
-    if len(data) != frame_size(form):
-        raise ProtocolError(f"a frame has {len(data):,} bytes, not {frame_size(form):,}")
-    return Drawn(Pose(*POSE.unpack_from(data)), bytearray(upturned(data[POSE.size :], form.height)))
+    if len(data) != frame_size(fmt):
+        raise ProtocolError(f"a frame has {len(data):,} bytes, not {frame_size(fmt):,}")
+    return RenderedPicture(
+        Pose(*POSE.unpack_from(data)), bytearray(flip_rows(data[POSE.size :], fmt.height))
+    )

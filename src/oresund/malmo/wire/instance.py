@@ -1,4 +1,4 @@
-"""One port's stand-in for Minecraft: what all the connections to that port share."""
+"""The simulated Minecraft instance behind one port: the state that its connections share."""
 
 import threading
 import time
@@ -12,22 +12,22 @@ from typing import NamedTuple
 from oresund.errors import OresundError
 from oresund.malmo import tree
 from oresund.malmo.clock import Clock
-from oresund.malmo.interfaces import Listener, Place
+from oresund.malmo.interfaces import Listener, SimulatedLink
 from oresund.malmo.messages import UNRESPONSIVE, Address, MissionInit
 from oresund.malmo.simulated.pool import SimulatedClients
 from oresund.malmo.wire.connections import Connections
-from oresund.malmo.wire.guests import GuestSeat
-from oresund.malmo.wire.work import Work
+from oresund.malmo.wire.guests import GuestLink
+from oresund.malmo.wire.jobs import JobTracker
 from oresund.terminal import one_line
 
-TURN_TIME = 1.0  # seconds for which a mission waits while another is read
+START_LOCK_TIMEOUT = 1.0  # seconds for which a mission waits while another is read
 MOST_NOTES, NOTES_PERIOD = 60, 60.0  # seconds
 LONGEST_NOTE = 1000  # characters
-SEED_BITS_PER_PORT = 96  # above those that a seed and a hall's games take
+SEED_BITS_PER_PORT = 96  # above the bits used by the seed and the count of games
 
 
 class Realism(NamedTuple):
-    """Malmo's delays, which the simulator leaves out unless it is asked."""
+    """Malmo's delays, which the simulator omits by default."""
 
     lag: int = 0  # ticks by which commands are late
     lag_jitter: int = 0  # the most that is added to that, at random
@@ -35,7 +35,7 @@ class Realism(NamedTuple):
 
 
 class Options(NamedTuple):
-    """What is the same for every port."""
+    """The server's options, which apply to every port."""
 
     seed: int | None = None
     saves: Path | None = None
@@ -43,40 +43,40 @@ class Options(NamedTuple):
 
 
 class Instance(SimulatedClients):
-    """A hall with one client, which can also join the worlds at the server's other `addresses`."""
+    """A pool of one client, which can also join the worlds at the server's other `addresses`."""
 
     def __init__(
         self,
         address: Address,
         addresses: Sequence[Address],
         options: Options,
-        work: Work,
+        jobs: JobTracker,
         tell: Callable[[str], None],
     ) -> None:
         seed, saves, realism = options
         super().__init__(
             Clock(),
             None if seed is None else seed + (addresses.index(address) << SEED_BITS_PER_PORT),
-            tell=_Notes(tell).tell,
+            tell=_MessageLimiter(tell).tell,
             opens_saves=bool(saves),
             saves=saves,
             **realism._asdict(),
         )
-        self.client, self.work, self.connections = self.client_at(address), work, Connections()
+        self.client, self.jobs, self.connections = self.client_at(address), jobs, Connections()
         self._others, self._starting = set(addresses) - {address}, threading.Lock()
 
-    def seat_for(self, init: MissionInit, listener: Listener) -> Place | None:
+    def join_world(self, init: MissionInit, listener: Listener) -> SimulatedLink | None:
         if init.server in self._others:
             with suppress(OSError):
-                if (seat := GuestSeat(init, listener, self.clock)).join():
-                    return seat
+                if (link := GuestLink(init, listener, self.clock)).join():
+                    return link
         return None
 
     @contextmanager
     def starting(self, request: str, connection: socket) -> Iterator[MissionInit | None]:
-        """Surrounds starting a mission. A busy client gives None, and spends no time on reading."""
-        with self.work.piece():
-            if not (self.client.is_idle() and self._starting.acquire(timeout=TURN_TIME)):
+        """Wrap a mission's start. A busy client yields None, without parsing the request."""
+        with self.jobs.job():
+            if not (self.client.is_idle() and self._starting.acquire(timeout=START_LOCK_TIMEOUT)):
                 yield None
                 return
             try:
@@ -85,16 +85,16 @@ class Instance(SimulatedClients):
                 self._starting.release()
 
     def _read_request(self, request: str, connection: socket) -> MissionInit:
-        self.connections.favour(connection)
-        return self.client.localised(tree.read(request).need("MissionInit"))
+        self.connections.protect(connection)
+        return self.client.parse_init(tree.read(request).need("MissionInit"))
 
-    def part_with(self, seat: Place, description: str = UNRESPONSIVE) -> None:
-        """Its agent has gone. The ticks that are due are run first."""
-        with self.work.piece():
-            seat.close(description)
+    def disconnect(self, link: SimulatedLink, description: str = UNRESPONSIVE) -> None:
+        """Close the link of an agent that has gone. The ticks that are due are run first."""
+        with self.jobs.job():
+            link.close(description)
 
     def report(self, error: Exception) -> str:
-        """Tell the user why a game has failed, and give the same words for its agent."""
+        """Tell the user why a game has failed, and return the same message for its agent."""
         if isinstance(error, OresundError):
             problem = str(error)
         else:
@@ -111,8 +111,8 @@ def _cause_of(error: Exception) -> str:
     return f"{error!r} at {Path(place.filename).name}:{place.lineno}. This is a fault in Oresund."
 
 
-class _Notes:
-    """Clients choose how many notes there are, and some of their words."""
+class _MessageLimiter:
+    """Limits and sanitises messages, since clients control their number and some of their text."""
 
     def __init__(self, tell: Callable[[str], None]) -> None:
         self._tell, self._since, self._count = tell, time.monotonic(), 0

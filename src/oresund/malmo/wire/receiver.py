@@ -32,7 +32,7 @@ from oresund.malmo.wire import framing
 from oresund.mission.document import MOST_BYTES
 
 MOST_CONNECTIONS = 64
-GLANCE = 0.05  # seconds between two looks at the time
+POLL_TIME = 0.05  # seconds between timeout checks
 LONGEST_SILENCE = 60.0  # seconds; a game pings every second
 DRAINING_TIME = 0.5  # seconds for which the end waits for data that was sent before it
 
@@ -41,38 +41,38 @@ DRAINING_TIME = 0.5  # seconds for which the end waits for data that was sent be
 class _Connection:
     channel: str
     splitter: framing.Splitter
-    is_the_game: bool = False  # it has said something that makes sense
+    is_the_game: bool = False  # it has sent a valid message
 
 
 class Receiver:
-    """A `Link`. It listens on `here`, the one address of ours that reaches the game."""
+    """A `Link` to a real game. It listens only on the local address that reaches the game."""
 
     def __init__(
         self,
-        here: str,
-        there: str,
+        local_host: str,
+        game_host: str,
         formats: Sequence[FrameFormat],
         listener: Listener,
         clock: Clock,
     ) -> None:
-        self._there, self._listener, self._clock = there, listener, clock
-        self._formats = {FRAME_CHANNELS[form.kind]: form for form in formats}
+        self._game_host, self._listener, self._clock = game_host, listener, clock
+        self._formats = {FRAME_CHANNELS[fmt.kind]: fmt for fmt in formats}
         self._selector = selectors.DefaultSelector()
         self._connections: dict[socket.socket, _Connection] = {}
         self._commands: socket.socket | None = None
         self._sending = threading.Lock()
         self._ending: tuple[MissionEnded, str] | None = None
-        self._heard_at = self._ended_at = time.monotonic()
+        self._received_at = self._ended_at = time.monotonic()
         self._thread = threading.Thread(target=self._run, name="Malmo receiver", daemon=True)
         self.ports: dict[str, int] = {}
         for channel in (CONTROL, OBSERVATIONS, REWARDS, *self._formats):
-            server = socket.create_server((here, 0))
+            server = socket.create_server((local_host, 0))
             server.setblocking(False)
             self._selector.register(server, selectors.EVENT_READ, channel)
             self.ports[channel] = server.getsockname()[1]
 
     def start(self) -> Self:
-        """Begin to receive."""
+        """Start the receiving thread."""
         self._thread.start()
         return self
 
@@ -103,24 +103,24 @@ class Receiver:
             return self._commands is not None
 
     def close(self) -> None:
-        self._break_off("AGENT_QUIT", "the agent has left.")
+        self._abort("AGENT_QUIT", "the agent has left.")
         self._ended_at -= DRAINING_TIME
         if threading.current_thread() is not self._thread:
             self._thread.join()
 
     def _run(self) -> None:
         try:
-            while not self._is_drained(self._attend()):
+            while not self._is_drained(self._poll()):
                 self._check_silence()
         finally:
             self.release()
-            self._break_off("MOD_CRASHED", "the agent could not receive.")
+            self._abort("MOD_CRASHED", "the agent could not receive.")
             assert self._ending
-            self._listener.end(self._ending[0], self._stamped(self._ending[1]))
+            self._listener.on_end(self._ending[0], self._stamped(self._ending[1]))
 
-    def _attend(self) -> bool:
-        """Whether there was anything to attend to."""
-        ready = self._selector.select(0 if self._ending and not self._has_data() else GLANCE)
+    def _poll(self) -> bool:
+        """Handle the sockets that are ready, and return whether there were any."""
+        ready = self._selector.select(0 if self._ending and not self._has_data() else POLL_TIME)
         for key, _ in ready:
             assert isinstance(key.fileobj, socket.socket)
             if key.data:
@@ -140,21 +140,21 @@ class Receiver:
         return is_late or not (was_busy or self._has_data())
 
     def _check_silence(self) -> None:
-        """A game is rightly silent while it builds a world, or waits for other agents to finish."""
+        """Time out a silent game, unless it is building a world or waiting for other agents."""
         is_waiting = self._connections and not self._has_data()
-        if not is_waiting and time.monotonic() - self._heard_at > LONGEST_SILENCE:
-            self._lose_game(f"it has been silent for {LONGEST_SILENCE:g} seconds")
+        if not is_waiting and time.monotonic() - self._received_at > LONGEST_SILENCE:
+            self._abort_lost_game(f"it has been silent for {LONGEST_SILENCE:g} seconds")
 
     def _accept(self, server: socket.socket, channel: str) -> None:
         with suppress(OSError):
             connection, _ = server.accept()
             if len(self._connections) >= MOST_CONNECTIONS:
                 return connection.close()
-            form = self._formats.get(channel)
-            splitter = framing.Splitter(framing.frame_size(form) if form else MOST_BYTES)
+            fmt = self._formats.get(channel)
+            splitter = framing.Splitter(framing.frame_size(fmt) if fmt else MOST_BYTES)
             self._connections[connection] = _Connection(channel, splitter)
-            self._selector.register(framing.tuned(connection), selectors.EVENT_READ)
-            self._heard_at = time.monotonic()
+            self._selector.register(framing.set_tcp_options(connection), selectors.EVENT_READ)
+            self._received_at = time.monotonic()
         return None
 
     def _read(self, connection: socket.socket) -> None:
@@ -163,27 +163,29 @@ class Receiver:
             if data := connection.recv(framing.CHUNK):
                 for message in state.splitter.messages(data):
                     self._deliver(state.channel, message)
-                    state.is_the_game, self._heard_at = True, time.monotonic()
+                    state.is_the_game, self._received_at = True, time.monotonic()
                 return
         except (OSError, MalformedError) as error:
             problem = str(error).rstrip(".")
-            self._listener.complain(self._stamped(f"Dropped a {state.channel} socket: {problem}."))
+            self._listener.on_error(self._stamped(f"Dropped a {state.channel} socket: {problem}."))
         del self._connections[connection]
         self._selector.unregister(connection)
         connection.close()
         if state.channel == CONTROL and state.is_the_game:
-            self._lose_game(problem)
+            self._abort_lost_game(problem)
 
     def _deliver(self, channel: str, message: bytes) -> None:
         now = self._clock.now()
-        if form := self._formats.get(channel):
-            self._listener.see(TimestampedVideoFrame(now, form, framing.read_frame(message, form)))
+        if fmt := self._formats.get(channel):
+            self._listener.on_frame(
+                TimestampedVideoFrame(now, fmt, framing.read_frame(message, fmt))
+            )
             return
         text = framing.decoded(message)
         if channel == OBSERVATIONS:
-            self._listener.observe(TimestampedString(now, text))
+            self._listener.on_observation(TimestampedString(now, text))
         elif channel == REWARDS:
-            self._listener.reward(TimestampedReward(now, read_rewards(text)))
+            self._listener.on_reward(TimestampedReward(now, read_rewards(text)))
         elif isinstance(control := read_control(text), MissionEnded):
             self._end(control, text)
         elif control and not self._commands:
@@ -191,16 +193,16 @@ class Receiver:
 
     def _begin(self, init: MissionInit, text: str) -> None:
         try:
-            self._commands = framing.connect(self._there, init.commands_port)
+            self._commands = framing.connect(self._game_host, init.commands_port)
         except OSError as error:
-            self._lose_game(f"its port for commands, {init.commands_port}, fails: {error}")
+            self._abort_lost_game(f"its port for commands, {init.commands_port}, fails: {error}")
         else:
-            self._listener.begin(init, self._stamped(text))
+            self._listener.on_begin(init, self._stamped(text))
 
-    def _lose_game(self, problem: str) -> None:
-        self._break_off("MOD_CONNECTION_FAILED", f"lost the game at {self._there}: {problem}.")
+    def _abort_lost_game(self, problem: str) -> None:
+        self._abort("MOD_CONNECTION_FAILED", f"lost the game at {self._game_host}: {problem}.")
 
-    def _break_off(self, status: str, description: str) -> None:
+    def _abort(self, status: str, description: str) -> None:
         ended = MissionEnded(status=status, description=description)
         self._end(ended, ended.to_xml())
 

@@ -1,4 +1,4 @@
-"""A game's sockets for one agent during a mission, and the thread that keeps that mission going."""
+"""A game's sockets for one agent during a mission, and the loop that runs that mission."""
 
 import selectors
 import socket
@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from oresund.malmo.clock import SECOND
 from oresund.malmo.enums import FrameType
-from oresund.malmo.interfaces import Listener, Place
+from oresund.malmo.interfaces import Listener, SimulatedLink
 from oresund.malmo.messages import (
     ABORTED,
     CONTROL,
@@ -27,13 +27,13 @@ from oresund.malmo.wire.instance import Instance
 LONGEST_COMMAND = 2**16  # bytes
 MOST_UNSENT = 2**26  # bytes, on one channel
 MOST_COMMAND_SOCKETS = 8
-PING_PERIOD, GLANCE = 1.0, 0.02  # seconds
-PARTING_PAUSE = 0.05  # seconds: Malmo's client drops whatever it has not read when the end comes
+PING_PERIOD, POLL_TIME = 1.0, 0.02  # seconds
+END_DELAY = 0.05  # seconds: Malmo's client drops whatever it has not read when the end comes
 FIRST_OPEN_PORT = 1024
 
 
 class _Channel:
-    """A socket that is never waited for."""
+    """A non-blocking socket with a send buffer."""
 
     def __init__(self, host: str, port: int) -> None:
         self.socket = framing.connect(host, port)
@@ -52,40 +52,40 @@ class _Channel:
 
 
 class Sender(Listener):
-    """Any thread's tick may call it, so it only takes notes, which `play` sends.
+    """Any thread's tick may call this listener, so it only queues messages, which `play` sends.
 
     It connects only to `peer`, whatever address the mission names, and takes commands only from it.
     """
 
     wants_every_observation = True
 
-    def __init__(self, here: str, peer: str, init: MissionInit, instance: Instance) -> None:
+    def __init__(self, local_host: str, peer: str, init: MissionInit, instance: Instance) -> None:
         self._peer, self._ports, self._instance = peer, init.agent_ports, instance
-        self._notes: deque[tuple[str, str]] = deque()  # a channel and its text
+        self._queue: deque[tuple[str, str]] = deque()  # a channel and its text
         self._frames: dict[FrameType, TimestampedVideoFrame] = {}  # the latest that are not sent
         self._frames_sent: Counter[str] = Counter()
         self._ended: MissionEnded | None = None
         self._channels: dict[str, _Channel] = {}
         self._resources = ExitStack()
         self._selector = self._resources.enter_context(selectors.DefaultSelector())
-        self._server = self._resources.enter_context(_listen(here, init.commands_port))
+        self._server = self._resources.enter_context(_listen(local_host, init.commands_port))
         self._selector.register(self._server, selectors.EVENT_READ)
         self._pinged_at = 0.0
         init.agent_host, init.commands_port = peer, self._server.getsockname()[1]
 
-    def begin(self, init: MissionInit, message: TimestampedString) -> None:
-        self._notes.append((CONTROL, message.text))
+    def on_begin(self, init: MissionInit, message: TimestampedString) -> None:
+        self._queue.append((CONTROL, message.text))
 
-    def observe(self, observation: TimestampedString, count: int = 1) -> None:
-        self._notes.append((OBSERVATIONS, observation.text))
+    def on_observation(self, observation: TimestampedString, count: int = 1) -> None:
+        self._queue.append((OBSERVATIONS, observation.text))
 
-    def see(self, frame: TimestampedVideoFrame, count: int = 1) -> None:
+    def on_frame(self, frame: TimestampedVideoFrame, count: int = 1) -> None:
         self._frames[frame.format.kind] = frame
 
-    def reward(self, reward: TimestampedReward) -> None:
-        self._notes.append((REWARDS, write_rewards(reward.values)))
+    def on_reward(self, reward: TimestampedReward) -> None:
+        self._queue.append((REWARDS, write_rewards(reward.values)))
 
-    def end(self, ended: MissionEnded, message: TimestampedString) -> None:
+    def on_end(self, ended: MissionEnded, message: TimestampedString) -> None:
         self._ended = ended
 
     def close(self) -> None:
@@ -95,16 +95,16 @@ class Sender(Listener):
                 key.fileobj.close()
         self._resources.close()
 
-    def play(self, seat: Place) -> None:
-        """Until the mission ends, or the agent is lost."""
+    def play(self, link: SimulatedLink) -> None:
+        """Run the mission until it ends, or the agent is lost."""
         try:
-            seat.drive()
+            link.drive()
             self._connect()
-            self._say_farewell(self._play(seat))
+            self._send_end(self._play(link))
         except OSError as error:
             self._instance.tell(f"lost the agent at {self._peer}: {error.strerror or error}.")
         finally:
-            self._instance.part_with(seat)
+            self._instance.disconnect(link)
 
     def _connect(self) -> None:
         for name, port in self._ports.items():
@@ -113,28 +113,28 @@ class Sender(Listener):
                 self._resources.enter_context(self._channels[name].socket)
         self._selector.register(self._channels[CONTROL].socket, selectors.EVENT_READ)
 
-    def _play(self, seat: Place) -> MissionEnded:
+    def _play(self, link: SimulatedLink) -> MissionEnded:
         try:
             while not self._ended:
-                with self._instance.work.piece():
-                    seat.refresh()
-                    self._send_news()
-                    self._attend(seat)
+                with self._instance.jobs.job():
+                    link.refresh()
+                    self._send_queued()
+                    self._poll(link)
         except OSError:
             raise
         except Exception as error:
             problem = self._instance.report(error)
-            self._instance.part_with(seat)
+            self._instance.disconnect(link)
             self._frames.clear()  # drawing them may be what has failed
             return MissionEnded(status=ABORTED, description=problem)
         return self._ended
 
-    def _send_news(self) -> None:
+    def _send_queued(self) -> None:
         if time.monotonic() - self._pinged_at > PING_PERIOD:
             self._pinged_at = time.monotonic()
-            self._notes.append((CONTROL, framing.PING))
-        while self._notes:
-            name, text = self._notes.popleft()
+            self._queue.append((CONTROL, framing.PING))
+        while self._queue:
+            name, text = self._queue.popleft()
             if channel := self._channels.get(name):
                 channel.unsent += framing.framed(text)
         for channel in self._channels.values():
@@ -146,18 +146,18 @@ class Sender(Listener):
                 channel.flush()
                 self._frames_sent[kind.name] += 1
 
-    def _attend(self, seat: Place) -> None:
-        """Take commands until the next tick is due."""
-        due = seat.next_tick()
-        seconds = min((due - self._instance.clock.now()) / SECOND, PING_PERIOD) if due else GLANCE
-        for key, _ in self._selector.select(0 if self._ended else seconds):
+    def _poll(self, link: SimulatedLink) -> None:
+        """Receive commands until the next tick is due."""
+        due = link.next_tick()
+        wait = min((due - self._instance.clock.now()) / SECOND, PING_PERIOD) if due else POLL_TIME
+        for key, _ in self._selector.select(0 if self._ended else wait):
             connection = key.fileobj
             assert isinstance(connection, socket.socket)
             if connection is self._server:
                 self._accept()
             elif key.data:
                 if commands := self._commands_from(connection, key.data):
-                    seat.send("\n".join(commands))
+                    link.send("\n".join(commands))
             elif not connection.recv(framing.CHUNK):
                 raise ConnectionResetError("it has closed the connection")
 
@@ -178,14 +178,14 @@ class Sender(Listener):
         connection.close()
         return []
 
-    def _say_farewell(self, ended: MissionEnded) -> None:
-        """As Minecraft does: the data first, then those sockets close, and then the end."""
-        with self._instance.work.piece():
-            self._send_news()
+    def _send_end(self, ended: MissionEnded) -> None:
+        """End as Minecraft does: flush and close the data sockets, then send `MissionEnded`."""
+        with self._instance.jobs.job():
+            self._send_queued()
         control = self._channels.pop(CONTROL)
         for channel in self._channels.values():
             _send_the_rest(channel)
-        time.sleep(PARTING_PAUSE)
+        time.sleep(END_DELAY)
         videos = (each._replace(frames=self._frames_sent[each.frame_type]) for each in ended.videos)
         control.unsent += framing.framed(replace(ended, videos=tuple(videos)).to_xml())
         _send_the_rest(control)
@@ -198,7 +198,7 @@ def _send_the_rest(channel: _Channel) -> None:
 
 
 def _listen(host: str, wanted_port: int) -> socket.socket:
-    """An agent may ask for a port, to get through a firewall. It is told which one it has got."""
+    """Listen on the port that an agent asks for (for its firewall), or else on any free one."""
     try:
         server = socket.create_server((host, wanted_port if wanted_port >= FIRST_OPEN_PORT else 0))
     except OSError:

@@ -1,7 +1,4 @@
-"""MERGED: Serving one port. Each connection has its own thread.
-
-Loading or compiling the kernels before there is an agent to keep waiting.
-"""
+"""The server for one port, with a thread for each connection."""
 
 import selectors
 import socket
@@ -18,18 +15,18 @@ from oresund.malmo.matchmaking import join
 from oresund.malmo.messages import Address, MissionInit
 from oresund.malmo.records.writer import Recorder
 from oresund.malmo.simulated.pool import SimulatedClients
-from oresund.malmo.simulated.session import Seat
-from oresund.malmo.wire import env_protocol, framing, guests
+from oresund.malmo.simulated.session import LocalLink
+from oresund.malmo.wire import env_protocol, framing, guest_protocol, guests
 from oresund.malmo.wire.instance import Instance
 from oresund.malmo.wire.malmo_protocol import MalmoConnection
 from oresund.sim.subsystems import EVERY_SUBSYSTEM, load_subsystems
 
-GLANCE = 0.1  # seconds
+POLL_TIME = 0.1  # seconds
 LONGEST_GREETING = 1024  # bytes
 
 
 def listen(host: str, port: int) -> socket.socket:
-    """Port 0 is any free one."""
+    """Open a listening socket. Port 0 picks any free port."""
     try:
         return socket.create_server((host, port))
     except OSError as error:
@@ -40,45 +37,45 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 class Server:
-    """Whatever goes wrong on a connection costs only that connection, and its mission."""
+    """An error on a connection ends only that connection and its mission."""
 
     def __init__(self, listening: socket.socket, instance: Instance) -> None:
         self._listening, self._instance = listening, instance
         self._stopping = threading.Event()
 
     def serve(self) -> None:
-        """Until `stop`."""
+        """Accept connections until `stop` is called."""
         self._listening.setblocking(False)
         with selectors.DefaultSelector() as selector:
             selector.register(self._listening, selectors.EVENT_READ)
             while not self._stopping.is_set():
-                if selector.select(GLANCE):
+                if selector.select(POLL_TIME):
                     self._accept()
 
     def stop(self) -> None:
-        """From another thread."""
+        """Make `serve` return. Called from another thread."""
         self._stopping.set()
 
     def _accept(self) -> None:
         try:
             connection, _ = self._listening.accept()
         except OSError:
-            return time.sleep(GLANCE)  # if descriptors have run out, the socket stays ready
+            return time.sleep(POLL_TIME)  # if descriptors have run out, the socket stays ready
         if not self._instance.connections.admit(connection):
             return connection.close()
         try:
-            threading.Thread(target=self._talk, args=(connection,), daemon=True).start()
-        except RuntimeError:  # there is no room for a thread, unless an old world makes way
+            threading.Thread(target=self._serve_connection, args=(connection,), daemon=True).start()
+        except RuntimeError:  # no memory for a thread, so free the cached worlds
             self._instance.connections.close(connection)
             self._instance.forget_worlds()
         return None
 
-    def _talk(self, connection: socket.socket) -> None:
+    def _serve_connection(self, connection: socket.socket) -> None:
         instance = self._instance
         try:
             with connection.makefile("rb") as stream:
-                framing.tuned(connection).settimeout(framing.LONGEST_STALL)
-                self._greet(connection, stream)
+                framing.set_tcp_options(connection).settimeout(framing.LONGEST_STALL)
+                self._dispatch(connection, stream)
         except (framing.ProtocolError, tree.MalformedError, TimeoutError) as error:
             instance.tell(f"dropped a connection to {instance.client.address}: {error}")
         except OSError:
@@ -88,29 +85,29 @@ class Server:
         finally:
             instance.connections.close(connection)
 
-    def _greet(self, connection: socket.socket, stream: BufferedReader) -> None:
-        """Malmo's own protocol begins with text, and the others with a small length."""
+    def _dispatch(self, connection: socket.socket, stream: BufferedReader) -> None:
+        """Detect the protocol: Malmo's begins with text, and the others with a small length."""
         if not stream.peek(1).startswith(b"\0"):
-            return MalmoConnection(connection, stream, self._instance).talk()
+            return MalmoConnection(connection, stream, self._instance).serve()
         greeting = framing.read_message(stream, LONGEST_GREETING)
         if greeting.startswith(env_protocol.GREETING):
-            return env_protocol.EnvConnection(connection, stream, self._instance).talk()
+            return env_protocol.EnvConnection(connection, stream, self._instance).serve()
         if greeting == guests.GREETING:
-            return guests.GuestConnection(connection, stream, self._instance).talk()
+            return guest_protocol.GuestConnection(connection, stream, self._instance).serve()
         raise framing.ProtocolError("it did not begin with MalmoEnv's greeting.")
 
 
 def warm_up() -> None:
-    """Play one tick of a small mission, and look at a frame."""
+    """Load or compile the kernels before any agent waits: play one tick and render a frame."""
     load_subsystems(EVERY_SUBSYSTEM)
-    mission, hall = MissionSpec(), SimulatedClients(Clock(), 0, tell=lambda note: None)
+    mission, pool = MissionSpec(), SimulatedClients(Clock(), 0, tell=lambda note: None)
     mission.requestVideo(16, 16)
     mission.allowAllChatCommands()
     mission.drawBlock(0, 230, 0, "stone")
-    inbox, client = Inbox(Policies(), Recorder(MissionRecordSpec())), hall.client_at(Address())
+    inbox, client = Inbox(Policies(), Recorder(MissionRecordSpec())), pool.client_at(Address())
     link = join([client], MissionInit(mission=mission.as_sent()), 1, (), inbox)
     link.send("move 1\nchat /setblock 0 231 0 stone")
-    assert isinstance(client.seat, Seat)
-    client.seat.session.match.advance()
+    assert isinstance(client.link, LocalLink)
+    client.link.session.run.advance()
     link.close()
     assert inbox.take().video_frames[-1].pixels

@@ -1,8 +1,6 @@
-"""MERGED: Stopping the server when it is told to.
+"""`oresund serve`: one process for each port, restarted if it dies or hangs.
 
-Standing in for Minecraft. Each port has a process, which is replaced if it dies or overworks.
-
-A thread cannot be stopped, or kept from taking the GIL and the memory that the others need.
+Threads would not do: one cannot be killed, or kept from taking the others' GIL and memory.
 """
 
 import gc
@@ -16,7 +14,6 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from ctypes import c_int64
-from multiprocessing import active_children
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -24,15 +21,22 @@ from oresund.errors import OresundError
 from oresund.malmo.errors import say
 from oresund.malmo.messages import Address
 from oresund.malmo.wire.instance import Instance, Options
+from oresund.malmo.wire.jobs import NO_JOB, JobTracker
 from oresund.malmo.wire.server import Server, listen, warm_up
-from oresund.malmo.wire.work import NO_WORK, Work
 
+LONGEST_JOB = 60.0  # seconds, for a request, a mission's start or a tick
+MOST_MEMORY = 4 * 2**30  # bytes, beyond what a process has as it starts
+WANTED_FILES = 10_240  # each port takes three descriptors, and a shell may allow only 256
+POLL_TIME = 0.1  # seconds
+STARTING = NO_JOB - 1
+# A forked process shares the loaded engine's memory. Only on Linux is forking safe.
+START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 @contextmanager
 def stopped_by_signals() -> Iterator[None]:
-    """Raising would not do: an exception is lost in a callback, as LLVM makes while it compiles."""
+    """Exit on SIGINT or SIGTERM. An exception would be lost in LLVM's compile-time callbacks."""
     previous = {number: signal.signal(number, _stop) for number in SIGNALS}
     try:
         yield
@@ -41,15 +45,9 @@ def stopped_by_signals() -> Iterator[None]:
             signal.signal(number, handler)
 
 
-def leave_stopping_to_parent() -> None:
-    """A terminal sends Ctrl-C to every process of the server."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-
-
 def _stop(*_: object) -> None:
     try:
-        children = active_children()
+        children = multiprocessing.active_children()
         for child in children:
             child.kill()
         for child in children:
@@ -58,17 +56,8 @@ def _stop(*_: object) -> None:
         os._exit(0)
 
 
-LONGEST_WORK = 60.0  # seconds, for a request, a mission's start or a tick
-MOST_MEMORY = 4 * 2**30  # bytes, beyond what a process has as it starts
-WANTED_FILES = 10_240  # each port takes three descriptors, and a shell may allow only 256
-GLANCE = 0.1  # seconds
-STARTING = NO_WORK - 1
-# A forked process shares the loaded engine's memory. Only on Linux is forking safe.
-START_METHOD = "fork" if sys.platform == "linux" else "spawn"
-
-
 class Supervisor:
-    """It holds the listening sockets, so a port stays open while its process is replaced."""
+    """Owns the listening sockets, so that a port stays open while its process is restarted."""
 
     def __init__(self, host: str, ports: Iterable[int], options: Options) -> None:
         warm_up()
@@ -90,9 +79,9 @@ class Supervisor:
             worker.wait_until_ready()
 
     def watch(self) -> NoReturn:
-        """Until a signal stops it."""
+        """Restart failed workers until a signal ends the process."""
         while True:
-            time.sleep(GLANCE)
+            time.sleep(POLL_TIME)
             for worker in self._workers:
                 if problem := worker.problem():
                     worker.replace(problem)
@@ -112,7 +101,7 @@ class _Worker:
         self._oldest = self._context.RawValue(c_int64)
         self._arguments = listening, addresses, options, self._oldest
         self._address = Address(*listening.getsockname())
-        self._piece, self._glances = NO_WORK, 0
+        self._job, self._polls = NO_JOB, 0
 
     def start(self) -> None:
         self._oldest.value = STARTING
@@ -122,26 +111,26 @@ class _Worker:
 
     def wait_until_ready(self) -> None:
         while self._oldest.value == STARTING:
-            self._process.join(GLANCE / 10)
+            self._process.join(POLL_TIME / 10)
             if problem := self.problem():
                 raise OresundError(f"cannot serve {self._address}: {problem} Ask for fewer ports.")
 
     def problem(self) -> str:
-        """Call this at each glance. Counting those leaves out any time that we are paused for."""
+        """Why it must restart, or "". Time is counted in polls, to exclude time spent suspended."""
         if not self._process.is_alive():
             return f"its process ended with status {self._process.exitcode}."
-        piece, last = self._oldest.value, self._piece
-        self._piece, self._glances = piece, self._glances + 1 if piece == last > NO_WORK else 0
-        if self._glances * GLANCE > LONGEST_WORK:
+        job, last = self._oldest.value, self._job
+        self._job, self._polls = job, self._polls + 1 if job == last > NO_JOB else 0
+        if self._polls * POLL_TIME > LONGEST_JOB:
             return (
-                f"a request, a mission's start or a tick took over {LONGEST_WORK:g} seconds. "
+                f"a request, a mission's start or a tick took over {LONGEST_JOB:g} seconds. "
                 "Ask for fewer blocks, entities, commands or pixels."
             )
         return ""
 
     def replace(self, problem: str) -> None:
         self.kill()
-        with suppress(OSError):  # if the system has no room for it, the next glance tries again
+        with suppress(OSError):  # if the system is out of resources, the next poll retries
             self.start()
             say(f"restarted the game at {self._address}: {problem}")
 
@@ -153,19 +142,25 @@ class _Worker:
 def _serve(
     listening: socket.socket, addresses: Sequence[Address], options: Options, oldest: c_int64
 ) -> None:
-    leave_stopping_to_parent()
-    threading.Thread(target=_follow_parent, daemon=True).start()
+    _reset_worker_signals()
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
     if multiprocessing.get_start_method() != "fork":
         warm_up()
     _limit_memory()
-    work = Work(oldest)
-    instance = Instance(Address(*listening.getsockname()), addresses, options, work, say)
-    with work.excusing_compilation():
+    jobs = JobTracker(oldest)
+    instance = Instance(Address(*listening.getsockname()), addresses, options, jobs, say)
+    with jobs.ignoring_compilation():
         Server(listening, instance).serve()
 
 
-def _follow_parent() -> None:
-    """If it is killed outright, nothing else would end this process."""
+def _reset_worker_signals() -> None:
+    """Ignore Ctrl-C in a worker, since a terminal sends it to every process of the server."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
+def _exit_with_parent() -> None:
+    """Exit when the parent does. If that is killed outright, nothing else ends this process."""
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(0)

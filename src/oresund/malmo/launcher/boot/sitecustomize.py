@@ -1,4 +1,4 @@
-"""Python imports this as it starts, in every process of a program that `oresund run` began."""
+"""Python imports this at startup, in every process of a program that `oresund run` launched."""
 
 import importlib.machinery
 import importlib.util
@@ -14,8 +14,8 @@ def _boot() -> None:
         install()
 
 
-def _give_way() -> None:
-    """Run the `sitecustomize` that this one hides, if there is one."""
+def _run_shadowed() -> None:
+    """Run the `sitecustomize` that this one shadows, if there is one."""
     here = os.path.dirname(__file__)
     sys.path[:] = [entry for entry in sys.path if entry != here]
     if importlib.machinery.PathFinder.find_spec(__name__):
@@ -24,4 +24,4 @@ def _give_way() -> None:
 
 
 _boot()
-_give_way()
+_run_shadowed()

@@ -1,1 +1,1 @@
-"""What the program gets when it imports these modules. Libraries get the real ones."""
+"""Virtual-clock versions of standard modules, for the program. Libraries get the real ones."""

@@ -1,4 +1,4 @@
-"""`datetime`, by the virtual clock. The dates that it makes are of the ordinary classes."""
+"""`datetime` on the virtual clock. The objects that it creates are of the standard classes."""
 
 import datetime as _real
 from datetime import *  # noqa: F403
@@ -8,20 +8,20 @@ from oresund.malmo.launcher.stand_ins.time import time as _time
 
 
 class _Alias(type):
-    """A class that answers for its base, and whose instances are its base's."""
+    """Makes a class an alias of its base, for construction, `isinstance` and `issubclass`."""
 
     def __instancecheck__(cls, instance: _Any) -> bool:
-        return _meant_by(cls) in type(instance).__mro__
+        return _real_class(cls) in type(instance).__mro__
 
     def __subclasscheck__(cls, subclass: type) -> bool:
-        return _meant_by(cls) in subclass.__mro__
+        return _real_class(cls) in subclass.__mro__
 
     def __call__(cls, *arguments: _Any, **keywords: _Any) -> _Any:
-        return type.__call__(_meant_by(cls), *arguments, **keywords)
+        return type.__call__(_real_class(cls), *arguments, **keywords)
 
 
-def _meant_by(kind: type) -> type:
-    """A subclass of the program's own is itself."""
+def _real_class(kind: type) -> type:
+    """The standard class behind a stand-in. A subclass defined by the program is unchanged."""
     return kind.__mro__[1] if kind.__module__ == __name__ else kind
 
 

@@ -1,4 +1,4 @@
-"""`threading`, with locks that the virtual clock can see a thread wait for."""
+"""`threading`, with locks whose waits the virtual clock can see."""
 
 import threading as _real
 from threading import *  # noqa: F403
@@ -12,7 +12,7 @@ RLock = vars(_real)["_PyRLock"]  # which is built on such a lock
 
 class Timer(_real.Timer):
     def run(self) -> None:
-        """Having a frame in this module makes its wait the program's."""
+        """Put a frame of this module on the stack, so that the wait counts as the program's."""
         super().run()
 
 

@@ -1,4 +1,4 @@
-"""`time`, by the virtual clock."""
+"""`time` on the virtual clock."""
 
 import math as _math
 import time as _real
@@ -9,15 +9,15 @@ from typing import Any as _Any
 from oresund.malmo import backend as _backend
 from oresund.malmo.clock import SECOND as _SECOND
 
-_run: _Any = _backend.current
-_clock = _run.clock
+_launcher: _Any = _backend.current
+_clock = _launcher.clock
 _UPTIME = 1000 * _SECOND  # what `monotonic` reads at the start
 
 
 def sleep(seconds: float) -> None:
     if not 0 <= seconds < _math.inf:
         raise ValueError("sleep length must be non-negative and finite")
-    _run.note_sleep()
+    _launcher.on_sleep()
     if seconds:
         _clock.idle_until(_clock.now() + round(float(seconds) * _SECOND))
     else:

@@ -1,4 +1,4 @@
-"""Our client beside the real one."""
+"""Our client compared with the real one."""
 
 import json
 import random
@@ -23,7 +23,7 @@ from oresund.mission import write_mission
 from oresund.tasks import FAMILIES, find_task
 from oresund.tasks.pacman import ring
 
-# Each builder's arguments: i is a whole number, f a fraction, b a truth, s text and v a verb.
+# Each builder's arguments: i is a whole number, f a fraction, b a boolean, s text and v a verb.
 BUILDERS = {
     **dict.fromkeys((name for name in dir(Malmo.MissionSpec) if name.startswith("allowAll")), ""),
     **dict.fromkeys(("observeChat", "observeFullInventory", "observeHotBar"), ""),
@@ -124,21 +124,21 @@ print(state.rewards[0].getValue(), len(state.mission_control_messages), len(stat
 
 
 def capture(run):
-    """All that an agent sends to a game that plays along, with its own ports' numbers hidden."""
-    heard = []
+    """All that an agent sends to a game that plays along, with its port numbers masked."""
+    received = []
 
     def play():
-        while "<MissionInit" not in "".join(heard):
+        while "<MissionInit" not in "".join(received):
             with control.accept()[0] as connection, connection.makefile() as lines:
-                heard.append(lines.readline())
-                reply = "MALMOS127.0.0.1:25565" if "FIND" in heard[-1] else "MALMOOK"
+                received.append(lines.readline())
+                reply = "MALMOS127.0.0.1:25565" if "FIND" in received[-1] else "MALMOOK"
                 connection.sendall(framing.framed(reply))
-        init = read_control(heard[-1])
+        init = read_control(received[-1])
         init.commands_port = commands.getsockname()[1]
         with framing.connect("127.0.0.1", init.agent_ports["MissionControl"]) as back:
             back.sendall(framing.framed(init.to_xml()))
             with commands.accept()[0] as connection, connection.makefile(encoding="utf-8") as lines:
-                heard.extend([lines.readline(), lines.readline()])
+                received.extend([lines.readline(), lines.readline()])
             back.sendall(framing.framed(MissionEnded(rewards={0: 2.5}).to_xml()))
             back.settimeout(None), back.recv(1)
 
@@ -146,7 +146,7 @@ def capture(run):
     with control, commands:
         threading.Thread(target=play, daemon=True).start()
         printed = run(control.getsockname()[1])
-    text = re.sub(r"(Agent\w+Port|ClientMissionControlPort)>[1-9]\d*<", r"\1>N<", "".join(heard))
+    text = re.sub(r"(Agent\w+Port|ClientMissionControlPort)>[1-9]\d*<", r"\1>N<", "".join(received))
     text = re.sub('(address|port)=" ', r'\1="', text)  # Boost's stray space, which the game trims
     return text.replace("0.36.0", VERSION).splitlines(), printed
 

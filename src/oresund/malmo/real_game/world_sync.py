@@ -1,4 +1,4 @@
-"""Filling a world from Malmo's observations, and from what their history implies."""
+"""Reconstructs a world's state from Malmo's observations and their history."""
 
 import math
 from collections import Counter
@@ -21,7 +21,7 @@ from oresund.game.world.storage import block_at, set_block
 from oresund.malmo.real_game.feed import Observation
 from oresund.sim.capacity import EpisodeBatch
 
-# For each array of entities: its count, and the shortage that makes it grow.
+# For each array of entities: its count, and the overflow flag that makes it grow.
 GROUPS = {
     "living": ("living_count", state.LIVING_OVERFLOW),
     "items": ("item_count", state.ITEM_OVERFLOW),
@@ -31,36 +31,36 @@ GROUPS = {
 GROUP_OF = {ITEM: "items", ARROW: "projectiles", MINECART: "carts"}
 REPORTED = {"x": "x", "y": "y", "z": "z", "yaw": "yaw", "pitch": "pitch"}  # our name, and Malmo's
 REPORTED |= {"vx": "motionX", "vy": "motionY", "vz": "motionZ"}
-SEAT_REACH = (0.05, 1.0)  # blocks, sideways and upright, from a cart to its rider
-SHORTFALL = 0.01  # blocks: more than the rounding of a reported position
-BLOW_DELAY = 6  # ticks after a swing in which a mob's wound is put down to it
-FILLED = [*REPORTED, "half_width", "height", "eye_height", "health", "kind", "born"]
-FILLED += ["on_ground", "rider", "item", "count", "last_harm"]
+SEAT_REACH = (0.05, 1.0)  # blocks, horizontal and vertical, from a cart to its rider
+POSITION_TOLERANCE = 0.01  # blocks: more than the rounding of a reported position
+HIT_WINDOW = 6  # ticks after a swing in which a mob's damage is attributed to it
+FILLED_FIELDS = [*REPORTED, "half_width", "height", "eye_height", "health", "kind", "born"]
+FILLED_FIELDS += ["on_ground", "rider", "item", "count", "last_harm"]
 BODIES = [
     (w / 2, *rest)
     for w, *rest in MOB_PROPERTIES[["width", "height", "eye_height", "health"]].tolist()
 ]
-_pose_in, _place_in = itemgetter(*REPORTED.values()), itemgetter(*"xyz")
+_pose_in, _position_in = itemgetter(*REPORTED.values()), itemgetter(*"xyz")
 _motion_in = itemgetter("motionX", "motionY", "motionZ")
 KINDS = {name: kind for kind, name in enumerate(KIND_NAMES)}
 
 
 @dataclass
 class _Track:
-    """What is remembered of an entity, by its id."""
+    """The tracked state of one entity."""
 
     kind: int
-    born: int  # the clock, at the start of the tick after which it was first seen
+    born: int  # the world's tick count before the tick in which it first appeared
     report: Observation
     is_still: bool = False
     is_present: bool = True
     was_struck: bool = False
 
     def as_row(self) -> tuple[float, ...]:
-        """The fields in FILLED. Of what has gone, only the cause is left."""
+        """The values of `FILLED_FIELDS`. An entity that is gone has only its damage source."""
         cause, report = BLOW if self.was_struck else LAVA_BURN, self.report
         if not self.is_present:
-            return (*[0] * (len(FILLED) - 1), cause)
+            return (*[0] * (len(FILLED_FIELDS) - 1), cause)
         half_width, height, eye_height, health = BODIES[self.kind]
         item = self.kind == ITEM and _item(
             report["name"], report.get("colour"), report.get("variation")
@@ -72,27 +72,27 @@ class _Track:
         )
 
 
-class Reflection:
-    """Mobs keep their slots when they die, and each group is in the order of first sight."""
+class WorldSync:
+    """Writes observations into a world. Entities stay in first-seen order; dead mobs stay."""
 
     def __init__(
         self, episodes: EpisodeBatch, agent: xml.AgentSection, watches_blocks: bool
     ) -> None:
         self._episodes, self._name, self._world = episodes, agent.name, episodes.first["world"]
-        seers = (each for each in agent.handlers if isinstance(each, xml.ObservationFromGrid))
-        self._grids = [grid for each in seers for grid in each.grids] * watches_blocks
+        handlers = (each for each in agent.handlers if isinstance(each, xml.ObservationFromGrid))
+        self._grids = [grid for each in handlers for grid in each.grids] * watches_blocks
         self._tracks: dict[object, _Track] = {}
         self._carried: Counter[int] | None = None
 
     def rewind(self, ticks: int) -> None:
-        """The world's clock has been put back to 0."""
+        """Adjust the spawn ticks after the world's tick has been reset from `ticks` to 0."""
         for track in self._tracks.values():
             track.born -= ticks
 
     def fill(self, seen: Observation, with_events: bool = True) -> None:
-        """Make the world show what this observation does."""
+        """Update the world to match an observation."""
         entities = seen.get("entities", [])
-        events = self._follow([each for each in entities if each["name"] != self._name])
+        events = self._track_entities([each for each in entities if each["name"] != self._name])
         groups: dict[str, list[_Track]] = {name: [] for name in GROUPS}
         for track in self._tracks.values():
             if track.is_present or track.kind not in GROUP_OF:
@@ -106,10 +106,10 @@ class Reflection:
         for grid in self._grids:
             self._fill_blocks(grid, seen)
 
-    def _follow(self, reports: list[Observation]) -> list[tuple[int, int, float]]:
-        """Gives the events of mobs' wounds."""
+    def _track_entities(self, reports: list[Observation]) -> list[tuple[int, int, float]]:
+        """Update the tracked entities, and return the mobs' damage events."""
         tick, swung_at = int(self._world["tick"]), self._episodes.arrays["players"]["swung_at"]
-        is_fighting, wounds = tick - swung_at.item(0) <= BLOW_DELAY, []
+        is_fighting, damage_events = tick - swung_at.item(0) <= HIT_WINDOW, []
         for track in self._tracks.values():
             track.is_present = False
         for report in sorted(reports, key=lambda each: (round(each["z"], 1), each["x"])):
@@ -119,31 +119,31 @@ class Reflection:
                 track = self._tracks[report["id"]]
                 if (loss := track.report.get("life", 0) - report.get("life", 0)) > 0:
                     track.was_struck = is_fighting
-                    wounds += [(state.DAMAGED, kind, loss)] * is_fighting
+                    damage_events += [(state.DAMAGED, kind, loss)] * is_fighting
                 track.is_still = _has_stopped(track.report, report)
                 track.report, track.is_present = report, True
             else:
                 self._tracks[report["id"]] = _Track(kind, tick - 1, report)
-        return wounds
+        return damage_events
 
     def _fill_group(self, group: str, tracks: list[_Track]) -> None:
         first = int(group == "living")  # the agent has slot 0
-        count, shortage = GROUPS[group]
-        rows = self._with_capacity(group, first + len(tracks), shortage)[
+        count, overflow_flag = GROUPS[group]
+        rows = self._with_capacity(group, first + len(tracks), overflow_flag)[
             first : first + len(tracks)
         ]
         self._world[count] = first + len(tracks)
         if tracks:
-            rows[FILLED] = [track.as_row() for track in tracks]
+            rows[FILLED_FIELDS] = [track.as_row() for track in tracks]
 
-    def _with_capacity(self, name: str, length: int, shortage: int) -> Any:
+    def _with_capacity(self, name: str, length: int, overflow_flag: int) -> Any:
         while self._episodes.arrays[name].shape[1] < length:
-            self._world["overflow"] |= shortage
+            self._world["overflow"] |= overflow_flag
             self._episodes.grow_capacity()
         return self._episodes.arrays[name][0]
 
     def _fill_player(self, own: Observation, seen: Observation) -> None:
-        """From its entry among the entities, which in Malmo is newer than the statistics."""
+        """Use the player's entity report, which in Malmo is newer than the full stats."""
         arrays = self._episodes.arrays
         body, player = arrays["living"][0, 0], arrays["players"][0, 0]
         player["damage_taken"] += max(body["health"] - own["life"], 0)
@@ -152,13 +152,13 @@ class Reflection:
         body["health"], body["air"] = own["life"], seen.get("Air", body["air"])
         for field, key in REPORTED.items():
             body[field] = own[key]
-        carts, (sideways, upright) = arrays["carts"][0, : self._world["cart_count"]], SEAT_REACH
-        is_beside = np.hypot(carts["x"] - own["x"], carts["z"] - own["z"]) < sideways
-        seats = np.flatnonzero(is_beside & (abs(carts["y"] - own["y"]) < upright))
+        carts, (horizontal, vertical) = arrays["carts"][0, : self._world["cart_count"]], SEAT_REACH
+        is_beside = np.hypot(carts["x"] - own["x"], carts["z"] - own["z"]) < horizontal
+        seats = np.flatnonzero(is_beside & (abs(carts["y"] - own["y"]) < vertical))
         body["riding"], carts["rider"][seats[:1]] = len(seats) > 0, 0
 
     def _fill_inventory(self, seen: Observation) -> list[tuple[int, int, float]]:
-        """Gives the events of what has come and gone."""
+        """Fill the inventory, and return the events for collected and discarded items."""
         if "inventory" not in seen:
             return []
         stacks, carried = self._episodes.arrays["inventory"][0], Counter[int]()
@@ -190,9 +190,9 @@ class Reflection:
 
 
 def _has_stopped(before: Observation, now: Observation) -> bool:
-    """Whether it has gone nowhere, or less far than it was going to, as an arrow that sticks."""
-    moved = math.dist(_place_in(before), _place_in(now))
-    return not moved or moved < math.hypot(*_motion_in(before)) - SHORTFALL
+    """Whether an entity has not moved, or moved less than its velocity, like an arrow that hits."""
+    moved = math.dist(_position_in(before), _position_in(now))
+    return not moved or moved < math.hypot(*_motion_in(before)) - POSITION_TOLERANCE
 
 
 @lru_cache
@@ -201,7 +201,7 @@ def _item(name: str, colour: str | None, variant: str | None) -> int:
 
 
 def _cells(grid: xml.Grid, seen: Observation) -> Iterator[tuple[int, int, int]]:
-    """In Malmo's order. A grid goes with the statistics, which the same reply brings."""
+    """A grid's cells in Malmo's order, relative to the position in the same observation's stats."""
     spans = {}
     for axis in "xyz":
         origin = 0 if grid.absolute_coords else math.floor(seen.get(f"{axis.upper()}Pos", 0))

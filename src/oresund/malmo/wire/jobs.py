@@ -1,4 +1,4 @@
-"""Showing another process which piece of work this one has been doing for longest."""
+"""Publishes a process's oldest unfinished job in shared memory, for the supervisor's watchdog."""
 
 import threading
 from collections.abc import Iterator
@@ -8,34 +8,34 @@ from itertools import count
 
 from numba.core import event
 
-NO_WORK = 0
+NO_JOB = 0
 
 
-class Work(event.Listener):  # type: ignore[misc]
-    """Numbers each piece, and keeps the lowest number that is unfinished in `oldest`."""
+class JobTracker(event.Listener):  # type: ignore[misc]
+    """Numbers each job, and keeps the lowest unfinished number in `oldest`."""
 
     def __init__(self, oldest: c_int64) -> None:
         self._oldest, self._lock = oldest, threading.Lock()
-        self._numbers, self._compilations = count(NO_WORK + 1), 0
+        self._numbers, self._compilations = count(NO_JOB + 1), 0
         self._unfinished: set[int] = set()
-        self._show()
+        self._publish()
 
     @contextmanager
-    def piece(self) -> Iterator[None]:
-        """Surrounds work whose length a client can choose."""
+    def job(self) -> Iterator[None]:
+        """Wrap work whose duration a client controls."""
         with self._lock:
             self._unfinished.add(number := next(self._numbers))
-            self._show()
+            self._publish()
         try:
             yield
         finally:
             with self._lock:
                 self._unfinished.remove(number)
-                self._show()
+                self._publish()
 
     @contextmanager
-    def excusing_compilation(self) -> Iterator[None]:
-        """Or a slow machine would never get to the end of a kernel that it has yet to compile."""
+    def ignoring_compilation(self) -> Iterator[None]:
+        """Report no job while Numba compiles, or a slow machine would never finish a kernel."""
         with event.install_listener("numba:compiler_lock", self):
             yield
 
@@ -48,8 +48,8 @@ class Work(event.Listener):  # type: ignore[misc]
     def _count_compilations(self, change: int) -> None:
         with self._lock:
             self._compilations += change
-            self._show()
+            self._publish()
 
-    def _show(self) -> None:
-        pieces = () if self._compilations else self._unfinished
-        self._oldest.value = min(pieces, default=NO_WORK)
+    def _publish(self) -> None:
+        jobs = () if self._compilations else self._unfinished
+        self._oldest.value = min(jobs, default=NO_JOB)
