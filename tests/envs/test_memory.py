@@ -52,7 +52,7 @@ def test_a_batch_is_either_refused_or_fits(grid, limit, pixels):
     assert all("observations of" in each for each in refusals)
 
 
-def test_a_simulation_names_the_observations_that_it_has_no_room_for(grid, limit):
+def test_a_simulation_names_the_observations_that_do_not_fit_in_memory(grid, limit):
     task = oresund.make(grid).task
     limit(200 * MEGABYTE)
     with pytest.raises(OresundError, match=r"10,000 observations of .* a smaller grid"):

@@ -48,7 +48,7 @@ def test_continuous_movement_is_a_box_with_attack_only_if_there_is_something_to_
 
 
 @pytest.mark.parametrize("bad", [1.01, np.nan, np.inf])
-def test_a_dial_out_of_range_is_refused(saved, bad):
+def test_a_continuous_action_out_of_range_is_refused(saved, bad):
     env = oresund.make(saved(handlers=CONTINUOUS))
     env.reset()
     with pytest.raises(OresundError, match="is not in Box"):

@@ -1,4 +1,4 @@
-"""Threads that share an env take turns."""
+"""An env serialises calls from several threads."""
 
 import copy
 import multiprocessing
@@ -102,7 +102,7 @@ def test_threads_together_play_as_one_would(task, options):
     assert sorted(together) == sorted(play(alone, 180))
 
 
-def test_any_mixture_of_calls_from_threads_leaves_an_env_that_plays_true():
+def test_any_mixture_of_calls_from_threads_leaves_an_env_that_still_works():
     envs = oresund.make_vec("arena:3", 32, pixels="8x8")
     envs.reset(seed=0), envs.action_space.seed(0)
     state, actions = envs.snapshot(), envs.action_space.sample()

@@ -36,29 +36,29 @@ def test_every_learner_is_tried() -> None:
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_copy_learns_as_the_original_does_and_apart_from_it(kind: str, copied: Any) -> None:
     learner, never_copied = trained(kind), trained(kind)
-    before, twin = everything(learner), copied(learner)
+    before, clone = everything(learner), copied(learner)
     expected = never_copied.advance()
     assert not same(never_copied.weights(), learner.weights())
-    assert twin.advance().losses == expected.losses
+    assert clone.advance().losses == expected.losses
     assert same(everything(learner), before)
     assert learner.advance().losses == expected.losses
-    assert same(everything(twin), everything(never_copied))
+    assert same(everything(clone), everything(never_copied))
     assert same(everything(learner), everything(never_copied))
 
 
 @pytest.mark.parametrize("kind", ["ppo", "extended dqn", "sarsa"])
 def test_a_copy_can_be_restored(kind: str, copied: Any) -> None:
-    source, fresh, twin = trained(kind), new(kind), copied(new(kind))
-    for learner in fresh, twin:
+    source, fresh, clone = trained(kind), new(kind), copied(new(kind))
+    for learner in fresh, clone:
         learner.restore(source.weights(), source.state())
         learner.advance()
-    assert same(everything(twin), everything(fresh))
+    assert same(everything(clone), everything(fresh))
 
 
 def test_envs_that_are_copied_with_a_learner_are_the_copys_own(copied: Any) -> None:
     envs = batch_of(cartpole)
-    twin, its_envs = copied((build("ppo", envs), envs))
-    twin.advance()
+    clone, its_envs = copied((build("ppo", envs), envs))
+    clone.advance()
     assert not np.array_equal(its_envs.get_attr("state"), envs.get_attr("state"))
 
 
@@ -83,10 +83,10 @@ def test_a_module_of_a_local_class_is_copied(copied: Any) -> None:
 def test_a_copy_of_a_policy_scores_alike(kind: str, copied: Any) -> None:
     learner = trained(kind)
     policy, batch = learner.policy(), learner._stream.envs.reset(seed=0)[0]
-    twin = copied(policy)
-    assert twin._score is not policy._score
+    clone = copied(policy)
+    assert clone._score is not policy._score
     for each in batch, observations(learner).clip(-9, 9):
-        assert np.array_equal(twin.scores(each), policy.scores(each))
+        assert np.array_equal(clone.scores(each), policy.scores(each))
 
 
 @pytest.mark.parametrize("kind", ["continuous ppo", "own ppo", "dqn"])

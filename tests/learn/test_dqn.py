@@ -105,7 +105,7 @@ def test_weights_apply_per_sample_and_priorities_are_unweighted(
     set_q_values(learner.network, 0, 0)
     slots = learner.replay.add(transitions([0, 1], [3, 5], 0))
     learner.replay.reprioritise(slots, np.array([1, 4], np.float32))
-    monkeypatch.setattr(learner.replay, "draw", lambda count, random: slots)
+    monkeypatch.setattr(learner.replay, "sample", lambda count, random: slots)
     monkeypatch.setattr(learner._optimiser, "step", lambda learning_rate: None)
     with torch.no_grad():
         learner._learn()

@@ -61,7 +61,7 @@ def test_it_learns_to_answer_cues(name: str, env: Echo, changes: dict[str, Any])
 
 
 @pytest.mark.parametrize(("times_out", "value"), [(True, 1 / (1 - 0.8)), (False, 1)])
-def test_a_time_out_bootstraps_and_a_termination_does_not(
+def test_a_truncation_bootstraps_and_a_termination_does_not(
     name: str, mode: AutoresetMode, times_out: bool, value: float
 ) -> None:
     """Learning from a reset, which pays 0 and looks like any other step, would lower the value."""

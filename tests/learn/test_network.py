@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from oresund.errors import OresundError
 from oresund.learn import NetworkSettings
 from oresund.learn.hardware import choose_device, choose_dtype
-from oresund.learn.network import Blueprint, Head, Network
+from oresund.learn.network import Head, Network, NetworkSpec
 from oresund.learn.optimiser import Optimiser
 from oresund.learn.spaces import Actions, Observations
 
@@ -20,21 +20,21 @@ CPU = torch.device("cpu")
 def network_of(trunk: Any, head: Head = "actor_critic", shape: tuple[int, ...] = SHAPE) -> Network:
     """`trunk` is a mapping of settings, or a module."""
     built_in = isinstance(trunk, dict)
-    blueprint = Blueprint(
+    spec = NetworkSpec(
         observations=Observations(shape=shape),
         actions=Actions.of(spaces.Discrete(4)),
         trunk=NetworkSettings(**trunk) if built_in else None,
         normalise_observations=False,
         head=head,
     )
-    network = Network(blueprint, None if built_in else trunk)
+    network = Network(spec, None if built_in else trunk)
     network.initialise(torch.Generator().manual_seed(0))
     return network
 
 
 def by_autograd(network: Network, inputs: Tensor) -> Tensor:
     """The same network from ordinary parts."""
-    trunk = network.blueprint.trunk
+    trunk = network.spec.trunk
     activate = torch.tanh if trunk and trunk.activation == "tanh" else torch.relu
     features = inputs.flatten(1) if network.encoder is None else network.encoder(inputs)
     for layer in network.dense:
@@ -65,12 +65,12 @@ def test_gradients_match_autograd(
     Optimiser(network, None)
     inputs = torch.randn(32, *SHAPE, generator=generator).to(dtype)
     outputs = by_autograd(network, inputs)
-    slopes = torch.randn(outputs.shape, generator=generator)
-    expected = torch.autograd.grad(outputs, list(network.parameters()), slopes)
+    gradients = torch.randn(outputs.shape, generator=generator)
+    expected = torch.autograd.grad(outputs, list(network.parameters()), gradients)
     with torch.no_grad():
-        trace = network.trace(inputs)
-        network.backward(trace, slopes)
-    found: list[Any] = [trace.outputs, *(each.grad for each in network.parameters())]
+        forward_pass = network.forward_for_training(inputs)
+        network.backward(forward_pass, gradients)
+    found: list[Any] = [forward_pass.outputs, *(each.grad for each in network.parameters())]
     for ours, theirs in zip(found, [outputs, *expected], strict=True):
         assert (ours - theirs).norm() <= tolerance * theirs.norm()
 

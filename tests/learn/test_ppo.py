@@ -31,19 +31,19 @@ def test_it_learns_continuous_actions() -> None:
 
 
 @pytest.mark.parametrize("rollout_steps", [3, 8])
-def test_a_time_out_is_valued_by_its_final_observation(
+def test_a_truncation_is_valued_by_its_final_observation(
     mode: AutoresetMode, rollout_steps: int
 ) -> None:
     envs = batch_of(partial(Clock, 3, times_out=True), 2, mode)
     learner = build("ppo", envs, rollout_steps=rollout_steps)
     with torch.no_grad():
         rollout = learner._collect()
-        found = learner._successor_values(rollout)[rollout.acted]
+        found = learner._next_values(rollout)[rollout.acted]
         expected = learner.network(rollout.inputs[rollout.acted] + 1)[-1]
     np.testing.assert_allclose(found, expected, rtol=1e-5)
 
 
-def test_the_penalty_holds_the_divergence_near_its_target() -> None:
+def test_the_kl_penalty_holds_the_divergence_near_its_target() -> None:
     def divergence(**changes: Any) -> float:
         fast = {"clip": 10, "epochs": 8, "steps": 2500, "final_learning_rate": None}
         reports = train(build("ppo", batch_of(cartpole), **fast, **changes))

@@ -9,7 +9,7 @@ from torch import distributions as reference
 from oresund.learn import PPOSettings
 from oresund.learn.ppo.distributions import Categorical, Distribution, Gaussian
 from oresund.learn.ppo.loss import Objective, adapted_kl_weight
-from oresund.learn.ppo.rollout import Samples, estimate_advantages, in_full_batches, standardise
+from oresund.learn.ppo.rollout import Samples, estimate_advantages, minibatch_indices, standardise
 
 CPU = torch.device("cpu")
 CHOICES = (2, 1, 3)
@@ -24,7 +24,7 @@ def test_advantages_by_hand() -> None:
     advantages = estimate_advantages(
         rewards=column(1, 2, 3, 4, 5),
         values=column(1, 1, 1, 1, 1),
-        successor_values=column(10, 20, 30, 40, 50),
+        next_values=column(10, 20, 30, 40, 50),
         terminated=column(False, True, False, False, False),
         truncated=column(False, False, False, True, False),
         gamma=0.5,
@@ -53,8 +53,8 @@ def test_standardising_ignores_resets() -> None:
     assert standardise(np.array([1, 1000, 5], np.float32), acted)[acted].tolist() == [-1, 1]
 
 
-def test_batches_are_full_and_leave_nothing_out() -> None:
-    assert in_full_batches(np.array([7, 3, 9, 1]), 3).tolist() == [[7, 3, 9], [1, 7, 3]]
+def test_minibatches_are_full_and_leave_nothing_out() -> None:
+    assert minibatch_indices(np.array([7, 3, 9, 1]), 3).tolist() == [[7, 3, 9], [1, 7, 3]]
 
 
 @pytest.fixture(params=["one choice", "several choices", "continuous"])
@@ -115,7 +115,7 @@ def test_the_extreme_draws_are_possible_choices() -> None:
 
 @pytest.mark.parametrize(("value_clip", "kl_weight"), [(None, 0), (0.2, 0.7)])
 @pytest.mark.parametrize("seed", range(3))
-def test_slopes_are_the_gradient_of_the_loss(
+def test_the_hand_written_gradient_matches_autograd(
     distribution: Distribution, value_clip: float | None, kl_weight: float, seed: int
 ) -> None:
     before = normal(seed, SCORES + 1, 64)
@@ -130,7 +130,7 @@ def test_slopes_are_the_gradient_of_the_loss(
     objective = Objective(distribution, PPOSettings(value_clip=value_clip), 0.3, kl_weight)
     expected = torch.autograd.grad(objective.terms(outputs, batch)["loss"], leaves)
     with torch.no_grad():
-        found = objective.slopes(outputs, batch), *(leaf.grad for leaf in leaves[1:])
+        found = objective.gradients(outputs, batch), *(leaf.grad for leaf in leaves[1:])
     torch.testing.assert_close(found, expected)
 
 
@@ -150,5 +150,5 @@ def test_clips_limit_gains_but_not_losses(advantage: float, policy_loss: float) 
     ("weight", "divergence", "adapted"),
     [(2, 0.021, 3), (2, 0.019, 2), (2, 0.006, 2), (2, 0.004, 1), (0, 1, 0), (1e-9, 0, 1e-9)],
 )
-def test_the_penalty_adapts(weight: float, divergence: float, adapted: float) -> None:
+def test_the_kl_penalty_adapts(weight: float, divergence: float, adapted: float) -> None:
     assert adapted_kl_weight(weight, divergence, target=0.01) == adapted

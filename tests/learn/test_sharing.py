@@ -1,4 +1,4 @@
-"""Threads that share a learner take turns, and those that share a policy need not."""
+"""A learner serialises calls from several threads. A policy needs no lock."""
 
 import copy
 import multiprocessing
@@ -42,8 +42,8 @@ def test_threads_train_a_learner_as_one_would_and_see_only_whole_iterations(kind
         calls = [pool.submit(each) for each in (*work, lambda: pickle.dumps(shared)) * CALLS]
         results = [call.result() for call in calls]
     assert same(everything(shared), everything(alone))
-    for twin in *results[1::4], *map(pickle.loads, results[3::4]):
-        assert same(everything(twin), moments[twin.steps])
+    for clone in *results[1::4], *map(pickle.loads, results[3::4]):
+        assert same(everything(clone), moments[clone.steps])
     for state in results[2::4]:
         assert same(state, {key: moments[int(state["stream.steps"])][key] for key in state})
 

@@ -18,15 +18,15 @@ from learn.toys import Clock, Echo, batch_of, build, cartpole, same, train
 from oresund.errors import OresundError
 from oresund.learn import Policy
 from oresund.learn.spaces import Actions, Observations
-from oresund.learn.tabular.table import UNSEEN, TableBlueprint, ValueTable
+from oresund.learn.tabular.table import UNSEEN, TableSpec, ValueTable
 
 BOX = spaces.Box(-np.inf, np.inf, (3,))
 STATES = st.tuples(*[st.sampled_from([0.0, -0.0, 1.0, -1.0, 0.5, 2.0**100])] * 3)
 
 
-def blueprint(space: Any = BOX, inputs: Any = None, resolution: Any = None) -> TableBlueprint:
+def spec(space: Any = BOX, inputs: Any = None, resolution: Any = None) -> TableSpec:
     seen, actions = Observations.of(space), Actions.of(spaces.Discrete(2))
-    return TableBlueprint(observations=seen, actions=actions, inputs=inputs, resolution=resolution)
+    return TableSpec(observations=seen, actions=actions, inputs=inputs, resolution=resolution)
 
 
 @pytest.fixture
@@ -38,9 +38,9 @@ def learner() -> Any:
 
 @given(st.lists(st.lists(STATES, max_size=30), max_size=8))
 def test_a_growing_table_numbers_states_as_a_dict_would(batches: list[list[Any]]) -> None:
-    table, rows = ValueTable(blueprint(), np.array([7.0, 8.0])), dict[Any, int]()
+    table, rows = ValueTable(spec(), np.array([7.0, 8.0])), dict[Any, int]()
     for batch in batches:
-        states = blueprint().encode(batch)
+        states = spec().encode(batch)
         assert table.find(states).tolist() == [rows.get(each, UNSEEN) for each in batch]
         expected = [rows.setdefault(each, len(rows) + 1) for each in batch]
         assert table.add(states).tolist() == expected
@@ -49,17 +49,17 @@ def test_a_growing_table_numbers_states_as_a_dict_would(batches: list[list[Any]]
 
 
 def test_a_state_is_the_chosen_inputs_rounded_down() -> None:
-    assert blueprint(BOX, [2, 0], 0.5).encode([[-0.1, 9, 1.49]]).tolist() == [[2, -1]]
+    assert spec(BOX, [2, 0], 0.5).encode([[-0.1, 9, 1.49]]).tolist() == [[2, -1]]
 
 
 def test_a_typed_number_is_the_float32_that_an_env_gave() -> None:
     typed = [[1.6, 0.1, 3]]
-    assert np.array_equal(blueprint().encode(typed), blueprint().encode(np.float32(typed)))
+    assert np.array_equal(spec().encode(typed), spec().encode(np.float32(typed)))
 
 
 def test_large_discrete_values_stay_apart() -> None:
     values = [[2**40, 0], [2**40 + 1, 0]]
-    assert blueprint(spaces.MultiDiscrete([2**41, 2])).encode(values).tolist() == values
+    assert spec(spaces.MultiDiscrete([2**41, 2])).encode(values).tolist() == values
 
 
 def test_a_stored_policy_is_frozen_and_takes_action_0_in_an_unseen_state(learner: Any) -> None:
@@ -123,7 +123,7 @@ def test_what_a_table_cannot_learn_is_explained(make: Any, changes: Any, message
 
 @pytest.mark.parametrize("shape", [(2, 2), (2, 4), (3,), (1, 3, 1)])
 def test_states_of_the_wrong_shape_are_refused(shape: tuple[int, ...]) -> None:
-    table = ValueTable(blueprint(), np.zeros(2))
+    table = ValueTable(spec(), np.zeros(2))
     for call in table.add, table.find:
         with pytest.raises(OresundError, match=r"shaped \(batch, 3\)"):
             call(np.ones(shape))
@@ -133,7 +133,7 @@ def test_a_table_is_whole_after_ctrl_c_as_it_grows(monkeypatch: pytest.MonkeyPat
     def interrupt(rows: int) -> int:
         raise KeyboardInterrupt
 
-    table, states = ValueTable(blueprint(), np.zeros(2)), np.arange(60.0).reshape(20, 3)
+    table, states = ValueTable(spec(), np.zeros(2)), np.arange(60.0).reshape(20, 3)
     table.add(states[:2])
     with monkeypatch.context() as patch:
         patch.setattr("oresund.learn.tabular.table.slots_for", interrupt)

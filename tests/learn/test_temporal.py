@@ -14,7 +14,7 @@ from gymnasium.vector import AutoresetMode
 from learn.toys import Echo, Treadmill, batch_of, build, same, train
 
 from oresund.learn import QSettings
-from oresund.learn.tabular.temporal import gamma_at, rates_at
+from oresund.learn.tabular.temporal import gamma_at, step_size_at
 
 CLIFF_WIDTH, CLIFF_START, CLIFF_GOAL = 12, 36, 47
 
@@ -108,7 +108,7 @@ def test_sarsa_keeps_away_from_the_edge_that_q_learning_walks() -> None:
 
 
 @pytest.mark.parametrize(("times_out", "value"), [(True, 1 / (1 - 0.8)), (False, 1)])
-def test_a_time_out_bootstraps_and_a_reset_is_not_learned(
+def test_a_truncation_bootstraps_and_a_reset_is_not_learned(
     name: str, mode: AutoresetMode, times_out: bool, value: float
 ) -> None:
     envs = batch_of(partial(Treadmill, 3 if times_out else 1, times_out), 8, mode)
@@ -141,10 +141,10 @@ def test_ties_are_broken_evenly_in_training(name: str) -> None:
 def test_alpha_and_gamma_follow_their_own_schedules() -> None:
     alpha = {"alpha": 0.8, "final_alpha": 0.1, "alpha_share": 0.5, "alpha_decay": 0.5}
     gamma = {"gamma": 0.5, "final_gamma": 1, "gamma_share": 0.25, "gamma_decay": 0.1}
-    for course, expected in {"linear": (0.73, 0.6), "exponential": (0.4, 0.95)}.items():
-        courses = {"alpha_schedule": course, "gamma_schedule": course, "steps": 20}
-        settings = QSettings.from_layers(alpha, gamma, courses)
-        assert (rates_at(1, settings).alpha, gamma_at(1, settings)) == pytest.approx(expected)
+    for kind, expected in {"linear": (0.73, 0.6), "exponential": (0.4, 0.95)}.items():
+        kinds = {"alpha_schedule": kind, "gamma_schedule": kind, "steps": 20}
+        settings = QSettings.from_layers(alpha, gamma, kinds)
+        assert (step_size_at(1, settings).alpha, gamma_at(1, settings)) == pytest.approx(expected)
 
 
 def test_a_resumed_run_is_the_uninterrupted_one(name: str, mode: AutoresetMode) -> None:

@@ -44,7 +44,7 @@ def random_actions(space, bits):
 
 
 def version_and_hash(name, preset):
-    """Half of the worlds follow the task's script, if it has one, so that wins are covered too."""
+    """Half of the worlds follow the task's baseline, if it has one, so that wins are covered."""
     envs, bits, digest = oresund.make_vec(name, WORLDS, preset=preset), np.random.PCG64(0), sha256()
     arrays = [envs.reset(seed=0)[0]]
     for _ in range(STEPS):

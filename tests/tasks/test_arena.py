@@ -67,10 +67,10 @@ def test_a_published_button_is_held_for_two_more_ticks_and_the_reward_is_the_for
 
 
 @pytest.mark.parametrize("preset", ["default", "original"])
-def test_the_script_wins_by_the_sword_and_chance_mostly_does_not(preset):
-    script = oresund.evaluate("arena:3", preset=preset, policy="scripted", episodes=100)
-    assert script.success_rate > 0.95
-    assert script.metrics["sword_kills"] > 2.8
+def test_the_baseline_wins_by_the_sword_and_chance_mostly_does_not(preset):
+    baseline = oresund.evaluate("arena:3", preset=preset, policy="scripted", episodes=100)
+    assert baseline.success_rate > 0.95
+    assert baseline.metrics["sword_kills"] > 2.8
     assert (
         oresund.evaluate("arena:3", preset=preset, policy="random", episodes=100).success_rate < 0.5
     )

@@ -12,10 +12,10 @@ FORWARD, RIGHT, LEFT = range(3)
 
 def test_a_lap_of_the_ring_collects_its_52_diamonds():
     env = oresund.make("pacman:ring")
-    (view, _), total, over = env.reset(seed=0), 0, False
+    (obs, _), total, over = env.reset(seed=0), 0, False
     while not over:
-        wall_ahead = view[1, 1, 2]
-        view, reward, terminated, truncated, info = env.step(LEFT if wall_ahead else FORWARD)
+        wall_ahead = obs[1, 1, 2]
+        obs, reward, terminated, truncated, info = env.step(LEFT if wall_ahead else FORWARD)
         total, over = total + reward, terminated or truncated
     assert (total, info) == (52, {"is_success": True, "diamonds": 52})
 

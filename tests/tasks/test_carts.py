@@ -13,7 +13,7 @@ def test_goals_are_new_every_episode_and_the_agent_starts_aboard():
 
 
 @pytest.mark.parametrize("tracks", [1, 4, 32])
-def test_the_script_crosses_every_track(tracks):
+def test_the_baseline_crosses_every_track(tracks):
     result = oresund.evaluate(f"carts:{tracks}", policy="scripted", episodes=8)
     assert (result.success_rate, result.metrics["tracks"]) == (1, tracks)
 

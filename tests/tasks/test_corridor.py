@@ -18,7 +18,7 @@ def launches(env, ticks):
         env.step(WAIT)
         world, arrows = (
             env.simulation.episodes.first["world"],
-            env.simulation.episodes.arrays["arrows"],
+            env.simulation.episodes.arrays["projectiles"],
         )
         for arrow in arrows[0, : world["projectile_count"]]:
             if arrow["born"] == world["tick"] - 1 and not arrow["on_ground"]:

@@ -187,12 +187,12 @@ def test_a_strangers_code_is_not_run_until_the_user_names_it(tmp_path):
         ("raise SystemExit", r"game\.py:3: SystemExit"),
     ],
 )
-def test_a_fault_in_the_file_is_named_at_once(code, message):
+def test_an_error_in_the_file_is_named_at_once(code, message):
     with pytest.raises(OresundError, match=message):
         oresund.make(write(code))
 
 
-def test_a_fault_in_the_inline_mission_has_the_files_line():
+def test_an_error_in_the_inline_mission_has_the_files_line():
     line = GAME[: GAME.index("sandstone")].count("\n") + 1
     with pytest.raises(OresundError, match=rf"game\.py:{line}: .*sandstone"):
         oresund.make(write("", GAME.replace("sandstone", "sandstoen")))

@@ -26,9 +26,9 @@ def env_of(draw, handlers, **options):
 
 
 def wins_by(env, *commands):
-    (menu,) = env.metadata["commands"]
+    (table,) = env.metadata["commands"]
     env.reset(seed=0)
-    return any(env.step(menu.index(each))[-1].get("is_success") for each in commands)
+    return any(env.step(table.index(each))[-1].get("is_success") for each in commands)
 
 
 def test_a_log_that_is_paid_for_can_be_punched():
@@ -93,18 +93,18 @@ def test_other_ways_to_a_paid_item_are_open(draw, inventory, wanted, commands):
 
 def test_a_diamond_from_scratch_has_every_recipe_on_the_way():
     draw = LOG + block(3, 4, 0, "iron_ore") + block(4, 4, 0, "diamond_ore")
-    (menu,) = env_of(draw, CONTINUOUS + CRAFT + SLOTS + fetching("diamond")).metadata["commands"]
+    (table,) = env_of(draw, CONTINUOUS + CRAFT + SLOTS + fetching("diamond")).metadata["commands"]
     chain = "planks stick wooden_pickaxe stone_pickaxe iron_ingot iron_pickaxe".split()
-    assert {each.split()[1] for each in menu if "craft" in each} == set(chain)
-    assert {"attack 1", "hotbar.9 1"} <= set(menu)
+    assert {each.split()[1] for each in table if "craft" in each} == set(chain)
+    assert {"attack 1", "hotbar.9 1"} <= set(table)
 
 
 def test_an_item_that_is_paid_for_being_dropped_can_be():
     pay = '<RewardForDiscardingItem><Item type="bone" reward="2"/></RewardForDiscardingItem>'
     env = env_of("", DISCRETE + SLOTS + pay, inventory={3: "bone"})
-    (menu,) = env.metadata["commands"]
+    (table,) = env.metadata["commands"]
     env.reset(seed=0)
-    assert [env.step(menu.index(each))[1] for each in ("hotbar.4 1", "discardCurrentItem")] == [
+    assert [env.step(table.index(each))[1] for each in ("hotbar.4 1", "discardCurrentItem")] == [
         0,
         2,
     ]

@@ -94,7 +94,7 @@ def test_the_published_rewards():
     assert (reward, view.any()) == (-6, False)
 
 
-def test_the_published_view_faces_up():
+def test_the_published_observation_faces_up():
     env = with_zombie_at(-4.5, 8.5, "original")
     diamonds, zombie, walls = env.step(RIGHT)[0]  # now facing west, with north to the right
     assert np.argwhere(zombie).tolist() == [[8 - 5, 8 - 1]]
@@ -104,7 +104,7 @@ def test_the_published_view_faces_up():
 
 
 @pytest.mark.parametrize(("variant", "least"), [("empty", 1), ("map1", 0.5)])
-def test_the_script_plays_well_and_chance_does_not(variant, least):
+def test_the_baseline_plays_well_and_chance_does_not(variant, least):
     assert (
         oresund.evaluate(f"pacman:{variant}", policy="scripted", episodes=100).success_rate >= least
     )

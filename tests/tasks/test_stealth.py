@@ -36,14 +36,14 @@ def test_the_shortest_path_is_half_as_long_again_as_the_straight_line(mazes):
 
 
 @pytest.mark.parametrize("variant", ["simple", "lava"])
-def test_every_maze_can_be_solved_and_a_wall_follower_is_no_straw_man(variant):
+def test_every_maze_can_be_solved_and_a_wall_follower_is_a_fair_baseline(variant):
     assert rate(variant, "scripted") == 1
     assert rate(variant, "follow-wall") > 0.7
 
 
-@pytest.mark.parametrize("script", ["head-for-goal", "follow-wall", "scripted"])
-def test_no_simple_script_wins_half_of_the_complex_mazes(script):
-    assert rate("complex", script) < 0.5
+@pytest.mark.parametrize("baseline", ["head-for-goal", "follow-wall", "scripted"])
+def test_no_simple_baseline_wins_half_of_the_complex_mazes(baseline):
+    assert rate("complex", baseline) < 0.5
 
 
 def test_the_observation_does_not_depend_on_the_route():
@@ -75,13 +75,13 @@ def test_a_published_turn_is_45_degrees():
     assert env.simulation.episodes.arrays["living"]["yaw"][0, 0] - before == 45
 
 
-def block_flags(preset):
+def differences(preset):
     task = find_task("stealth", preset)
-    script, dqn = task.spec, task.training["dqn"]
+    spec, dqn = task.spec, task.training["dqn"]
     values = (
-        script.observation_size,
-        script.actions,
-        script.settings["shaped"],
+        spec.observation_size,
+        spec.actions,
+        spec.settings["shaped"],
         dqn["prioritised"],
         dqn["network"],
     )
@@ -90,10 +90,10 @@ def block_flags(preset):
 
 @pytest.mark.parametrize("switch", SWITCHES)
 def test_each_difference_between_the_published_agents_can_be_switched_alone(switch):
-    baseline, enhanced = block_flags("original-baseline"), block_flags("original")
+    baseline, enhanced = differences("original-baseline"), differences("original")
     assert baseline[switch] != enhanced[switch]
-    assert block_flags(f"original-baseline+{switch}") == baseline | {switch: enhanced[switch]}
-    assert block_flags(f"original-{switch}") == enhanced | {switch: baseline[switch]}
+    assert differences(f"original-baseline+{switch}") == baseline | {switch: enhanced[switch]}
+    assert differences(f"original-{switch}") == enhanced | {switch: baseline[switch]}
 
 
 def test_an_unknown_switch_is_named():
@@ -101,7 +101,7 @@ def test_an_unknown_switch_is_named():
         find_task("stealth", "original+deep")
 
 
-def test_a_script_can_take_over_anywhere():
+def test_a_baseline_can_take_over_anywhere():
     envs = oresund.make_vec("stealth:lava", 64)
     envs.reset(seed=0)
     envs.action_space.seed(0)

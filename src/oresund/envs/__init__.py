@@ -1,4 +1,4 @@
-"""The Gymnasium door: one env or a batch, for a task or any mission file; and PettingZoo's."""
+"""The Gymnasium and PettingZoo interfaces, for a built-in task or any mission file."""
 
 from oresund.envs.making import check_mission, export_episode, make, make_parallel, make_vec
 from oresund.envs.single import Env

@@ -1,4 +1,4 @@
-"""What a single env and a vector env have in common."""
+"""The base class of the single, vector and parallel envs."""
 
 from collections.abc import Mapping
 from copy import deepcopy
@@ -27,37 +27,37 @@ if TYPE_CHECKING:
 
     from oresund.envs.rendering import PixelObserver, Screen
 
-BOUND_COPIES = 2  # that there are while Gymnasium makes a batch's space
+BOUND_COPIES = 2  # copies of each bound that exist while Gymnasium batches a space
 
 
 class EnvBase:
     """A task's simulation, with observations in the task's shape.
 
-    Threads take turns at it: each method of an env holds the simulation's lock throughout.
+    It is thread-safe: each method of an env holds the simulation's lock throughout.
     """
 
-    def __init__(self, task: Task, count: int, threads: int, sight: RenderOptions) -> None:
+    def __init__(self, task: Task, count: int, threads: int, rendering: RenderOptions) -> None:
         self.task = task
         self.simulation = Simulation(task.compiled, task.spec, count, threads)
         capacities = self.simulation.episodes.capacities
-        require_memory(memory_of(count, capacities), _memory_of_spaces(task, count, sight))
+        require_memory(memory_of(count, capacities), _memory_of_spaces(task, count, rendering))
         in_numpy = task.source and plain_functions(task.source)
         self._numpy_task = NumpyTaskWrapper(task, self.simulation) if in_numpy else None
         self._shape = count, *task.observation_space.shape
         self._started = False
-        # Where it cannot be told what a win is, `is_success` is None, or in a batch masked out.
-        self.unknown = {} if task.has_goal() else {"is_success": None}
+        # If the task defines no win, `is_success` is None, or in a batch masked out.
+        self.unknown_info = {} if task.has_goal() else {"is_success": None}
         seeds = np.random.default_rng().integers(LARGEST_SEED, size=count)  # until reset has any
         self.simulation.seed(np.arange(count), seeds)
-        self.render_mode, self._pixels = sight.render_mode, sight.pixels
+        self.render_mode, self._pixels = rendering.render_mode, rendering.pixels
         self._observer: PixelObserver | None = None
         self._screen: Screen | None = None
-        if sight.pixels or sight.render_mode:
-            self._start_drawing(sight, threads)
+        if rendering.pixels or rendering.render_mode:
+            self._load_renderer(rendering, threads)
 
     @property
     def lock(self) -> "RLock":
-        """The simulation's, so that a copy of the env has one of its own."""
+        """The simulation's lock, so that a copy of the env has its own."""
         return self.simulation.lock
 
     def __getstate__(self) -> dict[str, Any]:
@@ -68,19 +68,21 @@ class EnvBase:
         """Another thread may have stepped the worlds while the rest was being copied."""
         vars(self).update(state)
         if self._started:
-            self._catch_up()
+            self._sync_with_worlds()
 
-    def _start_drawing(self, sight: RenderOptions, threads: int) -> None:
-        """Only here is the renderer loaded."""
+    def _load_renderer(self, rendering: RenderOptions, threads: int) -> None:
+        """Import the renderer, which envs without frames never load."""
         from oresund.envs.rendering import PixelObserver, Screen
 
         self._observer = (
-            PixelObserver(sight.pixels, self.simulation, threads) if sight.pixels else None
+            PixelObserver(rendering.pixels, self.simulation, threads) if rendering.pixels else None
         )
-        self._screen = Screen(self.task, self.simulation, sight) if sight.render_mode else None
+        self._screen = (
+            Screen(self.task, self.simulation, rendering) if rendering.render_mode else None
+        )
 
-    def facts(self) -> dict[str, Any]:
-        """For `metadata`."""
+    def common_metadata(self) -> dict[str, Any]:
+        """The entries of `metadata` that every kind of env has."""
         spec = self.task.spec
         actions = (
             spec.actions.menus if isinstance(spec.actions, DiscreteActions) else spec.actions.verbs
@@ -94,7 +96,7 @@ class EnvBase:
         }
 
     def new_observation_space(self) -> Space[Any]:
-        """A space has a random stream, so each env gets its own."""
+        """A new space, since each has its own random generator."""
         return self._pixels.space() if self._pixels else deepcopy(self.task.observation_space)
 
     def restart(
@@ -102,37 +104,36 @@ class EnvBase:
     ) -> NDArray[Any]:
         """Begin new episodes in the chosen worlds, and observe all of them.
 
-        `seen` is the latest observations, which saves drawing the other worlds again.
+        `seen` is the latest observations, which saves rendering the other worlds again.
         """
         if not self._started and not chosen.all():
-            self._insist_on_start()
+            self._require_reset()
         if seeds:
             self.simulation.seed(np.fromiter(seeds, np.intp), np.fromiter(seeds.values(), np.int64))
         self._started = True
         observations = (self._numpy_task or self.simulation).restart(chosen)
         if self._observer and seen is not None:
-            return np.where(chosen[:, None, None, None], self._observer.look(chosen), seen)
-        return self._observer.look() if self._observer else observations.reshape(self._shape)
+            return np.where(chosen[:, None, None, None], self._observer.observe(chosen), seen)
+        return self._observer.observe() if self._observer else observations.reshape(self._shape)
 
     def advance(self, actions: NDArray[np.float32]) -> tuple[NDArray[Any], NDArray[Any]]:
         """One step: the observations and the outcomes."""
-        self._insist_on_start()
+        self._require_reset()
         observations, outcomes = (self._numpy_task or self.simulation).step(actions)
-        return self._observer.look() if self._observer else observations.reshape(
-            self._shape
-        ), outcomes
+        seen = self._observer.observe() if self._observer else observations.reshape(self._shape)
+        return seen, outcomes
 
     @exclusive
-    def pictures(self) -> NDArray[np.uint8] | None:
+    def render_frames(self) -> NDArray[np.uint8] | None:
         """What `render` gives, for every world."""
         if not self._screen:
             raise OresundError("to render, make the env with render_mode='rgb_array' or 'human'.")
-        self._insist_on_start()
+        self._require_reset()
         return self._screen.frames() if self.render_mode == "rgb_array" else None
 
     @exclusive
     def close_window(self) -> None:
-        """If there is one."""
+        """Close the window, if there is one."""
         if self._screen:
             self._screen.close()
 
@@ -141,7 +142,7 @@ class EnvBase:
         return bool(np.count_nonzero(self.simulation.over))
 
     def results(self, outcomes: NDArray[Any]) -> dict[str, NDArray[Any]]:
-        """What `info` says at the end of an episode, for every world. See also `unknown`."""
+        """What `info` says at the end of an episode, for every world. See also `unknown_info`."""
         states = self.simulation.task_states
         return {
             "is_success": outcomes["success"],
@@ -149,47 +150,47 @@ class EnvBase:
         }
 
     @exclusive
-    def ask_script(self, name: str, space: Space[Any]) -> NDArray[Any]:
+    def baseline_actions(self, name: str, space: Space[Any]) -> NDArray[Any]:
         """The actions of a baseline, in the form of `space`."""
         if name not in self.task.scripted:
             raise OresundError(
                 unknown_name(f"baseline of {self.task.name}", name, self.task.scripted)
             )
-        self._insist_on_start()
-        spec = self.task.scripted[name]
-        if self._numpy_task and not isinstance(spec, Kernel):
+        self._require_reset()
+        baseline = self.task.scripted[name]
+        if self._numpy_task and not isinstance(baseline, Kernel):
             actions = self._numpy_task.scripted()
         else:
-            actions = self.simulation.ask(spec, self.task.spec.actions.size)
+            actions = self.simulation.ask(baseline, self.task.spec.actions.size)
         return actions.astype(space.dtype).reshape(space.shape or ())
 
     @exclusive
     def snapshot(self) -> Snapshot:
         """An exact copy of every world, random state included."""
-        self._insist_on_start()
+        self._require_reset()
         return self.simulation.snapshot()
 
     @exclusive
     def restore(self, snapshot: Snapshot) -> None:
         """Go back to a snapshot of this env, or of one made in the same way."""
         self.simulation.restore(snapshot)
-        self._catch_up()
+        self._sync_with_worlds()
         self._started = True
 
-    def _catch_up(self) -> None:
-        """Bring what is kept outside the worlds into line with them."""
+    def _sync_with_worlds(self) -> None:
+        """Update the state that is kept outside the worlds, after they have been restored."""
         if self._numpy_task:
-            self._numpy_task.forget()
+            self._numpy_task.clear_cache()
 
-    def _insist_on_start(self) -> None:
+    def _require_reset(self) -> None:
         if not self._started:
             raise ResetNeeded("call reset() first, for all the worlds.")
 
 
-def _memory_of_spaces(task: Task, count: int, sight: RenderOptions) -> Need:
+def _memory_of_spaces(task: Task, count: int, rendering: RenderOptions) -> Need:
     """A batch's `Box` keeps both bounds of every number, and whether each is finite."""
-    space = sight.pixels.space() if sight.pixels else task.observation_space
+    space = rendering.pixels.space() if rendering.pixels else task.observation_space
     size, what = space.low.size, f"the bounds of {count:,} observations"
     each = 2 * (BOUND_COPIES * space.low.itemsize + 1)
-    remedy = "Lower num_envs or pixels." if sight.pixels else SMALLER_OBSERVATIONS
+    remedy = "Lower num_envs or pixels." if rendering.pixels else SMALLER_OBSERVATIONS
     return Need(count * size * each, f"{what} of {size:,} numbers", remedy)

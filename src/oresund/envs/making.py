@@ -1,4 +1,4 @@
-"""Envs by name."""
+"""The functions that make envs from a task's name or file, and that check and export missions."""
 
 import warnings
 from collections.abc import Sequence
@@ -54,7 +54,7 @@ def make(task: TaskName, **options: Any) -> Env:
         render_mode: `"rgb_array"` or `"human"`.
         camera: what that shows: `"follow"`, `"first"` or `"map"`.
     """
-    chosen = _alone(_configured(task, options, OPTIONS))
+    chosen = _require_one_agent(_configured(task, options, OPTIONS))
     env = Env(chosen, read_render_options(chosen, options, 1))
     env.spec = EnvSpec("oresund/Task-v0", "oresund:make", kwargs={"task": task, **options})
     return env
@@ -76,15 +76,15 @@ def make_vec(
     cores = whole_number(
         "threads", available_cores() if threads is None else threads, 1, MOST_THREADS
     )
-    chosen = _alone(_configured(task, options, VECTOR_OPTIONS))
-    sight = read_render_options(chosen, options, count)
-    return VectorEnv(chosen, count, cores, AutoresetMode(autoreset_mode), sight)
+    chosen = _require_one_agent(_configured(task, options, VECTOR_OPTIONS))
+    render_options = read_render_options(chosen, options, count)
+    return VectorEnv(chosen, count, cores, AutoresetMode(autoreset_mode), render_options)
 
 
 def make_parallel(mission: TaskName, **options: Any) -> "ParallelEnv":
     """A PettingZoo parallel env for a mission with any number of agents. See `make`.
 
-    `commands` gives every agent the same menu. `render` shows the first agent.
+    `commands` gives every agent the same actions. `render` shows the first agent.
     """
     from oresund.envs.parallel import ParallelEnv
 
@@ -94,7 +94,7 @@ def make_parallel(mission: TaskName, **options: Any) -> "ParallelEnv":
     return ParallelEnv(chosen, read_render_options(chosen, options, 1))
 
 
-def _alone(task: Task) -> Task:
+def _require_one_agent(task: Task) -> Task:
     if task.spec.others:
         raise OresundError(
             f"{task.name} has {1 + len(task.spec.others)} agents, and a Gymnasium env has one. "

@@ -29,8 +29,8 @@ class ParallelEnv(EnvBase, pettingzoo.ParallelEnv):  # type: ignore[misc]
     Agents that take turns each take one in a step, in their order.
     """
 
-    def __init__(self, task: Task, sight: RenderOptions) -> None:
-        super().__init__(task, 1, 1, sight)
+    def __init__(self, task: Task, render_options: RenderOptions) -> None:
+        super().__init__(task, 1, 1, render_options)
         self.possible_agents = [agent.name for agent in task.compiled.mission.agents]
         if len(set(self.possible_agents)) < len(self.possible_agents):
             raise OresundError(f"{task.name}: two agents share a name. Give each its own <Name>.")
@@ -46,7 +46,7 @@ class ParallelEnv(EnvBase, pettingzoo.ParallelEnv):  # type: ignore[misc]
         }
         self.action_spaces = {name: reader.space for name, reader in self._readers.items()}
         self.metadata = {
-            **self.facts(),
+            **self.common_metadata(),
             "name": task.name,
             "commands": {
                 n: a.menus if isinstance(a, DiscreteActions) else a.verbs
@@ -59,11 +59,11 @@ class ParallelEnv(EnvBase, pettingzoo.ParallelEnv):  # type: ignore[misc]
         return dict(zip(self.possible_agents, values, strict=True))
 
     def observation_space(self, agent: str) -> Space[Any]:
-        """From that agent's own handlers."""
+        """The observation space that the agent's own handlers give."""
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> Space[Any]:
-        """Likewise."""
+        """The action space that the agent's own handlers give."""
         return self.action_spaces[agent]
 
     @exclusive
@@ -81,18 +81,14 @@ class ParallelEnv(EnvBase, pettingzoo.ParallelEnv):  # type: ignore[misc]
         if not self.agents:
             raise ResetNeeded("no agent is playing: call reset().")
         observations, outcomes = self.advance(self._row_of(actions))
-        states, episode = (
-            self.simulation.episodes.arrays["agents"][0],
-            self.simulation.episodes.first,
-        )
+        states = self.simulation.episodes.arrays["agents"][0]
+        episode = self.simulation.episodes.first
         _, all_terminated, all_truncated, *_ = outcomes.item()
         rewards, terminated, truncated, infos = {}, {}, {}, {}
         for name in self.agents:
             role = self.possible_agents.index(name)
-            has_quit, rewards[name] = (
-                bool(states[role]["quit_handlers"]),
-                float(states[role]["reward"]),
-            )
+            has_quit = bool(states[role]["quit_handlers"])
+            rewards[name] = float(states[role]["reward"])
             terminated[name] = bool(states[role]["terminated"]) if has_quit else all_terminated
             truncated[name] = (has_quit or all_truncated) and not terminated[name]
             finished = terminated[name] or truncated[name]
@@ -125,15 +121,15 @@ class ParallelEnv(EnvBase, pettingzoo.ParallelEnv):  # type: ignore[misc]
     def _split(self, observation: NDArray[np.float32]) -> Observations:
         return {name: observation[self._parts[name]] for name in self.agents}
 
-    def _catch_up(self) -> None:
+    def _sync_with_worlds(self) -> None:
         """Go back to the agents that were playing at a snapshot."""
-        super()._catch_up()
+        super()._sync_with_worlds()
         playing = self._by_name(self.simulation.episodes.arrays["agents"][0]["quit_handlers"] == 0)
         self.agents = [name for name in playing if playing[name] and not self.any_over()]
 
     def render(self) -> Any:
         """In the mode `rgb_array`, a frame."""
-        frames = self.pictures()
+        frames = self.render_frames()
         return None if frames is None else frames[0]
 
     def close(self) -> None:

@@ -1,4 +1,4 @@
-"""The options that ask for frames. Reading them loads none of the renderer."""
+"""The options for pixel observations and rendering. Reading them does not load the renderer."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ MOST_BATCH_BYTES = 2**32
 
 @dataclass(frozen=True)
 class Pixels:
-    """What an agent that observes frames is given."""
+    """The format of a pixel observation."""
 
     size: tuple[int, int]  # width, height
     depth: bool
@@ -35,7 +35,7 @@ class Pixels:
 
 @dataclass(frozen=True)
 class RenderOptions:
-    """What an env draws: for its agent, and for people."""
+    """What an env renders: pixel observations for its agent, and frames for people."""
 
     pixels: Pixels | None = None
     render_mode: str | None = None
@@ -73,7 +73,7 @@ def _read_pixels(task: Task, wanted: Any, depth: Any) -> Pixels | None:
 
 
 def known_camera(name: Any) -> str:
-    """`name`, if it is a camera's."""
+    """Validate a camera's name."""
     if name not in CAMERAS:
         raise OresundError(unknown_name("camera", name, CAMERAS))
     return str(name)

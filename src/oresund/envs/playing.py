@@ -1,7 +1,4 @@
-"""MERGED: From a person's keys and mouse to the commands that a mission accepts, one action a tick.
-
-A person at the controls.
-"""
+"""Human play: mapping keys and mouse to a mission's commands, and the loop that runs a window."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
@@ -40,10 +37,13 @@ KEYS = {
 }
 COMPASS_KEYS = dict(zip((f"move{way}" for way in COMPASS), "wsda", strict=True))
 MOUSE_AXES = {"turn": 0, "pitch": 1}
+CAMERA_KEY, RESTART_KEY = "c", "r"
+BUTTONS = {pygame.BUTTON_LEFT: LEFT_BUTTON, pygame.BUTTON_RIGHT: RIGHT_BUTTON}
+MOUSE_EASING = 1.0  # none: a view that trails the mouse feels slow
 
 
 class Control(NamedTuple):
-    """One number of the action. Its first choice sends nothing."""
+    """One component of the action. Its first choice sends nothing."""
 
     keys: dict[str, float]  # the value that each gives
     commands: dict[float, str]  # for each value
@@ -57,7 +57,7 @@ OWN_CONTROLS = {"carts": Control({"left shift": 1}, {1: "crouch 1"}, continuous=
 
 
 class Controls:
-    """Remembers what it has sent, so that a command is sent only when something changes."""
+    """Turns input into actions, one a tick. A continuous command is sent only when it changes."""
 
     def __init__(self, task: Task) -> None:
         own = OWN_CONTROLS.get(task.name.partition(":")[0])
@@ -90,7 +90,7 @@ class Controls:
                 yield "mouse", control.commands[1].split()[0]
 
     def action(self, down: Collection[str], motion: tuple[int, int]) -> NDArray[np.int64]:
-        """For the keys that have been down during this tick, and the mouse's movement."""
+        """The action for the keys that have been down during this tick, and the mouse's motion."""
         choices = []
         for number, control in enumerate(self._controls):
             value = sum(value for key, value in control.keys.items() if key in down)
@@ -132,11 +132,6 @@ def _continuous(verb: str, handler: xml.ContinuousMovementCommands) -> Control:
     return Control(keys, commands, True, MOUSE_AXES.get(verb), rate)
 
 
-CAMERA_KEY, RESTART_KEY = "c", "r"
-BUTTONS = {pygame.BUTTON_LEFT: LEFT_BUTTON, pygame.BUTTON_RIGHT: RIGHT_BUTTON}
-MOUSE_EASING = 1.0  # none: a view that trails the mouse feels slow
-
-
 class Result(NamedTuple):
     """How an episode ended."""
 
@@ -162,7 +157,7 @@ class Game:
         self._reward, self._caption = 0.0, ""
         self._envs.reset()
         self._envs.simulation.show_to(self._show)
-        self._show()  # whatever must be compiled is, before the person is told to play
+        self._show()  # compile the renderer before the person is told to play
 
     def instructions(self) -> str:
         """What each key does."""
@@ -187,7 +182,7 @@ class Game:
             self._window.close()
 
     def _play(self, seed: int) -> Result | None:
-        """None if the episode is given up."""
+        """Play one episode. Return None if the player restarts it."""
         self._reward, self._caption = 0.0, ""
         self._controls.reset()
         self._pressed.clear()
@@ -220,9 +215,9 @@ class Game:
         if not self._window.is_open:
             raise _Closed
         for event in events:
-            self._note(event)
+            self._handle_event(event)
 
-    def _note(self, event: pygame.Event) -> None:
+    def _handle_event(self, event: pygame.Event) -> None:
         if event.type in (pygame.KEYDOWN, pygame.KEYUP):
             key = pygame.key.name(event.key)
         elif event.type in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):

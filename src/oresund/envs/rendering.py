@@ -1,7 +1,4 @@
-"""MERGED: The cameras of each task, and what agents and people see through them.
-
-Gymnasium's two render modes.
-"""
+"""Rendering for envs: pixel observations, each task's camera, and Gymnasium's render modes."""
 
 import logging
 from typing import TYPE_CHECKING, Any
@@ -15,6 +12,8 @@ from oresund.render.renderer import VIEWPOINTS, Camera, Overhead, Renderer
 from oresund.sim.simulation import Simulation
 from oresund.tasks import Task
 
+if TYPE_CHECKING:
+    from oresund.envs.window import Window
 FIRST_PERSON = Camera(hands=True)
 FOLLOW = Camera(distance=5, pitch=25, field_of_view=60)
 FOLLOW_BY_TASK = {
@@ -24,20 +23,20 @@ FOLLOW_BY_TASK = {
     "arrows": Camera(distance=5.8, pitch=33, yaw=-90, focus=(452.5, -312.5)),  # all of its room
     "carts": Camera(distance=8, pitch=38, yaw=-15, field_of_view=60),
 }
-# Discrete commands move and turn the agent in jumps, so what is shown only closes part of the gap.
-EASING = 0.4  # of it, each tick
+# Discrete commands move and turn the agent in jumps, so the displayed pose is smoothed.
+EASING = 0.4  # the fraction of the gap to the true pose that is closed each tick
 LONGEST_EASED_MOVE = 4.0  # blocks
 SAMPLES = 2
 
 
 class PixelObserver:
-    """The frames that agents observe: what a player would see, with nothing written on it."""
+    """Renders pixel observations: what a player would see, with no HUD."""
 
     def __init__(self, pixels: Pixels, simulation: Simulation, threads: int) -> None:
         self._pixels, self._renderer = pixels, Renderer(simulation, threads)
 
-    def look(self, only: NDArray[np.bool_] | None = None) -> NDArray[np.uint8]:
-        """A frame for every world. With `only`, the frames of the others hold anything."""
+    def observe(self, only: NDArray[np.bool_] | None = None) -> NDArray[np.uint8]:
+        """A frame for every world. With the mask `only`, the other frames are undefined."""
         camera, size = VIEWPOINTS[self._pixels.viewpoint], self._pixels.size
         return self._renderer.draw(camera, size, depth=self._pixels.depth, only=only)
 
@@ -71,14 +70,14 @@ class Viewer:
 
     def frames(self, only: NDArray[np.bool_] | None = None) -> NDArray[np.uint8]:
         """Every world, or `only` some."""
-        lens, shown = self._lens(), self._shown
-        return self._renderer.draw(lens, self._size, samples=SAMPLES, bodies=shown, only=only)
+        camera, shown = self._active_camera(), self._shown
+        return self._renderer.draw(camera, self._size, samples=SAMPLES, bodies=shown, only=only)
 
     def captioned(self, reward: float, action: str) -> NDArray[np.uint8]:
-        """The frame, with the agent's health and these written on it."""
+        """The frame, with a HUD of the agent's health, the reward and the action."""
         return with_hud(self.frame(), float(self._renderer.bodies["health"][0]), reward, action)
 
-    def _lens(self) -> Camera | Overhead:
+    def _active_camera(self) -> Camera | Overhead:
         if self.camera != "map":
             return FIRST_PERSON if self.camera == "first" else self._follow
         body = self._renderer.bodies[0]
@@ -87,18 +86,14 @@ class Viewer:
         return self._map
 
 
-if TYPE_CHECKING:
-    from oresund.envs.window import Window
-
-
 class Screen:
-    """In the mode `human`, every tick of the first world is shown as it is played."""
+    """Gymnasium's render modes. `human` shows every tick of the first world as it is played."""
 
-    def __init__(self, task: Task, simulation: Simulation, sight: RenderOptions) -> None:
-        self._arguments = task, simulation, sight
-        self._viewer = Viewer(task, simulation, sight.camera, VIDEO_SIZE)
+    def __init__(self, task: Task, simulation: Simulation, render_options: RenderOptions) -> None:
+        self._arguments = task, simulation, render_options
+        self._viewer = Viewer(task, simulation, render_options.camera, VIDEO_SIZE)
         self._window: Window | None = None
-        self._live = sight.render_mode == "human"
+        self._live = render_options.render_mode == "human"
         if self._live:
             simulation.show_to(self._show)
 
@@ -110,7 +105,7 @@ class Screen:
         return self._viewer.frames()
 
     def close(self) -> None:
-        """The env can go on, unseen."""
+        """Close the window. The env can still be stepped."""
         self._live = False
         if self._window:
             self._window.close()

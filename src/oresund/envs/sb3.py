@@ -49,7 +49,7 @@ class Batch(VecEnv):
 
     @exclusive
     def step(self, actions: NDArray[Any]) -> VecEnvStepReturn:
-        """No other thread's actions may come between its two halves."""
+        """Hold the lock, so that no thread comes between `step_async` and `step_wait`."""
         return super().step(actions)
 
     @exclusive
@@ -72,7 +72,7 @@ class Batch(VecEnv):
         results = info["final_info"]
         return {
             **{name: results[name][world].item() for name in results if name[0] != "_"},
-            **self.envs.unknown,
+            **self.envs.unknown_info,
             "terminal_observation": info["final_obs"][world],
             "TimeLimit.truncated": truncated,  # SB3 then bootstraps from that observation
             "episode": {
@@ -100,5 +100,5 @@ class Batch(VecEnv):
         raise OresundError(f"cannot call {method_name} on a world. The whole batch is `.envs`.")
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
-        """It does `Monitor`'s work, and `evaluate_policy` asks for that."""
+        """Claim to be a `Monitor`: this does its work, and `evaluate_policy` checks for one."""
         return [wrapper_class is Monitor for _ in self._get_indices(indices)]

@@ -20,9 +20,9 @@ _THE_WORLD = np.ones(1, bool)
 class Env(EnvBase, gymnasium.Env[Observation, Any]):
     """With a seed, it plays exactly as the world with that seed does in a batch."""
 
-    def __init__(self, task: Task, sight: RenderOptions) -> None:
-        super().__init__(task, 1, 1, sight)
-        self.metadata = self.facts()
+    def __init__(self, task: Task, render_options: RenderOptions) -> None:
+        super().__init__(task, 1, 1, render_options)
+        self.metadata = self.common_metadata()
         self._reader = ActionReader(task.spec.actions)
         self.action_space = self._reader.space
         self.observation_space = self.new_observation_space()
@@ -49,12 +49,12 @@ class Env(EnvBase, gymnasium.Env[Observation, Any]):
             results = self.results(outcomes) if terminated or truncated else {}
             info = {name: values.item() for name, values in results.items()}
         if info:
-            info |= self.unknown
+            info |= self.unknown_info
         return observations[0], reward, terminated, truncated, info
 
     def render(self) -> Any:
         """In the mode `rgb_array`, a frame. In `human`, each tick has been shown already."""
-        frames = self.pictures()
+        frames = self.render_frames()
         return None if frames is None else frames[0]
 
     def close(self) -> None:
@@ -63,4 +63,4 @@ class Env(EnvBase, gymnasium.Env[Observation, Any]):
 
     def scripted_action(self, name: str = "scripted") -> Any:
         """What one of the task's baselines would do now."""
-        return self.ask_script(name, self.action_space)[()]
+        return self.baseline_actions(name, self.action_space)[()]

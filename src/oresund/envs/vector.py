@@ -29,11 +29,11 @@ class VectorEnv(EnvBase, gymnasium.vector.VectorEnv[Observations, Any, Any]):
         num_envs: int,
         threads: int,
         autoreset_mode: AutoresetMode,
-        sight: RenderOptions,
+        render_options: RenderOptions,
     ) -> None:
-        super().__init__(task, num_envs, threads, sight)
+        super().__init__(task, num_envs, threads, render_options)
         self.num_envs = num_envs
-        self.metadata = {**self.facts(), "autoreset_mode": autoreset_mode}
+        self.metadata = {**self.common_metadata(), "autoreset_mode": autoreset_mode}
         self._reader = ActionReader(task.spec.actions)
         self.single_action_space = self._reader.space
         self.single_observation_space = self.new_observation_space()
@@ -62,10 +62,8 @@ class VectorEnv(EnvBase, gymnasium.vector.VectorEnv[Observations, Any, Any]):
         ended, info = terminated | truncated, {}
         if np.count_nonzero(ended):
             for name, values in self.results(outcomes).items():
-                info[name], info[f"_{name}"] = (
-                    np.where(ended, values, values.dtype.type(0)),
-                    ended & (name not in self.unknown),
-                )
+                info[name] = np.where(ended, values, values.dtype.type(0))
+                info[f"_{name}"] = ended & (name not in self.unknown_info)
             if mode == AutoresetMode.SAME_STEP:
                 info = _as_final(observations, ended, info)
                 observations = self.restart(ended, {}, observations)
@@ -73,7 +71,7 @@ class VectorEnv(EnvBase, gymnasium.vector.VectorEnv[Observations, Any, Any]):
 
     def render(self) -> tuple[Any, ...] | None:
         """In the mode `rgb_array`, a frame of each world. `human` shows the first as it plays."""
-        frames = self.pictures()
+        frames = self.render_frames()
         return None if frames is None else tuple(frames)
 
     def close_extras(self, **_: Any) -> None:
@@ -82,7 +80,7 @@ class VectorEnv(EnvBase, gymnasium.vector.VectorEnv[Observations, Any, Any]):
 
     def scripted_actions(self, name: str = "scripted") -> NDArray[Any]:
         """What one of the task's baselines would do now, in each world."""
-        return self.ask_script(name, self.action_space)
+        return self.baseline_actions(name, self.action_space)
 
     def _chosen(self, options: Info) -> NDArray[np.bool_]:
         for name in options.keys() - {"reset_mask"}:

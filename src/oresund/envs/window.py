@@ -13,7 +13,7 @@ from oresund.game.world.light import TICKS_PER_SECOND
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 import pygame as pygame
 
-UNSEEN_DRIVERS = ("offscreen", "dummy")  # SDL falls back on these where there is no screen
+HEADLESS_DRIVERS = ("offscreen", "dummy")  # SDL falls back on these where there is no screen
 
 
 class NoDisplayError(OresundError):
@@ -49,14 +49,14 @@ class Window:
         return events
 
     def show_all(self, frames: Iterable[NDArray[np.uint8]]) -> None:
-        """Until they end, or the window is closed."""
+        """Show frames until they run out or the window is closed."""
         for frame in frames:
             self.show(frame)
             if not self.is_open:
                 return
 
     def close(self) -> None:
-        """Later frames are ignored."""
+        """Close the window. Later frames are ignored."""
         self.is_open = False
         pygame.display.quit()
 
@@ -76,6 +76,6 @@ def _open_display() -> None:
         pygame.display.init()
     except pygame.error as error:
         raise NoDisplayError(f"the display cannot be opened: {error}.") from None
-    if pygame.display.get_driver() in UNSEEN_DRIVERS and not chosen:
+    if pygame.display.get_driver() in HEADLESS_DRIVERS and not chosen:
         pygame.display.quit()
         raise NoDisplayError(f"the display {named} does not answer.")

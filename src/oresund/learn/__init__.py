@@ -47,7 +47,7 @@ __all__ = [
 
 @dataclass(frozen=True)
 class LearnerKind:
-    """A learner's two classes, and a line about it for listings."""
+    """A learner's settings class, import path and one-line summary."""
 
     settings: type[Settings]
     import_path: str

@@ -1,4 +1,4 @@
-"""What every learner is built on: its settings, its random numbers and its stream of steps."""
+"""The base class of all learners: settings, random generator, env runner, locking and copying."""
 
 import copy
 from abc import ABC, abstractmethod
@@ -12,10 +12,10 @@ from torch import Tensor
 
 from oresund.errors import OresundError
 from oresund.kernels.locks import FairLock, HeldUntilPickled
-from oresund.learn.env_runner import Encode, Stream
+from oresund.learn.env_runner import Encode, EnvRunner
 from oresund.learn.interface import Report
 from oresund.learn.settings import Settings
-from oresund.learn.state import Stateful, capture
+from oresund.learn.state import Stateful, capture_state
 
 SettingsT = TypeVar("SettingsT", bound=Settings)
 Pickled = tuple[VectorEnv[Any, Any, Any], bytes, object]
@@ -24,6 +24,7 @@ Pickled = tuple[VectorEnv[Any, Any, Any], bytes, object]
 class BaseLearner(Stateful, ABC, Generic[SettingsT]):
     """The part of a `Learner` that does not depend on what it trains."""
 
+    # `_stream` is the `EnvRunner`. Attribute names in SAVED are the checkpoint's keys.
     SAVED: ClassVar[tuple[str, ...]] = ("_random", "_stream")
 
     def __init__(
@@ -37,9 +38,9 @@ class BaseLearner(Stateful, ABC, Generic[SettingsT]):
             )
         self._lock = FairLock()
         self.settings: SettingsT = settings
-        # Spawned, because Gymnasium gives the first env the stream of the bare seed.
+        # Spawned, because Gymnasium seeds the first env's generator with the bare seed.
         self._random = np.random.default_rng(seed).spawn(1)[0]
-        self._stream = Stream(envs, encode, int(seed))
+        self._stream = EnvRunner(envs, encode, int(seed))
 
     @property
     def steps(self) -> int:
@@ -64,29 +65,29 @@ class BaseLearner(Stateful, ABC, Generic[SettingsT]):
         *,
         envs_restored: bool = False,
     ) -> None:
-        if self._lock.is_held_by_this_thread():  # by way of an env or a signal handler
+        if self._lock.is_held_by_this_thread():  # called from an env or a signal handler
             raise OresundError("a learner cannot be restored while it runs. Wait for advance().")
         with self._lock:
             self._restore(weights, state, envs_restored)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         self._require_local_envs()
-        twin = memo[id(self)] = object.__new__(type(self))
+        clone = memo[id(self)] = object.__new__(type(self))
         with self._lock:
-            vars(twin).update(copy.deepcopy(vars(self), memo))
-        return twin
+            vars(clone).update(copy.deepcopy(vars(self), memo))
+        return clone
 
     def __getstate__(self) -> Pickled:
-        """Bytes, because `multiprocessing` shares tensors.
+        """Serialise to bytes, because `multiprocessing` would share tensors, not copy them.
 
         The envs stay outside, since the caller may be pickling them too. They are pickled after
         this returns, so the last item keeps other threads from training until then.
         """
         self._require_local_envs()
         with self._lock:
-            stream = copy.copy(self._stream)
-            del stream.envs
-            rest = cloudpickle.dumps(vars(self) | {"_stream": stream})
+            runner = copy.copy(self._stream)
+            del runner.envs
+            rest = cloudpickle.dumps(vars(self) | {"_stream": runner})
             return self._stream.envs, rest, HeldUntilPickled(self._lock)
 
     def __setstate__(self, pickled: Pickled) -> None:
@@ -109,10 +110,10 @@ class BaseLearner(Stateful, ABC, Generic[SettingsT]):
     def _weights(self) -> dict[str, Tensor]: ...
 
     def _state(self) -> dict[str, Tensor]:
-        return capture(self)
+        return capture_state(self)
 
     @abstractmethod
     def _restore(
         self, weights: Mapping[str, Tensor], state: Mapping[str, Tensor] | None, with_envs: bool
     ) -> None:
-        """Check everything first, so that a refusal changes nothing."""
+        """Validate everything first, so that a rejected checkpoint changes nothing."""

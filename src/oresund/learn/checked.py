@@ -1,4 +1,4 @@
-"""Frozen dataclasses that check their own fields and convert to and from plain mappings."""
+"""Frozen dataclasses that validate their fields and convert to and from plain mappings."""
 
 import math
 import sys
@@ -12,11 +12,11 @@ from oresund.errors import LONGEST_NAME_SHOWN, OresundError, unknown_name
 
 @dataclass(frozen=True)
 class Range:
-    """The numbers that a field takes: `Annotated[float, Range(0, 1)]`."""
+    """The valid range of a numeric field: `Annotated[float, Range(0, 1)]`."""
 
     low: float
     high: float = math.inf
-    above_low: bool = False  # `low` itself is refused
+    above_low: bool = False  # `low` itself is excluded
 
     def __contains__(self, number: float) -> bool:
         clears_low = number > self.low if self.above_low else number >= self.low
@@ -65,7 +65,7 @@ def _convert(name: str, value: object, kind: Any) -> object:
         return value
     if origin is tuple:
         if not isinstance(value, list | tuple):
-            raise _refusal(name, "a list", value)
+            raise _invalid(name, "a list", value)
         return tuple(_convert(f"each of {name}", item, arguments[0]) for item in value)
     if type(None) in arguments:
         return None if value is None else _convert(name, value, arguments[0])
@@ -73,15 +73,15 @@ def _convert(name: str, value: object, kind: Any) -> object:
         return value
     if issubclass(kind, Checked) and isinstance(value, Mapping):
         return kind.from_mapping(value)
-    raise _refusal(name, {bool: "true or false", str: "text"}.get(kind, "a table"), value)
+    raise _invalid(name, {bool: "true or false", str: "text"}.get(kind, "a table"), value)
 
 
 def _number(name: str, value: Any, kind: type[int | float], valid: Range) -> float:
     is_number = isinstance(value, Real) and not isinstance(value, bool)
     if is_number and value in valid and (kind is float or value == int(value)):  # 1e6 is whole
         return kind(value)
-    raise _refusal(name, f"a {'whole ' if kind is int else ''}number, {valid}", value)
+    raise _invalid(name, f"a {'whole ' if kind is int else ''}number, {valid}", value)
 
 
-def _refusal(name: str, expected: str, value: object) -> OresundError:
+def _invalid(name: str, expected: str, value: object) -> OresundError:
     return OresundError(f"{name} must be {expected}; got {value!r:.{LONGEST_NAME_SHOWN}}.")

@@ -1,6 +1,6 @@
-"""What can come before a network's dense layers: convolutions, or a user's own module.
+"""Encoders that precede a network's dense layers: convolutions, or a user's module.
 
-An encoder maps a batch of inputs to (batch, features) in the same number format, and autograd
+An encoder maps a batch of inputs to (batch, features) in the same dtype, and autograd
 gives its gradients.
 """
 
@@ -22,8 +22,8 @@ PADDING = KERNEL // 2
 MID_GREY = 0.5
 
 
-class Stage(NamedTuple):
-    """One convolution."""
+class ConvShape(NamedTuple):
+    """The geometry of one convolutional layer."""
 
     weight_shape: tuple[int, int, int, int]
     stride: int
@@ -31,7 +31,7 @@ class Stage(NamedTuple):
     output_shape: tuple[int, ...]
 
 
-def stages_of(settings: NetworkSettings, shape: tuple[int, ...]) -> Iterator[Stage]:
+def conv_shapes(settings: NetworkSettings, shape: tuple[int, ...]) -> Iterator[ConvShape]:
     """The convolutions for inputs of (channels, height, width)."""
     for number, channels in enumerate(settings.channels):
         patch = settings.patch if number == 0 else None
@@ -39,7 +39,7 @@ def stages_of(settings: NetworkSettings, shape: tuple[int, ...]) -> Iterator[Sta
         sides = [(length + 2 * padding - side) // stride + 1 for length in shape[1:]]
         if not all(sides):
             raise OresundError(f"network.patch is {patch}, more than a side of the observation.")
-        yield Stage((channels, shape[0], side, side), stride, padding, (channels, *sides))
+        yield ConvShape((channels, shape[0], side, side), stride, padding, (channels, *sides))
         shape = (channels, *sides)
 
 
@@ -55,19 +55,19 @@ class Convolutions(nn.Module):
                 f"not {input_shape}. Set the network's kind to 'mlp'."
             )
         self._activate = ACTIVATIONS[settings.activation].differentiable
-        self._stages = list(stages_of(settings, input_shape))
-        self._layers = [Layer(*stage.weight_shape) for stage in self._stages]
+        self._convs = list(conv_shapes(settings, input_shape))
+        self._layers = [Layer(*conv.weight_shape) for conv in self._convs]
         self.layers = nn.ModuleList(self._layers)
-        self.features = math.prod(self._stages[-1].output_shape if self._stages else input_shape)
+        self.features = math.prod(self._convs[-1].output_shape if self._convs else input_shape)
 
-    def forward(self, pictures: Tensor) -> Tensor:
+    def forward(self, images: Tensor) -> Tensor:
         if self._picture:
-            pictures = (pictures - MID_GREY).permute(0, 3, 1, 2)
-        pictures = pictures.contiguous(memory_format=torch.channels_last)  # the fast layout
-        for layer, (_, stride, padding, _) in zip(self._layers, self._stages, strict=True):
-            weight, bias = layer.like(pictures)
-            pictures = self._activate(torch.conv2d(pictures, weight, bias, stride, padding))
-        return pictures.permute(0, 2, 3, 1).flatten(1)  # in memory order, so nothing is copied
+            images = (images - MID_GREY).permute(0, 3, 1, 2)
+        images = images.contiguous(memory_format=torch.channels_last)  # the fast layout
+        for layer, (_, stride, padding, _) in zip(self._layers, self._convs, strict=True):
+            weight, bias = layer.like(images)
+            images = self._activate(torch.conv2d(images, weight, bias, stride, padding))
+        return images.permute(0, 2, 3, 1).flatten(1)  # in memory order, so nothing is copied
 
 
 class CustomEncoder(nn.Module):

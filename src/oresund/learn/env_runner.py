@@ -1,4 +1,4 @@
-"""A vector env as a stream of transitions and finished episodes, in either autoreset mode."""
+"""The env runner: steps a vector env, in either autoreset mode, and records finished episodes."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from oresund.errors import OresundError
 from oresund.learn.checked import Range
 from oresund.learn.interface import Episodes
-from oresund.learn.state import COUNTS, Saved, Stateful
+from oresund.learn.state import COUNTS, SavedTensors, Stateful
 
 SUCCESS_KEY = "is_success"
 NUMERIC_KINDS = "biuf"
@@ -19,19 +19,19 @@ Encode = Callable[[Any], NDArray[Any]]
 """Turns a batch of observations into the rows that a learner works with."""
 
 
-class Outcome(NamedTuple):
-    """What followed one batch of actions. Each array has a row for each env."""
+class EnvStep(NamedTuple):
+    """The result of one vector step, with a row per env. The field names are checkpoint keys."""
 
     rewards: NDArray[Any]
     terminated: NDArray[np.bool_]
     truncated: NDArray[np.bool_]
     successors: NDArray[Any]
-    """The observation that the action led to: an episode's final one if it ended."""
+    """The next observation: the episode's final one if it ended."""
     acted: NDArray[np.bool_]
     """False where the env ignored the action and reset. There is nothing to learn from those."""
 
 
-class Stream(Stateful):
+class EnvRunner(Stateful):
     """Steps the envs, counts the steps and records the episodes."""
 
     SAVED = ("calls", "steps", "episodes")
@@ -48,19 +48,19 @@ class Stream(Stateful):
         self._resets_in_same_step = mode is AutoresetMode.SAME_STEP
         self.calls = self.steps = self.episodes = 0
         self.observations = self._encoded(envs.reset(seed=seed)[0], envs.num_envs).copy()
-        """What the next actions answer. An env may overwrite it when it steps."""
+        """The current observations. An env may overwrite them when it steps."""
         self.acting = np.ones(envs.num_envs, bool)
         """False where the env will ignore the next action and reset."""
         self._returns = np.zeros(envs.num_envs)
         self._lengths = np.zeros(envs.num_envs, np.int64)
         self._finished: list[Episodes] = []
 
-    def check(self, saved: Saved) -> None:
+    def check(self, saved: SavedTensors) -> None:
         saved.require_within("lengths", COUNTS)
         if self._resets_in_same_step:  # `step` never changes it, so an env would idle for ever
             saved.require_within("acting", Range(1, 1))
 
-    def step(self, actions: NDArray[Any]) -> Outcome:
+    def step(self, actions: NDArray[Any]) -> EnvStep:
         observations, rewards, terminated, truncated, info = self.envs.step(actions)
         rewards = _shaped("rewards", rewards, self._rows)
         terminated = _shaped("terminations", terminated, self._rows, bool)
@@ -78,7 +78,7 @@ class Stream(Stateful):
                 successors = successors.copy()
                 successors[rows] = self._encoded(list(info["final_obs"][rows]), len(rows))
             self._finish(rows, info.get("final_info", info))
-        return Outcome(rewards, terminated, truncated, successors, acted)
+        return EnvStep(rewards, terminated, truncated, successors, acted)
 
     def take_episodes(self) -> Episodes:
         """The episodes that have finished since the last call."""
@@ -113,7 +113,7 @@ class Stream(Stateful):
 def _shaped(
     name: str, given: Any, shape: tuple[int, ...], dtype: type | None = None
 ) -> NDArray[Any]:
-    """What the envs gave, in the shape that it should have. Axes of length 1 may differ."""
+    """An env's output, checked and reshaped to `shape`. Axes of length 1 may differ."""
     array: NDArray[Any] = np.asarray(given, dtype)
     if array.shape == shape:
         return array
@@ -126,7 +126,7 @@ def _shaped(
 
 
 def _numbers(info: Mapping[str, Any], rows: NDArray[np.int64]) -> dict[str, NDArray[np.float64]]:
-    """The info entries that hold one number an env, for `rows`; NaN where masked out."""
+    """The info entries that hold one number per env, for `rows`; NaN where masked out."""
     numbers = {}
     for name, values in info.items():
         is_column = isinstance(values, np.ndarray) and values.ndim == 1

@@ -1,20 +1,12 @@
-"""MERGED: How a learner uses the machine: its device, number format, memory and global generator.
+"""How a learner uses the machine: device, dtype, allocator and PyTorch's global generator."""
 
-The least memory that a network's training takes, worked out before any is allocated.
-"""
-
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import pairwise
 
 import torch
 
 from oresund.errors import OresundError
-from oresund.learn.encoders import stages_of
-from oresund.learn.network import Blueprint
-from oresund.learn.settings import DQNSettings, NetworkSettings, NeuralSettings, PPOSettings
-from oresund.memory import Need
+from oresund.learn.settings import NetworkSettings
 
 LEAST_PRODUCTS_FOR_BFLOAT16 = 2**24  # in one layer; below this, converting costs more than it saves
 LARGEST_BLOCK_THAT_GLIBC_NOTES = 31 * 2**20  # bytes; the limit is 32 MiB with its header
@@ -74,52 +66,3 @@ def keep_freed_memory() -> None:
     block that it has freed, so freeing one untouched block is enough, and harmless elsewhere.
     """
     torch.empty(LARGEST_BLOCK_THAT_GLIBC_NOTES, dtype=torch.uint8)
-
-
-PARAMETER_BYTES = 16  # a float32 each for the weight, its gradient and Adam's two moments
-FEATURE_BYTES = 2  # in bfloat16
-ROLLOUT_STEP_BYTES = 48  # besides its inputs: the action, its scores, values and rewards
-TRANSITION_INPUT_BYTES = 8  # a float32 before the action and one after
-TRANSITION_BYTES = 16  # besides its inputs
-REPLAY_COPIES = 2  # a checkpoint makes one
-
-
-def ppo_needs(blueprint: Blueprint, settings: PPOSettings) -> Iterator[Need]:
-    steps = settings.rollout_steps * settings.num_envs
-    yield from _network_needs(blueprint, settings, min(settings.batch_size, steps))
-    size = steps * (_inputs(blueprint) * FEATURE_BYTES + ROLLOUT_STEP_BYTES)
-    yield Need(size, "the rollout", "Lower rollout_steps or num_envs.")
-
-
-def dqn_needs(blueprint: Blueprint, settings: DQNSettings) -> Iterator[Need]:
-    yield from _network_needs(blueprint, settings, settings.batch_size)
-    each = REPLAY_COPIES * (_inputs(blueprint) * TRANSITION_INPUT_BYTES + TRANSITION_BYTES)
-    yield Need(settings.buffer_size * each, "the replay buffer", "Lower buffer_size.")
-    waiting = settings.n_step * settings.num_envs
-    yield Need(waiting * each, "the latest steps", "Lower n_step or num_envs.")
-
-
-def _network_needs(blueprint: Blueprint, settings: NeuralSettings, batch: int) -> Iterator[Need]:
-    layers, smaller = list(_layers(blueprint)), "network.hidden or network.channels."
-    parameters = sum(weights for weights, _ in layers)
-    yield Need(parameters * PARAMETER_BYTES, "the network", f"Lower {smaller}")
-    features = _inputs(blueprint) + sum(outputs for _, outputs in layers)
-    size = max(batch, settings.num_envs) * features * FEATURE_BYTES
-    yield Need(size, "a batch", f"Lower batch_size, num_envs, {smaller}")
-
-
-def _layers(blueprint: Blueprint) -> Iterator[tuple[int, int]]:
-    """The number of weights and of outputs of each layer. A user's module is not counted."""
-    if blueprint.trunk is None:
-        return
-    trunk, shape = blueprint.trunk, blueprint.observations.planes
-    if trunk.kind == "conv":
-        for stage in stages_of(trunk, shape):
-            shape = stage.output_shape
-            yield math.prod(stage.weight_shape), math.prod(shape)
-    for before, after in pairwise((math.prod(shape), *(trunk.hidden or ()), blueprint.scores)):
-        yield before * after, after
-
-
-def _inputs(blueprint: Blueprint) -> int:
-    return math.prod(blueprint.observations.input_shape)

@@ -1,4 +1,4 @@
-"""What every learner offers to the code that runs it. Needs no PyTorch."""
+"""The `Learner` protocol and its reports. Importing this does not load PyTorch."""
 
 from __future__ import annotations
 
@@ -13,8 +13,6 @@ if TYPE_CHECKING:
     from torch import Tensor, nn
 
     from oresund.learn.policy import Policy
-
-FORMAT_VERSION = 1  # of a policy's description
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,7 @@ class Report:
 class Learner(Protocol):
     """Trains a policy on a Gymnasium vector env, one short iteration at a time.
 
-    Threads that share one take turns. A pickle or deep copy holds its envs too.
+    Calls from several threads are serialised. A pickle or deep copy holds its envs too.
     """
 
     def __init__(
@@ -75,7 +73,7 @@ class Learner(Protocol):
         """A copy of the policy's tensors, normaliser included, ready for safetensors."""
 
     def state(self) -> dict[str, Tensor]:
-        """A copy of all else that training depends on, bar the envs, ready for safetensors."""
+        """A copy of the rest of the training state, except the envs, ready for safetensors."""
 
     def restore(
         self,

@@ -1,7 +1,7 @@
-"""Layers and activations, each with its gradient written out.
+"""Layers and activations with hand-written backward passes.
 
 A small network spends a large share of its time in autograd's bookkeeping, so dense layers do
-without it. Weights are always float32, and a layer computes in the number format of its input:
+without it. Weights are always float32, and a layer computes in the dtype of its input:
 the same network trains in bfloat16 and acts in float32.
 """
 
@@ -16,49 +16,49 @@ TRUNK_GAIN = math.sqrt(2)
 
 
 class Layer(nn.Module):
-    """A weight and a bias, left unset: PyTorch's own layers draw on the global generator."""
+    """A weight and a bias, uninitialised: PyTorch's own layers use the global generator."""
 
     def __init__(self, outputs: int, *inputs: int) -> None:
         super().__init__()
         self.weight = nn.Parameter(torch.empty(outputs, *inputs))
         self.bias = nn.Parameter(torch.empty(outputs))
-        self._tensors = self.weight, self.bias  # a module is slow to find its parameters
+        self._tensors = self.weight, self.bias  # attribute lookup on a module is slow
 
     def initialise(self, generator: torch.Generator, gain: float = TRUNK_GAIN) -> None:
         nn.init.orthogonal_(self.weight, gain, generator)
         nn.init.zeros_(self.bias)
 
     def like(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
-        """The weight and bias in the number format of `inputs`."""
+        """The weight and bias in the dtype of `inputs`."""
         if inputs.dtype is torch.float32:
             return self._tensors
         weight, bias = self._tensors
         return weight.bfloat16(), bias.bfloat16()
 
-    def set_gradients(self, inputs: Tensor, slopes: Tensor) -> None:
-        """For a dense layer: `inputs` are (batch, inputs) and `slopes` are (batch, outputs)."""
-        of_weight, of_bias = map(gradient_of, self._tensors)
+    def set_gradients(self, inputs: Tensor, gradients: Tensor) -> None:
+        """Dense layers only: `inputs` are (batch, inputs) and `gradients` are (batch, outputs)."""
+        weight_grad, bias_grad = map(gradient_of, self._tensors)
         if inputs.dtype is torch.float32:
-            torch.mm(slopes.t(), inputs, out=of_weight)
-            torch.sum(slopes, 0, out=of_bias)
+            torch.mm(gradients.t(), inputs, out=weight_grad)
+            torch.sum(gradients, 0, out=bias_grad)
         else:
-            of_weight.copy_(torch.mm(slopes.t(), inputs))
-            of_bias.copy_(slopes.sum(0))
+            weight_grad.copy_(torch.mm(gradients.t(), inputs))
+            bias_grad.copy_(gradients.sum(0))
 
-    def input_slopes(self, slopes: Tensor) -> Tensor:
-        """For a dense layer: carry slopes back from its outputs to its inputs."""
-        return torch.mm(slopes, in_format(self._tensors[0], slopes.dtype))
+    def input_gradients(self, gradients: Tensor) -> Tensor:
+        """Dense layers only: backpropagate from the outputs to the inputs."""
+        return torch.mm(gradients, as_dtype(self._tensors[0], gradients.dtype))
 
 
 def gradient_of(parameter: Tensor) -> Tensor:
-    """The room for a parameter's gradient that `Optimiser.attach` has made."""
+    """The parameter's gradient buffer, which `Optimiser.attach` has allocated."""
     gradient = parameter.grad
     assert gradient is not None
     return gradient
 
 
-def in_format(tensor: Tensor, dtype: torch.dtype) -> Tensor:
-    """`tensor.to(dtype)`, which is slow to find that it has nothing to do."""
+def as_dtype(tensor: Tensor, dtype: torch.dtype) -> Tensor:
+    """`tensor.to(dtype)`, without its overhead when the dtype already matches."""
     return tensor if tensor.dtype is dtype else tensor.to(dtype)
 
 
@@ -69,11 +69,11 @@ class Activation(NamedTuple):
     """The version for autograd."""
     forward: Callable[[Tensor], object]
     backward: Callable[[Tensor, Tensor], object]
-    """Takes the slopes of the outputs, and the outputs. Leaves the slopes of the inputs."""
+    """Takes the outputs' gradient and the outputs; leaves the inputs' gradient in the first."""
 
 
 def _signed(numbers: Tensor) -> Tensor:
-    """A CPU compares bfloat16 by way of float32, but as integers its bits keep sign and zero."""
+    """View bfloat16 as int16, which keeps sign and zero: a CPU compares bfloat16 via float32."""
     return numbers.view(torch.int16) if numbers.dtype is torch.bfloat16 else numbers
 
 
@@ -81,13 +81,15 @@ def _relu(inputs: Tensor) -> None:
     _signed(inputs).clamp_min_(0)
 
 
-def _relu_backward(slopes: Tensor, outputs: Tensor) -> None:
-    slopes = _signed(slopes)
-    torch.ops.aten.threshold_backward.grad_input(slopes, _signed(outputs), 0, grad_input=slopes)
+def _relu_backward(gradients: Tensor, outputs: Tensor) -> None:
+    gradients = _signed(gradients)
+    torch.ops.aten.threshold_backward.grad_input(
+        gradients, _signed(outputs), 0, grad_input=gradients
+    )
 
 
-def _tanh_backward(slopes: Tensor, outputs: Tensor) -> None:
-    torch.ops.aten.tanh_backward.grad_input(slopes, outputs, grad_input=slopes)
+def _tanh_backward(gradients: Tensor, outputs: Tensor) -> None:
+    torch.ops.aten.tanh_backward.grad_input(gradients, outputs, grad_input=gradients)
 
 
 ACTIVATIONS = {

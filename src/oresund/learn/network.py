@@ -1,4 +1,4 @@
-"""The one network of every learner: normaliser, encoder, dense layers and one linear head."""
+"""The network of PPO and DQN: normaliser, encoder, dense layers and one linear head."""
 
 import math
 from collections.abc import Mapping
@@ -12,23 +12,22 @@ from torch import Tensor, nn
 from oresund.errors import OresundError
 from oresund.learn.checked import Checked
 from oresund.learn.encoders import Convolutions, CustomEncoder
-from oresund.learn.interface import FORMAT_VERSION
-from oresund.learn.layers import ACTIVATIONS, Layer, in_format
+from oresund.learn.layers import ACTIVATIONS, Layer, as_dtype
 from oresund.learn.normalisers import ObservationNormaliser
 from oresund.learn.settings import Count, NetworkSettings
-from oresund.learn.spaces import Actions, Observations
-from oresund.learn.state import WEIGHTS, Saved, check_fit, shapes_of
+from oresund.learn.spaces import FORMAT_VERSION, Actions, Observations
+from oresund.learn.state import WEIGHTS, SavedTensors, check_shapes, shapes_of
 
 VALUE_GAIN = 1.0
-SCORE_GAIN = 0.01  # small, so that no action is favoured at first
+ACTION_GAIN = 0.01  # small, so that no action is favoured at first
 NO_LAYERS = NetworkSettings(hidden=())
 
 Head = Literal["actor_critic", "q", "dueling_q"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Blueprint(Checked):
-    """All that it takes to build a network, bar its weights."""
+class NetworkSpec(Checked):
+    """A network's architecture. The field names are the keys of a stored policy's description."""
 
     format_version: Count = FORMAT_VERSION
     observations: Observations
@@ -41,69 +40,71 @@ class Blueprint(Checked):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.joint_actions:
-            self.actions.require_listable()
+            self.actions.require_enumerable()
 
     @property
     def joint_actions(self) -> bool:
-        """Whether the head scores every combination of choices, or each choice apart."""
+        """Whether the head has an output per combination of choices, rather than per choice."""
         return self.head != "actor_critic"
 
     @property
-    def scores(self) -> int:
-        """How many of the head's outputs concern actions: Q-values, logits or means."""
+    def action_outputs(self) -> int:
+        """The number of the head's outputs that are Q-values, logits or means."""
         if self.joint_actions:
             return self.actions.combinations
         return sum(self.actions.choices) or self.actions.size
 
 
-class Trace(NamedTuple):
-    """A forward pass, with what it takes to go back through it."""
+class ForwardPass(NamedTuple):
+    """The outputs of a forward pass, and the activations that the backward pass needs."""
 
     outputs: Tensor
     features: list[Tensor]
-    """What each dense layer took in, and last what the head did."""
+    """The input of each dense layer, and then of the head."""
 
 
 class Network(nn.Module):
-    """Maps prepared observations to (outputs, batch): action scores, then any state value.
+    """Maps normalised observations to (outputs, batch): action outputs, then any state value.
 
     The batch comes last so that sums and softmaxes over a few actions vectorise along it,
     which on a CPU is many times faster than the usual layout. Call it with autograd off.
     """
 
-    def __init__(self, blueprint: Blueprint, module: nn.Module | None = None) -> None:
+    def __init__(self, spec: NetworkSpec, module: nn.Module | None = None) -> None:
         super().__init__()
-        shape, trunk = blueprint.observations.input_shape, blueprint.trunk or NO_LAYERS
-        self.blueprint = blueprint
-        self.normaliser = ObservationNormaliser(shape) if blueprint.normalise_observations else None
-        self.encoder = _make_encoder(blueprint, module)
+        shape, trunk = spec.observations.input_shape, spec.trunk or NO_LAYERS
+        self.spec = spec
+        self.normaliser = ObservationNormaliser(shape) if spec.normalise_observations else None
+        self.encoder = _make_encoder(spec, module)
         features = math.prod(shape) if self.encoder is None else self.encoder.features
         widths = (features, *(trunk.hidden or ()))
         dense = [Layer(after, before) for before, after in pairwise(widths)]
         self.dense = nn.ModuleList(dense)
         self._activation = ACTIVATIONS[trunk.activation]
-        self.head = Layer(blueprint.scores + (blueprint.head != "q"), widths[-1])
-        self._layers = dense, self.head  # a module is slow to find its children
-        continuous = not blueprint.actions.choices
-        self.log_deviations = nn.Parameter(torch.zeros(blueprint.scores, 1)) if continuous else None
-        # Logits bear bfloat16's three digits. Gaps between Q-values and narrow Gaussians do not.
-        self._exact_head = continuous or blueprint.joint_actions
+        self.head = Layer(spec.action_outputs + (spec.head != "q"), widths[-1])
+        self._layers = dense, self.head  # attribute lookup on a module is slow
+        continuous = not spec.actions.choices
+        self.log_deviations = (
+            nn.Parameter(torch.zeros(spec.action_outputs, 1)) if continuous else None
+        )
+        # bfloat16's three digits suffice for logits, but not for Q-value gaps or narrow Gaussians.
+        self._exact_head = continuous or spec.joint_actions
 
     def initialise(self, generator: torch.Generator) -> None:
-        """Draw the first weights. A user's module keeps those that it came with."""
+        """Initialise the weights. A user's module keeps its own."""
         for layer in self.modules():
             if isinstance(layer, Layer) and layer is not self.head:
                 layer.initialise(generator)
         self.head.initialise(generator, VALUE_GAIN)
-        self.head.weight.data[: self.blueprint.scores] *= SCORE_GAIN
+        self.head.weight.data[: self.spec.action_outputs] *= ACTION_GAIN
 
     def check(self, weights: Mapping[str, Tensor]) -> None:
         """Raise unless `weights` are exactly those of a network like this one."""
         own = self.state_dict()
-        check_fit(shapes_of(own), weights, WEIGHTS)
+        check_shapes(shapes_of(own), weights, WEIGHTS)
         if spare := sorted(weights.keys() - own.keys()):
             raise OresundError(f"cannot use the saved weights: the network has no {spare[0]!r}.")
-        saved = Saved(weights, WEIGHTS)
+        saved = SavedTensors(weights, WEIGHTS)
         for name, parameter in self.named_parameters():
             if parameter.requires_grad and name in own:  # a user's fixed mask may hold infinities
                 saved.require_finite(name)
@@ -115,11 +116,11 @@ class Network(nn.Module):
         return observations if self.normaliser is None else self.normaliser.forward(observations)
 
     def forward(self, inputs: Tensor) -> Tensor:
-        """Compute in the number format of `inputs`, and return float32."""
+        """Compute in the dtype of `inputs`, and return float32."""
         encoded = inputs.flatten(1) if self.encoder is None else self.encoder(inputs)
         return self._pass(encoded).outputs
 
-    def trace(self, inputs: Tensor) -> Trace:
+    def forward_for_training(self, inputs: Tensor) -> ForwardPass:
         """`forward`, for a gradient step: with any dropout and batch statistics switched on."""
         if self.encoder is None:
             return self._pass(inputs.flatten(1))
@@ -128,21 +129,21 @@ class Network(nn.Module):
         self.encoder.eval()
         return self._pass(encoded)
 
-    def backward(self, trace: Trace, slopes: Tensor) -> None:
-        """Fill in each parameter's `grad`, given the loss's slope for each of the outputs."""
+    def backward(self, forward_pass: ForwardPass, gradients: Tensor) -> None:
+        """Fill in each parameter's `grad`, given the loss's gradient for the outputs."""
         dense, above = self._layers
-        encoded, last = trace.features[0], self._head_inputs(trace.features[-1])
-        slopes = in_format(slopes, last.dtype).t()
-        above.set_gradients(last, slopes)
-        slopes = in_format(slopes, encoded.dtype)
+        encoded, last = forward_pass.features[0], self._head_inputs(forward_pass.features[-1])
+        gradients = as_dtype(gradients, last.dtype).t()
+        above.set_gradients(last, gradients)
+        gradients = as_dtype(gradients, encoded.dtype)
         for index, layer in reversed(list(enumerate(dense))):
-            slopes, above = above.input_slopes(slopes), layer
-            self._activation.backward(slopes, trace.features[index + 1])
-            layer.set_gradients(trace.features[index], slopes)
+            gradients, above = above.input_gradients(gradients), layer
+            self._activation.backward(gradients, forward_pass.features[index + 1])
+            layer.set_gradients(forward_pass.features[index], gradients)
         if encoded.requires_grad:
-            torch.autograd.backward(encoded, above.input_slopes(slopes))
+            torch.autograd.backward(encoded, above.input_gradients(gradients))
 
-    def _pass(self, encoded: Tensor) -> Trace:
+    def _pass(self, encoded: Tensor) -> ForwardPass:
         (dense, head), features = self._layers, [encoded]
         for layer in dense:
             features.append(nn.functional.linear(features[-1], *layer.like(encoded)))
@@ -150,23 +151,23 @@ class Network(nn.Module):
         last = self._head_inputs(features[-1])
         weight, bias = head.like(last)
         outputs = torch.addmm(bias.unsqueeze(1), weight, last.t())
-        return Trace(in_format(outputs, torch.float32), features)
+        return ForwardPass(as_dtype(outputs, torch.float32), features)
 
     def _head_inputs(self, features: Tensor) -> Tensor:
-        return in_format(features, torch.float32) if self._exact_head else features
+        return as_dtype(features, torch.float32) if self._exact_head else features
 
 
 def _make_encoder(
-    blueprint: Blueprint, module: nn.Module | None
+    spec: NetworkSpec, module: nn.Module | None
 ) -> Convolutions | CustomEncoder | None:
-    if blueprint.trunk is not None:
+    if spec.trunk is not None:
         if module is not None:
             raise OresundError("this policy has a built-in network: leave out network=.")
-        convolved = blueprint.trunk.kind == "conv"
-        return Convolutions(blueprint.trunk, blueprint.observations) if convolved else None
+        convolved = spec.trunk.kind == "conv"
+        return Convolutions(spec.trunk, spec.observations) if convolved else None
     if module is None:
         raise OresundError(
             "this policy was trained with your own torch.nn.Module, and saved weights hold no "
             "code. Build the module again and pass it as network=."
         )
-    return CustomEncoder(module, blueprint.observations.input_shape)
+    return CustomEncoder(module, spec.observations.input_shape)

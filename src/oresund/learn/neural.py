@@ -20,19 +20,19 @@ from oresund.learn.hardware import (
     keep_freed_memory,
 )
 from oresund.learn.interface import Report
-from oresund.learn.layers import in_format
-from oresund.learn.network import Blueprint, Head, Network
+from oresund.learn.layers import as_dtype
+from oresund.learn.network import Head, Network, NetworkSpec
 from oresund.learn.optimiser import Optimiser
 from oresund.learn.policy import Policy
 from oresund.learn.schedules import interpolate
 from oresund.learn.settings import NeuralSettings
 from oresund.learn.spaces import Actions, Observations
-from oresund.learn.state import copies, reinstate
+from oresund.learn.state import copies, restore_state
 from oresund.memory import Need, require_memory
 
-# Successive observations are alike, so once the normaliser has settled it reads only some.
+# Successive observations are alike, so after this many steps the normaliser subsamples them.
 SETTLING_CALLS = 128
-NORMALISER_STRIDE = 7  # a prime, so as not to fall in step with a task's own rhythms
+NORMALISER_STRIDE = 7  # a prime, to avoid aliasing with periodic tasks
 
 SettingsT = TypeVar("SettingsT", bound=NeuralSettings)
 
@@ -49,26 +49,24 @@ class NetworkLearner(BaseLearner[SettingsT]):
         seed: int,
         module: nn.Module | None,
         head: Head,
-        needs: Callable[[Blueprint, SettingsT], Iterable[Need]],
+        needs: Callable[[NetworkSpec, SettingsT], Iterable[Need]],
     ) -> None:
         self._module = module
-        self._blueprint = blueprint = Blueprint(
+        self._spec = spec = NetworkSpec(
             observations=Observations.of(envs.single_observation_space),
             actions=Actions.of(envs.single_action_space),
             trunk=settings.network if module is None else None,
             normalise_observations=settings.normalise_observations,
             head=head,
         )
-        require_memory(*needs(blueprint, settings))
-        super().__init__(envs, settings, seed, blueprint.observations.encode)
+        require_memory(*needs(spec, settings))
+        super().__init__(envs, settings, seed, spec.observations.encode)
         keep_freed_memory()
         self.device = choose_device(settings.device)
         self._on_cpu = self.device.type == "cpu"
-        self.dtype = choose_dtype(
-            settings.precision, self.device, blueprint.trunk, settings.batch_size
-        )
+        self.dtype = choose_dtype(settings.precision, self.device, spec.trunk, settings.batch_size)
         with self._private_global_generator():
-            self.network = Network(blueprint, module)
+            self.network = Network(spec, module)
         self.network.initialise(torch.Generator().manual_seed(self._draw_seed()))
         self.network.to(self.device).eval()
         self._optimiser = Optimiser(self.network, settings.max_gradient_norm)
@@ -87,7 +85,7 @@ class NetworkLearner(BaseLearner[SettingsT]):
         return Report(self.steps, losses, self._stream.take_episodes())
 
     def description(self) -> dict[str, Any]:
-        return self._blueprint.to_mapping()
+        return self._spec.to_mapping()
 
     def _weights(self) -> dict[str, Tensor]:
         return copies(self.network.state_dict())
@@ -100,7 +98,7 @@ class NetworkLearner(BaseLearner[SettingsT]):
     ) -> None:
         self.network.check(weights)
         if state is not None:
-            reinstate(self, state, with_envs=with_envs)
+            restore_state(self, state, with_envs=with_envs)
         self.network.load_state_dict(weights)
 
     @abstractmethod
@@ -121,8 +119,8 @@ class NetworkLearner(BaseLearner[SettingsT]):
         return (tensor if self._on_cpu else tensor.cpu()).numpy()
 
     def _inputs(self, observations: NDArray[np.float32]) -> Tensor:
-        """Observations as the network takes them in training."""
-        return in_format(self.network.prepare(self._tensor(observations)), self.dtype)
+        """Normalised observations, on the training device and in the training dtype."""
+        return as_dtype(self.network.prepare(self._tensor(observations)), self.dtype)
 
     def _update_normaliser(self) -> None:
         """Call before each step of the envs."""

@@ -7,7 +7,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from oresund.learn.state import AMOUNTS, COUNTS, Saved, Stateful
+from oresund.learn.state import COUNTS, NON_NEGATIVE, SavedTensors, Stateful
 
 LEAST_VARIANCE = 1e-6
 MOST_DEVIATIONS = 10.0
@@ -26,13 +26,13 @@ class ObservationNormaliser(nn.Module):
         self.register_buffer("mean", torch.zeros(shape))
         self.register_buffer("variance", torch.ones(shape))
 
-    def check(self, saved: Saved) -> None:
+    def check(self, saved: SavedTensors) -> None:
         saved.require_within("count", COUNTS)
         saved.require_finite("mean")
-        saved.require_within("variance", AMOUNTS)
+        saved.require_within("variance", NON_NEGATIVE)
 
     def update(self, batch: Tensor, repeats: int = 1) -> None:
-        """Count every row of `batch` `repeats` times, by Chan's rule for merging variances."""
+        """Count every row of `batch` `repeats` times, by Chan's parallel variance algorithm."""
         self.count += len(batch) * repeats
         share = len(batch) * repeats / self.count
         batch_mean = batch.mean(0)
@@ -64,7 +64,7 @@ class RewardScaler(Stateful):
     def scale(
         self, rewards: NDArray[np.float32], ended: NDArray[np.bool_], acted: NDArray[np.bool_]
     ) -> NDArray[np.float32]:
-        """Count a rollout and return its rewards, scaled. Arrays are (time, env)."""
+        """Update the statistics with a rollout, and return its scaled rewards, as (time, env)."""
         returns = np.where(acted, rewards, 0).astype(np.float64)
         for row, carry in zip(returns, self._gamma * ~ended, strict=True):
             row += self._returns

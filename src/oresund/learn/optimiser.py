@@ -7,7 +7,7 @@ from torch import nn
 from torch.optim.adam import adam
 
 from oresund.kernels import Float32, Rows, f32, kernel
-from oresund.learn.state import AMOUNTS, Saved, Stateful
+from oresund.learn.state import NON_NEGATIVE, SavedTensors, Stateful
 
 BETAS = (0.9, 0.999)
 EPSILON = 1e-8
@@ -45,15 +45,15 @@ class Optimiser(Stateful):
                 parameter.data = values.view_as(parameter).copy_(parameter.detach())
             parameter.grad = gradient.view_as(parameter)
 
-    def check(self, saved: Saved) -> None:
+    def check(self, saved: SavedTensors) -> None:
         saved.require_finite("mean")
-        saved.require_within("mean_square", AMOUNTS)
+        saved.require_within("mean_square", NON_NEGATIVE)
 
     def has_diverged(self) -> bool:
         return not math.isfinite(self._vector.sum())
 
     def step(self, learning_rate: float) -> None:
-        """Descend the gradient that the parameters hold, then zero it."""
+        """Take an Adam step with the parameters' gradients, then zero them."""
         if self._on_cpu:
             self._step_on_cpu(learning_rate)
         else:
@@ -106,10 +106,10 @@ def _adam(
     """Every number in the loop is float32, so that twice as many fit in a vector register."""
     mean, mean_square = moments
     step_size = f32(learning_rate / (1 - BETAS[0] ** steps))
-    unbiasing = f32(1 / (1 - BETAS[1] ** steps))
-    for place in range(len(vector)):
-        slope = gradient[place] * f32(clipping)
-        first = mean[place] + (slope - mean[place]) * f32(1 - BETAS[0])
-        second = mean_square[place] + (slope * slope - mean_square[place]) * f32(1 - BETAS[1])
-        vector[place] -= step_size * first / (math.sqrt(second * unbiasing) + f32(EPSILON))
-        mean[place], mean_square[place], gradient[place] = first, second, 0
+    bias_correction = f32(1 / (1 - BETAS[1] ** steps))
+    for index in range(len(vector)):
+        grad = gradient[index] * f32(clipping)
+        first = mean[index] + (grad - mean[index]) * f32(1 - BETAS[0])
+        second = mean_square[index] + (grad * grad - mean_square[index]) * f32(1 - BETAS[1])
+        vector[index] -= step_size * first / (math.sqrt(second * bias_correction) + f32(EPSILON))
+        mean[index], mean_square[index], gradient[index] = first, second, 0

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 from torch import Tensor, nn
 
 from oresund.errors import OresundError
-from oresund.learn.interface import FORMAT_VERSION
-from oresund.learn.network import Blueprint, Network
-from oresund.learn.tabular.table import TableBlueprint
+from oresund.learn.network import Network, NetworkSpec
+from oresund.learn.spaces import FORMAT_VERSION
+from oresund.learn.tabular.spec import TableSpec
 
 Scorer = Callable[[NDArray[Any]], NDArray[Any]]
 
@@ -26,18 +26,18 @@ class Policy:
         network: nn.Module | None = None,
     ) -> None:
         """Take a learner's `description()` and `weights()`, and its `network` if it had one."""
-        self._blueprint = blueprint = _read(description)
-        if isinstance(blueprint, Blueprint):
-            self._score: Scorer = _NetworkScorer(blueprint, weights, network)
+        self._spec = spec = _read(description)
+        if isinstance(spec, NetworkSpec):
+            self._score: Scorer = _NetworkScorer(spec, weights, network)
         elif network is None:
-            self._score = _TableScorer(blueprint, weights)
+            self._score = _TableScorer(spec, weights)
         else:
             raise OresundError("this policy is a table: leave out network=.")
 
     def __call__(self, observations: ArrayLike) -> NDArray[Any]:
         """The best action for each observation, as a vector env takes them."""
-        actions, scores = self._blueprint.actions, self.scores(observations)
-        if self._blueprint.joint_actions:
+        actions, scores = self._spec.actions, self.scores(observations)
+        if self._spec.joint_actions:
             return actions.decode_joint(scores.argmax(1))
         if not actions.choices:
             return actions.decode(scores.T)
@@ -45,11 +45,11 @@ class Policy:
         return actions.decode(np.array([part.argmax(1) for part in parts]))
 
     def scores(self, observations: ArrayLike) -> NDArray[np.floating]:
-        """What the choice rests on, as (batch, scores): logits, means, Q-values or advantages."""
+        """The logits, means, Q-values or advantages behind the choice, as (batch, outputs)."""
         return self._score(self._checked(observations))
 
     def _checked(self, observations: ArrayLike) -> NDArray[Any]:
-        space = self._blueprint.observations
+        space = self._spec.observations
         try:
             batch = np.asarray(observations)
         except ValueError as error:
@@ -65,34 +65,34 @@ class Policy:
 
 class _NetworkScorer:
     def __init__(
-        self, blueprint: Blueprint, weights: Mapping[str, Tensor], module: nn.Module | None
+        self, spec: NetworkSpec, weights: Mapping[str, Tensor], module: nn.Module | None
     ) -> None:
         try:
-            self._network = Network(blueprint, module).eval()
-        except (RuntimeError, TypeError) as error:  # PyTorch's words for too large and overflow
+            self._network = Network(spec, module).eval()
+        except (RuntimeError, TypeError) as error:  # PyTorch's errors for too large and overflow
             raise OresundError(f"cannot build the network that is described: {error}") from error
         self._network.check(weights)
         self._network.load_state_dict(weights)
 
     def __call__(self, batch: NDArray[Any]) -> NDArray[Any]:
-        network, blueprint = self._network, self._network.blueprint
-        inputs = torch.from_numpy(blueprint.observations.encode(batch))
+        network, spec = self._network, self._network.spec
+        inputs = torch.from_numpy(spec.observations.encode(batch))
         with torch.inference_mode():
             outputs = network.forward(network.prepare(inputs))
-        return outputs[: blueprint.scores].numpy().T
+        return outputs[: spec.action_outputs].numpy().T
 
 
 class _TableScorer:
-    def __init__(self, blueprint: TableBlueprint, weights: Mapping[str, Tensor]) -> None:
+    def __init__(self, spec: TableSpec, weights: Mapping[str, Tensor]) -> None:
         from oresund.learn.tabular.table import ValueTable  # a network has no need of Numba
 
-        self._blueprint, self._table = blueprint, ValueTable.from_weights(blueprint, weights)
+        self._spec, self._table = spec, ValueTable.from_weights(spec, weights)
 
     def __call__(self, batch: NDArray[Any]) -> NDArray[Any]:
-        return self._table.values.take(self._table.find(self._blueprint.encode(batch)), 0)
+        return self._table.values.take(self._table.find(self._spec.encode(batch)), 0)
 
 
-def _read(description: Mapping[str, Any]) -> Blueprint | TableBlueprint:
+def _read(description: Mapping[str, Any]) -> NetworkSpec | TableSpec:
     if not isinstance(description, Mapping):
         raise OresundError("the policy's description is damaged: it is not a table.")
     if (version := description.get("format_version")) != FORMAT_VERSION:
@@ -100,7 +100,7 @@ def _read(description: Mapping[str, Any]) -> Blueprint | TableBlueprint:
             f"the policy has format version {version!r}, and this Oresund reads {FORMAT_VERSION}. "
             "Load it with the version that saved it."
         )
-    kind = TableBlueprint if description.get("head") == TableBlueprint.head else Blueprint
+    kind = TableSpec if description.get("head") == TableSpec.head else NetworkSpec
     try:
         return kind.from_mapping(description)
     except (OresundError, TypeError) as error:  # TypeError: a field is missing

@@ -1,7 +1,4 @@
-"""MERGED: Settings that move as training goes on.
-
-When a learner of action values acts at random, and how.
-"""
+"""Schedules for annealed settings, and epsilon-greedy exploration."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -10,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oresund.errors import OresundError
-from oresund.learn.settings import Course, ExplorationSettings
+from oresund.learn.settings import ExplorationSettings, ScheduleKind
 
 
 def interpolate(first: float, last: float, progress: float) -> float:
@@ -21,16 +18,16 @@ def interpolate(first: float, last: float, progress: float) -> float:
 class Schedule(NamedTuple):
     """A number between 0 and 1 that moves from `first` to `last`."""
 
-    course: Course
+    kind: ScheduleKind
     first: float
     last: float
     span: float
-    """The steps that a linear course takes."""
+    """The length of a linear schedule, in steps."""
     decay: float
-    """An exponential course's factor per step: on the number, or if it rises, on its gap to 1."""
+    """An exponential schedule's factor per step: on the value, or if it rises, on its gap to 1."""
 
     def at(self, steps: int) -> float:
-        match self.course:
+        match self.kind:
             case "constant":
                 return self.first
             case "linear":
@@ -42,7 +39,7 @@ class Schedule(NamedTuple):
 
 
 class EpsilonGreedy:
-    """Replaces some of the best actions by random ones, drawn evenly or by preset weights."""
+    """Replaces some greedy actions by random ones, drawn uniformly or by `action_weights`."""
 
     def __init__(
         self, settings: ExplorationSettings, actions: int, random: np.random.Generator

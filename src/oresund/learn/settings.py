@@ -11,12 +11,12 @@ from oresund.learn.checked import Checked, Range
 Count = Annotated[int, Range(1)]
 Index = Annotated[int, Range(0)]
 Width = Annotated[int, Range(1, 16_384)]
-Share = Annotated[float, Range(0, 1)]
-Part = Annotated[float, Range(0, 1, above_low=True)]
+Fraction = Annotated[float, Range(0, 1)]
+PositiveFraction = Annotated[float, Range(0, 1, above_low=True)]
 Number = Annotated[float, Range(-1e30, 1e30)]
 Weight = Annotated[float, Range(0)]
 Positive = Annotated[float, Range(0, above_low=True)]
-Course = Literal["constant", "linear", "exponential"]
+ScheduleKind = Literal["constant", "linear", "exponential"]
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
 
@@ -42,7 +42,7 @@ class NetworkSettings(Checked):
     channels: tuple[Width, ...] = (32, 32, 32)
     """Output channels of each 3x3 convolution, in `conv`."""
     stride: Annotated[int, Range(1, 3)] = 1
-    """Stride of every convolution: 1 keeps the picture's size, 2 halves it at each layer."""
+    """Stride of every convolution: 1 keeps the image's size, 2 halves it at each layer."""
     patch: Annotated[int, Range(2, 16)] | None = None
     """If set, the first convolution reads squares of this side, which do not overlap."""
     activation: Literal["relu", "tanh"] = "relu"
@@ -56,7 +56,7 @@ class NetworkSettings(Checked):
 
 @dataclass(frozen=True, kw_only=True)
 class Settings(Checked):
-    """What every learner has. A step is one action taken in one env; a reset is not a step."""
+    """The settings of every learner. A step is one action in one env; a reset is not a step."""
 
     num_envs: Count = 256
     """Envs stepped together."""
@@ -71,26 +71,26 @@ class Settings(Checked):
 
 @dataclass(frozen=True, kw_only=True)
 class NeuralSettings(Settings):
-    """What the learners that train a network have."""
+    """The settings that PPO and DQN share."""
 
-    gamma: Share = 0.99
+    gamma: Fraction = 0.99
     """Discount per step."""
     network: NetworkSettings = field(default_factory=NetworkSettings)
     """The trunk. A module passed to the learner takes its place."""
     batch_size: Count
-    """Samples in each gradient step."""
+    """Minibatch size."""
     learning_rate: Positive = 1e-3
     """Adam's step size at the start."""
     final_learning_rate: Weight | None = None
     """If set, the step size moves linearly to this by the last step."""
     max_gradient_norm: Positive | None = 0.5
-    """If set, a longer gradient is scaled down to this length."""
+    """If set, the gradient is clipped to this norm."""
     normalise_observations: bool = False
     """Standardise each input by its running mean and deviation."""
     device: str = "auto"
     """`cpu`, `cuda`, `cuda:N` or `mps`; `auto` takes a CUDA GPU if there is one."""
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
-    """Number format of the trunk in training; `auto` takes bfloat16 where that is faster."""
+    """The trunk's dtype in training; `auto` takes bfloat16 where that is faster."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -109,23 +109,23 @@ class PPOSettings(NeuralSettings):
     epochs: Count = 2
     """Passes over each rollout."""
     batch_size: Count = 2048
-    """Samples in each gradient step."""
-    gae_lambda: Share = 0.95
-    """How far advantages look ahead: 0 is one step, 1 is the whole return."""
+    """Minibatch size."""
+    gae_lambda: Fraction = 0.95
+    """GAE's lambda: 0 is the one-step TD error, 1 is the whole return."""
     clip: Positive = 0.2
-    """How far from 1 an action's probability ratio can move and still gain."""
+    """The surrogate clips an action's probability ratio to within this of 1."""
     value_clip: Positive | None = None
-    """If set, how far a value can move from the rollout's estimate and still gain."""
+    """If set, the value loss clips a value to within this of the rollout's estimate."""
     value_weight: Weight = 0.5
-    """Weight of the value's mean squared error in the loss."""
+    """Weight of the value's mean squared error in the loss (`vf_coef`)."""
     entropy_weight: Weight = 0.01
-    """Weight of the entropy bonus at the start."""
+    """Weight of the entropy bonus at the start (`ent_coef`)."""
     final_entropy_weight: Weight | None = None
     """If set, the entropy weight moves linearly to this by the last step."""
     kl_weight: Weight = 0.0
-    """First weight of the penalty on divergence from the rollout's policy; 0 is no penalty."""
+    """Initial weight of the KL penalty against the rollout's policy; 0 is no penalty."""
     kl_target: Positive = 0.01
-    """The divergence per update that the penalty's weight adapts to hold."""
+    """The KL divergence per update that the penalty's weight adapts to hold."""
     normalise_advantages: bool = True
     """Standardise the advantages of each rollout."""
     scale_rewards: bool = True
@@ -134,17 +134,17 @@ class PPOSettings(NeuralSettings):
 
 @dataclass(frozen=True, kw_only=True)
 class ExplorationSettings(Settings):
-    """What the learners that explore by random actions have."""
+    """The settings of epsilon-greedy exploration."""
 
-    exploration: Course = "linear"
+    exploration: ScheduleKind = "linear"
     """How the chance of a random action moves from `epsilon` to `final_epsilon`."""
-    epsilon: Share = 1.0
+    epsilon: Fraction = 1.0
     """Chance of a random action at the start."""
-    final_epsilon: Share = 0.02
-    """Chance of a random action once `linear` or `exponential` exploration has run its course."""
-    exploration_share: Part = 0.2
+    final_epsilon: Fraction = 0.02
+    """Chance of a random action at the end of a `linear` or `exponential` schedule."""
+    exploration_share: PositiveFraction = 0.2
     """Share of `steps` that `linear` exploration takes."""
-    epsilon_decay: Share = 0.995
+    epsilon_decay: Fraction = 0.995
     """Factor on epsilon per step in `exponential` exploration."""
     action_weights: tuple[Weight, ...] | None = None
     """If set, the relative chance of each action when acting at random."""
@@ -162,9 +162,9 @@ class DQNSettings(ExplorationSettings, NeuralSettings):
     num_envs: Count = 64
     """Envs stepped together."""
     max_gradient_norm: Positive | None = 10.0
-    """If set, a longer gradient is scaled down to this length."""
+    """If set, the gradient is clipped to this norm."""
     batch_size: Count = 256
-    """Samples in each gradient step."""
+    """Minibatch size."""
     buffer_size: Count = 100_000
     """Transitions kept for replay."""
     warmup_steps: Annotated[int, Range(0)] = 1000
@@ -175,20 +175,20 @@ class DQNSettings(ExplorationSettings, NeuralSettings):
     """What `target_period` counts. With `none` the trained network gives its own targets."""
     target_period: Count = 4000
     """Steps or episodes between refreshes of the target network."""
-    target_mix: Part = 1.0
-    """Share of the trained network that a refresh mixes in: 1 is a copy, less is soft."""
+    target_mix: PositiveFraction = 1.0
+    """Polyak's tau for a refresh: 1 is a copy, less is a soft update."""
     double: bool = True
-    """The trained network picks the next action and the target network values it."""
+    """Double DQN: the online network picks the next action and the target network values it."""
     dueling: bool = False
     """Q is a state's value plus an action's advantage."""
     n_step: Annotated[int, Range(1, 100)] = 3
     """Rewards summed before a target bootstraps."""
     prioritised: bool = False
     """Replay transitions more often the larger their last error."""
-    priority_exponent: Share = 0.6
-    """Alpha: 0 draws uniformly, 1 in proportion to the error."""
-    importance_exponent: Share = 0.4
-    """Beta at the start: how much of the draw's bias is undone. It rises to 1 by the last step."""
+    priority_exponent: Fraction = 0.6
+    """Alpha: 0 samples uniformly, 1 in proportion to the TD error."""
+    importance_exponent: Fraction = 0.4
+    """Beta at the start: how much sampling bias is corrected. It rises to 1 by the last step."""
     loss: Literal["huber", "squared"] = "squared"
     """Huber's loss is linear beyond an error of 1, so it needs Q-values of about that size."""
     reward_scale: Positive = 1.0
@@ -202,7 +202,7 @@ class DQNSettings(ExplorationSettings, NeuralSettings):
 
 @dataclass(frozen=True, kw_only=True)
 class TableSettings(Settings):
-    """What the tabular learners have: how an observation becomes a state."""
+    """The settings of the tabular learners: how an observation becomes a state."""
 
     inputs: tuple[Index, ...] | None = None
     """If set, the indices in the flattened observation of the numbers that make up a state."""
@@ -217,30 +217,30 @@ class QSettings(TableSettings, ExplorationSettings):
     """Tabular Q-learning and SARSA."""
 
     initial_value: Number = 0.0
-    """Every action's value in a new state. One above the true values makes it try them all."""
-    alpha: Part = 0.1
-    """Share of its error that a value moves by, at the start."""
-    alpha_schedule: Literal[Course, "visits"] = "constant"
+    """Every action's value in a new state. An optimistic one makes the learner try them all."""
+    alpha: PositiveFraction = 0.1
+    """The learning rate at the start."""
+    alpha_schedule: Literal[ScheduleKind, "visits"] = "constant"
     """How that moves to `final_alpha`. With `visits`, each action in each state has its own."""
-    final_alpha: Share = 0.0
+    final_alpha: Fraction = 0.0
     """Where alpha stops."""
-    alpha_share: Part = 1.0
+    alpha_share: PositiveFraction = 1.0
     """Share of `steps` that a `linear` alpha takes."""
-    alpha_decay: Share = 0.99999
+    alpha_decay: Fraction = 0.99999
     """Factor on an `exponential` alpha per step."""
-    visit_exponent: Part = 0.7
+    visit_exponent: PositiveFraction = 0.7
     """With `visits`, an action's nth update takes `alpha / n**visit_exponent`."""
-    gamma: Share = 0.99
+    gamma: Fraction = 0.99
     """Discount per step, at the start."""
-    gamma_schedule: Course = "constant"
+    gamma_schedule: ScheduleKind = "constant"
     """How that moves to `final_gamma`."""
-    final_gamma: Share = 0.99
+    final_gamma: Fraction = 0.99
     """Where gamma stops."""
-    gamma_share: Part = 1.0
+    gamma_share: PositiveFraction = 1.0
     """Share of `steps` that a `linear` gamma takes."""
-    gamma_decay: Share = 0.99999
-    """Factor per step on what a rising `exponential` gamma lacks of 1."""
-    epsilon_decay: Share = 0.99999
+    gamma_decay: Fraction = 0.99999
+    """Factor per step on 1 - gamma, for a rising `exponential` gamma."""
+    epsilon_decay: Fraction = 0.99999
     """Factor on epsilon per step in `exponential` exploration."""
 
 

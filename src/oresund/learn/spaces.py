@@ -1,4 +1,4 @@
-"""Gymnasium spaces as JSON-able descriptions that translate to and from a network's numbers."""
+"""JSON-serialisable descriptions of Gymnasium spaces, and their encoding for a network."""
 
 import math
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ from oresund.errors import OresundError
 from oresund.learn.checked import Checked, Range
 from oresund.learn.settings import Count
 
+FORMAT_VERSION = 1  # of a policy's description, which includes these spaces
 MOST_COMBINATIONS = 65_536
 MOST_PICTURE_CHANNELS, BRIGHTEST = 4, 255
 UNBOUNDED = float(np.finfo(np.float32).max)  # stands for infinity, which JSON lacks
@@ -51,7 +52,7 @@ class Observations(_Space):
     """An observation space. Discrete elements reach the network one-hot."""
 
     picture: bool = False
-    """It is bytes shaped (height, width, channel), which reach the network scaled to 0 to 1."""
+    """Whether it is a uint8 image (height, width, channel), which is scaled to 0 to 1."""
 
     @classmethod
     def of(cls, space: spaces.Space[Any]) -> Self:
@@ -124,8 +125,8 @@ class Actions(_Space):
     def combinations(self) -> int:
         return math.prod(self.choices)
 
-    def require_listable(self) -> None:
-        """Raise unless each combination of choices can have a value of its own."""
+    def require_enumerable(self) -> None:
+        """Raise unless the joint actions are discrete, and few enough to have a Q-value each."""
         if not self.choices or self.combinations > MOST_COMBINATIONS:
             raise OresundError(
                 f"Q-learning needs discrete actions, with at most {MOST_COMBINATIONS:,} "
@@ -142,11 +143,11 @@ class Actions(_Space):
         return np.ascontiguousarray(actions, dtype).reshape(-1, *self.shape)
 
     def decode_joint(self, indices: NDArray[np.int64]) -> NDArray[Any]:
-        """Like `decode`, from indices into the list of all combinations of choices."""
-        return self._listed.take(indices, 0)
+        """Like `decode`, from joint-action indices."""
+        return self._joint_actions.take(indices, 0)
 
     @cached_property
-    def _listed(self) -> NDArray[Any]:
+    def _joint_actions(self) -> NDArray[Any]:
         return self.decode(np.indices(self.choices).reshape(self.size, -1))
 
     @cached_property

@@ -14,15 +14,15 @@ from oresund.learn.checked import Range
 
 GENERATOR_BYTES = 256  # a generator's JSON is padded to this, so that its shape is fixed
 COUNTS = Range(0, 10**15)  # a float64 holds these exactly
-AMOUNTS = Range(0, float(np.finfo(np.float32).max))
+NON_NEGATIVE = Range(0, float(np.finfo(np.float32).max))
 STATE, WEIGHTS = "training state", "weights"
-REAL_FORMATS = (
+REAL_DTYPES = (
     *(torch.float16, torch.bfloat16, torch.float32, torch.float64),
     *(torch.bool, torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64),
 )
 
 
-class Saved:
+class SavedTensors:
     """The saved tensors of one part of a learner, by the names within that part."""
 
     def __init__(self, tensors: Mapping[str, Tensor], what: str, prefix: str = "") -> None:
@@ -32,8 +32,8 @@ class Saved:
         tensor = self._tensors[self._prefix + name]
         return (tensor.float() if tensor.dtype is torch.bfloat16 else tensor).numpy(force=True)
 
-    def part(self, name: str) -> "Saved":
-        return Saved(self._tensors, self._what, f"{self._prefix}{name}.")
+    def part(self, name: str) -> "SavedTensors":
+        return SavedTensors(self._tensors, self._what, f"{self._prefix}{name}.")
 
     def require(self, name: str, holds: bool | np.bool_, expected: str) -> None:
         if not holds:
@@ -53,33 +53,32 @@ class Saved:
 
 
 class Stateful:
-    """Names the attributes that a checkpoint holds.
+    """Names the attributes that a checkpoint holds. Each name, less any leading `_`, is a key.
 
     Each is a number, array, tensor, module, NumPy generator, `Stateful` or None.
     """
 
     SAVED: ClassVar[tuple[str, ...]] = ()
     SAVED_WITH_ENVS: ClassVar[tuple[str, ...]] = ()
-    """Those that describe episodes under way, and are void if the envs start afresh."""
+    """The attributes that describe unfinished episodes, restored only along with the envs."""
 
-    def check(self, saved: Saved) -> None:
-        """Raise unless it is safe to go on from `saved`. Kernels trust every index in it.
+    def check(self, saved: SavedTensors) -> None:
+        """Raise unless it is safe to resume from `saved`. Kernels trust every index in it.
 
-        Shapes, kinds of number and the parts' own checks have passed, and no plain number is
-        negative or huge.
+        Shapes, dtypes and the parts' own checks have passed, and no scalar is negative or huge.
         """
 
 
-def capture(root: Stateful) -> dict[str, Tensor]:
+def capture_state(root: Stateful) -> dict[str, Tensor]:
     """Copy out everything that `root` and its parts name."""
     return copies(_views(root, with_envs=True))
 
 
-def reinstate(root: Stateful, tensors: Mapping[str, Tensor], *, with_envs: bool) -> None:
-    """Undo `capture`. Nothing changes unless every tensor fits and passes its owner's checks."""
+def restore_state(root: Stateful, tensors: Mapping[str, Tensor], *, with_envs: bool) -> None:
+    """Undo `capture_state`. Nothing changes unless every tensor passes its owner's checks."""
     own = _views(root, with_envs)
     _check_like(own, tensors)
-    _check_values(root, Saved({key: tensors[key] for key in own}, STATE), with_envs)
+    _check_values(root, SavedTensors({key: tensors[key] for key in own}, STATE), with_envs)
     for key, owner, name in _leaves(root, with_envs):
         value = getattr(owner, name)
         if isinstance(value, nn.Module):
@@ -104,7 +103,7 @@ def shapes_of(tensors: Mapping[str, Tensor]) -> dict[str, tuple[int, ...]]:
     return {key: tensor.shape for key, tensor in tensors.items()}
 
 
-def check_fit(
+def check_shapes(
     expected: Mapping[str, tuple[int, ...]], given: Mapping[str, Tensor], what: str
 ) -> None:
     """Raise unless `given` has each expected tensor in its shape, and of real numbers."""
@@ -115,23 +114,25 @@ def check_fit(
                 f"cannot use the saved {what}: {key!r} should have shape {tuple(shape)} "
                 f"and {found}. Use the same settings, env and network as when saving."
             )
-        Saved(given, what).require(key, _is_real(given[key]), "a PyTorch tensor of real numbers")
+        SavedTensors(given, what).require(
+            key, _is_real(given[key]), "a PyTorch tensor of real numbers"
+        )
 
 
 def _check_like(own: Mapping[str, Tensor], given: Mapping[str, Tensor]) -> None:
-    """Raise unless a training state has each of `own`, in its shape and its kind of number."""
-    check_fit(shapes_of(own), given, STATE)
+    """Raise unless a training state has each of `own`, in its shape and a compatible dtype."""
+    check_shapes(shapes_of(own), given, STATE)
     for key, tensor in own.items():
         both_floats = tensor.is_floating_point() and given[key].is_floating_point()
         alike = both_floats or given[key].dtype is tensor.dtype
-        Saved(given, STATE).require(key, alike, str(tensor.dtype))
+        SavedTensors(given, STATE).require(key, alike, str(tensor.dtype))
 
 
 def _is_real(tensor: object) -> bool:
-    return isinstance(tensor, Tensor) and tensor.dtype in REAL_FORMATS
+    return isinstance(tensor, Tensor) and tensor.dtype in REAL_DTYPES
 
 
-def _check_values(owner: Stateful, saved: Saved, with_envs: bool) -> None:
+def _check_values(owner: Stateful, saved: SavedTensors, with_envs: bool) -> None:
     for name in _names(owner, with_envs):
         key, value = name.lstrip("_"), getattr(owner, name)
         if isinstance(value, Stateful):

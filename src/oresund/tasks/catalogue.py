@@ -1,4 +1,4 @@
-"""Tasks by name. Listing them loads none of them."""
+"""The registry of tasks by name. Listing them imports none of them."""
 
 import re
 from dataclasses import dataclass

@@ -1,7 +1,4 @@
-"""MERGED: What the missions of the built-in tasks have in common.
-
-Where things are from the agent's point of view.
-"""
+"""Helpers that the built-in tasks share: building missions, and egocentric geometry."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -15,15 +12,15 @@ from oresund.sim.rewards.compiler import TICK_MS
 Corner = tuple[int, int, int]
 
 
-def cuboid(first: Corner, last: Corner, name: str, **looks: Any) -> xml.DrawCuboid:
+def cuboid(first: Corner, last: Corner, name: str, **attributes: Any) -> xml.DrawCuboid:
     """Both corners are included."""
     (x1, y1, z1), (x2, y2, z2) = first, last
-    return xml.DrawCuboid(x1=x1, y1=y1, z1=z1, x2=x2, y2=y2, z2=z2, type=name, **looks)
+    return xml.DrawCuboid(x1=x1, y1=y1, z1=z1, x2=x2, y2=y2, z2=z2, type=name, **attributes)
 
 
-def nearby_entities(sideways: float, upright: float) -> xml.ObservationFromNearbyEntities:
-    """The handler that reports entities within so many blocks."""
-    nearby = xml.Range(name="entities", xrange=sideways, yrange=upright, zrange=sideways)
+def nearby_entities(horizontal: float, vertical: float) -> xml.ObservationFromNearbyEntities:
+    """The handler that reports entities within these horizontal and vertical ranges, in blocks."""
+    nearby = xml.Range(name="entities", xrange=horizontal, yrange=vertical, zrange=horizontal)
     return xml.ObservationFromNearbyEntities(ranges=(nearby,))
 
 
@@ -57,12 +54,12 @@ def solo_mission(
 
 @kernel
 def ahead_and_right(body: Entity, dx: float, dz: float) -> tuple[float, float]:
-    """An offset, turned to the way that the agent faces."""
+    """A world offset in the agent's frame, as (ahead, right)."""
     sin, cos = sin_cos(body.yaw)
     return dz * cos - dx * sin, -dx * cos - dz * sin
 
 
 @kernel
 def turn_towards(body: Entity, x: float, z: float) -> float:
-    """Degrees to the right that would face a place."""
+    """The turn to the right, in degrees, that would face (x, z)."""
     return wrap_degrees(yaw_towards(x - body.x, z - body.z) - body.yaw)

@@ -17,12 +17,13 @@ from oresund.sim.observations.vector import observe_mission
 from oresund.sim.rewards import goals
 from oresund.sim.simulation import NO_STEP_LIMIT, TaskSpec
 from oresund.sim.state import Episode, Word
-from oresund.tasks.mission_actions import Needs, actions_of, needs_of, notes_on_actions
-from oresund.tasks.saved_world import portable, saved_world_of
-from oresund.tasks.task import MISSION_FILE, Task
+from oresund.tasks.mission_actions import actions_of, notes_on_actions
+from oresund.tasks.mission_needs import Needs, needs_of
+from oresund.tasks.saved_world import saved_world_of
+from oresund.tasks.task import MISSION_FILE, SAVE_FOLDER, Task
 
 VERSION = 3
-LAST_WITHOUT_NEEDS = 2  # the version whose actions took no account of what is paid for
+LAST_WITHOUT_NEEDS = 2  # the last version whose actions ignored `Needs`
 UNLIMITED_STEPS = 6000  # five minutes of game time, for a mission that sets no limit of its own
 
 TRAINING: dict[str, dict[str, Any]] = {
@@ -47,6 +48,15 @@ def read_task(path: Path, version: int | None = None) -> Task:
     task = mission_task(xml.read_mission(path), path.name, version)
     copy = portable(task.compiled.mission, path.read_bytes())
     return replace(task, mission_file=path, files={MISSION_FILE: copy})
+
+
+def portable(mission: xml.Mission, text: bytes) -> bytes:
+    """The mission text for a run to store, with any saved world redirected to the run's copy."""
+    server, generator = mission.server, mission.server.handlers.generator
+    if not isinstance(generator, xml.FileWorldGenerator):
+        return text
+    handlers = replace(server.handlers, generator=replace(generator, src=SAVE_FOLDER))
+    return xml.write_mission(replace(mission, server=replace(server, handlers=handlers))).encode()
 
 
 def mission_task(mission: xml.Mission, name: str, version: int | None = None) -> Task:
@@ -89,12 +99,12 @@ def _score(episode: Episode, _: Word) -> None:
 
 @kernel
 def has_succeeded(episode: Episode, role: int) -> bool:
-    """A success is being stopped, alive, by an ending that wins."""
+    """Whether the agent reached a winning ending alive."""
     return episode.agents[role].reached_goal and episode.world.living[role].health > 0
 
 
 def what_wins(task: Task) -> Iterator[str]:
-    """A sentence for each agent of a user's task."""
+    """A sentence for each agent of a user's task that says what counts as a win."""
     agents, rules = task.compiled.mission.agents, task.compiled.rules
     for role, agent in enumerate(agents):
         win = "a win" if len(agents) == 1 else f"a win for {agent.name}"

@@ -1,4 +1,4 @@
-"""Changing a task by a user's options, which are checked here because kernels check nothing."""
+"""Applying a user's env options to a task. They are validated here, as kernels check nothing."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -36,7 +36,7 @@ def configured(task: Task, options: Mapping[str, Any]) -> Task:
             raise OresundError(unknown_name("difficulty", difficulty, DIFFICULTIES))
         changes["difficulty"] = DIFFICULTIES[difficulty]
     if options.get("commands") is not None:
-        changes["actions"] = _menu(task, options["commands"])
+        changes["actions"] = _actions_from(task, options["commands"])
         changes["others"] = (changes["actions"],) * len(task.spec.others)
     if options.get("goal") is not None:
         task = _with_goal(task, options["goal"])
@@ -44,10 +44,10 @@ def configured(task: Task, options: Mapping[str, Any]) -> Task:
         task = replace(task, parameters=_parameters(task, options["parameters"]))
         settings = task.spec.settings.items()
         changes["settings"] = {name: task.parameters.get(name, own) for name, own in settings}
-    return replace(_answered(task, options), spec=replace(task.spec, **changes))
+    return replace(_without_answered_notes(task, options), spec=replace(task.spec, **changes))
 
 
-def _answered(task: Task, options: Mapping[str, Any]) -> Task:
+def _without_answered_notes(task: Task, options: Mapping[str, Any]) -> Task:
     answered = [words for option, words in ANSWERED_NOTES.items() if options.get(option)]
     notes = tuple(
         note for note in task.compiled.notes if not any(each in note for each in answered)
@@ -57,7 +57,7 @@ def _answered(task: Task, options: Mapping[str, Any]) -> Task:
     return replace(task, compiled=replace(task.compiled, notes=notes))
 
 
-def _menu(task: Task, commands: Any) -> DiscreteActions:
+def _actions_from(task: Task, commands: Any) -> DiscreteActions:
     if task.mission_file is None and task.source is None:
         raise OresundError(f"{task.name} has its own actions: commands is for mission files.")
     if not isinstance(commands, list | tuple) or {type(each) for each in commands} != {str}:

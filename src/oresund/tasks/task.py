@@ -1,7 +1,4 @@
-"""MERGED: What every task consists of.
-
-How tasks are learned from pixels, in place of their own observations.
-"""
+"""The `Task` class, and the training settings that several tasks share."""
 
 from __future__ import annotations
 
@@ -42,6 +39,17 @@ QUICK_DQN = {
     "gamma": 0.97,
     "final_learning_rate": 0,
 }
+# For learning from pixels: so small that a gradient step costs about as much as rendering.
+PIXEL_NETWORK = {
+    "kind": "conv",
+    "patch": 4,
+    "channels": (16, 32, 32),
+    "stride": 2,
+    "hidden": (128,),
+}
+PIXEL_PPO = {"network": PIXEL_NETWORK, "num_envs": 64, "batch_size": 256, "steps": 5_000_000}
+PIXEL_DQN = {"network": PIXEL_NETWORK, "num_envs": 16, "batch_size": 64, "buffer_size": 20_000}
+PIXEL_PPO_BY_TASK = {"pacman:empty": {"steps": 400_000, "gamma": 0.95, "gae_lambda": 0.9}}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,18 +61,18 @@ class Task:
     version: int
     """Rises whenever the same seed and actions would give another episode."""
     source: Source | None = None
-    """A user's Python file. It comes before the script, whose kernels a copy looks up in it."""
+    """A user's Python file. It must precede `spec`, whose kernels are unpickled from it."""
     compiled: CompiledMission
     spec: TaskSpec
     observation_space: Box
     observation_names: tuple[str, ...] = ()
-    """What each number is, where the observation is not a fixed design."""
+    """The name of each number, for an observation that is derived from a mission."""
     metrics: tuple[str, ...] = ()
-    """Fields of the task's own record that an episode's last step reports in `info`."""
+    """Fields of the task's state record that an episode's last step reports in `info`."""
     scripted: Mapping[str, Hook] = field(default_factory=dict)
-    """Policies as code. Each is a hook that fills in an action, and may see the whole world."""
+    """Scripted baselines. Each is a hook that fills in an action, and may see the whole world."""
     parameters: Mapping[str, float] = field(default_factory=dict)
-    """Numbers that a user can change. One that the script's settings have is changed there too."""
+    """Numbers that a user can change. One that is also in `spec.settings` is changed there too."""
     learner: str = "ppo"
     training: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """For each learner, the settings that differ from its defaults."""
@@ -72,26 +80,26 @@ class Task:
     beyond_xml: str = ""
     """What the reset hook sets up that an exported mission lacks."""
     staging: Callable[[Simulation], Iterator[list[str]]] | None = None
-    """Makes up for that in a real game. It gives each tick's slash commands, and may watch."""
+    """Sets that up in a real game: it yields each tick's slash commands, and may read the world."""
     mission_file: Path | None = None
     files: Mapping[str, bytes] = field(default_factory=dict)
     """What a user's task was read from, by the names that a run gives its copies."""
     input_digests: Mapping[str, str] = field(default_factory=dict)
-    """Of the user's modules and data files that its Python file read, by relative paths."""
+    """The digests of the modules and data files that its Python file read, by relative paths."""
     input_copies: Mapping[str, bytes] = field(default_factory=dict)
     save: SavedWorld | None = None
     judged_by_mission: bool = False
-    """Its wins are among the mission's endings, and not for code of its own to tell."""
+    """Whether the mission's endings define a win, rather than the task's own code."""
 
     @property
     def digests(self) -> dict[str, str]:
-        """Of the content of all that a user's task is read from."""
+        """The digest of everything that a user's task is read from."""
         files = {name: sha256(content).hexdigest() for name, content in self.files.items()}
         inputs = {f"{INPUTS_FOLDER}/{name}": each for name, each in self.input_digests.items()}
         return files | inputs | ({SAVE_FOLDER: self.save.digest} if self.save else {})
 
     def has_goal(self, role: int = 0) -> bool:
-        """Whether it can be told if an agent has won. If not, it has no success rate."""
+        """Whether a win is defined for this agent. If not, it has no success rate."""
         return bool(self.compiled.rules.wins(role)) or not (self.judged_by_mission or role)
 
     @property
@@ -100,13 +108,6 @@ class Task:
         return tuple(self.scripted)
 
 
-# Small enough that a gradient step costs about as much as drawing its frames.
-NETWORK = {"kind": "conv", "patch": 4, "channels": (16, 32, 32), "stride": 2, "hidden": (128,)}
-PPO = {"network": NETWORK, "num_envs": 64, "batch_size": 256, "steps": 5_000_000}
-DQN = {"network": NETWORK, "num_envs": 16, "batch_size": 64, "buffer_size": 20_000}
-PPO_BY_TASK = {"pacman:empty": {"steps": 400_000, "gamma": 0.95, "gae_lambda": 0.9}}
-
-
 def pixel_training(task: Task) -> Mapping[str, Mapping[str, Any]]:
-    """For each learner that has a network, the settings that differ from its defaults."""
-    return {"ppo": {**PPO, **PPO_BY_TASK.get(task.name, {})}, "dqn": DQN}
+    """For PPO and DQN, the settings for learning from pixels that differ from their defaults."""
+    return {"ppo": {**PIXEL_PPO, **PIXEL_PPO_BY_TASK.get(task.name, {})}, "dqn": PIXEL_DQN}

@@ -1,5 +1,6 @@
-"""DQN's loop: act, store the transitions, and take the gradient steps that have fallen due."""
+"""DQN's training loop (act, store transitions, take gradient steps) and its target network."""
 
+import copy
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,21 +11,21 @@ from torch import Tensor, nn
 
 from oresund.learn.checked import Range
 from oresund.learn.dqn import loss
-from oresund.learn.dqn.loss import Fit, Numbers, Target
-from oresund.learn.dqn.replay import PrioritisedReplay, Replay, Transitions, Window
-from oresund.learn.hardware import dqn_needs
+from oresund.learn.dqn.loss import Floats, LossResult
+from oresund.learn.dqn.replay import NStepBuffer, PrioritisedReplay, Replay, Transitions
+from oresund.learn.memory_needs import dqn_needs
 from oresund.learn.network import Head, Network
 from oresund.learn.neural import NetworkLearner
 from oresund.learn.schedules import EpsilonGreedy
 from oresund.learn.settings import DQNSettings
-from oresund.learn.state import Saved
+from oresund.learn.state import SavedTensors, Stateful
 
-UPDATES_AT_ONCE = 64  # in one call of `advance`
-MOST_STEPS_AT_ONCE = 32_768
+UPDATES_PER_ADVANCE = 64  # in one call of `advance`
+MOST_STEPS_PER_ADVANCE = 32_768
 
 
 class DQN(NetworkLearner[DQNSettings]):
-    """A `Learner` for discrete actions. Each combination of a multi-discrete space is one."""
+    """A `Learner` for discrete actions. A multi-discrete space is flattened to joint actions."""
 
     SAVED = (*NetworkLearner.SAVED, "updates", "replay", "target", "_window")
 
@@ -37,7 +38,7 @@ class DQN(NetworkLearner[DQNSettings]):
     ) -> None:
         head: Head = "dueling_q" if settings.dueling else "q"
         super().__init__(envs, settings, seed, network, head, dqn_needs)
-        shape = self._blueprint.observations.input_shape
+        shape = self._spec.observations.input_shape
         self.updates = 0
         """Gradient steps so far."""
         self.replay = (
@@ -45,42 +46,46 @@ class DQN(NetworkLearner[DQNSettings]):
             if settings.prioritised
             else Replay(settings.buffer_size, shape)
         )
-        self.target = None if settings.target_refresh == "none" else Target(self.network, settings)
-        steps_at_once = min(settings.steps_per_update, settings.buffer_size, MOST_STEPS_AT_ONCE)
+        self.target = (
+            None if settings.target_refresh == "none" else TargetNetwork(self.network, settings)
+        )
+        steps_at_once = min(settings.steps_per_update, settings.buffer_size, MOST_STEPS_PER_ADVANCE)
         span = max(int(steps_at_once // settings.num_envs), 1)
-        self._window = Window(span, settings.n_step, settings.gamma, settings.num_envs, shape)
-        self._explorer = EpsilonGreedy(settings, self._blueprint.scores, self._random)
+        self._window = NStepBuffer(span, settings.n_step, settings.gamma, settings.num_envs, shape)
+        self._explorer = EpsilonGreedy(settings, self._spec.action_outputs, self._random)
 
-    def check(self, saved: Saved) -> None:
+    def check(self, saved: SavedTensors) -> None:
         for name in ("replay.actions", "window.actions"):
-            saved.require_within(name, Range(0, self._blueprint.scores - 1))
+            saved.require_within(name, Range(0, self._spec.action_outputs - 1))
 
     def _restore(
         self, weights: Mapping[str, Tensor], state: Mapping[str, Tensor] | None, with_envs: bool
     ) -> None:
         super()._restore(weights, state, with_envs)
         if state is None and self.target is not None:
-            self.target.mix_in(1.0)
-        # A run is never further behind than its window. Making up any more could take for ever.
+            self.target.soft_update(1.0)
+        # A real run lags by at most its n-step buffer. Catching up on more could take for ever.
         self.updates = max(self.updates, self._updates_due(self.steps - self._window.acted.size))
 
     def _updates_due(self, steps: int) -> int:
         return int((steps - self.settings.warmup_steps) // self.settings.steps_per_update)
 
     def _iterate(self) -> dict[str, float]:
-        settings, stream, history = self.settings, self._stream, []
-        end = self.steps + min(UPDATES_AT_ONCE * settings.steps_per_update, MOST_STEPS_AT_ONCE)
+        settings, runner, history = self.settings, self._stream, []
+        end = self.steps + min(
+            UPDATES_PER_ADVANCE * settings.steps_per_update, MOST_STEPS_PER_ADVANCE
+        )
         while self.steps < end:
             self._act()
             due = self._updates_due(self.steps)
             while self.updates < due and self.replay.size:
                 history.append(self._learn())
             if self.target is not None:
-                self.target.refresh_if_due(stream.steps, stream.episodes)
+                self.target.refresh_if_due(runner.steps, runner.episodes)
         if not history:
             return {}
-        errors = np.concatenate([fit.errors for fit in history])
-        values = np.concatenate([fit.values for fit in history])
+        errors = np.concatenate([result.errors for result in history])
+        values = np.concatenate([result.values for result in history])
         losses = loss.sample_losses(errors, settings.loss == "huber")
         return {"loss": float(losses.mean()), "q": float(values.mean())}
 
@@ -89,40 +94,69 @@ class DQN(NetworkLearner[DQNSettings]):
         self._update_normaliser()
         actions = self._explorer.choose(self.settings.num_envs, self.steps, self._best_actions)
         self._window.begin(self._stream.observations, actions)
-        outcome = self._stream.step(self._blueprint.actions.decode_joint(actions))
+        outcome = self._stream.step(self._spec.actions.decode_joint(actions))
         if transitions := self._window.finish(outcome):
             self.replay.add(transitions)
 
     def _best_actions(self) -> NDArray[np.int64]:
         scores = self._array(self.network.forward(self._inputs(self._stream.observations)))
-        actions: NDArray[np.int64] = scores[: self._blueprint.scores].argmax(0)
+        actions: NDArray[np.int64] = scores[: self._spec.action_outputs].argmax(0)
         return actions
 
-    def _learn(self) -> Fit:
+    def _learn(self) -> LossResult:
         """Take one gradient step."""
         settings, replay = self.settings, self.replay
-        slots = replay.draw(settings.batch_size, self._random)
-        batch = replay.take(slots)
-        targets = self._targets(batch)
-        trace = self.network.trace(self._inputs(batch.observations))
-        outputs, huber = self._array(trace.outputs), settings.loss == "huber"
-        fit = loss.fit(outputs, batch.actions, targets, huber=huber, dueling=settings.dueling)
-        slopes = fit.slopes
+        slots = replay.sample(settings.batch_size, self._random)
+        minibatch = replay.take(slots)
+        targets = self._targets(minibatch)
+        forward_pass = self.network.forward_for_training(self._inputs(minibatch.observations))
+        outputs, huber = self._array(forward_pass.outputs), settings.loss == "huber"
+        result = loss.evaluate(
+            outputs, minibatch.actions, targets, huber=huber, dueling=settings.dueling
+        )
+        gradients = result.gradients
         if isinstance(replay, PrioritisedReplay):
-            slopes *= replay.importance(slots, self._annealed(settings.importance_exponent, 1.0))
-            replay.reprioritise(slots, fit.errors)
-        self.network.backward(trace, self._tensor(slopes))
+            gradients *= replay.importance(slots, self._annealed(settings.importance_exponent, 1.0))
+            replay.reprioritise(slots, result.errors)
+        self.network.backward(forward_pass, self._tensor(gradients))
         self._optimiser.step(self._learning_rate())
         self.updates += 1
-        return fit
+        return result
 
-    def _targets(self, batch: Transitions) -> Numbers:
-        successors = self._inputs(batch.successors)
-        judge = self.network if self.target is None else self.target.network
-        picking = judging = self._q_values(judge, successors)
+    def _targets(self, minibatch: Transitions) -> Floats:
+        next_obs = self._inputs(minibatch.successors)
+        target_network = self.network if self.target is None else self.target.network
+        online_q = target_q = self._q_values(target_network, next_obs)
         if self.settings.double and self.target is not None:
-            picking = self._q_values(self.network, successors)
-        return loss.targets(batch, self.settings.reward_scale, picking, judging)
+            online_q = self._q_values(self.network, next_obs)
+        return loss.targets(minibatch, self.settings.reward_scale, online_q, target_q)
 
-    def _q_values(self, network: Network, inputs: Tensor) -> Numbers:
+    def _q_values(self, network: Network, inputs: Tensor) -> Floats:
         return loss.q_values(self._array(network.forward(inputs)), self.settings.dueling)
+
+
+class TargetNetwork(Stateful):
+    """The target network: a copy of `source`, updated by step or episode count."""
+
+    SAVED = ("network", "_refreshes")
+
+    def __init__(self, source: Network, settings: DQNSettings) -> None:
+        self.network = copy.deepcopy(source).requires_grad_(False)
+        self._source = source
+        self._settings = settings
+        self._refreshes = 0
+
+    def refresh_if_due(self, steps: int, episodes: int) -> None:
+        settings = self._settings
+        count = steps if settings.target_refresh == "steps" else episodes
+        periods = count // settings.target_period
+        due, self._refreshes = periods - self._refreshes, periods
+        if due > 0:  # it is negative after restoring a run that had a shorter period
+            self.soft_update(1 - (1 - settings.target_mix) ** due)  # several can be due at once
+
+    def soft_update(self, tau: float) -> None:
+        """A Polyak update with tau = `tau`. Buffers, such as batch statistics, are copied."""
+        for own, source in zip(self.network.parameters(), self._source.parameters(), strict=True):
+            own.lerp_(source.detach(), tau)
+        for buffer, latest in zip(self.network.buffers(), self._source.buffers(), strict=True):
+            buffer.copy_(latest)

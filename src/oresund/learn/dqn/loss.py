@@ -1,12 +1,9 @@
-"""MERGED: DQN's loss, and its gradient with respect to the network's outputs.
+"""DQN's TD targets and loss, and the loss's gradient with respect to the network's outputs.
 
-Outputs and Q-values are (rows, batch). Everything else holds one number a sample. They are so few
-that a chain of PyTorch's operations would spend all its time on calls, so these are compiled loops.
-
-The slowly changing copy of the network that DQN bootstraps from.
+Outputs and Q-values are (rows, batch); everything else is (batch,). The arrays are so small that
+PyTorch's call overhead would dominate, so these are compiled loops.
 """
 
-import copy
 import math
 from typing import NamedTuple
 
@@ -15,56 +12,55 @@ from numpy.typing import NDArray
 
 from oresund.kernels import Float32, Rows, Table, kernel
 from oresund.learn.dqn.replay import Transitions
-from oresund.learn.network import Network
-from oresund.learn.settings import DQNSettings
-from oresund.learn.state import Stateful
 
 HUBER_THRESHOLD = 1.0
 
-Numbers = NDArray[np.float32]
+Floats = NDArray[np.float32]
 
 
-class Fit(NamedTuple):
-    """How a batch's actions were valued."""
+class LossResult(NamedTuple):
+    """The result of evaluating the loss on a minibatch."""
 
-    values: Numbers
-    errors: Numbers
-    slopes: Numbers
-    """The gradient of the mean of `sample_losses`, for each output."""
+    values: Floats  # Q(s, a)
+    errors: Floats  # TD errors: Q(s, a) - target
+    gradients: Floats
+    """The gradient of the mean of `sample_losses` with respect to each output."""
 
 
-def q_values(outputs: Numbers, dueling: bool) -> Numbers:
+def q_values(outputs: Floats, dueling: bool) -> Floats:
     """A dueling head's last row is the state's value, and the rest are advantages."""
     if not dueling:
         return outputs
     advantages = outputs[:-1]
-    values: Numbers = advantages + (outputs[-1] - advantages.mean(0))
+    values: Floats = advantages + (outputs[-1] - advantages.mean(0))
     return values
 
 
-def targets(batch: Transitions, reward_scale: float, picking: Numbers, judging: Numbers) -> Numbers:
-    """Of the successors' Q-values, `picking` choose the next actions and `judging` value them."""
+def targets(batch: Transitions, reward_scale: float, online_q: Floats, target_q: Floats) -> Floats:
+    """reward + discount * target_q[argmax(online_q)], with both Q-values at the next state."""
     result = np.empty_like(batch.rewards)
-    _fill_targets(batch.rewards, reward_scale, batch.discounts, (picking, judging), result)
+    _fill_targets(batch.rewards, reward_scale, batch.discounts, (online_q, target_q), result)
     return result
 
 
-def fit(
-    outputs: Numbers, actions: NDArray[np.int64], goals: Numbers, *, huber: bool, dueling: bool
-) -> Fit:
-    result = Fit(np.empty_like(goals), np.empty_like(goals), np.zeros(outputs.shape, np.float32))
-    gain, bound = (1.0, HUBER_THRESHOLD) if huber else (2.0, math.inf)
-    _fill_fit(q_values(outputs, dueling), actions, goals, (gain / len(goals), bound), *result)
+def evaluate(
+    outputs: Floats, actions: NDArray[np.int64], target: Floats, *, huber: bool, dueling: bool
+) -> LossResult:
+    result = LossResult(
+        np.empty_like(target), np.empty_like(target), np.zeros(outputs.shape, np.float32)
+    )
+    scale, bound = (1.0, HUBER_THRESHOLD) if huber else (2.0, math.inf)
+    _fill_loss(q_values(outputs, dueling), actions, target, (scale / len(target), bound), *result)
     if dueling:
-        slopes = result.slopes
-        slopes[-1] = slopes.sum(0)
-        slopes[:-1] -= slopes[-1] / (len(slopes) - 1)
+        gradients = result.gradients
+        gradients[-1] = gradients.sum(0)
+        gradients[:-1] -= gradients[-1] / (len(gradients) - 1)
     return result
 
 
-def sample_losses(errors: Numbers, huber: bool) -> Numbers:
+def sample_losses(errors: Floats, huber: bool) -> Floats:
     bounded = errors.clip(-HUBER_THRESHOLD, HUBER_THRESHOLD)
-    losses: Numbers = bounded * (errors - bounded / 2) if huber else np.square(errors)
+    losses: Floats = bounded * (errors - bounded / 2) if huber else np.square(errors)
     return losses
 
 
@@ -73,57 +69,30 @@ def _fill_targets(
     rewards: Rows[Float32],
     reward_scale: float,
     discounts: Rows[Float32],
-    options: tuple[Table[Float32], Table[Float32]],
+    q: tuple[Table[Float32], Table[Float32]],
     result: Rows[Float32],
 ) -> None:
-    picking, judging = options
+    online_q, target_q = q
     for sample in range(len(rewards)):
         best = 0
-        for action in range(1, len(picking)):
-            best = action if picking[action][sample] > picking[best][sample] else best
-        result[sample] = reward_scale * rewards[sample] + discounts[sample] * judging[best][sample]
+        for action in range(1, len(online_q)):
+            best = action if online_q[action][sample] > online_q[best][sample] else best
+        result[sample] = reward_scale * rewards[sample] + discounts[sample] * target_q[best][sample]
 
 
 @kernel
-def _fill_fit(
-    options: Table[Float32],
+def _fill_loss(
+    q: Table[Float32],
     actions: Rows[int],
-    goals: Rows[Float32],
-    gain_and_bound: tuple[float, float],
+    target: Rows[Float32],
+    scale_and_bound: tuple[float, float],
     values: Rows[Float32],
     errors: Rows[Float32],
-    slopes: Table[Float32],
+    gradients: Table[Float32],
 ) -> None:
-    gain, bound = gain_and_bound
+    scale, bound = scale_and_bound
     for sample in range(len(actions)):
-        values[sample] = options[actions[sample]][sample]
-        error = errors[sample] = values[sample] - goals[sample]
+        values[sample] = q[actions[sample]][sample]
+        error = errors[sample] = values[sample] - target[sample]
         bounded = math.copysign(bound, error) if abs(error) > bound else error  # NaN stays NaN
-        slopes[actions[sample]][sample] = gain * bounded
-
-
-class Target(Stateful):
-    """Follows `source` on a schedule that depends only on the run's counts."""
-
-    SAVED = ("network", "_refreshes")
-
-    def __init__(self, source: Network, settings: DQNSettings) -> None:
-        self.network = copy.deepcopy(source).requires_grad_(False)
-        self._source = source
-        self._settings = settings
-        self._refreshes = 0
-
-    def refresh_if_due(self, steps: int, episodes: int) -> None:
-        settings = self._settings
-        count = steps if settings.target_refresh == "steps" else episodes
-        periods = count // settings.target_period
-        due, self._refreshes = periods - self._refreshes, periods
-        if due > 0:  # it is negative after restoring a run that had a shorter period
-            self.mix_in(1 - (1 - settings.target_mix) ** due)  # a batch of envs can pass several
-
-    def mix_in(self, share: float) -> None:
-        """Buffers, such as batch statistics, are copied whatever the share."""
-        for own, source in zip(self.network.parameters(), self._source.parameters(), strict=True):
-            own.lerp_(source.detach(), share)
-        for buffer, latest in zip(self.network.buffers(), self._source.buffers(), strict=True):
-            buffer.copy_(latest)
+        gradients[actions[sample]][sample] = scale * bounded

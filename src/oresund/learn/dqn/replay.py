@@ -1,7 +1,4 @@
-"""MERGED: Joins successive steps into n-step transitions.
-
-Replay buffers: uniform, and prioritised (Schaul et al., 2016).
-"""
+"""Uniform and prioritised (Schaul et al., 2016) replay buffers, and n-step transitions."""
 
 import math
 from itertools import pairwise
@@ -11,27 +8,30 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oresund.learn.checked import Range
-from oresund.learn.env_runner import Outcome
-from oresund.learn.state import AMOUNTS, Saved, Stateful
+from oresund.learn.env_runner import EnvStep
+from oresund.learn.state import NON_NEGATIVE, SavedTensors, Stateful
+
+BRANCHES = 16  # a wide tree has few levels, and each level costs a few NumPy calls
+LEAST_ERROR = 1e-6  # so that every transition can still be sampled
 
 
 class Transitions(NamedTuple):
-    """A row each. The target of an action is `reward + discount * value(successor)`."""
+    """A row per transition. The TD target is `reward + discount * value(next observation)`."""
 
     observations: NDArray[np.float32]
     actions: NDArray[np.int64]
     rewards: NDArray[np.float32]
     discounts: NDArray[np.float32]
-    successors: NDArray[np.float32]
+    successors: NDArray[np.float32]  # next observations; the field names are checkpoint keys
 
 
-class Window(Stateful):
-    """The latest steps, kept until `span` of them each have `n_step - 1` more after them.
+class NStepBuffer(Stateful):
+    """Buffers recent steps until `span` of them each have `n_step - 1` later steps.
 
-    Arrays are (time, env). With few envs, joining steps in bulk costs far less than one by one.
+    Arrays are (time, env). With few envs, building transitions in bulk is far cheaper.
     """
 
-    SAVED_WITH_ENVS = ("_length", "_observations", "_actions", *Outcome._fields)
+    SAVED_WITH_ENVS = ("_length", "_observations", "_actions", *EnvStep._fields)
 
     def __init__(
         self, span: int, n_step: int, gamma: float, num_envs: int, input_shape: tuple[int, ...]
@@ -43,9 +43,9 @@ class Window(Stateful):
         self._actions = np.zeros(shape, np.int64)
         self.rewards = np.zeros(shape, np.float32)
         self.terminated, self.truncated, self.acted = np.zeros((3, *shape), bool)
-        self._outcomes = [getattr(self, name) for name in Outcome._fields]
+        self._outcomes = [getattr(self, name) for name in EnvStep._fields]
 
-    def check(self, saved: Saved) -> None:
+    def check(self, saved: SavedTensors) -> None:
         saved.require_within("length", Range(0, len(self.acted) - 1))
 
     def begin(self, observations: NDArray[np.float32], actions: NDArray[np.int64]) -> None:
@@ -53,8 +53,8 @@ class Window(Stateful):
         self._observations[self._length] = observations
         self._actions[self._length] = actions
 
-    def finish(self, outcome: Outcome) -> Transitions | None:
-        """Call after the envs step. Return the oldest `span` steps' transitions, if now whole."""
+    def finish(self, outcome: EnvStep) -> Transitions | None:
+        """Call after the envs step. Return the oldest `span` steps' transitions, once complete."""
         for field, values in zip(self._outcomes, outcome, strict=True):
             field[self._length] = values
         self._length += 1
@@ -68,7 +68,7 @@ class Window(Stateful):
         return transitions
 
     def _join(self) -> Transitions:
-        """A transition stops short at its episode's end, and bootstraps unless it terminated."""
+        """A transition is cut at its episode's end, and bootstraps unless that terminated."""
         first = last = self.acted[: self._span].ravel().nonzero()[0]  # indices into flat arrays
         step_discounts = self._gamma * ~self.terminated
         rewards, discounts = self.rewards.take(first), step_discounts.take(first)
@@ -83,12 +83,8 @@ class Window(Stateful):
         return Transitions(observations, self._actions.take(first), rewards, discounts, successors)
 
 
-BRANCHES = 16  # a wide tree has few levels, and each level costs a few NumPy calls
-LEAST_ERROR = 1e-6  # so that every transition can still be drawn
-
-
 class Replay(Stateful):
-    """A ring of the latest transitions."""
+    """A ring buffer of the latest transitions, sampled uniformly."""
 
     SAVED: ClassVar[tuple[str, ...]] = ("size", "_cursor", *Transitions._fields)
 
@@ -100,7 +96,7 @@ class Replay(Stateful):
         self.rewards, self.discounts = np.zeros((2, capacity), np.float32)
         self._fields = [getattr(self, name) for name in Transitions._fields]
 
-    def check(self, saved: Saved) -> None:
+    def check(self, saved: SavedTensors) -> None:
         saved.require_within("size", Range(0, self.capacity))
         size = int(saved["size"])
         cursors = Range(0, self.capacity - 1) if size == self.capacity else Range(size, size)
@@ -111,15 +107,15 @@ class Replay(Stateful):
         count = len(transitions.actions)
         end = self._cursor + count
         slots = np.arange(self._cursor, end) % self.capacity
-        place = slice(self._cursor, end) if end <= self.capacity else slots  # a slice is quicker
+        index = slice(self._cursor, end) if end <= self.capacity else slots  # a slice is quicker
         for field, values in zip(self._fields, transitions, strict=True):
-            field[place] = values
+            field[index] = values
         self._cursor = end % self.capacity
         self.size = min(self.size + count, self.capacity)
         return slots
 
-    def draw(self, count: int, random: np.random.Generator) -> NDArray[np.int64]:
-        """Filled slots, with replacement."""
+    def sample(self, count: int, random: np.random.Generator) -> NDArray[np.int64]:
+        """Sample the indices of filled slots, with replacement."""
         return (random.random(count) * self.size).astype(np.int64)  # `integers` is slower
 
     def take(self, slots: NDArray[np.int64]) -> Transitions:
@@ -127,7 +123,7 @@ class Replay(Stateful):
 
 
 class PrioritisedReplay(Replay):
-    """Draws a transition in proportion to a power of its last error; new ones rank highest."""
+    """Samples in proportion to a power of the last TD error. New transitions rank highest."""
 
     SAVED = (*Replay.SAVED, "_tree", "_highest")
 
@@ -137,9 +133,9 @@ class PrioritisedReplay(Replay):
         self._tree = SumTree(capacity)
         self._highest = 1.0
 
-    def check(self, saved: Saved) -> None:
+    def check(self, saved: SavedTensors) -> None:
         super().check(saved)
-        saved.require_within("highest", Range(1, AMOUNTS.high))
+        saved.require_within("highest", Range(1, NON_NEGATIVE.high))
         leaves, size = saved["tree.nodes"].ravel()[: len(self._tree.leaves)], int(saved["size"])
         only_filled = leaves[:size].all() and not leaves[size:].any()
         saved.require("tree.nodes", only_filled, "above 0 for just the filled slots")
@@ -149,11 +145,11 @@ class PrioritisedReplay(Replay):
         self._tree.set(slots, self._highest)
         return slots
 
-    def draw(self, count: int, random: np.random.Generator) -> NDArray[np.int64]:
-        return self._tree.draw(count, random)
+    def sample(self, count: int, random: np.random.Generator) -> NDArray[np.int64]:
+        return self._tree.sample(count, random)
 
     def importance(self, slots: NDArray[np.int64], exponent: float) -> NDArray[np.float32]:
-        """Weights that undo the bias of drawing `slots`, fully at exponent 1. The largest is 1."""
+        """Importance weights, which undo the sampling bias at exponent 1. The largest is 1."""
         priorities = self._tree.leaves[slots]
         weights: NDArray[np.float64] = (priorities.min() / priorities) ** exponent
         return weights.astype(np.float32)
@@ -166,47 +162,47 @@ class PrioritisedReplay(Replay):
 
 
 class SumTree(Stateful):
-    """Draws leaves in proportion to their values, a batch at a time."""
+    """Samples leaves in proportion to their values, a batch at a time."""
 
     SAVED = ("_nodes",)
 
     def __init__(self, leaves: int) -> None:
-        families = [math.ceil(leaves / BRANCHES)]
-        while families[-1] > 1:
-            families.append(math.ceil(families[-1] / BRANCHES))
-        self._level_starts = np.cumsum(families[:-1], dtype=int)
-        self._hold(np.zeros((sum(families), BRANCHES)))
+        level_sizes = [math.ceil(leaves / BRANCHES)]
+        while level_sizes[-1] > 1:
+            level_sizes.append(math.ceil(level_sizes[-1] / BRANCHES))
+        self._level_starts = np.cumsum(level_sizes[:-1], dtype=int)
+        self._set_nodes(np.zeros((sum(level_sizes), BRANCHES)))
 
     def __getstate__(self) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-        """Without the views of the nodes, whose copies would be arrays of their own."""
+        """Leave out the views of the nodes, which would be copied as separate arrays."""
         return self._level_starts, self._nodes
 
     def __setstate__(self, state: tuple[NDArray[np.int64], NDArray[np.float64]]) -> None:
         self._level_starts, nodes = state
-        self._hold(nodes)
+        self._set_nodes(nodes)
 
-    def _hold(self, nodes: NDArray[np.float64]) -> None:
+    def _set_nodes(self, nodes: NDArray[np.float64]) -> None:
         self._nodes = nodes
         # Leaves first. Row i of a level holds the children of node i of the next.
         self._levels = np.split(nodes, self._level_starts)
         self.leaves = self._levels[0].ravel()
 
-    def check(self, saved: Saved) -> None:
-        saved.require_within("nodes", Range(0, AMOUNTS.high * len(self.leaves)))
+    def check(self, saved: SavedTensors) -> None:
+        saved.require_within("nodes", Range(0, NON_NEGATIVE.high * len(self.leaves)))
         for children, parents in pairwise(np.split(saved["nodes"], self._level_starts)):
             sums = np.pad(children.sum(1), (0, parents.size - len(children)))
             saved.require("nodes", np.allclose(parents.ravel(), sums, atol=0), "a tree of sums")
 
     def set(self, leaves: NDArray[np.int64], values: NDArray[np.float64] | float) -> None:
-        """Sums are worked out afresh, not adjusted, so that rounding errors cannot build up."""
+        """Sums are recomputed, not adjusted, so that rounding errors cannot accumulate."""
         self.leaves[leaves] = values
         nodes = leaves
         for children, parents in pairwise(self._levels):
             nodes = nodes // BRANCHES
             parents.put(nodes, children.take(nodes, 0).sum(1))
 
-    def draw(self, count: int, random: np.random.Generator) -> NDArray[np.int64]:
-        """Each level takes a draw of its own, strictly below its total: a 0 is never reached."""
+    def sample(self, count: int, random: np.random.Generator) -> NDArray[np.int64]:
+        """Each level has its own draw, strictly below its total, so a leaf of 0 is never chosen."""
         nodes = np.zeros(count, np.int64)
         for level in reversed(self._levels):
             totals = level.take(nodes, 0).cumsum(1)

@@ -1,7 +1,7 @@
 """Action distributions, without the checks and copies of `torch.distributions`.
 
-A distribution here holds no numbers: its methods take `parameters`, shaped (rows, batch). Actions
-and noise are (parts, batch). Results are one number a sample, summed over the action's parts.
+A distribution is stateless: its methods take `parameters`, shaped (rows, batch). Actions
+and noise are (parts, batch). Results are one number per sample, summed over the action's parts.
 """
 
 import math
@@ -18,8 +18,8 @@ from oresund.learn.layers import gradient_of
 LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
 
 
-class TermSlopes(NamedTuple):
-    """How a loss changes with each sample's log-likelihood, entropy and divergence."""
+class TermGradients(NamedTuple):
+    """The loss's gradient for each sample's log-likelihood, entropy and KL divergence."""
 
     log_likelihood: Tensor
     entropy: float
@@ -33,10 +33,10 @@ class Categorical:
         self._choices = choices
         self._first_rows = torch.tensor(np.cumsum((0, *choices[:-1])), device=device).unsqueeze(1)
 
-    def parameters(self, scores: Tensor) -> Tensor:
+    def parameters(self, logits: Tensor) -> Tensor:
         if len(self._choices) == 1:
-            return scores.log_softmax(0)
-        return torch.cat([part.log_softmax(0) for part in self._parts(scores)])
+            return logits.log_softmax(0)
+        return torch.cat([part.log_softmax(0) for part in self._parts(logits)])
 
     def noise(self, random: np.random.Generator, shape: tuple[int, ...]) -> NDArray[np.float32]:
         return random.random(shape, np.float32)
@@ -58,17 +58,17 @@ class Categorical:
         """KL(old || new)."""
         return (old.exp() * (old - new)).sum(0)
 
-    def backward(self, old: Tensor, new: Tensor, actions: Tensor, slopes: TermSlopes) -> Tensor:
-        """Carry the loss's slopes back to the scores that `new` came from."""
+    def backward(self, old: Tensor, new: Tensor, actions: Tensor, grads: TermGradients) -> Tensor:
+        """Backpropagate to the logits that `new` came from."""
         probabilities = new.exp()
-        # The entropy's slope has a further term in proportion to the probabilities, but the
+        # The entropy's gradient has a further term in proportion to the probabilities, but the
         # softmax below would cancel it.
-        result = (probabilities * new).mul_(-slopes.entropy)
-        if slopes.divergence:
-            result.sub_(old.exp(), alpha=slopes.divergence)
-        result.scatter_add_(0, self._rows(actions), slopes.log_likelihood.expand_as(actions))
-        for part, chances in zip(self._parts(result), self._parts(probabilities), strict=True):
-            part.addcmul_(chances, part.sum(0), value=-1)
+        result = (probabilities * new).mul_(-grads.entropy)
+        if grads.divergence:
+            result.sub_(old.exp(), alpha=grads.divergence)
+        result.scatter_add_(0, self._rows(actions), grads.log_likelihood.expand_as(actions))
+        for part, probs in zip(self._parts(result), self._parts(probabilities), strict=True):
+            part.addcmul_(probs, part.sum(0), value=-1)
         return result
 
     def _parts(self, rows: Tensor) -> Sequence[Tensor]:
@@ -85,8 +85,8 @@ class Gaussian:
         """`log_deviations`, shaped (parts, 1), are learned but the same in every state."""
         self._log_deviations = log_deviations
 
-    def parameters(self, scores: Tensor) -> Tensor:
-        return torch.cat([scores, self._log_deviations.expand_as(scores)])
+    def parameters(self, means: Tensor) -> Tensor:
+        return torch.cat([means, self._log_deviations.expand_as(means)])
 
     def noise(self, random: np.random.Generator, shape: tuple[int, ...]) -> NDArray[np.float32]:
         return random.standard_normal(shape, np.float32)
@@ -110,19 +110,19 @@ class Gaussian:
         spread = ((2 * old_logs).exp() + (old_means - means).square()) / (2 * logs).exp()
         return (logs - old_logs + (spread - 1) / 2).sum(0)
 
-    def backward(self, old: Tensor, new: Tensor, actions: Tensor, slopes: TermSlopes) -> Tensor:
-        """Carry the loss's slopes back to the means, and into the log-deviations' gradient."""
+    def backward(self, old: Tensor, new: Tensor, actions: Tensor, grads: TermGradients) -> Tensor:
+        """Backpropagate to the means, and write the log-deviations' gradient."""
         (old_means, old_logs), (means, logs) = old.chunk(2), new.chunk(2)
-        precisions, misses = (-2 * logs).exp(), actions - means
-        of_means = slopes.log_likelihood * misses * precisions
-        of_logs = of_means * misses - slopes.log_likelihood + slopes.entropy
-        if slopes.divergence:
+        precisions, residuals = (-2 * logs).exp(), actions - means
+        mean_grads = grads.log_likelihood * residuals * precisions
+        log_std_grads = mean_grads * residuals - grads.log_likelihood + grads.entropy
+        if grads.divergence:
             shifts = means - old_means
-            of_means += slopes.divergence * shifts * precisions
+            mean_grads += grads.divergence * shifts * precisions
             spread = ((2 * old_logs).exp() + shifts.square()) * precisions
-            of_logs += slopes.divergence * (1 - spread)
-        torch.sum(of_logs, 1, keepdim=True, out=gradient_of(self._log_deviations))
-        return of_means
+            log_std_grads += grads.divergence * (1 - spread)
+        torch.sum(log_std_grads, 1, keepdim=True, out=gradient_of(self._log_deviations))
+        return mean_grads
 
 
 Distribution = Categorical | Gaussian

@@ -1,4 +1,4 @@
-"""PPO's loop: act for a rollout, estimate advantages, then descend the clipped loss."""
+"""PPO's training loop: collect a rollout, compute advantages, then train on minibatches."""
 
 import math
 from collections import deque
@@ -12,7 +12,7 @@ from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from oresund.learn.hardware import ppo_needs
+from oresund.learn.memory_needs import ppo_needs
 from oresund.learn.neural import NetworkLearner
 from oresund.learn.normalisers import RewardScaler
 from oresund.learn.ppo.distributions import Categorical, Distribution, Gaussian
@@ -21,13 +21,13 @@ from oresund.learn.ppo.rollout import (
     Rollout,
     Samples,
     estimate_advantages,
-    in_full_batches,
+    minibatch_indices,
     standardise,
 )
 from oresund.learn.settings import PPOSettings
-from oresund.learn.state import AMOUNTS, Saved
+from oresund.learn.state import NON_NEGATIVE, SavedTensors
 
-MEASURED_SAMPLES = 2048  # losses are worked out for this many, at the end of the last epoch
+MEASURED_SAMPLES = 2048  # losses are reported over this many, at the end of the last epoch
 
 
 class PPO(NetworkLearner[PPOSettings]):
@@ -46,39 +46,39 @@ class PPO(NetworkLearner[PPOSettings]):
         self.kl_weight = settings.kl_weight
         self._scaler = RewardScaler(settings.num_envs, settings.gamma)
         self._distribution: Distribution = (
-            Categorical(self._blueprint.actions.choices, self.device)
+            Categorical(self._spec.actions.choices, self.device)
             if self.network.log_deviations is None
             else Gaussian(self.network.log_deviations)
         )
-        shape = settings.rollout_steps, settings.num_envs, *self._blueprint.observations.input_shape
-        self._input_room = torch.empty(shape, dtype=self.dtype, device=self.device)
+        shape = settings.rollout_steps, settings.num_envs, *self._spec.observations.input_shape
+        self._input_buffer = torch.empty(shape, dtype=self.dtype, device=self.device)
 
-    def check(self, saved: Saved) -> None:
-        saved.require_within("kl_weight", AMOUNTS)
+    def check(self, saved: SavedTensors) -> None:
+        saved.require_within("kl_weight", NON_NEGATIVE)
 
     def _iterate(self) -> dict[str, float]:
         learning_rate = self._learning_rate()  # taken first, or the last update's would be 0
         rollout = self._collect()
         if not rollout.acted.any():
             return {}
-        return self._learn(rollout, self._appraise(rollout), learning_rate)
+        return self._learn(rollout, self._compute_advantages(rollout), learning_rate)
 
     def _collect(self) -> Rollout:
         """Step every env `rollout_steps` times."""
-        space, stream, rollout = self._blueprint.actions, self._stream, Rollout(self._input_room)
+        space, runner, rollout = self._spec.actions, self._stream, Rollout(self._input_buffer)
         shape = self.settings.rollout_steps, space.size, self.settings.num_envs
         noise = self._tensor(self._distribution.noise(self._random, shape))
         for inputs, draws in zip(rollout.inputs, noise, strict=True):
             self._update_normaliser()
-            inputs.copy_(self.network.prepare(self._tensor(stream.observations)))
+            inputs.copy_(self.network.prepare(self._tensor(runner.observations)))
             parameters, values = read_outputs(self._distribution, self.network.forward(inputs))
             actions = self._distribution.sample(parameters, draws)
-            outcome = stream.step(space.decode(self._array(actions)))
+            outcome = runner.step(space.decode(self._array(actions)))
             rollout.record(parameters, actions, values, outcome)
         return rollout
 
-    def _appraise(self, rollout: Rollout) -> Samples:
-        """Work out how much better than expected each action turned out."""
+    def _compute_advantages(self, rollout: Rollout) -> Samples:
+        """Compute advantages (GAE) and returns, and flatten the rollout into samples."""
         settings, rewards = self.settings, rollout.rewards
         if settings.scale_rewards:
             ended = rollout.terminated | rollout.truncated
@@ -86,7 +86,7 @@ class PPO(NetworkLearner[PPOSettings]):
         advantages = estimate_advantages(
             rewards,
             rollout.values,
-            self._successor_values(rollout),
+            self._next_values(rollout),
             rollout.terminated,
             rollout.truncated,
             settings.gamma,
@@ -105,20 +105,20 @@ class PPO(NetworkLearner[PPOSettings]):
             returns=self._tensor(returns.ravel()),
         )
 
-    def _successor_values(self, rollout: Rollout) -> NDArray[np.float32]:
-        """Each step's next value, except after a time-out, when that may be a new episode's."""
+    def _next_values(self, rollout: Rollout) -> NDArray[np.float32]:
+        """The value of each step's next observation: after a truncation, the episode's last."""
         values = np.vstack([rollout.values[1:], self._values(self._stream.observations)])
         if rollout.truncated.any():
             values[rollout.truncated] = self._values(np.concatenate(rollout.timed_out))
         return values
 
     def _values(self, observations: NDArray[np.float32]) -> NDArray[np.float32]:
-        batches = in_full_batches(np.arange(len(observations)), self.settings.num_envs)
+        batches = minibatch_indices(np.arange(len(observations)), self.settings.num_envs)
         values = [self.network.forward(self._inputs(observations[rows]))[-1] for rows in batches]
         return self._array(torch.cat(values)[: len(observations)])
 
     def _learn(self, rollout: Rollout, samples: Samples, learning_rate: float) -> dict[str, float]:
-        """Take `epochs` passes over the steps where an env acted."""
+        """Take `epochs` passes of shuffled minibatches over the steps where an env acted."""
         settings, inputs = self.settings, rollout.inputs.flatten(0, 1)
         entropy_weight = self._annealed(settings.entropy_weight, settings.final_entropy_weight)
         objective = Objective(self._distribution, settings, entropy_weight, self.kl_weight)
@@ -126,12 +126,12 @@ class PPO(NetworkLearner[PPOSettings]):
         latest: deque[tuple[Tensor, Samples]] = deque(maxlen=math.ceil(MEASURED_SAMPLES / size))
         for _ in range(settings.epochs):
             latest.clear()
-            batches = self._tensor(in_full_batches(self._random.permutation(real), size))
-            for rows, batch in zip(batches, samples.dealt(batches), strict=True):
-                trace = self.network.trace(inputs.index_select(0, rows))
-                self.network.backward(trace, objective.slopes(trace.outputs, batch))
+            batches = self._tensor(minibatch_indices(self._random.permutation(real), size))
+            for rows, minibatch in zip(batches, samples.minibatches(batches), strict=True):
+                forward = self.network.forward_for_training(inputs.index_select(0, rows))
+                self.network.backward(forward, objective.gradients(forward.outputs, minibatch))
                 self._optimiser.step(learning_rate)
-                latest.append((trace.outputs, batch))
+                latest.append((forward.outputs, minibatch))
         losses = _mean_terms(objective, latest)
         self.kl_weight = adapted_kl_weight(self.kl_weight, losses["kl"], settings.kl_target)
         return losses
@@ -140,5 +140,5 @@ class PPO(NetworkLearner[PPOSettings]):
 def _mean_terms(
     objective: Objective, batches: Iterable[tuple[Tensor, Samples]]
 ) -> dict[str, float]:
-    terms = [objective.terms(outputs, batch) for outputs, batch in batches]
+    terms = [objective.terms(outputs, minibatch) for outputs, minibatch in batches]
     return {name: fmean(each[name].item() for each in terms) for name in terms[0]}

@@ -1,7 +1,4 @@
-"""MERGED: What PPO remembers between acting and learning, and how it is dealt into batches.
-
-Generalised advantage estimation (Schulman et al., 2016).
-"""
+"""PPO's rollout buffer, minibatches and advantage estimation (GAE; Schulman et al., 2016)."""
 
 import math
 from typing import NamedTuple
@@ -10,14 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor
 
-from oresund.learn.env_runner import Outcome
+from oresund.learn.env_runner import EnvStep
+
+LEAST_DEVIATION = 1e-8
 
 
 class Rollout:
-    """Steps as they were taken. Arrays are (time, env), and lists have an entry for each time."""
+    """The rollout buffer. Arrays are (time, env), and lists have an entry per time step."""
 
     def __init__(self, inputs: Tensor) -> None:
-        """`inputs` is room, shaped (time, env, *input shape), for what the network is shown."""
+        """`inputs` is a buffer for the network's inputs, shaped (time, env, *input shape)."""
         shape = inputs.shape[:2]
         self.inputs = inputs
         self.parameters: list[Tensor] = []  # of the distribution that the actions were drawn from
@@ -27,7 +26,7 @@ class Rollout:
         self.terminated, self.truncated, self.acted = np.empty((3, *shape), bool)
         self.timed_out: list[NDArray[np.float32]] = []  # final observations of truncated episodes
 
-    def record(self, parameters: Tensor, actions: Tensor, values: Tensor, outcome: Outcome) -> None:
+    def record(self, parameters: Tensor, actions: Tensor, values: Tensor, outcome: EnvStep) -> None:
         time = len(self.actions)
         self.parameters.append(parameters)
         self.actions.append(actions)
@@ -40,7 +39,7 @@ class Rollout:
 
 
 class Samples(NamedTuple):
-    """What the loss needs to know of each step. The samples are on the last axis."""
+    """The per-step inputs of the loss. The samples are on the last axis."""
 
     parameters: Tensor
     actions: Tensor
@@ -49,41 +48,38 @@ class Samples(NamedTuple):
     advantages: Tensor
     returns: Tensor
 
-    def dealt(self, batches: Tensor) -> list["Samples"]:
-        """The samples that each row of `batches` indexes. One pass a field stays in the cache."""
-        indices = batches.flatten()
+    def minibatches(self, index_rows: Tensor) -> list["Samples"]:
+        """A minibatch for each row of indices. One gather per field is kinder to the cache."""
+        indices = index_rows.flatten()
         fields = (each.gather(-1, indices.expand(*each.shape[:-1], -1)) for each in self)
-        split = (each.chunk(len(batches), -1) for each in fields)
-        return [Samples(*batch) for batch in zip(*split, strict=True)]
+        split = (each.chunk(len(index_rows), -1) for each in fields)
+        return [Samples(*minibatch) for minibatch in zip(*split, strict=True)]
 
 
-def in_full_batches(indices: NDArray[np.int64], size: int) -> NDArray[np.int64]:
-    """Arrange `indices` as (batches, size), filling the last batch up from the start.
+def minibatch_indices(indices: NDArray[np.int64], size: int) -> NDArray[np.int64]:
+    """Arrange `indices` as (minibatches, size), padding the last row from the start.
 
-    A short batch gives a noisy gradient, and PyTorch builds and keeps a CPU kernel for every
+    A short minibatch gives a noisy gradient, and PyTorch builds and keeps a CPU kernel for every
     shape that it meets.
     """
     return np.resize(indices, (math.ceil(len(indices) / size), size))
 
 
-LEAST_DEVIATION = 1e-8
-
-
 def estimate_advantages(
     rewards: NDArray[np.float32],
     values: NDArray[np.float32],
-    successor_values: NDArray[np.float32],
+    next_values: NDArray[np.float32],
     terminated: NDArray[np.bool_],
     truncated: NDArray[np.bool_],
     gamma: float,
     gae_lambda: float,
 ) -> NDArray[np.float32]:
-    """Sum each step's temporal-difference errors to the end of its episode, or of the rollout.
+    """GAE: the (gamma * lambda)-discounted sum of TD errors to the episode's or rollout's end.
 
-    Arrays are (time, env). `successor_values` are those of the observations that the actions
-    led to, so a time-out bootstraps from its final observation. A termination does not.
+    Arrays are (time, env). `next_values` are the values of the next observations, so a
+    truncation bootstraps from its final observation. A termination does not.
     """
-    ahead = np.float32(gamma) * np.where(terminated, 0, successor_values)
+    ahead = np.float32(gamma) * np.where(terminated, 0, next_values)
     advantages: NDArray[np.float32] = np.add(rewards - values, ahead, dtype=np.float32)
     carries = np.float32(gamma * gae_lambda) * ~(terminated | truncated)
     for time in reversed(range(len(rewards) - 1)):

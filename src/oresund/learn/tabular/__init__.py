@@ -1,1 +1,1 @@
-"""Learners that keep a row of numbers for each state that they have acted in."""
+"""Tabular learners, which keep a row of action values for each state that they have acted in."""

@@ -13,16 +13,17 @@ from torch import Tensor, nn
 
 from oresund.errors import OresundError
 from oresund.learn.base import BaseLearner
-from oresund.learn.env_runner import Outcome
+from oresund.learn.env_runner import EnvStep
 from oresund.learn.interface import Report
 from oresund.learn.policy import Policy
 from oresund.learn.settings import TableSettings
 from oresund.learn.spaces import Actions, Observations
-from oresund.learn.state import COUNTS, STATE, Saved, check_fit, reinstate
-from oresund.learn.tabular.table import FEWER_STATES, MOST_FRACTIONS, TableBlueprint, ValueTable
+from oresund.learn.state import COUNTS, STATE, SavedTensors, check_shapes, restore_state
+from oresund.learn.tabular.spec import TableSpec
+from oresund.learn.tabular.table import FEWER_STATES, MOST_FRACTIONS, ValueTable
 
-CALLS_AT_ONCE = 32  # of the envs, in one call of `advance`
-LEAST_STEPS_AT_ONCE = 1024
+CALLS_PER_ADVANCE = 32  # vector steps in one call of `advance`
+LEAST_STEPS_PER_ADVANCE = 1024
 VISITS = "visits"
 
 SettingsT = TypeVar("SettingsT", bound=TableSettings)
@@ -44,19 +45,19 @@ class TableLearner(BaseLearner[SettingsT]):
     ) -> None:
         if network is not None:
             raise OresundError("a tabular learner has no network: leave out network=.")
-        self._blueprint = TableBlueprint(
+        self._spec = TableSpec(
             observations=Observations.of(envs.single_observation_space),
             actions=Actions.of(envs.single_action_space),
             inputs=settings.inputs,
             resolution=settings.resolution,
         )
-        super().__init__(envs, settings, seed, self._blueprint.encode)
-        self.table = ValueTable(self._blueprint, self._set_up())
+        super().__init__(envs, settings, seed, self._spec.encode)
+        self.table = ValueTable(self._spec, self._set_up())
         self._size_to_inspect = MOST_FRACTIONS
 
     def _advance(self) -> Report:
         start, squared_errors = self.steps, 0.0
-        span = max(CALLS_AT_ONCE * self.settings.num_envs, LEAST_STEPS_AT_ONCE)
+        span = max(CALLS_PER_ADVANCE * self.settings.num_envs, LEAST_STEPS_PER_ADVANCE)
         left = self.settings.steps - start
         end = start + (left if 0 < left < span else span)
         while self.steps < end:
@@ -69,7 +70,7 @@ class TableLearner(BaseLearner[SettingsT]):
         return Report(self.steps, losses, self._stream.take_episodes())
 
     def description(self) -> dict[str, Any]:
-        return self._blueprint.to_mapping()
+        return self._spec.to_mapping()
 
     def _weights(self) -> dict[str, Tensor]:
         return self.table.weights()
@@ -83,13 +84,13 @@ class TableLearner(BaseLearner[SettingsT]):
     def _restore(
         self, weights: Mapping[str, Tensor], state: Mapping[str, Tensor] | None, with_envs: bool
     ) -> None:
-        table = ValueTable.from_weights(self._blueprint, weights)
+        table = ValueTable.from_weights(self._spec, weights)
         if state is not None:
-            check_fit({VISITS: weights["values"].shape}, state, STATE)
-            saved = Saved(state, STATE)
+            check_shapes({VISITS: weights["values"].shape}, state, STATE)
+            saved = SavedTensors(state, STATE)
             saved.require_within(VISITS, COUNTS)
             table.visits[table.filled] = saved[VISITS]
-            reinstate(self, state, with_envs=with_envs)
+            restore_state(self, state, with_envs=with_envs)
         self.table = table
 
     @abstractmethod
@@ -101,17 +102,17 @@ class TableLearner(BaseLearner[SettingsT]):
         """The index of each world's action."""
 
     @abstractmethod
-    def _learn(self, worlds: Indices, rows: Indices, actions: Indices, outcome: Outcome) -> float:
+    def _learn(self, worlds: Indices, rows: Indices, actions: Indices, outcome: EnvStep) -> float:
         """Update the table, world by world, and return the sum of the squared errors."""
 
     def _step(self) -> float:
-        stream = self._stream
-        worlds = stream.acting.nonzero()[0]
-        rows = self.table.add(stream.observations.take(worlds, 0))
+        runner = self._stream
+        worlds = runner.acting.nonzero()[0]
+        rows = self.table.add(runner.observations.take(worlds, 0))
         self._check_size()
-        everyones = np.zeros(self.settings.num_envs, np.int64)
-        everyones[worlds] = actions = self._choose(worlds, rows)
-        outcome = stream.step(self._blueprint.actions.decode_joint(everyones))
+        all_actions = np.zeros(self.settings.num_envs, np.int64)
+        all_actions[worlds] = actions = self._choose(worlds, rows)
+        outcome = runner.step(self._spec.actions.decode_joint(all_actions))
         return self._learn(worlds, rows, actions, outcome)
 
     def _check_size(self) -> None:

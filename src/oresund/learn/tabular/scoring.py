@@ -4,35 +4,35 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oresund.errors import OresundError
-from oresund.learn.env_runner import Outcome
+from oresund.learn.env_runner import EnvStep
 from oresund.learn.settings import ScoreSettings
 from oresund.learn.tabular.learner import Indices, TableLearner
 
 COMMIT = 1
 UNTRIED, SUCCEEDED, FAILED = 0, 10, -10
 CHANCES = {SUCCEEDED: 1.0, 9: 0.6, 8: 0.45, 7: 0.3, 6: 0.15, FAILED: 0.04, -11: 0.02}
-"""Of committing, by score. At any other score but `UNTRIED` there is none."""
+"""The chance of committing, by score. It is 0 at any other score but `UNTRIED`."""
 LATE_TRIAL_CHANCE = 0.01  # in an untried state, once anything has succeeded
-BAR = 5  # the score at which the rule gives up on a state that once succeeded
+THRESHOLD = 5  # the score at which the rule gives up on a state that once succeeded
 
 
 class Scoring(TableLearner[ScoreSettings]):
-    """The table holds `BAR` for doing nothing, so the greedy policy commits above that score."""
+    """Doing nothing has the value `THRESHOLD`, so the greedy policy commits above that score."""
 
     SAVED = (*TableLearner.SAVED, "_successes")
 
     def _set_up(self) -> NDArray[np.float64]:
-        if (count := self._blueprint.actions.combinations) != 2:
+        if (count := self._spec.actions.combinations) != 2:
             raise OresundError(
                 f"the score learner needs two actions, to do nothing and to commit; this env has "
                 f"{count:,}. Use the q learner."
             )
         self._successes = 0
-        self._nonzero_place = self._place_in_state(self.settings.nonzero_input)
-        return np.array([BAR, UNTRIED], np.float64)
+        self._nonzero_index = self._index_in_state(self.settings.nonzero_input)
+        return np.array([THRESHOLD, UNTRIED], np.float64)
 
-    def _place_in_state(self, index: int | None) -> int | None:
-        columns: list[int] = self._blueprint.columns.tolist()
+    def _index_in_state(self, index: int | None) -> int | None:
+        columns: list[int] = self._spec.columns.tolist()
         if index is not None and index not in columns:
             raise OresundError(f"nonzero_input must be one of the state's inputs; got {index}.")
         return None if index is None else columns.index(index)
@@ -41,13 +41,13 @@ class Scoring(TableLearner[ScoreSettings]):
         scores = self.table.values[rows, COMMIT]
         chances = np.array([CHANCES.get(score, 0.0) for score in scores.tolist()])
         untried = scores == UNTRIED
-        if self._nonzero_place is not None:
-            untried &= self._stream.observations[worlds, self._nonzero_place] != 0
+        if self._nonzero_index is not None:
+            untried &= self._stream.observations[worlds, self._nonzero_index] != 0
         chances[untried] = LATE_TRIAL_CHANCE if self._successes else 1.0
         return (self._random.random(len(rows)) < chances).astype(np.int64)
 
-    def _learn(self, worlds: Indices, rows: Indices, actions: Indices, outcome: Outcome) -> float:
-        """Commitments are few, so plain Python will do. An error is a change of score."""
+    def _learn(self, worlds: Indices, rows: Indices, actions: Indices, outcome: EnvStep) -> float:
+        """Commits are rare, so plain Python will do. The error is the change of score."""
         committed, squared_errors = actions == COMMIT, 0.0
         for row, reward in zip(rows[committed], outcome.rewards[worlds[committed]], strict=True):
             before = self.table.values[row, COMMIT]

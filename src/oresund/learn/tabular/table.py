@@ -1,35 +1,33 @@
-"""MERGED: A hash map from states to their rows in a table. States are compared by their bits.
-
-How observations become states, and what a table's columns stand for.
-
-A table of action values that grows as states are met.
-"""
+"""A growing table of action values, with a hash map from states (compared by bits) to rows."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, ClassVar, Literal, Self
+from typing import Self
 
 import numpy as np
 import torch
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from torch import Tensor
 
 from oresund.errors import OresundError
 from oresund.kernels import Rows, Table, inlined, kernel
 from oresund.kernels.hashing import GOLDEN, scatter, slots_for
-from oresund.learn.checked import Checked
-from oresund.learn.interface import FORMAT_VERSION
-from oresund.learn.settings import Count, Index, Positive
-from oresund.learn.spaces import Actions, Observations
-from oresund.learn.state import WEIGHTS, Saved, check_fit
+from oresund.learn.state import WEIGHTS, SavedTensors, check_shapes
+from oresund.learn.tabular.spec import TableSpec
 from oresund.memory import Need, require_memory
 
 UNSEEN = 0  # the row of every state that is not in the table, and so the mark of an empty slot
+NUMBER_BYTES = 8
+MOST_FRACTIONS = 10_000  # an input with more values between whole numbers is a continuous one
+FEWER_STATES = (
+    "Use the dqn or ppo learner, or make fewer states: list only some of the observation in "
+    "inputs, or set a coarser resolution."
+)
+
+States = NDArray[np.float64]
 
 
 @inlined
-def _digest(state: Rows[int]) -> int:
+def _hash(state: Rows[int]) -> int:
     digest = 0
     for bits in state:
         digest ^= bits
@@ -39,8 +37,8 @@ def _digest(state: Rows[int]) -> int:
 
 @inlined
 def _equal(first: Rows[int], second: Rows[int]) -> bool:
-    for place in range(len(first)):
-        if first[place] != second[place]:
+    for index in range(len(first)):
+        if first[index] != second[index]:
             return False
     return True
 
@@ -48,7 +46,7 @@ def _equal(first: Rows[int], second: Rows[int]) -> bool:
 @inlined
 def _slot_of(slots: Rows[int], known: Table[int], state: Rows[int]) -> int:
     """The slot that holds the state's row, or the empty one where it would go."""
-    slot = scatter(_digest(state), len(slots))
+    slot = scatter(_hash(state), len(slots))
     while slots[slot] != UNSEEN and not _equal(known[slots[slot]], state):
         slot = slot + 1 & len(slots) - 1
     return slot
@@ -71,96 +69,38 @@ def add_rows(
         if slots[slot] == UNSEEN:
             last += 1
             slots[slot] = last
-            for place in range(len(states[each])):
-                known[last][place] = states[each][place]
+            for index in range(len(states[each])):
+                known[last][index] = states[each][index]
         rows[each] = slots[slot]
     return last
 
 
-@dataclass(frozen=True, kw_only=True)
-class TableBlueprint(Checked):
-    """All that it takes to use a table, bar its contents."""
-
-    joint_actions: ClassVar[bool] = True
-
-    format_version: Count = FORMAT_VERSION
-    head: Literal["table"] = "table"
-    observations: Observations
-    actions: Actions
-    inputs: tuple[Index, ...] | None
-    resolution: Positive | None
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self.actions.require_listable()
-        size = self.observations.size
-        if self.inputs is not None and not (self.inputs and max(self.inputs) < size):
-            raise OresundError(
-                f"inputs must list some of the observation's indices, 0 to {size - 1:,}; "
-                f"got {list(self.inputs)}."
-            )
-
-    @property
-    def width(self) -> int:
-        """How many numbers make up a state."""
-        return self.observations.size if self.inputs is None else len(self.inputs)
-
-    @cached_property
-    def columns(self) -> NDArray[np.int64]:
-        """The index in the flattened observation of each of a state's numbers."""
-        return np.arange(self.observations.size) if self.inputs is None else np.array(self.inputs)
-
-    def encode(self, batch: ArrayLike) -> NDArray[np.float64]:
-        """The state of each observation, as a new array of (batch, inputs)."""
-        space = self.observations
-        # A Box is read as float32, so that a 1.6 that a user types is the 1.6 that an env gave.
-        rows: NDArray[Any] = np.asarray(batch, np.float64 if space.choices else np.float32)
-        rows = rows.reshape(-1, space.size)
-        if self.inputs is not None:
-            rows = rows.take(self.columns, 1)
-        if self.resolution is not None:
-            rows = np.floor(rows / self.resolution)
-        return rows.astype(np.float64, order="C") + 0.0  # the sum turns -0.0 into 0.0
-
-
-NUMBER_BYTES = 8
-MOST_FRACTIONS = 10_000  # an input with more values between whole numbers is a continuous one
-FEWER_STATES = (
-    "Use the dqn or ppo learner, or make fewer states: list only some of the observation in "
-    "inputs, or set a coarser resolution."
-)
-
-States = NDArray[np.float64]
-
-
 class ValueTable:
-    """Rows 1 to `size` belong to states, in the order they were met. Row `UNSEEN` never changes."""
+    """Rows 1 to `size` hold states, in order of first visit. Row `UNSEEN` never changes."""
 
-    def __init__(
-        self, blueprint: TableBlueprint, initial: NDArray[np.float64], rows: int = 1
-    ) -> None:
+    def __init__(self, spec: TableSpec, initial: NDArray[np.float64], rows: int = 1) -> None:
         """`initial` is the value of each action in a new state."""
-        size = rows * (blueprint.width + 2 * len(initial)) * NUMBER_BYTES
+        size = rows * (spec.width + 2 * len(initial)) * NUMBER_BYTES
         require_memory(Need(size, f"a table for {rows:,} states", FEWER_STATES))
         self.size = 0
         self.values = np.full((rows, len(initial)), initial, np.float64)
         self.visits = np.zeros(self.values.shape, np.int64)
-        self._blueprint = blueprint
-        self._known = np.zeros((rows, blueprint.width), np.int64)  # the bits of each state
+        self._spec = spec
+        self._known = np.zeros((rows, spec.width), np.int64)  # the bits of each state
         self._slots = np.zeros(slots_for(rows), np.int64)
 
     @classmethod
-    def from_weights(cls, blueprint: TableBlueprint, weights: Mapping[str, Tensor]) -> Self:
+    def from_weights(cls, spec: TableSpec, weights: Mapping[str, Tensor]) -> Self:
         """Undo `weights`."""
         rows = weights["states"].shape[:1] if "states" in weights else (0,)
-        inputs, actions = blueprint.width, blueprint.actions.combinations
+        inputs, actions = spec.width, spec.actions.combinations
         shapes = {"states": (*rows, inputs), "values": (*rows, actions), "initial": (actions,)}
-        check_fit(shapes, weights, WEIGHTS)
-        saved = Saved(weights, WEIGHTS)
+        check_shapes(shapes, weights, WEIGHTS)
+        saved = SavedTensors(weights, WEIGHTS)
         for name in shapes:
             saved.require_finite(name)
         states, values, initial = (np.ascontiguousarray(saved[name], np.float64) for name in shapes)
-        table = cls(blueprint, initial)
+        table = cls(spec, initial)
         table.add(states)
         if states.shape != table.states.shape:
             raise OresundError("cannot use the saved weights: they list a state twice.")
@@ -201,7 +141,7 @@ class ValueTable:
 
     def require_discrete(self) -> None:
         """Raise if the states so far show an input to be continuous. It reads them all."""
-        for column, numbers in zip(self._blueprint.columns, self.states.T, strict=True):
+        for column, numbers in zip(self._spec.columns, self.states.T, strict=True):
             if (count := len(np.unique(numbers[numbers % 1 != 0]))) > MOST_FRACTIONS:
                 raise OresundError(
                     f"input {column} of the observation is continuous: it has taken {count:,} "
@@ -216,7 +156,7 @@ class ValueTable:
 
     def _grow(self, rows: int) -> None:
         """The arrays change all at once, so that Ctrl-C cannot leave some of them too short."""
-        grown = ValueTable(self._blueprint, self.values[UNSEEN], rows)
+        grown = ValueTable(self._spec, self.values[UNSEEN], rows)
         grown.add(self.states)
         grown.values[self.filled] = self.values[self.filled]
         grown.visits[self.filled] = self.visits[self.filled]

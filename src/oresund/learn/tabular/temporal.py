@@ -1,6 +1,6 @@
-"""MERGED: The arithmetic of Q-learning and SARSA, compiled. Each function takes the worlds in order.
+"""One-step temporal-difference control: Q-learning and SARSA (Sutton and Barto, chapter 6).
 
-One-step temporal-difference control: Q-learning and SARSA (Sutton and Barto, chapter 6).
+The kernels process the worlds in order.
 """
 
 from typing import NamedTuple
@@ -10,16 +10,16 @@ from numpy.typing import NDArray
 
 from oresund.kernels import Rows, Table, inlined, kernel
 from oresund.learn.checked import Range
-from oresund.learn.env_runner import Outcome
+from oresund.learn.env_runner import EnvStep
 from oresund.learn.schedules import EpsilonGreedy, Schedule
 from oresund.learn.settings import QSettings
-from oresund.learn.state import Saved
+from oresund.learn.state import SavedTensors
 from oresund.learn.tabular.learner import Indices, TableLearner
 
 NO_ACTION = -1
 
 
-class Rates(NamedTuple):
+class StepSize(NamedTuple):
     """An action's nth update has the step size `max(alpha / n**visit_exponent, least_alpha)`."""
 
     alpha: float
@@ -37,7 +37,7 @@ def _highest(values: Rows[float]) -> float:
 
 @inlined
 def _best(values: Rows[float], draw: float) -> int:
-    """One of the actions with the highest value, picked by a draw from 0 up to 1."""
+    """An action with the highest value. Ties are broken by `draw`, which is in [0, 1)."""
     highest, ties = _highest(values), 0
     for value in values:
         ties += value == highest
@@ -66,44 +66,44 @@ def update(
     following: tuple[Rows[int], Rows[int]],
     rewards: Rows[float],
     discounts: Rows[float],
-    rates: Rates,
+    step_size: StepSize,
 ) -> float:
     """Move each action `taken` towards its reward plus the discounted value of the one `following`.
 
-    Both are rows and actions; after `NO_ACTION` follows the best. Return the summed squared error.
+    Both are (rows, actions); `NO_ACTION` means the greedy one. Return the summed squared error.
     """
     squared_errors = 0.0
     for world in range(len(rewards)):
         row, action = taken[0][world], taken[1][world]
-        options, next_action = values[following[0][world]], following[1][world]
-        future = _highest(options) if next_action == NO_ACTION else options[next_action]
+        next_values, next_action = values[following[0][world]], following[1][world]
+        future = _highest(next_values) if next_action == NO_ACTION else next_values[next_action]
         error = rewards[world] + discounts[world] * future - values[row][action]
         visits[row][action] += 1
-        values[row][action] += _alpha(rates, visits[row][action]) * error
+        values[row][action] += _alpha(step_size, visits[row][action]) * error
         squared_errors += error * error
     return squared_errors
 
 
 @inlined
-def _alpha(rates: Rates, visits: int) -> float:
-    if rates.visit_exponent == 0:  # a power is slow
-        return rates.alpha
-    falling: float = rates.alpha / visits**rates.visit_exponent
-    return max(falling, rates.least_alpha)
+def _alpha(step_size: StepSize, visits: int) -> float:
+    if step_size.visit_exponent == 0:  # a power is slow
+        return step_size.alpha
+    falling: float = step_size.alpha / visits**step_size.visit_exponent
+    return max(falling, step_size.least_alpha)
 
 
 class QLearning(TableLearner[QSettings]):
-    """Learns the values of the best policy, however it explores."""
+    """Off-policy: learns the greedy policy's values, however it explores."""
 
     def _set_up(self) -> NDArray[np.float64]:
-        actions = self._blueprint.actions.combinations
+        actions = self._spec.actions.combinations
         self._explorer = EpsilonGreedy(self.settings, actions, self._random)
         return np.full(actions, self.settings.initial_value)
 
     def _choose(self, worlds: Indices, rows: Indices) -> Indices:
         return self._explore(rows)
 
-    def _learn(self, worlds: Indices, rows: Indices, actions: Indices, outcome: Outcome) -> float:
+    def _learn(self, worlds: Indices, rows: Indices, actions: Indices, outcome: EnvStep) -> float:
         steps = self.steps - len(worlds)  # as they were when the actions were taken
         successors = self.table.find(outcome.successors.take(worlds, 0))
         return update(
@@ -113,10 +113,10 @@ class QLearning(TableLearner[QSettings]):
             (successors, self._next_actions(worlds, successors, outcome)),
             outcome.rewards.take(worlds).astype(np.float64, copy=False),
             gamma_at(steps, self.settings) * ~outcome.terminated.take(worlds),
-            rates_at(steps, self.settings),
+            step_size_at(steps, self.settings),
         )
 
-    def _next_actions(self, worlds: Indices, successors: Indices, outcome: Outcome) -> Indices:
+    def _next_actions(self, worlds: Indices, successors: Indices, outcome: EnvStep) -> Indices:
         """The actions to bootstrap from."""
         return np.full(len(worlds), NO_ACTION)
 
@@ -130,12 +130,12 @@ class QLearning(TableLearner[QSettings]):
 
 
 class Sarsa(QLearning):
-    """Learns the values of the policy that it follows, exploration included."""
+    """On-policy: learns the values of the policy that it follows, exploration included."""
 
     SAVED_WITH_ENVS = ("_planned",)
 
-    def check(self, saved: Saved) -> None:
-        saved.require_within("planned", Range(NO_ACTION, self._blueprint.actions.combinations - 1))
+    def check(self, saved: SavedTensors) -> None:
+        saved.require_within("planned", Range(NO_ACTION, self._spec.actions.combinations - 1))
 
     def _set_up(self) -> NDArray[np.float64]:
         self._planned = np.full(self.settings.num_envs, NO_ACTION)
@@ -147,8 +147,8 @@ class Sarsa(QLearning):
         actions[starting] = self._explore(rows[starting])
         return actions
 
-    def _next_actions(self, worlds: Indices, successors: Indices, outcome: Outcome) -> Indices:
-        """They are chosen before the update and taken after it, unless time has run out."""
+    def _next_actions(self, worlds: Indices, successors: Indices, outcome: EnvStep) -> Indices:
+        """The next actions are chosen before the update and taken after it, unless truncated."""
         actions, going = np.full(len(worlds), NO_ACTION), ~outcome.terminated.take(worlds)
         actions[going] = self._explore(successors[going])
         self._planned[worlds] = np.where(outcome.truncated.take(worlds), NO_ACTION, actions)
@@ -162,9 +162,9 @@ def gamma_at(steps: int, settings: QSettings) -> float:
     ).at(steps)
 
 
-def rates_at(steps: int, settings: QSettings) -> Rates:
-    course, first, last = settings.alpha_schedule, settings.alpha, settings.final_alpha
-    if course == "visits":
-        return Rates(first, settings.visit_exponent, last)
+def step_size_at(steps: int, settings: QSettings) -> StepSize:
+    kind, first, last = settings.alpha_schedule, settings.alpha, settings.final_alpha
+    if kind == "visits":
+        return StepSize(first, settings.visit_exponent, last)
     span = settings.alpha_share * settings.steps
-    return Rates(Schedule(course, first, last, span, settings.alpha_decay).at(steps), 0.0, 0.0)
+    return StepSize(Schedule(kind, first, last, span, settings.alpha_decay).at(steps), 0.0, 0.0)

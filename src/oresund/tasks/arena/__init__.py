@@ -10,13 +10,12 @@ from oresund.sim.build.compiled import compile_mission
 from oresund.sim.commands.actions import DiscreteActions
 from oresund.sim.simulation import TaskSpec
 from oresund.tasks.arena import controls, observations, published, rules
-from oresund.tasks.arena.rules import stage
 from oresund.tasks.task import QUICK_DQN, QUICK_PPO, Task
 
 VERSION = 1
 PUBLISHED_SUCCESS = {"1": 0.92, "2": 0.65, "3": 0.38}
 
-PPO_BY_ZOMBIES = {  # hasty learning, which would end with a worse fighter against a crowd
+PPO_BY_ZOMBIES = {  # tuned for a quick win; it would end with a worse policy against more zombies
     3: {
         "num_envs": 256,
         "rollout_steps": 8,
@@ -55,11 +54,11 @@ def build(variant: str, preset: str) -> Task:
     """`variant` is the number of zombies."""
     zombies = int(variant)
     spec = TaskSpec(
-        state=rules.Fight,
+        state=rules.ArenaState,
         settings={"zombies": zombies},
         actions=controls.ACTIONS,
         ticks_per_step=2,
-        observation_size=observations.VIEW_SIZE,
+        observation_size=observations.OBSERVATION_SIZE,
         reset=rules.reset,
         watch=rules.watch,
         score=rules.score,
@@ -71,12 +70,12 @@ def build(variant: str, preset: str) -> Task:
         version=VERSION,
         compiled=compile_mission(rules.mission()),
         spec=spec,
-        observation_space=Box(-2, 2, (observations.VIEW_SIZE,), np.float32),
+        observation_space=Box(-2, 2, (observations.OBSERVATION_SIZE,), np.float32),
         metrics=("sword_kills", "lava_kills", "health_lost"),
         scripted={"scripted": controls.scripted},
         training=_training(zombies),
         beyond_xml="the shield in the off hand, and natural healing turned off",
-        staging=stage,
+        staging=rules.real_game_setup,
         published_success=PUBLISHED_SUCCESS.get(variant),
     )
     return _as_published(task, zombies) if preset == "original" else task

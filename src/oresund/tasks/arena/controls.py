@@ -7,17 +7,17 @@ from oresund.kernels import Float32, Rows, kernel
 from oresund.sim.commands.actions import DiscreteActions
 from oresund.sim.state import Episode
 from oresund.tasks.arena import published
-from oresund.tasks.arena.rules import Fight, nearest_zombie
+from oresund.tasks.arena.rules import ArenaState, nearest_zombie
 from oresund.tasks.common import turn_towards
 
 WALKS = ((0, 0), (1, 0), (-1, 0), (0, -1), (0, 1))  # (move, strafe)
 TURNS = (-1.0, -0.3, 0.0, 0.3, 1.0)
-INTERACTION = ("use 0", "use 0; attack 1; attack 0", "use 1")
+BUTTONS = ("use 0", "use 0; attack 1; attack 0", "use 1")
 ACTIONS = DiscreteActions(
     (
         tuple(f"move {move}; strafe {strafe}" for move, strafe in WALKS),
         tuple(f"turn {rate}" for rate in TURNS),
-        INTERACTION,
+        BUTTONS,
     )
 )
 STAND, FORWARD = 0, 1
@@ -31,7 +31,7 @@ def _should_strike(world: World) -> bool:
 
 
 @kernel
-def scripted(episode: Episode, _: Fight, action: Rows[Float32]) -> None:
+def scripted(episode: Episode, _: ArenaState, action: Rows[Float32]) -> None:
     """Face the nearest zombie, walk to within reach, and strike at full charge."""
     world = episode.world
     slot, distance = nearest_zombie(world)
@@ -44,8 +44,8 @@ def scripted(episode: Episode, _: Fight, action: Rows[Float32]) -> None:
 
 
 @kernel
-def scripted_as_published(episode: Episode, _: Fight, action: Rows[Float32]) -> None:
-    """The same with the seven actions, of which none stands still."""
+def scripted_as_published(episode: Episode, _: ArenaState, action: Rows[Float32]) -> None:
+    """The scripted baseline for the seven published actions, none of which stands still."""
     too_far = nearest_zombie(episode.world)[1] > REACH
     walk = published.FORWARD if too_far else published.BACK
     action[0] = published.STRIKE if _should_strike(episode.world) else walk

@@ -9,7 +9,7 @@ from oresund.kernels.hashing import scatter
 from oresund.sim.commands import parser
 from oresund.sim.commands.queue import send
 from oresund.sim.state import Episode
-from oresund.tasks.arena.rules import Fight, nearest_zombie, watch
+from oresund.tasks.arena.rules import ArenaState, nearest_zombie, watch
 from oresund.tasks.common import turn_towards
 
 _STOP = "move 0; strafe 0"
@@ -23,7 +23,7 @@ EYE, AIMING_POINT = 1.625, 1.125  # blocks above the feet
 IDEAL_GAP = 3  # blocks
 KILL_REWARD, CLEAR_REWARD, DEATH_COST = 5000, 5000, 50_000
 INPUTS = 7
-NOISE_ODDS = 10  # one action in so many was random
+NOISE_ODDS = 10  # one action in this many was random
 
 
 @kernel
@@ -32,7 +32,7 @@ def _aiming_rate(error: float) -> float:
 
 
 @kernel
-def act(episode: Episode, _: Fight, action: Rows[Float32]) -> None:
+def act(episode: Episode, _: ArenaState, action: Rows[Float32]) -> None:
     """Aim at the nearest zombie, whatever the learner chose."""
     world, body = episode.world, episode.world.living[0]
     slot, distance = nearest_zombie(world)
@@ -45,8 +45,8 @@ def act(episode: Episode, _: Fight, action: Rows[Float32]) -> None:
 
 
 @kernel
-def watch_and_release(episode: Episode, fight: Fight) -> None:
-    """Let go of the button once it has been held."""
+def watch_and_release(episode: Episode, fight: ArenaState) -> None:
+    """Run `watch`, and release the buttons after `HOLD_TICKS`."""
     watch(episode, fight)
     if episode.ticks_left == episode.params.ticks_per_step:
         for button in (parser.ATTACK, parser.USE, parser.JUMP):
@@ -54,7 +54,7 @@ def watch_and_release(episode: Episode, fight: Fight) -> None:
 
 
 @kernel
-def observe(episode: Episode, fight: Fight, inputs: Rows[Float32]) -> None:
+def observe(episode: Episode, fight: ArenaState, inputs: Rows[Float32]) -> None:
     """Own health, seconds, own x and z, the zombies' health, and the nearest one's x and z."""
     world, body = episode.world, episode.world.living[0]
     zombie = world.living[max(nearest_zombie(world)[0], 0)]
@@ -65,7 +65,7 @@ def observe(episode: Episode, fight: Fight, inputs: Rows[Float32]) -> None:
 
 
 @kernel
-def score(episode: Episode, fight: Fight) -> None:
+def score(episode: Episode, fight: ArenaState) -> None:
     """As the write-up describes it: each kill pays once, and a gap of three blocks is best."""
     world, body = episode.world, episode.world.living[0]
     slot, distance = nearest_zombie(world)
@@ -78,8 +78,8 @@ def score(episode: Episode, fight: Fight) -> None:
 
 
 @kernel
-def keep_striking(episode: Episode, _: Fight, action: Rows[Float32]) -> None:
-    """What most of the published networks do: strike whatever they see, bar their exploration."""
-    key = episode.world.random + episode.steps  # a script may not draw on the world's stream
+def keep_striking(episode: Episode, _: ArenaState, action: Rows[Float32]) -> None:
+    """A baseline like most of the published networks: always strike, but for random exploration."""
+    key = episode.world.random + episode.steps  # a baseline must not advance the world's RNG
     draw = scatter(key * key, NOISE_ODDS * len(ACTIONS))
     action[0] = draw if draw < len(ACTIONS) else STRIKE

@@ -1,7 +1,4 @@
-"""MERGED: The platform, and how a fight starts, is scored and ends.
-
-What a real game has to be told, because a mission cannot say it.
-"""
+"""The arena's mission, reset, reward and termination."""
 
 import math
 from collections.abc import Iterator
@@ -26,7 +23,7 @@ HALF_WIDTH = 10.5  # of the platform, whose middle is at x = z = 0.5
 TIME_LIMIT = 800  # ticks
 NIGHT = 20000
 LAVA_MARGIN, AGENT_MARGIN = 2, 5  # blocks within which no zombie starts
-PUBLISHED_ROW = 9  # zombies: a longer one would reach the lava, so another begins
+PUBLISHED_ROW = 9  # zombies per row of spawns: a longer row would reach the lava
 SHIELD = item_code("shield")
 
 # A zombie's whole health is worth 1.
@@ -34,8 +31,8 @@ HEALTH_COST, STEP_COST, WIN_REWARD, DEATH_COST = 0.1, 0.005, 1.0, 2.0
 
 
 @record
-class Fight:
-    """The arena's own record."""
+class ArenaState:
+    """The arena's per-world state."""
 
     zombies: Int32
     published_spawns: bool
@@ -43,7 +40,7 @@ class Fight:
     lava_kills: Int32
     health_lost: float
     zombie_health: float  # summed
-    worth: float  # of the fight so far, as last scored
+    worth: float  # the fight's cumulative reward, without step costs, at the last step
     kills_paid: Int32
 
 
@@ -74,7 +71,7 @@ def mission() -> xml.Mission:
 
 
 @kernel
-def reset(episode: Episode, fight: Fight) -> None:
+def reset(episode: Episode, fight: ArenaState) -> None:
     """Arm the agent and summon the zombies."""
     world = episode.world
     body, shield = world.living[0], stack_in(world, 0, OFF_HAND)
@@ -92,8 +89,8 @@ def reset(episode: Episode, fight: Fight) -> None:
 
 
 @kernel
-def watch(episode: Episode, fight: Fight) -> None:
-    """Count the dead by what killed them. The fight is won if the agent outlives them all."""
+def watch(episode: Episode, fight: ArenaState) -> None:
+    """Count kills by cause. The agent wins if it outlives every zombie."""
     world, body = episode.world, episode.world.living[0]
     fight.sword_kills = fight.lava_kills = 0
     fight.zombie_health, fight.health_lost = 0, FULL_HEALTH - body.health
@@ -108,8 +105,8 @@ def watch(episode: Episode, fight: Fight) -> None:
 
 
 @kernel
-def score(episode: Episode, fight: Fight) -> None:
-    """Pay for damage dealt, and charge for damage taken and for time."""
+def score(episode: Episode, fight: ArenaState) -> None:
+    """Reward damage dealt; penalise damage taken and time."""
     worth = fight.zombies - fight.zombie_health / FULL_HEALTH - HEALTH_COST * fight.health_lost
     worth += WIN_REWARD * episode.success - DEATH_COST * (fight.health_lost == FULL_HEALTH)
     episode.agents[0].reward += worth - fight.worth - STEP_COST
@@ -118,7 +115,7 @@ def score(episode: Episode, fight: Fight) -> None:
 
 @kernel
 def nearest_zombie(world: World) -> tuple[int, float]:
-    """The slot of the living one that is nearest along the ground, or NOBODY, and how far it is."""
+    """The slot and horizontal distance of the nearest living zombie; the slot may be NOBODY."""
     body, nearest, least = world.living[0], NOBODY, math.inf
     for slot in range(1, world.living_count):
         zombie = world.living[slot]
@@ -128,8 +125,8 @@ def nearest_zombie(world: World) -> tuple[int, float]:
     return nearest, math.sqrt(least)
 
 
-def stage(_: Simulation) -> Iterator[list[str]]:
-    """The fight begins while these are on their way."""
+def real_game_setup(_: Simulation) -> Iterator[list[str]]:
+    """Slash commands for what Mission XML cannot say. The fight begins before they arrive."""
     yield [
         "/replaceitem entity @p slot.weapon.offhand shield",
         "/gamerule naturalRegeneration false",

@@ -10,11 +10,10 @@ from oresund.sim.build.compiled import compile_mission
 from oresund.sim.commands.actions import DiscreteActions
 from oresund.sim.simulation import TaskSpec
 from oresund.tasks.arrows import corridor, observations, published, rules
-from oresund.tasks.arrows.corridor import stage
 from oresund.tasks.task import QUICK_DQN, QUICK_PPO, Task
 
 VERSION = 1
-RANDOM_PACE = 3  # ticks a step: slow enough that running blind loses more often than not
+RANDOM_TICKS_PER_STEP = 3  # ticks a step: slow enough that running blind loses more often than not
 
 # Each published stage: the tick at which the dispenser at each z fires, and the win rate reported.
 STAGES = {
@@ -43,11 +42,11 @@ RANDOM_TRAINING: dict[str, dict[str, Any]] = {
 def build(variant: str, preset: str) -> Task:
     """A published stage, `interim` or `random`."""
     spec = TaskSpec(
-        state=rules.Crossing,
+        state=rules.CorridorState,
         settings={"random": True},
         actions=DiscreteActions((observations.ACTIONS,)),
-        ticks_per_step=RANDOM_PACE,
-        observation_size=observations.VIEW_SIZE,
+        ticks_per_step=RANDOM_TICKS_PER_STEP,
+        observation_size=observations.OBSERVATION_SIZE,
         reset=rules.reset,
         watch=rules.watch,
         score=rules.score,
@@ -59,12 +58,12 @@ def build(variant: str, preset: str) -> Task:
         version=VERSION,
         compiled=compile_mission(corridor.mission()),
         spec=spec,
-        observation_space=Box(0, 2, (observations.VIEW_SIZE,), np.float32),
+        observation_space=Box(0, 2, (observations.OBSERVATION_SIZE,), np.float32),
         metrics=("hit", "cells"),
         scripted={"scripted": observations.scripted, "forward": observations.always_forward},
         training=RANDOM_TRAINING,
         beyond_xml="the delays of the repeaters, and the pulses in them",
-        staging=stage,
+        staging=corridor.real_game_setup,
     )
     if variant in STAGES:
         shots, success = STAGES[variant]
@@ -101,7 +100,7 @@ def _as_published(task: Task) -> Task:
         task.spec,
         settings={**task.spec.settings, **published.FACTORS},
         observation_size=published.STATE_SIZE,
-        act=published.note_action,
+        act=published.record_action,
         score=published.score,
         observe=published.observe,
     )

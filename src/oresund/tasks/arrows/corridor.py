@@ -1,4 +1,4 @@
-"""MERGED: The room, and the repeater loop behind its wall that fires each dispenser.
+"""The corridor's mission, and the redstone clock (a loop of repeaters) behind each dispenser.
 
 Seen from above, with +x to the right. The ground behind the wall is solid, so a repeater drives
 the next through the block between them, and loops that lie side by side do not interfere.
@@ -6,8 +6,6 @@ the next through the block between them, and loops that lie side by side do not 
     D # < # > #     D a dispenser   # a block   < > ^ v repeaters
           ^   v
           # < #
-
-Setting the repeater loops going in a real game, which a mission cannot do.
 """
 
 import math
@@ -40,6 +38,12 @@ NOON = 6000
 DISPENSER = block_state("dispenser", face="WEST")
 FEED_DELAY = 2  # ticks, for each repeater between a loop and its dispenser
 WARM_UP = 20  # ticks: enough for a pulse to leave a loop, and its arrow to reach the far wall
+CIRCUIT_AREA = (
+    range(DISPENSERS, DISPENSERS + 11),
+    range(START - 3, GOAL + 3),
+)  # x and z of every loop
+MOST_ATTEMPTS = 24
+LONGEST_DELAY = 200  # ticks from starting a pulse to its arrow
 
 
 def mission() -> xml.Mission:
@@ -82,7 +86,7 @@ def corner_of(rank: int, count: int) -> int:
 
 @kernel
 def install(world: World, z: int, rank: int, count: int, period: int, first_shot: int) -> None:
-    """Build the dispenser that is `rank` of `count` from the north, and set its loop going.
+    """Build the dispenser that is `rank` of `count` from the north, and start its clock.
 
     It fires every `period` ticks, an even number from 8 to 32, one of which is `first_shot`.
     """
@@ -105,15 +109,10 @@ def install(world: World, z: int, rank: int, count: int, period: int, first_shot
     schedule(world, kicked, soonest, TURNING_ON)  # with no input it turns off again: one pulse
 
 
-WORKS = range(DISPENSERS, DISPENSERS + 11), range(START - 3, GOAL + 3)  # x and z of every loop
-MOST_ATTEMPTS = 24
-LONGEST_DELAY = 200  # ticks from a kick to its arrow
-
-
-def stage(simulation: Simulation) -> Iterator[list[str]]:
-    """Set each repeater's delay, and give each loop a pulse."""
+def real_game_setup(simulation: Simulation) -> Iterator[list[str]]:
+    """Slash commands that set each repeater's delay and start each clock, which XML cannot."""
     world, crossing = simulation.episodes.first["world"], simulation.task_states[0]
-    blocks = ((x, z, block_at(world, x, HEAD, z)) for x, z in product(*WORKS))
+    blocks = ((x, z, block_at(world, x, HEAD, z)) for x, z in product(*CIRCUIT_AREA))
     yield [
         f"/setblock {x} {HEAD} {z} unpowered_repeater {state & 15}"
         for x, z, state in blocks
@@ -131,7 +130,7 @@ def stage(simulation: Simulation) -> Iterator[list[str]]:
 
 
 def _start_loop(simulation: Simulation, crossing: Any, lane: int, x: int) -> Iterator[list[str]]:
-    """A published stage needs exact phases, and lag varies: so watch the shot, and try again."""
+    """Start one clock. Lag varies, so check the shot's phase and retry until it is exact."""
     world, z = simulation.episodes.first["world"], FIRST_LANE + lane
     period, phase, delay = int(crossing["periods"][lane]), int(crossing["phases"][lane]), 0
     corner = f"/setblock {x} {HEAD} {z}"
@@ -155,5 +154,5 @@ def _start_loop(simulation: Simulation, crossing: Any, lane: int, x: int) -> Ite
 
 def _has_fired(simulation: Simulation, z: int) -> bool:
     world = simulation.episodes.first["world"]
-    arrows = simulation.episodes.arrays["arrows"][0, : world["projectile_count"]]
+    arrows = simulation.episodes.arrays["projectiles"][0, : world["projectile_count"]]
     return any(math.floor(each["z"]) == z for each in arrows[arrows["born"] == world["tick"] - 1])

@@ -1,28 +1,25 @@
-"""What the agent observes, and a script that goes by the same knowledge."""
+"""The corridor's observations, and scripted baselines that use only the same information."""
 
 from oresund.game.geometry import clamp
 from oresund.kernels import Float32, Rows, inlined, kernel
 from oresund.sim.state import Episode
 from oresund.tasks.arrows.corridor import FIRST_LANE, GOAL, LANES, START, WALKWAY
-from oresund.tasks.arrows.rules import NEVER, STAGE_PERIOD, Crossing, lane_of
+from oresund.tasks.arrows.rules import NEVER, STAGE_PERIOD, CorridorState, lane_of
 
 FORWARD, WAIT = range(2)
 ACTIONS = ("move 1", "")  # Malmo's discrete handler ignores "move 0"
 LEAD_IN = FIRST_LANE - START  # cells before the first lane
-FLIGHT = (
-    4,
-    7,
-)  # the ticks after a launch, counting from 1, in which an arrow may cross the walkway
+FLIGHT = (4, 7)  # the ticks after a launch, from 1, in which an arrow may cross the walkway
 
 STATE_SIZE = 3
 SPAN = 6  # lanes in view: the agent's own row, the one behind it, and those ahead
 LANE_FIELDS = 10
-VIEW_SIZE = 2 + SPAN * LANE_FIELDS
+OBSERVATION_SIZE = 2 + SPAN * LANE_FIELDS
 
 
 @kernel
-def observe_state(episode: Episode, crossing: Crossing, state: Rows[Float32]) -> None:
-    """For a table: the agent's cell, the lane of the latest launch seen, and the ticks since then.
+def observe_state(episode: Episode, crossing: CorridorState, obs: Rows[Float32]) -> None:
+    """The tabular state: the agent's cell, the lane of the last launch seen, and ticks since.
 
     In a published stage that fixes the phase of every dispenser.
     """
@@ -30,38 +27,38 @@ def observe_state(episode: Episode, crossing: Crossing, state: Rows[Float32]) ->
     for lane in range(LANES):
         if crossing.last_shot[lane] != NEVER and (latest < 0 or crossing.last_shot[lane] > since):
             latest, since = lane, crossing.last_shot[lane]
-    state[0], state[1] = crossing.cells, latest
-    state[2] = min(episode.world.tick - since, STAGE_PERIOD)
+    obs[0], obs[1] = crossing.cells, latest
+    obs[2] = min(episode.world.tick - since, STAGE_PERIOD)
 
 
 @kernel
-def observe_lanes(episode: Episode, crossing: Crossing, view: Rows[Float32]) -> None:
-    """For a network: each lane near the agent, with when it last fired and how often it has."""
+def observe_lanes(episode: Episode, crossing: CorridorState, obs: Rows[Float32]) -> None:
+    """The network's observation: each nearby lane, with when it last fired and its period."""
     now = episode.world.tick
-    for at in range(VIEW_SIZE):
-        view[at] = 0
-    view[0], view[1] = crossing.cells / (GOAL - START), min((now - episode.began) / STAGE_PERIOD, 2)
+    for at in range(OBSERVATION_SIZE):
+        obs[at] = 0
+    obs[0], obs[1] = crossing.cells / (GOAL - START), min((now - episode.began) / STAGE_PERIOD, 2)
     for offset in range(SPAN):
         lane, at = crossing.cells - LEAD_IN - 1 + offset, 2 + offset * LANE_FIELDS
         if not 0 <= lane < LANES or not crossing.periods[lane]:
             continue
-        view[at] = 1  # the grid shows the dispenser
+        obs[at] = 1  # the grid shows the dispenser
         if crossing.last_shot[lane] != NEVER:
             since = now - crossing.last_shot[lane]
-            view[at + 1], view[at + 2] = min(since / 16, 2), max(1.6 - since / 5, 0)
-            view[at + 3] = since < FLIGHT[1]
+            obs[at + 1], obs[at + 2] = min(since / 16, 2), max(1.6 - since / 5, 0)
+            obs[at + 3] = since < FLIGHT[1]
             if crossing.seen_period[lane]:
                 until = crossing.seen_period[lane] - since
-                view[at + 4], view[at + 5] = 1, clamp(until / 12, 0, 2)
-                view[at + 6], view[at + 7] = (
+                obs[at + 4], obs[at + 5] = 1, clamp(until / 12, 0, 2)
+                obs[at + 6], obs[at + 7] = (
                     clamp(1.5 - until / 4, 0, 2),
                     crossing.seen_period[lane] / 24,
                 )
-    _see_drift(episode, crossing, view)
+    _observe_drift(episode, crossing, obs)
 
 
 @inlined
-def _see_drift(episode: Episode, crossing: Crossing, view: Rows[Float32]) -> None:
+def _observe_drift(episode: Episode, crossing: CorridorState, obs: Rows[Float32]) -> None:
     """How far each oncoming arrow will stray towards the row before its lane, or the row after."""
     world = episode.world
     for slot in range(world.projectile_count):
@@ -71,11 +68,11 @@ def _see_drift(episode: Episode, crossing: Crossing, view: Rows[Float32]) -> Non
             offset = lane + LEAD_IN + 1 - crossing.cells
             drift = arrow.z + arrow.vz * (WALKWAY - arrow.x) / arrow.vx - (FIRST_LANE + lane + 0.5)
             if 0 <= offset < SPAN:
-                view[2 + offset * LANE_FIELDS + 8 + (drift > 0)] = clamp(8 * abs(drift) - 2, 0, 2)
+                obs[2 + offset * LANE_FIELDS + 8 + (drift > 0)] = clamp(8 * abs(drift) - 2, 0, 2)
 
 
 @inlined
-def _is_swept(crossing: Crossing, lane: int, first: int, last: int) -> bool:
+def _is_swept(crossing: CorridorState, lane: int, first: int, last: int) -> bool:
     """Whether an arrow may cross a lane in the ticks from `first` to `last`."""
     period = crossing.seen_period[lane]
     if not period:
@@ -86,7 +83,7 @@ def _is_swept(crossing: Crossing, lane: int, first: int, last: int) -> bool:
 
 
 @kernel
-def scripted(episode: Episode, crossing: Crossing, action: Rows[Float32]) -> None:
+def scripted(episode: Episode, crossing: CorridorState, action: Rows[Float32]) -> None:
     """Watch from the start until every period is known; then run when the whole way is clear."""
     pace, action[0] = episode.params.ticks_per_step, FORWARD
     for lane in range(LANES if crossing.cells == 0 else 0):
@@ -96,6 +93,6 @@ def scripted(episode: Episode, crossing: Crossing, action: Rows[Float32]) -> Non
 
 
 @kernel
-def always_forward(_episode: Episode, _crossing: Crossing, action: Rows[Float32]) -> None:
-    """Run blind."""
+def always_forward(_episode: Episode, _crossing: CorridorState, action: Rows[Float32]) -> None:
+    """A baseline that ignores the arrows."""
     action[0] = FORWARD

@@ -6,7 +6,7 @@ from oresund.kernels import Float32, Rows, kernel
 from oresund.sim.state import Episode
 from oresund.tasks.arrows.corridor import FIRST_LANE, LANES, START
 from oresund.tasks.arrows.observations import LEAD_IN, WAIT
-from oresund.tasks.arrows.rules import Crossing
+from oresund.tasks.arrows.rules import CorridorState
 
 STATE_SIZE = 1 + LANES
 SEEN_WITHIN = 4.2  # blocks, on x
@@ -24,28 +24,28 @@ SARSA = {
 
 
 @kernel
-def observe(episode: Episode, crossing: Crossing, state: Rows[Float32]) -> None:
+def observe(episode: Episode, crossing: CorridorState, obs: Rows[Float32]) -> None:
     """The agent's z cell, and for each dispenser's lane the rounded x of its arrow, or 0."""
     world = episode.world
-    state[0] = START + crossing.cells
+    obs[0] = START + crossing.cells
     for lane in range(LANES):
-        state[1 + lane] = 0
+        obs[1 + lane] = 0
     for slot in range(world.projectile_count):
         arrow = world.projectiles[slot]
         lane = math.floor(arrow.z) - FIRST_LANE
         if arrow.vx < SLOWEST_SEEN and abs(arrow.x - world.living[0].x) < SEEN_WITHIN:
             if 0 <= lane < LANES and crossing.periods[lane] and not arrow.on_ground:
-                state[1 + lane] = round(arrow.x)
+                obs[1 + lane] = round(arrow.x)
 
 
 @kernel
-def note_action(_: Episode, crossing: Crossing, action: Rows[Float32]) -> None:
-    """The reward depends on it."""
+def record_action(_: Episode, crossing: CorridorState, action: Rows[Float32]) -> None:
+    """Record whether the agent waited, for the reward."""
     crossing.waited = action[0] == WAIT
 
 
 @kernel
-def score(episode: Episode, crossing: Crossing) -> None:
+def score(episode: Episode, crossing: CorridorState) -> None:
     """The distance from the start, times each factor that applies. It pays for loitering."""
     behind = crossing.cells - LEAD_IN - 1
     reward = crossing.cells * (crossing.wait_factor if crossing.waited else 1.0)

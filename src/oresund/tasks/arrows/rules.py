@@ -1,4 +1,4 @@
-"""How a crossing starts, what the agent has seen of the arrows, and how it is scored and ends."""
+"""The corridor's reset, tracking of observed launches, reward and termination."""
 
 import math
 from typing import Annotated
@@ -18,14 +18,14 @@ WIN_REWARD, HIT_COST, TICK_COST = 1.0, 1.0, 0.001
 
 
 @record
-class Crossing:
-    """The corridor's own record. Arrays have an entry for each lane, from the north."""
+class CorridorState:
+    """The corridor's per-world state. Arrays have an entry for each lane, from the north."""
 
     random: bool  # the dispensers are placed anew each time
     periods: Annotated[Rows[Int16], LANES]  # ticks, or 0 for no dispenser; never observed
     phases: Annotated[Rows[Int16], LANES]
     last_shot: Annotated[Rows[Int32], LANES]  # the tick of the latest launch seen, or NEVER
-    seen_period: Annotated[Rows[Int16], LANES]  # between the last two seen, or 0
+    seen_period: Annotated[Rows[Int16], LANES]  # ticks between the last two launches seen, or 0
     waited: bool  # in this step
     hit: bool
     cells: Int32  # from the start
@@ -36,8 +36,8 @@ class Crossing:
 
 
 @kernel
-def reset(episode: Episode, crossing: Crossing) -> None:
-    """Set the loops going at a random phase, and let them run a while before the agent may move."""
+def reset(episode: Episode, crossing: CorridorState) -> None:
+    """Start the clocks at a random phase, and run `WARM_UP` ticks before the agent may move."""
     world, count, rank = episode.world, 0, 0
     if crossing.random:
         _shuffle(world, crossing)
@@ -54,7 +54,7 @@ def reset(episode: Episode, crossing: Crossing) -> None:
 
 
 @inlined
-def _shuffle(world: World, crossing: Crossing) -> None:
+def _shuffle(world: World, crossing: CorridorState) -> None:
     left, taken = FEWEST_DISPENSERS + below(world, MOST_DISPENSERS - FEWEST_DISPENSERS + 1), 0
     while left:
         lane, choice = below(world, LANES), below(world, PERIOD_CHOICES)
@@ -66,13 +66,13 @@ def _shuffle(world: World, crossing: Crossing) -> None:
 
 @inlined
 def lane_of(arrow: Entity, age: int) -> int:
-    """The lane that an arrow came from, going by its course."""
+    """The lane that an arrow came from, extrapolated from its velocity."""
     return min(max(math.floor(arrow.z - arrow.vz * age) - FIRST_LANE, 0), LANES - 1)
 
 
 @kernel
-def watch(episode: Episode, crossing: Crossing) -> None:
-    """Note each launch, from the start on; of earlier ones, only those whose arrow still flies."""
+def watch(episode: Episode, crossing: CorridorState) -> None:
+    """Record launches, including those from the warm-up whose arrows are still in flight."""
     world = episode.world
     for slot in range(world.projectile_count if world.tick >= episode.began else 0):
         arrow = world.projectiles[slot]
@@ -89,7 +89,7 @@ def watch(episode: Episode, crossing: Crossing) -> None:
 
 
 @kernel
-def score(episode: Episode, crossing: Crossing) -> None:
-    """Only the goal pays, and time always costs."""
+def score(episode: Episode, crossing: CorridorState) -> None:
+    """Reward a win; penalise a hit and time."""
     reward = WIN_REWARD * episode.success - HIT_COST * crossing.hit
     episode.agents[0].reward += reward - TICK_COST * episode.params.ticks_per_step

@@ -35,7 +35,7 @@ def build(variant: str, preset: str) -> Task:
     """`variant` is the number of tracks."""
     original = preset == "original"
     spec = TaskSpec(
-        state=rules.Journey,
+        state=rules.CartsState,
         settings={"length": int(variant), "layout": 0},
         actions=DiscreteActions((rules.ACTIONS,)),
         ticks_per_step=1,

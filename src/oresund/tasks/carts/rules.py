@@ -1,8 +1,7 @@
-"""MERGED: The tracks, each with a cart that shuttles for ever and a line of fire beyond it.
+"""The minecart crossing's mission, scripted boarding, reward, observation and baseline.
 
-Scripted boarding, the one decision that is the agent's, and how a crossing ends.
-
-The state, which is the same on every track: distance from the goal, and the cart's velocity.
+Each track has a cart that shuttles for ever, and a line of fire beyond it. The agent decides only
+when to get off. It observes its distance from the goal and the cart's velocity.
 """
 
 import math
@@ -27,6 +26,15 @@ GROUND, RAILS = 4, 5  # heights of the feet before a track, and of its rails
 WEST_END, EAST_END = -10, 9  # x
 SPACING = 3  # blocks along z
 TICKS_PER_TRACK = 400
+MOST_TRACKS = 32
+STAY, GET_OFF = range(2)
+ACTIONS = ("", "crouch 1")
+BOARDING, RIDING, LEAVING = range(3)
+UNBOUNDED_STEP = 2**30  # ticks: the step lasts until `watch` ends it
+GOAL, LAST_GOAL = block_state("emerald_block"), block_state("diamond_block")
+LANDING_REWARD, TICK_COST = 1.0, 0.001  # a miss costs as much as a landing pays
+PUBLISHED_REWARD = 10.0
+RESOLUTION = 0.25  # blocks, of the observed distance
 
 
 def mission(tracks: int) -> xml.Mission:
@@ -60,31 +68,21 @@ def _track(number: int) -> Iterator[xml.Drawing]:
     yield xml.DrawEntity(x=x, y=RAILS, z=z + 0.5, type="MinecartRideable")
 
 
-MOST_TRACKS = 32
-STAY, GET_OFF = range(2)
-ACTIONS = ("", "crouch 1")
-BOARDING, RIDING, LEAVING = range(3)
-UNTIL_TOLD = 2**30  # ticks: the step lasts until `watch` ends it
-GOAL, LAST_GOAL = block_state("emerald_block"), block_state("diamond_block")
-LANDING_REWARD, TICK_COST = 1.0, 0.001  # a miss costs as much as a landing pays
-PUBLISHED_REWARD = 10.0
-
-
 @record
-class Journey:
-    """The crossing's own record."""
+class CartsState:
+    """The minecart crossing's per-world state."""
 
     length: Int32  # tracks
     layout: Int32  # selects goals that never change; with 0 they are new in every episode
     tracks: Int32  # crossed
-    stage: Int32
+    stage: Int32  # BOARDING, RIDING or LEAVING
     landing: Int32  # in this step: 1 on the goal, -1 in the fire, or 0
     walking: bool
     goals: Annotated[Rows[Int8], MOST_TRACKS]  # x
 
 
 @kernel
-def reset(episode: Episode, journey: Journey) -> None:
+def reset(episode: Episode, journey: CartsState) -> None:
     """Put a gap in each line of fire, and board the first cart before the first step."""
     world = episode.world
     for track in range(journey.length):
@@ -92,11 +90,11 @@ def reset(episode: Episode, journey: Journey) -> None:
         journey.goals[track] = x
         set_block(world, (x, GROUND, z), LAST_GOAL if track == journey.length - 1 else GOAL)
         set_block(world, (x, RAILS, z), AIR)
-    episode.ticks_left = UNTIL_TOLD
+    episode.ticks_left = UNBOUNDED_STEP
 
 
 @inlined
-def _goal_place(world: World, journey: Journey, track: int) -> int:
+def _goal_place(world: World, journey: CartsState, track: int) -> int:
     places = EAST_END - WEST_END - 1
     if journey.layout:
         return scatter((journey.layout * MOST_TRACKS + track + 1) ** 2, places)
@@ -104,16 +102,16 @@ def _goal_place(world: World, journey: Journey, track: int) -> int:
 
 
 @kernel
-def act(episode: Episode, journey: Journey, action: Rows[Float32]) -> None:
-    """Getting off is one step, up to the next cart, so that no dismount hides in the lag."""
+def act(episode: Episode, journey: CartsState, action: Rows[Float32]) -> None:
+    """Getting off is one step that lasts until the next cart, so that lag cannot hide it."""
     journey.landing = 0
     if action[0] == GET_OFF:
-        journey.stage, episode.ticks_left = LEAVING, UNTIL_TOLD
+        journey.stage, episode.ticks_left = LEAVING, UNBOUNDED_STEP
 
 
 @kernel
-def watch(episode: Episode, journey: Journey) -> None:
-    """Judge a landing, and board the next cart."""
+def watch(episode: Episode, journey: CartsState) -> None:
+    """Check a landing, and board the next cart."""
     body = episode.world.living[0]
     if journey.stage == LEAVING and not body.riding:
         if body.sneaking:
@@ -125,7 +123,7 @@ def watch(episode: Episode, journey: Journey) -> None:
 
 
 @inlined
-def _land(episode: Episode, journey: Journey) -> None:
+def _land(episode: Episode, journey: CartsState) -> None:
     body = episode.world.living[0]
     goal = int(journey.goals[journey.tracks]), SPACING * journey.tracks + 2
     if (math.floor(body.x), math.floor(body.z)) == goal:
@@ -138,7 +136,7 @@ def _land(episode: Episode, journey: Journey) -> None:
 
 
 @inlined
-def _board(episode: Episode, journey: Journey) -> None:
+def _board(episode: Episode, journey: CartsState) -> None:
     """Walk up to the track, and keep clicking until the cart comes by."""
     body = episode.world.living[0]
     short_of_track = body.z < SPACING * journey.tracks
@@ -153,43 +151,40 @@ def _board(episode: Episode, journey: Journey) -> None:
 
 
 @kernel
-def score(episode: Episode, journey: Journey) -> None:
-    """Pay for each landing on a goal."""
+def score(episode: Episode, journey: CartsState) -> None:
+    """Reward a landing on the goal; penalise a miss and time."""
     episode.agents[0].reward += LANDING_REWARD * journey.landing - TICK_COST
 
 
 @kernel
-def score_as_published(episode: Episode, journey: Journey) -> None:
+def score_as_published(episode: Episode, journey: CartsState) -> None:
     """+10 on a goal and -10 in the fire."""
     episode.agents[0].reward += PUBLISHED_REWARD * journey.landing
 
 
-RESOLUTION = 0.25  # blocks
-
-
 @inlined
-def _goal_and_velocity(episode: Episode, journey: Journey) -> tuple[int, float]:
+def _goal_and_velocity(episode: Episode, journey: CartsState) -> tuple[int, float]:
     track = min(journey.tracks, journey.length - 1)
     return journey.goals[track], episode.world.carts[track].vx
 
 
 @kernel
-def observe(episode: Episode, journey: Journey, state: Rows[Float32]) -> None:
+def observe(episode: Episode, journey: CartsState, obs: Rows[Float32]) -> None:
     """Quarter blocks from the middle of the goal, and velocity to one decimal."""
     goal, velocity = _goal_and_velocity(episode, journey)
     distance = episode.world.living[0].x - goal - 0.5
-    state[0], state[1] = round(distance / RESOLUTION) * RESOLUTION, round(velocity * 10) / 10
+    obs[0], obs[1] = round(distance / RESOLUTION) * RESOLUTION, round(velocity * 10) / 10
 
 
 @kernel
-def observe_as_published(episode: Episode, journey: Journey, state: Rows[Float32]) -> None:
+def observe_as_published(episode: Episode, journey: CartsState, obs: Rows[Float32]) -> None:
     """Whole blocks, with x rounded half away from zero."""
     (goal, velocity), x = _goal_and_velocity(episode, journey), episode.world.living[0].x
-    state[0], state[1] = int(x + math.copysign(0.5, x)) - goal, round(velocity * 10) / 10
+    obs[0], obs[1] = int(x + math.copysign(0.5, x)) - goal, round(velocity * 10) / 10
 
 
 @kernel
-def scripted(episode: Episode, journey: Journey, action: Rows[Float32]) -> None:
+def scripted(episode: Episode, journey: CartsState, action: Rows[Float32]) -> None:
     """At top speed, get off when the lag will carry the agent to the goal."""
     goal, velocity = _goal_and_velocity(episode, journey)
     lead = math.copysign(FASTEST_MOVE, velocity) * (

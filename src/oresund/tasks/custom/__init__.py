@@ -1,4 +1,4 @@
-"""A user's own task: one Python file that names a mission and adds NumPy functions or kernels."""
+"""Custom tasks: one Python file that names a mission and adds NumPy functions or kernels."""
 
 import inspect
 import re
@@ -25,16 +25,17 @@ from oresund.sim.simulation import Simulation
 from oresund.tasks.custom.numpy_task import FUNCTIONS, NumpyTaskWrapper, plain_functions
 from oresund.tasks.custom.scatter import Scattering, scatter, scattering
 from oresund.tasks.custom.source import Source, as_input, can_record_trust, is_trusted, trust
-from oresund.tasks.mission_file import mission_task
+from oresund.tasks.mission_file import mission_task, portable
 from oresund.tasks.options import configured
-from oresund.tasks.saved_world import portable
 from oresund.tasks.task import CODE_FILE, INPUTS_FOLDER, MISSION_FILE, RECORD_FILE, Task
 
 HOOKS = ("reset", "act", "watch", "score", "observe")
 OPTIONS = ("COMMANDS", "TICKS_PER_STEP", "MAX_STEPS", "LAG", "DIFFICULTY")
 CONSTANTS = ("MISSION", "SCATTER", "PARAMETERS", "TRAINING", "OBSERVATION_SIZE", "METRICS")
 NAMES = (*CONSTANTS, *OPTIONS, *FUNCTIONS, *HOOKS, "State")
-LIKENESS = 0.85  # above which a name is taken for a misspelling of one of those
+MISSPELLING_CUTOFF = (
+    0.85  # similarity above which a name is taken for a misspelling of one of NAMES
+)
 PROBED_WORLDS = 3  # unlikely to be an observation's width too
 DECLARATION = re.compile(r"\A[\ufeff\s]*<\?xml\s[^>]*\?>")  # its encoding may not be our UTF-8
 READ_ONLY_CACHE = (
@@ -45,7 +46,7 @@ LARGEST = float(np.finfo(np.float32).max)
 
 
 def read_task(path: Path) -> Task:
-    """Run the file, and try its functions for a step, so that their faults show at once."""
+    """Run the file, and try its functions for a step, so that their errors show at once."""
     if path.name == CODE_FILE and path.with_name(RECORD_FILE).is_file():
         for copy in _copies_beside(path):
             trust(copy)
@@ -67,20 +68,20 @@ def read_stored_task(path: Path, version: int | None) -> Task:
 
 
 def _copies_beside(path: Path) -> list[bytes]:
-    """Each `as_input`. A link to a folder could hide files, so it fails to be read."""
+    """`as_input` of each of a run's input copies. A symlinked folder could hide files: it fails."""
     code, folder = _content(path), path.with_name(INPUTS_FOLDER)
     files = (each for each in folder.rglob("*") if each.is_symlink() or not each.is_dir())
     return [as_input(code, each.relative_to(folder).as_posix(), _content(each)) for each in files]
 
 
 def _read_copy(path: Path, version: int | None) -> Task:
-    """With the run's copies of its inputs, if it has them all and reads them all as it loads."""
+    """Read a run's task, using its input copies if they are complete and all read at import."""
     content = _content(path)
     if _copies_beside(path):
         with suppress(OresundError):
             source = Source(content, str(path), path.with_name(INPUTS_FOLDER))
             task = _read(source, path, True, version)
-            if not source.inputs.are_late:
+            if not source.inputs.has_lazy_reads:
                 return task
     return _read(Source(content, str(path)), path, True, version)
 
@@ -95,10 +96,10 @@ def _read(source: Source, path: Path, is_copy: bool, version: int | None) -> Tas
         judged_by_mission=source.get("won") is None and source.get("score") is None,
         files={CODE_FILE: source.content, MISSION_FILE: portable(mission, text)},
     )
-    with source.blamed():
+    with source.reporting_errors():
         task = _with_constants(_with_kernels(task, source), source)
-    with source.inputs.recording(late=True):
-        task = _tried(task, source)
+    with source.inputs.recording(lazy=True):
+        task = _probed(task, source)
     inputs = source.inputs
     for name, content in inputs.copies.items():
         trust(as_input(source.content, name, content))
@@ -118,7 +119,9 @@ def _refuse_misspellings(source: Source) -> None:
     """Nearly every name is optional, so a misspelt one would be passed over in silence."""
     missing = [name for name in NAMES if source.get(name) is None]
     for name in vars(source.module).keys() - set(NAMES):
-        if not name.startswith("_") and (meant := get_close_matches(name, missing, 1, LIKENESS)):
+        if not name.startswith("_") and (
+            meant := get_close_matches(name, missing, 1, MISSPELLING_CUTOFF)
+        ):
             raise source.error(
                 f"{name} means nothing to Oresund. Did you mean {meant[0]}? "
                 f"If not, rename it to _{name}."
@@ -154,7 +157,7 @@ def _mission(source: Source, path: Path, is_copy: bool) -> tuple[xml.Mission, by
 
 
 def _is_text_of(given: object, copy: Path) -> bool:
-    """A run in format 1 has the text in UTF-8, under a declaration that may say otherwise."""
+    """Whether `copy` is this inline XML. Format 1 stores it as UTF-8, whatever it declares."""
     return isinstance(given, str) and "<" in given and read_bounded(copy) == given.encode()
 
 
@@ -213,14 +216,14 @@ def _table(source: Source, name: str) -> Mapping[str, Any]:
     return table
 
 
-def _tried(task: Task, source: Source) -> Task:
-    """With the observation space that its first observation shows."""
-    referee = NumpyTaskWrapper(task, Simulation(task.compiled, task.spec, PROBED_WORLDS))
-    shape = referee.restart(np.ones(PROBED_WORLDS, bool)).shape[1:]
+def _probed(task: Task, source: Source) -> Task:
+    """Probe the task for one step, and take its observation space from the first observation."""
+    wrapper = NumpyTaskWrapper(task, Simulation(task.compiled, task.spec, PROBED_WORLDS))
+    shape = wrapper.restart(np.ones(PROBED_WORLDS, bool)).shape[1:]
     low = getattr(task.spec.actions, "low", np.zeros(task.spec.actions.size))
-    referee.step(np.tile(np.array(low, np.float32), (PROBED_WORLDS, 1)))
+    wrapper.step(np.tile(np.array(low, np.float32), (PROBED_WORLDS, 1)))
     if "scripted" in plain_functions(source):
-        referee.scripted()
+        wrapper.scripted()
     if source.get("observe") is None:
         return task
     space = Box(-LARGEST, LARGEST, shape, np.float32)

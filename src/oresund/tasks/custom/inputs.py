@@ -1,4 +1,4 @@
-"""What a task's Python file reads, besides libraries: the user's modules, and data files."""
+"""Tracking the user's modules and data files that a custom task reads. Libraries are left out."""
 
 import ast
 import os
@@ -20,35 +20,35 @@ from oresund.kernels.cache import PACKAGE, cache_folder
 
 MODULE_PREFIX = "oresund_task_"  # of the name under which a task's file is run
 LARGEST_COPY = 32 << 20  # bytes
-# Digests of several files at once, which change when one is added or goes by another name.
-ALL_DATA, ALL_LATE_DATA = "its data files", "the files that its functions open"
+# Keys of combined digests, which change when a data file is added or renamed.
+ALL_DATA, ALL_LAZY_DATA = "its data files", "the files that its functions open"
 
 _opened: ContextVar[dict[Path, bool] | None] = ContextVar("opened", default=None)
 
 
 class Inputs:
-    """Files go by relative paths, which stay the same when the project moves.
+    """The files that a task reads, keyed by relative paths so that the project can move.
 
     Attributes:
-        digests: Of every file.
-        copies: For a run to keep. A hidden file, or data from outside the project, may be a secret.
-        are_late: Some are read only when one of the task's functions is called.
+        digests: The SHA-256 of every file.
+        copies: The contents for a run to keep; not of hidden or outside data, which may be secret.
+        are_late: Whether some are read only when one of the task's functions is called.
         packages: The top-level names of the modules.
-        imported: Those of them that nothing had imported before the task did.
+        imported: The packages that nothing had imported before the task did.
     """
 
     def __init__(self) -> None:
         self.digests: dict[str, str] = {}
         self.copies: dict[str, bytes] = {}
-        self.are_late = False
+        self.has_lazy_reads = False
         self.packages: set[str] = set()
         self.imported: set[str] = set()
         self._files: dict[Path, str] = {}  # and their digests
 
     @contextmanager
-    def recording(self, *, late: bool) -> Iterator[None]:
-        """Take in what the user's code opens and imports."""
-        _listen()
+    def recording(self, *, lazy: bool) -> Iterator[None]:
+        """Record what the user's code opens and imports."""
+        _install_audit_hook()
         before, opened = set(sys.modules), dict[Path, bool]()
         token = _opened.set(opened)
         try:
@@ -57,22 +57,22 @@ class Inputs:
             _opened.reset(token)
         new = [name for name in set(sys.modules) - before if self._add_module(sys.modules[name])]
         self.imported |= {name.partition(".")[0] for name in new} - before
-        self.are_late |= late and bool(new or opened)
+        self.has_lazy_reads |= lazy and bool(new or opened)
         for path in opened:
             self._add(_name_of_data(path), path, copied=_is_in_project(path))
         if own := [self._files[path] for path in opened if opened[path]]:
             together = sha256("".join(sorted(own)).encode()).hexdigest()
-            self.digests.setdefault(ALL_LATE_DATA if late else ALL_DATA, together)
+            self.digests.setdefault(ALL_LAZY_DATA if lazy else ALL_DATA, together)
 
     def add_imports(self, code: bytes, module: ModuleType) -> None:
-        """Take in the modules that were imported already, and those that a function may import."""
+        """Record the modules that were imported already, and those that a function may import."""
         for value in vars(module).values():
             self._add_module(value)
         waiting, seen = list(_imports(code, "")), set()
         while waiting:
-            name, late = waiting.pop()
+            name, lazy = waiting.pop()
             for spec in _specs(name):
-                self.are_late |= late
+                self.has_lazy_reads |= lazy
                 if spec.name not in seen and (path := self._add_spec(spec)):
                     seen.add(spec.name)
                     waiting += _imports(path.read_bytes(), spec.parent or "")
@@ -100,13 +100,13 @@ class Inputs:
 
 
 def forget_packages(packages: set[str]) -> dict[str, ModuleType]:
-    """Have the next import run their modules again. Gives those that were taken out."""
+    """Remove packages from `sys.modules`, so that they run again. Return the removed modules."""
     names = [name for name in sys.modules if name.partition(".")[0] in packages]
     return {name: sys.modules.pop(name) for name in names}
 
 
 def _is_in_project(path: Path) -> bool:
-    """Under the working folder, not hidden, and small enough for every run to have it."""
+    """Whether a file is under the working folder, not hidden, and small enough to copy."""
     if not (path.is_relative_to(Path.cwd()) and path.is_file()):
         return False
     is_hidden = any(part.startswith(".") for part in path.relative_to(Path.cwd()).parts)
@@ -124,20 +124,20 @@ def _digest_of(path: Path) -> str:
 
 
 def _imports(code: bytes, package: str) -> Iterator[tuple[str, bool]]:
-    """Each name, and whether it is imported within a function."""
+    """Each imported name, and whether it is imported within a function."""
     with suppress(SyntaxError, ValueError, ImportError):  # running it will say what is wrong
         nodes = list(ast.walk(ast.parse(code)))
-        late = {n for node in nodes if isinstance(node, ast.FunctionDef) for n in ast.walk(node)}
+        lazy = {n for node in nodes if isinstance(node, ast.FunctionDef) for n in ast.walk(node)}
         for node in nodes:
             if isinstance(node, ast.Import):
-                yield from ((each.name, node in late) for each in node.names)
+                yield from ((each.name, node in lazy) for each in node.names)
             elif isinstance(node, ast.ImportFrom):
                 module = resolve_name("." * node.level + (node.module or ""), package)
-                yield from ((f"{module}.{each.name}", node in late) for each in node.names)
+                yield from ((f"{module}.{each.name}", node in lazy) for each in node.names)
 
 
 def _specs(name: str) -> Iterator[ModuleSpec]:
-    """Of a user's module and of the packages that it is in, with none of them run."""
+    """The specs of a user's module and its parent packages, found without running any."""
     first, *rest = name.split(".")
     try:
         spec = None if first == "__main__" else find_spec(first)
@@ -158,11 +158,11 @@ def _place_of(spec: ModuleSpec) -> Path:
 
 
 @cache
-def _listen() -> None:
-    sys.addaudithook(_hear)  # there is no removing one
+def _install_audit_hook() -> None:
+    sys.addaudithook(_audit_hook)  # an audit hook cannot be removed
 
 
-def _hear(event: str, arguments: tuple[Any, ...]) -> None:
+def _audit_hook(event: str, arguments: tuple[Any, ...]) -> None:
     if event != "open" or (opened := _opened.get()) is None:
         return
     file, _, flags = arguments
@@ -176,9 +176,10 @@ def _hear(event: str, arguments: tuple[Any, ...]) -> None:
 
 
 def _is_opened_by_task(frame: FrameType | None) -> bool | None:
-    """False for a user's module as it is imported, which may not happen in another process.
+    """True if the task's file opened it; False if a user's module did while being imported.
 
-    None for Oresund, for the import system, and for a library as it is imported.
+    That import may not recur in another process. None for Oresund, the import system, and a
+    library that is being imported.
     """
     while frame and "importlib._bootstrap" not in frame.f_code.co_filename:
         path = Path(frame.f_code.co_filename)

@@ -1,7 +1,4 @@
-"""MERGED: What a NumPy task's functions are given: the mission's observation of every world, by name.
-
-Applying a task's NumPy functions to a batch, around each compiled step.
-"""
+"""Running a custom task's NumPy functions around each compiled step, and the views they take."""
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -19,6 +16,10 @@ from oresund.tasks.task import Task
 
 Column = NDArray[np.float32]
 OFFSETS = ("dx", "dy", "dz", "distance")
+FUNCTIONS = {  # and their arguments
+    **dict.fromkeys(("observe", "won", "lost", "scripted"), ("now",)),
+    "reward": ("before", "now"),
+}
 
 
 class Nearest(NamedTuple):
@@ -32,45 +33,49 @@ class Nearest(NamedTuple):
 
 
 class ObservationIndex:
-    """Where each name is in the observation."""
+    """The column of each name in the observation."""
 
     def __init__(self, names: Sequence[str]) -> None:
-        self.places = {name: place for place, name in enumerate(names)}
+        self.columns = {name: column for column, name in enumerate(names)}
 
-    def place_of(self, name: str) -> int:
-        if name not in self.places:
+    def column_of(self, name: str) -> int:
+        if name not in self.columns:
             raise OresundError(
-                f"{unknown_name('observation', name, self.places)} The mission's "
+                f"{unknown_name('observation', name, self.columns)} The mission's "
                 "ObservationFrom... handlers decide which there are."
             )
-        return self.places[name]
+        return self.columns[name]
 
     @cached_property
     def entities(self) -> dict[str, NDArray[np.intp]]:
-        """For each kind, and each listed entity: the places of that kind's flag and the offsets."""
-        listed = [name.removesuffix("present") for name in self.places if name.endswith(".present")]
-        fields = [name.rpartition(".")[2] for name in self.places if name.startswith(tuple(listed))]
+        """For each entity kind, a row per listed entity: the columns of its flag and `OFFSETS`."""
+        listed = [
+            name.removesuffix("present") for name in self.columns if name.endswith(".present")
+        ]
+        fields = [
+            name.rpartition(".")[2] for name in self.columns if name.startswith(tuple(listed))
+        ]
         return {
-            kind: np.array([[self.places[each + f] for f in (kind, *OFFSETS)] for each in listed])
+            kind: np.array([[self.columns[each + f] for f in (kind, *OFFSETS)] for each in listed])
             for kind in dict.fromkeys(fields)
             if kind not in ("present", "amount", *OFFSETS)
         }
 
 
 class View:
-    """One moment. Everything in it has a row for each world.
+    """The `now` or `before` of a task's functions. Every array has a row for each world.
 
     Attributes:
         numbers: The mission's whole observation. `view["Life"]` is one column of it.
-        steps: Taken so far in this episode.
-        reward: What the mission's own handlers paid for the last step.
-        action: That led here, as (worlds, numbers in an action). Zeros outside a step.
+        steps: The steps taken so far in this episode.
+        reward: The reward of the mission's own handlers for the last step.
+        action: The last action, as (worlds, numbers in an action). Zeros outside a step.
         parameters: The task's `PARAMETERS`, with any changes.
     """
 
     def __init__(
         self,
-        legend: ObservationIndex,
+        index: ObservationIndex,
         numbers: NDArray[np.float32],
         steps: NDArray[Any],
         parameters: Mapping[str, float],
@@ -80,14 +85,14 @@ class View:
         self.numbers = numbers.view()
         self.numbers.flags.writeable = False  # `now.x -= 1` would change what others see
         self.steps, self.parameters, self.action, self.reward = steps, parameters, action, reward
-        self._legend = legend
+        self._index = index
         self._nearest: dict[str, Nearest] = {}
 
     def __len__(self) -> int:
         return len(self.numbers)
 
     def __getitem__(self, name: str) -> Column:
-        return self.numbers[:, self._legend.place_of(name)]
+        return self.numbers[:, self._index.column_of(name)]
 
     x = property(lambda self: self["XPos"])
     y = property(lambda self: self["YPos"])
@@ -100,57 +105,51 @@ class View:
         return self._nearest[kind]
 
     def _find(self, kind: str) -> Nearest:
-        if kind not in self._legend.entities:
+        if kind not in self._index.entities:
             raise OresundError(
-                f"{unknown_name('kind of entity', kind, self._legend.entities)} The mission must "
+                f"{unknown_name('kind of entity', kind, self._index.entities)} The mission must "
                 "draw one, and have ObservationFromNearbyEntities."
             )
-        places, worlds = self._legend.entities[kind], np.arange(len(self))
-        is_kind = self.numbers[:, places[:, 0]] > 0
-        best = np.where(is_kind, self.numbers[:, places[:, -1]], np.inf).argmin(axis=1)
+        columns, worlds = self._index.entities[kind], np.arange(len(self))
+        is_kind = self.numbers[:, columns[:, 0]] > 0
+        best = np.where(is_kind, self.numbers[:, columns[:, -1]], np.inf).argmin(axis=1)
         found = is_kind[worlds, best]
-        offsets = self.numbers[worlds, places[best, 1:].T] * found
+        offsets = self.numbers[worlds, columns[best, 1:].T] * found
         offsets.flags.writeable = False
         dx, dy, dz, distance = offsets
         return Nearest(dx, dy, dz, distance, found)
 
 
-FUNCTIONS = {  # and their arguments
-    **dict.fromkeys(("observe", "won", "lost", "scripted"), ("now",)),
-    "reward": ("before", "now"),
-}
-
-
 def plain_functions(source: Source) -> set[str]:
-    """Those that the file defines without `@kernel`."""
+    """The names in `FUNCTIONS` that the file defines without `@kernel`."""
     return {name for name in FUNCTIONS if not isinstance(source.get(name), Kernel | None)}
 
 
 class NumpyTaskWrapper:
-    """Stands in for a `Simulation`'s `restart` and `step`.
+    """Wraps a `Simulation`'s `restart` and `step` with a task's NumPy functions.
 
-    It keeps no state that the worlds lack, so their snapshot is all that it takes to go back.
+    It keeps no state that the worlds lack, so a snapshot of the worlds restores it too.
     """
 
     def __init__(self, task: Task, simulation: Simulation) -> None:
         assert task.source is not None
         self._task, self._source, self._simulation = task, task.source, simulation
         self._plain = plain_functions(task.source)
-        self._legend = ObservationIndex(task.compiled.senses.names)
+        self._index = ObservationIndex(task.compiled.senses.names)
         self._latest: View | None = None
 
     def restart(self, chosen: NDArray[np.bool_]) -> NDArray[np.float32]:
         seen = self._simulation.restart(chosen)
-        self._latest = self._present(seen)
+        self._latest = self._current_view(seen)
         return self._observe(seen, self._latest)
 
     def step(self, actions: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray[Any]]:
-        before = self._present() if self._latest is None else self._latest
+        before = self._current_view() if self._latest is None else self._latest
         # As it would be if it had been rebuilt from a snapshot.
         before.action, before.reward = np.zeros_like(actions), np.zeros(len(actions))
         stepping = ~self._simulation.over
         seen, outcomes = self._simulation.step(actions)
-        now = self._latest = self._present(seen)
+        now = self._latest = self._current_view(seen)
         observations = self._observe(seen, now)
         now.action, now.reward = actions, outcomes["reward"].copy()
         self._end_episodes(now, stepping, outcomes)
@@ -159,29 +158,29 @@ class NumpyTaskWrapper:
             outcomes["reward"] = self._finite("reward", rewards)
         return observations, outcomes
 
-    def forget(self) -> None:
-        """Call when the worlds have been restored."""
+    def clear_cache(self) -> None:
+        """Drop the cached view. Call after restoring the worlds."""
         self._latest = None
 
     def scripted(self) -> NDArray[Any]:
         """The baseline's actions."""
         shape = self._simulation.count, self._task.spec.actions.size
-        actions = self._call("scripted", self._present())
+        actions = self._call("scripted", self._current_view())
         if actions.size != np.prod(shape):
-            raise self._misshapen("scripted", "an action", actions)
+            raise self._shape_error("scripted", "an action", actions)
         return actions
 
-    def _present(self, seen: NDArray[np.float32] | None = None) -> View:
-        """The worlds as they are. What the agent has `seen` will do, unless it is late."""
+    def _current_view(self, seen: NDArray[np.float32] | None = None) -> View:
+        """A view of the current state. It reuses `seen`, unless that is delayed or custom."""
         spec = self._task.spec
         if seen is None or spec.observation_lag or spec.observe is not observe_mission:
-            seen = self._simulation.ask(observe_mission, len(self._legend.places))
+            seen = self._simulation.ask(observe_mission, len(self._index.columns))
         return self._view(seen)
 
     def _view(self, numbers: NDArray[np.float32]) -> View:
         count, steps = len(numbers), self._simulation.episodes.heads["steps"].copy()
         action = np.zeros((count, self._task.spec.actions.size), np.float32)
-        return View(self._legend, numbers, steps, self._task.parameters, action, np.zeros(count))
+        return View(self._index, numbers, steps, self._task.parameters, action, np.zeros(count))
 
     def _observe(self, seen: NDArray[np.float32], now: View) -> NDArray[np.float32]:
         if "observe" not in self._plain:
@@ -189,7 +188,7 @@ class NumpyTaskWrapper:
         view = self._view(seen) if self._task.spec.observation_lag else now
         observations = self._call("observe", view)
         if observations.ndim < 2 or len(observations) != len(seen) or not observations.size:
-            raise self._misshapen("observe", "a row, as np.column_stack gives,", observations)
+            raise self._shape_error("observe", "a row, as np.column_stack gives,", observations)
         return self._finite("observe", observations.astype(np.float32, order="C"))
 
     def _end_episodes(self, now: View, stepping: NDArray[np.bool_], outcomes: NDArray[Any]) -> None:
@@ -211,11 +210,11 @@ class NumpyTaskWrapper:
     def _column(self, name: str, *views: View) -> NDArray[Any]:
         values = self._call(name, *views)
         if values.shape not in ((), (self._simulation.count,)):
-            raise self._misshapen(name, "one number", values)
+            raise self._shape_error(name, "one number", values)
         return values
 
     def _call(self, name: str, *views: View) -> NDArray[Any]:
-        with self._source.blamed():
+        with self._source.reporting_errors():
             answer = self._source.get(name)(*views)
             values = np.asarray(answer)
         if values.dtype.kind not in "biuf":
@@ -227,7 +226,7 @@ class NumpyTaskWrapper:
             raise self._source.error(f"{name} gave NaN or infinity. Does it divide by 0?")
         return values
 
-    def _misshapen(self, name: str, wanted: str, values: NDArray[Any]) -> Exception:
+    def _shape_error(self, name: str, wanted: str, values: NDArray[Any]) -> Exception:
         return self._source.error(
             f"{name} must return {wanted} for each of the {self._simulation.count:,} worlds, "
             f"but gave the shape {values.shape}."

@@ -1,4 +1,4 @@
-"""`SCATTER`: new places for the agent, mobs and items in every episode."""
+"""`SCATTER`: random start positions for the agent, mobs and items in every episode."""
 
 import math
 from collections.abc import Mapping
@@ -36,7 +36,7 @@ class Scattering:
 
 
 def scattering(areas: Any, compiled: CompiledMission) -> dict[str, Any]:
-    """The first values of a `Scattering`, from a user's `SCATTER`."""
+    """The initial values of a `Scattering`, from a user's `SCATTER`."""
     if not isinstance(areas, Mapping) or len(areas) > MOST_AREAS:
         raise OresundError(
             f'SCATTER must map up to {MOST_AREAS} names to areas, as in {{"agent": (0, 0, 9, 9)}}.'
@@ -67,21 +67,26 @@ def _corners(name: str, area: Any) -> tuple[int, ...]:
 
 
 @kernel
-def scatter(episode: Episode, plan: Scattering) -> None:
+def scatter(episode: Episode, layout: Scattering) -> None:
     """Move each entity that has an area to the middle of a cell in it, at its own height."""
     world = episode.world
-    for at in range(0, plan.count * FIELDS, FIELDS):
+    for at in range(0, layout.count * FIELDS, FIELDS):
         for slot in range(world.living_count):
-            if world.living[slot].kind == plan.areas[at]:
-                _move(world, world.living[slot], plan, at + 2)
-        for slot in range(world.item_count if plan.areas[at] == ITEM else 0):
-            if world.items[slot].item >> SUBTYPE_BITS == plan.areas[at + 1]:
-                _move(world, world.items[slot], plan, at + 2)
+            if world.living[slot].kind == layout.areas[at]:
+                _move(world, world.living[slot], layout, at + 2)
+        for slot in range(world.item_count if layout.areas[at] == ITEM else 0):
+            if world.items[slot].item >> SUBTYPE_BITS == layout.areas[at + 1]:
+                _move(world, world.items[slot], layout, at + 2)
 
 
 @kernel
-def _move(world: World, entity: Entity, plan: Scattering, at: int) -> None:
-    x1, z1, x2, z2 = plan.areas[at], plan.areas[at + 1], plan.areas[at + 2], plan.areas[at + 3]
+def _move(world: World, entity: Entity, layout: Scattering, at: int) -> None:
+    x1, z1, x2, z2 = (
+        layout.areas[at],
+        layout.areas[at + 1],
+        layout.areas[at + 2],
+        layout.areas[at + 3],
+    )
     y = math.floor(entity.y)
     for _ in range(TRIES):
         x, z = x1 + below(world, x2 - x1 + 1), z1 + below(world, z2 - z1 + 1)

@@ -1,4 +1,4 @@
-"""Running a user's Python file, and remembering that they asked for it to be run.
+"""Running a custom task's Python file, and recording which files the user trusts.
 
 A run keeps a copy of its task's file, and opening a stranger's run must execute nothing. So, as
 Jupyter does with notebooks, a copy is run only if this user has named the same file before.
@@ -37,9 +37,9 @@ class Source:
 
     def __init__(self, content: bytes, path: str, copies: Path | None = None) -> None:
         self.content, self.path, self._copies = content, path, copies and copies.resolve()
-        self._kept = _record_of(content)
+        self._filename = _trust_marker(content)
         trust(content)
-        with self.blamed():
+        with self.reporting_errors():
             self.module, self.inputs = _executed(content, self._copies)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -52,8 +52,8 @@ class Source:
         return OresundError(f"{self.path}: {problem}")
 
     @contextmanager
-    def blamed(self) -> Iterator[None]:
-        """Report a fault in the file's code by its line, as a compiler would."""
+    def reporting_errors(self) -> Iterator[None]:
+        """Report an exception in the file's code with its line, as a compiler would."""
         try:
             yield
         except (Exception, SystemExit) as error:
@@ -61,11 +61,11 @@ class Source:
 
     def _describe(self, error: BaseException) -> str:
         frames = traceback.extract_tb(error.__traceback__)
-        lines = [frame.lineno for frame in frames if frame.filename == str(self._kept)]
-        message = str(error).replace(str(self._kept), self.path)
+        lines = [frame.lineno for frame in frames if frame.filename == str(self._filename)]
+        message = str(error).replace(str(self._filename), self.path)
         if isinstance(error, SyntaxError) and not lines:
             lines, message = [error.lineno], error.msg
-        if message.startswith("The truth value of an array"):  # every newcomer's first fault
+        if message.startswith("The truth value of an array"):  # the commonest beginner's error
             message = VECTOR_HINT
         place = f"{self.path}:{lines[-1]}" if lines and lines[-1] else self.path
         kind = "" if isinstance(error, OresundError) else f"{type(error).__name__}: "
@@ -74,50 +74,50 @@ class Source:
 
 def is_trusted(content: bytes) -> bool:
     """Whether this user has run a file with exactly this content."""
-    return _record_of(content).name in _trusted or _record_of(content).is_file()
+    return _trust_marker(content).name in _trusted or _trust_marker(content).is_file()
 
 
 def trust(content: bytes) -> None:
-    record = _record_of(content)
-    _trusted.add(record.name)
+    marker = _trust_marker(content)
+    _trusted.add(marker.name)
     with suppress(OSError):
-        record.parent.mkdir(exist_ok=True)
-        record.touch()
+        marker.parent.mkdir(exist_ok=True)
+        marker.touch()
 
 
 def as_input(code: bytes, name: str, content: bytes) -> bytes:
-    """What to trust for a file that this code reads. With its nulls, it cannot pass for code."""
+    """The bytes to trust for a file that `code` reads. Their nulls keep them from being code."""
     return b"\0".join((sha256(code).digest(), ascii(name).encode(), sha256(content).digest()))
 
 
 def can_record_trust() -> bool:
-    """A read-only cache cannot."""
+    """Whether trust can be stored, which a read-only cache prevents."""
     trust(b"")
-    return os.access(_record_of(b""), os.W_OK)
+    return os.access(_trust_marker(b""), os.W_OK)
 
 
-def _record_of(content: bytes) -> Path:
-    """An empty file, whose being there says that the content is trusted."""
+def _trust_marker(content: bytes) -> Path:
+    """The path of the empty file whose existence marks the content as trusted."""
     digest = sha256(content).hexdigest()[:DIGEST_LENGTH]
     return cache_folder().parent / "tasks" / f"{MODULE_PREFIX}{digest}.py"
 
 
 def _executed(content: bytes, copies: Path | None) -> tuple[ModuleType, Inputs]:
-    """Once, unless something that it read has changed since."""
+    """Run the code, or reuse its module if nothing that it read has changed since."""
     for name, (_, inputs) in list(_executions.items()):
         if not inputs.are_current():
             forget_packages(inputs.packages)
             del _executions[name]
-    record = _record_of(content)
-    name = record.stem + (f"_{sha256(bytes(copies)).hexdigest()[:DIGEST_LENGTH]}" if copies else "")
+    marker = _trust_marker(content)
+    name = marker.stem + (f"_{sha256(bytes(copies)).hexdigest()[:DIGEST_LENGTH]}" if copies else "")
     if name not in _executions:
         for _, inputs in _executions.values():  # so that what they read as they load is seen again
             forget_packages(inputs.imported)
         module, inputs = ModuleType(name), Inputs()
         sys.modules[name] = module
         with _inside(copies) if copies else nullcontext():
-            with inputs.recording(late=False):
-                exec(compile(content, record, "exec", dont_inherit=True), vars(module))
+            with inputs.recording(lazy=False):
+                exec(compile(content, marker, "exec", dont_inherit=True), vars(module))
             inputs.add_imports(content, module)
         _executions[name] = module, inputs
     return _executions[name]
@@ -125,7 +125,7 @@ def _executed(content: bytes, copies: Path | None) -> tuple[ModuleType, Inputs]:
 
 @contextmanager
 def _inside(folder: Path) -> Iterator[None]:
-    """Have relative paths and imports lead there, and leave no trace of that."""
+    """Temporarily resolve relative paths and imports in `folder`, writing no bytecode."""
     packages = {
         path.relative_to(folder).parts[0].removesuffix(".py") for path in folder.rglob("*.py")
     }

@@ -18,7 +18,7 @@ TRAINING = {
     "ppo": {**QUICK_PPO, "steps": 8_000_000, "gae_lambda": 0.9},
     "dqn": {**QUICK_DQN, "steps": 4_000_000},
 }
-FIRST_MAP_PPO = {  # hasty learning, which would end with fewer wins on the second map
+FIRST_MAP_PPO = {  # tuned for a quick win; it would end with fewer wins on the second map
     **QUICK_PPO,
     "num_envs": 256,
     "rollout_steps": 8,
@@ -39,11 +39,11 @@ def build(variant: str, preset: str) -> Task:
     number = int(variant.endswith("2"))
     diamonds = len(maze.cells(number, "o"))
     spec = TaskSpec(
-        state=rules.Game,
+        state=rules.PacmanState,
         settings={"maze": number, "haunted": variant.startswith("map"), "total": diamonds},
         actions=DiscreteActions((maze.MOVES,)),
         ticks_per_step=TICKS_PER_STEP,
-        observation_size=observations.VIEW_SIZE,
+        observation_size=observations.OBSERVATION_SIZE,
         reset=rules.reset,
         act=observations.remember_zombie,
         watch=rules.watch,
@@ -56,7 +56,7 @@ def build(variant: str, preset: str) -> Task:
         version=VERSION,
         compiled=compile_mission(maze.mission(number, 2 * maze.EDGE, ())),
         spec=spec,
-        observation_space=Box(-2, 5, (observations.VIEW_SIZE,), np.float32),
+        observation_space=Box(-2, 5, (observations.OBSERVATION_SIZE,), np.float32),
         metrics=("diamonds", "caught"),
         scripted={"scripted": scripted},
         training={**TRAINING, "ppo": FIRST_MAP_PPO} if variant == "map1" else TRAINING,

@@ -49,15 +49,15 @@ def cells(maze: int, symbol: str) -> list[tuple[int, int]]:
     return [(x, z) for x, z in (np.argwhere(MAZES[maze] == symbol) - EDGE).tolist()]
 
 
-def mission(maze: int, sight: int, rules: tuple[xml.AgentHandler, ...]) -> xml.Mission:
-    """The maze without its zombie. `sight` is how far off entities are reported, in blocks."""
+def mission(maze: int, entity_range: int, rules: tuple[xml.AgentHandler, ...]) -> xml.Mission:
+    """The maze without its zombie. Entities are reported within `entity_range` blocks."""
     walls = xml.Grid(name="walls", min=xml.Pos(x=-8, y=0, z=-8), max=xml.Pos(x=8, y=0, z=8))
     handlers = (
         xml.DiscreteMovementCommands(),
         xml.ObservationFromFullStats(),
         xml.ObservationFromFullInventory(flat=False),
         xml.ObservationFromGrid(grids=(walls,)),
-        nearby_entities(sight, 2),
+        nearby_entities(entity_range, 2),
         xml.RewardForCollectingItem(items=(xml.RewardItem(type=("diamond",), reward=1),)),
         *rules,
         xml.AgentQuitFromReachingCommandQuota(total=MAX_STEPS),

@@ -50,11 +50,11 @@ def _wall_costs(amount: float) -> xml.RewardForTouchingBlockType:
 
 
 def with_ppo(task: Task, number: int) -> Task:
-    """A picture of the surroundings, for a convolutional network."""
+    """The PPO preset: an image of the surroundings, for a convolutional network."""
     spec = replace(
         task.spec,
         actions=DiscreteActions((MOVES,)),
-        observation_size=math.prod(observations.PICTURE_SHAPE),
+        observation_size=math.prod(observations.IMAGE_SHAPE),
         score=rules.score_as_published,
         observe=observations.observe_as_published,
     )
@@ -62,13 +62,13 @@ def with_ppo(task: Task, number: int) -> Task:
         task,
         compiled=compile_mission(maze.mission(number, observations.RADIUS, (_wall_costs(10),))),
         spec=spec,
-        observation_space=Box(-2, 1, observations.PICTURE_SHAPE, np.float32),
+        observation_space=Box(-2, 1, observations.IMAGE_SHAPE, np.float32),
         training={"ppo": PPO},
     )
 
 
 def with_table(task: Task, number: int) -> Task:
-    """The agent's cell alone, compass moves that cost 1, and walls that end the game."""
+    """The tabular preset: the agent's cell, compass moves that cost 1, and fatal walls."""
     handlers = (
         _wall_costs(9999),
         xml.RewardForSendingCommand(reward=-1),

@@ -25,7 +25,7 @@ WEST, EAST, NORTH, SOUTH = -13, 12, -15, 13  # the lane's x and z
 START = 0, NORTH
 RADIUS = 2  # cells in view on each side of the agent
 SIDE = 2 * RADIUS + 1
-VIEW_SHAPE = (2, SIDE, SIDE)
+OBSERVATION_SHAPE = (2, SIDE, SIDE)
 TICKS_PER_STEP = 4
 
 LANE = [
@@ -55,12 +55,12 @@ def build(variant: str, preset: str) -> Task:
         else DiscreteActions((MOVES,))
     )
     spec = TaskSpec(
-        state=rules.Game,
+        state=rules.PacmanState,
         settings={"total": len(DIAMONDS)},
         actions=actions,
         ticks_per_step=TICKS_PER_STEP,
         max_steps=MAX_STEPS,
-        observation_size=math.prod(VIEW_SHAPE),
+        observation_size=math.prod(OBSERVATION_SHAPE),
         watch=rules.watch,
         observe=observe,
     )
@@ -70,7 +70,7 @@ def build(variant: str, preset: str) -> Task:
         version=VERSION,
         compiled=compile_mission(_mission(continuous)),
         spec=spec,
-        observation_space=Box(0, 1, VIEW_SHAPE, np.float32),
+        observation_space=Box(0, 1, OBSERVATION_SHAPE, np.float32),
         metrics=("diamonds",),
         training=TRAINING if preset == "default" else PUBLISHED_TRAINING,
     )
@@ -98,17 +98,17 @@ def _drawings() -> Iterator[xml.Drawing]:
 
 
 @kernel
-def observe(episode: Episode, _: rules.Game, picture: Rows[Float32]) -> None:
+def observe(episode: Episode, _: rules.PacmanState, obs: Rows[Float32]) -> None:
     """Two planes, turned so that the agent faces up: diamonds, and walls."""
     world, body = episode.world, episode.world.living[0]
     facing = FACINGS[heading_of(body)]
     for cell in range(SIDE**2):
-        picture[cell] = 0
+        obs[cell] = 0
         wall = observations.is_wall(world, facing, RADIUS - cell // SIDE, cell % SIDE - RADIUS)
-        picture[SIDE**2 + cell] = wall
+        obs[SIDE**2 + cell] = wall
     for slot in range(world.item_count):
         dx = math.floor(world.items[slot].x) - math.floor(body.x)
         dz = math.floor(world.items[slot].z) - math.floor(body.z)
         if max(abs(dx), abs(dz)) <= RADIUS:
-            ahead, right = observations.turned(facing, dx, dz)
-            picture[(RADIUS - int(ahead)) * SIDE + RADIUS + int(right)] = 1
+            ahead, right = observations.egocentric(facing, dx, dz)
+            obs[(RADIUS - int(ahead)) * SIDE + RADIUS + int(right)] = 1

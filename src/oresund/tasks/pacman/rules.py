@@ -1,7 +1,4 @@
-"""MERGED: How a game of Pac-Man starts, is scored and ends.
-
-A scripted Pac-Man: make for the nearest diamond, unless the zombie is close.
-"""
+"""Pac-Man's reset, reward and termination, and its scripted baseline."""
 
 import math
 
@@ -23,10 +20,15 @@ CATCHING_DISTANCE = 1.5  # blocks, on x and on z
 # The mission's own handler pays 1 for each diamond.
 STEP_COST, CAUGHT_COST, CLEARED_REWARD = 0.1, 20.0, 10.0
 
+FORWARD, RIGHT, LEFT = range(3)
+WIDTH = 2 * EDGE + 1
+UNREACHABLE = 255
+WARY_DISTANCE = 9  # cells from the zombie within which the baseline prefers to flee
+
 
 @record
-class Game:
-    """Pac-Man's own record."""
+class PacmanState:
+    """Pac-Man's per-world state."""
 
     maze: Int32
     haunted: bool  # there is a zombie
@@ -38,8 +40,8 @@ class Game:
 
 
 @kernel
-def reset(episode: Episode, game: Game) -> None:
-    """Release the zombie at one of its spawns; or, with none, start anywhere, facing any way."""
+def reset(episode: Episode, game: PacmanState) -> None:
+    """Spawn the zombie; or, if there is none, give the agent a random cell and heading."""
     world = episode.world
     if game.haunted:
         game.zombie_x, game.zombie_z = ZOMBIE_SPAWNS[below(world, len(ZOMBIE_SPAWNS))]
@@ -59,10 +61,10 @@ def zombie_gaps(world: World) -> tuple[float, float]:
 
 
 @kernel
-def watch(episode: Episode, game: Game) -> None:
+def watch(episode: Episode, game: PacmanState) -> None:
     """End the game at a catch or at the last diamond. If both come in one tick, it is a catch."""
     world = episode.world
-    for number in range(world.event_count):  # not what is left: an item vanishes in the end
+    for number in range(world.event_count):  # count pick-ups, since dropped items despawn
         game.diamonds += int(world.events[number].amount)
     if game.haunted:
         hurt = world.players[0].damage_taken > 0
@@ -72,15 +74,15 @@ def watch(episode: Episode, game: Game) -> None:
 
 
 @kernel
-def score(episode: Episode, game: Game) -> None:
-    """Pay for finishing, and finishing soon."""
+def score(episode: Episode, game: PacmanState) -> None:
+    """Reward clearing the maze; penalise a catch and time."""
     episode.agents[0].reward += (
         CLEARED_REWARD * episode.success - CAUGHT_COST * game.caught - STEP_COST
     )
 
 
 @kernel
-def score_as_published(episode: Episode, game: Game) -> None:
+def score_as_published(episode: Episode, game: PacmanState) -> None:
     """+100 for every diamond, -5 for a catch, and -1 for a step near the zombie."""
     agent = episode.agents[0]
     agent.reward += 100 * episode.success - 5 * game.caught
@@ -89,14 +91,8 @@ def score_as_published(episode: Episode, game: Game) -> None:
         agent.reward -= max(dx, dz) <= 3 and min(dx, dz) <= 2
 
 
-FORWARD, RIGHT, LEFT = range(3)
-WIDTH = 2 * EDGE + 1
-UNREACHABLE = 255
-WARY_DISTANCE = 9  # steps from the zombie within which getting away matters most
-
-
 def _walking_distances(corridor: NDArray[np.bool_]) -> NDArray[np.uint8]:
-    """Steps between every two cells, by flooding from all of them at once."""
+    """All-pairs walking distances in cells, by a flood fill from every cell at once."""
     reached = np.eye(WIDTH**2, dtype=bool).reshape(-1, WIDTH, WIDTH) & corridor
     steps = np.full(reached.shape, UNREACHABLE, np.uint8)
     for distance in range(2 * WIDTH):
@@ -116,8 +112,8 @@ def _cell(entity: Entity) -> int:
 
 
 @kernel
-def scripted(episode: Episode, game: Game, action: Rows[Float32]) -> None:
-    """Face the best neighbouring cell, and step into it."""
+def scripted(episode: Episode, game: PacmanState, action: Rows[Float32]) -> None:
+    """The baseline: walk towards the nearest diamond, unless the zombie is close."""
     world, least = episode.world, math.inf
     here, heading = _cell(world.living[0]), heading_of(world.living[0])
     for turns in range(4):

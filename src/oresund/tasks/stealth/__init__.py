@@ -38,7 +38,7 @@ def build(variant: str, preset: str) -> Task:
     """The published presets differ by five switches: `original` has them all on."""
     side, has_lava, guards, steps, winding = VARIANTS[variant]
     spec = TaskSpec(
-        state=rules.Escape,
+        state=rules.StealthState,
         settings={
             "maze.side": side,
             "maze.has_lava": has_lava,
@@ -47,7 +47,7 @@ def build(variant: str, preset: str) -> Task:
         },
         actions=controls.ACTIONS,
         ticks_per_step=2,
-        observation_size=observations.VIEW_SIZE,
+        observation_size=observations.OBSERVATION_SIZE,
         reset=rules.reset,
         watch=rules.watch,
         score=rules.score,

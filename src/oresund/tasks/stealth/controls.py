@@ -1,4 +1,4 @@
-"""The actions, and three scripts that show that neither the maze nor the guards can be ignored."""
+"""The stealth maze's actions, and three baselines that each ignore the maze or the guards."""
 
 from oresund.kernels import Float32, Rows, kernel
 from oresund.sim.commands.actions import DiscreteActions
@@ -7,11 +7,11 @@ from oresund.tasks.common import turn_towards
 from oresund.tasks.stealth.maze import centre_of
 from oresund.tasks.stealth.rules import (
     DIAGONAL,
+    DIRECTIONS,
     FAR,
     STRAIGHT,
-    WAYS,
     WIDTH,
-    Escape,
+    StealthState,
     can_step,
     cell_under,
 )
@@ -41,7 +41,7 @@ GOAL_ROOM = 3 * STRAIGHT  # from this near, the goal is in plain view
 
 
 @kernel
-def _make_for(episode: Episode, cell: int, action: Rows[Float32]) -> None:
+def _steer_towards(episode: Episode, cell: int, action: Rows[Float32]) -> None:
     """Walk towards a cell's middle, with the default actions or with a published set."""
     turn = turn_towards(episode.world.living[0], cell // WIDTH + 0.5, cell % WIDTH + 0.5)
     if len(action) == 1:
@@ -52,27 +52,27 @@ def _make_for(episode: Episode, cell: int, action: Rows[Float32]) -> None:
 
 
 @kernel
-def head_for_goal(episode: Episode, escape: Escape, action: Rows[Float32]) -> None:
-    """Straight at it, sliding along whatever is in the way."""
+def head_for_goal(episode: Episode, escape: StealthState, action: Rows[Float32]) -> None:
+    """A baseline that walks straight at the goal, sliding along whatever is in the way."""
     x, z = centre_of(escape.maze, escape.maze.goal)
-    _make_for(episode, x * WIDTH + z, action)
+    _steer_towards(episode, x * WIDTH + z, action)
 
 
 @kernel
-def take_shortest_path(episode: Episode, escape: Escape, action: Rows[Float32]) -> None:
-    """It knows the whole maze, and ignores the guards."""
+def take_shortest_path(episode: Episode, escape: StealthState, action: Rows[Float32]) -> None:
+    """A baseline that knows the whole maze, and ignores the guards."""
     here = cell_under(episode.world.living[0])
     best, least = here, FAR
-    for way in range(len(WAYS)):
-        other = here + WAYS[way][0] * WIDTH + WAYS[way][1]
+    for way in range(len(DIRECTIONS)):
+        other = here + DIRECTIONS[way][0] * WIDTH + DIRECTIONS[way][1]
         distance = escape.to_goal[other] + (DIAGONAL if way % 2 else STRAIGHT)
         if distance < least and (can_step(escape, here, way) or escape.to_goal[here] == FAR):
             best, least = other, distance
-    _make_for(episode, best if escape.to_goal[here] else here, action)
+    _steer_towards(episode, best if escape.to_goal[here] else here, action)
 
 
 @kernel
-def follow_wall(episode: Episode, escape: Escape, action: Rows[Float32]) -> None:
+def follow_wall(episode: Episode, escape: StealthState, action: Rows[Float32]) -> None:
     """Keep walls and lava on the right hand, until the goal is in the same room."""
     here = cell_under(episode.world.living[0])
     if escape.to_goal[here] <= GOAL_ROOM or escape.to_goal[here] == FAR:  # or over a pit's edge
@@ -85,5 +85,5 @@ def follow_wall(episode: Episode, escape: Escape, action: Rows[Float32]) -> None
         while not can_step(escape, here, way % 8):
             way -= 2
         escape.way = way % 8
-        escape.aim = here + WAYS[escape.way][0] * WIDTH + WAYS[escape.way][1]
-    _make_for(episode, escape.aim, action)
+        escape.aim = here + DIRECTIONS[escape.way][0] * WIDTH + DIRECTIONS[escape.way][1]
+    _steer_towards(episode, escape.aim, action)

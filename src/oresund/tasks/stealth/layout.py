@@ -1,7 +1,7 @@
-"""The plan of a maze: which rooms are joined, where it starts and ends, and the guards' beats.
+"""Generating a maze's layout: which rooms are joined, its start and goal, and the patrols.
 
-A plan is kept only if its goal is a long way round from its start, guards stand on the shortest
-route, and there is another route that no beat touches.
+A layout is accepted only if its goal is a long way round from its start, guards stand on the
+shortest route, and there is another route that no patrol touches.
 """
 
 import math
@@ -15,10 +15,10 @@ from oresund.kernels import Int8, Int32, Rows, UInt8, inlined, kernel, record
 MOST_ROOMS, MOST_GUARDS = 25, 4
 LOOP_CHANCE = 0.3  # that a wall which is not needed is left out, which makes another route
 LEAST_DETOUR = 2  # rooms more than the goal would be with no walls
-BEAT_ROOMS = 3
+PATROL_ROOMS = 3
 SAFE_HOPS = 3  # no guard starts fewer rooms than this from the agent
 ON_THE_WAY = 2  # guards that start on a shortest route
-POSTING_TRIES = 12  # before the maze itself is given up
+PLACEMENT_TRIES = 12  # attempts to place the start and the guards before a maze is discarded
 
 
 @record
@@ -34,19 +34,21 @@ class Maze:
     doors: Annotated[Rows[UInt8], MOST_ROOMS]  # a bit for each of FACINGS that is open
     hops: Annotated[Rows[Int8], MOST_ROOMS]  # rooms to the goal
     pits: Annotated[Rows[Int8], MOST_ROOMS]  # the corner that lava is in, once it is built
-    beats: Annotated[Rows[Int8], MOST_GUARDS * BEAT_ROOMS]  # each guard's rooms, in order
+    beats: Annotated[
+        Rows[Int8], MOST_GUARDS * PATROL_ROOMS
+    ]  # each guard's patrol: its rooms, in order
 
 
 @kernel
-def plan(world: World, maze: Maze) -> None:
-    """Draw plans until one will do."""
+def generate(world: World, maze: Maze) -> None:
+    """Generate layouts until one is acceptable."""
     while True:
         _carve(world, maze)
         maze.goal = below(world, maze.side**2)
         _count_hops(maze)
-        for _ in range(POSTING_TRIES):
+        for _ in range(PLACEMENT_TRIES):
             maze.start = below(world, maze.side**2)
-            if _is_long_way(maze) and _has_route(maze, _choose_beats(world, maze)):
+            if _is_long_way(maze) and _has_route(maze, _choose_patrols(world, maze)):
                 return
 
 
@@ -85,7 +87,7 @@ def _open(maze: Maze, room: int, facing: int) -> None:
 
 @kernel
 def _carve(world: World, maze: Maze) -> None:
-    """Join every room by a walk that backs up at dead ends; then open more walls, for loops."""
+    """Join every room by a randomised depth-first search; then open more walls, for loops."""
     rooms, way_back = maze.side**2, maze.hops
     for room in range(rooms):
         maze.doors[room] = 0
@@ -111,7 +113,7 @@ def _carve(world: World, maze: Maze) -> None:
 
 @kernel
 def _spread(maze: Maze, rooms: int) -> int:
-    """A set of rooms, as bits, with every room that has a door to one of them."""
+    """Grow a bit set of rooms by every room that has a door to one of them."""
     wider = rooms
     for room in range(maze.side**2):
         for facing in range(4 if rooms >> room & 1 else 0):
@@ -141,14 +143,14 @@ def _has_route(maze: Maze, barred: int) -> bool:
 
 
 @kernel
-def _choose_beats(world: World, maze: Maze) -> int:
-    """Give each guard a walk through neighbouring rooms. Returns all those rooms, as bits."""
+def _choose_patrols(world: World, maze: Maze) -> int:
+    """Give each guard a patrol through neighbouring rooms. Return all those rooms, as bits."""
     walked = 0
     for guard in range(maze.guards):
         room = _room_on_the_way(world, maze) if guard < ON_THE_WAY else _room_elsewhere(world, maze)
         previous = -1
-        for stop in range(BEAT_ROOMS):
-            maze.beats[guard * BEAT_ROOMS + stop] = room
+        for stop in range(PATROL_ROOMS):
+            maze.beats[guard * PATROL_ROOMS + stop] = room
             walked |= 1 << room
             previous, room = room, _next_room(world, maze, room, previous)
     return walked

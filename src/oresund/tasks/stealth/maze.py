@@ -1,4 +1,4 @@
-"""A maze in blocks: rooms of 3x3 blocks, with glass walls between some of them."""
+"""Building a maze in blocks: rooms of 3x3 blocks, with glass walls between some of them."""
 
 from oresund import mission as xml
 from oresund.game.ai.patrol import PATTERNS, add_waypoint
@@ -11,7 +11,7 @@ from oresund.game.state import NOBODY, World
 from oresund.game.world.storage import fill, set_block
 from oresund.kernels import inlined, kernel
 from oresund.tasks.common import cuboid, nearby_entities, solo_mission
-from oresund.tasks.stealth.layout import BEAT_ROOMS, Maze
+from oresund.tasks.stealth.layout import PATROL_ROOMS, Maze
 
 FEET, WALL_HEIGHT = 4, 4
 PITCH = 4  # blocks from one wall to the next
@@ -69,24 +69,24 @@ def _safe_cell(maze: Maze, room: int) -> tuple[int, int]:
 
 @kernel
 def build(world: World, maze: Maze) -> None:
-    """Put up a plan's walls, dig its pits, and post its guards."""
+    """Build a layout's walls and lava pits, and spawn its guards."""
     for room in range(maze.side**2):
         _build_room(world, maze, room)
     for guard in range(maze.guards):
-        _post_guard(world, maze, guard)
+        _spawn_guard(world, maze, guard)
 
 
 @kernel
-def _post_guard(world: World, maze: Maze, guard: int) -> None:
-    """Each has a pattern and a pause of its own."""
-    x, z = _safe_cell(maze, maze.beats[guard * BEAT_ROOMS])
+def _spawn_guard(world: World, maze: Maze, guard: int) -> None:
+    """Spawn a guard, with a random patrol pattern and pause."""
+    x, z = _safe_cell(maze, maze.beats[guard * PATROL_ROOMS])
     slot = spawn(world, ZOMBIE, Point(x + 0.5, float(FEET), z + 0.5), 90 * below(world, 4))
     if slot == NOBODY:
         return
     patrol = world.ai_states[slot].patrol
     patrol.pattern, patrol.pause = below(world, len(PATTERNS)), below(world, LONGEST_PAUSE)
-    for stop in range(BEAT_ROOMS):
-        x, z = _safe_cell(maze, maze.beats[guard * BEAT_ROOMS + stop])
+    for stop in range(PATROL_ROOMS):
+        x, z = _safe_cell(maze, maze.beats[guard * PATROL_ROOMS + stop])
         add_waypoint(patrol, x, FEET, z)
 
 

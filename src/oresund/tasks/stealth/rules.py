@@ -1,4 +1,4 @@
-"""How an escape starts, is scored and ends."""
+"""The stealth maze's reset, reward and termination."""
 
 import math
 from typing import Annotated
@@ -13,13 +13,22 @@ from oresund.game.state import NOBODY, Entity, World
 from oresund.game.world.storage import flags_at
 from oresund.kernels import Int16, Int32, Rows, UInt8, inlined, kernel, record
 from oresund.sim.state import Episode
-from oresund.tasks.stealth.layout import Maze, plan
+from oresund.tasks.stealth.layout import Maze, generate
 from oresund.tasks.stealth.maze import FEET, PITCH, build, centre_of
 
 WIDTH = 5 * PITCH + 1  # cells along a side of the largest maze; a cell's number is x * WIDTH + z
 OPEN, WALL, PIT = range(3)
 STRAIGHT, DIAGONAL, FAR = 70, 99, 30_000  # a block is 70, so that a diagonal is a whole number
-WAYS = ((0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0), (1, 1))  # at yaws 0, 45, ...
+DIRECTIONS = (
+    (0, 1),
+    (-1, 1),
+    (-1, 0),
+    (-1, -1),
+    (0, -1),
+    (1, -1),
+    (1, 0),
+    (1, 1),
+)  # at yaws 0, 45, ...
 WALKING_SPEED = 4.317 / 20  # blocks a tick
 
 NOVELTY_REWARD = 0.003  # a cell
@@ -30,8 +39,8 @@ PUBLISHED_PROGRESS, PUBLISHED_NOVELTY = 1.0, 0.1  # the write-up gives no values
 
 
 @record
-class Escape:
-    """The stealth maze's own record. Only rewards, results and scripts may read `to_goal`."""
+class StealthState:
+    """The maze's per-world state. Only rewards, metrics and baselines may read `to_goal`."""
 
     maze: Maze
     shaped: bool  # the published reward also pays for progress and for exploring
@@ -45,7 +54,7 @@ class Escape:
     detour: float  # time taken over the time to walk the shortest way; NaN unless it is won
     remaining: float  # blocks, as last scored
     new_ground: Int32  # cells that this step came beside for the first time
-    aim: Int32  # the wall-following script's next cell, and its way
+    aim: Int32  # the wall follower's next cell, and its direction
     way: Int32
     ground: Annotated[Rows[UInt8], WIDTH**2]  # the world's blocks, as OPEN, WALL or PIT
     trodden: Annotated[Rows[Int16], WIDTH**2]  # the step after which the agent was last beside it
@@ -54,36 +63,36 @@ class Escape:
 
 @inlined
 def cell_under(body: Entity) -> int:
-    """The number of the cell that it stands in."""
+    """The index of the cell that an entity stands in."""
     return math.floor(body.x) * WIDTH + math.floor(body.z)
 
 
 @kernel
-def reset(episode: Episode, escape: Escape) -> None:
+def reset(episode: Episode, escape: StealthState) -> None:
     """Build a maze, post its guards, and put the agent at its start, facing any way."""
     world, maze, body = episode.world, escape.maze, episode.world.living[0]
-    plan(world, maze)
+    generate(world, maze)
     build(world, maze)
     if world.overflow:
         return
     (x, z), (goal_x, goal_z) = centre_of(maze, maze.start), centre_of(maze, maze.goal)
     place(body, Point(x + 0.5, float(FEET), z + 0.5))
     body.yaw = 90 * below(world, 4)
-    _survey(world, escape, goal_x * WIDTH + goal_z)
+    _compute_distances(world, escape, goal_x * WIDTH + goal_z)
     escape.shortest = escape.remaining = escape.to_goal[cell_under(body)] / STRAIGHT
     escape.straight, escape.detour = math.hypot(goal_x - x, goal_z - z), math.nan
 
 
 @kernel
-def can_step(escape: Escape, cell: int, way: int) -> bool:
+def can_step(escape: StealthState, cell: int, way: int) -> bool:
     """Whether the next cell that way is open, with no corner cut to reach it."""
-    ground, (dx, dz) = escape.ground, WAYS[way]
+    ground, (dx, dz) = escape.ground, DIRECTIONS[way]
     return max(ground[cell + dx * WIDTH + dz], ground[cell + dx * WIDTH], ground[cell + dz]) == OPEN
 
 
 @kernel
-def _survey(world: World, escape: Escape, goal: int) -> None:
-    """Read the blocks, and find every cell's distance from the goal."""
+def _compute_distances(world: World, escape: StealthState, goal: int) -> None:
+    """Classify the cells, and find each one's distance from the goal by Dijkstra's algorithm."""
     for cell in range(WIDTH**2):
         x, z = divmod(cell, WIDTH)
         pit = flags_at(world, x, FEET - 1, z) & LAVA
@@ -96,9 +105,9 @@ def _survey(world: World, escape: Escape, goal: int) -> None:
     while scratch.heap_size:
         entry = pop(scratch)
         distance, cell = entry >> FIELD_BITS, entry & FIELD_MASK
-        for way in range(len(WAYS) if distance == distances[cell] else 0):
+        for way in range(len(DIRECTIONS) if distance == distances[cell] else 0):
             other, onward = (
-                cell + WAYS[way][0] * WIDTH + WAYS[way][1],
+                cell + DIRECTIONS[way][0] * WIDTH + DIRECTIONS[way][1],
                 distance + (DIAGONAL if way % 2 else STRAIGHT),
             )
             if onward < distances[other] and can_step(escape, cell, way):
@@ -107,8 +116,8 @@ def _survey(world: World, escape: Escape, goal: int) -> None:
 
 
 @kernel
-def watch(episode: Episode, escape: Escape) -> None:
-    """Any harm is a loss. The mission's own handler ends it at the goal."""
+def watch(episode: Episode, escape: StealthState) -> None:
+    """Any damage is a loss. The mission's own handler ends the episode at the goal."""
     world, body, hunters = episode.world, episode.world.living[0], 0
     for slot in range(1, world.living_count):
         if world.ai_states[slot].target != NOBODY:
@@ -123,12 +132,12 @@ def watch(episode: Episode, escape: Escape) -> None:
 
 
 @kernel
-def _progress(episode: Episode, escape: Escape) -> float:
-    """Leave a footprint, and say how many blocks nearer to the goal this step came."""
+def _progress(episode: Episode, escape: StealthState) -> float:
+    """Mark the cells round the agent as visited, and return this step's progress in blocks."""
     here, before = cell_under(episode.world.living[0]), escape.remaining
     escape.new_ground = 0
     escape.trodden[here] = min(episode.steps, FAR)
-    for dx, dz in WAYS:
+    for dx, dz in DIRECTIONS:
         other = here + dx * WIDTH + dz
         escape.new_ground += not escape.trodden[other] and escape.ground[other] == OPEN
         escape.trodden[other] = escape.trodden[here]
@@ -138,8 +147,8 @@ def _progress(episode: Episode, escape: Escape) -> float:
 
 
 @kernel
-def score(episode: Episode, escape: Escape) -> None:
-    """Pay for progress and the goal; charge for harm, for being seen and for time."""
+def score(episode: Episode, escape: StealthState) -> None:
+    """Reward progress, new cells and the goal; penalise damage, detection and time."""
     reward = PROGRESS_REWARD * _progress(episode, escape) - STEP_COST
     reward += NOVELTY_REWARD * escape.new_ground
     reward += GOAL_REWARD * episode.success - FAILURE_COST * (escape.caught or escape.burnt)
@@ -150,7 +159,7 @@ def score(episode: Episode, escape: Escape) -> None:
 
 
 @kernel
-def score_as_published(episode: Episode, escape: Escape) -> None:
+def score_as_published(episode: Episode, escape: StealthState) -> None:
     """The baseline's reward; with `shaped`, the enhanced agent's."""
     agent, progress = episode.agents[0], _progress(episode, escape)
     agent.reward += PUBLISHED_REWARD * (int(episode.success) - int(escape.caught or escape.burnt))

@@ -40,7 +40,7 @@ def test_a_patch_must_fit_in_the_picture():
         learner_on(oresund.make_vec("pacman", 1, pixels=(3, 3)), "ppo")
 
 
-def test_ppo_clears_the_empty_maze_by_sight():
+def test_ppo_clears_the_empty_maze_from_pixels():
     options = {"pixels": (32, 32)}
     learner = learner_on(oresund.make_vec("pacman:empty", 64, **options), "ppo", steps=80_000)
     while learner.advance().steps < learner.settings.steps:

@@ -1,4 +1,4 @@
-"""Whatever a checkpoint holds, a learner refuses it clearly or runs. A wild index would raise."""
+"""Whatever a checkpoint holds, a learner refuses it clearly or runs. A bad index would raise."""
 
 import copy
 import json
@@ -22,7 +22,7 @@ REAL = (-1.0, 0.0, 1e-45, 3e38, -np.inf, np.nan)
 
 
 def edits(tensor: Tensor, random: np.random.Generator) -> Iterator[Tensor]:
-    """In another shape or number format, or with all of its numbers changed, or one."""
+    """In another shape or dtype, or with all of its numbers changed, or one."""
     yield from (tensor[None], tensor.to(torch.complex64), tensor.to(torch.bfloat16))
     if tensor.dtype is torch.bool or tensor.dtype is torch.uint8:
         numbers: Any = (0, 1)
@@ -48,8 +48,8 @@ def is_refused(learner: Any, weights: Any, state: Any) -> bool:
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")  # NumPy's, about infinities
 @pytest.mark.parametrize("kind", ["ppo", "own ppo", "dqn", "extended dqn", "q", "sarsa", "score"])
 def test_an_edit_of_any_tensor_is_refused_or_runs(kind: str, monkeypatch: Any) -> None:
-    monkeypatch.setattr("oresund.learn.dqn.learner.UPDATES_AT_ONCE", 16)
-    monkeypatch.setattr("oresund.learn.tabular.learner.LEAST_STEPS_AT_ONCE", 0)
+    monkeypatch.setattr("oresund.learn.dqn.learner.UPDATES_PER_ADVANCE", 16)
+    monkeypatch.setattr("oresund.learn.tabular.learner.LEAST_STEPS_PER_ADVANCE", 0)
     source, random = new(kind, AutoresetMode.SAME_STEP), np.random.default_rng(0)
     for _ in range(6):
         source.advance()
@@ -102,7 +102,7 @@ def test_a_refusal_names_the_tensor(kind: str, key: str, number: float) -> None:
             Policy(learner.description(), weights)
 
 
-def test_a_generator_that_can_stand_still_is_refused() -> None:
+def test_a_generator_that_repeats_one_number_is_refused() -> None:
     learner = new("continuous ppo")
     state, stuck = learner.state(), np.random.PCG64(0).state | {"state": {"state": 0, "inc": 0}}
     text = json.dumps(stuck).ljust(len(state["random"]))
