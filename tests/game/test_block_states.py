@@ -11,7 +11,7 @@ from oresund.mission import vocabulary
 
 
 @pytest.mark.parametrize(
-    ("name", "looks", "number", "metadata"),
+    ("name", "attributes", "number", "metadata"),
     [
         ("air", {}, 0, 0),
         ("lava", {}, 11, 0),
@@ -41,12 +41,12 @@ from oresund.mission import vocabulary
         ("dirt", {"colour": "RED", "face": "UP", "variant": "oak"}, 3, 0),  # none of them applies
     ],
 )
-def test_states(name: str, looks: dict[str, str], number: int, metadata: int) -> None:
-    assert divmod(block_state(name, **looks), 16) == (number, metadata)
+def test_states(name: str, attributes: dict[str, str], number: int, metadata: int) -> None:
+    assert divmod(block_state(name, **attributes), 16) == (number, metadata)
 
 
 @pytest.mark.parametrize(
-    ("name", "looks", "says"),
+    ("name", "attributes", "says"),
     [
         ("ladder", {"face": "UP"}, "Choose from: NORTH, SOUTH, WEST, EAST"),
         ("log", {"variant": "acacia"}, "log cannot be acacia"),
@@ -54,20 +54,20 @@ def test_states(name: str, looks: dict[str, str], number: int, metadata: int) ->
         ("stoen", {}, "Did you mean 'stone'"),
     ],
 )
-def test_impossible_states_are_refused(name: str, looks: dict[str, str], says: str) -> None:
+def test_impossible_states_are_refused(name: str, attributes: dict[str, str], says: str) -> None:
     with pytest.raises(OresundError, match=says):
-        block_state(name, **looks)
+        block_state(name, **attributes)
 
 
 def test_every_drawable_state_is_described_so_that_it_can_be_drawn_again() -> None:
     variants = set(vocabulary.VARIANTS) - set(vocabulary.MOBS + vocabulary.NOTES)
-    looks = [
+    choices = [
         *product(vocabulary.COLOURS, [None], [None]),
         *product([None], [None], variants),
         *product([None], vocabulary.FACES, vocabulary.HALVES),
     ]
     states = set()
-    for name, look in product(BLOCK_IDS, looks):
+    for name, look in product(BLOCK_IDS, choices):
         with suppress(OresundError):
             states.add(block_state(name, *look))
     assert {state >> 4 for state in states} == set(BLOCK_IDS.values())

@@ -85,7 +85,7 @@ def test_nobody_ever_walks_into_a_block(clutter, commands):
 
 
 @given(st.dictionaries(cells, st.just("stone"), min_size=10), st.lists(controls, min_size=10))
-def test_the_short_cut_for_worlds_of_cubes_changes_nothing(clutter, commands):
+def test_the_fast_path_for_worlds_of_cubes_changes_nothing(clutter, commands):
     cubes = "".join(block(*cell, name) for cell, name in clutter.items() if cell[::2] != (0, 0))
     games = Scenario(cubes), Scenario(cubes + block(900, 4, 900, "fence"))
     for verb, value in commands:

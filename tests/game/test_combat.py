@@ -9,7 +9,7 @@ SWORD = {0: "diamond_sword"}
 
 
 def duel(draw=None, inventory=SWORD, **options):
-    """Against villagers, which stand still and wear no armour."""
+    """A fight against villagers, which stand still and wear no armour."""
     return Scenario(draw or mob(0.5, 2.5, "Villager"), inventory=inventory, **options).tick(2)
 
 
@@ -27,7 +27,7 @@ def shielded(draw):
 
 
 def blow(game, damage=3):
-    """Whether the first mob's blow hurts the agent."""
+    """Whether the first mob's hit hurts the agent."""
     return game.call(strike, game.simulation.episodes.arrays["living"][0, 1], 0, damage, BLOW)
 
 
@@ -46,7 +46,7 @@ def test_full_damage(weapon, damage):
     assert swing(duel(inventory={0: weapon})) == [damage]
 
 
-def test_three_blows_of_a_diamond_sword_kill_a_zombie():
+def test_three_hits_of_a_diamond_sword_kill_a_zombie():
     assert swing(duel(mob(0.5, 2.5))) == pytest.approx([6.888])
 
 
@@ -59,7 +59,7 @@ def test_three_blows_of_a_diamond_sword_kill_a_zombie():
         ("apple", 3, 5),
     ],
 )
-def test_recharge(weapon, ticks, recharge):
+def test_attack_cooldown(weapon, ticks, recharge):
     game = duel(inventory={0: weapon}, yaw=180)
     swing(game)  # a miss
     game.body.yaw = 0
@@ -91,12 +91,12 @@ def test_a_miss_locks_a_held_button_for_ten_ticks():
     assert healths[8] == 20 > healths[9]
 
 
-def test_a_falling_blow_is_critical():
+def test_a_falling_hit_is_critical():
     game = duel(mob(0.5, 2.0, "Villager"), pitch=40).do("jump 1", "jump 0").tick(6)
     assert swing(game) == [10.5]
 
 
-def test_a_blow_knocks_back_and_a_sprinting_one_farther():
+def test_a_hit_knocks_back_and_a_sprinting_one_farther():
     plain, sprinting = duel(), duel()
     sprinting.body.sprinting = True
     for game in (plain, sprinting):
@@ -109,12 +109,12 @@ def test_a_blow_knocks_back_and_a_sprinting_one_farther():
 CROWD = mob(0.5, 2.5, "Villager") + mob(2.0, 2.5, "Villager") + mob(-1.2, 2.5, "Villager")
 
 
-def test_a_strong_standing_blow_sweeps_those_within_a_block_of_the_target():
+def test_a_strong_standing_hit_sweeps_those_within_a_block_of_the_target():
     assert swing(duel(CROWD)) == [7, 1, 0]
     assert swing(duel(CROWD, inventory={0: "diamond_axe"})) == [9, 0, 0]
 
 
-def test_a_blow_at_a_full_walk_does_not_sweep():
+def test_a_hit_at_a_full_walk_does_not_sweep():
     game = duel(CROWD, at=(0.5, GROUND, -2.5)).send("move 1").tick(17)
     assert swing(game) == [7, 0, 0]
 
@@ -158,7 +158,7 @@ def test_the_armour_formula():
     assert through_armour(100, 15, 0) == pytest.approx(88)  # a fifth of the points always count
 
 
-def test_hits_given_and_taken_are_tiring_and_wear_things_out():
+def test_hits_given_and_taken_add_exhaustion_and_use_durability():
     game = duel(inventory=SWORD | IRON)
     swing(game)
     blow(game)

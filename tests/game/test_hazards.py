@@ -134,6 +134,6 @@ def test_starving(difficulty, left):
     assert game.tick(1600).body.health == left
 
 
-def test_a_jump_is_tiring_and_a_walk_is_not():
+def test_a_jump_adds_exhaustion_and_a_walk_does_not():
     assert Scenario().do("jump 1", "jump 0").player.exhaustion == pytest.approx(0.05)
     assert Scenario().send("move 1").tick(50).player.exhaustion == 0

@@ -30,7 +30,7 @@ def test_eating_takes_32_ticks(name, food, saturation):
     assert (game.player.food, game.player.saturation) == (10 + food, pytest.approx(saturation))
 
 
-def test_eating_needs_an_appetite_and_the_button_held_and_slows_the_eater():
+def test_eating_needs_hunger_and_the_button_held_and_slows_the_eater():
     assert Scenario(inventory={0: "apple"}).do("use 1").tick(50).carried("apple") == 1
     game = hungry(inventory={0: "apple"}).do("move 1", "use 1").tick(25)
     assert game.player.last_step * 20 == pytest.approx(4.317 / 5, abs=0.01)
@@ -56,7 +56,7 @@ def test_an_arrows_speed_depends_on_the_draw(ticks, speed):
     assert arrow.critical == (speed == 3)
 
 
-def test_a_bow_needs_arrows_uses_them_and_wears():
+def test_a_bow_needs_arrows_uses_them_and_loses_durability():
     assert not len(shoot(Scenario(inventory={0: "bow"}), 20).projectiles)
     assert not len(shoot(Scenario(inventory=ARCHER), 2).projectiles)
     game = shoot(Scenario(inventory=ARCHER), 20)
@@ -78,7 +78,7 @@ def test_a_full_draw_deals_6_to_10_and_the_kill_is_the_archers():
     game = Scenario(mob(0.5, 4.5, "Witch"), CONTINUOUS + reward, inventory=ARCHER)
     dealt = [shoot(game.restart(seed), 20).tick(3).reward for seed in range(40)]
     assert (min(dealt), game.mobs[0].health) == (6, 26 - dealt[-1])
-    assert max(dealt) in (10, 11)  # 11 if the scatter has added to its speed
+    assert max(dealt) in (10, 11)  # 11 if the spread has added to its speed
     game.restart(0).mobs[0].health = 1
     assert shoot(game, 20).tick(4).player.mobs_killed == 1
 
@@ -195,7 +195,7 @@ def test_effects_that_protect():
     assert affected(effects.WATER_BREATHING, ground="3;7,3*1,9*9;1;").tick(400).body.air == 300
 
 
-def test_effects_on_jumping_striking_digging_and_hunger():
+def test_effects_on_jumping_striking_mining_and_hunger():
     jumper = affected(effects.JUMP_BOOST, 2).do("jump 1")
     assert max(jumper.trace(15, lambda g: g.body.y)) - GROUND == pytest.approx(2.52, abs=0.01)
     assert (

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scenario import GROUND, MIDNIGHT, NOON, Scenario, block, cuboid, mob
 
 from oresund.game.state import NOBODY
-from oresund.game.world.light import light_at, searched_light
+from oresund.game.world.light import light_at, search_light
 
 CAVE = cuboid(-9, 3, -9, 9, 9, 9, "stone") + cuboid(-8, 4, -8, 8, 8, 8, "air")
 
@@ -62,9 +62,9 @@ names = st.sampled_from(["stone", "stone", "glass", "ice", "torch", "glowstone",
 
 
 @given(st.dictionaries(cells, names, min_size=8), st.lists(cells, min_size=10))
-def test_the_short_cut_agrees_with_the_search(blocks, probes):
+def test_the_fast_path_agrees_with_the_search(blocks, probes):
     game = Scenario("".join(block(*cell, name) for cell, name in blocks.items()))
-    assert all(game.call(light_at, cell) == game.call(searched_light, cell) for cell in probes)
+    assert all(game.call(light_at, cell) == game.call(search_light, cell) for cell in probes)
 
 
 def patrol(pattern, *stops, pause=0):

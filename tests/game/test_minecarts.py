@@ -92,15 +92,15 @@ def test_a_rail_that_is_joined_at_both_ends_ignores_a_later_neighbour():
 
 
 def test_a_loose_end_turns_to_meet_a_new_rail_unless_its_shape_was_given():
-    def end(looks):
-        rails = block(0, 4, 0, "rail") + block(1, 4, 0, "rail", looks) + block(1, 4, 1, "rail")
+    def end(attributes):
+        rails = block(0, 4, 0, "rail") + block(1, 4, 0, "rail", attributes) + block(1, 4, 1, "rail")
         return shapes(Scenario(rails, at=AWAY), (1, 0))
 
     assert (end(""), end('variant="east_west"')) == (["south_west"], ["east_west"])
 
 
 @pytest.mark.parametrize(("speed", "scooped"), [(0.4, True), (0.09, False)])
-def test_a_cart_faster_than_a_tenth_of_a_block_a_tick_scoops_up_a_mob(speed, scooped):
+def test_a_cart_faster_than_a_tenth_of_a_block_a_tick_picks_up_a_mob(speed, scooped):
     game = rolling(cuboid(0, 4, 0, 40, 4, 0, "rail") + mob(1.3, 0.5, "Pig"), speed).tick()
     assert game.mobs[0].riding == scooped
     assert not scooped or game.tick(20).mobs[0].x == game.cart.x > 5
@@ -156,7 +156,7 @@ def test_a_rider_can_nudge_it_along():
         (0.01, block(0, 4, 3, "fire"), (0.5, 3.5)),
     ],
 )
-def test_crouching_gets_out_to_the_right_if_there_is_room_and_a_floor(speed, draw, cell):
+def test_crouching_gets_out_to_the_right_if_there_is_space_and_a_floor(speed, draw, cell):
     game = beside_a_cart(draw).do("use 1", "use 0")
     game.cart.vx = speed
     assert game.do("crouch 1").position == (cell[0], pytest.approx(GROUND + 0.7125), cell[1])

@@ -3,7 +3,7 @@ import pytest
 from scenario import GROUND, Scenario, block, cuboid, item, mob
 
 from oresund.game.data.block_states import block_state, describe_state
-from oresund.game.redstone.circuits import EVERY_SIDE, switch
+from oresund.game.redstone.circuits import EVERY_SIDE, set_source
 
 AWAY = (0.5, GROUND, -9.5)
 POWER, AIR = block_state("redstone_block"), 0
@@ -15,12 +15,12 @@ def circuit(draw, **options):
 
 def flip(game, state, cell=(0, 4, 0)):
     game.put(*cell, state)
-    game.call(switch, cell, state, EVERY_SIDE)
+    game.call(set_source, cell, state, EVERY_SIDE)
     return game
 
 
 def repeater(game, cell, face="WEST", delay=2):
-    """It takes power from `face`."""
+    """Place a repeater that takes power from `face`."""
     game.put(*cell, block_state("unpowered_repeater", face=face) | (delay // 2 - 1) << 2)
     return game.tick()
 

@@ -96,7 +96,7 @@ def test_its_damage(difficulty, armour, damage):
     assert game.player.damage_taken == pytest.approx(damage)
 
 
-def test_its_blow_knocks_the_agent_back():
+def test_its_hit_knocks_the_agent_back():
     game = Scenario(mob(0.5, 1.7))
     game.ticks_until(hurt)
     assert (game.body.vx, game.body.vz) == pytest.approx((0, -0.4), abs=0.01)

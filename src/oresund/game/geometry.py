@@ -19,6 +19,12 @@ FACINGS = ((0, 1), (-1, 0), (0, -1), (1, 0))  # (dx, dz) at yaws of 0, 90, 180 a
 
 Cell = tuple[int, int, int]
 
+# The first four are in the order of `FACINGS`, and of a repeater's metadata.
+SIDES = ((0, 0, 1), (-1, 0, 0), (0, 0, -1), (1, 0, 0), (0, 1, 0), (0, -1, 0))
+SOUTH, WEST, NORTH, EAST, UP, DOWN = range(6)
+_STEPS = (*SIDES, (0, 0, 0), (0, 0, 0))
+OPPOSITE = (NORTH, EAST, SOUTH, WEST, DOWN, UP)
+
 
 class Box(NamedTuple):
     """An axis-aligned box."""
@@ -41,14 +47,14 @@ class Point(NamedTuple):
 
 @kernel
 def sin_cos(degrees: Float32) -> tuple[Float32, Float32]:
-    """From the game's table. Exact values would drift from its paths by 1e-3 in 170 ticks."""
+    """Sine and cosine from the game's table. Exact values drift by 1e-3 blocks in 170 ticks."""
     steps = degrees * RADIANS_PER_DEGREE * STEPS_PER_RADIAN
     return SINES[int(steps) & LAST_STEP], SINES[int(steps + QUARTER_TURN_STEPS) & LAST_STEP]
 
 
 @kernel
 def wrap_degrees(angle: float) -> float:
-    """The same direction, from -180 up to 180."""
+    """The equivalent angle in [-180, 180)."""
     if -180 <= angle < NEARLY_HALF_TURN:  # most are, and dividing is slow
         return angle
     return angle - 360 * math.floor((angle + 180) / 360)
@@ -68,30 +74,28 @@ def clamp(value: float, low: float, high: float) -> float:
 
 @inlined
 def box_of(entity: Entity) -> Box:
-    """The space that an entity takes up."""
+    """An entity's bounding box."""
     x, y, z, half = entity.x, entity.y, entity.z, entity.half_width
     return Box(x - half, y, z - half, x + half, y + entity.height, z + half)
 
 
 @inlined
 def eye_of(entity: Entity) -> Point:
-    """Where it sees from."""
+    """An entity's eye position."""
     return Point(entity.x, entity.y + entity.eye_height, entity.z)
 
 
 @inlined
 def shifted(box: Box, dx: float, dy: float, dz: float) -> Box:
-    """The box, moved."""
+    """The box, translated."""
     return Box(box.x0 + dx, box.y0 + dy, box.z0 + dz, box.x1 + dx, box.y1 + dy, box.z1 + dz)
 
 
 @inlined
-def grown(box: Box, sideways: float, upright: float) -> Box:
+def grown(box: Box, dxz: float, dy: float) -> Box:
     """The box with a margin on each face; a negative margin trims it."""
     x0, y0, z0, x1, y1, z1 = box
-    return Box(
-        x0 - sideways, y0 - upright, z0 - sideways, x1 + sideways, y1 + upright, z1 + sideways
-    )
+    return Box(x0 - dxz, y0 - dy, z0 - dxz, x1 + dxz, y1 + dy, z1 + dxz)
 
 
 @inlined
@@ -104,29 +108,22 @@ def overlap(a: Box, b: Box) -> bool:
 
 @inlined
 def squared_distance(a: Entity, b: Entity) -> float:
-    """Between their feet."""
+    """The squared distance between two entities' feet."""
     return (a.x - b.x) ** 2 + (a.y - b.y) ** 2 + (a.z - b.z) ** 2
 
 
 @kernel
-def entry_into(box: Box, start: Point, reach: Point) -> float:
-    """The fraction of `reach` at which a ray from `start` enters a box; infinite if it misses."""
+def entry_into(box: Box, start: Point, ray: Point) -> float:
+    """The fraction of `ray` at which a ray from `start` enters a box; infinite if it misses."""
     near, far = 0.0, math.inf
     for axis in range(3):
         low, high = box[axis] - start[axis], box[axis + 3] - start[axis]
-        if reach[axis] != 0:
-            near = max(near, min(low / reach[axis], high / reach[axis]))
-            far = min(far, max(low / reach[axis], high / reach[axis]))
+        if ray[axis] != 0:
+            near = max(near, min(low / ray[axis], high / ray[axis]))
+            far = min(far, max(low / ray[axis], high / ray[axis]))
         elif low > 0 or high < 0:
             return math.inf
     return near if near <= far else math.inf
-
-
-# The first four are in the order of `FACINGS`, and of a repeater's metadata.
-SIDES = ((0, 0, 1), (-1, 0, 0), (0, 0, -1), (1, 0, 0), (0, 1, 0), (0, -1, 0))
-SOUTH, WEST, NORTH, EAST, UP, DOWN = range(6)
-_STEPS = (*SIDES, (0, 0, 0), (0, 0, 0))
-OPPOSITE = (NORTH, EAST, SOUTH, WEST, DOWN, UP)
 
 
 @inlined

@@ -1,4 +1,4 @@
-"""What a player carries and wears."""
+"""A player's inventory and armour."""
 
 from oresund.game.data.items import (
     HIGHEST_LEVEL,
@@ -21,13 +21,13 @@ def stack_in(world: World, role: int, slot: int) -> Stack:
 
 @inlined
 def held_stack(world: World, role: int) -> Stack:
-    """What is in the main hand."""
+    """The stack in the main hand."""
     return stack_in(world, role, world.players[role].held_slot)
 
 
 @kernel
 def stack_limit_of(item: int) -> int:
-    """How many fit in a slot."""
+    """The maximum stack size of an item."""
     return int(ITEM_PROPERTIES[item >> SUBTYPE_BITS].stack_limit)
 
 
@@ -35,7 +35,7 @@ def stack_limit_of(item: int) -> int:
 def give_as_is(
     world: World, role: int, item: int, count: int, durability_used: int, enchantments: int
 ) -> int:
-    """Top up like stacks, then fill empty slots. Returns how many did not fit."""
+    """Top up matching stacks, then fill empty slots. Returns how many did not fit."""
     limit = stack_limit_of(item)
     for wanted in (item, 0):
         for slot in range(MAIN_SLOTS):
@@ -51,12 +51,12 @@ def give_as_is(
 
 @inlined
 def give(world: World, role: int, item: int, count: int) -> int:
-    """The same, for items that are new and plain."""
+    """`give_as_is`, for undamaged and unenchanted items."""
     return give_as_is(world, role, item, count, 0, 0)
 
 
 @kernel
-def use_up(world: World, role: int, stack: Stack) -> None:
+def consume_one(world: World, role: int, stack: Stack) -> None:
     """Take one item from a player's stack, unless it is in creative mode."""
     if world.players[role].mode != CREATIVE:
         stack.count -= 1
@@ -66,7 +66,7 @@ def use_up(world: World, role: int, stack: Stack) -> None:
 
 @kernel
 def use_durability(world: World, role: int, stack: Stack, uses: int) -> None:
-    """Wear a player's tool or piece of armour, which vanishes when it is spent."""
+    """Use some of a tool's or armour's durability. The item breaks when none is left."""
     durability = ITEM_PROPERTIES[stack.item >> SUBTYPE_BITS].durability
     level = enchantment_level(stack.enchantments, UNBREAKING)
     if durability and world.players[role].mode != CREATIVE and level != HIGHEST_LEVEL:
@@ -77,20 +77,20 @@ def use_durability(world: World, role: int, stack: Stack, uses: int) -> None:
 
 @kernel
 def hold_slot(world: World, role: int, slot: int) -> None:
-    """Change hands to a slot of the hotbar. Another kind of item has to recharge."""
+    """Select a hotbar slot. Switching to another item restarts the attack cooldown."""
     player = world.players[role]
     if stack_in(world, role, slot).item != held_stack(world, role).item:
-        player.swung_at, player.using_ticks, player.dug_share = world.tick, 0, 0
+        player.swung_at, player.using_ticks, player.mining_progress = world.tick, 0, 0
     player.held_slot = slot
 
 
 @kernel
 def count_armour(world: World, role: int) -> None:
-    """Work out a player's protection from what it wears."""
+    """Recompute a player's armour points and toughness from its armour slots."""
     body = world.living[role]
     body.armour = body.toughness = 0
     for slot in ARMOUR_SLOTS:
-        facts = ITEM_PROPERTIES[stack_in(world, role, slot).item >> SUBTYPE_BITS]
-        if facts.armour_slot == slot:
-            body.armour += facts.armour
-            body.toughness += facts.toughness
+        properties = ITEM_PROPERTIES[stack_in(world, role, slot).item >> SUBTYPE_BITS]
+        if properties.armour_slot == slot:
+            body.armour += properties.armour
+            body.toughness += properties.toughness

@@ -19,30 +19,30 @@ def _mix(state: int) -> int:
 
 @kernel
 def seed_world(world: World, seed: int) -> None:
-    """Start the stream. Mixing first keeps neighbouring seeds far apart in it."""
+    """Seed the stream. Mixing first keeps neighbouring seeds far apart in it."""
     world.random = _mix(seed + GOLDEN)
 
 
 @inlined
 def uniform(world: World) -> float:
-    """A number from 0 up to, but not including, 1."""
+    """A uniform float in [0, 1)."""
     world.random += GOLDEN
     return (_mix(world.random) & 2**53 - 1) / 2**53
 
 
 @kernel
 def below(world: World, limit: int) -> int:
-    """A whole number from 0 up to, but not including, `limit`."""
+    """A uniform integer in [0, `limit`)."""
     return int(uniform(world) * limit)
 
 
 @kernel
 def between(world: World, low: float, high: float) -> float:
-    """A number between `low` and `high`."""
+    """A uniform float in [`low`, `high`)."""
     return low + (high - low) * uniform(world)
 
 
 @kernel
 def normal(world: World) -> float:
-    """A standard normal number, by the method of Box and Muller."""
+    """A standard normal sample (Box-Muller)."""
     return math.sqrt(-2 * math.log(1 - uniform(world))) * math.cos(math.tau * uniform(world))

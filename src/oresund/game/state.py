@@ -1,4 +1,4 @@
-"""Everything that the game remembers: a `Scene` that a batch shares, and a `World` for each."""
+"""The game's state: one `Scene` shared by a batch, and one `World` for each environment."""
 
 from typing import Annotated
 
@@ -20,9 +20,9 @@ from oresund.mission.elements.drawing import MOST_WAYPOINTS
 
 NOBODY = -1  # in place of a slot of `World.living`
 LONGEST_PATH = 36  # cells: a search never looks beyond the follow range of 35
-MOST_LAMPS = 64  # that a world keeps a list of
-RECENT_BRICKS = 32  # that a world remembers the whereabouts of: four by four, and two high
-CHEST_SLOTS = 27  # every container has room for this many, and some use fewer
+MOST_LAMPS = 64  # light sources listed per world
+RECENT_BRICKS = 32  # entries in a world's brick lookup cache: 4 x 4 bricks, 2 high
+CHEST_SLOTS = 27  # slots stored for every container; some use fewer
 HOTBAR_SLOTS = 9
 MAIN_SLOTS = 36
 ARMOUR_SLOTS = (36, 37, 38, 39)  # feet to head
@@ -32,40 +32,34 @@ INVENTORY_SLOTS = 41
 PEACEFUL, EASY, NORMAL, HARD = range(4)
 SURVIVAL, CREATIVE, ADVENTURE, SPECTATOR = range(4)
 COLLECTED, DAMAGED, DISCARDED = range(3)  # kinds of event
-# Mechanics that are compiled only once some world wants them. `sim/subsystems.py` names each kernel.
+# Subsystems are compiled only once a world requests them. `sim/subsystems.py` names each kernel.
 SUBSYSTEMS = 6
 INTERACTION, UPDATES, MOB_AI, PROJECTILES, EFFECTS, INVENTORY_COMMANDS = range(SUBSYSTEMS)
-# What a world can be short of.
-(
-    LIVING_OVERFLOW,
-    ITEM_OVERFLOW,
-    BRICK_OVERFLOW,
-    PROJECTILE_OVERFLOW,
-    CONTAINER_OVERFLOW,
-    BLOCK_TICK_OVERFLOW,
-) = 1, 2, 4, 8, 16, 32
+# Bits of `World.overflow`.
+LIVING_OVERFLOW, ITEM_OVERFLOW, BRICK_OVERFLOW = 1, 2, 4
+PROJECTILE_OVERFLOW, CONTAINER_OVERFLOW, BLOCK_TICK_OVERFLOW = 8, 16, 32
 UPDATE_OVERFLOW, EFFECT_OVERFLOW, CART_OVERFLOW, SUBSYSTEM_MISSING = 512, 1024, 2048, 4096
-UNEXPLORED = 8192  # what lives in a part of its save
+UNEXPLORED = 8192  # a part of the saved world, with its entities, has yet to be loaded
 
 
 @record
 class Entity:
-    """A player, a mob, a dropped item, a minecart, or an arrow or other missile."""
+    """A player, mob, dropped item, minecart or projectile."""
 
-    x: float  # x, y, z: the middle of its feet
+    x: float  # x, y, z: the centre of its feet
     y: float
     z: float
-    vx: float  # vx, vy, vz: blocks a tick
+    vx: float  # vx, vy, vz: blocks per tick
     vy: float
     vz: float
     half_width: Float32
     height: Float32
     eye_height: Float32
-    kind: UInt8  # a row of `entity_facts.FACTS`; 0 marks a free slot
+    kind: UInt8  # a row of `MOB_PROPERTIES`; 0 marks a free slot
     on_ground: bool
-    blocked: bool  # its last move was cut short sideways
+    blocked: bool  # its last move collided horizontally
     resting: bool  # known to stand still on solid ground, so that physics can be skipped
-    embedded: bool  # may overlap a block: only being put somewhere can cause that
+    embedded: bool  # may overlap a block; movement alone never causes that
     in_water: bool
     in_lava: bool
     in_web: bool
@@ -84,7 +78,7 @@ class Entity:
     speed: Float32
     air_speed: Float32
     jump_wait: UInt8  # ticks
-    extent: UInt8  # see `corner`
+    cached_extent: UInt8  # see `cached_corner`
     durability_used: Int16  # of a dropped item
 
     health: Float32
@@ -93,29 +87,29 @@ class Entity:
     toughness: UInt8
     last_harm: UInt8  # the cause of the last damage
     last_damage: Float32
-    hurt_until: Int32  # the tick at which the hurt window closes
+    hurt_until: Int32  # the tick at which its invulnerability frames end
     fall_distance: Float32
-    excess_fall: Float32  # blocks beyond the safe height of a fall that has yet to hurt
-    fire: Int16  # ticks left to burn; below zero, ticks of contact that it can still bear
+    excess_fall: Float32  # blocks fallen beyond the safe height, whose damage is still pending
+    fire: Int16  # ticks left to burn; if negative, ticks of contact before it ignites
     air: Int16  # ticks of breath
     dead_ticks: UInt8
 
-    item: Int16  # the code of what it is, holds or is shorn of; a falling block's state
+    item: Int16  # item code (dropped, held, or a sheep's wool); a falling block's state
     count: Int16
-    rider: Int16  # a slot or NOBODY: who is in a cart, or who loosed a missile
-    born: Int32  # the tick
-    strength: Float32  # the damage of a blow, an arrow's for each unit of speed, or a blast's power
+    rider: Int16  # a slot or NOBODY: a cart's passenger, or a projectile's shooter
+    born: Int32  # the tick at which it spawned
+    strength: Float32  # melee damage, an arrow's damage per unit of speed, or explosion power
     effects: UInt32  # a bit for each status effect; of a dropped item, its enchantments
-    serial: Int32  # counts the entities that its world has had
-    x_order: Int32  # not about this entity: the slot that comes this far along in x
+    serial: Int32  # unique in its world, in order of creation
+    x_order: Int32  # not about this entity: the slot that has this rank when sorted by x
 
-    corner: int  # this and `extent` are the cells that its box last met; 0 if not known
-    surroundings: int  # the traits of those cells
+    cached_corner: int  # with `cached_extent`, the cells that its box last met; 0 if unknown
+    cached_flags: int  # the block flags of those cells
 
 
 @record
 class Path:
-    """The cells of a route, as offsets from the cell that it starts from, which is not one."""
+    """A path's cells, as offsets from its start cell, which is not included."""
 
     x: Int32
     y: Int32
@@ -128,14 +122,14 @@ class Path:
 
 @record
 class Patrol:
-    """The route of a guard. A mob with no waypoints is no guard."""
+    """A guard's route. A mob with no waypoints is not a guard."""
 
-    pattern: UInt8  # a place in `patrol.PATTERNS`
+    pattern: UInt8  # an index into `patrol.PATTERNS`
     count: UInt8
-    next: UInt8  # the waypoint that it is making for
+    next: UInt8  # the waypoint that it is heading for
     returning: bool  # it is going back along the list
     pause: Int32  # ticks at each waypoint
-    wait: Int32  # ticks left of that
+    wait: Int32  # ticks left of the current pause
     x: Annotated[Rows[Int32], MOST_WAYPOINTS]
     y: Annotated[Rows[Int32], MOST_WAYPOINTS]
     z: Annotated[Rows[Int32], MOST_WAYPOINTS]
@@ -143,28 +137,28 @@ class Patrol:
 
 @record
 class AIState:
-    """What the mob in the same slot of `World.living` intends."""
+    """The AI state of the mob in the same slot of `World.living`."""
 
     target: Int32  # a slot, or NOBODY
     unseen_ticks: Int16
     replan_wait: Int16  # ticks
-    strike_wait: Int16  # ticks
+    attack_cooldown: Int16  # ticks
     chasing: bool  # the path leads to the target
     mindless: bool  # the game's NoAI: it neither acts nor falls
-    wild: bool  # it spawned by itself, and so may despawn
-    shaded: bool  # from the sun, by a helmet or by its youth
-    wounded_by: UInt8  # the role that is credited if it dies before `wounded_until`
-    wounded_until: Int32
-    timer: Int32  # ticks: a creeper's fuse, a ghast's charge, a hen's next egg
-    lonely_ticks: Int32  # with no player near
-    speed: Float32  # before haste and status effects
+    wild: bool  # it spawned naturally, and so may despawn
+    shaded: bool  # it wears a helmet or is a baby
+    last_attacker: UInt8  # the role that is credited if it dies before `credit_until`
+    credit_until: Int32
+    timer: Int32  # ticks: a creeper's fuse, a ghast's charge, a chicken's next egg
+    despawn_ticks: Int32  # with no player near
+    speed: Float32  # before speed modifiers and status effects
     follow_range: Float32  # blocks
-    sidestep: Float32  # of an archer, as a share of full strafing
+    strafe: Float32  # a skeleton's strafe input, as a fraction of full
     planned_x: float  # where the target stood when the path was planned
     planned_y: float
     planned_z: float
-    waypoint: Int32  # the cell of the path that it is making for
-    surveyed_cell: int  # where it last looked for a short cut
+    waypoint: Int32  # the index of the path cell that it is heading for
+    shortcut_cell: int  # where it last looked for a shortcut
     checked_x: float  # where it stood when it last checked that it was not stuck
     checked_z: float
     checked_at: Int32  # the tick
@@ -179,12 +173,12 @@ class Stack:
     item: Int16
     count: Int16
     durability_used: Int16
-    enchantments: UInt32  # the level of each enchantment, as `enchantments.py` packs them
+    enchantments: UInt32  # each one's level, as `enchantment_level` unpacks them
 
 
 @record
 class Player:
-    """What only a player has. Player `role` is slot `role` of `World.living`."""
+    """Player-only state. Player `role` is slot `role` of `World.living`."""
 
     food: Int16
     food_timer: Int16  # ticks
@@ -210,13 +204,13 @@ class Player:
     mode: UInt8
     was_jumping: bool
     take_off_until: Int32  # the tick before which a second jump starts or stops flight
-    most_health: Float32
+    max_health: Float32
     absorption: Float32  # health that is lost first
     using_ticks: Int32  # for how long it has been eating or drawing a bow
-    dug_cell: int  # the key of the block that it is digging
-    dug_share: Float32
+    mining_cell: int  # the key of the block that it is mining
+    mining_progress: Float32  # from 0 to 1
     dig_again_at: Int32  # the tick
-    fuel: Int32  # ticks of burning that are left over from smelting
+    fuel: Int32  # burn ticks left over from smelting
     travelled: Int32  # centimetres. This and the rest are statistics.
     alive_since: Int32
     tenths_taken: Int32  # of a health point
@@ -248,9 +242,9 @@ class BlockTick:
 
 @record
 class DeferredUpdate:
-    """Something that the world has to see to at a place. `agenda.py` lists the kinds."""
+    """Work queued for a position and a tick. `world/scheduler.py` lists the kinds."""
 
-    order: int  # the tick at which it is due, and below that a count of chores
+    order: int  # the due tick in the high bits, and a sequence number in the low bits
     x: float
     y: float
     z: float
@@ -260,7 +254,7 @@ class DeferredUpdate:
 
 @record
 class Effect:
-    """A status effect on a living thing."""
+    """A status effect on a player or mob."""
 
     slot: Int32
     until: Int32  # the tick at which it ends
@@ -270,7 +264,7 @@ class Effect:
 
 @record
 class Container:
-    """Where a chest or the like is. Its stacks are in `World.contents`."""
+    """The position of a chest or other container. Its stacks are in `World.contents`."""
 
     x: Int32
     y: Int32
@@ -279,7 +273,7 @@ class Container:
 
 @record
 class Lamp:
-    """A cell where a block that gives light has been put."""
+    """The position of a light-emitting block."""
 
     x: Int32
     y: Int32
@@ -310,11 +304,11 @@ class KnownPath:
 
 @record
 class Scratch:
-    """Working memory, one for each thread. No result depends on what is left in it."""
+    """Per-thread working memory. No result depends on what is left in it."""
 
     search: int  # counts searches, so that `visits` need not be cleared
     visits: Rows[Slot]
-    visit_slots: int  # how many of those this search uses: the fewer, the better they are cached
+    visit_slots: int  # how many `visits` this search uses: fewer fit the CPU cache better
     nodes: Rows[Node]
     node_count: int
     heap: Rows[int]
@@ -324,19 +318,19 @@ class Scratch:
 
 @record
 class Scene:
-    """What is the same in every world of a batch."""
+    """The data shared by every world of a batch."""
 
-    brick_index: Rows[Slot]  # drawn blocks come in cubes, called bricks
-    bricks: Rows[UInt16]  # those of the endless flat ground, and then the drawn ones
-    live_bricks: int  # those with circuits in them, which a tick may change
-    read_chunk: int  # of a saved world, the address of what reads one of its chunks; or 0
-    chunk_index: Rows[Slot]  # for each that has been read, one more than its first place below
+    brick_index: Rows[Slot]  # drawn blocks are stored in 8x8x8 bricks
+    bricks: Rows[UInt16]  # the infinite flat ground's, then the drawn ones
+    live_bricks: int  # bricks that hold redstone, which a tick may change
+    read_chunk: int  # the address of the callback that reads a saved world's chunk; or 0
+    chunk_index: Rows[Slot]  # for each chunk read, 1 + its first index in `chunk_bricks`
     chunk_bricks: Rows[Int32]
 
 
 @record
 class Subsystems:
-    """The address of each mechanic's kernel, or 0. One record serves the whole process."""
+    """The address of each subsystem's kernel, or 0. One record serves the whole process."""
 
     loaded: int  # a bit for each
     kernels: Annotated[Rows[int], SUBSYSTEMS]
@@ -344,20 +338,20 @@ class Subsystems:
 
 @record
 class GameRules:
-    """The game rules that are seldom changed. All are 0 by default."""
+    """The game rules that are rarely changed. All are 0 by default."""
 
     keep_inventory: bool
     no_mob_loot: bool
     no_block_drops: bool
     no_griefing: bool
     no_wild_spawns: bool
-    extra_growth: Int32  # randomTickSpeed, less its usual 3
-    spawnable: int  # a bit for each kind that may spawn, in the wild or from a spawner
+    extra_growth: Int32  # randomTickSpeed minus its default of 3
+    spawnable: int  # a bit for each kind that may spawn, naturally or from a spawner
 
 
 @record
 class Region:
-    """A box of cells. The second corner is just outside it, so that zeros make an empty one."""
+    """A box of cells. The second corner is exclusive, so all zeros is an empty box."""
 
     x0: Int32
     y0: Int32
@@ -369,7 +363,7 @@ class Region:
 
 @record
 class World:
-    """One world."""
+    """The mutable state of one world."""
 
     scene: Ref[Scene]
     scratch: MutableRef[Scratch]
@@ -387,23 +381,23 @@ class World:
     events: Rows[Event]
     lamps: Rows[Lamp]
 
-    recent_keys: Annotated[Rows[int], RECENT_BRICKS]  # of the first cells of bricks lately read
-    recent_bricks: Annotated[Rows[Int32], RECENT_BRICKS]  # in the scene; or inverted, in `changes`
-    lit_cell: int  # the key of the cell whose light was last asked for; 0 once blocks change
+    recent_keys: Annotated[Rows[int], RECENT_BRICKS]  # lookup cache: each brick's first cell's key
+    recent_bricks: Annotated[Rows[Int32], RECENT_BRICKS]  # in the scene; or ~i, in `changes`
+    lit_cell: int  # light cache: the key of the last cell queried; 0 once blocks change
     lit_level: UInt8
-    lit_darkness: UInt8  # what `darkness` was then
+    lit_darkness: UInt8  # `darkness` at that query
     random: int  # the state of this world's random stream
     tick: int
     time: int  # of day: 0 is dawn and 24,000 a whole day
     time_passes: bool
     raining: bool
     thundering: bool
-    darkness: UInt8  # how much the time and the weather take from sky light
+    darkness: UInt8  # levels that the time and the weather subtract from sky light
     difficulty: UInt8
     natural_healing: bool
-    block_flags: int  # those of every block in the world, so that absent rules cost nothing
+    block_flags: int  # the union over all its blocks, so that unused rules cost nothing
     top: Int32  # there is only air above this y
-    hazard_top: Int32  # and no `block_facts.HAZARD` above this
+    hazard_top: Int32  # and no HAZARD block above this
     blocks_changed: bool  # since entities were last woken
     changed_bricks: Int32
     lamp_count: Int32  # more than MOST_LAMPS means that the list is not complete
@@ -415,11 +409,11 @@ class World:
     block_tick_count: Int32
     block_tick_bound: Int32  # the most entries that the world's circuits can have in `block_ticks`
     event_count: Int32
-    items_due: Int32  # the next tick at which a dropped item needs attention
+    items_due: Int32  # the next tick at which a dropped item needs an update
     overflow: UInt16  # bits for the arrays that Python must grow before this world can go on
-    wants: UInt8  # a bit for each mechanic that it has come to need
-    sandbox: bool  # its players can dig, build, use items and drop them
-    mid_tick: bool  # it ran short of room among its chores, and takes the tick up from there
+    wants: UInt8  # a bit for each subsystem that it has requested
+    sandbox: bool  # its players can mine, build, use items and drop them
+    mid_tick: bool  # it overflowed between deferred updates; the tick resumes from there
     entities_made: Int32
     update_count: Int32
     updates_queued: UInt32

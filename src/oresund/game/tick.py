@@ -1,20 +1,20 @@
-"""One twentieth of a second."""
+"""The game tick: one twentieth of a second."""
 
-from oresund.game.ai.hostile import think
-from oresund.game.capacity import has_capacity_to_tick, has_wanted
+from oresund.game.ai.hostile import tick_melee
+from oresund.game.capacity import has_capacity_to_tick, has_requested
 from oresund.game.data.blocks import PLATE, SWITCH
 from oresund.game.data.mobs import INERT, MELEE, MOB_PROPERTIES, NOTHING, PLAYER
-from oresund.game.entities.arrows import update_arrows
+from oresund.game.entities.arrows import update_projectiles
 from oresund.game.entities.damage import hold_shield
 from oresund.game.entities.dropped_items import update_items
-from oresund.game.entities.hazards import suffer_contact, suffer_surroundings
-from oresund.game.entities.loot import note_death
+from oresund.game.entities.hazards import hazards_after_move, hazards_before_move
+from oresund.game.entities.loot import on_death
 from oresund.game.entities.pool import is_alive, remove, wake_all
 from oresund.game.minecarts.riding import update_carts
 from oresund.game.physics.locomotion import push_apart, stride
 from oresund.game.physics.movement import notice_liquids
 from oresund.game.player.combat import handle_click
-from oresund.game.player.hunger import digest
+from oresund.game.player.hunger import tick_hunger
 from oresund.game.player.interaction import handle_use
 from oresund.game.player.motion import move_player
 from oresund.game.redstone.circuits import tick_circuit
@@ -33,13 +33,13 @@ DYING_TICKS = 20  # for which a body stays in the world
 def tick(world: World) -> None:
     """Advance a world. The players' clients act first, then the server.
 
-    If it runs short of room among its chores, it is left `mid_tick`, and the next call goes on.
+    An overflow during deferred updates sets `mid_tick`, and the next call resumes from there.
     """
     if not world.mid_tick:
         if world.blocks_changed:
             wake_all(world)
         for role in range(len(world.players)):
-            _obey_player(world, role)
+            _tick_player(world, role)
         if world.time_passes:
             set_time(world, world.time + 1)
         while is_block_tick_due(world):
@@ -51,35 +51,35 @@ def tick(world: World) -> None:
     if world.cart_count:
         update_carts(world)
     for slot in range(world.living_count):
-        _live(world, slot)
+        _tick_living(world, slot)
     if world.living_count > 1:
         push_apart(world)
     if world.projectile_count:
-        update_arrows(world)
+        update_projectiles(world)
     update_items(world)
     if world.block_flags & PLATE:
         press_plates(world)
     for role in range(len(world.players)):
         if is_alive(world.living[role]):
-            digest(world, role)
+            tick_hunger(world, role)
     world.tick += 1
 
 
 @inlined
-def _obey_player(world: World, role: int) -> None:
+def _tick_player(world: World, role: int) -> None:
     body = world.living[role]
     if is_alive(body) and not body.ghostly:
         used = handle_use(world, role)
         hold_shield(world, role)
         swung = handle_click(world, role)
-        if has_wanted(world, INTERACTION):
+        if has_requested(world, INTERACTION):
             call(world.subsystems.kernels[INTERACTION], (world, role, swung, used))
     move_player(world, role)
 
 
 @kernel
 def _run_all_updates(world: World) -> bool:
-    """False if the world has to stop, for room or for a mechanic to be loaded."""
+    """Returns False if the world must pause, for more capacity or for a subsystem to load."""
     if is_update_due(world) and has_capacity_to_tick(world, 0):
         call(world.subsystems.kernels[UPDATES], (world,))
     world.mid_tick = not has_capacity_to_tick(world, 0)
@@ -99,40 +99,40 @@ def _tick_block(world: World) -> None:
 
 
 @inlined
-def _live(world: World, slot: int) -> None:
+def _tick_living(world: World, slot: int) -> None:
     entity = world.living[slot]
     if entity.kind == NOTHING:
         return
     is_mob = entity.kind != PLAYER
     if is_mob:
         notice_liquids(world, entity)
-    suffer_surroundings(world, slot)
+    hazards_before_move(world, slot)
     if not is_alive(entity):
-        _die(world, slot)
+        _tick_death(world, slot)
     elif is_mob and not world.ai_states[slot].mindless:
-        _think(world, slot)
+        _tick_ai(world, slot)
     if is_mob and not world.ai_states[slot].mindless and not entity.riding:
         stride(world, entity)
-    suffer_contact(world, slot)
+    hazards_after_move(world, slot)
 
 
 @inlined
-def _think(world: World, slot: int) -> None:
+def _tick_ai(world: World, slot: int) -> None:
     ai_type = MOB_PROPERTIES[world.living[slot].kind].ai_type
     if ai_type >= MELEE and world.difficulty == PEACEFUL:
         remove(world.living[slot])
     elif ai_type == MELEE:
-        think(world, slot)
+        tick_melee(world, slot)
     elif ai_type != INERT:
         call(world.subsystems.kernels[MOB_AI], (world, slot))
 
 
 @kernel
-def _die(world: World, slot: int) -> None:
+def _tick_death(world: World, slot: int) -> None:
     entity = world.living[slot]
     entity.forward, entity.strafe, entity.jumping = 0, 0, False
     if entity.dead_ticks == 0:
-        note_death(world, slot)
+        on_death(world, slot)
     entity.dead_ticks = min(entity.dead_ticks + 1, DYING_TICKS)
     if entity.dead_ticks == DYING_TICKS and entity.kind != PLAYER:
         remove(entity)

@@ -1,1 +1,1 @@
-"""Mob AI: targeting, pathfinding, and each kind's behaviour."""
+"""Mob AI. Zombies and other monsters are in `hostile.py`, animals and villagers in `passive.py`."""

@@ -1,7 +1,7 @@
-"""The minds that most worlds do without, as one mechanic."""
+"""The mob AI subsystem: every AI type but the zombie's, which `tick.py` calls directly."""
 
-from oresund.game.ai.hostile import creep, haunt, scuttle, skirmish
-from oresund.game.ai.passive import graze, potter
+from oresund.game.ai.hostile import tick_creeper, tick_ghast, tick_skeleton, tick_spider
+from oresund.game.ai.passive import tick_animal, tick_villager
 from oresund.game.data.mobs import ARCHER, CREEPER, MOB_PROPERTIES, PASSIVE, SPIDER, VILLAGER
 from oresund.game.state import World
 from oresund.kernels import kernel
@@ -9,17 +9,17 @@ from oresund.kernels import kernel
 
 @kernel
 def think_as_creature(world: World, slot: int) -> None:
-    """One tick of the mind of any mob but a brawler."""
+    """Run one AI tick for any mob but a melee mob."""
     ai_type = MOB_PROPERTIES[world.living[slot].kind].ai_type
     if ai_type == PASSIVE:
-        graze(world, slot)
+        tick_animal(world, slot)
     elif ai_type == VILLAGER:
-        potter(world, slot)
+        tick_villager(world, slot)
     elif ai_type == SPIDER:
-        scuttle(world, slot)
+        tick_spider(world, slot)
     elif ai_type == ARCHER:
-        skirmish(world, slot)
+        tick_skeleton(world, slot)
     elif ai_type == CREEPER:
-        creep(world, slot)
+        tick_creeper(world, slot)
     else:
-        haunt(world, slot)
+        tick_ghast(world, slot)

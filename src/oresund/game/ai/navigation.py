@@ -1,11 +1,8 @@
-"""MERGED: How a mob plans a path and follows it.
-
-What every walking mob does: wander when it has nothing better to do, and keep afloat.
-"""
+"""Mob navigation: planning and following a path, wandering, and staying afloat."""
 
 import math
 
-from oresund.game.ai.pathfinding import find_path, footing
+from oresund.game.ai.pathfinding import cell_penalty, find_path
 from oresund.game.data.blocks import OBSTACLE
 from oresund.game.geometry import Cell, Point, clamp, wrap_degrees, yaw_towards
 from oresund.game.physics.movement import STEP_HEIGHT
@@ -20,6 +17,12 @@ FASTEST_TURN = 90  # degrees a tick
 STUCK_PERIOD = 100  # ticks
 STUCK_DISTANCE = 1.5  # blocks: a mob that gets no farther in that time gives up
 
+GOAL_PERIOD = 3  # ticks between chances to start a new AI goal
+WANDER_ODDS = 120  # one in this many of those chances
+WANDER_RANGE, WANDER_RISE, WANDER_TRIES = 10, 7, 10  # blocks; blocks; spots considered
+SWIM_CHANCE = 0.8  # of swimming upwards, each tick in a liquid
+ANY_DIRECTION = Point(0.0, 0.0, 0.0)
+
 
 @inlined
 def has_path(ai: AIState) -> bool:
@@ -29,23 +32,23 @@ def has_path(ai: AIState) -> bool:
 
 @inlined
 def cell_of(entity: Entity) -> Cell:
-    """Where its feet count as being. On a slab, that is the cell above."""
+    """The cell that an entity's feet count as being in. On a slab, that is the cell above."""
     return math.floor(entity.x), math.floor(entity.y + 0.5), math.floor(entity.z)
 
 
 @inlined
-def _has_purchase(mob: Entity) -> bool:
+def _can_navigate(mob: Entity) -> bool:
     return mob.on_ground or mob.in_water or mob.in_lava
 
 
 @kernel
-def set_off(world: World, slot: int, goal: Cell) -> bool:
-    """Plan a path to `goal`, or as near as can be found. Says whether there is one."""
+def navigate_to(world: World, slot: int, goal: Cell) -> bool:
+    """Plan a path to `goal`, or as near as can be found. Returns whether there is one."""
     mob, ai = world.living[slot], world.ai_states[slot]
-    if not _has_purchase(mob):
+    if not _can_navigate(mob):
         return False
     find_path(world, cell_of(mob), goal, ai.path)
-    ai.waypoint = ai.surveyed_cell = 0
+    ai.waypoint = ai.shortcut_cell = 0
     ai.checked_x, ai.checked_z, ai.checked_at = mob.x, mob.z, world.tick
     return has_path(ai)
 
@@ -54,7 +57,7 @@ def set_off(world: World, slot: int, goal: Cell) -> bool:
 def follow_path(world: World, slot: int) -> None:
     """Set the mob's controls so that it walks towards its next waypoint."""
     mob, ai = world.living[slot], world.ai_states[slot]
-    if _has_purchase(mob):
+    if _can_navigate(mob):
         _advance(world, mob, ai)
     if not has_path(ai):
         return
@@ -77,9 +80,9 @@ def _advance(world: World, mob: Entity, ai: AIState) -> None:
     if abs(x + 0.5 - mob.x) < ARRIVAL and abs(z + 0.5 - mob.z) < ARRIVAL and abs(y - mob.y) < 1:
         ai.waypoint += 1
     here = cell_key(*cell_of(mob))
-    if here != ai.surveyed_cell:
-        ai.surveyed_cell = here
-        _take_short_cut(world, mob, ai)
+    if here != ai.shortcut_cell:
+        ai.shortcut_cell = here
+        _take_shortcut(world, mob, ai)
     if world.tick - ai.checked_at > STUCK_PERIOD:
         if (mob.x - ai.checked_x) ** 2 + (mob.z - ai.checked_z) ** 2 < STUCK_DISTANCE**2:
             ai.waypoint = ai.path.length
@@ -87,7 +90,7 @@ def _advance(world: World, mob: Entity, ai: AIState) -> None:
 
 
 @kernel
-def _take_short_cut(world: World, mob: Entity, ai: AIState) -> None:
+def _take_shortcut(world: World, mob: Entity, ai: AIState) -> None:
     """Skip to the farthest waypoint on this level that can be walked to in a straight line."""
     level, last = cell_of(mob)[1], ai.waypoint
     while last < ai.path.length and _waypoint(ai.path, last)[1] == level:
@@ -105,10 +108,10 @@ def _take_short_cut(world: World, mob: Entity, ai: AIState) -> None:
 
 @inlined
 def _unsafe_neighbours(world: World, mob: Entity) -> int:
-    """A bit for each of the nine cells round the mob that is not plain ground."""
+    """A bit for each of the nine cells around the mob that is not plain ground."""
     (x, y, z), unsafe = cell_of(mob), 0
     for cell in range(9):
-        if footing(world, x + cell // 3 - 1, y, z + cell % 3 - 1) != 0:
+        if cell_penalty(world, x + cell // 3 - 1, y, z + cell % 3 - 1) != 0:
             unsafe |= 1 << cell
     return unsafe
 
@@ -132,35 +135,32 @@ def _is_plain_line(world: World, mob: Entity, dx: float, dz: float) -> bool:
             x, next_x = x + step_x, next_x + each_x
         else:
             z, next_z = z + step_z, next_z + each_z
-        if footing(world, x, y, z) != 0:
+        if cell_penalty(world, x, y, z) != 0:
             return False
     return True
 
 
-GOAL_PERIOD = 3  # ticks between chances to start something new
-WANDER_ODDS = 120  # one in this many of those chances
-WANDER_RANGE, WANDER_RISE, WANDER_TRIES = 10, 7, 10  # blocks; blocks; spots considered
-PADDLE_CHANCE = 0.8  # of a stroke upwards, each tick in a liquid
-ANY_WAY = Point(0.0, 0.0, 0.0)
-
-
 @inlined
-def may_start(world: World) -> bool:
-    """Whether this is a tick on which a mob can take up a new goal."""
+def can_start_goal(world: World) -> bool:
+    """Whether mobs can start a new AI goal on this tick."""
     return world.tick % GOAL_PERIOD == 0
 
 
 @inlined
-def idle(world: World, slot: int) -> bool:
-    """Now and then, set off for somewhere near. Says whether it has just done so."""
-    if may_start(world) and not has_path(world.ai_states[slot]) and below(world, WANDER_ODDS) == 0:
-        return wander(world, slot, WANDER_RANGE, WANDER_RISE, ANY_WAY)
+def maybe_wander(world: World, slot: int) -> bool:
+    """Occasionally start wandering. Returns whether the mob has just done so."""
+    if (
+        can_start_goal(world)
+        and not has_path(world.ai_states[slot])
+        and below(world, WANDER_ODDS) == 0
+    ):
+        return wander(world, slot, WANDER_RANGE, WANDER_RISE, ANY_DIRECTION)
     return False
 
 
 @kernel
 def wander(world: World, slot: int, reach: int, rise: int, away: Point) -> bool:
-    """Make for a random spot that has a floor, on the side that `away` points to."""
+    """Head for a random spot that has a floor, on the side that `away` points to."""
     here_x, here_y, here_z = cell_of(world.living[slot])
     for _ in range(WANDER_TRIES):
         dx = below(world, 2 * reach + 1) - reach
@@ -170,22 +170,22 @@ def wander(world: World, slot: int, reach: int, rise: int, away: Point) -> bool:
         if dx * away.x + dz * away.z >= 0 and flags_at(world, x, y - 1, z) & OBSTACLE:
             while flags_at(world, x, y, z) & OBSTACLE:
                 y += 1
-            return set_off(world, slot, (x, y, z))
+            return navigate_to(world, slot, (x, y, z))
     return False
 
 
 @inlined
-def halt(world: World, slot: int) -> None:
-    """Give up the path."""
+def clear_path(world: World, slot: int) -> None:
+    """Abandon the current path."""
     ai = world.ai_states[slot]
     ai.chasing, ai.waypoint = False, ai.path.length
 
 
 @inlined
-def walk_on(world: World, slot: int) -> None:
-    """Set the mob's controls, as the last thing that its mind does in a tick."""
+def update_controls(world: World, slot: int) -> None:
+    """Set the mob's movement controls. This ends each AI tick."""
     mob = world.living[slot]
     mob.forward = 0
-    mob.jumping = (mob.in_water or mob.in_lava) and uniform(world) < PADDLE_CHANCE
+    mob.jumping = (mob.in_water or mob.in_lava) and uniform(world) < SWIM_CHANCE
     if has_path(world.ai_states[slot]):
         follow_path(world, slot)

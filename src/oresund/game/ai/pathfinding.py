@@ -1,8 +1,7 @@
-"""MERGED: How a mob two blocks tall judges a cell as a place to walk.
+"""A* pathfinding over cells, for a mob two blocks tall.
 
-What a best-first search over cells needs: the cells that it has reached, and a queue.
-
-A* over cells, with the game's limits: a short search that settles for the nearest cell found.
+As in the game, the search is short and settles for the nearest cell found. Its visited set and
+priority queue also serve the searches for light, fluids, redstone and explosions.
 """
 
 from oresund.game.data.blocks import CACTUS, FIRE, LAVA, MAGMA, OBSTACLE, TALL, WATER
@@ -14,131 +13,26 @@ from oresund.kernels.hashing import scatter, slots_for
 from oresund.kernels.intrinsics import copy_values
 from oresund.kernels.storage import Storage
 
-BARRED, BLOCKED, UNSUPPORTED = -3, -2, -1  # no way through; a jump may clear it; a drop
+IMPASSABLE, BLOCKED, UNSUPPORTED = -3, -2, -1  # impassable; a jump may clear it; a drop
 FIRE_PENALTY = 16  # blocks of detour that a cell is worth
 RISK_PENALTY = 8  # for water, and for the neighbours of fire and cactus
 LONGEST_DROP = 3  # blocks
 
-
-@kernel
-def footing(world: World, x: int, y: int, z: int) -> int:
-    """The penalty for having the feet in a cell, or why they cannot be there."""
-    body = flags_at(world, x, y, z)
-    if not body & OBSTACLE:
-        body |= flags_at(world, x, y + 1, z)
-    if body & (LAVA | TALL | CACTUS):
-        return BARRED
-    if body & OBSTACLE:
-        return BLOCKED
-    if body & WATER:
-        return RISK_PENALTY
-    floor = flags_at(world, x, y - 1, z)
-    if floor & CACTUS:
-        return BARRED
-    if not floor & OBSTACLE:
-        return UNSUPPORTED
-    if body & FIRE or floor & MAGMA:
-        return FIRE_PENALTY
-    return (
-        RISK_PENALTY if world.block_flags & (FIRE | CACTUS) and _is_near_harm(world, x, y, z) else 0
-    )
-
-
-@kernel
-def _is_near_harm(world: World, x: int, y: int, z: int) -> bool:
-    around = 0
-    for dx in range(-1, 2):
-        for dz in range(-1, 2):
-            around |= flags_at(world, x + dx, y, z + dz)
-    return around & (FIRE | CACTUS) != 0
-
-
-@kernel
-def step_into(world: World, x: int, y: int, z: int, can_jump: bool) -> tuple[int, int]:
-    """Where a step into a column ends: the height, and the penalty, negative if it cannot."""
-    penalty = footing(world, x, y, z)
-    if penalty == BLOCKED and can_jump:
-        return y + 1, footing(world, x, y + 1, z)
-    lowest = y - LONGEST_DROP
-    while penalty == UNSUPPORTED and y > lowest:
-        y -= 1
-        penalty = footing(world, x, y, z)
-    return y, penalty
-
-
-MOST_NODES = 30_000  # the cells that a change in redstone power can reach; light reaches fewer
-PATH_SEARCH, WIDE_SEARCH = 4096, slots_for(MOST_NODES)  # slots that a search may need
-PATHS_A_WORLD, FEWEST_PATHS, MOST_PATHS = 128, 1 << 13, 1 << 17  # remembered; the most take 18 MB
+MAX_NODES = 30_000  # the cells that a change in redstone power can reach; light reaches fewer
+PATH_SEARCH, WIDE_SEARCH = 4096, slots_for(MAX_NODES)  # slots that a search may need
+PATHS_PER_WORLD, MIN_PATHS, MAX_PATHS = 128, 1 << 13, 1 << 17  # cached; the most take 18 MB
 FIELD_BITS = 16  # of each number packed into a queue entry or a visit; the last is the node
 FIELD_MASK = (1 << FIELD_BITS) - 1
 
-
-def new_scratch(worlds: int = 1) -> Storage:
-    """Working memory for one thread of a batch."""
-    paths = min(max(PATHS_A_WORLD * worlds, FEWEST_PATHS), MOST_PATHS)
-    sizes = {"visits": WIDE_SEARCH, "nodes": MOST_NODES, "heap": MOST_NODES}
-    return Storage(Scratch, 1, {**sizes, "known_paths": paths})
-
-
-@inlined
-def begin_search(scratch: Scratch, slots: int) -> None:
-    """Forget the last search. Its visits now count as empty slots."""
-    scratch.search, scratch.visit_slots = scratch.search + 1, slots
-    scratch.node_count = scratch.heap_size = 0
-
-
-@inlined
-def reach(scratch: Scratch, cell: Cell) -> tuple[int, bool]:
-    """The number of a cell's node, and whether this is the first time that it is reached."""
-    visits, key = scratch.visits, cell_key(*cell)
-    at = scatter(key, scratch.visit_slots)
-    while visits[at].value >> FIELD_BITS == scratch.search:
-        if visits[at].key == key:
-            return visits[at].value & FIELD_MASK, False
-        at = at + 1 & scratch.visit_slots - 1
-    index = scratch.node_count
-    scratch.node_count += 1
-    visits[at].key, visits[at].value = key, scratch.search << FIELD_BITS | index
-    node = scratch.nodes[index]
-    node.x, node.y, node.z = cell
-    return index, True
-
-
-@inlined
-def push(scratch: Scratch, entry: int) -> None:
-    """Queue a node: its number, under whatever it is ranked by."""
-    heap, at = scratch.heap, scratch.heap_size
-    scratch.heap_size += 1
-    while at > 0 and heap[(at - 1) // 2] > entry:
-        heap[at], at = heap[(at - 1) // 2], (at - 1) // 2
-    heap[at] = entry
-
-
-@inlined
-def pop(scratch: Scratch) -> int:
-    """Take the least entry."""
-    scratch.heap_size -= 1
-    heap, size = scratch.heap, scratch.heap_size
-    least, last, at = heap[0], heap[size], 0
-    while 2 * at + 1 < size:
-        child = 2 * at + 1
-        child += child + 1 < size and heap[child + 1] < heap[child]
-        if heap[child] >= last:
-            break
-        heap[at], at = heap[child], child
-    heap[at] = last
-    return least
-
-
 FOLLOW_RANGE = 35  # blocks
-MOST_EXPANSIONS = 200
+MAX_EXPANSIONS = 200
 
 
 @kernel
 def find_path(world: World, start: Cell, goal: Cell, path: Path) -> None:
-    """Plan a route. It has no cells if the start is as near to the goal as a mob can get.
+    """Plan a path. It is empty if the start is as near to the goal as a mob can get.
 
-    While a world's blocks are the scene's, a route depends only on its ends, so it is remembered.
+    While a world's blocks are the scene's, a path depends only on its ends, so it is cached.
     """
     known_paths, start_key, goal_key = world.scratch.known_paths, cell_key(*start), cell_key(*goal)
     known: KnownPath = known_paths[scatter(start_key * 31 + goal_key, len(known_paths))]
@@ -160,9 +54,9 @@ def _distance(node: Node, cell: Cell) -> int:
 def _search(world: World, start: Cell, goal: Cell, path: Path) -> None:
     scratch = world.scratch
     begin_search(scratch, PATH_SEARCH)
-    _offer(scratch, -1, start, 0, goal)
+    _relax(scratch, -1, start, 0, goal)
     nearest = expansions = 0
-    while scratch.heap_size and expansions < MOST_EXPANSIONS:
+    while scratch.heap_size and expansions < MAX_EXPANSIONS:
         index = pop(scratch) & FIELD_MASK
         node = scratch.nodes[index]
         if node.closed:
@@ -193,17 +87,17 @@ def _expand(world: World, index: int, goal: Cell) -> None:
 
 @kernel
 def _try_step(world: World, index: int, way: tuple[int, int], can_jump: bool, goal: Cell) -> bool:
-    """Offer the neighbouring cell if it can be reached. Says whether that needs no jump."""
+    """Relax the neighbouring cell if it is reachable. Returns whether it is, without a jump."""
     node = world.scratch.nodes[index]
     x, z = node.x + way[0], node.z + way[1]
     y, penalty = step_into(world, x, node.y, z, can_jump)
     if penalty >= 0:
-        _offer(world.scratch, index, (x, y, z), penalty, goal)
+        _relax(world.scratch, index, (x, y, z), penalty, goal)
     return penalty >= 0 and y <= node.y
 
 
 @kernel
-def _offer(scratch: Scratch, parent: int, cell: Cell, penalty: int, goal: Cell) -> None:
+def _relax(scratch: Scratch, parent: int, cell: Cell, penalty: int, goal: Cell) -> None:
     walked = cost = 0
     if parent >= 0:
         before = scratch.nodes[parent]
@@ -211,7 +105,7 @@ def _offer(scratch: Scratch, parent: int, cell: Cell, penalty: int, goal: Cell) 
         cost = before.cost + _distance(before, cell) + penalty
     if walked >= FOLLOW_RANGE:
         return
-    index, new = reach(scratch, cell)
+    index, new = visit(scratch, cell)
     node = scratch.nodes[index]
     if not new and cost >= node.cost:
         return
@@ -232,3 +126,108 @@ def _trace_back(scratch: Scratch, end: int, path: Path) -> None:
         path.dz[place], end = node.z - path.z, node.parent
     for place in range(length, len(path.dx)):  # so that a snapshot holds no trace of the scratch
         path.dx[place] = path.dy[place] = path.dz[place] = 0
+
+
+@kernel
+def cell_penalty(world: World, x: int, y: int, z: int) -> int:
+    """The path penalty for standing in a cell, or a negative code for why a mob cannot."""
+    body = flags_at(world, x, y, z)
+    if not body & OBSTACLE:
+        body |= flags_at(world, x, y + 1, z)
+    if body & (LAVA | TALL | CACTUS):
+        return IMPASSABLE
+    if body & OBSTACLE:
+        return BLOCKED
+    if body & WATER:
+        return RISK_PENALTY
+    floor = flags_at(world, x, y - 1, z)
+    if floor & CACTUS:
+        return IMPASSABLE
+    if not floor & OBSTACLE:
+        return UNSUPPORTED
+    if body & FIRE or floor & MAGMA:
+        return FIRE_PENALTY
+    return (
+        RISK_PENALTY
+        if world.block_flags & (FIRE | CACTUS) and _is_near_hazard(world, x, y, z)
+        else 0
+    )
+
+
+@kernel
+def _is_near_hazard(world: World, x: int, y: int, z: int) -> bool:
+    around = 0
+    for dx in range(-1, 2):
+        for dz in range(-1, 2):
+            around |= flags_at(world, x + dx, y, z + dz)
+    return around & (FIRE | CACTUS) != 0
+
+
+@kernel
+def step_into(world: World, x: int, y: int, z: int, can_jump: bool) -> tuple[int, int]:
+    """The height at which a step into a column ends, and its penalty (negative if impossible)."""
+    penalty = cell_penalty(world, x, y, z)
+    if penalty == BLOCKED and can_jump:
+        return y + 1, cell_penalty(world, x, y + 1, z)
+    lowest = y - LONGEST_DROP
+    while penalty == UNSUPPORTED and y > lowest:
+        y -= 1
+        penalty = cell_penalty(world, x, y, z)
+    return y, penalty
+
+
+def new_scratch(worlds: int = 1) -> Storage:
+    """Working memory for one thread of a batch."""
+    paths = min(max(PATHS_PER_WORLD * worlds, MIN_PATHS), MAX_PATHS)
+    sizes = {"visits": WIDE_SEARCH, "nodes": MAX_NODES, "heap": MAX_NODES}
+    return Storage(Scratch, 1, {**sizes, "known_paths": paths})
+
+
+@inlined
+def begin_search(scratch: Scratch, slots: int) -> None:
+    """Start a new search. The last one's visits now count as empty slots."""
+    scratch.search, scratch.visit_slots = scratch.search + 1, slots
+    scratch.node_count = scratch.heap_size = 0
+
+
+@inlined
+def visit(scratch: Scratch, cell: Cell) -> tuple[int, bool]:
+    """Visit a cell. Returns its node's index, and whether this is the first visit."""
+    visits, key = scratch.visits, cell_key(*cell)
+    at = scatter(key, scratch.visit_slots)
+    while visits[at].value >> FIELD_BITS == scratch.search:
+        if visits[at].key == key:
+            return visits[at].value & FIELD_MASK, False
+        at = at + 1 & scratch.visit_slots - 1
+    index = scratch.node_count
+    scratch.node_count += 1
+    visits[at].key, visits[at].value = key, scratch.search << FIELD_BITS | index
+    node = scratch.nodes[index]
+    node.x, node.y, node.z = cell
+    return index, True
+
+
+@inlined
+def push(scratch: Scratch, entry: int) -> None:
+    """Push a heap entry: a node's index in the low bits, under its priority."""
+    heap, at = scratch.heap, scratch.heap_size
+    scratch.heap_size += 1
+    while at > 0 and heap[(at - 1) // 2] > entry:
+        heap[at], at = heap[(at - 1) // 2], (at - 1) // 2
+    heap[at] = entry
+
+
+@inlined
+def pop(scratch: Scratch) -> int:
+    """Pop the smallest heap entry."""
+    scratch.heap_size -= 1
+    heap, size = scratch.heap, scratch.heap_size
+    least, last, at = heap[0], heap[size], 0
+    while 2 * at + 1 < size:
+        child = 2 * at + 1
+        child += child + 1 < size and heap[child + 1] < heap[child]
+        if heap[child] >= last:
+            break
+        heap[at], at = heap[child], child
+    heap[at] = last
+    return least

@@ -1,12 +1,12 @@
 """Guards: Oresund's own addition to the game. A guard is a zombie that walks a route.
 
-It notices only what is ahead of it, and sees farther the better lit that is.
+It notices only what is ahead of it, and sees farther the brighter its target's cell is.
 """
 
 import math
 from typing import Literal
 
-from oresund.game.ai.navigation import cell_of, has_path, set_off
+from oresund.game.ai.navigation import cell_of, has_path, navigate_to
 from oresund.game.geometry import sin_cos, squared_distance
 from oresund.game.rng import below
 from oresund.game.state import Entity, Patrol, World
@@ -25,8 +25,8 @@ DARK_SIGHT, SIGHT_PER_LEVEL = 3.0, 0.75  # blocks
 
 
 @kernel
-def spots(world: World, guard: Entity, other: Entity) -> bool:
-    """Whether a guard notices someone."""
+def guard_notices(world: World, guard: Entity, other: Entity) -> bool:
+    """Whether a guard notices another entity."""
     distance = math.sqrt(squared_distance(guard, other))
     sin, cos = sin_cos(guard.yaw)
     ahead = (other.z - guard.z) * cos - (other.x - guard.x) * sin
@@ -38,8 +38,8 @@ def spots(world: World, guard: Entity, other: Entity) -> bool:
 
 
 @kernel
-def walk_beat(world: World, slot: int, may_start: bool) -> None:
-    """Make for the next waypoint, pause there, and choose another."""
+def walk_patrol(world: World, slot: int, can_start: bool) -> None:
+    """Walk to the next waypoint, pause there, and choose another."""
     ai = world.ai_states[slot]
     patrol = ai.patrol
     if has_path(ai):
@@ -48,7 +48,7 @@ def walk_beat(world: World, slot: int, may_start: bool) -> None:
         patrol.wait -= 1
         return
     goal = int(patrol.x[patrol.next]), int(patrol.y[patrol.next]), int(patrol.z[patrol.next])
-    if may_start and world.living[slot].on_ground and not set_off(world, slot, goal):
+    if can_start and world.living[slot].on_ground and not navigate_to(world, slot, goal):
         patrol.wait = patrol.pause  # it is there, or as near as it can get
         _choose_next(world, patrol)
 
@@ -68,6 +68,6 @@ def _choose_next(world: World, patrol: Patrol) -> None:
 
 @inlined
 def add_waypoint(patrol: Patrol, x: int, y: int, z: int) -> None:
-    """Lengthen a route."""
+    """Append a waypoint to a route."""
     patrol.x[patrol.count], patrol.y[patrol.count], patrol.z[patrol.count] = x, y, z
     patrol.count += 1

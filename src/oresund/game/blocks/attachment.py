@@ -1,9 +1,9 @@
-"""Blocks that need another: to stand on, to hang from, or as their other half."""
+"""Blocks that need support: a floor, a wall, or a door's other half."""
 
 from oresund.game.data.block_states import BLOCK_IDS
 from oresund.game.data.blocks import AIR, DOOR, DOOR_TOP, LIQUID, SOLID
 from oresund.game.data.mining import BLOCKS
-from oresund.game.data.placement import FROM_SUPPORT, TURNS
+from oresund.game.data.placement import FACING_RULES, FROM_SUPPORT
 from oresund.game.geometry import DOWN, EAST, NORTH, OPPOSITE, SOUTH, UP, WEST, Cell, next_to
 from oresund.game.redstone.power import FIXINGS
 from oresund.game.state import NOBODY, World
@@ -11,15 +11,15 @@ from oresund.game.world.storage import block_at, flags_at, flags_of
 from oresund.kernels import kernel
 
 LADDER, WALL_SIGN = BLOCK_IDS["ladder"], BLOCK_IDS["wall_sign"]
-BACKINGS = (SOUTH, SOUTH, SOUTH, NORTH, EAST, WEST, SOUTH, SOUTH)  # of a ladder, by metadata
+SUPPORT_SIDES = (SOUTH, SOUTH, SOUTH, NORTH, EAST, WEST, SOUTH, SOUTH)  # a ladder's, by metadata
 
 
 @kernel
-def _backing(state: int) -> int:
-    """The side that a block is fixed to, or NOBODY."""
+def _attached_side(state: int) -> int:
+    """The side that a block is attached to, or NOBODY."""
     if state >> 4 in (LADDER, WALL_SIGN):
-        return BACKINGS[state & 7]
-    return FIXINGS[state & 7] if TURNS[state >> 4] == FROM_SUPPORT else NOBODY
+        return SUPPORT_SIDES[state & 7]
+    return FIXINGS[state & 7] if FACING_RULES[state >> 4] == FROM_SUPPORT else NOBODY
 
 
 @kernel
@@ -30,14 +30,14 @@ def is_supported(world: World, cell: Cell, state: int) -> bool:
         return below >> 4 == block
     if flags_of(state) & DOOR and block_at(world, *next_to(cell, UP)) >> 4 != block:
         return False
-    if _backing(state) != NOBODY:
-        return flags_at(world, *next_to(cell, _backing(state))) & SOLID != 0
+    if _attached_side(state) != NOBODY:
+        return flags_at(world, *next_to(cell, _attached_side(state))) & SOLID != 0
     return not BLOCKS[block].needs_floor or (below != AIR and not flags_of(below) & LIQUID)
 
 
 @kernel
 def has_lost_support(world: World, cell: Cell, state: int, side: int) -> bool:
-    """Whether the block on this side of a cell that has changed needed what was there."""
-    holder = DOWN if _backing(state) == NOBODY else _backing(state)
+    """Whether the block at `cell`, on `side` of a changed cell, has lost its support there."""
+    holder = DOWN if _attached_side(state) == NOBODY else _attached_side(state)
     relied = OPPOSITE[side] == holder or flags_of(state) & DOOR != 0
     return relied and not is_supported(world, cell, state)

@@ -1,8 +1,8 @@
-"""What a broken block yields."""
+"""Breaking blocks, and their drops."""
 
 from oresund.game.data.blocks import AIR
 from oresund.game.data.mining import DROPS
-from oresund.game.entities.loot import toss_up
+from oresund.game.entities.loot import toss_item
 from oresund.game.geometry import Cell, Point
 from oresund.game.rng import below, between, uniform
 from oresund.game.state import World
@@ -13,7 +13,7 @@ from oresund.kernels import kernel
 
 @kernel
 def yield_of(world: World, state: int) -> tuple[int, int, int]:
-    """An item and how many of it, and a second item of which there is one; any may be 0."""
+    """Roll a block's drops: an item, its count, and a single second item. Any may be 0."""
     drops = DROPS[state]
     count = drops.fewest + below(world, drops.most - drops.fewest + 1)
     lucky = drops.second != 0 and uniform(world) < abs(drops.chance)
@@ -23,15 +23,15 @@ def yield_of(world: World, state: int) -> tuple[int, int, int]:
 
 @kernel
 def scatter_item(world: World, cell: Cell, item: int, count: int) -> None:
-    """Drop a stack somewhere about the middle of a cell."""
+    """Drop a stack at a random point near the centre of a cell."""
     if item and count and not world.game_rules.no_block_drops:
         x, y = cell[0] + between(world, 0.25, 0.75), cell[1] + between(world, 0.25, 0.75)
-        toss_up(world, item, count, Point(x, y, cell[2] + between(world, 0.25, 0.75)))
+        toss_item(world, item, count, Point(x, y, cell[2] + between(world, 0.25, 0.75)))
 
 
 @kernel
 def scatter_yield(world: World, cell: Cell, state: int) -> None:
-    """Drop what a block yields."""
+    """Roll a block's drops and spawn them."""
     item, count, second = yield_of(world, state)
     scatter_item(world, cell, item, count)
     scatter_item(world, cell, second, 1)

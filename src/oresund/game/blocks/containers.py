@@ -1,4 +1,4 @@
-"""Chests, dispensers and the like. One that has never held anything has no record."""
+"""Chests, dispensers and other containers. One that has never held anything has no record."""
 
 from oresund.game.data.block_states import BLOCK_IDS
 from oresund.game.geometry import Cell
@@ -13,7 +13,7 @@ ENDER_CHEST = BLOCK_IDS["ender_chest"]
 
 @inlined
 def slots_of(state: int) -> int:
-    """How many a container has."""
+    """The number of slots in a container block."""
     if state >> 4 in (DISPENSER, DROPPER):
         return DISPENSER_SLOTS
     return HOPPER_SLOTS if state >> 4 == HOPPER else CHEST_SLOTS
@@ -21,7 +21,7 @@ def slots_of(state: int) -> int:
 
 @inlined
 def ender_box_of(role: int) -> Cell:
-    """Where a player's ender chest is kept: below the world, where no block can be."""
+    """The cell that keys a player's ender chest: below the world, where no block can be."""
     return role, -1, 0
 
 
@@ -33,7 +33,7 @@ def stack_within(world: World, container: int, slot: int) -> Stack:
 
 @kernel
 def find_container(world: World, cell: Cell) -> int:
-    """The number of the record for a cell, or NOBODY."""
+    """The index of a cell's container, or NOBODY."""
     for number in range(world.container_count):
         container = world.containers[number]
         if (container.x, container.y, container.z) == cell:
@@ -43,7 +43,7 @@ def find_container(world: World, cell: Cell) -> int:
 
 @kernel
 def open_container(world: World, cell: Cell) -> int:
-    """The same, but an empty one is made if need be. NOBODY means that there is no room."""
+    """The index of a cell's container, created empty if need be; NOBODY on overflow."""
     number = find_container(world, cell)
     if number != NOBODY:
         return number
@@ -61,7 +61,7 @@ def open_container(world: World, cell: Cell) -> int:
 
 @kernel
 def forget_container(world: World, cell: Cell) -> None:
-    """Do away with the record for a cell, if it has one, and with all that is in it."""
+    """Delete a cell's container, if it has one, and its contents."""
     number, last = find_container(world, cell), world.container_count - 1
     if number == NOBODY:
         return

@@ -20,8 +20,8 @@ def _lower_half(cell: Cell, state: int) -> Cell:
 
 
 @kernel
-def swing(world: World, cell: Cell) -> bool:
-    """Open or shut by hand. Says whether that can be done: iron needs power."""
+def toggle_door(world: World, cell: Cell) -> bool:
+    """Open or close by hand. Returns whether that worked: iron needs redstone power."""
     state = block_at(world, *cell)
     lower = _lower_half(cell, state)
     if state >> 4 in (IRON_DOOR, IRON_TRAPDOOR) or block_at(world, *lower) >> 4 != state >> 4:
@@ -32,7 +32,7 @@ def swing(world: World, cell: Cell) -> bool:
 
 @kernel
 def power_hinged(world: World, cell: Cell, state: int) -> None:
-    """Open when power comes, and shut when it goes."""
+    """Open a door, trapdoor or gate when it is powered, and close it when the power goes."""
     lower = marked = _lower_half(cell, state)
     powered, bit = power_at(world, lower, True) > 0, GATE_POWERED
     if flags_of(state) & DOOR:

@@ -1,15 +1,15 @@
-"""Explosions: the blocks that they break, and whom they hurt and throw."""
+"""Explosions: broken blocks, damage and knockback."""
 
 import math
 
-from oresund.game.ai.pathfinding import WIDE_SEARCH, begin_search, reach
+from oresund.game.ai.pathfinding import WIDE_SEARCH, begin_search, visit
 from oresund.game.blocks.breaking import break_block
 from oresund.game.capacity import reserve
 from oresund.game.data.block_states import BLOCK_IDS
 from oresund.game.data.blocks import AIR, SOLID
 from oresund.game.data.mining import BLOCKS
 from oresund.game.data.mobs import PRIMED_TNT
-from oresund.game.entities.damage import EXPLOSION, block_blow, hurt, scaled_by_difficulty
+from oresund.game.entities.damage import EXPLOSION, hurt, scaled_by_difficulty, shield_blocks
 from oresund.game.entities.pool import is_alive, launch
 from oresund.game.geometry import Cell, Point, box_of
 from oresund.game.rng import below, between, uniform
@@ -19,14 +19,14 @@ from oresund.game.world.storage import block_at
 from oresund.kernels import inlined, kernel
 
 TNT = BLOCK_IDS["tnt"]
-MOST_POWER = 8  # so that the cells of a blast fit the working memory
+MOST_POWER = 8  # so that an explosion's cells fit the scratch memory
 RAY_GRID, RAY_STEP, RAY_FADE = 16, 0.3, 0.225  # rays along a cube's edge; blocks; power a step
-MOST_BLAST_BRICKS = 5**3
+MAX_BLAST_BRICKS = 5**3
 
 
 @kernel
 def light_tnt(world: World, cell: Cell, burnt: int) -> None:
-    """Put lit TNT in a cell, with so many ticks of its fuse gone."""
+    """Spawn primed TNT in a cell, with `burnt` ticks of its fuse already gone."""
     angle = between(world, 0, math.tau)
     hop = Point(-0.02 * math.sin(angle), 0.2, -0.02 * math.cos(angle))
     slot = launch(world, PRIMED_TNT, Point(cell[0] + 0.5, float(cell[1]), cell[2] + 0.5), hop)
@@ -36,7 +36,7 @@ def light_tnt(world: World, cell: Cell, burnt: int) -> None:
 
 @kernel
 def explode(world: World, centre: Point, power: int, breaks_blocks: bool) -> bool:
-    """False if there is no room for what it would set loose: then nothing has changed."""
+    """Run an explosion. Returns False, having changed nothing, if its results would overflow."""
     random, scratch, charges = world.random, world.scratch, 0
     begin_search(scratch, WIDE_SEARCH)
     if breaks_blocks:
@@ -47,11 +47,11 @@ def explode(world: World, centre: Point, power: int, breaks_blocks: bool) -> boo
         charges += block_at(world, node.x, node.y, node.z) >> 4 == TNT
     if world.projectile_count + charges > len(world.projectiles):
         world.overflow |= PROJECTILE_OVERFLOW
-    if not reserve(world, min(count, MOST_BLAST_BRICKS), 2 * count, 0, count):
+    if not reserve(world, min(count, MAX_BLAST_BRICKS), 2 * count, 0, count):
         world.random = random
         return False
     if power:
-        _shake(world, centre, power)
+        _hit_entities(world, centre, power)
     for index in range(count):
         node = scratch.nodes[index]
         cell = int(node.x), int(node.y), int(node.z)
@@ -64,7 +64,7 @@ def explode(world: World, centre: Point, power: int, breaks_blocks: bool) -> boo
 
 @kernel
 def _find_broken(world: World, centre: Point, power: int) -> None:
-    """Send a ray through each point of a cube's surface, and note the blocks that give way."""
+    """Cast a ray through each point of a cube's surface, and collect the blocks that break."""
     last = RAY_GRID - 1
     for i in range(RAY_GRID):
         for j in range(RAY_GRID):
@@ -82,20 +82,20 @@ def _follow_ray(world: World, start: Point, way: Point, strength: float) -> None
         if state != AIR:
             strength -= (BLOCKS[state >> 4].resistance + RAY_STEP) * RAY_STEP
             if strength > 0:
-                reach(world.scratch, cell)
+                visit(world.scratch, cell)
         x, y, z = x + way.x * scale, y + way.y * scale, z + way.z * scale
         strength -= RAY_FADE
 
 
 @kernel
-def _shake(world: World, centre: Point, power: int) -> None:
+def _hit_entities(world: World, centre: Point, power: int) -> None:
     for slot in range(world.living_count):
         victim = world.living[slot]
         damage, push = _impact(world, centre, power, victim)
         if damage and not victim.ghostly:
             if slot < len(world.players):
                 damage = scaled_by_difficulty(damage, world.difficulty)
-            if slot >= len(world.players) or not block_blow(world, slot, centre, damage):
+            if slot >= len(world.players) or not shield_blocks(world, slot, centre, damage):
                 hurt(world, slot, damage, EXPLOSION)
             victim.vx, victim.vy, victim.vz = (
                 victim.vx + push.x,
@@ -109,21 +109,21 @@ def _shake(world: World, centre: Point, power: int) -> None:
 
 @kernel
 def _impact(world: World, centre: Point, power: int, entity: Entity) -> tuple[float, Point]:
-    """The damage to an entity, and the push."""
+    """An explosion's damage and knockback to an entity."""
     dx, dy, dz = entity.x - centre.x, entity.y - centre.y, entity.z - centre.z
-    nearness = 1 - math.sqrt(dx * dx + dy * dy + dz * dz) / (2 * power)
+    proximity = 1 - math.sqrt(dx * dx + dy * dy + dz * dz) / (2 * power)
     dy += entity.eye_height
     length = math.sqrt(dx * dx + dy * dy + dz * dz)
-    if nearness < 0 or length == 0 or not is_alive(entity):
+    if proximity < 0 or length == 0 or not is_alive(entity):
         return 0.0, Point(0.0, 0.0, 0.0)
-    force = nearness * _exposure(world, centre, entity)
+    force = proximity * _exposure(world, centre, entity)
     damage = float(math.floor((force * force + force) * 7 * power + 1))
     return damage, Point(force * dx / length, force * dy / length, force * dz / length)
 
 
 @inlined
 def _exposure(world: World, centre: Point, entity: Entity) -> float:
-    """The share of a grid of points in its box that no block shields."""
+    """The fraction of a grid of points in an entity's box that no block shields."""
     box, clear = box_of(entity), 0
     across, up = 4 * entity.half_width + 1, 2 * entity.height + 1
     columns, rows = int(across) + 1, int(up) + 1

@@ -1,6 +1,6 @@
-"""How water and lava spread, drain away and meet."""
+"""Fluid flow: how water and lava spread, drain and mix."""
 
-from oresund.game.ai.pathfinding import PATH_SEARCH, begin_search, reach
+from oresund.game.ai.pathfinding import PATH_SEARCH, begin_search, visit
 from oresund.game.blocks.breaking import scatter_yield
 from oresund.game.data.block_states import block_state
 from oresund.game.data.blocks import AIR, LAVA, LIQUID, SOLID, WATER
@@ -16,7 +16,7 @@ from oresund.kernels import inlined, kernel
 
 STONE, COBBLESTONE, OBSIDIAN = map(block_state, ("stone", "cobblestone", "obsidian"))
 DRY = -1  # in place of a level, which is 0 for a source and rises as the liquid thins
-WATER_LOOKOUT, LAVA_LOOKOUT = 4, 2  # cells within which it finds a drop
+WATER_SLOPE_RANGE, LAVA_SLOPE_RANGE = 4, 2  # cells within which a fluid finds a drop
 DEEP_LAVA = 4  # the highest level that water turns to cobblestone
 NO_DROP = 1000
 
@@ -28,33 +28,33 @@ def _level_at(world: World, cell: Cell, liquid: int) -> int:
 
 
 @kernel
-def _is_dammed(world: World, cell: Cell) -> bool:
+def _blocks_fluid(world: World, cell: Cell) -> bool:
     state = block_at(world, *cell)
-    facts = BLOCKS[state >> 4]
-    return bool(facts.dams or (flags_of(state) & SOLID and not facts.washed_away))
+    properties = BLOCKS[state >> 4]
+    return bool(properties.blocks_fluid or (flags_of(state) & SOLID and not properties.washed_away))
 
 
 @inlined
 def _can_enter(world: World, cell: Cell, liquid: int) -> bool:
-    return not flags_at(world, *cell) & (liquid | LAVA) and not _is_dammed(world, cell)
+    return not flags_at(world, *cell) & (liquid | LAVA) and not _blocks_fluid(world, cell)
 
 
 @inlined
 def _is_passable(world: World, cell: Cell, liquid: int) -> bool:
-    return _level_at(world, cell, liquid) != 0 and not _is_dammed(world, cell)
+    return _level_at(world, cell, liquid) != 0 and not _blocks_fluid(world, cell)
 
 
 @kernel
 def flow(world: World, cell: Cell) -> None:
-    """The chore of a flowing block: take the level that its neighbours give it, and spread."""
+    """A flowing block's update: take the level that its neighbours give it, and spread."""
     state = block_at(world, *cell)
     liquid, level = flags_of(state) & LIQUID, state & 15
     if not liquid or state & STILL:
         return
-    quench(world, cell)  # lava that was drawn against water has had no other cause to
+    harden_lava(world, cell)  # lava drawn next to water has had no block update
     if block_at(world, *cell) != state:
         return
-    new = _fed_level(world, cell, liquid) if level else 0
+    new = _level_from_neighbours(world, cell, liquid) if level else 0
     if new == DRY:
         change_block(world, cell, AIR)
         return
@@ -78,7 +78,7 @@ def _wake_neighbours(world: World, cell: Cell) -> None:
 
 
 @kernel
-def _fed_level(world: World, cell: Cell, liquid: int) -> int:
+def _level_from_neighbours(world: World, cell: Cell, liquid: int) -> int:
     deepest, sources = FALLING, 0
     for side in range(4):
         level = _level_at(world, next_to(cell, side), liquid)
@@ -105,7 +105,7 @@ def _spread(world: World, cell: Cell, source: int, level: int) -> None:
             _enter(world, under, source | level | FALLING)
         return
     onward = 1 if level >= FALLING else level + (2 if liquid == LAVA else 1)
-    if onward < FALLING and (level == 0 or _is_dammed(world, under)):
+    if onward < FALLING and (level == 0 or _blocks_fluid(world, under)):
         sides = _steepest_sides(world, cell, liquid)
         for side in range(4):
             if sides >> side & 1 and _can_enter(world, next_to(cell, side), liquid):
@@ -122,7 +122,7 @@ def _enter(world: World, cell: Cell, state: int) -> None:
 
 @kernel
 def _steepest_sides(world: World, cell: Cell, liquid: int) -> int:
-    """A bit for each side from which a drop is nearest; for all, if none is in sight."""
+    """A bit for each side with the shortest way to a drop; all open sides if none is in range."""
     sides, least, any_open = 0, NO_DROP, False
     for side in range(4):
         any_open |= _can_enter(world, next_to(cell, side), liquid)
@@ -136,19 +136,19 @@ def _steepest_sides(world: World, cell: Cell, liquid: int) -> int:
 
 @kernel
 def _steps_to_drop(world: World, start: Cell, side: int, liquid: int) -> int:
-    scratch, lookout = world.scratch, LAVA_LOOKOUT if liquid == LAVA else WATER_LOOKOUT
+    scratch, slope_range = world.scratch, LAVA_SLOPE_RANGE if liquid == LAVA else WATER_SLOPE_RANGE
     begin_search(scratch, PATH_SEARCH)
-    reach(scratch, start)
-    index = reach(scratch, next_to(start, side))[0]
+    visit(scratch, start)
+    index = visit(scratch, next_to(start, side))[0]
     scratch.nodes[index].cost = 0
     while index < scratch.node_count:
         node = scratch.nodes[index]
         cell = int(node.x), int(node.y), int(node.z)
-        if not _is_dammed(world, next_to(cell, DOWN)):
+        if not _blocks_fluid(world, next_to(cell, DOWN)):
             return node.cost
-        for onward in range(4 if node.cost < lookout else 0):
+        for onward in range(4 if node.cost < slope_range else 0):
             if _is_passable(world, next_to(cell, onward), liquid):
-                other, new = reach(scratch, next_to(cell, onward))
+                other, new = visit(scratch, next_to(cell, onward))
                 if new:
                     scratch.nodes[other].cost = node.cost + 1
         index += 1
@@ -156,8 +156,8 @@ def _steps_to_drop(world: World, start: Cell, side: int, liquid: int) -> int:
 
 
 @kernel
-def quench(world: World, cell: Cell) -> None:
-    """Lava with water beside or above it sets: a source to obsidian, and the rest if it is deep."""
+def harden_lava(world: World, cell: Cell) -> None:
+    """Harden lava with water beside or above: a source to obsidian, deep flow to cobblestone."""
     level = _level_at(world, cell, LAVA)
     for side in range(5 if 0 <= level <= DEEP_LAVA else 0):
         if flags_at(world, *next_to(cell, side)) & WATER:

@@ -1,4 +1,4 @@
-"""The properties of a block state that Malmo reports under no name of its own."""
+"""The block state properties that Malmo reports as `prop_*`."""
 
 from oresund.game.data.block_states import describe_state
 from oresund.game.data.mining import is_listed
@@ -9,9 +9,7 @@ _Properties = dict[str, tuple[int, tuple[Value, ...]]]
 
 _FLAG = (False, True)
 _NUMBER = tuple(range(16))
-_ARMS: _Properties = dict.fromkeys(
-    ("east", "north", "south", "west"), (0, _FLAG)
-)  # the game stores none
+_ARMS: _Properties = dict.fromkeys(("east", "north", "south", "west"), (0, _FLAG))  # never stored
 _CARVINGS = ("", "chiseled_", "smooth_")
 _SLABS = "stone sandstone wood_old cobblestone brick stone_brick nether_brick quartz"
 _POWERED: _Properties = {"powered": (8, _FLAG)}
@@ -73,15 +71,15 @@ _UPPER_DOOR: _Properties = {
 
 
 def report_state(state: int) -> dict[str, Value]:
-    """What a line of sight says of a block, in Malmo's order."""
+    """A block as ObservationFromRay reports it, in Malmo's key order."""
     name, colour, face, variant = describe_state(state)
     found = next((each for names, each in _PROPERTIES.items() if is_listed(name, names)), {})
     if name.endswith("_door") and variant == "upper":
         found, face = _UPPER_DOOR, "NORTH"
     if name in ("stone_slab", "wooden_slab"):  # Malmo takes the first property that could be one
         variant = "top" if state & 8 else "bottom"
-    looks = {"type": name, "colour": colour, "variant": variant, "facing": face}
-    report: dict[str, Value] = {key: value for key, value in looks.items() if value}
+    attributes = {"type": name, "colour": colour, "variant": variant, "facing": face}
+    report: dict[str, Value] = {key: value for key, value in attributes.items() if value}
     for key, (mask, values) in sorted(found.items()):
         number = (state & mask) // (mask & -mask or 1)
         report[f"prop_{key}"] = values[number if number < len(values) else 0]

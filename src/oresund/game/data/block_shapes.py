@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Part(NamedTuple):
-    """A box of a block. One with a `side` is an arm, there only if that neighbour joins."""
+    """One box of a block. With a side set, it is an arm, present only if that neighbour joins."""
 
     x0: float
     y0: float
@@ -20,9 +20,9 @@ Shape = tuple[Part, ...]
 
 CUBE: Shape = (Part(0, 0, 0, 16, 16, 16),)
 TOP_HALF = 8  # the metadata bit of an upper slab, trapdoor or door
-OPEN = 4  # that of an open gate, trapdoor or lower half of a door
+OPEN = 4  # the metadata bit of an open gate, trapdoor or lower door half
 
-INTANGIBLE = frozenset(
+NO_COLLISION = frozenset(
     """
     air sapling flowing_water water flowing_lava lava golden_rail detector_rail activator_rail rail
     web tallgrass deadbush piston_extension yellow_flower red_flower brown_mushroom red_mushroom
@@ -60,7 +60,7 @@ _CENTRED: dict[str, tuple[float, float]] = {
 }
 _EAST, _WEST, _SOUTH, _NORTH = range(4)
 
-# The outlines of intangible blocks, likewise.
+# The selection boxes of blocks without collision, in the same form.
 _OUTLINES: dict[str, tuple[float, float]] = {
     **dict.fromkeys(("rail", "golden_rail", "detector_rail", "activator_rail"), (0, 2)),
     **dict.fromkeys(("sapling", "tallgrass", "deadbush"), (1.6, 12.8)),
@@ -73,13 +73,13 @@ _OUTLINES: dict[str, tuple[float, float]] = {
     "nether_wart": (0, 5),
     "reeds": (2, 16),
 }
-# Of those that are fixed to a face, by ending: half as wide, and as deep.
-_FIXED = {"lever": (4, 8), "button": (3, 2), "torch": (1.6, 9.6)}
+# Blocks attached to a face, by name suffix: (half width, depth).
+_ATTACHED = {"lever": (4, 8), "button": (3, 2), "torch": (1.6, 9.6)}
 
 
 def shape_of(name: str, meta: int) -> Shape:
     """The collision boxes of a block."""
-    if name in INTANGIBLE:
+    if name in NO_COLLISION:
         return ()
     if name in _CENTRED:
         return (_centred(*_CENTRED[name]),)
@@ -90,7 +90,7 @@ def shape_of(name: str, meta: int) -> Shape:
 
 
 def outline_of(name: str, meta: int) -> Shape | None:
-    """What a line of sight meets of a block that has no collision box, if anything."""
+    """The selection box of a block that has no collision box, if it has one."""
     if name in _OUTLINES:
         return (_centred(*_OUTLINES[name]),)
     if name in ("wheat", "carrots", "potatoes", "beetroots"):
@@ -101,12 +101,12 @@ def outline_of(name: str, meta: int) -> Shape | None:
         return _gate(meta & 3)
     if name.startswith("wall_"):
         return (_ladder(meta)[0]._replace(y0=4.5, y1=12.5),)
-    size = _FIXED.get(name.rpartition("_")[2])
-    return (_fixed(meta & 7, *size),) if size else None
+    size = _ATTACHED.get(name.rpartition("_")[2])
+    return (_attached(meta & 7, *size),) if size else None
 
 
-def _fixed(meta: int, half: float, depth: float) -> Part:
-    """A box on the face that holds it: the ceiling, a wall or the floor."""
+def _attached(meta: int, half: float, depth: float) -> Part:
+    """A box on the supporting face: the ceiling, a wall or the floor."""
     axis, is_far = ((1, 1), (0, 0), (0, 1), (2, 0), (2, 1), (1, 0), (1, 0), (1, 1))[meta]
     spans = [(8 - half, 8 + half)] * 3
     spans[axis] = (16 - depth, 16) if is_far else (0, depth)

@@ -68,7 +68,7 @@ _DOOR = _facing(3, EAST=0, SOUTH=1, WEST=2, NORTH=3)
 _TRAPDOOR = _facing(3, NORTH=0, SOUTH=1, WEST=2, EAST=3)
 
 _UPPER_HALF = 8  # the other bits of an upper half hold neither its facing nor its variant
-_STOREY = _Property(8, {"lower": 0, "upper": _UPPER_HALF})
+_VERTICAL_HALF = _Property(8, {"lower": 0, "upper": _UPPER_HALF})
 _HALF = _Property(8, {"bottom": 0, "top": 8})
 _WOOD = _counted(7, WOODS)
 _OLD_WOOD = _counted(3, WOODS[:4], refused=WOODS)
@@ -99,7 +99,7 @@ _METADATA_BY_NAMES = {
     _ending("torch"): _faced("UP", _TORCH),
     _ending("button"): _faced("NORTH", _BUTTON),
     _ending("stairs"): _faced("NORTH", _STAIRS, _Property(4, {"bottom": 0, "top": 4})),
-    _ending("_door"): _faced("NORTH", _DOOR, _STOREY),
+    _ending("_door"): _faced("NORTH", _DOOR, _VERTICAL_HALF),
     _ending("trapdoor"): _faced("NORTH", _TRAPDOOR, _HALF),
     # Blocks with variants.
     "stone": _Metadata(variant=_counted(7, STONES)),
@@ -115,7 +115,7 @@ _METADATA_BY_NAMES = {
     "monster_egg": _Metadata(variant=_counted(7, ("stone", *MASONRY))),
     "cobblestone_wall": _Metadata(variant=_counted(1, ("cobblestone",))),
     _ending("mushroom_block"): _Metadata(14, variant=_CAP),  # 14: cap on every side
-    "double_plant": _Metadata(variant=_UNNAMEABLE, form=_STOREY),
+    "double_plant": _Metadata(variant=_UNNAMEABLE, form=_VERTICAL_HALF),
     "dirt sand stonebrick quartz_block prismarine double_stone_slab2 purpur_double_slab": _Metadata(
         variant=_UNNAMEABLE
     ),
@@ -133,7 +133,7 @@ _METADATA = dict.fromkeys(BLOCK_IDS, _Metadata()) | {
 }
 
 # Malmo compares the keys of blocks' display names, which each of these groups shares.
-_NAMESAKES = (
+_SAME_NAME = (
     "water flowing_water",
     "lava flowing_lava",
     "log log2",
@@ -158,13 +158,13 @@ _NAMESAKES = (
     "brown_mushroom red_mushroom brown_mushroom_block red_mushroom_block",
     "piston_extension end_portal end_gateway",
 )
-NAMESAKES = {name: tuple(group.split()) for group in _NAMESAKES for name in group.split()}
+SAME_NAME = {name: tuple(group.split()) for group in _SAME_NAME for name in group.split()}
 
 
 def block_state(
     name: str, colour: str | None = None, face: str | None = None, variant: str | None = None
 ) -> int:
-    """The state that Malmo draws. As there, a look that does not apply to the block is ignored.
+    """The state that Malmo draws. As there, an attribute that does not apply is ignored.
 
     Raises `OresundError` where Malmo's mission would fail, as for a ladder that faces up.
     """
@@ -180,7 +180,7 @@ def block_state(
             metadata = metadata & ~held.mask | held.bits[value]
         elif held and value in held.refused:
             raise OresundError(f"{name} cannot be {value}. Choose from: {', '.join(held.bits)}.")
-    if uses.form is _STOREY and metadata & _UPPER_HALF:
+    if uses.form is _VERTICAL_HALF and metadata & _UPPER_HALF:
         metadata = _UPPER_HALF
     return BLOCK_IDS[name] << METADATA_BITS | metadata
 
@@ -217,7 +217,7 @@ def states_matching(
     def passes(held: _Property | None, metadata: int, wanted: Collection[str]) -> bool:
         return not wanted or (held.read(metadata) in wanted if held else lenient)
 
-    blocks = {each: _metadata_of(each) for name in names for each in NAMESAKES.get(name, (name,))}
+    blocks = {each: _metadata_of(each) for name in names for each in SAME_NAME.get(name, (name,))}
     return {
         BLOCK_IDS[name] << METADATA_BITS | metadata
         for name, uses in blocks.items()

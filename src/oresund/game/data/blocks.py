@@ -1,4 +1,4 @@
-"""What the rules need to know about each block state, as tables that kernels index."""
+"""Flags and collision boxes for each block state, as tables that kernels index."""
 
 from itertools import product
 from typing import Any
@@ -19,13 +19,13 @@ from oresund.mission.vocabulary import BLOCK_IDS, CONTAINERS
 AIR = 0
 STATES = 4096  # a state is id << 4 | metadata
 
-# Traits, as bits.
+# Block flags.
 SOLID = 1 << 0  # has a collision box
-SHAPED = 1 << 1  # has one that is not the whole cube
+SHAPED = 1 << 1  # its collision box is not the full cube
 TALL = 1 << 2  # reaches into the cell above
 OBSTACLE = 1 << 3  # mobs plan no path through it
 OPAQUE = 1 << 4  # suffocates, and fences join it
-SHADE = 1 << 5  # hides the sky
+SHADE = 1 << 5  # blocks or dims direct sky light
 WATER = 1 << 6
 LAVA = 1 << 7
 FIRE = 1 << 8
@@ -42,22 +42,22 @@ FENCE = 1 << 18  # fences, and what they join besides opaque cubes
 WALL = 1 << 19
 PANE = 1 << 20
 DOOR_TOP = 1 << 21  # takes its shape from the half below
-MURKY = 1 << 22  # takes three levels from light that passes through it, not one
+MURKY = 1 << 22  # light passing through loses three levels, not one
 LIGHTPROOF = 1 << 23
 CONDUCTS = 1 << 24  # redstone power
-SOURCE = 1 << 25  # of that power
+SOURCE = 1 << 25  # a source of redstone power
 CIRCUIT = 1 << 26  # is part of a circuit, and so can change during a tick
 TIMED = 1 << 27  # can have a block tick scheduled
-SWITCH = 1 << 28  # is worked by the use button
+SWITCH = 1 << 28  # is operated by the use button
 PLATE = 1 << 29
 RAIL = 1 << 30
-OUTLINED = 1 << 31  # has no collision box, but stops a line of sight
+OUTLINED = 1 << 31  # has no collision box, but has a selection box
 DOOR = 1 << 32  # either half
 HINGED = 1 << 33  # a door, a trapdoor or a gate
 CONTAINER = 1 << 34
 CROP = 1 << 35
 STAIRS = 1 << 36
-GLOW_SHIFT = 56  # the top four bits are the light that it gives
+GLOW_SHIFT = 56  # bits 56 to 59 hold the light level that it emits
 GLOWING = 15 << GLOW_SHIFT
 LIQUID = WATER | LAVA
 HAZARD = LIQUID | FIRE | CACTUS | WEB | SOUL_SAND  # acts on whatever is in its cell
@@ -97,7 +97,7 @@ _NAMED = {
     SHADE: _DIMMING,
     MURKY: ("water", "flowing_water", "ice", "frosted_ice"),
 }
-_GLOW = {
+_EMISSION = {
     **dict.fromkeys(
         ("glowstone", "lava", "flowing_lava", "fire", "sea_lantern", "lit_pumpkin"), 15
     ),
@@ -130,10 +130,10 @@ def _block_flags(name: str, meta: int, shape: Shape) -> int:
         HINGED | CIRCUIT: name.endswith(("door", "fence_gate")),
         OUTLINED: not shape and outline_of(name, meta) is not None,
     }
-    block_flags = _GLOW.get(name, 0) << GLOW_SHIFT
-    for trait in {*found, *_NAMED}:
-        if found.get(trait) or name in _NAMED.get(trait, ()):
-            block_flags |= trait
+    block_flags = _EMISSION.get(name, 0) << GLOW_SHIFT
+    for flag in {*found, *_NAMED}:
+        if found.get(flag) or name in _NAMED.get(flag, ()):
+            block_flags |= flag
     return block_flags
 
 
@@ -153,5 +153,5 @@ def _tables() -> tuple[NDArray[np.int64], NDArray[np.uint16], NDArray[Any]]:
 
 
 # A state's boxes are PARTS[first:end] for its row of PART_SPANS. Each is a `Part`, in blocks.
-# Those of an OUTLINED block are its outline. The rows past STATES are of `corner_stairs`.
+# An OUTLINED block's are its selection boxes. Rows past STATES are for `corner_stairs`.
 BLOCK_FLAGS, PART_SPANS, PARTS = _tables()

@@ -1,8 +1,7 @@
-"""MERGED: Item codes: `index << 4 | sub-type`, where the index is into `ITEM_NAMES` and 0 is nothing.
+"""Item codes, item properties and enchantments.
 
-What each item does when held, worn or eaten. Index by an item's code >> SUBTYPE_BITS.
-
-The enchantments that have an effect. A stack keeps each one's level in four bits.
+A code is `index << 4 | sub-type`, where the index is into `ITEM_NAMES` and `ITEM_PROPERTIES`, and 0
+is nothing. Only enchantments that have an effect are listed; a stack keeps each level in four bits.
 """
 
 from collections.abc import Collection, Iterable
@@ -11,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from oresund.errors import OresundError, unknown_name
-from oresund.game.data.block_states import NAMESAKES
+from oresund.game.data.block_states import SAME_NAME
 from oresund.game.state import ARMOUR_SLOTS
 from oresund.kernels import inlined
 from oresund.mission import vocabulary
@@ -72,8 +71,8 @@ _VARIANTS = _by_name(
 # Malmo compares the keys of items' display names, as it does for blocks.
 _RECORDS = tuple(name for name in ITEM_NAMES if name.startswith("record_"))
 _FISH = ("fish", "cooked_fish")
-_NAMESAKES = {
-    **{name: group for name, group in NAMESAKES.items() if name not in _BLOCKS_WITHOUT_ITEM},
+_SAME_NAME = {
+    **{name: group for name, group in SAME_NAME.items() if name not in _BLOCKS_WITHOUT_ITEM},
     **dict.fromkeys(_RECORDS, _RECORDS),
     **dict.fromkeys(_FISH, _FISH),
 }
@@ -94,8 +93,88 @@ _IN_SMALL_STACKS = (
 )
 
 
+MATERIALS = ("wooden", "golden", "stone", "iron", "diamond")
+_TOOL_DURABILITY = (59, 32, 131, 250, 1561)
+_TOOLS = {  # damage and attack speed, for each material
+    "sword": ((4, 4, 5, 6, 7), (1.6,) * 5),
+    "axe": ((7, 7, 9, 9, 9), (0.8, 1, 0.8, 0.9, 1)),
+    "pickaxe": ((2, 2, 3, 4, 5), (1.2,) * 5),
+    "shovel": ((2.5, 2.5, 3.5, 4.5, 5.5), (1,) * 5),
+    "hoe": ((1,) * 5, (1, 1, 2, 3, 4)),
+}
+_PIECES = {"boots": 13, "leggings": 15, "chestplate": 16, "helmet": 11}  # base durability
+_ARMOUR = {  # points from the feet up, toughness per piece, and durability multiplier
+    "leather": ((1, 2, 3, 1), 0, 5),
+    "golden": ((1, 3, 5, 2), 0, 7),
+    "chainmail": ((1, 4, 5, 2), 0, 15),
+    "iron": ((2, 5, 6, 2), 0, 15),
+    "diamond": ((3, 6, 8, 3), 2, 33),
+}
+_OTHER_DURABILITY = {"bow": 384, "shears": 238, "flint_and_steel": 64}
+_FOODS = {  # food points, and saturation per food point
+    "apple chorus_fruit": (4, 0.6),
+    "baked_potato bread cooked_fish cooked_rabbit": (5, 1.2),
+    "beef porkchop rabbit": (3, 0.6),
+    "beetroot": (1, 1.2),
+    "beetroot_soup cooked_chicken mushroom_stew": (6, 1.2),
+    "carrot": (3, 1.2),
+    "chicken melon mutton poisonous_potato": (2, 0.6),
+    "cooked_beef cooked_porkchop": (8, 1.6),
+    "cooked_mutton": (6, 1.6),
+    "cookie fish": (2, 0.2),
+    "golden_apple": (4, 2.4),
+    "golden_carrot": (6, 2.4),
+    "potato": (1, 0.6),
+    "pumpkin_pie": (8, 0.6),
+    "rabbit_stew": (10, 1.2),
+    "rotten_flesh": (4, 0.2),
+    "spider_eye": (2, 1.6),
+}
+
+
+ENCHANTMENT_IDS = {
+    "protection": 0,
+    "sharpness": 16,
+    "knockback": 19,
+    "fire_aspect": 20,
+    "efficiency": 32,
+    "unbreaking": 34,
+    "power": 48,
+    "infinity": 51,
+}
+(
+    PROTECTION,
+    SHARPNESS,
+    KNOCKBACK_ENCHANTMENT,
+    FIRE_ASPECT,
+    EFFICIENCY,
+    UNBREAKING,
+    POWER,
+    INFINITY,
+) = range(8)
+LEVEL_BITS = 4
+HIGHEST_LEVEL = (1 << LEVEL_BITS) - 1  # as a level of unbreaking, marks an unbreakable item
+
+
+class ItemProperties(NamedTuple):
+    """What an item does when held, worn or eaten. The defaults are those of the bare hand."""
+
+    stack_limit: int
+    durability: int = 0  # uses; 0 for an item without durability
+    damage: float = 1
+    attack_speed: float = 4  # full swings a second
+    durability_per_hit: int = 0
+    sweeps: int = 0
+    shields: int = 0
+    armour: int = 0  # points, when worn in `armour_slot`
+    toughness: int = 0
+    armour_slot: int = 0
+    food: int = 0  # points, when eaten
+    saturation: float = 0
+
+
 def item_code(name: str, colour: str | None = None, variant: str | None = None) -> int:
-    """The item that Malmo makes. As there, a look that does not apply to the item is ignored."""
+    """The code of the item that Malmo makes. As there, an inapplicable attribute is ignored."""
     codes = _codes(name)
     for code in codes if colour or variant else ():
         _, its_colour, its_variant = describe_item(code)
@@ -119,7 +198,7 @@ def items_matching(
         _, colour, variant = describe_item(code)
         return (not colours or colour in colours) and (not variants or variant in variants)
 
-    items = {each for name in names for each in _NAMESAKES.get(name, (name,))}
+    items = {each for name in names for each in _SAME_NAME.get(name, (name,))}
     return {code for name in items for code in _codes(name) if passes(code)}
 
 
@@ -138,62 +217,6 @@ def _codes(name: str) -> range:
     return range(0) if first == NOTHING else range(first, first + SUBTYPE_MASK + 1)
 
 
-class ItemProperties(NamedTuple):
-    """The defaults are those of the bare hand."""
-
-    stack_limit: int
-    durability: int = 0  # uses; 0 for an item that does not wear
-    damage: float = 1
-    attack_speed: float = 4  # full swings a second
-    durability_per_hit: int = 0
-    sweeps: int = 0
-    shields: int = 0
-    armour: int = 0  # points, when worn in `armour_slot`
-    toughness: int = 0
-    armour_slot: int = 0
-    food: int = 0  # points, when eaten
-    saturation: float = 0
-
-
-MATERIALS = ("wooden", "golden", "stone", "iron", "diamond")
-_TOOL_DURABILITY = (59, 32, 131, 250, 1561)
-_TOOLS = {  # damage and attack speed, for each material
-    "sword": ((4, 4, 5, 6, 7), (1.6,) * 5),
-    "axe": ((7, 7, 9, 9, 9), (0.8, 1, 0.8, 0.9, 1)),
-    "pickaxe": ((2, 2, 3, 4, 5), (1.2,) * 5),
-    "shovel": ((2.5, 2.5, 3.5, 4.5, 5.5), (1,) * 5),
-    "hoe": ((1,) * 5, (1, 1, 2, 3, 4)),
-}
-_PIECES = {"boots": 13, "leggings": 15, "chestplate": 16, "helmet": 11}  # durability, per grade
-_ARMOUR = {  # points from the feet up, toughness a piece, and grade
-    "leather": ((1, 2, 3, 1), 0, 5),
-    "golden": ((1, 3, 5, 2), 0, 7),
-    "chainmail": ((1, 4, 5, 2), 0, 15),
-    "iron": ((2, 5, 6, 2), 0, 15),
-    "diamond": ((3, 6, 8, 3), 2, 33),
-}
-_OTHER_DURABILITY = {"bow": 384, "shears": 238, "flint_and_steel": 64}
-_FOODS = {  # points of food, and of saturation for each of those
-    "apple chorus_fruit": (4, 0.6),
-    "baked_potato bread cooked_fish cooked_rabbit": (5, 1.2),
-    "beef porkchop rabbit": (3, 0.6),
-    "beetroot": (1, 1.2),
-    "beetroot_soup cooked_chicken mushroom_stew": (6, 1.2),
-    "carrot": (3, 1.2),
-    "chicken melon mutton poisonous_potato": (2, 0.6),
-    "cooked_beef cooked_porkchop": (8, 1.6),
-    "cooked_mutton": (6, 1.6),
-    "cookie fish": (2, 0.2),
-    "golden_apple": (4, 2.4),
-    "golden_carrot": (6, 2.4),
-    "potato": (1, 0.6),
-    "pumpkin_pie": (8, 0.6),
-    "rabbit_stew": (10, 1.2),
-    "rotten_flesh": (4, 0.2),
-    "spider_eye": (2, 1.6),
-}
-
-
 def _equipment() -> dict[str, ItemProperties]:
     found = {"shield": ItemProperties(1, durability=336, shields=True)}
     found |= {name: ItemProperties(1, uses) for name, uses in _OTHER_DURABILITY.items()}
@@ -201,11 +224,11 @@ def _equipment() -> dict[str, ItemProperties]:
         for name in names.split():
             found[name] = ItemProperties(stack_limit(name), food=food, saturation=food * each)
     for tool, (damages, speeds) in _TOOLS.items():
-        durability_used = 1 if tool in ("sword", "hoe") else 2
+        per_hit = 1 if tool in ("sword", "hoe") else 2
         rows = zip(MATERIALS, _TOOL_DURABILITY, damages, speeds, strict=True)
         for material, uses, damage, speed in rows:
             found[f"{material}_{tool}"] = ItemProperties(
-                1, uses, damage, speed, durability_used, tool == "sword"
+                1, uses, damage, speed, per_hit, tool == "sword"
             )
     for material, (points, toughness, grade) in _ARMOUR.items():
         for (piece, uses), armour, slot in zip(_PIECES.items(), points, ARMOUR_SLOTS, strict=True):
@@ -223,21 +246,6 @@ ITEM_PROPERTIES = np.array(
         for name, kind in ItemProperties.__annotations__.items()
     ],
 )
-
-
-ENCHANTMENT_IDS = {
-    "protection": 0,
-    "sharpness": 16,
-    "knockback": 19,
-    "fire_aspect": 20,
-    "efficiency": 32,
-    "unbreaking": 34,
-    "power": 48,
-    "infinity": 51,
-}
-PROTECTION, SHARPNESS, KNOCKING, FIRE_ASPECT, EFFICIENCY, UNBREAKING, POWER, INFINITY = range(8)
-LEVEL_BITS = 4
-HIGHEST_LEVEL = (1 << LEVEL_BITS) - 1  # of unbreaking, it means that the item never wears
 
 
 @inlined

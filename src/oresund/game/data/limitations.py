@@ -10,16 +10,16 @@ _WORDS = (*BLOCKS_AND_ITEMS, *MOBS)
 
 
 class Shortfall(NamedTuple):
-    """It shows only in a mission that has a block, item, mob or command of each of `needs`."""
+    """A missing behaviour. Reported only if a mission uses a name from each set in `needs`."""
 
     names: frozenset[str]
     lack: str = ""
     needs: tuple[frozenset[str], ...] = ()
-    unless: frozenset[str] = frozenset()  # and has none of these
+    unless: frozenset[str] = frozenset()  # and uses none of these
 
 
 def _names(patterns: str) -> frozenset[str]:
-    """A * at either end of a word stands for anything."""
+    """The names that these patterns match. A leading or trailing * is a wildcard."""
     words = patterns.split()
     wild = " ".join(word for word in words if "*" in word)
     matched = [name for name in _WORDS if is_listed(name, wild)] if wild else []
@@ -123,7 +123,7 @@ TOSSED_ITEMS = (  # the game's dispenser fires, pours, lights, places or puts on
         *shulker_box
     """),
 )
-UNSPAWNED_MOBS = (  # in the game, each spawns in the wild in some biome
+UNSPAWNED_MOBS = (  # in the game, each spawns naturally in some biome
     _row("""
         Enderman Witch Slime ZombieVillager Husk Stray Bat Squid Horse Donkey Llama Rabbit Wolf
         Ozelot PolarBear MushroomCow Ghast PigZombie LavaSlime

@@ -11,11 +11,11 @@ from oresund.game.data.blocks import STATES
 from oresund.game.data.items import ITEM_NAMES, MATERIALS, item_code
 
 HAND, PICKAXE, AXE, SHOVEL, SHEARS, SWORD = range(6)
-WOOD, STONE, IRON, DIAMOND = range(1, 5)  # grades of tool; 0 where a hand will do
+WOOD, STONE, IRON, DIAMOND = range(1, 5)  # harvest levels; 0 where a bare hand gets the drop
 _UNBREAKABLE = math.inf
 
-# Hardness, the quickest tool, the least grade of it that gets a drop, and resistance to blasts if
-# that is not the hardness. A name that starts with * stands for all that end so. The first wins.
+# Hardness, the best tool, the harvest level needed for a drop, and blast resistance if that differs
+# from the hardness. A leading * is a wildcard. The first match wins.
 _BLOCKS: dict[str, tuple[float, ...]] = {
     "bedrock barrier *command_block structure_block *portal end_portal_frame end_gateway "
     "piston_extension": (_UNBREAKABLE, HAND, 0),
@@ -81,10 +81,12 @@ _NEEDS_FLOOR = """
     *pressure_plate snow_layer standing_sign standing_banner *_door cake flower_pot fire
 """
 _WASHED_AWAY = "carpet snow_layer *repeater *comparator flower_pot skull cocoa end_rod waterlily"
-_DAMS = "*_sign *_banner *pressure_plate *fence_gate reeds *portal end_gateway structure_void"
+_BLOCKS_FLUID = (
+    "*_sign *_banner *pressure_plate *fence_gate reeds *portal end_gateway structure_void"
+)
 
-# What a block drops, if not itself: an item, the fewest and the most; then the chance of a second
-# item, and that item. With no first item, the second stands alone.
+# What a block drops, if not itself: an item, and its minimum and maximum count; then the chance of
+# a second item, and that item. With no first item, only the second drops.
 _DROPS: dict[str, tuple[Any, ...]] = {
     "*glass *glass_pane *ice mob_spawner monster_egg cake vine double_plant tripwire": (
         "air",
@@ -120,7 +122,7 @@ _DROPS: dict[str, tuple[Any, ...]] = {
     "double_wooden_slab": ("wooden_slab", 2, 2),
     "leaves leaves2": ("air", 0, 0, 0.05, "sapling"),
     "tallgrass": ("air", 0, 0, 0.125, "wheat_seeds"),
-    "gravel": ("gravel", 1, 1, -0.1, "flint"),  # below zero: in place of the first
+    "gravel": ("gravel", 1, 1, -0.1, "flint"),  # a negative chance replaces the first item
     "wheat": ("wheat_seeds", 0, 3, 1, "wheat"),
     "beetroots": ("beetroot_seeds", 0, 3, 1, "beetroot"),
     "carrots": ("carrot", 1, 4),
@@ -138,7 +140,7 @@ LAPIS = item_code("dye", "BLUE")
 
 
 def is_listed(name: str, patterns: str) -> bool:
-    """Whether a name is one of some words, in which a * at either end stands for anything."""
+    """Whether a name matches any space-separated pattern. A leading or trailing * is a wildcard."""
     return any(
         name.endswith(word[1:])
         if word[0] == "*"
@@ -160,9 +162,9 @@ def subtype_mask(name: str) -> int:
 
 def _blocks() -> NDArray[Any]:
     numbers = [("hardness", "f4"), ("tool", "i4"), ("grade", "i4"), ("resistance", "f4")]
-    flags = [(name, "?") for name in ("replaceable", "needs_floor", "washed_away", "dams")]
+    flags = [(name, "?") for name in ("replaceable", "needs_floor", "washed_away", "blocks_fluid")]
     table = np.zeros(STATES >> 4, np.dtype(numbers + flags, align=True))
-    lists = (_REPLACEABLE, _NEEDS_FLOOR, _WASHED_AWAY, _DAMS)
+    lists = (_REPLACEABLE, _NEEDS_FLOOR, _WASHED_AWAY, _BLOCKS_FLUID)
     for name, block in BLOCK_IDS.items():
         row = _entry(_BLOCKS, name, (0, HAND, 0))
         table[block] = (*row, row[0])[:4] + tuple(is_listed(name, each) for each in lists)
@@ -170,7 +172,7 @@ def _blocks() -> NDArray[Any]:
 
 
 def _drop_rows(name: str) -> list[tuple[float, ...]]:
-    """One for each value of the metadata."""
+    """A block's rows of DROPS, one for each metadata value."""
     given: tuple[Any, ...] = (*_entry(_DROPS, name, (name, 1, 1)), 0, "air")
     (item, fewest, most, chance, second), mask = given[:5], subtype_mask(name)
     code = LAPIS if item == "dye" else item_code(item)

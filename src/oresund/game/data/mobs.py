@@ -1,31 +1,31 @@
-"""The size, strength and habits of each kind of entity."""
+"""The size, attributes and AI type of each kind of entity."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-# Tempers: which mind a mob has. Those from BRAWLER on are hostile.
+# AI types. Those from MELEE on are hostile; MELEE is the zombie's.
 INERT, PASSIVE, VILLAGER, MELEE, SPIDER, ARCHER, CREEPER, GHAST = range(8)
-# Natures, as bits.
-UNDEAD, BURNS_BY_DAY, FIREPROOF, FLUTTERS, FLIES, GILLED = 1, 2, 4, 8, 16, 32
-HUNGRY = 64  # it hunts villagers too
+# Mob flags.
+UNDEAD, BURNS_BY_DAY, FIREPROOF, FALLS_SLOWLY, FLIES, BREATHES_WATER = 1, 2, 4, 8, 16, 32
+HUNTS_VILLAGERS = 64
 
 
 class MobProperties(NamedTuple):
-    """Lengths are in blocks."""
+    """The constants of one kind of entity. Lengths are in blocks."""
 
     width: float
     height: float
     eye_height: float
     health: float
-    speed: float = 0  # only what has one walks, and steps up onto things
+    speed: float = 0  # only entities with a speed walk, and step up onto blocks
     armour: float = 0
     ai_type: int = INERT
     strength: float = 0  # see `Entity.strength`
     flags: int = 0
     follow_range: float = 16
-    stroll: float = 1  # times its speed, when it wanders
-    panic: float = 1.25  # and when it flees; 0 if it never does
+    wander_speed: float = 1  # speed multiplier when wandering
+    panic_speed: float = 1.25  # speed multiplier when fleeing; 0 if it never flees
 
 
 def _animal(
@@ -39,11 +39,11 @@ def _scenery(width: float, height: float, health: float, flags: int = 0) -> MobP
 
 
 _ZOMBIE = MobProperties(
-    0.6, 1.95, 1.74, 20, 0.23, 2, MELEE, 3, UNDEAD | BURNS_BY_DAY | HUNGRY, follow_range=35
+    0.6, 1.95, 1.74, 20, 0.23, 2, MELEE, 3, UNDEAD | BURNS_BY_DAY | HUNTS_VILLAGERS, follow_range=35
 )
 _SKELETON = MobProperties(0.6, 1.99, 1.74, 20, 0.25, 0, ARCHER, 2, UNDEAD | BURNS_BY_DAY)
-_COW = _animal(0.9, 1.4, 10, 0.2, eye_height=1.3, panic=2)
-_HORSE = _animal(1.4, 1.6, 22, 0.225, stroll=0.7, panic=1.2)
+_COW = _animal(0.9, 1.4, 10, 0.2, eye_height=1.3, panic_speed=2)
+_HORSE = _animal(1.4, 1.6, 22, 0.225, wander_speed=0.7, panic_speed=1.2)
 _MITE = MobProperties(0.4, 0.3, 0.1, 8, 0.25, 0, MELEE, 2)
 
 _NAMED_IN_RULES = {
@@ -58,23 +58,25 @@ _NAMED_IN_RULES = {
     "PrimedTnt": MobProperties(0.98, 0.98, 0, 1, strength=4),
     "Snowball": MobProperties(0.25, 0.25, 0, 1),
     "ThrownEgg": MobProperties(0.25, 0.25, 0, 1),
-    "Chicken": _animal(0.4, 0.7, 4, 0.25, eye_height=0.7, flags=FLUTTERS, panic=1.4),
+    "Chicken": _animal(0.4, 0.7, 4, 0.25, eye_height=0.7, flags=FALLS_SLOWLY, panic_speed=1.4),
     "Cow": _COW,
     "Sheep": _animal(0.9, 1.3, 8, 0.23, eye_height=1.235),
 }
 _OTHERS = {
     "Pig": _animal(0.9, 0.9, 10, 0.25),
     "MushroomCow": _COW,
-    "Rabbit": _animal(0.4, 0.5, 3, 0.3, stroll=0.6, panic=1.2),
+    "Rabbit": _animal(0.4, 0.5, 3, 0.3, wander_speed=0.6, panic_speed=1.2),
     **dict.fromkeys(("Horse", "Donkey", "Mule", "SkeletonHorse", "ZombieHorse"), _HORSE),
     "Llama": _HORSE._replace(width=0.9, height=1.87, speed=0.175),
-    "Ozelot": _animal(0.6, 0.7, 10, 0.3, stroll=0.8),
-    "Wolf": _animal(0.6, 0.85, 8, 0.3, panic=0),
-    "PolarBear": _animal(1.3, 1.4, 30, 0.25, panic=0),
-    "SnowMan": _animal(0.7, 1.9, 4, 0.2, panic=0),
-    "VillagerGolem": _animal(1.4, 2.7, 100, 0.25, stroll=0.6, panic=0),
-    "Villager": MobProperties(0.6, 1.95, 1.62, 20, 0.5, 0, VILLAGER, stroll=0.6, panic=0),
-    "Husk": _ZOMBIE._replace(flags=UNDEAD | HUNGRY),
+    "Ozelot": _animal(0.6, 0.7, 10, 0.3, wander_speed=0.8),
+    "Wolf": _animal(0.6, 0.85, 8, 0.3, panic_speed=0),
+    "PolarBear": _animal(1.3, 1.4, 30, 0.25, panic_speed=0),
+    "SnowMan": _animal(0.7, 1.9, 4, 0.2, panic_speed=0),
+    "VillagerGolem": _animal(1.4, 2.7, 100, 0.25, wander_speed=0.6, panic_speed=0),
+    "Villager": MobProperties(
+        0.6, 1.95, 1.62, 20, 0.5, 0, VILLAGER, wander_speed=0.6, panic_speed=0
+    ),
+    "Husk": _ZOMBIE._replace(flags=UNDEAD | HUNTS_VILLAGERS),
     "ZombieVillager": _ZOMBIE,
     "Endermite": _MITE,
     "Silverfish": _MITE._replace(strength=1),
@@ -82,26 +84,26 @@ _OTHERS = {
     "Skeleton": _SKELETON,
     "Stray": _SKELETON,
     "WitherSkeleton": MobProperties(0.7, 2.4, 2.1, 20, 0.25, 0, MELEE, 4, UNDEAD | FIREPROOF),
-    "Spider": MobProperties(1.4, 0.9, 0.65, 16, 0.3, 0, SPIDER, 2, stroll=0.8),
-    "CaveSpider": MobProperties(0.7, 0.5, 0.45, 12, 0.3, 0, SPIDER, 2, stroll=0.8),
-    "Creeper": MobProperties(0.6, 1.7, 1.445, 20, 0.25, 0, CREEPER, 3, stroll=0.8),
+    "Spider": MobProperties(1.4, 0.9, 0.65, 16, 0.3, 0, SPIDER, 2, wander_speed=0.8),
+    "CaveSpider": MobProperties(0.7, 0.5, 0.45, 12, 0.3, 0, SPIDER, 2, wander_speed=0.8),
+    "Creeper": MobProperties(0.6, 1.7, 1.445, 20, 0.25, 0, CREEPER, 3, wander_speed=0.8),
     "Ghast": MobProperties(4, 4, 2.6, 10, 0, 0, GHAST, 1, FIREPROOF | FLIES, follow_range=100),
 }
-# These have bodies but no minds: a mission may use them as scenery.
+# These have no AI: a mission may use them as scenery.
 SCENERY = {
     "Bat": _scenery(0.5, 0.9, 6, FLIES),
-    "Blaze": _scenery(0.6, 1.8, 20, FIREPROOF | FLUTTERS),
-    "ElderGuardian": _scenery(2, 2, 80, GILLED),
+    "Blaze": _scenery(0.6, 1.8, 20, FIREPROOF | FALLS_SLOWLY),
+    "ElderGuardian": _scenery(2, 2, 80, BREATHES_WATER),
     "EnderDragon": _scenery(4, 4, 200, FIREPROOF | FLIES),
     "Enderman": _scenery(0.6, 2.9, 40),
     "EvocationIllager": _scenery(0.6, 1.95, 24),
     "Giant": _scenery(3.6, 11.7, 100),
-    "Guardian": _scenery(0.85, 0.85, 30, GILLED),
+    "Guardian": _scenery(0.85, 0.85, 30, BREATHES_WATER),
     "LavaSlime": _scenery(0.51, 0.51, 1, FIREPROOF),
     "PigZombie": _scenery(0.6, 1.95, 20, UNDEAD | FIREPROOF),
     "Shulker": _scenery(1, 1, 30, FIREPROOF),
     "Slime": _scenery(0.51, 0.51, 1),
-    "Squid": _scenery(0.8, 0.8, 10, GILLED),
+    "Squid": _scenery(0.8, 0.8, 10, BREATHES_WATER),
     "Vex": _scenery(0.4, 0.8, 14, FIREPROOF | FLIES),
     "Witch": _scenery(0.6, 1.95, 26),
     "WitherBoss": _scenery(0.9, 3.5, 300, UNDEAD | FIREPROOF | FLIES),
@@ -120,9 +122,9 @@ MOB_PROPERTIES = np.array(
         for name, kind in MobProperties.__annotations__.items()
     ],
 )
-# Between feet, squared: from its own width and that of a player.
-STRIKING_REACH = np.array([(2 * each.width) ** 2 + 0.6 for each in _KINDS.values()])
-# What spawns in the wild.
+# Squared distance between feet, from the mob's width and a player's.
+SQUARED_ATTACK_REACH = np.array([(2 * each.width) ** 2 + 0.6 for each in _KINDS.values()])
+# The kinds that spawn naturally.
 MONSTERS = np.array(
     [KIND_NAMES.index(name) for name in ("Zombie", "Skeleton", "Spider", "Creeper")]
 )

@@ -1,4 +1,4 @@
-"""Which block each item puts down, and how it is turned."""
+"""Which block each item places, and how it is oriented."""
 
 from contextlib import suppress
 from typing import Any
@@ -12,17 +12,17 @@ from oresund.game.data.blocks import STATES
 from oresund.game.data.items import ITEM_NAMES
 from oresund.game.data.mining import is_listed, subtype_mask
 
-# What decides the way that a block faces.
+# Orientation rules: what decides the way that a placed block faces.
 PLAIN, FROM_SUPPORT, AHEAD, TOWARDS_PLAYER, ALONG_AXIS = range(5)
-CANNOT = -1  # in place of metadata: it cannot face that way
+INVALID_FACING = -1  # in place of metadata: it cannot face that way
 
-_TURNS = {
+_ORIENTATIONS = {
     FROM_SUPPORT: "ladder *torch *_button lever",
     AHEAD: "*_stairs *_door *fence_gate",
     TOWARDS_PLAYER: "*furnace *chest dispenser dropper *pumpkin *repeater *trapdoor",
     ALONG_AXIS: "log log2 hay_block bone_block purpur_pillar",
 }
-_FACES = ("SOUTH", "WEST", "NORTH", "EAST", "UP", "DOWN")  # in the order of `power.SIDES`
+_FACES = ("SOUTH", "WEST", "NORTH", "EAST", "UP", "DOWN")  # in the order of `geometry.SIDES`
 _AXIS_BITS = (8, 4, 8, 4, 0, 0)
 _OTHER_NAMES = {
     "redstone": "redstone_wire",
@@ -46,12 +46,12 @@ def _metadata(name: str, turn: int, side: int) -> int:
     face = _FACES[side] + "_Z" * (name == "lever" and side >= 4)
     with suppress(OresundError):
         return block_state(name, face=face) & 15
-    return CANNOT
+    return INVALID_FACING
 
 
-def _turns() -> tuple[NDArray[np.int8], NDArray[np.int8]]:
+def _orientations() -> tuple[NDArray[np.int8], NDArray[np.int8]]:
     turns, metadata = np.zeros(STATES >> 4, np.int8), np.zeros((STATES >> 4, 6), np.int8)
-    for turn, patterns in _TURNS.items():
+    for turn, patterns in _ORIENTATIONS.items():
         for name in (each for each in BLOCK_IDS if is_listed(each, patterns)):
             turns[BLOCK_IDS[name]] = turn
             metadata[BLOCK_IDS[name]] = [_metadata(name, turn, side) for side in range(6)]
@@ -65,6 +65,6 @@ def _placed() -> NDArray[Any]:
     return np.array(blocks[:, None] << 4 | masks[:, None] & np.arange(16), np.int16).ravel()
 
 
-TURNS, TURNED = _turns()  # by id: what turns it; and the metadata for facing each side
+FACING_RULES, FACING_BITS = _orientations()  # by id: the rule; the metadata for each side
 PLACED = _placed()  # by item code: a state, or AIR
 IS_BLOCK = np.array([name in BLOCK_IDS and not name.endswith("_door") for name in ITEM_NAMES])

@@ -10,7 +10,7 @@ from oresund.game.data.items import ITEM_NAMES, item_code
 from oresund.game.data.mining import is_listed
 from oresund.mission.vocabulary import COLOURS, WOODS
 
-MOST_INGREDIENTS = 5
+MAX_INGREDIENTS = 5
 SMELTING_TICKS = 200  # of fuel, for each item
 
 # `4 stick = 2 planks`. An ingredient is of any sub-type, unless it gives one after a colon.
@@ -88,17 +88,17 @@ _SMELTED = """
     cooked_porkchop = porkchop; cooked_chicken = chicken; cooked_mutton = mutton
     cooked_rabbit = rabbit; cooked_fish = fish; chorus_fruit_popped = chorus_fruit
 """
-_PACKED = {  # nine of the first make one of the second, and the other way round
+_PACKED = {  # nine of the key make one of the value, and back
     **{f"{metal}_ingot": f"{metal}_block" for metal in ("iron", "gold")},
     **{f"{metal}_nugget": f"{metal}_ingot" for metal in ("iron", "gold")},
     **{name: f"{name}_block" for name in ("diamond", "emerald", "redstone")},
     **{"coal:0": "coal_block", "dye:4": "lapis_block", "dye:15": "bone_block"},
     **{"wheat": "hay_block", "slime_ball": "slime"},
 }
-_STUFFS = {"golden": "gold_ingot", "iron": "iron_ingot", "diamond": "diamond"}
+_RAW = {"golden": "gold_ingot", "iron": "iron_ingot", "diamond": "diamond"}
 _TOOLS = {"sword": (2, 1), "pickaxe": (3, 2), "axe": (3, 2), "shovel": (1, 2), "hoe": (2, 2)}
 _ARMOUR = {"helmet": 5, "chestplate": 8, "leggings": 7, "boots": 4}
-_FUELS = {  # ticks; the first that fits
+_FUELS = {  # burn ticks; the first match wins
     "lava_bucket": 20_000,
     "coal_block": 16_000,
     "blaze_rod": 2400,
@@ -119,11 +119,11 @@ _FUELS = {  # ticks; the first that fits
 def _families() -> Iterator[str]:
     for loose, packed in _PACKED.items():
         yield from (f"{packed} = 9 {loose}", f"9 {loose} = {packed}")
-    for material, stuff in {"wooden": "planks", "stone": "cobblestone", **_STUFFS}.items():
+    for material, raw in {"wooden": "planks", "stone": "cobblestone", **_RAW}.items():
         for tool, (head, handle) in _TOOLS.items():
-            yield f"{material}_{tool} = {head} {stuff} + {handle} stick"
-    for material, stuff in {"leather": "leather", **_STUFFS}.items():
-        yield from (f"{material}_{piece} = {count} {stuff}" for piece, count in _ARMOUR.items())
+            yield f"{material}_{tool} = {head} {raw} + {handle} stick"
+    for material, raw in {"leather": "leather", **_RAW}.items():
+        yield from (f"{material}_{piece} = {count} {raw}" for piece, count in _ARMOUR.items())
     for number, wood in enumerate(WOODS):
         planks, prefix = f"planks:{number}", f"{wood}_" if number else ""
         yield f"4 {planks} = {'log2' if number >= 4 else 'log'}:{number % 4}"
@@ -140,7 +140,7 @@ def _families() -> Iterator[str]:
 
 
 def _term(text: str) -> tuple[int, int, int]:
-    """The code, the bits of a code that must match it, and how many."""
+    """Parse a recipe term: the item code, the mask of bits that must match, and the count."""
     *count, word = text.split()
     name, colon, subtype = word.partition(":")
     return item_code(name) | int(subtype or 0), -1 if colon else ~15, int(count[0]) if count else 1
@@ -152,7 +152,7 @@ def _lines(text: str) -> list[str]:
 
 def _table() -> NDArray[Any]:
     lines = [*_lines(_CRAFTED), *_families(), *_lines(_SMELTED)]
-    table = np.zeros((len(lines), 1 + MOST_INGREDIENTS, 3), np.int16)
+    table = np.zeros((len(lines), 1 + MAX_INGREDIENTS, 3), np.int16)
     for row, line in zip(table, lines, strict=True):
         terms = [_term(each) for each in line.replace("=", "+").split("+")]
         row[: len(terms)] = terms

@@ -2,13 +2,13 @@
 
 import math
 
-from oresund.game.ai.targeting import wound
+from oresund.game.ai.targeting import strike_as_player
 from oresund.game.data.blocks import SOLID, WATER
 from oresund.game.data.mobs import ARROW
-from oresund.game.entities.damage import SHOT, scaled_by_difficulty, strike
+from oresund.game.entities.damage import PROJECTILE_HIT, scaled_by_difficulty, strike
 from oresund.game.entities.dropped_items import PICKUP_REACH, PICKUP_RISE
 from oresund.game.entities.hazards import VOID_HEIGHT
-from oresund.game.entities.pool import close_gaps, is_alive, remove
+from oresund.game.entities.pool import compact, is_alive, remove
 from oresund.game.geometry import Point, box_of, entry_into, grown, overlap
 from oresund.game.inventory import give
 from oresund.game.rng import below
@@ -20,15 +20,15 @@ from oresund.kernels.intrinsics import call
 
 DRAG, WATER_DRAG, GRAVITY = float(f32(0.99)), float(f32(0.6)), float(f32(0.05))
 TARGET_MARGIN = float(f32(0.3))  # blocks round a victim's box
-OWN_SHOT_TICKS = 5  # for which a missile cannot hit whoever loosed it
+OWN_SHOT_TICKS = 5  # for which a projectile cannot hit its shooter
 REBOUND = -0.1
 STICKING_GAP = float(f32(0.05))  # blocks short of the face that it hits
-SHAKING_TICKS, STUCK_LIFETIME = 7, 1200  # before it can be picked up, and before it goes
+SHAKING_TICKS, STUCK_LIFETIME = 7, 1200  # before it can be picked up; before it despawns
 
 
 @kernel
-def update_arrows(world: World) -> None:
-    """A stuck arrow is `on_ground`, since the tick that is in `born`."""
+def update_projectiles(world: World) -> None:
+    """Move every projectile. A stuck arrow is `on_ground`, and `born` is the tick it stuck."""
     any_gone = False
     for slot in range(world.projectile_count):
         arrow = world.projectiles[slot]
@@ -40,12 +40,12 @@ def update_arrows(world: World) -> None:
             _fly(world, arrow)
         any_gone |= not is_alive(arrow)
     if any_gone:
-        world.projectile_count = close_gaps(world.projectiles, world.projectile_count)
+        world.projectile_count = compact(world.projectiles, world.projectile_count)
 
 
 @inlined
 def _move_other(world: World, projectile: Entity) -> None:
-    """One that a mob has just launched waits for the next tick, by when its rules are loaded."""
+    """Move a non-arrow. One just shot waits a tick, by when its subsystem is loaded."""
     if projectile.born < world.tick or projectile.rider == NOBODY:
         call(world.subsystems.kernels[PROJECTILES], (world, projectile))
 
@@ -66,40 +66,36 @@ def _stay_stuck(world: World, arrow: Entity) -> None:
 def _fly(world: World, arrow: Entity) -> None:
     start, step = Point(arrow.x, arrow.y, arrow.z), Point(arrow.vx, arrow.vy, arrow.vz)
     to_block = cast_ray(world, start, step, SOLID)[0]
-    victim = first_in_way(world, arrow, min(to_block, 1))
+    victim = first_entity_hit(world, arrow, min(to_block, 1))
     speed = math.sqrt(step.x**2 + step.y**2 + step.z**2)
-    share = short_by = 1.0
+    fraction = short_by = 1.0
     if victim != NOBODY:
         damage = math.ceil(arrow.strength * speed)
         damage += below(world, damage // 2 + 2) if arrow.critical else 0
-        if land_shot(world, arrow, victim, damage):
+        if hit_entity(world, arrow, victim, damage):
             remove(arrow)
-        share = short_by = REBOUND
+        fraction = short_by = REBOUND
     elif to_block <= 1:
         arrow.on_ground, arrow.born = True, world.tick
-        share, short_by = to_block, to_block - STICKING_GAP / max(speed, STICKING_GAP)
+        fraction, short_by = to_block, to_block - STICKING_GAP / max(speed, STICKING_GAP)
     arrow.x, arrow.y, arrow.z = (
         start.x + step.x * short_by,
         start.y + step.y * short_by,
         start.z + step.z * short_by,
     )
-    share *= WATER_DRAG if is_in(world, start.x, start.y, start.z, WATER) else DRAG
-    arrow.vx, arrow.vy, arrow.vz = step.x * share, step.y * share - GRAVITY, step.z * share
+    fraction *= WATER_DRAG if is_in(world, start.x, start.y, start.z, WATER) else DRAG
+    arrow.vx, arrow.vy, arrow.vz = step.x * fraction, step.y * fraction - GRAVITY, step.z * fraction
     if arrow.y < VOID_HEIGHT:
         remove(arrow)
 
 
 @inlined
-def first_in_way(world: World, projectile: Entity, nearest: float) -> int:
-    """Who a missile meets within this share of its next move, or NOBODY."""
-    start, step = (
-        Point(projectile.x, projectile.y, projectile.z),
-        Point(projectile.vx, projectile.vy, projectile.vz),
-    )
-    victim, spared = (
-        NOBODY,
-        projectile.rider if world.tick - projectile.born < OWN_SHOT_TICKS else NOBODY,
-    )
+def first_entity_hit(world: World, projectile: Entity, nearest: float) -> int:
+    """The slot that a projectile hits first within this fraction of its next move, or NOBODY."""
+    start = Point(projectile.x, projectile.y, projectile.z)
+    step = Point(projectile.vx, projectile.vy, projectile.vz)
+    victim = NOBODY
+    spared = projectile.rider if world.tick - projectile.born < OWN_SHOT_TICKS else NOBODY
     for slot in range(world.living_count):
         other = world.living[slot]
         if is_alive(other) and abs(other.x - start.x) < abs(step.x) + other.half_width + 1:
@@ -110,10 +106,10 @@ def first_in_way(world: World, projectile: Entity, nearest: float) -> int:
 
 
 @kernel
-def land_shot(world: World, projectile: Entity, victim: int, damage: float) -> bool:
-    """Hit someone, on the account of whoever loosed the missile. Says whether it did damage."""
+def hit_entity(world: World, projectile: Entity, victim: int, damage: float) -> bool:
+    """Hit an entity, crediting the projectile's shooter. Returns whether it did damage."""
     if 0 <= projectile.rider < len(world.players):
-        return wound(world, projectile.rider, projectile, victim, damage, SHOT)
+        return strike_as_player(world, projectile.rider, projectile, victim, damage, PROJECTILE_HIT)
     if projectile.rider != NOBODY and victim < len(world.players):
         damage = scaled_by_difficulty(damage, world.difficulty)
-    return strike(world, projectile, victim, damage, SHOT)
+    return strike(world, projectile, victim, damage, PROJECTILE_HIT)

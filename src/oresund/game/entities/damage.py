@@ -1,6 +1,6 @@
-"""MERGED: Blocking with a shield.
+"""Taking damage, and blocking it with a shield.
 
-Taking damage. In order: difficulty, shield, hurt window, armour, health, knockback.
+In order: difficulty, shield, invulnerability frames, armour, health, knockback.
 """
 
 import math
@@ -16,7 +16,116 @@ from oresund.game.state import ARMOUR_SLOTS, EASY, HARD, OFF_HAND, Entity, Stack
 from oresund.kernels import f32, inlined, kernel
 
 RAISING_TICKS = 5
-LEAST_WEARING_DAMAGE = 3
+MIN_SHIELD_DAMAGE = 3
+
+# Damage sources. Armour reduces those before FALLING.
+BLOW, PROJECTILE_HIT, LAVA_BURN, CONTACT, SCORCHING, EXPLOSION = range(1, 7)
+FALLING, BURNING, SUFFOCATING, DROWNING, MAGIC, STARVING, VOID = range(7, 14)
+
+MOB_HURT_WINDOW = 10  # ticks of invulnerability after a hit
+PLAYER_INVULNERABLE_TICKS = 1  # Malmo cuts it short, so its agent can be hurt on every tick
+MAX_ARMOUR = 20
+KNOCKBACK, SHIELD_KNOCKBACK = float(f32(0.4)), 0.5  # blocks a tick
+DEADLY = 1e9  # health: what /kill deals, which no statistic counts
+HIT_EXHAUSTION = 0.1
+RESISTED_PER_LEVEL, PROTECTED_PER_LEVEL, MAX_PROTECTION = 0.2, 0.04, 20  # fractions; levels
+
+
+@kernel
+def through_armour(damage: float, armour: float, toughness: float) -> float:
+    """The damage left after armour. Heavy hits pierce armour that lacks toughness."""
+    return damage * (1 - clamp(armour - damage / (2 + toughness / 4), armour / 5, MAX_ARMOUR) / 25)
+
+
+@inlined
+def scaled_by_difficulty(damage: float, difficulty: int) -> float:
+    """A mob's damage to a player."""
+    if difficulty <= EASY:
+        return min(damage, damage / 2 + 1) * (difficulty == EASY)
+    return damage * 1.5 if difficulty == HARD else damage
+
+
+@kernel
+def hurt(world: World, slot: int, damage: float, cause: int) -> bool:
+    """Deal damage, or in invulnerability frames its excess over the last. Returns if any landed."""
+    victim = world.living[slot]
+    if not is_alive(victim) or (victim.invulnerable and cause != VOID):
+        return False
+    if cause in (LAVA_BURN, SCORCHING, BURNING) and _is_fireproof(victim):
+        return False
+    fresh = world.tick >= victim.hurt_until
+    dealt = f32(damage) if fresh else f32(damage) - victim.last_damage
+    if dealt <= 0:
+        return False
+    victim.last_damage, victim.last_harm = damage, cause
+    lost = through_armour(dealt, victim.armour, victim.toughness) if cause < FALLING else dealt
+    if cause < STARVING:
+        lost *= max(1 - RESISTED_PER_LEVEL * level_of(world, victim, RESISTANCE), 0)
+    if victim.kind == PLAYER:
+        lost = _hurt_player(world, slot, dealt, lost, cause)
+    victim.health = max(victim.health - lost, 0)
+    if fresh:
+        window = PLAYER_INVULNERABLE_TICKS if victim.kind == PLAYER else MOB_HURT_WINDOW
+        victim.hurt_until = world.tick + window
+        if victim.kind == PLAYER and cause != DROWNING:
+            victim.vx = victim.vz = 0  # the server sends its own velocity, which is near zero
+    return True
+
+
+@inlined
+def _is_fireproof(entity: Entity) -> bool:
+    return MOB_PROPERTIES[entity.kind].flags & FIREPROOF != 0 or has_effect(entity, FIRE_RESISTANCE)
+
+
+@kernel
+def _hurt_player(world: World, role: int, dealt: float, lost: float, cause: int) -> float:
+    """Apply armour durability, exhaustion, protection and absorption. Returns the health lost."""
+    player, protection = world.players[role], 0
+    for slot in ARMOUR_SLOTS:
+        protection += enchantment_level(stack_in(world, role, slot).enchantments, PROTECTION)
+        if cause < FALLING:
+            use_durability(world, role, stack_in(world, role, slot), max(1, int(dealt / 4)))
+    if cause < FALLING:
+        player.exhaustion += HIT_EXHAUSTION
+        count_armour(world, role)
+    if cause < STARVING:
+        lost *= 1 - PROTECTED_PER_LEVEL * min(protection, MAX_PROTECTION)
+    absorbed = min(lost, player.absorption)
+    player.absorption, lost = player.absorption - absorbed, lost - absorbed
+    player.damage_taken += lost
+    player.tenths_taken += int(10 * lost + 0.5) if lost < DEADLY / 2 else 0
+    return lost
+
+
+@kernel
+def knock_back(world: World, victim: Entity, strength: float, dx: float, dz: float) -> None:
+    """Knock back along (dx, dz), or in a random direction if that is near zero."""
+    while dx * dx + dz * dz < 1e-4:
+        dx, dz = between(world, -1, 1), between(world, -1, 1)
+    scale = strength / math.sqrt(dx * dx + dz * dz)
+    victim.vx, victim.vz = victim.vx / 2 + dx * scale, victim.vz / 2 + dz * scale
+    if victim.on_ground:
+        victim.vy = min(KNOCKBACK, victim.vy / 2 + strength)
+
+
+@kernel
+def strike(world: World, attacker: Entity, slot: int, damage: float, cause: int) -> bool:
+    """A melee or projectile hit, with shield and knockback. Returns whether it did damage."""
+    victim = world.living[slot]
+    dx, dz = victim.x - attacker.x, victim.z - attacker.z
+    if victim.kind == PLAYER:
+        if cause == BLOW and attacker.kind != PLAYER:
+            damage = scaled_by_difficulty(damage, world.difficulty)
+        if shield_blocks(world, slot, Point(attacker.x, attacker.y, attacker.z), damage):
+            if cause == BLOW:
+                knock_back(world, attacker, SHIELD_KNOCKBACK, -dx, -dz)
+            return False
+    fresh = world.tick >= victim.hurt_until
+    if not hurt(world, slot, damage, cause):
+        return False
+    if fresh:
+        knock_back(world, victim, KNOCKBACK, dx, dz)
+    return True
 
 
 @kernel
@@ -26,7 +135,7 @@ def _is_shield(stack: Stack) -> bool:
 
 @kernel
 def shield_stack(world: World, role: int) -> Stack:
-    """The hand that `use` would raise."""
+    """The stack that `use` would raise: the main hand's if it is a shield, else the off hand's."""
     held = held_stack(world, role)
     return held if _is_shield(held) else stack_in(world, role, OFF_HAND)
 
@@ -40,124 +149,14 @@ def hold_shield(world: World, role: int) -> None:
 
 
 @kernel
-def block_blow(world: World, role: int, attacker: Point, damage: float) -> bool:
-    """Whether the shield stops a blow from a place. If it does, it wears."""
+def shield_blocks(world: World, role: int, attacker: Point, damage: float) -> bool:
+    """Whether the shield blocks a hit from a position. Blocking uses durability."""
     body, shield = world.living[role], shield_stack(world, role)
     if world.players[role].shield_ticks < RAISING_TICKS or not _is_shield(shield):
         return False
     sin, cos = sin_cos(body.yaw)
     if (attacker.z - body.z) * cos - (attacker.x - body.x) * sin <= 0:
         return False
-    if damage >= LEAST_WEARING_DAMAGE:
+    if damage >= MIN_SHIELD_DAMAGE:
         use_durability(world, role, shield, 1 + int(damage))
-    return True
-
-
-# Causes of damage. Armour softens those before FALLING.
-BLOW, SHOT, LAVA_BURN, CONTACT, SCORCHING, EXPLOSION = range(1, 7)
-FALLING, BURNING, SUFFOCATING, DROWNING, MAGIC, STARVING, VOID = range(7, 14)
-
-MOB_HURT_WINDOW = 10  # ticks
-PLAYER_HURT_WINDOW = 1  # Malmo cuts it short, so its agent can be hurt on every tick
-MOST_ARMOUR = 20
-KNOCKBACK, SHIELD_KNOCKBACK = float(f32(0.4)), 0.5  # blocks a tick
-DEADLY = 1e9  # health: what /kill deals, which no statistic counts
-HIT_EXHAUSTION = 0.1
-RESISTED_A_LEVEL, PROTECTED_A_LEVEL, MOST_PROTECTION = 0.2, 0.04, 20  # shares of damage; levels
-
-
-@kernel
-def through_armour(damage: float, armour: float, toughness: float) -> float:
-    """What is left of `damage`. Heavy blows pierce armour that is not tough."""
-    return damage * (1 - clamp(armour - damage / (2 + toughness / 4), armour / 5, MOST_ARMOUR) / 25)
-
-
-@inlined
-def scaled_by_difficulty(damage: float, difficulty: int) -> float:
-    """A mob's damage to a player."""
-    if difficulty <= EASY:
-        return min(damage, damage / 2 + 1) * (difficulty == EASY)
-    return damage * 1.5 if difficulty == HARD else damage
-
-
-@kernel
-def hurt(world: World, slot: int, damage: float, cause: int) -> bool:
-    """Deal damage, or inside the hurt window its excess over the last. Says whether any landed."""
-    victim = world.living[slot]
-    if not is_alive(victim) or (victim.invulnerable and cause != VOID):
-        return False
-    if cause in (LAVA_BURN, SCORCHING, BURNING) and _is_fireproof(victim):
-        return False
-    fresh = world.tick >= victim.hurt_until
-    dealt = f32(damage) if fresh else f32(damage) - victim.last_damage
-    if dealt <= 0:
-        return False
-    victim.last_damage, victim.last_harm = damage, cause
-    lost = through_armour(dealt, victim.armour, victim.toughness) if cause < FALLING else dealt
-    if cause < STARVING:
-        lost *= max(1 - RESISTED_A_LEVEL * level_of(world, victim, RESISTANCE), 0)
-    if victim.kind == PLAYER:
-        lost = _cost_player(world, slot, dealt, lost, cause)
-    victim.health = max(victim.health - lost, 0)
-    if fresh:
-        window = PLAYER_HURT_WINDOW if victim.kind == PLAYER else MOB_HURT_WINDOW
-        victim.hurt_until = world.tick + window
-        if victim.kind == PLAYER and cause != DROWNING:
-            victim.vx = victim.vz = 0  # the server sends its own velocity, which is near zero
-    return True
-
-
-@inlined
-def _is_fireproof(entity: Entity) -> bool:
-    return MOB_PROPERTIES[entity.kind].flags & FIREPROOF != 0 or has_effect(entity, FIRE_RESISTANCE)
-
-
-@kernel
-def _cost_player(world: World, role: int, dealt: float, lost: float, cause: int) -> float:
-    """Wear its armour and tire it. Gives the health that it loses in the end."""
-    player, protection = world.players[role], 0
-    for slot in ARMOUR_SLOTS:
-        protection += enchantment_level(stack_in(world, role, slot).enchantments, PROTECTION)
-        if cause < FALLING:
-            use_durability(world, role, stack_in(world, role, slot), max(1, int(dealt / 4)))
-    if cause < FALLING:
-        player.exhaustion += HIT_EXHAUSTION
-        count_armour(world, role)
-    if cause < STARVING:
-        lost *= 1 - PROTECTED_A_LEVEL * min(protection, MOST_PROTECTION)
-    absorbed = min(lost, player.absorption)
-    player.absorption, lost = player.absorption - absorbed, lost - absorbed
-    player.damage_taken += lost
-    player.tenths_taken += int(10 * lost + 0.5) if lost < DEADLY / 2 else 0
-    return lost
-
-
-@kernel
-def knock_back(world: World, victim: Entity, strength: float, dx: float, dz: float) -> None:
-    """Push along (dx, dz), or any way at all if that is no direction."""
-    while dx * dx + dz * dz < 1e-4:
-        dx, dz = between(world, -1, 1), between(world, -1, 1)
-    scale = strength / math.sqrt(dx * dx + dz * dz)
-    victim.vx, victim.vz = victim.vx / 2 + dx * scale, victim.vz / 2 + dz * scale
-    if victim.on_ground:
-        victim.vy = min(KNOCKBACK, victim.vy / 2 + strength)
-
-
-@kernel
-def strike(world: World, attacker: Entity, slot: int, damage: float, cause: int) -> bool:
-    """A BLOW from a living thing, or an arrow's SHOT. Says whether it did damage."""
-    victim = world.living[slot]
-    dx, dz = victim.x - attacker.x, victim.z - attacker.z
-    if victim.kind == PLAYER:
-        if cause == BLOW and attacker.kind != PLAYER:
-            damage = scaled_by_difficulty(damage, world.difficulty)
-        if block_blow(world, slot, Point(attacker.x, attacker.y, attacker.z), damage):
-            if cause == BLOW:
-                knock_back(world, attacker, SHIELD_KNOCKBACK, -dx, -dz)
-            return False
-    fresh = world.tick >= victim.hurt_until
-    if not hurt(world, slot, damage, cause):
-        return False
-    if fresh:
-        knock_back(world, victim, KNOCKBACK, dx, dz)
     return True

@@ -1,14 +1,14 @@
-"""Dropped items: falling, merging, burning, vanishing and being picked up."""
+"""Dropped items: falling, merging, burning, despawning and being picked up."""
 
 from oresund.game.data.blocks import CACTUS, FIRE, LAVA
 from oresund.game.entities.hazards import LAVA_DAMAGE, VOID_HEIGHT
-from oresund.game.entities.pool import close_gaps, is_alive, log_event, remove
+from oresund.game.entities.pool import compact, is_alive, log_event, remove
 from oresund.game.geometry import box_of, grown, overlap
 from oresund.game.inventory import give_as_is, stack_limit_of
-from oresund.game.physics.locomotion import UPRIGHT_DRAG, slipperiness
+from oresund.game.physics.locomotion import VERTICAL_DRAG, slipperiness
 from oresund.game.physics.movement import CONTACT_TRIM, move, notice_liquids
 from oresund.game.state import COLLECTED, Entity, World
-from oresund.game.world.storage import meets
+from oresund.game.world.storage import overlaps_flags
 from oresund.kernels import f32, inlined, kernel
 
 GRAVITY = float(f32(0.04))  # blocks a tick squared
@@ -21,10 +21,10 @@ MERGE_REACH = 0.5  # blocks
 
 @inlined
 def update_items(world: World) -> None:
-    """Costs next to nothing while the items lie still and no player moves."""
-    stirred = world.tick >= world.items_due
-    if stirred:
-        _update_neighbour(world)
+    """Tick dropped items and pick them up. Nearly free while no item or player moves."""
+    items_ticked = world.tick >= world.items_due
+    if items_ticked:
+        _tick_items(world)
     for role in range(len(world.players)):
         player, body = world.players[role], world.living[role]
         moved = (body.x, body.y, body.z) != (
@@ -32,18 +32,18 @@ def update_items(world: World) -> None:
             player.searched_y,
             player.searched_z,
         )
-        if (stirred or moved) and world.item_count and is_alive(body) and not body.ghostly:
+        if (items_ticked or moved) and world.item_count and is_alive(body) and not body.ghostly:
             player.searched_x, player.searched_y, player.searched_z = body.x, body.y, body.z
             _pick_up(world, role)
 
 
 @kernel
-def _update_neighbour(world: World) -> None:
+def _tick_items(world: World) -> None:
     due, any_gone = world.tick + LIFETIME, False
     for slot in range(world.item_count):
         item = world.items[slot]
         if not item.resting and is_alive(item):
-            _tumble(world, item)
+            _move_item(world, item)
             if item.resting:
                 _merge(world, slot)
                 any_gone = True
@@ -55,19 +55,21 @@ def _update_neighbour(world: World) -> None:
         due = min(due, next_change if item.resting else world.tick + 1)
     world.items_due = due
     if any_gone:
-        world.item_count = close_gaps(world.items, world.item_count)
+        world.item_count = compact(world.items, world.item_count)
 
 
 @kernel
-def _tumble(world: World, item: Entity) -> None:
+def _move_item(world: World, item: Entity) -> None:
     notice_liquids(world, item)
     item.vy -= GRAVITY
     move(world, item, item.vx, item.vy, item.vz)
-    friction = UPRIGHT_DRAG * slipperiness(world, item) if item.on_ground else UPRIGHT_DRAG
-    item.vx, item.vy, item.vz = item.vx * friction, item.vy * UPRIGHT_DRAG, item.vz * friction
+    friction = VERTICAL_DRAG * slipperiness(world, item) if item.on_ground else VERTICAL_DRAG
+    item.vx, item.vy, item.vz = item.vx * friction, item.vy * VERTICAL_DRAG, item.vz * friction
     if item.on_ground:
         item.vy *= -0.5
-    if meets(world, grown(box_of(item), -CONTACT_TRIM, -CONTACT_TRIM), FIRE | LAVA | CACTUS):
+    if overlaps_flags(
+        world, grown(box_of(item), -CONTACT_TRIM, -CONTACT_TRIM), FIRE | LAVA | CACTUS
+    ):
         item.health -= 1 + (LAVA_DAMAGE if item.in_lava else 0)
     elif item.on_ground and abs(item.vx) + abs(item.vy) + abs(item.vz) < STOPPED:
         item.vx = item.vy = item.vz = 0
@@ -76,17 +78,13 @@ def _tumble(world: World, item: Entity) -> None:
 
 @kernel
 def _merge(world: World, own_slot: int) -> None:
-    """A stack that has come to rest takes in like stacks that lie beside it."""
+    """Merge nearby matching stacks into one that has come to rest."""
     item = world.items[own_slot]
-    near, capacities = grown(box_of(item), MERGE_REACH, 0), stack_limit_of(item.item)
+    near, limit = grown(box_of(item), MERGE_REACH, 0), stack_limit_of(item.item)
     for slot in range(world.item_count):
         other = world.items[slot]
         if other.resting and overlap(near, box_of(other)) and slot != own_slot:
-            if (
-                other.item == item.item
-                and is_alive(other)
-                and item.count + other.count <= capacities
-            ):
+            if other.item == item.item and is_alive(other) and item.count + other.count <= limit:
                 item.count, item.born = item.count + other.count, max(item.born, other.born)
                 remove(other)
 
@@ -108,4 +106,4 @@ def _pick_up(world: World, role: int) -> None:
                 remove(item)
                 any_gone = True
     if any_gone:
-        world.item_count = close_gaps(world.items, world.item_count)
+        world.item_count = compact(world.items, world.item_count)

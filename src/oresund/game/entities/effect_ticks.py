@@ -10,20 +10,20 @@ from oresund.kernels import inlined, kernel
 from oresund.kernels.intrinsics import copy_values
 
 REGENERATION_PERIOD, POISON_PERIOD, WITHER_PERIOD = 50, 25, 40  # ticks, halved by each level
-HEALING_DOSE, HARMING_DOSE = 4, 6  # health, doubled by each level
+INSTANT_HEALTH, INSTANT_DAMAGE = 4, 6  # health, doubled by each level
 HUNGER_EXHAUSTION = 0.005  # a tick, for each level
-JAVA_SHIFT = 31  # the game's shifts wrap round, so that a level of 33 acts as one of 1
+JAVA_SHIFT = 31  # Java masks shift counts, so level 33 acts as level 1
 
 
 @kernel
 def apply_effects(world: World) -> None:
-    """Let each act, and drop those that have run out."""
+    """Apply each status effect, and remove those that have expired."""
     kept = 0
     for number in range(world.effect_count):
         effect = world.effects[number]
         entity = world.living[effect.slot]
         if is_alive(entity) and e.has_effect(entity, effect.kind) and effect.until > world.tick:
-            _act(world, effect)
+            _apply_effect(world, effect)
             if kept < number:
                 copy_values(world.effects[kept], effect)
             kept += 1
@@ -37,38 +37,38 @@ def apply_effects(world: World) -> None:
 
 @inlined
 def _refresh(world: World, effect: Effect) -> None:
-    e.set_pace(world, effect.slot, 1)
+    e.set_speed(world, effect.slot, 1)
     if effect.slot < len(world.players):
         player, body = world.players[effect.slot], world.living[effect.slot]
         if effect.kind == e.HEALTH_BOOST:
-            player.most_health = FULL_HEALTH + e.HEALTH_A_LEVEL * effect.level
-            body.health = min(body.health, player.most_health)
+            player.max_health = FULL_HEALTH + e.HEALTH_PER_LEVEL * effect.level
+            body.health = min(body.health, player.max_health)
         elif effect.kind == e.ABSORPTION:
             player.absorption = 0
 
 
 @inlined
-def _is_dose_due(world: World, effect: Effect, period: int) -> bool:
+def _is_period_due(world: World, effect: Effect, period: int) -> bool:
     return (effect.until - world.tick) % max(period >> (effect.level - 1 & JAVA_SHIFT), 1) == 0
 
 
 @kernel
-def _act(world: World, effect: Effect) -> None:
+def _apply_effect(world: World, effect: Effect) -> None:
     kind, slot, entity = effect.kind, effect.slot, world.living[effect.slot]
     undead = MOB_PROPERTIES[entity.kind].flags & UNDEAD != 0
-    if kind == e.REGENERATION and not undead and _is_dose_due(world, effect, REGENERATION_PERIOD):
+    if kind == e.REGENERATION and not undead and _is_period_due(world, effect, REGENERATION_PERIOD):
         _heal(world, slot, 1)
-    elif kind == e.POISON and not undead and _is_dose_due(world, effect, POISON_PERIOD):
+    elif kind == e.POISON and not undead and _is_period_due(world, effect, POISON_PERIOD):
         if entity.health > 1:
             hurt(world, slot, 1, MAGIC)
-    elif kind == e.WITHER and _is_dose_due(world, effect, WITHER_PERIOD):
+    elif kind == e.WITHER and _is_period_due(world, effect, WITHER_PERIOD):
         hurt(world, slot, 1, MAGIC)
     elif kind in (e.HEALING, e.HARMING):
         doubling = 1 << (effect.level - 1 & JAVA_SHIFT)
         if (kind == e.HEALING) != undead:
-            _heal(world, slot, HEALING_DOSE * doubling)
+            _heal(world, slot, INSTANT_HEALTH * doubling)
         else:
-            hurt(world, slot, HARMING_DOSE * doubling, MAGIC)
+            hurt(world, slot, INSTANT_DAMAGE * doubling, MAGIC)
     elif kind == e.HUNGER and slot < len(world.players) and not entity.invulnerable:
         world.players[slot].exhaustion += HUNGER_EXHAUSTION * effect.level
     elif kind == e.SATURATION and slot < len(world.players):
@@ -82,5 +82,5 @@ def _heal(world: World, slot: int, amount: float) -> None:
     entity = world.living[slot]
     most = max(MOB_PROPERTIES[entity.kind].health, entity.health)
     if slot < len(world.players):
-        most = world.players[slot].most_health
+        most = world.players[slot].max_health
     entity.health = min(entity.health + amount, most)

@@ -1,4 +1,4 @@
-"""Status effects: which a living thing has. `potency.py` has what they do on each tick."""
+"""Adding, ending and querying status effects. `effect_ticks.py` applies them on each tick."""
 
 from oresund.game.capacity import want
 from oresund.game.state import EFFECT_OVERFLOW, EFFECTS, Entity, World
@@ -15,18 +15,18 @@ SPEED, SLOWNESS, HASTE, FATIGUE, STRENGTH, HEALING, HARMING, JUMP_BOOST = range(
 REGENERATION, RESISTANCE, FIRE_RESISTANCE, WATER_BREATHING, INVISIBILITY = range(10, 15)
 HUNGER, WEAKNESS, POISON, WITHER, HEALTH_BOOST, ABSORPTION, SATURATION = range(17, 24)
 LEVITATION = 25
-HEALTH_A_LEVEL = 4  # of absorption and of health boost
+HEALTH_PER_LEVEL = 4  # of absorption and of health boost
 
 
 @inlined
 def has_effect(entity: Entity, kind: int) -> bool:
-    """Whether it has this one, at any level."""
+    """Whether an entity has this effect, at any level."""
     return entity.effects >> kind & 1 != 0
 
 
 @inlined
 def level_of(world: World, entity: Entity, kind: int) -> int:
-    """From 1, or 0 if it does not have the effect."""
+    """An effect's level, from 1; 0 if the entity does not have it."""
     return _look_up_level(world, entity, kind) if has_effect(entity, kind) else 0
 
 
@@ -41,7 +41,7 @@ def _look_up_level(world: World, entity: Entity, kind: int) -> int:
 
 @kernel
 def add_effect(world: World, slot: int, kind: int, level: int, ticks: int) -> None:
-    """A stronger effect replaces a weaker one, and a longer one an equal that is shorter."""
+    """Add an effect. It replaces one of a lower level, or of the same level that ends sooner."""
     number = 0
     while number < world.effect_count:
         if world.effects[number].slot == slot and world.effects[number].kind == kind:
@@ -56,13 +56,13 @@ def add_effect(world: World, slot: int, kind: int, level: int, ticks: int) -> No
         effect.slot, effect.kind, effect.level, effect.until = slot, kind, level, world.tick + ticks
         world.living[slot].effects |= 1 << kind
         if kind == ABSORPTION and slot < len(world.players):
-            world.players[slot].absorption = HEALTH_A_LEVEL * level
+            world.players[slot].absorption = HEALTH_PER_LEVEL * level
     want(world, EFFECTS)
 
 
 @kernel
 def end_effects(world: World, slot: int, kinds: int) -> None:
-    """Cut short those that have a bit in `kinds`."""
+    """End an entity's effects that have a bit in `kinds`."""
     for number in range(world.effect_count):
         effect = world.effects[number]
         if effect.slot == slot and kinds >> effect.kind & 1:
@@ -70,10 +70,10 @@ def end_effects(world: World, slot: int, kinds: int) -> None:
 
 
 @kernel
-def set_pace(world: World, slot: int, pace: float) -> None:
-    """Set a living thing's speed: this many times its own, and then as its effects say."""
+def set_speed(world: World, slot: int, scale: float) -> None:
+    """Set an entity's speed: its base speed times `scale`, then speed and slowness."""
     entity = world.living[slot]
     faster, slower = level_of(world, entity, SPEED), level_of(world, entity, SLOWNESS)
     entity.speed = (
-        world.ai_states[slot].speed * pace * (1 + 0.2 * faster) * max(1 - 0.15 * slower, 0)
+        world.ai_states[slot].speed * scale * (1 + 0.2 * faster) * max(1 - 0.15 * slower, 0)
     )

@@ -1,9 +1,9 @@
-"""What the surroundings do to a living thing: fire, lava, water, walls, falls and the void."""
+"""Environmental damage: fire, lava, drowning, suffocation, falls, cactus and the void."""
 
 import math
 
 from oresund.game.data.blocks import CACTUS, FIRE, LAVA, MAGMA, OPAQUE, WATER
-from oresund.game.data.mobs import FLUTTERS, GILLED, MOB_PROPERTIES
+from oresund.game.data.mobs import BREATHES_WATER, FALLS_SLOWLY, MOB_PROPERTIES
 from oresund.game.entities.damage import (
     BURNING,
     CONTACT,
@@ -21,19 +21,19 @@ from oresund.game.geometry import Box, box_of, eye_of, grown
 from oresund.game.physics.movement import CONTACT_TRIM, stands_on
 from oresund.game.state import Entity, World
 from oresund.game.world.light import is_outdoors
-from oresund.game.world.storage import flags_within, is_in, is_near, meets
+from oresund.game.world.storage import flags_within, is_in, is_near, overlaps_flags
 from oresund.kernels import inlined, kernel
 
 VOID_HEIGHT = -64
 LAVA_DAMAGE, VOID_DAMAGE, DROWNING_DAMAGE = 4, 4, 2
 FIRE_TICKS, LAVA_FIRE_TICKS = 160, 300  # of burning afterwards
 BURN_PERIOD = DROWNING_PERIOD = 20  # ticks
-HEAD_WIDTH, HEAD_HEIGHT = 0.8, 0.1  # a share of the body's width; blocks
+HEAD_WIDTH, HEAD_HEIGHT = 0.8, 0.1  # a fraction of the entity's width; blocks
 
 
 @inlined
-def suffer_surroundings(world: World, slot: int) -> None:
-    """The checks made before an entity moves."""
+def hazards_before_move(world: World, slot: int) -> None:
+    """The hazard checks made before an entity moves."""
     entity = world.living[slot]
     if entity.fire > 0 or entity.in_lava:
         _burn(world, slot)
@@ -46,11 +46,11 @@ def suffer_surroundings(world: World, slot: int) -> None:
 
 
 @inlined
-def suffer_contact(world: World, slot: int) -> None:
-    """The checks made after it has moved."""
+def hazards_after_move(world: World, slot: int) -> None:
+    """The hazard checks made after an entity has moved."""
     entity = world.living[slot]
     if entity.excess_fall > 0:
-        if not entity.flying and not MOB_PROPERTIES[entity.kind].flags & FLUTTERS:
+        if not entity.flying and not MOB_PROPERTIES[entity.kind].flags & FALLS_SLOWLY:
             cushion = level_of(world, entity, JUMP_BOOST)
             hurt(world, slot, math.ceil(entity.excess_fall - cushion), FALLING)
         entity.excess_fall = 0
@@ -62,7 +62,7 @@ def suffer_contact(world: World, slot: int) -> None:
 
 @inlined
 def set_burning(entity: Entity, ticks: int) -> None:
-    """Make it burn for at least this long."""
+    """Set an entity on fire for at least `ticks`."""
     entity.fire = max(entity.fire, ticks)
 
 
@@ -91,16 +91,16 @@ def _suffocate(world: World, slot: int) -> None:
     entity = world.living[slot]
     x, y, z = eye_of(entity)
     head = grown(Box(x, y, z, x, y, z), entity.half_width * HEAD_WIDTH, HEAD_HEIGHT / 2)
-    if meets(world, head, OPAQUE):
+    if overlaps_flags(world, head, OPAQUE):
         hurt(world, slot, 1, SUFFOCATING)
-    entity.embedded = meets(world, box_of(entity), OPAQUE)
+    entity.embedded = overlaps_flags(world, box_of(entity), OPAQUE)
 
 
 @kernel
 def _breathe(world: World, slot: int) -> None:
     entity = world.living[slot]
     x, y, z = eye_of(entity)
-    if not is_in(world, x, y, z, WATER) or MOB_PROPERTIES[entity.kind].flags & GILLED:
+    if not is_in(world, x, y, z, WATER) or MOB_PROPERTIES[entity.kind].flags & BREATHES_WATER:
         entity.air = FULL_BREATH
     elif not entity.invulnerable and not has_effect(entity, WATER_BREATHING):
         entity.air -= 1

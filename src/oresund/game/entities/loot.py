@@ -1,18 +1,18 @@
-"""What a death leaves behind."""
+"""Mob loot, and kill statistics."""
 
 import numpy as np
 
-from oresund.game.capacity import MOST_LOOT
+from oresund.game.capacity import MAX_LOOT
 from oresund.game.data.items import item_code
 from oresund.game.data.mobs import KIND_NAMES, PLAYER, SHEEP
 from oresund.game.entities.pool import drop_item
 from oresund.game.geometry import Point, eye_of
 from oresund.game.rng import below, between
 from oresund.game.state import Entity, World
-from oresund.game.world.scheduler import SPILL, queue_update_at
+from oresund.game.world.scheduler import DROP_INVENTORY, queue_update_at
 from oresund.kernels import kernel
 
-# For each item, the fewest and the most. Below zero, the game's way of making it rare, is none.
+# Each item's minimum and maximum count. A roll below zero drops none: the game's way to be rare.
 LOOT: dict[str, dict[str, tuple[int, int]]] = {
     "Zombie Husk ZombieVillager ZombieHorse": {"rotten_flesh": (0, 2)},
     "Cow MushroomCow": {"leather": (0, 2), "beef": (1, 3)},
@@ -34,7 +34,7 @@ MEATS = ("beef", "porkchop", "mutton", "chicken", "rabbit")
 
 
 def _table() -> "np.typing.NDArray[np.int16]":
-    table = np.zeros((len(KIND_NAMES), MOST_LOOT, 4), np.int16)
+    table = np.zeros((len(KIND_NAMES), MAX_LOOT, 4), np.int16)
     for names, loot in LOOT.items():
         for place, (item, counts) in enumerate(loot.items()):
             codes = item_code(item), item_code(f"cooked_{item}" if item in MEATS else item)
@@ -42,28 +42,28 @@ def _table() -> "np.typing.NDArray[np.int16]":
     return table
 
 
-LOOT_TABLE = _table()  # [kind, entry]: the item, the same if it died burning, the fewest, the most
+LOOT_TABLE = _table()  # [kind, entry]: the item, the item if it died burning, minimum, maximum
 
 
 @kernel
-def toss_up(world: World, item: int, count: int, position: Point) -> None:
-    """Drop a stack with a small hop, any way at all."""
+def toss_item(world: World, item: int, count: int, position: Point) -> None:
+    """Drop a stack with a small hop in a random direction."""
     toss = Point(between(world, -0.1, 0.1), 0.2, between(world, -0.1, 0.1))
     drop_item(world, item, count, position, toss)
 
 
 @kernel
-def note_death(world: World, slot: int) -> None:
-    """Credit the player who last wounded it, and drop what it leaves."""
+def on_death(world: World, slot: int) -> None:
+    """Credit the player who last hurt the victim, and drop its loot or inventory."""
     victim, ai = world.living[slot], world.ai_states[slot]
-    if world.tick < ai.wounded_until:
-        killer = world.players[ai.wounded_by]
+    if world.tick < ai.credit_until:
+        killer = world.players[ai.last_attacker]
         killer.players_killed += victim.kind == PLAYER
         killer.mobs_killed += victim.kind != PLAYER
     if victim.kind == PLAYER:
         world.players[slot].alive_since = world.tick
         if world.sandbox and not world.game_rules.keep_inventory:
-            queue_update_at(world, SPILL, eye_of(victim), 0, slot)
+            queue_update_at(world, DROP_INVENTORY, eye_of(victim), 0, slot)
     elif not world.game_rules.no_mob_loot:
         _drop_loot(world, victim)
 
@@ -71,10 +71,10 @@ def note_death(world: World, slot: int) -> None:
 @kernel
 def _drop_loot(world: World, mob: Entity) -> None:
     feet = Point(mob.x, mob.y, mob.z)
-    for entry in range(MOST_LOOT):
+    for entry in range(MAX_LOOT):
         raw, cooked, fewest, most = LOOT_TABLE[mob.kind, entry]
         count = fewest + below(world, most - fewest + 1) if raw else 0
         if count > 0:
-            toss_up(world, cooked if mob.fire > 0 else raw, count, feet)
+            toss_item(world, cooked if mob.fire > 0 else raw, count, feet)
     if mob.kind == SHEEP and mob.item:
-        toss_up(world, mob.item, 1, feet)
+        toss_item(world, mob.item, 1, feet)

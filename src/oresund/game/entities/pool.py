@@ -1,4 +1,4 @@
-"""Bringing entities into a world, and putting them in their places."""
+"""The entity arrays: spawning, placing and removing entities."""
 
 from oresund.game.capacity import want
 from oresund.game.data.items import item_code
@@ -40,7 +40,7 @@ ARROW_ITEM, WHITE_WOOL = item_code("arrow"), item_code("wool")
 
 @inlined
 def is_alive(entity: Entity) -> bool:
-    """False for a free slot, and for a body that is still falling over."""
+    """Whether an entity has health: False for a free slot, and during the death animation."""
     return entity.health > 0
 
 
@@ -52,7 +52,7 @@ def fire_grace(entity: Entity) -> int:
 
 @kernel
 def place(entity: Entity, position: Point) -> None:
-    """Put an entity somewhere, whatever is there."""
+    """Teleport an entity, without collision checks."""
     entity.x, entity.y, entity.z = position
     entity.resting = False
     entity.embedded = True
@@ -60,15 +60,15 @@ def place(entity: Entity, position: Point) -> None:
 
 @kernel
 def _create(world: World, entity: Entity, kind: int, position: Point) -> None:
-    facts, x_order = MOB_PROPERTIES[kind], entity.x_order
+    properties, x_order = MOB_PROPERTIES[kind], entity.x_order
     clear(entity)
     entity.kind, entity.x_order = kind, x_order
-    entity.half_width, entity.height = facts.width / 2, facts.height
-    entity.eye_height = facts.eye_height
-    entity.health, entity.armour = facts.health, facts.armour
-    entity.speed, entity.air_speed = facts.speed, AIR_SPEED
+    entity.half_width, entity.height = properties.width / 2, properties.height
+    entity.eye_height = properties.eye_height
+    entity.health, entity.armour = properties.health, properties.armour
+    entity.speed, entity.air_speed = properties.speed, AIR_SPEED
     entity.air, entity.fire = FULL_BREATH, -fire_grace(entity)
-    entity.strength, entity.flying = facts.strength, facts.flags & FLIES != 0
+    entity.strength, entity.flying = properties.strength, properties.flags & FLIES != 0
     entity.serial, entity.born, entity.rider = world.entities_made, world.tick, NOBODY
     world.entities_made += 1
     place(entity, position)
@@ -76,7 +76,7 @@ def _create(world: World, entity: Entity, kind: int, position: Point) -> None:
 
 @kernel
 def spawn(world: World, kind: int, position: Point, yaw: float) -> int:
-    """Add a player or a mob, and return its slot: NOBODY if there is no room."""
+    """Add a player or a mob. Returns its slot, or NOBODY on overflow."""
     slot = 0
     while slot < world.living_count and world.living[slot].kind != NOTHING:
         slot += 1
@@ -112,7 +112,7 @@ def drop_item(world: World, item: int, count: int, position: Point, velocity: Po
 
 @kernel
 def drop_stack(world: World, stack: Stack, count: int, position: Point, velocity: Point) -> Entity:
-    """Drop some of a stack, worn and enchanted as it is. There must be room."""
+    """Drop part of a stack, keeping durability and enchantments. The caller ensures capacity."""
     drop_item(world, stack.item, count, position, velocity)
     dropped = world.items[world.item_count - 1]
     dropped.durability_used, dropped.effects = stack.durability_used, stack.enchantments
@@ -124,7 +124,7 @@ def drop_stack(world: World, stack: Stack, count: int, position: Point, velocity
 
 @kernel
 def launch(world: World, kind: int, position: Point, velocity: Point) -> int:
-    """Add an arrow or other missile in flight, and return its slot: NOBODY if there is no room."""
+    """Add a projectile in flight. Returns its slot, or NOBODY on overflow."""
     slot = world.projectile_count
     if slot == len(world.projectiles):
         world.overflow |= PROJECTILE_OVERFLOW
@@ -158,8 +158,8 @@ def remove(entity: Entity) -> None:
 
 
 @kernel
-def close_gaps(entities: Rows[Entity], count: int) -> int:
-    """Keep items or arrows in order, with no free slot among them. Gives their number."""
+def compact(entities: Rows[Entity], count: int) -> int:
+    """Remove free slots among items or projectiles, keeping the order. Returns the new count."""
     kept = 0
     for slot in range(count):
         if is_alive(entities[slot]):
@@ -183,21 +183,21 @@ def group_of(world: World, group: int) -> tuple[Rows[Entity], int]:
 
 @kernel
 def wake_all(world: World) -> None:
-    """After blocks have changed, nothing can be assumed to be at rest or in the clear."""
+    """Clear entities' cached rest and overlap state, after blocks have changed."""
     for group in (LIVING, ITEMS):
         entities, count = group_of(world, group)
         for slot in range(count):
             entities[slot].resting, entities[slot].embedded = False, not entities[slot].riding
-            entities[slot].corner = 0
+            entities[slot].cached_corner = 0
     for slot in range(world.cart_count):
-        world.carts[slot].corner = 0
+        world.carts[slot].cached_corner = 0
     world.items_due = world.tick
     world.blocks_changed = False
 
 
 @kernel
 def log_event(world: World, kind: int, role: int, subject: int, amount: float) -> None:
-    """Note something for Malmo's handlers, which read the log at the end of the tick."""
+    """Log an event for Malmo's handlers, which read the log at the end of the tick."""
     event = world.events[world.event_count]
     world.event_count += 1
     event.kind, event.role, event.subject, event.amount = kind, role, subject, amount

@@ -1,31 +1,31 @@
-"""What flies or falls and is no arrow: falling blocks, lit TNT, fireballs, snowballs and eggs."""
+"""Projectiles other than arrows: falling blocks, primed TNT, fireballs, snowballs and eggs."""
 
 import math
 
 from oresund.game.data.blocks import SOLID
 from oresund.game.data.mobs import FALLING_BLOCK, FIREBALL, PRIMED_TNT
-from oresund.game.entities.arrows import DRAG, first_in_way, land_shot
+from oresund.game.entities.arrows import DRAG, first_entity_hit, hit_entity
 from oresund.game.entities.dropped_items import GRAVITY
 from oresund.game.entities.hazards import VOID_HEIGHT
 from oresund.game.entities.pool import remove
 from oresund.game.geometry import Point
-from oresund.game.physics.locomotion import UPRIGHT_DRAG
+from oresund.game.physics.locomotion import VERTICAL_DRAG
 from oresund.game.physics.movement import move
 from oresund.game.state import NOBODY, Entity, World
 from oresund.game.world.raycast import cast_ray, gaze
-from oresund.game.world.scheduler import BLAST, LAND, queue_update_at
+from oresund.game.world.scheduler import EXPLODE, LAND, queue_update_at
 from oresund.kernels import inlined, kernel
 
 FIREBALL_THRUST, FIREBALL_DRAG, FIREBALL_DAMAGE = 0.1, 0.95, 6
 THROWN_GRAVITY = 0.03  # blocks a tick squared
-SNOWBALL_DAMAGE = 1e-9  # none to speak of, but it knocks back
+SNOWBALL_DAMAGE = 1e-9  # negligible, but it causes knockback
 TNT_FUSE, TNT_FRICTION = 80, 0.7  # ticks; on the ground
-LONGEST_FLIGHT = 600  # ticks, by when a missile has left the part of the world that the game ticks
+LONGEST_FLIGHT = 600  # ticks, by when a projectile has left the area that the game ticks
 
 
 @kernel
 def move_projectile(world: World, projectile: Entity) -> None:
-    """One tick of its flight."""
+    """One tick of a projectile's flight."""
     if projectile.kind in (FALLING_BLOCK, PRIMED_TNT):
         _drop(world, projectile)
     else:
@@ -38,14 +38,14 @@ def move_projectile(world: World, projectile: Entity) -> None:
 def _drop(world: World, block: Entity) -> None:
     block.vy -= GRAVITY
     move(world, block, block.vx, block.vy, block.vz)
-    drag = UPRIGHT_DRAG * (TNT_FRICTION if block.on_ground else 1)
-    block.vx, block.vy, block.vz = block.vx * drag, block.vy * UPRIGHT_DRAG, block.vz * drag
+    drag = VERTICAL_DRAG * (TNT_FRICTION if block.on_ground else 1)
+    block.vx, block.vy, block.vz = block.vx * drag, block.vy * VERTICAL_DRAG, block.vz * drag
     if block.kind == FALLING_BLOCK and block.on_ground:
         queue_update_at(world, LAND, Point(block.x, block.y + 1e-4, block.z), 0, block.item)
         remove(block)
     elif block.kind == PRIMED_TNT and world.tick - block.born >= TNT_FUSE:
         at = Point(block.x, block.y + block.height / 16, block.z)
-        queue_update_at(world, BLAST, at, 0, int(block.strength))
+        queue_update_at(world, EXPLODE, at, 0, int(block.strength))
         remove(block)
 
 
@@ -54,13 +54,13 @@ def _fly(world: World, projectile: Entity) -> None:
     start = Point(projectile.x, projectile.y, projectile.z)
     step = Point(projectile.vx, projectile.vy, projectile.vz)
     to_block = cast_ray(world, start, step, SOLID)[0]
-    victim = first_in_way(world, projectile, min(to_block, 1))
+    victim = first_entity_hit(world, projectile, min(to_block, 1))
     fiery = projectile.kind == FIREBALL
     if victim != NOBODY:
-        land_shot(world, projectile, victim, FIREBALL_DAMAGE if fiery else SNOWBALL_DAMAGE)
+        hit_entity(world, projectile, victim, FIREBALL_DAMAGE if fiery else SNOWBALL_DAMAGE)
     if victim != NOBODY or not math.isinf(to_block):
         if fiery:
-            queue_update_at(world, BLAST, start, 0, -int(projectile.strength))
+            queue_update_at(world, EXPLODE, start, 0, -int(projectile.strength))
         remove(projectile)
     projectile.x, projectile.y, projectile.z = start.x + step.x, start.y + step.y, start.z + step.z
     if fiery:

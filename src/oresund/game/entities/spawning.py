@@ -1,4 +1,4 @@
-"""Mobs that appear by themselves, from spawners or in the wild, and that vanish again."""
+"""Mob spawners, natural spawning and despawning."""
 
 import math
 
@@ -21,19 +21,20 @@ from oresund.game.player.combat import BOW
 from oresund.game.rng import below, between, uniform
 from oresund.game.state import NOBODY, PEACEFUL, World
 from oresund.game.world.light import light_at, light_by_day
-from oresund.game.world.scheduler import SPAWNER, WILD_SPAWNS, queue_update
-from oresund.game.world.storage import block_at, flags_at, meets
+from oresund.game.world.scheduler import NATURAL_SPAWNS, SPAWNER, queue_update
+from oresund.game.world.storage import block_at, flags_at, overlaps_flags
 from oresund.kernels import inlined, kernel
 
 MOB_SPAWNER, GRASS, BEDROCK = BLOCK_IDS["mob_spawner"], BLOCK_IDS["grass"], BLOCK_IDS["bedrock"]
-SPAWNER_RANGE, SPAWNER_SPREAD, SPAWNER_TRIES, SPAWNER_CROWD = 16, 4, 4, 6  # blocks; blocks; ...
+SPAWNER_RANGE, SPAWNER_SPREAD = 16, 4  # blocks
+SPAWNER_TRIES, SPAWNER_CROWD = 4, 6  # attempts per update; nearby mobs at which it stops
 SHORTEST_DELAY, LONGEST_DELAY, RETRY_DELAY = 200, 800, 5  # ticks
-MONSTER_LIGHT, ANIMAL_LIGHT = 7, 9  # the most, and the least
+MONSTER_LIGHT, ANIMAL_LIGHT = 7, 9  # the maximum for monsters, and the minimum for animals
 WAVE_TICKS, ANIMAL_WAVE_TICKS = 20, 400
 CHUNK, CHUNKS_OUT = 16, 7  # blocks; chunks each way from a player's in which mobs spawn
-MOST_MONSTERS, MOST_ANIMALS, PACK = 70, 10, 4
-NEAREST_SPAWN, LONELY, FORSAKEN = 24, 32, 128  # blocks from a player
-LONELY_TICKS, DESPAWN_ODDS = 600, 800
+MAX_MONSTERS, MAX_ANIMALS, PACK = 70, 10, 4
+NEAREST_SPAWN, DESPAWN_RANGE, INSTANT_DESPAWN_RANGE = 24, 32, 128  # blocks from a player
+DESPAWN_TICKS, DESPAWN_ODDS = 600, 800
 
 
 @inlined
@@ -43,7 +44,7 @@ def may_spawn(world: World, kind: int) -> bool:
 
 
 @kernel
-def _gap_to_players(world: World, at: Point) -> float:
+def _distance_to_players(world: World, at: Point) -> float:
     least = math.inf
     for role in range(len(world.players)):
         body = world.living[role]
@@ -54,42 +55,46 @@ def _gap_to_players(world: World, at: Point) -> float:
 
 @kernel
 def _try_spawn(world: World, kind: int, at: Point) -> int:
-    """Add a mob if the place suits it. Gives its slot, or NOBODY."""
-    facts, cell = MOB_PROPERTIES[kind], (math.floor(at.x), math.floor(at.y), math.floor(at.z))
-    box = grown(Box(at.x, at.y, at.z, at.x, at.y + facts.height, at.z), facts.width / 2, 0)
-    if not is_free(world, box) or meets(world, box, LIQUID) or not _suits(world, kind, cell):
+    """Spawn a mob if the position suits it. Returns its slot, or NOBODY."""
+    mob_type, cell = MOB_PROPERTIES[kind], (math.floor(at.x), math.floor(at.y), math.floor(at.z))
+    box = grown(Box(at.x, at.y, at.z, at.x, at.y + mob_type.height, at.z), mob_type.width / 2, 0)
+    if (
+        not is_free(world, box)
+        or overlaps_flags(world, box, LIQUID)
+        or not _can_spawn_at(world, kind, cell)
+    ):
         return NOBODY
     for slot in range(world.living_count):
         if is_alive(world.living[slot]) and overlap(box, box_of(world.living[slot])):
             return NOBODY
     slot = spawn(world, kind, at, between(world, 0, 360))
-    world.ai_states[slot].wild = facts.ai_type >= MELEE
-    if facts.ai_type == ARCHER:
+    world.ai_states[slot].wild = mob_type.ai_type >= MELEE
+    if mob_type.ai_type == ARCHER:
         world.living[slot].item = BOW
     return slot
 
 
 @inlined
-def _suits(world: World, kind: int, cell: Cell) -> bool:
-    facts = MOB_PROPERTIES[kind]
-    if facts.ai_type == PASSIVE:
+def _can_spawn_at(world: World, kind: int, cell: Cell) -> bool:
+    mob_type = MOB_PROPERTIES[kind]
+    if mob_type.ai_type == PASSIVE:
         floor = block_at(world, cell[0], cell[1] - 1, cell[2]) >> 4
         return floor == GRASS and light_by_day(world, cell) >= ANIMAL_LIGHT
-    if facts.ai_type < MELEE:
+    if mob_type.ai_type < MELEE:
         return True
-    shuns_light = facts.ai_type != MELEE or facts.flags & UNDEAD  # mites do not
+    shuns_light = mob_type.ai_type != MELEE or mob_type.flags & UNDEAD  # mites do not
     dark = not shuns_light or light_at(world, cell) <= below(world, MONSTER_LIGHT + 1)
     return bool(world.difficulty != PEACEFUL and dark)
 
 
 @kernel
 def run_spawner(world: World, cell: Cell, kind: int) -> None:
-    """A spawner's chore, which comes round again for as long as the block is there."""
+    """A spawner's update, which requeues itself for as long as the block is there."""
     if block_at(world, *cell) >> 4 != MOB_SPAWNER:
         return
     x, y, z = cell[0] + 0.5, cell[1] + 0.5, cell[2] + 0.5
     done = False
-    if may_spawn(world, kind) and _gap_to_players(world, Point(x, y, z)) < SPAWNER_RANGE:
+    if may_spawn(world, kind) and _distance_to_players(world, Point(x, y, z)) < SPAWNER_RANGE:
         near = grown(Box(x, y, z, x, y, z), SPAWNER_SPREAD + 0.5, SPAWNER_SPREAD + 0.5)
         crowd = 0
         for slot in range(world.living_count):
@@ -106,10 +111,10 @@ def run_spawner(world: World, cell: Cell, kind: int) -> None:
 
 
 @kernel
-def run_wave(world: World) -> None:
-    """The chore of natural spawning: a try in each chunk round each player."""
-    queue_update(world, WILD_SPAWNS, (0, 0, 0), WAVE_TICKS - world.tick % WAVE_TICKS, 0)
-    monsters, animals = _cull(world)
+def spawn_naturally(world: World) -> None:
+    """The natural spawning update: one attempt in each chunk around each player."""
+    queue_update(world, NATURAL_SPAWNS, (0, 0, 0), WAVE_TICKS - world.tick % WAVE_TICKS, 0)
+    monsters, animals = _despawn(world)
     if world.game_rules.no_wild_spawns:
         return
     side = 2 * CHUNKS_OUT + 1
@@ -118,23 +123,23 @@ def run_wave(world: World) -> None:
         for chunk in range(side * side):
             x = (math.floor(body.x) // CHUNK + chunk // side - CHUNKS_OUT) * CHUNK
             z = (math.floor(body.z) // CHUNK + chunk % side - CHUNKS_OUT) * CHUNK
-            if monsters <= MOST_MONSTERS:
+            if monsters <= MAX_MONSTERS:
                 monsters += _try_pack(world, MONSTERS[below(world, len(MONSTERS))], x, z)
-            if animals <= MOST_ANIMALS and world.tick % ANIMAL_WAVE_TICKS == 0:
+            if animals <= MAX_ANIMALS and world.tick % ANIMAL_WAVE_TICKS == 0:
                 animals += _try_pack(world, ANIMALS[below(world, len(ANIMALS))], x, z)
 
 
 @inlined
-def _cull(world: World) -> tuple[int, int]:
-    """Despawn wild monsters that are far from every player. Counts what is left of each sort."""
+def _despawn(world: World) -> tuple[int, int]:
+    """Despawn natural monsters far from every player. Returns the monsters and animals left."""
     monsters = animals = 0
     for slot in range(len(world.players), world.living_count):
         mob, ai = world.living[slot], world.ai_states[slot]
         if mob.kind != NOTHING and ai.wild:
-            gap = _gap_to_players(world, Point(mob.x, mob.y, mob.z))
-            ai.lonely_ticks = 0 if gap < LONELY else ai.lonely_ticks + WAVE_TICKS
-            weary = ai.lonely_ticks > LONELY_TICKS and below(world, DESPAWN_ODDS) < WAVE_TICKS
-            if gap > FORSAKEN or weary:
+            gap = _distance_to_players(world, Point(mob.x, mob.y, mob.z))
+            ai.despawn_ticks = 0 if gap < DESPAWN_RANGE else ai.despawn_ticks + WAVE_TICKS
+            expired = ai.despawn_ticks > DESPAWN_TICKS and below(world, DESPAWN_ODDS) < WAVE_TICKS
+            if gap > INSTANT_DESPAWN_RANGE or expired:
                 remove(mob)
         monsters += mob.kind != NOTHING and ai.wild
         animals += MOB_PROPERTIES[mob.kind].ai_type == PASSIVE
@@ -143,13 +148,13 @@ def _cull(world: World) -> tuple[int, int]:
 
 @kernel
 def _try_pack(world: World, kind: int, x: int, z: int) -> int:
-    """Try a few spots near one another, at a random height in a chunk. Gives how many spawned."""
+    """Try a few nearby spots, at a random height in a chunk. Returns how many mobs spawned."""
     x, z, y = x + below(world, CHUNK), z + below(world, CHUNK), below(world, world.top + CHUNK)
     count = 0
     for _ in range(PACK if may_spawn(world, kind) and not flags_at(world, x, y, z) & OPAQUE else 0):
         x, z = x + below(world, 6) - below(world, 6), z + below(world, 6) - below(world, 6)
         at, floor = Point(x + 0.5, float(y), z + 0.5), block_at(world, x, y - 1, z) >> 4
         if flags_at(world, x, y - 1, z) & OPAQUE and floor != BEDROCK:
-            if _gap_to_players(world, at) >= NEAREST_SPAWN:
+            if _distance_to_players(world, at) >= NEAREST_SPAWN:
                 count += _try_spawn(world, kind, at) != NOBODY
     return count

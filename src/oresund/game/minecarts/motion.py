@@ -1,7 +1,4 @@
-"""MERGED: How a minecart moves, on rails and off them.
-
-Minecarts push what they meet.
-"""
+"""Minecart physics: motion on and off rails, and collisions with entities and other carts."""
 
 import math
 
@@ -21,14 +18,20 @@ from oresund.kernels.intrinsics import unlikely
 # Speeds are in blocks a tick.
 GRAVITY, SLOPE_PULL = float(f32(0.04)), 1 / 128
 FASTEST_MOVE, FASTEST_STORED = 0.4, 2.0
-RIDDEN_SHARE = 0.75  # of its velocity that a ridden cart moves by
+RIDDEN_SHARE = 0.75  # the fraction of its velocity that a ridden cart moves by
 EMPTY_DRAG, RIDDEN_DRAG = float(f32(0.96)), float(f32(0.997))
 GROUND_DRAG, AIR_DRAG = 0.5, float(f32(0.95))  # off the rails
 BOOST, LAUNCH, SLOWEST_BOOSTED, BRAKED_TO_REST = 0.06, 0.02, 0.01, 0.03
-RIDER_PUSH = 0.1  # which works only below that speed
+RIDER_PUSH = 0.1  # applies only below this same speed
 SPEED_PER_DROP = 0.05
 UNDERFLOW = 1e-150  # below this, the root of a square is no longer the speed itself
 RAIL_RISE = 0.0625  # blocks from a cell's floor to the cart
+
+COLLISION_MARGIN, COLLISION_PUSH = 0.2, 0.05  # blocks round the cart; the push, in blocks a tick
+LEAST_ALIGNMENT = 0.8  # the cosine between a cart's course and another that it collides with
+FEW_CARTS = 24  # up to this many, testing every pair is fastest
+HASH_CELL = 4  # blocks along a side of a spatial hash cell
+HALF_CART = 0.5  # blocks, or a little more
 
 
 @kernel
@@ -39,14 +42,14 @@ def move_cart(world: World, cart: Entity) -> None:
     if flags_of(state) & RAIL:
         _follow_rail(world, cart, cell, state)
     else:
-        _derail(world, cart)
+        _move_off_rail(world, cart)
     if cart.y < VOID_HEIGHT and cart.rider == NOBODY:
         remove(cart)
 
 
 @kernel
 def centre_on_rail(world: World, cart: Entity) -> None:
-    """If it stands on one. Its first tick would do the same."""
+    """Centre a cart on the rail under it, if any. Its first tick would do the same."""
     cell, state = _rail_under(world, cart)
     if flags_of(state) & RAIL:
         cart.x, _, cart.z = _on_line(cart, cell, shape_of(state))
@@ -61,7 +64,7 @@ def _rail_under(world: World, cart: Entity) -> tuple[Cell, int]:
 
 
 @kernel
-def _derail(world: World, cart: Entity) -> None:
+def _move_off_rail(world: World, cart: Entity) -> None:
     drag = GROUND_DRAG if cart.on_ground else 1.0
     cart.vx, cart.vz = _capped(cart.vx) * drag, _capped(cart.vz) * drag
     move(world, cart, cart.vx, cart.vy * drag, cart.vz)
@@ -76,7 +79,7 @@ def _capped(distance: float) -> float:
 
 @inlined
 def speed_of(cart: Entity) -> float:
-    """Along the ground."""
+    """A cart's horizontal speed."""
     if (cart.vx == 0 or cart.vz == 0) and abs(cart.vx + cart.vz) > UNDERFLOW:
         return abs(cart.vx + cart.vz)  # as on any straight rail; a root is slow
     return math.sqrt(cart.vx**2 + cart.vz**2)
@@ -96,13 +99,13 @@ def _on_line(cart: Entity, cell: Cell, shape: int) -> tuple[float, float, float]
 def _follow_rail(world: World, cart: Entity, cell: Cell, state: int) -> None:
     shape, golden, ridden = shape_of(state), state >> 4 == GOLDEN_RAIL, cart.rider != NOBODY
     _align(cart, shape)
-    pushed = ridden and _obey_rider(cart, world.living[cart.rider])
+    pushed = ridden and _apply_rider_push(cart, world.living[cart.rider])
     if golden and not state & ON and not pushed:
         _scale(cart, 0 if speed_of(cart) < BRAKED_TO_REST else 0.5)
     cart.x, height, cart.z = _on_line(cart, cell, shape)
     cart.y, cart.vy = cell[1] + is_slope(shape), 0  # on a slope, high enough to clear its top
-    share = RIDDEN_SHARE if ridden else 1.0
-    move(world, cart, _capped(cart.vx * share), 0, _capped(cart.vz * share))
+    scale = RIDDEN_SHARE if ridden else 1.0
+    move(world, cart, _capped(cart.vx * scale), 0, _capped(cart.vz * scale))
     _scale(cart, RIDDEN_DRAG if ridden else EMPTY_DRAG)
     _settle(world, cart, cell, shape, height)
     if golden and state & ON:
@@ -128,7 +131,7 @@ def _align(cart: Entity, shape: int) -> None:
 
 
 @inlined
-def _obey_rider(cart: Entity, rider: Entity) -> bool:
+def _apply_rider_push(cart: Entity, rider: Entity) -> bool:
     if rider.forward <= 0 or speed_of(cart) >= RIDER_PUSH:
         return False
     sin, cos = sin_cos(rider.yaw)
@@ -138,7 +141,7 @@ def _obey_rider(cart: Entity, rider: Entity) -> bool:
 
 @inlined
 def _settle(world: World, cart: Entity, cell: Cell, shape: int, height: float) -> None:
-    """Put it on the rail that it has reached, with the speed that the drop is worth."""
+    """Put a cart on the rail that it has reached, trading height for speed."""
     dx, dz = math.floor(cart.x) - cell[0], math.floor(cart.z) - cell[2]
     if is_slope(shape) and (dx, 0, dz) == SIDES[ENDS[shape][0]]:
         cart.y -= 1
@@ -165,44 +168,37 @@ def _boost(world: World, cart: Entity, cell: Cell, shape: int) -> None:
                 return
 
 
-BUMPER, BUMP = 0.2, 0.05  # blocks round the cart; the push, in blocks a tick
-LEAST_ALIGNMENT = 0.8  # the cosine between a cart's course and another that it collides with
-FEW_CARTS = 24  # among which it is quickest to try every pair
-PATCH = 4  # blocks along a side of the squares that more carts are listed by
-HALF_CART = 0.5  # blocks, or a little more
-
-
 @inlined
-def _are_listed(world: World) -> bool:
+def _uses_hash(world: World) -> bool:
     return FEW_CARTS < world.cart_count <= len(world.scratch.heap) // 2
 
 
 @inlined
-def _list_of(world: World, patch_x: int, patch_z: int) -> int:
-    return world.cart_count + scatter(cell_key(patch_x, 0, patch_z), world.cart_count)
+def _bucket_of(world: World, cell_x: int, cell_z: int) -> int:
+    return world.cart_count + scatter(cell_key(cell_x, 0, cell_z), world.cart_count)
 
 
 @kernel
-def list_carts(world: World) -> None:
-    """Note where they stand, so that a fleet does not cost the square of its size.
+def hash_carts(world: World) -> None:
+    """Build a spatial hash of the carts, to avoid testing every pair.
 
-    The scratch holds, for each cart, the next in its list; and after those, each list's first.
+    The scratch heap holds each cart's successor in its bucket, and then each bucket's head.
     """
-    if _are_listed(world):
+    if _uses_hash(world):
         links = world.scratch.heap
         for index in range(world.cart_count):
             links[world.cart_count + index] = NOBODY
         for index in range(world.cart_count):
             cart = world.carts[index]
-            at = _list_of(world, math.floor(cart.x / PATCH), math.floor(cart.z / PATCH))
+            at = _bucket_of(world, math.floor(cart.x / HASH_CELL), math.floor(cart.z / HASH_CELL))
             links[index], links[at] = links[at], index
 
 
 @inlined
-def _next_met(world: World, near: Box, after: int) -> int:
-    """The first later cart in a box, or the number of carts. Those have yet to move this tick."""
-    if _are_listed(world):
-        return _next_listed(world, near, after)
+def _next_overlapping(world: World, near: Box, after: int) -> int:
+    """The first cart after `after` in a box, or the cart count. Later carts have yet to move."""
+    if _uses_hash(world):
+        return _next_in_hash(world, near, after)
     for later in range(after + 1, world.cart_count):
         if overlap(near, box_of(world.carts[later])):
             return later
@@ -210,11 +206,11 @@ def _next_met(world: World, near: Box, after: int) -> int:
 
 
 @kernel
-def _next_listed(world: World, near: Box, after: int) -> int:
+def _next_in_hash(world: World, near: Box, after: int) -> int:
     links, first, wide = world.scratch.heap, int(world.cart_count), grown(near, HALF_CART, 0)
-    for x in range(math.floor(wide.x0 / PATCH), math.floor(wide.x1 / PATCH) + 1):
-        for z in range(math.floor(wide.z0 / PATCH), math.floor(wide.z1 / PATCH) + 1):
-            later = links[_list_of(world, x, z)]
+    for x in range(math.floor(wide.x0 / HASH_CELL), math.floor(wide.x1 / HASH_CELL) + 1):
+        for z in range(math.floor(wide.z0 / HASH_CELL), math.floor(wide.z1 / HASH_CELL) + 1):
+            later = links[_bucket_of(world, x, z)]
             while later > after:
                 if later < first and overlap(near, box_of(world.carts[later])):
                     first = later
@@ -223,33 +219,33 @@ def _next_listed(world: World, near: Box, after: int) -> int:
 
 
 @inlined
-def bumper_of(cart: Entity) -> Box:
-    """The space in which it meets others."""
-    return grown(box_of(cart), BUMPER, 0)
+def collision_box_of(cart: Entity) -> Box:
+    """The box within which a cart collides with entities."""
+    return grown(box_of(cart), COLLISION_MARGIN, 0)
 
 
 @kernel
-def bump(world: World, index: int) -> None:
-    """A cart and the walkers beside it push one another; two carts also share their velocity."""
+def collide_cart(world: World, index: int) -> None:
+    """Push a cart and nearby entities apart. Two colliding carts also average their velocity."""
     cart = world.carts[index]
-    near = bumper_of(cart)
+    near = collision_box_of(cart)
     for slot in range(world.living_count):
         other = world.living[slot]
         if overlap(near, box_of(other)) and is_alive(other) and not other.riding:
             _push(cart, other, 0.25)
-    later = _next_met(world, near, index)
+    later = _next_overlapping(world, near, index)
     while later < world.cart_count:
         other = world.carts[later]
         if is_alive(other) and _is_in_line(cart, other):
             cart.vx = other.vx = (cart.vx + other.vx) / 2
             cart.vz = other.vz = (cart.vz + other.vz) / 2
             _push(cart, other, 1)
-        later = _next_met(world, near, later)
+        later = _next_overlapping(world, near, later)
 
 
 @inlined
 def _is_in_line(cart: Entity, other: Entity) -> bool:
-    """Carts on tracks that lie side by side pass one another."""
+    """Whether two carts are in line. Carts on parallel tracks pass one another."""
     faster = cart if speed_of(cart) > speed_of(other) else other
     dx, dz = other.x - cart.x, other.z - cart.z
     along = abs(dx * faster.vx + dz * faster.vz)
@@ -257,10 +253,10 @@ def _is_in_line(cart: Entity, other: Entity) -> bool:
 
 
 @inlined
-def _push(cart: Entity, other: Entity, share: float) -> None:
+def _push(cart: Entity, other: Entity, scale: float) -> None:
     dx, dz = other.x - cart.x, other.z - cart.z
     distance = math.sqrt(dx * dx + dz * dz)
     if distance >= 0.01:
-        strength = BUMP * min(1, 1 / distance) / distance
+        strength = COLLISION_PUSH * min(1, 1 / distance) / distance
         cart.vx, cart.vz = cart.vx - dx * strength, cart.vz - dz * strength
-        other.vx, other.vz = other.vx + dx * strength * share, other.vz + dz * strength * share
+        other.vx, other.vz = other.vx + dx * strength * scale, other.vz + dz * strength * scale

@@ -1,7 +1,4 @@
-"""MERGED: The shapes of rails, and the power in golden ones.
-
-How a new rail and its neighbours turn to meet one another.
-"""
+"""Rails: their shapes, how they connect when placed, and power in golden rails."""
 
 from oresund.game.data.blocks import RAIL
 from oresund.game.geometry import EAST, NORTH, SIDES, SOUTH, UP, WEST, Cell, next_to
@@ -20,18 +17,19 @@ ENDS = (
     *((WEST, EAST), (EAST, WEST), (SOUTH, NORTH), (NORTH, SOUTH)),
     *((SOUTH, EAST), (SOUTH, WEST), (NORTH, WEST), (NORTH, EAST)),
 )
-# By shape: x and z of the first end, from the middle of the cell; and of the way to the second.
+# By shape: the first end's (x, z) from the cell's centre, and the (dx, dz) to the second end.
 LINES = tuple(
     (x0 / 2, z0 / 2, (x1 - x0) / 2, (z1 - z0) / 2)
     for (x0, _, z0), (x1, _, z1) in ((SIDES[one], SIDES[other]) for one, other in ENDS)
 )
 FIRST_SLOPE, FIRST_CURVE = 2, 6
 UNSHAPED = 15  # metadata of a drawn rail that is to take its shape from its neighbours
+SIDE_PAIRS = ((NORTH, SOUTH), (SOUTH, NORTH), (WEST, EAST), (EAST, WEST))
 
 
 @inlined
 def shape_of(state: int) -> int:
-    """A place in `ENDS`. Only plain rails curve."""
+    """A rail's shape, as an index into `ENDS`. Only plain rails curve."""
     shape = state & (15 if state >> 4 == PLAIN_RAIL else 7)
     return shape if shape < len(ENDS) else 0
 
@@ -44,7 +42,7 @@ def is_slope(shape: int) -> bool:
 
 @inlined
 def is_curve(shape: int) -> bool:
-    """Whether it joins two sides that meet at a corner."""
+    """Whether a rail of this shape turns a corner."""
     return shape >= FIRST_CURVE
 
 
@@ -73,7 +71,7 @@ def _next_golden(world: World, cell: Cell, side: int) -> tuple[Cell, bool]:
 
 
 @kernel
-def _is_fed(world: World, cell: Cell) -> bool:
+def _is_powered(world: World, cell: Cell) -> bool:
     if power_at(world, cell, True):
         return True
     for side in ENDS[shape_of(block_at(world, *cell))]:
@@ -88,12 +86,12 @@ def _is_fed(world: World, cell: Cell) -> bool:
 @kernel
 def _refresh(world: World, cell: Cell) -> None:
     state = block_at(world, *cell)
-    set_block(world, cell, state | ON if _is_fed(world, cell) else state & ~ON)
+    set_block(world, cell, state | ON if _is_powered(world, cell) else state & ~ON)
 
 
 @kernel
 def power_rails(world: World, cell: Cell) -> None:
-    """Bring a golden rail up to date, and those that it can pass power to."""
+    """Update a golden rail's power, and that of the rails that it can pass power to."""
     _refresh(world, cell)
     for side in ENDS[shape_of(block_at(world, *cell))]:
         other = cell
@@ -103,51 +101,50 @@ def power_rails(world: World, cell: Cell) -> None:
                 _refresh(world, other)
 
 
-FACING = ((NORTH, SOUTH), (SOUTH, NORTH), (WEST, EAST), (EAST, WEST))
-
-
 @inlined
 def is_unshaped(state: int) -> bool:
-    """Whether it is a rail that has yet to be laid."""
+    """Whether a state is a rail that has yet to take a shape."""
     return flags_of(state) & RAIL != 0 and state & 15 == UNSHAPED
 
 
 @kernel
 def lay_rail(world: World, cell: Cell) -> None:
-    """Join a rail to those neighbours that have an end to spare, which turn to meet it."""
+    """Connect a rail to neighbours that have a free end, and reshape those to meet it."""
     sides = 0
-    for side, back in FACING:
+    for side, back in SIDE_PAIRS:
         other, found = rail_beside(world, cell, side)
-        if found and _sides_with(world, other, back):
+        if found and _connected_sides(world, other, back):
             sides |= 1 << side
-    _bend(world, cell, sides)
-    for side, back in FACING:
+    _reshape(world, cell, sides)
+    for side, back in SIDE_PAIRS:
         other, found = rail_beside(world, cell, side)
-        joined = _sides_with(world, other, back) if found and _points(world, cell, side) else 0
+        joined = (
+            _connected_sides(world, other, back) if found and _points_to(world, cell, side) else 0
+        )
         if joined:
-            _bend(world, other, joined)
+            _reshape(world, other, joined)
 
 
 @kernel
-def _points(world: World, cell: Cell, side: int) -> bool:
+def _points_to(world: World, cell: Cell, side: int) -> bool:
     return side in ENDS[shape_of(block_at(world, *cell))]
 
 
 @kernel
-def _sides_with(world: World, cell: Cell, new_side: int) -> int:
-    """As bits, the sides on which a rail is joined and a new one; none if that makes three."""
+def _connected_sides(world: World, cell: Cell, new_side: int) -> int:
+    """A mask of a rail's connected sides plus `new_side`; 0 if that would make three."""
     sides, count = 1 << new_side, 1
-    for side, back in FACING:
-        if side != new_side and _points(world, cell, side):
+    for side, back in SIDE_PAIRS:
+        if side != new_side and _points_to(world, cell, side):
             other, found = rail_beside(world, cell, side)
-            if found and _points(world, other, back):
+            if found and _points_to(world, other, back):
                 sides, count = sides | 1 << side, count + 1
     return sides if count <= 2 else 0
 
 
 @kernel
-def _bend(world: World, cell: Cell, sides: int) -> None:
-    """Given a choice, a plain rail curves, to the south and east if it can."""
+def _reshape(world: World, cell: Cell, sides: int) -> None:
+    """Shape a rail to join `sides`. A plain rail prefers to curve, to the south and east."""
     state = block_at(world, *cell)
     is_plain, straight = state >> 4 == PLAIN_RAIL, int(sides & (1 << WEST | 1 << EAST) != 0)
     shape = straight

@@ -1,4 +1,4 @@
-"""Getting into a minecart, being carried, and getting out."""
+"""Mounting, riding and dismounting minecarts."""
 
 import math
 
@@ -6,14 +6,14 @@ from oresund.game.data.blocks import SHAPED, SOLID
 from oresund.game.data.mobs import PLAYER
 from oresund.game.entities.pool import is_alive, place
 from oresund.game.geometry import Box, Point, box_of, entry_into, grown, overlap
-from oresund.game.minecarts.motion import bump, bumper_of, list_carts, move_cart
+from oresund.game.minecarts.motion import collide_cart, collision_box_of, hash_carts, move_cart
 from oresund.game.physics.collision import is_free
 from oresund.game.state import NOBODY, Entity, World
 from oresund.game.world.storage import flags_at
 from oresund.kernels import inlined, kernel
 
 SEAT_DEPTH = 0.35  # blocks from the cart's floor down to a riding player's feet
-SLOWEST_SCOOP = 0.1  # blocks a tick
+MIN_PICKUP_SPEED = 0.1  # blocks a tick
 REMOUNT_WAIT = 60  # ticks
 # Where to get out, as (ahead, right) of the way that the cart is going, in order of preference.
 EXITS = ((0, 1), (0, -1), (-1, 1), (-1, -1), (1, 1), (1, -1), (-1, 0), (1, 0))
@@ -22,14 +22,14 @@ EXITS = ((0, 1), (0, -1), (-1, 1), (-1, -1), (1, 1), (1, -1), (-1, 0), (1, 0))
 @kernel
 def update_carts(world: World) -> None:
     """Move each cart, and its rider with it."""
-    list_carts(world)
+    hash_carts(world)
     for index in range(world.cart_count):
         cart = world.carts[index]
         if is_alive(cart):
             move_cart(world, cart)
             if cart.rider == NOBODY and world.living_count > len(world.players):
-                _scoop_up(world, cart)
-            bump(world, index)
+                _pick_up_mob(world, cart)
+            collide_cart(world, index)
         if cart.rider != NOBODY:
             body = world.living[cart.rider]
             _seat(body, cart)
@@ -38,12 +38,12 @@ def update_carts(world: World) -> None:
 
 
 @kernel
-def _scoop_up(world: World, cart: Entity) -> None:
-    """A moving cart takes in the first mob that it meets."""
-    if cart.vx**2 + cart.vz**2 > SLOWEST_SCOOP**2:
+def _pick_up_mob(world: World, cart: Entity) -> None:
+    """A moving cart picks up the first mob that it meets."""
+    if cart.vx**2 + cart.vz**2 > MIN_PICKUP_SPEED**2:
         for slot in range(len(world.players), world.living_count):
             mob = world.living[slot]
-            if is_alive(mob) and not mob.riding and overlap(bumper_of(cart), box_of(mob)):
+            if is_alive(mob) and not mob.riding and overlap(collision_box_of(cart), box_of(mob)):
                 _get_in(world, slot, cart)
                 return
 
@@ -63,7 +63,7 @@ def _seat(body: Entity, cart: Entity) -> None:
 
 @kernel
 def cart_in_view(world: World, eye: Point, line: Point) -> tuple[float, int]:
-    """The fraction of `line` at which it first meets an empty cart, or infinity, and which."""
+    """The fraction of `line` at which it first hits an empty cart (or infinity), and the cart."""
     nearest, found = math.inf, NOBODY
     for index in range(world.cart_count):
         cart = world.carts[index]
@@ -76,7 +76,7 @@ def cart_in_view(world: World, eye: Point, line: Point) -> tuple[float, int]:
 
 @kernel
 def mount(world: World, role: int, index: int) -> None:
-    """Get in, unless crouching or not long out of a cart."""
+    """Mount a cart, unless the player is sneaking or has recently dismounted."""
     player, body = world.players[role], world.living[role]
     if body.sneaking or world.tick < player.remount_at:
         return
@@ -95,7 +95,7 @@ def _cart_of(world: World, slot: int) -> Entity:
 
 @kernel
 def dismount(world: World, slot: int) -> None:
-    """Get out, onto the first cell round about that has room and a floor. Fire is no objection."""
+    """Dismount onto the first nearby cell with space and a floor, even if it is on fire."""
     body, cart = world.living[slot], _cart_of(world, slot)
     cart.rider, body.riding = NOBODY, False
     if slot < len(world.players):

@@ -22,13 +22,13 @@ from oresund.game.world.storage import block_at, flags_at, flags_of
 from oresund.kernels import inlined, kernel
 
 X, Y, Z = range(3)
-SLACK = 1e-7  # blocks: a box this little inside a face, by rounding, still rests against it
+EPSILON = 1e-7  # blocks: a box this little inside a face, by rounding, still rests against it
 NOWHERE = Box(math.inf, math.inf, math.inf, math.inf, math.inf, math.inf)
 
 
 @inlined
 def boxes_at(world: World, x: int, y: int, z: int, block_flags: int) -> tuple[int, int]:
-    """The first and the end of the numbers, for `part_box`, of a block with any of these traits."""
+    """The range of `part_box` indices of a cell's block; empty unless it has one of these flags."""
     state = block_at(world, x, y, z)
     found = flags_of(state)
     if not found & block_flags:
@@ -51,7 +51,7 @@ def _whole_door(world: World, x: int, y: int, z: int) -> int:
 
 @kernel
 def _stairs_towards(world: World, x: int, y: int, z: int, facing: int) -> int:
-    """The metadata of the stairs next door, or -1. Facings are east, west, south and north."""
+    """The metadata of the adjacent stairs, or -1. Facings are east, west, south and north."""
     step = 1 - 2 * (facing & 1)
     state = block_at(world, x + step * (facing & 2 == 0), y, z + step * (facing & 2 != 0))
     return state & 7 if flags_of(state) & STAIRS else -1
@@ -59,7 +59,10 @@ def _stairs_towards(world: World, x: int, y: int, z: int, facing: int) -> int:
 
 @kernel
 def _stairs_row(world: World, x: int, y: int, z: int) -> int:
-    """Crosswise stairs behind make an outer corner, and in front an inner; but not in a row."""
+    """The PART_SPANS row. Crosswise stairs behind make an outer corner, in front an inner one.
+
+    Stairs that continue a straight run make no corner.
+    """
     state = block_at(world, x, y, z)
     own = state & 7
     for inner in range(2):
@@ -72,7 +75,7 @@ def _stairs_row(world: World, x: int, y: int, z: int) -> int:
 
 @kernel
 def parts_at(world: World, x: int, y: int, z: int) -> tuple[int, int]:
-    """`boxes_at`, for what can be collided with."""
+    """`boxes_at`, for collision boxes."""
     return boxes_at(world, x, y, z, SOLID)
 
 
@@ -83,8 +86,8 @@ def _placed(part: int, x: int, y: int, z: int) -> Box:
 
 
 @inlined
-def _is_there(world: World, part: int, x: int, y: int, z: int) -> bool:
-    """An arm is only if it has something to join."""
+def _is_present(world: World, part: int, x: int, y: int, z: int) -> bool:
+    """Whether a part is present: a fence, wall or pane's arm needs a neighbour to join."""
     side_x, side_z = int(PARTS[part, 6]), int(PARTS[part, 7])
     if not side_x and not side_z:
         return True
@@ -95,13 +98,13 @@ def _is_there(world: World, part: int, x: int, y: int, z: int) -> bool:
 @kernel
 def part_box(world: World, part: int, x: int, y: int, z: int) -> Box:
     """One box of the block in a cell; `NOWHERE` if it is an arm with nothing to join."""
-    return _placed(part, x, y, z) if _is_there(world, part, x, y, z) else NOWHERE
+    return _placed(part, x, y, z) if _is_present(world, part, x, y, z) else NOWHERE
 
 
 @inlined
 def _swept(box: Box, axis: int, distance: float) -> Box:
-    """The space that the leading face passes through, less `SLACK` round its edges."""
-    x0, y0, z0, x1, y1, z1 = grown(box, -SLACK, -SLACK)
+    """The space that the leading face passes through, less `EPSILON` round its edges."""
+    x0, y0, z0, x1, y1, z1 = grown(box, -EPSILON, -EPSILON)
     if axis == X:
         x0, x1 = (x1, box.x1 + distance) if distance > 0 else (box.x0 + distance, x0)
     elif axis == Y:
@@ -125,61 +128,61 @@ def _cube(x: int, y: int, z: int) -> Box:
 
 
 @inlined
-def _room_before(obstacle: Box, box: Box, axis: int, distance: float) -> float:
-    """Infinite if it is not in the way."""
+def _gap_before(obstacle: Box, box: Box, axis: int, distance: float) -> float:
+    """The gap to an obstacle; infinite if it is not in the way."""
     gap = _gap(box, obstacle, axis, distance > 0)
-    return gap if gap >= -SLACK and overlap(_swept(box, axis, distance), obstacle) else math.inf
+    return gap if gap >= -EPSILON and overlap(_swept(box, axis, distance), obstacle) else math.inf
 
 
 @kernel
-def _room_before_shape(world: World, cell: Cell, box: Box, axis: int, distance: float) -> float:
+def _gap_before_shape(world: World, cell: Cell, box: Box, axis: int, distance: float) -> float:
     x, y, z = cell
-    capacities = math.inf
+    clearance = math.inf
     first, end = parts_at(world, x, y, z)
     for part in range(first, end):
-        gap = _room_before(_placed(part, x, y, z), box, axis, distance)
-        if gap < capacities and _is_there(world, part, x, y, z):
-            capacities = gap
-    return capacities
+        gap = _gap_before(_placed(part, x, y, z), box, axis, distance)
+        if gap < clearance and _is_present(world, part, x, y, z):
+            clearance = gap
+    return clearance
 
 
 @inlined
-def _room_among_shapes(world: World, box: Box, axis: int, distance: float) -> float:
-    """Any cell may hold something in the way, and so may those below, if blocks can be tall."""
-    swept, capacities = _swept(box, axis, distance), abs(distance)
+def _gap_among_shapes(world: World, box: Box, axis: int, distance: float) -> float:
+    """The free distance. Tests every swept cell, and the layer below if any block is TALL."""
+    swept, clearance = _swept(box, axis, distance), abs(distance)
     y0, y1 = math.floor(swept.y0), math.ceil(swept.y1)
     for x in range(math.floor(swept.x0), math.ceil(swept.x1)):
         for z in range(math.floor(swept.z0), math.ceil(swept.z1)):
             for y in range(y0 - (world.block_flags & TALL != 0), y1):
                 block_flags = flags_at(world, x, y, z)
                 if block_flags & (SHAPED if y >= y0 else TALL):
-                    capacities = min(
-                        capacities, _room_before_shape(world, (x, y, z), box, axis, distance)
+                    clearance = min(
+                        clearance, _gap_before_shape(world, (x, y, z), box, axis, distance)
                     )
                 elif block_flags & SOLID and y >= y0:
-                    capacities = min(capacities, _room_before(_cube(x, y, z), box, axis, distance))
-                if capacities <= 0:
-                    return capacities
-    return capacities
+                    clearance = min(clearance, _gap_before(_cube(x, y, z), box, axis, distance))
+                if clearance <= 0:
+                    return clearance
+    return clearance
 
 
 @inlined
-def _room_among_cubes(world: World, box: Box, axis: int, distance: float) -> float:
-    """Only cells that the box is about to enter can stop it: most ticks there are none."""
-    swept, capacities = _swept(box, axis, distance), abs(distance)
+def _gap_among_cubes(world: World, box: Box, axis: int, distance: float) -> float:
+    """The free distance. Tests only cells that the box is about to enter: usually none."""
+    swept, clearance = _swept(box, axis, distance), abs(distance)
     behind, ahead = (1, 0) if distance > 0 else (0, 1)
     if math.floor(swept[axis]) + behind >= math.ceil(swept[axis + 3]) - ahead:
-        return capacities
+        return clearance
     x0, y0, z0 = math.floor(swept.x0), math.floor(swept.y0), math.floor(swept.z0)
     x1, y1, z1 = math.ceil(swept.x1), math.ceil(swept.y1), math.ceil(swept.z1)
     for x in range(x0 + behind * (axis == X), x1 - ahead * (axis == X)):
         for z in range(z0 + behind * (axis == Z), z1 - ahead * (axis == Z)):
             for y in range(y0 + behind * (axis == Y), y1 - ahead * (axis == Y)):
                 if flags_at(world, x, y, z) & SOLID:
-                    capacities = min(capacities, _gap(box, _cube(x, y, z), axis, distance > 0))
-                    if capacities <= 0:
-                        return capacities
-    return capacities
+                    clearance = min(clearance, _gap(box, _cube(x, y, z), axis, distance > 0))
+                    if clearance <= 0:
+                        return clearance
+    return clearance
 
 
 @inlined
@@ -188,18 +191,18 @@ def clip(world: World, box: Box, axis: int, distance: float) -> float:
     if distance == 0:
         return 0.0
     if world.block_flags & SHAPED:
-        capacities = _room_among_shapes(world, box, axis, distance)
+        clearance = _gap_among_shapes(world, box, axis, distance)
     elif axis != Y and box.y0 >= world.top + 1:  # over every block
         return distance
     else:
-        capacities = _room_among_cubes(world, box, axis, distance)
-    return capacities if distance > 0 else -capacities
+        clearance = _gap_among_cubes(world, box, axis, distance)
+    return clearance if distance > 0 else -clearance
 
 
 @kernel
 def is_free(world: World, box: Box) -> bool:
     """Whether no block's box overlaps this one."""
-    inner = grown(box, -SLACK, -SLACK)
+    inner = grown(box, -EPSILON, -EPSILON)
     for x in range(math.floor(inner.x0), math.ceil(inner.x1)):
         for z in range(math.floor(inner.z0), math.ceil(inner.z1)):
             for y in range(math.floor(inner.y0) - 1, math.ceil(inner.y1)):

@@ -1,28 +1,26 @@
-"""MERGED: How a living thing turns its controls into motion: walking, jumping, climbing and swimming.
+"""How players and mobs move: walking, jumping, climbing, swimming, flying and pushing apart.
 
 The game mixes 32-bit and 64-bit arithmetic. `f32` marks the former, and keeps our paths within
 1e-9 of recorded ones.
-
-Living things that overlap push each other apart.
 """
 
 import math
 
 from oresund.game.data.blocks import CLIMBABLE, ICE, LIQUID, SLIME
-from oresund.game.data.mobs import FLUTTERS, MOB_PROPERTIES, PLAYER
+from oresund.game.data.mobs import FALLS_SLOWLY, MOB_PROPERTIES, PLAYER
 from oresund.game.entities.effects import JUMP_BOOST, LEVITATION, has_effect, level_of
 from oresund.game.entities.pool import is_alive
 from oresund.game.geometry import box_of, clamp, overlap, shifted, sin_cos
 from oresund.game.physics.collision import is_free
 from oresund.game.physics.movement import STEP_HEIGHT, move
 from oresund.game.state import Entity, World
-from oresund.game.world.storage import is_in, meets
+from oresund.game.world.storage import is_in, overlaps_flags
 from oresund.kernels import Float32, f32, inlined, kernel
 
 # Speeds are in blocks a tick, and accelerations in blocks a tick squared.
 GRAVITY = 0.08
-UPRIGHT_DRAG = float(f32(0.98))
-RESTING_VY = -GRAVITY * UPRIGHT_DRAG
+VERTICAL_DRAG = float(f32(0.98))
+RESTING_VY = -GRAVITY * VERTICAL_DRAG
 NEGLIGIBLE_SPEED = 0.003
 AIR_FRICTION = f32(0.91)
 PLAIN_SLIP, ICE_SLIP, SLIME_SLIP = f32(0.6), f32(0.98), f32(0.8)
@@ -33,11 +31,15 @@ SPRINT_SCALE = 1.3
 JUMP_SPEED, SPRINT_JUMP_SPEED = float(f32(0.42)), f32(0.2)
 JUMP_WAIT = 10  # ticks
 CLIMB_LIMIT, CLIMB_SPEED = float(f32(0.15)), 0.2
-SWIM_STROKE, SWIM_LIFT, SINKING = f32(0.02), float(f32(0.04)), 0.02
+SWIM_ACCELERATION, SWIM_LIFT, SINKING = f32(0.02), float(f32(0.04)), 0.02
 WATER_DRAG, LAVA_DRAG = float(f32(0.8)), 0.5
-BANK_HOP = float(f32(0.3))
-BOOST_A_LEVEL, LEVITATION_A_LEVEL, LEVITATION_RATE = float(f32(0.1)), 0.05, 0.2
-FLIGHT_THRUST, FLIGHT_LIFT, FLIGHT_DRAG, FLUTTER_DRAG = f32(0.05), 0.15, 0.6, 0.6
+SHORE_JUMP_SPEED = float(f32(0.3))
+BOOST_PER_LEVEL, LEVITATION_PER_LEVEL, LEVITATION_RATE = float(f32(0.1)), 0.05, 0.2
+FLIGHT_THRUST, FLIGHT_LIFT, FLIGHT_DRAG, SLOW_FALL_DRAG = f32(0.05), 0.15, 0.6, 0.6
+
+PUSH = float(f32(0.05))  # blocks a tick squared
+SMALLEST_OFFSET = 0.01  # blocks: entities exactly on top of one another have no direction to part
+MAX_HALF_WIDTH = 0.7  # blocks: a spider's. Larger entities push only once they are this close.
 
 
 @inlined
@@ -46,7 +48,7 @@ def stride(world: World, entity: Entity) -> None:
     if entity.jump_wait:
         entity.jump_wait = entity.jump_wait - 1 if entity.jumping else 0
     if not (entity.resting and _is_still(entity)):
-        _stride(world, entity)
+        _travel(world, entity)
 
 
 @inlined
@@ -56,7 +58,7 @@ def _is_still(entity: Entity) -> bool:
 
 
 @kernel
-def _stride(world: World, entity: Entity) -> None:
+def _travel(world: World, entity: Entity) -> None:
     was_still = entity.on_ground and _is_still(entity)
     entity.vx = entity.vx if abs(entity.vx) >= NEGLIGIBLE_SPEED else 0
     entity.vy = entity.vy if abs(entity.vy) >= NEGLIGIBLE_SPEED else 0
@@ -79,7 +81,7 @@ def _jump(world: World, entity: Entity) -> None:
         entity.vy += SWIM_LIFT
     elif entity.on_ground and entity.jump_wait == 0:
         entity.vy, entity.jump_wait = JUMP_SPEED, JUMP_WAIT
-        entity.vy += BOOST_A_LEVEL * level_of(world, entity, JUMP_BOOST)
+        entity.vy += BOOST_PER_LEVEL * level_of(world, entity, JUMP_BOOST)
         if entity.sprinting:
             sin, cos = sin_cos(entity.yaw)
             entity.vx -= sin * SPRINT_JUMP_SPEED
@@ -88,9 +90,9 @@ def _jump(world: World, entity: Entity) -> None:
 
 @kernel
 def _accelerate(entity: Entity, acceleration: Float32) -> None:
-    pace = SNEAK_SCALE if entity.sneaking else 1.0
-    forward = f32(entity.forward * pace) * INPUT_SCALE
-    strafe = f32(entity.strafe * pace) * INPUT_SCALE
+    multiplier = SNEAK_SCALE if entity.sneaking else 1.0
+    forward = f32(entity.forward * multiplier) * INPUT_SCALE
+    strafe = f32(entity.strafe * multiplier) * INPUT_SCALE
     length = math.sqrt(forward * forward + strafe * strafe)
     if length < SHORTEST_INPUT:
         return
@@ -103,7 +105,7 @@ def _accelerate(entity: Entity, acceleration: Float32) -> None:
 
 @inlined
 def slipperiness(world: World, entity: Entity) -> Float32:
-    """That of the cell one below the feet."""
+    """The slipperiness of the block under an entity's feet."""
     if is_in(world, entity.x, entity.y - 1, entity.z, ICE):
         return ICE_SLIP
     return SLIME_SLIP if is_in(world, entity.x, entity.y - 1, entity.z, SLIME) else PLAIN_SLIP
@@ -128,17 +130,17 @@ def _walk(world: World, entity: Entity) -> None:
     if entity.blocked and _on_ladder(world, entity):
         entity.vy = CLIMB_SPEED
     if has_effect(entity, LEVITATION):
-        lift = LEVITATION_A_LEVEL * level_of(world, entity, LEVITATION)
+        lift = LEVITATION_PER_LEVEL * level_of(world, entity, LEVITATION)
         entity.vy += GRAVITY + (lift - entity.vy) * LEVITATION_RATE
-    entity.vy = (entity.vy - GRAVITY) * UPRIGHT_DRAG
+    entity.vy = (entity.vy - GRAVITY) * VERTICAL_DRAG
     entity.vx, entity.vz = entity.vx * friction, entity.vz * friction
-    if not entity.on_ground and entity.vy < 0 and MOB_PROPERTIES[entity.kind].flags & FLUTTERS:
-        entity.vy *= FLUTTER_DRAG
+    if not entity.on_ground and entity.vy < 0 and MOB_PROPERTIES[entity.kind].flags & FALLS_SLOWLY:
+        entity.vy *= SLOW_FALL_DRAG
 
 
 @kernel
 def _fly(world: World, entity: Entity) -> None:
-    """With no gravity. A player rises by jumping and sinks by sneaking."""
+    """Fly without gravity. A player rises by jumping and sinks by sneaking."""
     is_player = entity.kind == PLAYER
     entity.vy += FLIGHT_LIFT * (int(entity.jumping) - int(entity.sneaking))
     _accelerate(entity, FLIGHT_THRUST)
@@ -167,32 +169,27 @@ def _hold_ladder(entity: Entity) -> None:
 @inlined
 def _swim(world: World, entity: Entity) -> None:
     height, drag = entity.y, WATER_DRAG if entity.in_water else LAVA_DRAG
-    _accelerate(entity, SWIM_STROKE)
+    _accelerate(entity, SWIM_ACCELERATION)
     move(world, entity, entity.vx, entity.vy, entity.vz)
     entity.vx, entity.vz = entity.vx * drag, entity.vz * drag
     entity.vy = entity.vy * drag - SINKING
     if entity.blocked:
         rise = entity.vy + STEP_HEIGHT - entity.y + height
         over_bank = shifted(box_of(entity), entity.vx, rise, entity.vz)
-        if is_free(world, over_bank) and not meets(world, over_bank, LIQUID):
-            entity.vy = BANK_HOP
-
-
-PUSH = float(f32(0.05))  # blocks a tick squared
-SMALLEST_OFFSET = 0.01  # blocks: bodies exactly on top of one another have no way to part
-WIDEST_HALF = 0.7  # blocks: that of a spider. Larger bodies push only once they are this close.
+        if is_free(world, over_bank) and not overlaps_flags(world, over_bank, LIQUID):
+            entity.vy = SHORE_JUMP_SPEED
 
 
 @kernel
 def push_apart(world: World) -> None:
-    """Sweep along x, so that a crowd does not cost the square of its size."""
+    """Push overlapping players and mobs apart. A sweep along x avoids testing every pair."""
     living, count = world.living, world.living_count
     _sort_along_x(world)
     for rank in range(count - 1):
         one = living[living[rank].x_order]
         for later in range(rank + 1, count):
             other = living[living[later].x_order]
-            if other.x - one.x >= one.half_width + WIDEST_HALF:
+            if other.x - one.x >= one.half_width + MAX_HALF_WIDTH:
                 break
             if overlap(box_of(one), box_of(other)) and is_alive(one) and is_alive(other):
                 _push(one, other)
@@ -200,7 +197,7 @@ def push_apart(world: World) -> None:
 
 @inlined
 def _sort_along_x(world: World) -> None:
-    """By insertion, since little changes in a tick."""
+    """Insertion sort, since the order changes little in a tick."""
     living = world.living
     for start in range(1, world.living_count):
         slot, rank = living[start].x_order, start

@@ -1,7 +1,4 @@
-"""MERGED: Moving an entity by a given amount: collision, stepping up, landing and sticky blocks.
-
-Whether an entity is in water or lava, and the currents that carry it.
-"""
+"""Moving an entity: collision, stepping up, landing, sticky blocks, and water currents."""
 
 import math
 
@@ -10,25 +7,31 @@ from oresund.game.data.mobs import ITEM, PLAYER
 from oresund.game.geometry import FACINGS, Box, Point, box_of, grown, shifted
 from oresund.game.physics.collision import X, Y, Z, clip, is_free
 from oresund.game.state import Entity, World
-from oresund.game.world.storage import block_at, flags_at, flags_of, is_in, is_near, meets
+from oresund.game.world.storage import block_at, flags_at, flags_of, is_in, is_near, overlaps_flags
 from oresund.kernels import f32, inlined, kernel
 
 STEP_HEIGHT = float(f32(0.6))
 EDGE_STEP = 0.05  # blocks by which a sneaking move is shortened at a time
-UNDERFOOT = 0.2  # blocks below the feet at which the block that is stood on is sought
-CONTACT_TRIM = 0.001  # blocks: leaning on a cell is not being in it
-WEB_SIDEWAYS, WEB_UPRIGHT = 0.25, float(f32(0.05))
+UNDERFOOT = 0.2  # blocks below the feet at which the supporting block is sampled
+CONTACT_TRIM = 0.001  # blocks: touching a cell's face does not count as being inside
+WEB_HORIZONTAL, WEB_VERTICAL = 0.25, float(f32(0.05))
 SOUL_SAND_DRAG = 0.4
 ITEM_BOUNCE = 0.8
 SAFE_FALL, SHORTEST_COUNTED_FALL = 3, 2  # blocks
-HAY_FALL_SHARE = 0.2
+HAY_FALL_FACTOR = 0.2
+
+VERTICAL_TRIM = float(f32(0.4))  # blocks off the top and bottom of the box
+WATER_TRIM, LAVA_TRIM = 0.001, float(f32(0.1))  # blocks off its sides
+CURRENT = 0.014  # blocks a tick squared
+FALLING = 8  # the lowest metadata of water that falls; below it, metadata counts from the source
+WATERFALL_PULL = 6
 
 
 @kernel
 def move(world: World, entity: Entity, dx: float, dy: float, dz: float) -> None:
     """Move as far as the blocks allow, and stop the velocity along each axis that was blocked."""
     if entity.in_web:
-        dx, dy, dz = dx * WEB_SIDEWAYS, dy * WEB_UPRIGHT, dz * WEB_SIDEWAYS
+        dx, dy, dz = dx * WEB_HORIZONTAL, dy * WEB_VERTICAL, dz * WEB_HORIZONTAL
         entity.vx = entity.vy = entity.vz = 0
         entity.in_web = False
     box = box_of(entity)
@@ -61,7 +64,7 @@ def _slide(world: World, box: Box, dx: float, dy: float, dz: float) -> Point:
 
 @inlined
 def _has_ledges(world: World, box: Box) -> bool:
-    """Among whole cubes, no top is within a step of feet that are at a whole height."""
+    """Whether a step up is possible: never among full cubes, with the feet at a whole height."""
     return world.block_flags & SHAPED != 0 or box.y0 != math.floor(box.y0)
 
 
@@ -72,7 +75,7 @@ def _farther(a: Point, b: Point) -> bool:
 
 @kernel
 def _step_up(world: World, box: Box, dx: float, dz: float) -> Point:
-    """The move made from as high as a step allows, settled back down."""
+    """The move made from up to a step higher, then lowered back down."""
     x0, y0, z0, x1, y1, z1 = box
     whole_way = Box(x0 + min(dx, 0), y0, z0 + min(dz, 0), x1 + max(dx, 0), y1, z1 + max(dz, 0))
     best = _slide(world, box, dx, STEP_HEIGHT, dz)
@@ -102,7 +105,7 @@ def _keep_to_edge(world: World, box: Box, dx: float, dz: float) -> tuple[float, 
 
 @inlined
 def stands_on(world: World, entity: Entity, block_flags: int) -> bool:
-    """Whether the block under the middle of its feet has any of these traits."""
+    """Whether the block under the centre of an entity's feet has any of these flags."""
     return is_in(world, entity.x, entity.y - UNDERFOOT, entity.z, block_flags)
 
 
@@ -113,8 +116,8 @@ def _fall_or_land(world: World, entity: Entity, dy: float, stopped: bool) -> Non
         entity.fall_distance -= min(dy, 0)
     elif entity.fall_distance > 0:
         excess = 0 if bouncy else entity.fall_distance - SAFE_FALL
-        share = HAY_FALL_SHARE if stands_on(world, entity, HAY) else 1
-        entity.excess_fall = max(entity.excess_fall, excess * share)
+        fraction = HAY_FALL_FACTOR if stands_on(world, entity, HAY) else 1
+        entity.excess_fall = max(entity.excess_fall, excess * fraction)
         if entity.kind == PLAYER and entity.fall_distance >= SHORTEST_COUNTED_FALL:
             _count_fall(world, entity)
         entity.fall_distance = 0
@@ -153,29 +156,22 @@ def _get_stuck(world: World, entity: Entity) -> None:
                     entity.vx, entity.vz = entity.vx * SOUL_SAND_DRAG, entity.vz * SOUL_SAND_DRAG
 
 
-UPRIGHT_TRIM = float(f32(0.4))  # blocks off the top and bottom of the box
-WATER_TRIM, LAVA_TRIM = 0.001, float(f32(0.1))  # blocks off its sides
-CURRENT = 0.014  # blocks a tick squared
-FALLING = 8  # the lowest metadata of water that falls; below it, metadata counts from the source
-WATERFALL_PULL = 6
-
-
 @inlined
 def notice_liquids(world: World, entity: Entity) -> None:
     """Set `in_water` and `in_lava`, and add the current."""
     if is_near(world, entity, LIQUID):
-        _notice(world, entity)
+        _apply_liquids(world, entity)
     else:
         entity.in_water = entity.in_lava = False
 
 
 @kernel
-def _notice(world: World, entity: Entity) -> None:
+def _apply_liquids(world: World, entity: Entity) -> None:
     box = box_of(entity)
-    trim = 0 if entity.kind == ITEM else min(UPRIGHT_TRIM, entity.height / 2 - 2 * WATER_TRIM)
+    trim = 0 if entity.kind == ITEM else min(VERTICAL_TRIM, entity.height / 2 - 2 * WATER_TRIM)
     wet = grown(box, -WATER_TRIM, -trim - WATER_TRIM)
-    entity.in_water = meets(world, wet, WATER)
-    entity.in_lava = meets(world, grown(box, -LAVA_TRIM, -trim), LAVA)
+    entity.in_water = overlaps_flags(world, wet, WATER)
+    entity.in_lava = overlaps_flags(world, grown(box, -LAVA_TRIM, -trim), LAVA)
     if entity.in_water:
         entity.fall_distance = 0
         flow = _flow_within(world, wet)
@@ -185,7 +181,7 @@ def _notice(world: World, entity: Entity) -> None:
 
 
 @kernel
-def _unit(x: float, y: float, z: float) -> Point:
+def _normalised(x: float, y: float, z: float) -> Point:
     length = math.sqrt(x * x + y * y + z * z)
     return Point(x / length, y / length, z / length) if length > 1e-4 else Point(0.0, 0.0, 0.0)
 
@@ -199,12 +195,12 @@ def _flow_within(world: World, box: Box) -> Point:
                 if flags_at(world, x, y, z) & WATER:
                     flow = _flow_at(world, x, y, z)
                     east, up, south = east + flow.x, up + flow.y, south + flow.z
-    return _unit(east, up, south)
+    return _normalised(east, up, south)
 
 
 @kernel
 def _shallowness(world: World, x: int, y: int, z: int) -> int:
-    """0 for a full cell of water, up to 7 for a film; -1 for none."""
+    """0 for a full cell of water, up to 7 for the shallowest; -1 for no water."""
     state = block_at(world, x, y, z)
     if not flags_of(state) & WATER:
         return -1
@@ -224,7 +220,7 @@ def _flow_at(world: World, x: int, y: int, z: int) -> Point:
             other = lower + FALLING if lower >= 0 else -1
         if other >= 0:
             east, south = east + dx * (other - own), south + dz * (other - own)
-    flow = _unit(east, 0, south)
+    flow = _normalised(east, 0, south)
     if walled and block_at(world, x, y, z) & FALLING:
-        return _unit(flow.x, -WATERFALL_PULL, flow.z)
+        return _normalised(flow.x, -WATERFALL_PULL, flow.z)
     return flow

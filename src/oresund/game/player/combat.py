@@ -1,17 +1,14 @@
-"""MERGED: A player's swing: aim, recharge, and critical, sprinting and sweeping hits.
-
-Loosing an arrow from a bow, and throwing things.
-"""
+"""A player's attacks: melee (aim, cooldown, critical, sprint and sweep hits), bows and throwing."""
 
 import math
 
-from oresund.game.ai.targeting import wound
+from oresund.game.ai.targeting import strike_as_player
 from oresund.game.data.blocks import CLIMBABLE
 from oresund.game.data.items import (
     FIRE_ASPECT,
     INFINITY,
     ITEM_PROPERTIES,
-    KNOCKING,
+    KNOCKBACK_ENCHANTMENT,
     POWER,
     SHARPNESS,
     SUBTYPE_BITS,
@@ -33,7 +30,7 @@ from oresund.game.geometry import (
     sin_cos,
     squared_distance,
 )
-from oresund.game.inventory import held_stack, stack_in, use_durability, use_up
+from oresund.game.inventory import consume_one, held_stack, stack_in, use_durability
 from oresund.game.player.motion import is_busy
 from oresund.game.rng import normal
 from oresund.game.state import CREATIVE, INVENTORY_SLOTS, NOBODY, Entity, Player, World
@@ -44,7 +41,7 @@ from oresund.kernels import inlined, kernel
 
 REACH, BLOCK_REACH = 3.0, 4.5  # blocks from the eye
 CREATIVE_REACH, CREATIVE_BLOCK_REACH = 6.0, 5.0
-STRENGTH_A_LEVEL, WEAKNESS_A_LEVEL, BURNING_A_LEVEL = 3, 4, 80  # health; health; ticks
+STRENGTH_PER_LEVEL, WEAKNESS_PER_LEVEL, BURNING_PER_LEVEL = 3, 4, 80  # health; health; ticks
 MISS_LOCK = 10  # ticks
 STRONG = 0.9  # of a full charge
 CRITICAL_SCALE = 1.5
@@ -52,10 +49,15 @@ SPRINT_KNOCKBACK, SPRINT_RECOIL = 0.5, 0.6
 SWEEP_DAMAGE, SWEEP_REACH, SWEEP_RISE = 1, 1.0, 0.25  # health; blocks round the target's box
 LONGEST_SWEEPING_STEP = 0.1 / 0.6  # blocks a tick: less than a full walk
 
+BOW = item_code("bow")
+FULL_DRAW_TICKS, FULL_SPEED, WEAKEST_DRAW = 20, 3, 0.1  # ticks; blocks a tick; a share of full
+SPREAD = 0.0075  # of the direction, on each axis, per unit of inaccuracy
+BELOW_EYE = 0.1  # blocks
+
 
 @inlined
 def reaches_of(player: Player) -> tuple[float, float]:
-    """How far it can reach a living thing, and a block."""
+    """A player's reach to entities and to blocks, in blocks."""
     if player.mode == CREATIVE:
         return CREATIVE_REACH, CREATIVE_BLOCK_REACH
     return REACH, BLOCK_REACH
@@ -63,12 +65,12 @@ def reaches_of(player: Player) -> tuple[float, float]:
 
 @kernel
 def aim(world: World, role: int, length: float) -> tuple[int, float]:
-    """The slot under the crosshair, or NOBODY, and how far it or else a block is."""
+    """The slot under the crosshair, or NOBODY, and the distance to it or else to a block."""
     eye, line = eye_of(world.living[role]), gaze(world.living[role], length)
     target, nearest = NOBODY, cast_ray(world, eye, line, VISIBLE)[0]
     for slot in range(world.living_count):
         other = world.living[slot]
-        if slot != role and other.kind != NOTHING and not other.ghostly:  # even a falling body
+        if slot != role and other.kind != NOTHING and not other.ghostly:  # even a dying one
             entry = entry_into(box_of(other), eye, line)
             if entry < min(nearest, 1):
                 target, nearest = slot, entry
@@ -77,7 +79,7 @@ def aim(world: World, role: int, length: float) -> tuple[int, float]:
 
 @kernel
 def charge_of(world: World, role: int) -> float:
-    """How far the held item has recharged, from 0 to 1."""
+    """The attack cooldown's progress for the held item, from 0 to 1."""
     speed = ITEM_PROPERTIES[held_stack(world, role).item >> SUBTYPE_BITS].attack_speed
     return float(
         min(1, (world.tick - world.players[role].swung_at + 0.5) * speed / TICKS_PER_SECOND)
@@ -86,7 +88,7 @@ def charge_of(world: World, role: int) -> float:
 
 @inlined
 def handle_click(world: World, role: int) -> bool:
-    """Swing if attack was pressed, and say so. Holding it down does not strike again."""
+    """Swing if attack was pressed, and return whether it did. Holding it does not swing again."""
     player = world.players[role]
     if player.click_lock:
         player.click_lock = player.click_lock - 1 if player.attack_held else 0
@@ -113,45 +115,52 @@ def _swing(world: World, role: int) -> None:
 @kernel
 def _hit(world: World, role: int, target: int) -> None:
     player, body, weapon = world.players[role], world.living[role], held_stack(world, role)
-    facts, charge = ITEM_PROPERTIES[weapon.item >> SUBTYPE_BITS], charge_of(world, role)
+    properties, charge = ITEM_PROPERTIES[weapon.item >> SUBTYPE_BITS], charge_of(world, role)
     strong = charge > STRONG
-    critical = strong and not body.sprinting and _is_dropping(world, body)
-    might = STRENGTH_A_LEVEL * level_of(world, body, STRENGTH)
-    might -= WEAKNESS_A_LEVEL * level_of(world, body, WEAKNESS)
-    damage = max(facts.damage + might, 0) * (0.2 + 0.8 * charge**2)
+    critical = strong and not body.sprinting and _is_falling(world, body)
+    bonus = STRENGTH_PER_LEVEL * level_of(world, body, STRENGTH)
+    bonus -= WEAKNESS_PER_LEVEL * level_of(world, body, WEAKNESS)
+    damage = max(properties.damage + bonus, 0) * (0.2 + 0.8 * charge**2)
     damage *= CRITICAL_SCALE if critical else 1
     sharpness = enchantment_level(weapon.enchantments, SHARPNESS)
-    if not wound(
+    if not strike_as_player(
         world, role, body, target, damage + (sharpness > 0) * (sharpness + 1) / 2 * charge, BLOW
     ):
         return
     if weapon.enchantments:
         _apply_enchantments(world, body, world.living[target], weapon.enchantments)
     if strong and body.sprinting:
-        _shove(world, body, world.living[target], SPRINT_KNOCKBACK)
+        _knock_forward(world, body, world.living[target], SPRINT_KNOCKBACK)
         body.vx, body.vz, body.sprinting = body.vx * SPRINT_RECOIL, body.vz * SPRINT_RECOIL, False
-    elif strong and facts.sweeps and body.on_ground and player.last_step < LONGEST_SWEEPING_STEP:
+    elif (
+        strong and properties.sweeps and body.on_ground and player.last_step < LONGEST_SWEEPING_STEP
+    ):
         _sweep(world, role, target)
-    use_durability(world, role, weapon, facts.durability_per_hit)
+    use_durability(world, role, weapon, properties.durability_per_hit)
     player.exhaustion += HIT_EXHAUSTION
 
 
 @kernel
 def _apply_enchantments(world: World, body: Entity, victim: Entity, enchantments: int) -> None:
-    if enchantment_level(enchantments, KNOCKING):
-        _shove(world, body, victim, SPRINT_KNOCKBACK * enchantment_level(enchantments, KNOCKING))
+    if enchantment_level(enchantments, KNOCKBACK_ENCHANTMENT):
+        _knock_forward(
+            world,
+            body,
+            victim,
+            SPRINT_KNOCKBACK * enchantment_level(enchantments, KNOCKBACK_ENCHANTMENT),
+        )
     if enchantment_level(enchantments, FIRE_ASPECT):
-        set_burning(victim, BURNING_A_LEVEL * enchantment_level(enchantments, FIRE_ASPECT))
+        set_burning(victim, BURNING_PER_LEVEL * enchantment_level(enchantments, FIRE_ASPECT))
 
 
 @inlined
-def _is_dropping(world: World, body: Entity) -> bool:
+def _is_falling(world: World, body: Entity) -> bool:
     held_up = body.on_ground or body.in_water or is_in(world, body.x, body.y, body.z, CLIMBABLE)
     return body.fall_distance > 0 and not held_up
 
 
 @kernel
-def _shove(world: World, body: Entity, victim: Entity, strength: float) -> None:
+def _knock_forward(world: World, body: Entity, victim: Entity, strength: float) -> None:
     sin, cos = sin_cos(body.yaw)
     knock_back(world, victim, strength, -sin, cos)
 
@@ -163,27 +172,21 @@ def _sweep(world: World, role: int, target: int) -> None:
         other = world.living[slot]
         if slot != role and slot != target and is_alive(other) and overlap(arc, box_of(other)):
             if squared_distance(body, other) < REACH**2:
-                _shove(world, body, other, KNOCKBACK)
-                wound(world, role, body, slot, SWEEP_DAMAGE, BLOW)
-
-
-BOW = item_code("bow")
-FULL_DRAW_TICKS, FULL_SPEED, WEAKEST_DRAW = 20, 3, 0.1  # ticks; blocks a tick; a share of full
-SCATTER = 0.0075  # of the course, on each axis, for each unit of inaccuracy
-BELOW_EYE = 0.1  # blocks
+                _knock_forward(world, body, other, KNOCKBACK)
+                strike_as_player(world, role, body, slot, SWEEP_DAMAGE, BLOW)
 
 
 @kernel
 def shoot(
-    world: World, slot: int, kind: int, course: Point, speed: float, inaccuracy: float
+    world: World, slot: int, kind: int, direction: Point, speed: float, inaccuracy: float
 ) -> Entity:
-    """Send a missile from a living thing's eyes. The tick has made room for it."""
-    body, spread = world.living[slot], SCATTER * inaccuracy
-    length = max(math.sqrt(course.x**2 + course.y**2 + course.z**2), 1e-4)
+    """Shoot a projectile from an entity's eyes. The tick has already reserved capacity for it."""
+    body, spread = world.living[slot], SPREAD * inaccuracy
+    length = max(math.sqrt(direction.x**2 + direction.y**2 + direction.z**2), 1e-4)
     velocity = Point(
-        (course.x / length + spread * normal(world)) * speed,
-        (course.y / length + spread * normal(world)) * speed,
-        (course.z / length + spread * normal(world)) * speed,
+        (direction.x / length + spread * normal(world)) * speed,
+        (direction.y / length + spread * normal(world)) * speed,
+        (direction.z / length + spread * normal(world)) * speed,
     )
     start = Point(body.x, body.y + body.eye_height - BELOW_EYE, body.z)
     projectile = world.projectiles[launch(world, kind, start, velocity)]
@@ -192,7 +195,7 @@ def shoot(
 
 
 @kernel
-def _quiver_of(world: World, role: int) -> int:
+def _arrow_slot(world: World, role: int) -> int:
     for slot in range(INVENTORY_SLOTS):
         if stack_in(world, role, slot).item == ARROW_ITEM:
             return slot
@@ -202,12 +205,12 @@ def _quiver_of(world: World, role: int) -> int:
 @kernel
 def can_draw(world: World, role: int) -> bool:
     """Whether a player has anything to shoot."""
-    return world.players[role].mode == CREATIVE or _quiver_of(world, role) != NOBODY
+    return world.players[role].mode == CREATIVE or _arrow_slot(world, role) != NOBODY
 
 
 @kernel
 def release_bow(world: World, role: int, ticks: int) -> None:
-    """Let go of a bow that has been drawn for so many ticks."""
+    """Release a bow that has been drawn for `ticks`."""
     bow, seconds = held_stack(world, role), ticks / FULL_DRAW_TICKS
     draw = min((seconds**2 + 2 * seconds) / 3, 1)
     if draw < WEAKEST_DRAW or not can_draw(world, role):
@@ -218,5 +221,5 @@ def release_bow(world: World, role: int, ticks: int) -> None:
     if world.players[role].mode == CREATIVE or enchantment_level(bow.enchantments, INFINITY):
         arrow.item = 0  # it cannot be picked up
     else:
-        use_up(world, role, stack_in(world, role, _quiver_of(world, role)))
+        consume_one(world, role, stack_in(world, role, _arrow_slot(world, role)))
     use_durability(world, role, bow, 1)

@@ -4,7 +4,7 @@ from oresund.game.data.items import SUBTYPE_BITS
 from oresund.game.data.recipes import (
     BURN_TICKS,
     FIRST_SMELTED,
-    MOST_INGREDIENTS,
+    MAX_INGREDIENTS,
     RECIPES,
     SMELTING_TICKS,
 )
@@ -18,7 +18,7 @@ from oresund.kernels.intrinsics import clear
 
 @kernel
 def craft(world: World, role: int, item: int, exact: bool) -> None:
-    """Follow the first recipe for an item that can be. Unless `exact`, any sub-type will do."""
+    """Craft an item by its first affordable recipe. Unless `exact`, any sub-type will do."""
     for recipe in range(len(RECIPES)):
         product, smelted = RECIPES[recipe, 0, 0], recipe >= FIRST_SMELTED
         same = product >> SUBTYPE_BITS == item >> SUBTYPE_BITS
@@ -35,7 +35,7 @@ def _is_ingredient(stack: Stack, recipe: int, term: int) -> bool:
 
 @kernel
 def _has_all(world: World, role: int, recipe: int) -> bool:
-    for term in range(1, 1 + MOST_INGREDIENTS):
+    for term in range(1, 1 + MAX_INGREDIENTS):
         carried = 0
         for slot in range(OFF_HAND):
             stack = stack_in(world, role, slot)
@@ -56,7 +56,7 @@ def _take(stack: Stack, count: int) -> int:
 
 @kernel
 def _make(world: World, role: int, recipe: int) -> None:
-    for term in range(1, 1 + MOST_INGREDIENTS):
+    for term in range(1, 1 + MAX_INGREDIENTS):
         left = RECIPES[recipe, term, 2]
         if left:
             log_event(world, DISCARDED, role, RECIPES[recipe, term, 0], left)
@@ -82,7 +82,7 @@ def _fuel_of(world: World, role: int) -> int:
 
 @kernel
 def _burn(world: World, role: int) -> None:
-    """Fuel is taken from the first slot on, and what is left of it is kept for next time."""
+    """Burn fuel, from the first slot on. Unused burn time is kept for the next smelt."""
     player = world.players[role]
     player.fuel -= SMELTING_TICKS
     for slot in range(MAIN_SLOTS):

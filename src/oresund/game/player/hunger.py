@@ -1,4 +1,4 @@
-"""Hunger, and the healing that it pays for."""
+"""Hunger, natural regeneration and starvation."""
 
 from oresund.game.entities.damage import STARVING, hurt
 from oresund.game.state import HARD, NORMAL, PEACEFUL, Entity, Player, World
@@ -11,22 +11,22 @@ EXHAUSTION_PER_POINT = 4  # of saturation or food
 EXHAUSTION_PER_HEALTH = 6
 QUICK_HEALING_TICKS, SLOW_HEALING_TICKS = 10, 80
 PEACEFUL_HEALING_TICKS, PEACEFUL_FEEDING_TICKS = 20, 10
-MOST_EXHAUSTION = 40
+MAX_EXHAUSTION = 40
 
 
 @inlined
-def digest(world: World, role: int) -> None:
+def tick_hunger(world: World, role: int) -> None:
     """One tick of a player's hunger."""
     player, body = world.players[role], world.living[role]
     if player.exhaustion > EXHAUSTION_PER_POINT:
-        player.exhaustion = min(player.exhaustion, MOST_EXHAUSTION) - EXHAUSTION_PER_POINT
+        player.exhaustion = min(player.exhaustion, MAX_EXHAUSTION) - EXHAUSTION_PER_POINT
         if player.saturation > 0:
             player.saturation = max(player.saturation - 1, 0)
         elif world.difficulty != PEACEFUL:
             player.food = max(player.food - 1, 0)
     if world.difficulty == PEACEFUL and world.natural_healing:
-        _rest_in_peace(world, player, body)
-    if world.natural_healing and body.health < player.most_health and player.food >= FOOD_TO_HEAL:
+        _regenerate_on_peaceful(world, player, body)
+    if world.natural_healing and body.health < player.max_health and player.food >= FOOD_TO_HEAL:
         _heal(player, body)
     elif player.food == 0:
         _starve(world, role)
@@ -36,15 +36,15 @@ def digest(world: World, role: int) -> None:
 
 @inlined
 def feed(player: Player, food: int, saturation: float) -> None:
-    """Saturation never exceeds food."""
+    """Add food and saturation. Saturation never exceeds food."""
     player.food = min(player.food + food, FULL_FOOD)
     player.saturation = min(player.saturation + saturation, player.food)
 
 
 @kernel
-def _rest_in_peace(world: World, player: Player, body: Entity) -> None:
+def _regenerate_on_peaceful(world: World, player: Player, body: Entity) -> None:
     if world.tick % PEACEFUL_HEALING_TICKS == 0:
-        body.health = min(body.health + 1, player.most_health)
+        body.health = min(body.health + 1, player.max_health)
     if world.tick % PEACEFUL_FEEDING_TICKS == 0:
         feed(player, 1, 0)
 
@@ -55,7 +55,7 @@ def _heal(player: Player, body: Entity) -> None:
     player.food_timer += 1
     if player.food_timer >= (QUICK_HEALING_TICKS if sated else SLOW_HEALING_TICKS):
         cost = min(player.saturation, EXHAUSTION_PER_HEALTH) if sated else EXHAUSTION_PER_HEALTH
-        body.health = min(body.health + cost / EXHAUSTION_PER_HEALTH, player.most_health)
+        body.health = min(body.health + cost / EXHAUSTION_PER_HEALTH, player.max_health)
         player.exhaustion += cost
         player.food_timer = 0
 

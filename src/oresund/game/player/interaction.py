@@ -1,19 +1,19 @@
-"""MERGED: What a player's two buttons do with blocks and items, as one mechanic.
+"""What a player's attack and use buttons do to blocks, items and mobs.
 
-The use button: it mounts a cart or works a switch, and leaves the rest to `hands.py`.
+`handle_use` mounts carts and operates switches in every world. The rest is a subsystem.
 """
 
 from oresund.game.blocks.crops import fertilise, till
-from oresund.game.blocks.doors import swing
+from oresund.game.blocks.doors import toggle_door
 from oresund.game.blocks.explosions import light_tnt
 from oresund.game.data.block_states import BLOCK_IDS, block_state
 from oresund.game.data.blocks import AIR, CONTAINER, HINGED, RAIL, SWITCH
 from oresund.game.data.items import ITEM_PROPERTIES, MATERIALS, SUBTYPE_BITS, item_code
 from oresund.game.data.mobs import COW, EGG, SHEEP, SNOWBALL
-from oresund.game.entities.loot import toss_up
+from oresund.game.entities.loot import toss_item
 from oresund.game.entities.pool import add_cart
 from oresund.game.geometry import Cell, Point, eye_of, next_to
-from oresund.game.inventory import count_armour, held_stack, stack_in, use_durability, use_up
+from oresund.game.inventory import consume_one, count_armour, held_stack, stack_in, use_durability
 from oresund.game.minecarts.motion import RAIL_RISE
 from oresund.game.minecarts.riding import cart_in_view, mount
 from oresund.game.player.combat import BOW, aim, can_draw, reaches_of, release_bow, shoot
@@ -24,8 +24,8 @@ from oresund.game.player.item_use import (
     MILK,
     WATER_BUCKET,
     can_eat_held,
+    consume_held,
     exchange_held,
-    swallow,
     use_bucket,
 )
 from oresund.game.player.mining import block_in_reach, dig
@@ -41,44 +41,74 @@ from oresund.kernels import inlined, kernel
 from oresund.kernels.intrinsics import clear, copy_values
 
 SHEARS, FLINT_AND_STEEL, MINECART = map(item_code, ("shears", "flint_and_steel", "minecart"))
-SNOWBALL_ITEM, EGG_ITEM, BONE_MEAL = (
-    item_code("snowball"),
-    item_code("egg"),
-    item_code("dye", "WHITE"),
-)
+SNOWBALL_ITEM = item_code("snowball")
+EGG_ITEM = item_code("egg")
+BONE_MEAL = item_code("dye", "WHITE")
 HOES = tuple(item_code(f"{material}_hoe") for material in MATERIALS)
 FIRE, TNT = block_state("fire"), BLOCK_IDS["tnt"]
-WORKPLACES = tuple(BLOCK_IDS[name] for name in ("crafting_table", "furnace", "ender_chest"))
+GUI_BLOCKS = tuple(BLOCK_IDS[name] for name in ("crafting_table", "furnace", "ender_chest"))
 THROWING_SPEED = 1.5  # blocks a tick
+REPEAT_TICKS = 4  # a held button clicks again this often
+
+
+@inlined
+def handle_use(world: World, role: int) -> bool:
+    """Click if use was pressed, or held long enough. Returns whether a click went unhandled."""
+    player, unhandled = world.players[role], False
+    clicked = player.use_clicked or (player.use_held and world.tick >= player.use_again_at)
+    if clicked and not is_busy(player):
+        if world.sandbox or world.cart_count or world.block_flags & SWITCH:
+            player.use_again_at = world.tick + REPEAT_TICKS
+            unhandled = not _use(world, role)
+    player.use_clicked = False
+    return unhandled
+
+
+@kernel
+def _use(world: World, role: int) -> bool:
+    reach, block_reach = reaches_of(world.players[role])
+    eye, line = eye_of(world.living[role]), gaze(world.living[role], block_reach)
+    to_cart, cart = cart_in_view(world, eye, line)
+    if to_cart * block_reach > reach and not world.block_flags & SWITCH:
+        return False
+    someone, to_other = aim(world, role, block_reach)
+    if to_cart * block_reach <= min(to_other, reach):
+        mount(world, role, cart)
+        return True
+    cell = cast_ray(world, eye, line, VISIBLE)[1]
+    if someone == NOBODY and to_other < to_cart * block_reach and flags_at(world, *cell) & SWITCH:
+        operate(world, cell)
+        return True
+    return False
 
 
 @kernel
 def use_hands(world: World, role: int, swung: bool, used: bool) -> None:
-    """`swung` and `used` say that a button has clicked in this tick."""
+    """Mine, place or use an item. `swung` and `used` say which buttons clicked in this tick."""
     player = world.players[role]
-    if swung or player.attack_held or player.dug_share:
+    if swung or player.attack_held or player.mining_progress:
         dig(world, role, swung)
     if player.using_ticks:
-        _go_on_using(world, role)
-    elif used and not _use_on_creature(world, role) and not _use_on_block(world, role):
-        _use_alone(world, role)
+        _continue_using(world, role)
+    elif used and not _use_on_mob(world, role) and not _use_on_block(world, role):
+        _use_item(world, role)
 
 
 @inlined
-def _go_on_using(world: World, role: int) -> None:
+def _continue_using(world: World, role: int) -> None:
     player, drawing = world.players[role], held_stack(world, role).item == BOW
     if player.use_held and (drawing or can_eat_held(world, role)):
         if drawing or player.using_ticks < EATING_TICKS:
             player.using_ticks += 1
             return
-        swallow(world, role)
+        consume_held(world, role)
     elif drawing:
         release_bow(world, role, player.using_ticks)
     player.using_ticks = 0
 
 
 @kernel
-def _use_on_creature(world: World, role: int) -> bool:
+def _use_on_mob(world: World, role: int) -> bool:
     slot, stack = aim(world, role, reaches_of(world.players[role])[0])[0], held_stack(world, role)
     if slot == NOBODY:
         return False
@@ -86,7 +116,7 @@ def _use_on_creature(world: World, role: int) -> bool:
     if mob.kind == COW and stack.item == BUCKET:
         exchange_held(world, role, MILK)
     elif mob.kind == SHEEP and stack.item == SHEARS and mob.item:
-        toss_up(world, mob.item, 1 + below(world, 3), Point(mob.x, mob.y + 1, mob.z))
+        toss_item(world, mob.item, 1 + below(world, 3), Point(mob.x, mob.y + 1, mob.z))
         mob.item = 0
         use_durability(world, role, stack, 1)
     else:
@@ -101,9 +131,9 @@ def _use_on_block(world: World, role: int) -> bool:
         return False
     state = block_at(world, *cell)
     if not (world.living[role].sneaking and held_stack(world, role).item):
-        if flags_of(state) & CONTAINER or state >> 4 in WORKPLACES:
-            return True  # the game would open a window, which an agent cannot work
-        if flags_of(state) & HINGED and swing(world, cell):
+        if flags_of(state) & CONTAINER or state >> 4 in GUI_BLOCKS:
+            return True  # the game would open a GUI, which an agent cannot operate
+        if flags_of(state) & HINGED and toggle_door(world, cell):
             return True
     if world.players[role].mode == ADVENTURE:
         return False
@@ -129,12 +159,12 @@ def _use_tool(world: World, role: int, cell: Cell, side: int) -> bool:
     if ITEM_PROPERTIES[stack.item >> SUBTYPE_BITS].durability:
         use_durability(world, role, stack, 1)
     else:
-        use_up(world, role, stack)
+        consume_one(world, role, stack)
     return True
 
 
 @kernel
-def _use_alone(world: World, role: int) -> None:
+def _use_item(world: World, role: int) -> None:
     player, stack = world.players[role], held_stack(world, role)
     worn_in = ITEM_PROPERTIES[stack.item >> SUBTYPE_BITS].armour_slot
     if can_eat_held(world, role) or (stack.item == BOW and can_draw(world, role)):
@@ -144,42 +174,8 @@ def _use_alone(world: World, role: int) -> None:
     elif stack.item in (SNOWBALL_ITEM, EGG_ITEM):
         kind = EGG if stack.item == EGG_ITEM else SNOWBALL
         shoot(world, role, kind, gaze(world.living[role], 1), THROWING_SPEED, 1)
-        use_up(world, role, stack)
+        consume_one(world, role, stack)
     elif worn_in and stack_in(world, role, worn_in).count == 0:
         copy_values(stack_in(world, role, worn_in), stack)
         clear(stack)
         count_armour(world, role)
-
-
-REPEAT_TICKS = 4  # a held button clicks again this often
-
-
-@inlined
-def handle_use(world: World, role: int) -> bool:
-    """Click if the button has been pressed, or held for long enough. Says if that did nothing."""
-    player, unspent = world.players[role], False
-    clicked = player.use_clicked or (player.use_held and world.tick >= player.use_again_at)
-    if clicked and not is_busy(player):
-        if world.sandbox or world.cart_count or world.block_flags & SWITCH:
-            player.use_again_at = world.tick + REPEAT_TICKS
-            unspent = not _use(world, role)
-    player.use_clicked = False
-    return unspent
-
-
-@kernel
-def _use(world: World, role: int) -> bool:
-    reach, block_reach = reaches_of(world.players[role])
-    eye, line = eye_of(world.living[role]), gaze(world.living[role], block_reach)
-    to_cart, cart = cart_in_view(world, eye, line)
-    if to_cart * block_reach > reach and not world.block_flags & SWITCH:
-        return False
-    someone, to_other = aim(world, role, block_reach)
-    if to_cart * block_reach <= min(to_other, reach):
-        mount(world, role, cart)
-        return True
-    cell = cast_ray(world, eye, line, VISIBLE)[1]
-    if someone == NOBODY and to_other < to_cart * block_reach and flags_at(world, *cell) & SWITCH:
-        operate(world, cell)
-        return True
-    return False

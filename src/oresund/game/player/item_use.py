@@ -1,7 +1,4 @@
-"""MERGED: Filling and emptying buckets.
-
-Eating, and drinking milk.
-"""
+"""Using items: filling and emptying buckets, eating, and drinking milk."""
 
 import math
 
@@ -10,10 +7,10 @@ import numpy as np
 from oresund.game.data.block_states import block_state
 from oresund.game.data.blocks import AIR, LAVA, LIQUID
 from oresund.game.data.items import ITEM_PROPERTIES, SUBTYPE_BITS, item_code
-from oresund.game.entities import effects as e
-from oresund.game.entities.loot import toss_up
+from oresund.game.entities import effects
+from oresund.game.entities.loot import toss_item
 from oresund.game.geometry import Point, eye_of, next_to
-from oresund.game.inventory import give, held_stack, use_up
+from oresund.game.inventory import consume_one, give, held_stack
 from oresund.game.player.hunger import FULL_FOOD, feed
 from oresund.game.player.mining import may_change
 from oresund.game.player.placing import is_vacant
@@ -29,27 +26,41 @@ WATER_BUCKET, LAVA_BUCKET = item_code("water_bucket"), item_code("lava_bucket")
 POURED_WATER, POURED_LAVA = block_state("flowing_water"), block_state("flowing_lava")
 BUCKET_REACH = 5  # blocks
 
+EATING_TICKS = 32
+GOLDEN_APPLE, BOWL = item_code("golden_apple"), item_code("bowl")
+STEWS = tuple(map(item_code, ("mushroom_stew", "rabbit_stew", "beetroot_soup")))
+FOOD_EFFECTS = np.array(  # the food, the chance, and the effect with its level and ticks
+    [
+        (item_code("rotten_flesh"), 0.8, effects.HUNGER, 1, 600),
+        (item_code("chicken"), 0.3, effects.HUNGER, 1, 600),
+        (item_code("spider_eye"), 1, effects.POISON, 1, 100),
+        (item_code("poisonous_potato"), 0.6, effects.POISON, 1, 100),
+        (GOLDEN_APPLE, 1, effects.REGENERATION, 2, 100),
+        (GOLDEN_APPLE, 1, effects.ABSORPTION, 1, 2400),
+    ]
+)
+
 
 @kernel
 def exchange_held(world: World, role: int, item: int) -> None:
-    """Use up one of what is in hand, and get something else for it."""
+    """Replace one of the held item with another item."""
     stack, body = held_stack(world, role), world.living[role]
     if world.players[role].mode == CREATIVE:
         return
-    use_up(world, role, stack)
+    consume_one(world, role, stack)
     if stack.count == 0:
         stack.item, stack.count = item, 1
     elif give(world, role, item, 1):
-        toss_up(world, item, 1, Point(body.x, body.y, body.z))
+        toss_item(world, item, 1, Point(body.x, body.y, body.z))
 
 
 @kernel
 def use_bucket(world: World, role: int) -> None:
-    """Take up the source that is in view, or pour one out."""
+    """Pick up the liquid source in view, or pour one out."""
     item, body = held_stack(world, role).item, world.living[role]
     eye, line = eye_of(body), gaze(body, BUCKET_REACH)
-    share, cell = cast_ray(world, eye, line, VISIBLE | LIQUID if item == BUCKET else VISIBLE)
-    if math.isinf(share):
+    fraction, cell = cast_ray(world, eye, line, VISIBLE | LIQUID if item == BUCKET else VISIBLE)
+    if math.isinf(fraction):
         return
     if item == BUCKET:
         block_flags = flags_at(world, *cell)
@@ -64,42 +75,27 @@ def use_bucket(world: World, role: int) -> None:
         exchange_held(world, role, BUCKET)
 
 
-EATING_TICKS = 32
-GOLDEN_APPLE, BOWL = item_code("golden_apple"), item_code("bowl")
-STEWS = tuple(map(item_code, ("mushroom_stew", "rabbit_stew", "beetroot_soup")))
-AFTER_EFFECTS = np.array(  # the food, the chance, and the effect with its level and ticks
-    [
-        (item_code("rotten_flesh"), 0.8, e.HUNGER, 1, 600),
-        (item_code("chicken"), 0.3, e.HUNGER, 1, 600),
-        (item_code("spider_eye"), 1, e.POISON, 1, 100),
-        (item_code("poisonous_potato"), 0.6, e.POISON, 1, 100),
-        (GOLDEN_APPLE, 1, e.REGENERATION, 2, 100),
-        (GOLDEN_APPLE, 1, e.ABSORPTION, 1, 2400),
-    ]
-)
-
-
 @kernel
 def can_eat_held(world: World, role: int) -> bool:
-    """Most food takes an appetite."""
+    """Whether the held item can be consumed now. Most food needs the player to be hungry."""
     player, item = world.players[role], held_stack(world, role).item
     wanted = (player.food < FULL_FOOD or item == GOLDEN_APPLE) and player.mode != CREATIVE
     return bool(item == MILK or (wanted and ITEM_PROPERTIES[item >> SUBTYPE_BITS].food > 0))
 
 
 @kernel
-def swallow(world: World, role: int) -> None:
-    """Finish what is in hand."""
+def consume_held(world: World, role: int) -> None:
+    """Finish eating or drinking the held item."""
     stack = held_stack(world, role)
-    item, facts = stack.item, ITEM_PROPERTIES[stack.item >> SUBTYPE_BITS]
-    feed(world.players[role], facts.food, facts.saturation)
-    for row in range(len(AFTER_EFFECTS)):
-        food, chance, kind, level, ticks = AFTER_EFFECTS[row]
+    item, properties = stack.item, ITEM_PROPERTIES[stack.item >> SUBTYPE_BITS]
+    feed(world.players[role], properties.food, properties.saturation)
+    for row in range(len(FOOD_EFFECTS)):
+        food, chance, kind, level, ticks = FOOD_EFFECTS[row]
         if food == item and uniform(world) < chance:
-            e.add_effect(world, role, int(kind), int(level), int(ticks))
+            effects.add_effect(world, role, int(kind), int(level), int(ticks))
     if item == MILK:
-        e.end_effects(world, role, -1)
+        effects.end_effects(world, role, -1)
     if item == MILK or item in STEWS:
         exchange_held(world, role, BUCKET if item == MILK else BOWL)
     else:
-        use_up(world, role, stack)
+        consume_one(world, role, stack)

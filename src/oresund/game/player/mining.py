@@ -1,4 +1,4 @@
-"""Breaking blocks with the attack button."""
+"""Mining blocks with the attack button."""
 
 import math
 
@@ -20,7 +20,7 @@ from oresund.kernels import f32, inlined, kernel
 from oresund.mission.flat_world import WORLD_HEIGHT
 
 TICKS_WITH_DROP, TICKS_WITHOUT = 30, 100  # for a hardness of 1 and a speed of 1
-HINDRANCE = 5  # times slower under water, and again off the ground
+SPEED_PENALTY = 5  # times slower under water, and again off the ground
 REST_TICKS = 5  # between one block and the next
 WOOL_SHEARING = 5  # times faster
 DIG_EXHAUSTION = 0.005
@@ -29,19 +29,19 @@ WOOL, WEB = BLOCK_IDS["wool"], BLOCK_IDS["web"]
 
 @kernel
 def block_in_reach(world: World, role: int) -> tuple[Cell, int]:
-    """The block under a player's crosshair and the side of it; NOBODY for a side if none is."""
+    """The block under a player's crosshair and the side hit; the side is NOBODY on a miss."""
     reach = reaches_of(world.players[role])[1]
     eye, line = eye_of(world.living[role]), gaze(world.living[role], reach)
-    share, cell = cast_ray(world, eye, line, VISIBLE)
-    if math.isinf(share) or aim(world, role, reach)[0] != NOBODY:
+    fraction, cell = cast_ray(world, eye, line, VISIBLE)
+    if math.isinf(fraction) or aim(world, role, reach)[0] != NOBODY:
         return cell, NOBODY
-    return cell, side_hit(world, cell, eye, line) if share < cart_in_view(world, eye, line)[
-        0
-    ] else NOBODY
+    return cell, (
+        side_hit(world, cell, eye, line) if fraction < cart_in_view(world, eye, line)[0] else NOBODY
+    )
 
 
 @inlined
-def _suits(tool: int, state: int) -> bool:
+def _is_effective(tool: int, state: int) -> bool:
     wanted = BLOCKS[state >> 4].tool
     return wanted != HAND and (tool == wanted or (tool == SHEARS and state >> 4 == WEB))
 
@@ -50,42 +50,47 @@ def _suits(tool: int, state: int) -> bool:
 def can_harvest(item: int, state: int) -> bool:
     """Whether a block that is broken with this in hand drops anything."""
     tool, grade = TOOLS[item >> SUBTYPE_BITS], BLOCKS[state >> 4].grade
-    return bool(grade == 0 or (_suits(tool.tool, state) and tool.grade >= grade))
+    return bool(grade == 0 or (_is_effective(tool.tool, state) and tool.grade >= grade))
 
 
 @kernel
-def share_a_tick(world: World, role: int, state: int) -> float:
-    """How much of a block a player digs in one tick."""
+def progress_per_tick(world: World, role: int, state: int) -> float:
+    """The fraction of a block that a player mines in one tick."""
     body, stack = world.living[role], held_stack(world, role)
     tool, speed = TOOLS[stack.item >> SUBTYPE_BITS], 1.0
-    if _suits(tool.tool, state):
+    if _is_effective(tool.tool, state):
         efficiency = enchantment_level(stack.enchantments, EFFICIENCY)
         speed = WOOL_SHEARING if state >> 4 == WOOL else tool.speed
         speed += efficiency**2 + (efficiency > 0)
     speed *= (1 + 0.2 * level_of(world, body, HASTE)) * 0.3 ** level_of(world, body, FATIGUE)
-    speed /= HINDRANCE if is_in(world, body.x, body.y + body.eye_height, body.z, WATER) else 1
-    speed /= 1 if body.on_ground else HINDRANCE
+    speed /= SPEED_PENALTY if is_in(world, body.x, body.y + body.eye_height, body.z, WATER) else 1
+    speed /= 1 if body.on_ground else SPEED_PENALTY
     ticks = TICKS_WITH_DROP if can_harvest(stack.item, state) else TICKS_WITHOUT
     return float(f32(speed) / BLOCKS[state >> 4].hardness / f32(ticks))
 
 
 @kernel
 def dig(world: World, role: int, clicked: bool) -> None:
-    """One tick of the attack button. A mere click breaks only what takes no time."""
+    """One tick of mining. A click alone breaks only blocks that break instantly."""
     player = world.players[role]
     held = player.attack_held and not player.click_lock and not is_busy(player)
     cell, side = block_in_reach(world, role) if clicked or held else ((0, 0, 0), NOBODY)
-    if side == NOBODY or player.mode == ADVENTURE or not held or player.dug_cell != cell_key(*cell):
-        player.dug_cell, player.dug_share = cell_key(*cell), 0
+    if (
+        side == NOBODY
+        or player.mode == ADVENTURE
+        or not held
+        or player.mining_cell != cell_key(*cell)
+    ):
+        player.mining_cell, player.mining_progress = cell_key(*cell), 0
     if side == NOBODY or player.mode == ADVENTURE or not may_change(world, cell):
         return
     creative, state = player.mode == CREATIVE, block_at(world, *cell)
-    share = 1.0 if creative else share_a_tick(world, role, state)
-    if (clicked and share >= 1) or (held and world.tick >= player.dig_again_at):
-        player.dug_share += share
-    if player.dug_share >= 1:
-        player.dug_share = 0
-        if creative or share < 1:
+    fraction = 1.0 if creative else progress_per_tick(world, role, state)
+    if (clicked and fraction >= 1) or (held and world.tick >= player.dig_again_at):
+        player.mining_progress += fraction
+    if player.mining_progress >= 1:
+        player.mining_progress = 0
+        if creative or fraction < 1:
             player.dig_again_at = world.tick + 1 + REST_TICKS
         _finish(world, role, cell, state)
 

@@ -1,4 +1,4 @@
-"""A player's own motion, which the game's client works out: sprinting, crouching and effort."""
+"""Client-side player movement: sprinting, crouching, flight and the exhaustion that they cost."""
 
 import math
 
@@ -14,35 +14,33 @@ from oresund.game.player.hunger import FULL_FOOD, FULL_HEALTH
 from oresund.game.state import CREATIVE, SPECTATOR, Entity, Player, World
 from oresund.kernels import f32, inlined, kernel
 
-STANDING_HEIGHT, STANDING_EYE = (
-    MOB_PROPERTIES[PLAYER]["height"],
-    MOB_PROPERTIES[PLAYER]["eye_height"],
-)
+STANDING_HEIGHT = MOB_PROPERTIES[PLAYER]["height"]
+STANDING_EYE = MOB_PROPERTIES[PLAYER]["eye_height"]
 CROUCHING_HEIGHT, CROUCHING_EYE = f32(1.65), f32(1.54)
 BUSY_PACE = f32(0.2)
 SPRINT_PUSH = f32(0.8)  # of full forward
 SPRINT_WINDOW = 7  # ticks within which a second push starts a sprint
 FOOD_TO_SPRINT = 7
 JUMP_EXHAUSTION, SPRINT_JUMP_EXHAUSTION = 0.05, 0.2
-SPRINT_EXHAUSTION, SWIM_EXHAUSTION = 0.1, 0.01  # a block
-LONG_AGO = -1000  # ticks: before any that matters
+SPRINT_EXHAUSTION, SWIM_EXHAUSTION = 0.1, 0.01  # per block
+LONG_AGO = -1000  # ticks: earlier than any cooldown
 
 
 @kernel
 def revive(world: World, role: int) -> None:
-    """Make a player whole, fed and still, as Malmo does before each mission."""
+    """Restore a player's health and food and stop it, as Malmo does before each mission."""
     player, body = world.players[role], world.living[role]
-    if not is_alive(body) or not player.most_health:
+    if not is_alive(body) or not player.max_health:
         end_effects(world, role, -1)
-        player.most_health, player.exhaustion, player.alive_since = FULL_HEALTH, 0, world.tick
+        player.max_health, player.exhaustion, player.alive_since = FULL_HEALTH, 0, world.tick
     if body.riding:
         dismount(world, role)
-    body.health, body.dead_ticks, body.fire = player.most_health, 0, -fire_grace(body)
+    body.health, body.dead_ticks, body.fire = player.max_health, 0, -fire_grace(body)
     body.air, body.fall_distance, body.excess_fall = FULL_BREATH, 0, 0
     body.vx = body.vy = body.vz = 0
     body.on_ground = body.flying = body.sprinting = False
     player.food, player.saturation, player.swung_at = FULL_FOOD, FULL_FOOD, world.tick + LONG_AGO
-    player.using_ticks = player.shield_ticks = player.dug_share = player.fuel = 0
+    player.using_ticks = player.shield_ticks = player.mining_progress = player.fuel = 0
     let_go(world, role)
 
 
@@ -56,7 +54,7 @@ def let_go(world: World, role: int) -> None:
 
 @kernel
 def set_mode(world: World, role: int, mode: int) -> None:
-    """Survival, creative, adventure or spectator."""
+    """Set a player's game mode: survival, creative, adventure or spectator."""
     body = world.living[role]
     world.players[role].mode, body.resting = mode, False
     body.invulnerable, body.ghostly = mode in (CREATIVE, SPECTATOR), mode == SPECTATOR
@@ -65,7 +63,7 @@ def set_mode(world: World, role: int, mode: int) -> None:
 
 @inlined
 def is_busy(player: Player) -> bool:
-    """Whether it is holding up a shield, eating or drawing a bow."""
+    """Whether a player is holding up a shield, eating or drawing a bow."""
     return player.shield_ticks != 0 or player.using_ticks != 0
 
 
@@ -80,7 +78,7 @@ def move_player(world: World, role: int) -> None:
         body.forward, body.strafe = body.forward * BUSY_PACE, body.strafe * BUSY_PACE
     _update_sprint(player, body)
     if player.mode == CREATIVE:
-        _take_off_or_drop(world, player, body)
+        _toggle_flight(world, player, body)
     x, z = body.x, body.z
     if not body.riding:
         stride(world, body)
@@ -90,18 +88,18 @@ def move_player(world: World, role: int) -> None:
     player.last_step = math.sqrt((body.x - x) ** 2 + (body.z - z) ** 2)
     count_travel(player, body, player.last_step)
     if not body.invulnerable:
-        _tire(player, body)
+        _add_exhaustion(player, body)
 
 
 @inlined
 def count_travel(player: Player, body: Entity, blocks: float) -> None:
-    """Malmo's DistanceTravelled is of walking and swimming, but not of sprinting or sneaking."""
+    """Add to Malmo's DistanceTravelled: walking and swimming, but not sprinting or sneaking."""
     if body.in_water or (body.on_ground and not body.sprinting and not body.sneaking):
         player.travelled += int(100 * blocks + 0.5)
 
 
 @kernel
-def _take_off_or_drop(world: World, player: Player, body: Entity) -> None:
+def _toggle_flight(world: World, player: Player, body: Entity) -> None:
     """Two jumps in quick succession start or stop flight."""
     if body.jumping and not player.was_jumping:
         again = world.tick < player.take_off_until
@@ -134,7 +132,7 @@ def _crouch_or_stand(world: World, body: Entity) -> None:
 
 
 @inlined
-def _tire(player: Player, body: Entity) -> None:
+def _add_exhaustion(player: Player, body: Entity) -> None:
     if body.jump_wait == JUMP_WAIT:
         player.exhaustion += SPRINT_JUMP_EXHAUSTION if body.sprinting else JUMP_EXHAUSTION
     if body.in_water:

@@ -1,4 +1,4 @@
-"""Putting blocks down with the use button."""
+"""Placing blocks with the use button."""
 
 import math
 
@@ -7,10 +7,18 @@ from oresund.game.data.block_shapes import TOP_HALF
 from oresund.game.data.block_states import BLOCK_IDS
 from oresund.game.data.blocks import AIR, CROP, DOOR, RAIL, SOLID
 from oresund.game.data.mining import BLOCKS
-from oresund.game.data.placement import AHEAD, CANNOT, PLACED, PLAIN, TOWARDS_PLAYER, TURNED, TURNS
+from oresund.game.data.placement import (
+    AHEAD,
+    FACING_BITS,
+    FACING_RULES,
+    INVALID_FACING,
+    PLACED,
+    PLAIN,
+    TOWARDS_PLAYER,
+)
 from oresund.game.entities.pool import is_alive, log_event
 from oresund.game.geometry import DOWN, OPPOSITE, UP, Box, Cell, box_of, next_to, overlap
-from oresund.game.inventory import held_stack, use_up
+from oresund.game.inventory import consume_one, held_stack
 from oresund.game.minecarts.rails import UNSHAPED
 from oresund.game.physics.collision import is_free
 from oresund.game.player.mining import may_change
@@ -26,13 +34,13 @@ UPRIGHT = 5  # a torch's metadata
 
 @kernel
 def is_vacant(world: World, cell: Cell) -> bool:
-    """Whether a block can be put in a cell, in place of what is there."""
+    """Whether a player may replace the block in a cell."""
     return bool(may_change(world, cell) and BLOCKS[block_at(world, *cell) >> 4].replaceable)
 
 
 @kernel
 def is_occupied(world: World, cell: Cell, spared: int) -> bool:
-    """Whether any living thing but `spared` is in a cell."""
+    """Whether any player or mob but `spared` is in a cell."""
     x, y, z = cell
     box = Box(float(x), float(y), float(z), x + 1.0, y + 1.0, z + 1.0)
     for slot in range(world.living_count):
@@ -44,30 +52,30 @@ def is_occupied(world: World, cell: Cell, spared: int) -> bool:
 
 @kernel
 def as_set_down(state: int) -> int:
-    """A state that is put down with no side to go by: a torch stands, and a rail is laid."""
+    """The state placed when no side was clicked: a torch stands upright, and a rail connects."""
     if flags_of(state) & RAIL and not state & 15:
         return state | UNSHAPED
     return state | UPRIGHT if state >> 4 in TORCHES and not state & 15 else state
 
 
 @inlined
-def _turned(world: World, role: int, state: int, side: int) -> int:
-    """The state as the player's stance turns it; AIR if it cannot go that way."""
-    turn, heading = TURNS[state >> 4], math.floor(world.living[role].yaw / 90 + 0.5) & 3
+def _oriented(world: World, role: int, state: int, side: int) -> int:
+    """The state oriented by the player's yaw or the clicked side; AIR if it cannot face so."""
+    turn, heading = FACING_RULES[state >> 4], math.floor(world.living[role].yaw / 90 + 0.5) & 3
     if flags_of(state) & RAIL:
         return state | UNSHAPED
     if turn == PLAIN:
         return state
     facing = heading if turn == AHEAD else OPPOSITE[heading] if turn == TOWARDS_PLAYER else side
-    metadata = TURNED[state >> 4, facing]
-    return AIR if metadata == CANNOT else state | metadata
+    metadata = FACING_BITS[state >> 4, facing]
+    return AIR if metadata == INVALID_FACING else state | metadata
 
 
 @kernel
 def place_held(world: World, role: int, clicked: Cell, side: int) -> bool:
-    """Put the held block against a side of another. Says whether that could be done."""
+    """Place the held block against a side of another. Returns whether it was placed."""
     cell = clicked if is_vacant(world, clicked) else next_to(clicked, side)
-    state = _turned(world, role, PLACED[held_stack(world, role).item], side)
+    state = _oriented(world, role, PLACED[held_stack(world, role).item], side)
     block_flags, old = flags_of(state), block_at(world, *cell)
     if state == AIR or not is_vacant(world, cell):
         return False
@@ -94,7 +102,7 @@ def place_held(world: World, role: int, clicked: Cell, side: int) -> bool:
 
 @kernel
 def _traps_anyone(world: World, cell: Cell, state: int) -> bool:
-    """Try the block, since a slab or a ladder may fit in a cell that someone is in."""
+    """Whether the block would trap an entity. A slab or ladder may fit in an occupied cell."""
     for slot in range(world.living_count):
         other = world.living[slot]
         set_block(world, cell, AIR)
@@ -111,4 +119,4 @@ def put_down(world: World, role: int, cell: Cell, state: int) -> None:
     stack = held_stack(world, role)
     change_block(world, cell, state)
     log_event(world, DISCARDED, role, stack.item, stack.count)  # Malmo reports the whole stack
-    use_up(world, role, stack)
+    consume_one(world, role, stack)

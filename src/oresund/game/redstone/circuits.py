@@ -1,6 +1,6 @@
-"""How circuits change: dust within the tick, and everything else by scheduled block ticks."""
+"""Redstone updates: dust settles within the tick; other components use scheduled block ticks."""
 
-from oresund.game.ai.pathfinding import WIDE_SEARCH, begin_search, pop, push, reach
+from oresund.game.ai.pathfinding import WIDE_SEARCH, begin_search, pop, push, visit
 from oresund.game.blocks.containers import DISPENSER
 from oresund.game.blocks.doors import power_hinged
 from oresund.game.data.blocks import CIRCUIT, HINGED
@@ -22,7 +22,7 @@ from oresund.game.redstone.power import (
     sides_with,
 )
 from oresund.game.state import World
-from oresund.game.world.scheduler import RECORD, count_block_ticks, schedule
+from oresund.game.world.scheduler import MARKER, count_block_ticks, schedule
 from oresund.game.world.storage import block_at, flags_of, set_block
 from oresund.kernels import inlined, kernel
 from oresund.kernels.intrinsics import lowest_bit
@@ -35,13 +35,13 @@ EVERY_SIDE = 0b111111
 
 @inlined
 def repeater_delay(state: int) -> int:
-    """In ticks."""
+    """A repeater's delay, in game ticks."""
     return 2 + 2 * (state >> 2 & 3)
 
 
 @kernel
-def switch(world: World, cell: Cell, state: int, sides: int) -> None:
-    """Change a source of power, and let what it feeds on `sides` (as bits) respond."""
+def set_source(world: World, cell: Cell, state: int, sides: int) -> None:
+    """Change a power source's state, and update what it powers on `sides` (a bit mask)."""
     set_block(world, cell, state)
     begin_search(world.scratch, WIDE_SEARCH)
     _notify(world, cell, sides)
@@ -49,55 +49,57 @@ def switch(world: World, cell: Cell, state: int, sides: int) -> None:
 
 
 @kernel
-def wake(world: World, cell: Cell) -> None:
-    """Have a block that has just been placed respond to the power round it."""
+def update_placed(world: World, cell: Cell) -> None:
+    """Update a newly placed block for the power around it."""
     begin_search(world.scratch, WIDE_SEARCH)
-    _respond(world, cell)
+    _update_if_circuit(world, cell)
     _settle_dust(world)
 
 
 @kernel
 def _notify(world: World, cell: Cell, sides: int) -> None:
-    """Power reaches the next block and, through it, that block's neighbours."""
+    """Update the neighbours on `sides`, and their neighbours, which power reaches through them."""
     while sides:
         side, sides = lowest_bit(sides), sides & sides - 1
         other = next_to(cell, side)
-        _respond(world, other)
+        _update_if_circuit(world, other)
         beyond = sides_with(world, other, CIRCUIT) & ~(1 << OPPOSITE[side])
         while beyond:
-            _respond(world, next_to(other, lowest_bit(beyond)))
+            _update_if_circuit(world, next_to(other, lowest_bit(beyond)))
             beyond &= beyond - 1
 
 
 @inlined
-def _respond(world: World, cell: Cell) -> None:
+def _update_if_circuit(world: World, cell: Cell) -> None:
     state = block_at(world, *cell)
     if flags_of(state) & CIRCUIT:
-        _prime(world, cell, state)
+        _update_component(world, cell, state)
 
 
 @kernel
-def _prime(world: World, cell: Cell, state: int) -> None:
+def _update_component(world: World, cell: Cell, state: int) -> None:
     block = state >> 4
     if is_repeater(state):
-        _prime_repeater(world, cell, state)
+        _update_repeater(world, cell, state)
     elif block == DUST:
         _queue_dust(world, cell)
     elif block == DISPENSER:
-        _prime_dispenser(world, cell, state)
+        _update_dispenser(world, cell, state)
     elif block == GOLDEN_RAIL:
         power_rails(world, cell)
     elif flags_of(state) & HINGED:
         power_hinged(world, cell, state)
-    elif block in (TORCH_ON, TORCH_OFF) and (block == TORCH_ON) == _is_quenched(world, cell, state):
+    elif block in (TORCH_ON, TORCH_OFF) and (block == TORCH_ON) == _is_support_powered(
+        world, cell, state
+    ):
         schedule(world, cell, TORCH_DELAY, ORDINARY)
 
 
 @inlined
 def _queue_dust(world: World, cell: Cell) -> None:
     if world.scratch.node_count == len(world.scratch.nodes):
-        return  # only /fill can lay so much, and each piece that it lays is woken in its turn
-    index, new = reach(world.scratch, cell)
+        return  # only /fill can lay so much, and it updates each piece that it lays
+    index, new = visit(world.scratch, cell)
     node = world.scratch.nodes[index]
     if new or node.closed:
         node.closed = False
@@ -106,7 +108,7 @@ def _queue_dust(world: World, cell: Cell) -> None:
 
 @kernel
 def _settle_dust(world: World) -> None:
-    """Each piece takes what it is fed, or one less than a neighbour, until none changes."""
+    """Set each dust to its input power, or one less than a neighbour's, until none changes."""
     scratch = world.scratch
     while scratch.heap_size and not world.overflow:
         node = scratch.nodes[pop(scratch)]
@@ -120,7 +122,7 @@ def _settle_dust(world: World) -> None:
 
 
 @kernel
-def _is_fed(world: World, cell: Cell, state: int) -> bool:
+def _has_input(world: World, cell: Cell, state: int) -> bool:
     """Whether a repeater's input is on. Dust behind it counts, whichever way that runs."""
     behind = block_at(world, *next_to(cell, state & 3))
     return behind & 15 != 0 if behind >> 4 == DUST else power_from(world, cell, state & 3, True) > 0
@@ -136,9 +138,9 @@ def _is_locked(world: World, cell: Cell, state: int) -> bool:
 
 
 @kernel
-def _prime_repeater(world: World, cell: Cell, state: int) -> None:
+def _update_repeater(world: World, cell: Cell, state: int) -> None:
     on = state >> 4 == REPEATER_ON
-    if on != _is_fed(world, cell, state) and not _is_locked(world, cell, state):
+    if on != _has_input(world, cell, state) and not _is_locked(world, cell, state):
         ahead = block_at(world, *next_to(cell, OPPOSITE[state & 3]))
         feeding = is_repeater(ahead) and ahead & 3 != OPPOSITE[state & 3]
         priority = FEEDING_REPEATER if feeding else TURNING_OFF if on else TURNING_ON
@@ -146,7 +148,7 @@ def _prime_repeater(world: World, cell: Cell, state: int) -> None:
 
 
 @kernel
-def _prime_dispenser(world: World, cell: Cell, state: int) -> None:
+def _update_dispenser(world: World, cell: Cell, state: int) -> None:
     powered = power_at(world, cell, True) > 0 or power_at(world, next_to(cell, UP), True) > 0
     if powered and not state & ON:
         schedule(world, cell, DISPENSER_DELAY, ORDINARY)
@@ -154,7 +156,7 @@ def _prime_dispenser(world: World, cell: Cell, state: int) -> None:
 
 
 @kernel
-def _is_quenched(world: World, cell: Cell, state: int) -> bool:
+def _is_support_powered(world: World, cell: Cell, state: int) -> bool:
     return power_from(world, cell, FIXINGS[state & 7], True) > 0
 
 
@@ -173,22 +175,22 @@ def tick_circuit(world: World, cell: Cell, state: int) -> None:
 def _tick_repeater(world: World, cell: Cell, state: int) -> None:
     if _is_locked(world, cell, state):
         return
-    fed, ahead = _is_fed(world, cell, state), 1 << OPPOSITE[state & 3]
+    fed, ahead = _has_input(world, cell, state), 1 << OPPOSITE[state & 3]
     if state >> 4 == REPEATER_OFF:
-        switch(world, cell, REPEATER_ON << 4 | state & 15, ahead)
+        set_source(world, cell, REPEATER_ON << 4 | state & 15, ahead)
         if not fed:  # so a short pulse is stretched to the delay
             schedule(world, cell, repeater_delay(state), TURNING_OFF)
     elif not fed:
-        switch(world, cell, REPEATER_OFF << 4 | state & 15, ahead)
+        set_source(world, cell, REPEATER_OFF << 4 | state & 15, ahead)
 
 
 @inlined
 def _tick_torch(world: World, cell: Cell, state: int) -> None:
-    quenched = _is_quenched(world, cell, state)
-    if state >> 4 == TORCH_ON and quenched:
-        schedule(world, cell, BURNOUT_SPAN, RECORD)
+    powered = _is_support_powered(world, cell, state)
+    if state >> 4 == TORCH_ON and powered:
+        schedule(world, cell, BURNOUT_SPAN, MARKER)
         if count_block_ticks(world, cell, True) >= BURNOUT_TURNS:
             schedule(world, cell, RELIGHT_DELAY, ORDINARY)
-        switch(world, cell, TORCH_OFF << 4 | state & 15, EVERY_SIDE)
-    elif state >> 4 == TORCH_OFF and not quenched:
-        switch(world, cell, TORCH_ON << 4 | state & 15, EVERY_SIDE)
+        set_source(world, cell, TORCH_OFF << 4 | state & 15, EVERY_SIDE)
+    elif state >> 4 == TORCH_OFF and not powered:
+        set_source(world, cell, TORCH_ON << 4 | state & 15, EVERY_SIDE)

@@ -23,7 +23,7 @@ ARROW_SPEED, ARROW_LIFT, SPREAD = float(f32(1.1)), float(f32(0.1)), 0.045
 
 @kernel
 def stock(world: World, cell: Cell, item: int, count: int) -> None:
-    """Give the dispenser in a cell one stack."""
+    """Put one stack in the first slot of the dispenser in a cell."""
     container = open_container(world, cell)
     if container != NOBODY:
         stack = stack_within(world, container, 0)
@@ -49,7 +49,7 @@ def _take_any(world: World, container: int) -> int:
 
 @kernel
 def dispense(world: World, cell: Cell, state: int) -> None:
-    """Fire once."""
+    """Dispense one item, if there is any."""
     container = find_container(world, cell)
     item = 0 if container == NOBODY else _take_any(world, container)
     if item:

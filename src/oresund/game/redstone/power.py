@@ -1,4 +1,4 @@
-"""Where redstone power comes from and which way it goes."""
+"""Redstone power levels: what each source emits, and what reaches a cell."""
 
 from oresund.game.data.blocks import CONDUCTS, SOURCE
 from oresund.game.geometry import DOWN, EAST, NORTH, OPPOSITE, SOUTH, UP, WEST, Cell, next_to
@@ -21,7 +21,7 @@ FIXINGS = (UP, WEST, EAST, NORTH, SOUTH, DOWN, DOWN, UP)  # by metadata: where t
 
 @kernel
 def sides_with(world: World, cell: Cell, block_flags: int) -> int:
-    """A bit for each side on which the neighbour has any of these traits."""
+    """A bit for each side on which the neighbour has any of these flags."""
     found = 0
     for side in range(6):
         found |= (flags_of(block_at(world, *next_to(cell, side))) & block_flags != 0) << side
@@ -30,7 +30,7 @@ def sides_with(world: World, cell: Cell, block_flags: int) -> int:
 
 @inlined
 def is_repeater(state: int) -> bool:
-    """On or off."""
+    """Whether a state is a repeater, on or off."""
     return state >> 4 == REPEATER_ON or state >> 4 == REPEATER_OFF
 
 
@@ -42,7 +42,7 @@ def conducts(world: World, cell: Cell) -> bool:
 
 @kernel
 def linked_dust(world: World, cell: Cell, side: int) -> tuple[Cell, int]:
-    """The dust that dust in `cell` runs to on a side, up or down a step, and its power; or -1."""
+    """The cell of the dust that `cell` connects to on a side, even by a step; its power or -1."""
     other = next_to(cell, side)
     if block_at(world, *other) >> 4 != DUST:
         if not conducts(world, other):
@@ -55,7 +55,7 @@ def linked_dust(world: World, cell: Cell, side: int) -> tuple[Cell, int]:
 
 @kernel
 def _dust_points(world: World, cell: Cell, side: int) -> bool:
-    """A dot of dust feeds all four sides; a line, only the block that it runs into."""
+    """Whether dust powers a side. A dot powers all four; a line, only the block it points at."""
     joined = 0
     for each in range(4):
         state = block_at(world, *next_to(cell, each))
@@ -66,8 +66,8 @@ def _dust_points(world: World, cell: Cell, side: int) -> bool:
 
 
 @inlined
-def _given(world: World, cell: Cell, state: int, side: int, strong: bool, dust: bool) -> int:
-    """What a source sends to one side. Only strong power goes on through a block."""
+def _emitted(world: World, cell: Cell, state: int, side: int, strong: bool, dust: bool) -> int:
+    """The power that a source emits to one side. Only strong power passes through a block."""
     block = state >> 4
     if block == REPEATER_ON:
         on = side == OPPOSITE[state & 3]
@@ -89,23 +89,23 @@ def _given(world: World, cell: Cell, state: int, side: int, strong: bool, dust: 
 
 @kernel
 def power_from(world: World, cell: Cell, side: int, dust: bool) -> int:
-    """The power that reaches a cell from one side. Dust itself leaves out what `dust` gives."""
+    """The power that reaches a cell from one side. Power from dust counts only if `dust`."""
     other = next_to(cell, side)
     state = block_at(world, *other)
     if flags_of(state) & SOURCE:
-        return _given(world, other, state, OPPOSITE[side], False, dust)
+        return _emitted(world, other, state, OPPOSITE[side], False, dust)
     power, feeding = 0, sides_with(world, other, SOURCE) if flags_of(state) & CONDUCTS else 0
     while feeding:
         each, feeding = lowest_bit(feeding), feeding & feeding - 1
         feeder = next_to(other, each)
         state = block_at(world, *feeder)
-        power = max(power, _given(world, feeder, state, OPPOSITE[each], True, dust))
+        power = max(power, _emitted(world, feeder, state, OPPOSITE[each], True, dust))
     return power
 
 
 @kernel
 def power_at(world: World, cell: Cell, dust: bool) -> int:
-    """The most that reaches a cell from any side."""
+    """The highest power that reaches a cell from any side."""
     power = 0
     for side in range(6):
         power = max(power, power_from(world, cell, side, dust))

@@ -5,7 +5,7 @@ import math
 from oresund.game.data.blocks import PLATE, SWITCH
 from oresund.game.entities.pool import GROUPS, LIVING, group_of, is_alive
 from oresund.game.geometry import Box, Cell, box_of, overlap
-from oresund.game.redstone.circuits import EVERY_SIDE, ORDINARY, switch
+from oresund.game.redstone.circuits import EVERY_SIDE, ORDINARY, set_source
 from oresund.game.redstone.power import LEVER, ON, WOODEN_BUTTON, WOODEN_PLATE
 from oresund.game.state import Entity, World
 from oresund.game.world.scheduler import schedule
@@ -18,35 +18,33 @@ PLATE_MARGIN, PLATE_RISE = 0.125, 0.25  # blocks
 
 @kernel
 def operate(world: World, cell: Cell) -> None:
-    """Throw a lever, or press a button."""
+    """Toggle a lever, or press a button."""
     state = block_at(world, *cell)
     if state >> 4 == LEVER:
-        switch(world, cell, state ^ ON, EVERY_SIDE)
+        set_source(world, cell, state ^ ON, EVERY_SIDE)
     elif not state & ON:
-        switch(world, cell, state | ON, EVERY_SIDE)
+        set_source(world, cell, state | ON, EVERY_SIDE)
         ticks = WOODEN_BUTTON_TICKS if state >> 4 == WOODEN_BUTTON else STONE_BUTTON_TICKS
         schedule(world, cell, ticks, ORDINARY)
 
 
 @kernel
 def tick_switch(world: World, cell: Cell, state: int) -> None:
-    """A button springs back; a plate does once nothing is on it."""
+    """The block tick that releases a button, or a pressure plate with nothing on it."""
     if flags_of(state) & SWITCH:
-        switch(world, cell, state & ~ON, EVERY_SIDE)
+        set_source(world, cell, state & ~ON, EVERY_SIDE)
     elif _is_weighed_down(world, cell, state):
         schedule(world, cell, PLATE_TICKS, ORDINARY)
     else:
-        switch(world, cell, state & ~1, EVERY_SIDE)
+        set_source(world, cell, state & ~1, EVERY_SIDE)
 
 
 @inlined
 def _is_on_plate(entity: Entity, cell: Cell) -> bool:
-    x, y, z, inner = (
-        cell[0] + PLATE_MARGIN,
-        float(cell[1]),
-        cell[2] + PLATE_MARGIN,
-        1 - 2 * PLATE_MARGIN,
-    )
+    x = cell[0] + PLATE_MARGIN
+    y = float(cell[1])
+    z = cell[2] + PLATE_MARGIN
+    inner = 1 - 2 * PLATE_MARGIN
     return is_alive(entity) and overlap(
         box_of(entity), Box(x, y, z, x + inner, y + PLATE_RISE, z + inner)
     )
@@ -54,7 +52,7 @@ def _is_on_plate(entity: Entity, cell: Cell) -> bool:
 
 @kernel
 def _is_weighed_down(world: World, cell: Cell, state: int) -> bool:
-    for group in range(GROUPS if state >> 4 == WOODEN_PLATE else 1):  # stone feels only the living
+    for group in range(GROUPS if state >> 4 == WOODEN_PLATE else 1):  # stone: only players and mobs
         entities, count = group_of(world, group)
         for slot in range(count):
             if _is_on_plate(entities[slot], cell):
@@ -64,7 +62,7 @@ def _is_weighed_down(world: World, cell: Cell, state: int) -> bool:
 
 @kernel
 def press_plates(world: World) -> None:
-    """Switch on each plate that something has come onto."""
+    """Switch on each pressure plate that an entity has moved onto."""
     for group in range(GROUPS):
         entities, count = group_of(world, group)
         for slot in range(count):
@@ -79,5 +77,5 @@ def _press_under(world: World, entity: Entity, living: bool) -> None:
             state = block_at(world, x, y, z)
             if flags_of(state) & PLATE and not state & 1 and _is_on_plate(entity, (x, y, z)):
                 if living or state >> 4 == WOODEN_PLATE:
-                    switch(world, (x, y, z), state | 1, EVERY_SIDE)
+                    set_source(world, (x, y, z), state | 1, EVERY_SIDE)
                     schedule(world, (x, y, z), PLATE_TICKS, ORDINARY)

@@ -1,8 +1,6 @@
-"""MERGED: The time of day, the weather, and what is open to them.
+"""Time of day, sky light and block light.
 
-Light from blocks and the sky, worked out for a cell when it is asked for.
-
-Only the last answer is stored, so a world pays nothing for light when its blocks change.
+Light is computed on demand and only the last result is cached, so block changes cost nothing.
 """
 
 import math
@@ -14,7 +12,7 @@ from oresund.game.ai.pathfinding import (
     begin_search,
     pop,
     push,
-    reach,
+    visit,
 )
 from oresund.game.data.blocks import GLOW_SHIFT, LIGHTPROOF, MURKY, SHADE
 from oresund.game.geometry import SIDES, Cell, clamp
@@ -27,7 +25,8 @@ TICKS_PER_SECOND = 20
 FULL_LIGHT = 15
 NIGHT_DARKNESS = 11  # levels of sky light
 DUSK_DARKNESS = 4  # from this on it is no longer daytime
-CLOUD_SHARE = 11 / 16  # of the daylight that rain lets through, and thunder again
+CLOUD_FACTOR = 11 / 16  # of the daylight, let through by rain and again by thunder
+MURKY_LOSS = 3  # levels lost in a DIMS_LIGHT block
 
 
 @kernel
@@ -36,7 +35,7 @@ def set_time(world: World, time: int) -> None:
     since_noon = (time / TICKS_PER_DAY - 0.25) % 1
     sun_angle = (2 * since_noon + (1 - math.cos(math.pi * since_noon)) / 2) / 3
     daylight = clamp(2 * math.cos(math.tau * sun_angle) + 0.5, 0, 1)
-    daylight *= (CLOUD_SHARE if world.raining else 1) * (CLOUD_SHARE if world.thundering else 1)
+    daylight *= (CLOUD_FACTOR if world.raining else 1) * (CLOUD_FACTOR if world.thundering else 1)
     world.time, world.darkness = time, int(NIGHT_DARKNESS * (1 - daylight))
 
 
@@ -54,7 +53,7 @@ def brightness(level: int) -> float:
 
 @kernel
 def is_under_sky(world: World, x: int, y: int, z: int) -> bool:
-    """Whether the sky's light falls on a cell unreduced."""
+    """Whether sky light reaches a cell undimmed."""
     for above in range(max(y, 0), world.top + 1):
         if flags_at(world, x, above, z) & SHADE:
             return False
@@ -63,28 +62,25 @@ def is_under_sky(world: World, x: int, y: int, z: int) -> bool:
 
 @kernel
 def is_outdoors(world: World, entity: Entity) -> bool:
-    """Whether there is open sky over its eyes."""
+    """Whether there is open sky above an entity's eyes."""
     eye = math.floor(entity.y + entity.eye_height)
     return is_under_sky(world, math.floor(entity.x), eye, math.floor(entity.z))
 
 
-MURKY_LOSS = 3  # levels
-
-
 @kernel
 def light_at(world: World, cell: Cell) -> int:
-    """The level, from 0 to 15: the brighter of block light and what is left of the sky's."""
+    """A cell's light level, 0 to 15: the greater of block light and darkened sky light."""
     if world.lit_cell != cell_key(*cell) or world.lit_darkness != world.darkness:
-        world.lit_level = _work_out_light(world, cell)
+        world.lit_level = _compute_light(world, cell)
         world.lit_cell, world.lit_darkness = cell_key(*cell), world.darkness
     return world.lit_level
 
 
 @kernel
-def _work_out_light(world: World, cell: Cell) -> int:
-    """Outdoors, with a clear way to the lamp that promises most, no search is needed."""
+def _compute_light(world: World, cell: Cell) -> int:
+    """Outdoors, with a clear path to the light source that could be brightest, skip the search."""
     if world.lamp_count > MOST_LAMPS or not is_under_sky(world, *cell):
-        return searched_light(world, cell)
+        return search_light(world, cell)
     best, brightest = FULL_LIGHT - world.darkness, cell
     for number in range(world.lamp_count):
         lamp = world.lamps[number]
@@ -93,7 +89,7 @@ def _work_out_light(world: World, cell: Cell) -> int:
             level = (flags_at(world, lamp.x, lamp.y, lamp.z) >> GLOW_SHIFT) - steps
             if level > best:
                 best, brightest = level, (int(lamp.x), int(lamp.y), int(lamp.z))
-    return best if _is_clear_way(world, cell, brightest) else searched_light(world, cell)
+    return best if _is_clear_path(world, cell, brightest) else search_light(world, cell)
 
 
 @kernel
@@ -106,8 +102,8 @@ def light_by_day(world: World, cell: Cell) -> int:
 
 
 @inlined
-def _is_clear_way(world: World, start: Cell, end: Cell) -> bool:
-    """Along x, then z, then y, not counting the last cell."""
+def _is_clear_path(world: World, start: Cell, end: Cell) -> bool:
+    """Whether light passes along x, then z, then y, not counting the last cell."""
     x, y, z = start
     while (x, y, z) != end:
         if flags_at(world, x, y, z) & (LIGHTPROOF | MURKY):
@@ -122,13 +118,13 @@ def _is_clear_way(world: World, start: Cell, end: Cell) -> bool:
 
 
 @kernel
-def searched_light(world: World, cell: Cell) -> int:
-    """Spread out from the cell until nothing farther off could be brighter."""
+def search_light(world: World, cell: Cell) -> int:
+    """A cell's light level, by searching outwards until nothing farther could be brighter."""
     scratch, best, sky = world.scratch, 0, FULL_LIGHT - world.darkness
-    # No lamp gives more than its world's traits say, unless it is in an unvisited part of a save.
+    # The world's block flags bound every source's level, except in unloaded parts of a save.
     brightest = FULL_LIGHT if world.scene.read_chunk else max(sky, world.block_flags >> GLOW_SHIFT)
     begin_search(scratch, WIDE_SEARCH)
-    push(scratch, reach(scratch, cell)[0])
+    push(scratch, visit(scratch, cell)[0])
     while scratch.heap_size:
         entry = pop(scratch)
         loss, node = entry >> FIELD_BITS, scratch.nodes[entry & FIELD_MASK]
@@ -141,7 +137,7 @@ def searched_light(world: World, cell: Cell) -> int:
         if not block_flags & LIGHTPROOF:
             loss += MURKY_LOSS if block_flags & MURKY else 1
             for dx, dy, dz in SIDES:
-                index, new = reach(scratch, (node.x + dx, node.y + dy, node.z + dz))
+                index, new = visit(scratch, (node.x + dx, node.y + dy, node.z + dz))
                 if new:
                     push(scratch, loss << FIELD_BITS | index)
     return best

@@ -1,4 +1,4 @@
-"""Which blocks a change sets going: liquids that may flow, and blocks that may fall."""
+"""Neighbour updates: a block change queues the fluids that may flow and blocks that may fall."""
 
 from oresund.game.data.blocks import AIR, FALLS, FIRE, LAVA, LIQUID
 from oresund.game.geometry import DOWN, Cell, next_to
@@ -9,12 +9,12 @@ from oresund.kernels import inlined, kernel
 
 WATER_TICKS, LAVA_TICKS, FALL_TICKS = 5, 30, 2
 STILL = 1 << 4  # the bit of a state that tells `water` from `flowing_water`, and likewise of lava
-STIRRED_CELLS = 7  # a cell and its neighbours
+UPDATED_CELLS = 7  # a cell and its neighbours
 
 
 @inlined
 def flow_ticks(state: int) -> int:
-    """How long this liquid takes to move on by a cell."""
+    """Ticks that this liquid takes to spread by one cell."""
     return LAVA_TICKS if flags_of(state) & LAVA else WATER_TICKS
 
 
@@ -27,7 +27,7 @@ def can_fall_into(world: World, cell: Cell) -> bool:
 
 @kernel
 def _update_neighbour(world: World, cell: Cell, is_new: bool) -> None:
-    """As in the game, a liquid is `flowing` exactly while it has a chore waiting."""
+    """As in the game, a liquid is `flowing` exactly while it has an update queued."""
     state = block_at(world, *cell)
     if flags_of(state) & LIQUID and is_new == (state & STILL == 0):
         set_block(world, cell, state & ~STILL)
@@ -38,7 +38,7 @@ def _update_neighbour(world: World, cell: Cell, is_new: bool) -> None:
 
 @inlined
 def update_neighbours(world: World, cell: Cell) -> None:
-    """After a block has changed. A still liquid that has just been put there stays still."""
+    """Notify a changed block and its six neighbours. A newly placed still liquid stays still."""
     if world.block_flags & (LIQUID | FALLS):
         _update_neighbour(world, cell, True)
         for side in range(6):

@@ -1,4 +1,4 @@
-"""Rays through blocks."""
+"""Ray casts through blocks."""
 
 import math
 
@@ -17,51 +17,51 @@ from oresund.game.geometry import (
     eye_of,
     sin_cos,
 )
-from oresund.game.physics.collision import SLACK, boxes_at, part_box
+from oresund.game.physics.collision import EPSILON, boxes_at, part_box
 from oresund.game.state import Entity, World
 from oresund.game.world.storage import block_at, flags_of
 from oresund.kernels import inlined, kernel
 
 VISIBLE = SOLID | OUTLINED  # what a player can aim at
-ENTRY_SIDES = (EAST, WEST, UP, DOWN, SOUTH, NORTH)  # going back, and then forwards, along each axis
+ENTRY_SIDES = (EAST, WEST, UP, DOWN, SOUTH, NORTH)  # by axis: for a negative ray, then a positive
 
 
 @inlined
-def first_crossing(start: float, reach: float) -> tuple[int, float, float]:
-    """Along one axis: the step between cells, and the fractions to the first face and the next."""
-    if reach == 0:
+def first_crossing(start: float, ray: float) -> tuple[int, float, float]:
+    """DDA on one axis: the step, and the ray fractions to the first face and between faces."""
+    if ray == 0:
         return 0, math.inf, math.inf
-    within, each = start - math.floor(start), 1 / abs(reach)
-    forwards = reach > 0  # in arithmetic, since a branch on it is mispredicted half the time
+    within, each = start - math.floor(start), 1 / abs(ray)
+    forwards = ray > 0  # in arithmetic, since a branch on it is mispredicted half the time
     return 2 * forwards - 1, abs(forwards - within) * each, each
 
 
 @kernel
-def _entry_into_shape(world: World, cell: Cell, start: Point, reach: Point) -> tuple[float, Box]:
+def _entry_into_shape(world: World, cell: Cell, start: Point, ray: Point) -> tuple[float, Box]:
     """Where a ray first meets one of the boxes in a cell, and that box."""
     x, y, z = cell
     first, end = boxes_at(world, x, y, z, VISIBLE)
     nearest, found = math.inf, Box(float(x), float(y), float(z), x + 1.0, y + 1.0, z + 1.0)
     for part in range(first, end):
         box = part_box(world, part, x, y, z)
-        entry = entry_into(box, start, reach)
+        entry = entry_into(box, start, ray)
         if entry < nearest:
             nearest, found = entry, box
     return nearest, found
 
 
 @kernel
-def cast_ray(world: World, start: Point, reach: Point, stops: int) -> tuple[float, Cell]:
-    """The fraction of `reach` at which a block with one of the traits `stops` is hit, and where.
+def cast_ray(world: World, start: Point, ray: Point, stops: int) -> tuple[float, Cell]:
+    """The fraction of `ray` at which a block with any of the flags `stops` is hit, and its cell.
 
-    The fraction is infinite if there is none. Of a liquid, only a source is hit.
+    The fraction is infinite on a miss. Among liquids, only source blocks are hit.
     """
     x, y, z = math.floor(start.x), math.floor(start.y), math.floor(start.z)
-    if start.y + min(reach.y, 0) > world.top + 1 + SLACK:
+    if start.y + min(ray.y, 0) > world.top + 1 + EPSILON:
         return math.inf, (x, y, z)
-    step_x, next_x, each_x = first_crossing(start.x, reach.x)
-    step_y, next_y, each_y = first_crossing(start.y, reach.y)
-    step_z, next_z, each_z = first_crossing(start.z, reach.z)
+    step_x, next_x, each_x = first_crossing(start.x, ray.x)
+    step_y, next_y, each_y = first_crossing(start.y, ray.y)
+    step_z, next_z, each_z = first_crossing(start.z, ray.z)
     entered = 0.0
     while entered <= 1:
         state = block_at(world, x, y, z)
@@ -69,7 +69,7 @@ def cast_ray(world: World, start: Point, reach: Point, stops: int) -> tuple[floa
         if block_flags & stops and not (block_flags & LIQUID and state & 15):
             hit = entered
             if block_flags & (SHAPED | OUTLINED):
-                hit = _entry_into_shape(world, (x, y, z), start, reach)[0]
+                hit = _entry_into_shape(world, (x, y, z), start, ray)[0]
             if hit <= 1:
                 return hit, (x, y, z)
         if next_x <= next_y and next_x <= next_z:
@@ -82,14 +82,14 @@ def cast_ray(world: World, start: Point, reach: Point, stops: int) -> tuple[floa
 
 
 @kernel
-def side_hit(world: World, cell: Cell, start: Point, reach: Point) -> int:
+def side_hit(world: World, cell: Cell, start: Point, ray: Point) -> int:
     """The side of the block in a cell through which a ray enters it."""
-    box = _entry_into_shape(world, cell, start, reach)[1]
+    box = _entry_into_shape(world, cell, start, ray)[1]
     latest, side = -math.inf, UP
     for axis in range(3):
-        if reach[axis] != 0:
-            forwards = reach[axis] > 0
-            entry = (box[axis if forwards else axis + 3] - start[axis]) / reach[axis]
+        if ray[axis] != 0:
+            forwards = ray[axis] > 0
+            entry = (box[axis if forwards else axis + 3] - start[axis]) / ray[axis]
             if entry > latest:
                 latest, side = entry, ENTRY_SIDES[2 * axis + forwards]
     return side
@@ -97,7 +97,7 @@ def side_hit(world: World, cell: Cell, start: Point, reach: Point) -> int:
 
 @kernel
 def gaze(entity: Entity, length: float) -> Point:
-    """The line of sight, this long."""
+    """An entity's look direction, scaled to `length`."""
     sin_yaw, cos_yaw = sin_cos(entity.yaw)
     sin_pitch, cos_pitch = sin_cos(entity.pitch)
     level = cos_pitch * length
@@ -106,6 +106,6 @@ def gaze(entity: Entity, length: float) -> Point:
 
 @kernel
 def can_see(world: World, watcher: Entity, other: Entity) -> bool:
-    """Whether the line between their eyes is clear. Glass is in the way, as it is for mobs."""
+    """Whether the line between two entities' eyes is clear. Glass blocks it, as for mobs."""
     eye, aim = eye_of(watcher), eye_of(other)
     return cast_ray(world, eye, Point(aim.x - eye.x, aim.y - eye.y, aim.z - eye.z), SOLID)[0] > 1

@@ -1,9 +1,8 @@
-"""MERGED: A world's chores: what it has to see to later, in order of time and then of asking.
+"""A world's two queues: deferred updates and scheduled block ticks.
 
-Whatever can change many blocks or add many entities is a chore, since a world can stop for room
-between two chores.
-
-Block ticks that are due later. They run by time, then priority, then order of scheduling.
+Anything that can change many blocks or add many entities is a deferred update, because a world can
+pause between two updates to grow its capacity. Updates run by tick, then in the order queued.
+Block ticks run by tick, then priority, then in the order scheduled.
 """
 
 from oresund.game.capacity import want
@@ -13,19 +12,21 @@ from oresund.game.world.storage import block_at, set_block
 from oresund.kernels import inlined, kernel
 from oresund.kernels.intrinsics import copy_values
 
-CHANGED = 0  # a block has: it and its neighbours respond
+# Kinds of deferred update.
+CHANGED = 0  # block update: the block and its neighbours respond
 FLOW, FALL, GROW = 1, 2, 3  # of the block there
-LAND = 4  # a falling block, whose state is the detail
-BLAST = 5  # the detail is its power, negative if a mob has caused it
-SPILL = 6  # what the dead player, whose role is the detail, was carrying
-SPAWNER = 7  # the detail is the kind of mob
-WILD_SPAWNS = 8
-TICK_SHIFT = 32  # bits of a chore's order that are below its tick
+LAND = 4  # a falling block; `detail` is its state
+EXPLODE = 5  # `detail` is the power, negative if a mob caused it
+DROP_INVENTORY = 6  # a dead player's inventory; `detail` is the role
+SPAWNER = 7  # `detail` is the kind of mob
+NATURAL_SPAWNS = 8
+TICK_SHIFT = 32  # bits of an update's `order` below its tick
+MARKER = 127  # as a priority: not a block tick, but a marker that expires when due
 
 
 @kernel
 def queue_update_at(world: World, kind: int, at: Point, delay: int, detail: int) -> None:
-    """Have something done `delay` ticks from now."""
+    """Queue an update at a point, `delay` ticks from now."""
     if world.update_count == len(world.updates):
         world.overflow |= UPDATE_OVERFLOW
         return
@@ -35,7 +36,7 @@ def queue_update_at(world: World, kind: int, at: Point, delay: int, detail: int)
 
 @inlined
 def push_update(world: World, order: int, kind: int, at: Point, detail: int) -> None:
-    """Put a chore in its place among the others. There must be room."""
+    """Insert an update into the heap. The caller ensures capacity."""
     heap, place = world.updates, int(world.update_count)
     world.update_count = place + 1
     while place > 0 and heap[(place - 1) // 2].order > order:
@@ -49,7 +50,7 @@ def push_update(world: World, order: int, kind: int, at: Point, detail: int) -> 
 
 @kernel
 def queue_update(world: World, kind: int, cell: Cell, delay: int, detail: int) -> None:
-    """The same, for a cell."""
+    """Queue an update at a cell, `delay` ticks from now."""
     queue_update_at(
         world, kind, Point(float(cell[0]), float(cell[1]), float(cell[2])), delay, detail
     )
@@ -57,13 +58,13 @@ def queue_update(world: World, kind: int, cell: Cell, delay: int, detail: int) -
 
 @inlined
 def is_update_due(world: World) -> bool:
-    """Whether the first is due by now."""
+    """Whether the earliest update is due."""
     return world.update_count > 0 and world.updates[0].order >> TICK_SHIFT <= world.tick
 
 
 @kernel
-def strike_off(world: World) -> None:
-    """Remove the first."""
+def pop_update(world: World) -> None:
+    """Remove the earliest update."""
     world.update_count -= 1
     heap, size, place = world.updates, int(world.update_count), 0
     while 2 * place + 1 < size:
@@ -79,34 +80,31 @@ def strike_off(world: World) -> None:
 
 @kernel
 def change_block(world: World, cell: Cell, state: int) -> None:
-    """Change a block as play does: within the tick, what is round it responds."""
+    """Set a block and queue a block update, so that its neighbours respond within the tick."""
     if block_at(world, *cell) != state:
         set_block(world, cell, state)
         queue_update(world, CHANGED, cell, 0, 0)
 
 
-RECORD = 127  # in place of a priority: no block tick, but a note that lapses when it is due
-
-
 @inlined
-def _is_at(block_ticks: BlockTick, cell: Cell) -> bool:
-    return (block_ticks.x == cell[0]) & (block_ticks.z == cell[2]) & (block_ticks.y == cell[1])
+def _is_at(entry: BlockTick, cell: Cell) -> bool:
+    return (entry.x == cell[0]) & (entry.z == cell[2]) & (entry.y == cell[1])
 
 
 @kernel
-def count_block_ticks(world: World, cell: Cell, records: bool) -> int:
-    """How many block ticks, or else notes, a cell has waiting."""
+def count_block_ticks(world: World, cell: Cell, markers: bool) -> int:
+    """How many block ticks a cell has pending, or with `markers`, how many markers."""
     count = 0
     for index in range(world.block_tick_count):
-        block_ticks = world.block_ticks[index]
-        count += _is_at(block_ticks, cell) & ((block_ticks.priority == RECORD) == records)
+        entry = world.block_ticks[index]
+        count += _is_at(entry, cell) & ((entry.priority == MARKER) == markers)
     return count
 
 
 @kernel
 def schedule(world: World, cell: Cell, delay: int, priority: int) -> None:
-    """Tick a block after `delay` ticks, unless it has a tick waiting already."""
-    if priority != RECORD and count_block_ticks(world, cell, False):
+    """Schedule a block tick in `delay` ticks, unless the cell already has one pending."""
+    if priority != MARKER and count_block_ticks(world, cell, False):
         return
     if world.block_tick_count == len(world.block_ticks):
         world.overflow |= BLOCK_TICK_OVERFLOW
@@ -122,7 +120,7 @@ def schedule(world: World, cell: Cell, delay: int, priority: int) -> None:
 
 @inlined
 def is_block_tick_due(world: World) -> bool:
-    """Whether the soonest is due by now."""
+    """Whether the earliest block tick is due."""
     return (
         world.block_tick_count > 0
         and world.block_ticks[world.block_tick_count - 1].tick <= world.tick
@@ -131,11 +129,7 @@ def is_block_tick_due(world: World) -> bool:
 
 @inlined
 def pop_block_tick(world: World) -> tuple[Cell, bool]:
-    """Remove the soonest: its cell, and whether it is a block tick."""
+    """Remove the earliest entry. Returns its cell, and False if it was only a marker."""
     world.block_tick_count -= 1
-    block_ticks = world.block_ticks[world.block_tick_count]
-    return (
-        int(block_ticks.x),
-        int(block_ticks.y),
-        int(block_ticks.z),
-    ), block_ticks.priority != RECORD
+    entry = world.block_ticks[world.block_tick_count]
+    return (int(entry.x), int(entry.y), int(entry.z)), entry.priority != MARKER

@@ -23,16 +23,16 @@ BRICK_BITS = 3
 BRICK = 1 << BRICK_BITS  # cells along each edge
 BRICK_CELLS, X_STRIDE, LAST = BRICK**3, BRICK**2, BRICK - 1
 FLAT_BRICKS = WORLD_HEIGHT // BRICK
-CHUNK_BITS = 4  # a save keeps its blocks in columns of two bricks by two
+CHUNK_BITS = 4  # a save's chunks are columns of 2 x 2 bricks
 KEY_BITS = 26  # for each of x and z, which holds the whole world of 60 million blocks
 KEY_ORIGIN = 1 << KEY_BITS - 1
 HEIGHT_BITS = 10
-BLOCK_TICKS_PER_BLOCK = 9  # a block tick, and a torch's notes of its last eight turn-offs
+BLOCK_TICKS_PER_BLOCK = 9  # a block tick, and markers for a torch's last eight turn-offs
 X_SHIFT, Z_SHIFT = KEY_BITS + HEIGHT_BITS, HEIGHT_BITS
 ORIGIN_KEY = (KEY_ORIGIN << X_SHIFT) + (KEY_ORIGIN << Z_SHIFT) + WORLD_HEIGHT
-# The bits of a cell's key that say where in its brick it is, and where that brick is remembered.
+# The bits of a cell's key that give its index in its brick, and the brick's lookup cache entry.
 IN_BRICK = runs_of_bits((X_SHIFT, BRICK_BITS), (Z_SHIFT, BRICK_BITS), (0, BRICK_BITS))
-IN_RECENT = runs_of_bits((X_SHIFT + BRICK_BITS, 2), (Z_SHIFT + BRICK_BITS, 2), (BRICK_BITS, 1))
+IN_CACHE = runs_of_bits((X_SHIFT + BRICK_BITS, 2), (Z_SHIFT + BRICK_BITS, 2), (BRICK_BITS, 1))
 
 
 @inlined
@@ -49,19 +49,19 @@ def brick_key(x: int, y: int, z: int) -> int:
 
 @kernel
 def _look_up(world: World, x: int, y: int, z: int) -> None:
-    """Find where a cell's brick is kept, and remember that for the next few cells."""
+    """Find a cell's brick, and put it in the lookup cache."""
     key, scene = brick_key(x, y, z), world.scene
     own, drawn = slot_of(world.change_index, key), slot_of(scene.brick_index, key)
     found = ~own.value if own.key else FLAT_BRICKS + drawn.value if drawn.key else y >> BRICK_BITS
     if scene.read_chunk and not own.key and not drawn.key:
         found = _saved_brick(world, x, y, z)
-    at = gather(cell_key(x, y, z), IN_RECENT)
+    at = gather(cell_key(x, y, z), IN_CACHE)
     world.recent_keys[at], world.recent_bricks[at] = cell_key(x, y, z) & ~IN_BRICK.mask, found
 
 
 @inlined
 def _saved_brick(world: World, x: int, y: int, z: int) -> int:
-    """Have its chunk read, if no world has yet. If that fails, Python knows why."""
+    """A saved brick's index. Reads its chunk if no world has yet; Python reports a failure."""
     scene, key = world.scene, cell_key(x >> CHUNK_BITS, 0, z >> CHUNK_BITS)
     place = published(scene.chunk_index, key)
     if not place:
@@ -76,9 +76,9 @@ def _saved_brick(world: World, x: int, y: int, z: int) -> int:
 
 @inlined
 def _brick_at(world: World, x: int, y: int, z: int) -> int:
-    """The number of a cell's brick in the scene; or inverted, among the world's changes."""
+    """The index of a cell's brick in the scene, or ~index in the world's changes."""
     key = cell_key(x, y, z)
-    at = gather(key, IN_RECENT)
+    at = gather(key, IN_CACHE)
     if unlikely(world.recent_keys[at] != key & ~IN_BRICK.mask):
         _look_up(world, x, y, z)
     return world.recent_bricks[at]
@@ -86,9 +86,9 @@ def _brick_at(world: World, x: int, y: int, z: int) -> int:
 
 @inlined
 def stored_at(world: World, x: int, y: int, z: int) -> tuple[Rows[UInt16], int]:
-    """The array that holds a cell of the world's height, and its place there.
+    """The array that holds a cell, and its index there. `y` must be within the world's height.
 
-    Within a brick, a column is contiguous, and the next cell along x is `X_STRIDE` places on.
+    Within a brick, a column is contiguous, and the next cell along x is `X_STRIDE` further on.
     """
     brick, place = _brick_at(world, x, y, z), gather(cell_key(x, y, z), IN_BRICK)
     if brick < 0:
@@ -107,34 +107,34 @@ def block_at(world: World, x: int, y: int, z: int) -> int:
 
 @inlined
 def flags_of(state: int) -> int:
-    """The trait bits of a block state."""
+    """The flags of a block state."""
     return int(BLOCK_FLAGS[state])
 
 
 @kernel
 def flags_at(world: World, x: int, y: int, z: int) -> int:
-    """The trait bits of the block in a cell."""
+    """The flags of the block in a cell."""
     return flags_of(block_at(world, x, y, z))
 
 
 @inlined
 def is_in(world: World, x: float, y: float, z: float, block_flags: int) -> bool:
-    """Whether the cell round a point has any of these traits."""
+    """Whether the block at a point has any of these flags."""
     if not world.block_flags & block_flags:
         return False
     return flags_at(world, math.floor(x), math.floor(y), math.floor(z)) & block_flags != 0
 
 
 @inlined
-def is_within(plot: Region, cell: Cell) -> bool:
-    """Whether a cell is one of a plot's."""
+def is_within(region: Region, cell: Cell) -> bool:
+    """Whether a cell is inside a region."""
     x, y, z = cell
-    return plot.x0 <= x < plot.x1 and plot.y0 <= y < plot.y1 and plot.z0 <= z < plot.z1
+    return region.x0 <= x < region.x1 and region.y0 <= y < region.y1 and region.z0 <= z < region.z1
 
 
 @kernel
 def flags_within(world: World, box: Box) -> int:
-    """The traits of all the cells that a box meets."""
+    """The union of the flags of all cells that a box overlaps."""
     found = 0
     for x in range(math.floor(box.x0), math.ceil(box.x1)):
         for z in range(math.floor(box.z0), math.ceil(box.z1)):
@@ -144,23 +144,23 @@ def flags_within(world: World, box: Box) -> int:
 
 
 @inlined
-def meets(world: World, box: Box, block_flags: int) -> bool:
-    """Whether a box meets a cell with any of these traits."""
+def overlaps_flags(world: World, box: Box, block_flags: int) -> bool:
+    """Whether a box overlaps a cell with any of these flags."""
     return world.block_flags & block_flags != 0 and flags_within(world, box) & block_flags != 0
 
 
 @inlined
 def is_near(world: World, entity: Entity, block_flags: int) -> bool:
-    """Whether an entity's box meets a cell with any of these hazards. Most ticks, it is known."""
+    """Whether an entity's box overlaps a cell with any of these HAZARD flags. Usually cached."""
     if not world.block_flags & block_flags or entity.y >= world.hazard_top + 1:
         return False
     box = box_of(entity)
     x, y, z = math.floor(box.x0), math.floor(box.y0), math.floor(box.z0)
     extent = (math.ceil(box.y1) - y) << 4 | (math.ceil(box.x1) - x) << 2 | math.ceil(box.z1) - z
-    if entity.corner != cell_key(x, y, z) or entity.extent != extent:
-        entity.corner, entity.extent = cell_key(x, y, z), extent
-        entity.surroundings = flags_within(world, box)
-    return entity.surroundings & block_flags != 0
+    if entity.cached_corner != cell_key(x, y, z) or entity.cached_extent != extent:
+        entity.cached_corner, entity.cached_extent = cell_key(x, y, z), extent
+        entity.cached_flags = flags_within(world, box)
+    return entity.cached_flags & block_flags != 0
 
 
 @kernel
@@ -184,7 +184,7 @@ def set_block(world: World, cell: Cell, state: int) -> None:
 @inlined
 def _note_change(world: World, x: int, y: int, z: int, old: int, new: int) -> None:
     world.block_flags, world.lit_cell = world.block_flags | new, 0
-    world.blocks_changed |= not old & new & CIRCUIT or new & HINGED != 0  # power disturbs nothing
+    world.blocks_changed |= not old & new & CIRCUIT or new & HINGED != 0  # power wakes nothing
     if new & HAZARD:
         world.hazard_top = max(world.hazard_top, y)
     if new & ~old & TIMED:
@@ -210,14 +210,14 @@ def _copy_brick(world: World, x: int, y: int, z: int) -> None:
     shared, brick = _brick_at(world, x, y, z), world.changed_bricks
     slot = slot_of(world.change_index, brick_key(x, y, z))
     slot.key, slot.value, world.changed_bricks = brick_key(x, y, z), brick, brick + 1
-    world.recent_bricks[gather(cell_key(x, y, z), IN_RECENT)] = ~brick
+    world.recent_bricks[gather(cell_key(x, y, z), IN_CACHE)] = ~brick
     copy_rows(
         world.changes, brick * BRICK_CELLS, world.scene.bricks, shared * BRICK_CELLS, BRICK_CELLS
     )
 
 
 def flat_bricks(layers: NDArray[np.uint16]) -> NDArray[np.uint16]:
-    """The bricks that a scene starts with: its endless ground, from the bottom up."""
+    """The bricks that a scene starts with: its infinite flat ground, from the bottom up."""
     return np.repeat(layers.reshape(-1, 1, BRICK), BRICK**2, axis=1).ravel()
 
 

@@ -1,4 +1,4 @@
-"""Work that the engine skips would have come to the same."""
+"""The engine's caches and fast paths give the same results as the full computation."""
 
 import math
 
@@ -23,7 +23,7 @@ cells = st.tuples(near_or_far, st.integers(GROUND, 40) | st.integers(GROUND, 255
 
 
 @given(st.lists(cells, min_size=1, max_size=15, unique=True), st.sampled_from([1, 8, 16, 32]))
-def test_cells_whose_bricks_are_remembered_in_one_place_keep_their_own_blocks(places, apart):
+def test_cells_whose_bricks_share_a_cache_entry_keep_their_own_blocks(places, apart):
     game = Scenario()
     places += [(x + apart, y, z) for x, y, z in places] + [(x, y, z - apart) for x, y, z in places]
     states = {cell: block_state("wool") + number % 16 for number, cell in enumerate(places)}
@@ -37,7 +37,7 @@ def test_angles_wrap_as_the_formula_says(angle):
     assert wrap_degrees(angle) == angle - 360 * math.floor((angle + 180) / 360)
 
 
-def test_remembered_light_follows_the_blocks_and_the_time():
+def test_cached_light_follows_the_blocks_and_the_time():
     game, cell = Scenario(), (3, GROUND, 3)
     levels = [game.call(light_at, cell)]
     game.call(set_block, (5, GROUND, 3), block_state("glowstone"))
@@ -81,7 +81,7 @@ def test_a_grid_that_reaches_beyond_the_border_sees_the_ground(z):
     assert [seen for name, seen in game.observation.items() if name.endswith(".stone")] == [1] * 8
 
 
-def test_a_lamp_shines_in_a_part_of_a_save_that_nobody_has_visited(tmp_path):
+def test_a_light_source_shines_in_a_part_of_a_save_that_nobody_has_visited(tmp_path):
     live = Live(on_save(write_save(tmp_path, {(0, 9, 0): "dirt", (104, 4, 0): "glowstone"})))
     set_time(live.world, 18000)
     assert light_at(live.world, (105, 4, 0)) == 14

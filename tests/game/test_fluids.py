@@ -14,7 +14,7 @@ SQUARE = list(product(range(-10, 11), repeat=2))
 
 
 def levels(game, name, y=GROUND):
-    """By (x, z)."""
+    """Fluid levels, by (x, z)."""
     return {
         (x, z): game.state_at(x, y, z) & 15
         for x, z in SQUARE
@@ -39,7 +39,7 @@ def test_a_still_source_waits_until_a_neighbour_changes():
     assert len(levels(drawn_beside.tick(50), "water")) > 50
 
 
-def test_water_makes_for_the_nearest_drop_and_falls():
+def test_water_heads_for_the_nearest_drop_and_falls():
     game = Scenario(block(3, 3, 0, "air") + block(0, GROUND, 0, "flowing_water"), **AWAY).tick(60)
     assert levels(game, "water") == {(x, 0): x for x in range(4)}
     assert levels(game, "water", y=3) == {(3, 0): 8 + 3}
@@ -123,17 +123,17 @@ STUFF = st.sampled_from(["flowing_water", "flowing_lava", "water", "sand", "air"
 
 @settings(max_examples=15)
 @given(st.lists(st.tuples(CELLS, STUFF), max_size=12))
-def test_any_spill_comes_to_rest_and_room_never_changes_how(spill):
+def test_any_spill_comes_to_rest_and_capacity_never_changes_how(spill):
     draw = "".join(block(*cell, name) for cell, name in spill)
-    cramped, roomy = Scenario(draw, **AWAY), Scenario(draw, **AWAY)
-    episodes = roomy.simulation.episodes
+    small, large = Scenario(draw, **AWAY), Scenario(draw, **AWAY)
+    episodes = large.simulation.episodes
     episodes.resize(
         episodes.capacities._replace(bricks=200, updates=20_000, items=500, projectiles=50)
     )
-    for game in (cramped, roomy):
+    for game in (small, large):
         game.tick(2).ticks_until(
             lambda g: g.world.update_count + g.world.projectile_count == 0, 5000
         )
-    assert (cramped.world.tick, cramped.world.random) == (roomy.world.tick, roomy.world.random)
+    assert (small.world.tick, small.world.random) == (large.world.tick, large.world.random)
     for y in (3, 4, 5):
-        assert levels(cramped, "", y) == levels(roomy, "", y)
+        assert levels(small, "", y) == levels(large, "", y)

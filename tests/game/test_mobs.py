@@ -23,7 +23,7 @@ def gap(game, number=0):
 
 
 def pace(game):
-    """The first mob's, in m/s."""
+    """The first mob's speed, in m/s."""
     x, z = game.mobs[0].x, game.mobs[0].z
     return 20 * math.hypot(game.tick().mobs[0].x - x, game.mobs[0].z - z)
 
@@ -131,7 +131,7 @@ def test_shears_take_a_sheeps_wool_once_and_a_bucket_milks_a_cow():
 
 
 def hits(game, ticks):
-    """The tick and the size of each loss of health, with the agent held in place and made whole."""
+    """The tick and the size of each loss of health, with the agent held in place and healed."""
     found = []
     for _ in range(ticks):
         game.body.x, game.body.z, game.body.health = 0.5, 0.5, 20
@@ -143,7 +143,7 @@ def hits(game, ticks):
 @pytest.mark.parametrize(
     ("name", "damage"), [("Endermite", 2), ("Spider", 2), ("Skeleton", 2), ("Silverfish", 1)]
 )
-def test_a_brawler_strikes_once_a_second(name, damage):
+def test_a_melee_mob_strikes_once_a_second(name, damage):
     ticks, losses = zip(*hits(Scenario(mob(0.5, 8.5, name)), 400), strict=True)
     assert set(losses) == {damage}
     assert min(np.diff(ticks)) == 20
@@ -197,7 +197,7 @@ def test_a_creeper_swells_for_thirty_ticks_and_blows_a_crater():
     assert 0.15 < game.dropped["dirt"] / crater < 0.55  # a third
 
 
-def test_a_creeper_calms_down_if_its_prey_gets_away():
+def test_a_creeper_calms_down_if_its_target_gets_away():
     game = Scenario(mob(0.5, 2.5, "Creeper"))
     game.ticks_until(lambda g: g.rows("ai_states")[1].timer == 20)
     assert game.do("tp 0.5 4 -12").tick(20).rows("ai_states")[1].timer == 0
@@ -216,7 +216,7 @@ def test_obsidian_shields_from_a_blast_and_tnt_sets_off_tnt():
     )  # 1 from each, however shielded
 
 
-def test_a_ghast_flies_and_spits_fireballs():
+def test_a_ghast_flies_and_shoots_fireballs():
     game = Scenario(mob(0.5, 30.5, "Ghast", y=20))
     game.ticks_until(lambda g: FIREBALL in g.projectiles.kind)
     assert game.ticks_until(lambda g: g.body.health < 20, 100)
@@ -224,7 +224,7 @@ def test_a_ghast_flies_and_spits_fireballs():
     assert game.mobs[0].y > 6
 
 
-def test_hostile_mobs_vanish_in_peace():
+def test_hostile_mobs_despawn_on_peaceful():
     game = Scenario(mob(9, 9) + mob(9, 12, "Pig") + mob(9, 15, "Creeper"))
     game.world.difficulty = PEACEFUL
     assert names(game.tick()) == ["Pig"]
@@ -253,7 +253,7 @@ def test_a_spawner_makes_a_few_at_a_time_near_a_player():
         {"conditions": SPAWNING + "<AllowedMobs>Pig</AllowedMobs>"},
     ],
 )
-def test_a_spawner_needs_leave_a_player_and_the_dark(options):
+def test_a_spawner_needs_permission_a_player_and_the_dark(options):
     game = Scenario(spawner("Zombie"), **{"conditions": SPAWNING, **options})
     game.world.game_rules.no_wild_spawns = True
     assert not names(game.tick(300))

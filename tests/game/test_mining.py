@@ -32,8 +32,8 @@ def ticks_to_dig(name, tool=None, **options):
         ("wool", "shears", 0.25),
     ],
 )
-def test_digging_takes_the_games_time(name, tool, seconds):
-    # A sum of 32-bit shares can fall just short of 1, in the game too.
+def test_mining_takes_the_games_time(name, tool, seconds):
+    # A sum of 32-bit fractions can fall just short of 1, in the game too.
     assert ticks_to_dig(name, tool)[1] - round(seconds * 20) in (0, 1)
 
 
@@ -53,7 +53,7 @@ def test_a_block_drops_only_for_a_good_enough_tool(name, tool, drops):
     assert ticks_to_dig(name, tool)[0].dropped == drops
 
 
-def test_a_drop_keeps_its_colour_and_the_tool_wears():
+def test_a_drop_keeps_its_colour_and_the_tool_loses_durability():
     game = Scenario(block(*AHEAD, "wool", 'colour="RED"'), inventory={0: "shears"}).do("attack 1")
     assert game.tick(6).items["item"].tolist() == [item_code("wool", "RED")]
     assert game.rows("inventory")[0].durability_used == 1
@@ -84,7 +84,7 @@ def test_bedrock_stays_and_so_does_what_is_out_of_reach_or_behind_a_mob():
         assert game.world.changed_bricks == 0
 
 
-def test_digging_under_water_takes_five_times_as_long():
+def test_mining_under_water_takes_five_times_as_long():
     pool = cuboid(-2, 4, -2, 2, 6, 3, "glass") + cuboid(0, 4, 0, 0, 6, 1, "water")
     game = Scenario(pool + block(*AHEAD, "dirt")).send("attack 1")
     assert game.ticks_until(lambda g: g.name_at(*AHEAD) != "dirt") in (75, 76)
@@ -134,7 +134,7 @@ def test_jumping_and_placing_builds_a_tower():
     ("name", "face"),
     [("torch", "NORTH"), ("ladder", "NORTH"), ("oak_stairs", "SOUTH"), ("furnace", "NORTH")],
 )
-def test_a_placed_block_is_turned_by_the_players_stance(name, face):
+def test_a_placed_block_is_oriented_by_the_players_yaw(name, face):
     game = Scenario(block(0, 5, 3, "stone"), inventory={0: name}).do("use 1")
     assert game.state_at(0, 5, 2) == block_state(name, face=face)
 
