@@ -44,14 +44,14 @@ class Meter:
 
         return call
 
-    def counting(self, tally):
+    def counting(self, count_ticks):
         """Wrap the backend's end-of-mission hook, to count missions and ticks."""
 
         def call(ticks):
             self.missions, self.ticks = self.missions + 1, self.ticks + ticks
             if self.missions == 0:
                 self.ticks, self.spent, self.began = 0, 0.0, time.monotonic()
-            tally(ticks)
+            count_ticks(ticks)
 
         return call
 
@@ -66,7 +66,7 @@ class Meter:
 
 def attach(meter):
     time.sleep, frame = meter.timed(time.sleep), MalmoPython.TimestampedVideoFrame
-    backend.current.tally = meter.counting(backend.current.tally)
+    backend.current.count_ticks = meter.counting(backend.current.count_ticks)
     for owner in (getattr(MalmoPython, name) for name in CLASSES):
         for name, method in list(vars(owner).items()):
             if callable(method) and (name == "__init__" or not name.startswith("_")):

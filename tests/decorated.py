@@ -66,30 +66,30 @@ class Live:
         RECENT.append(self)
         self.notes = []
         self.game = game or GameInstance(seed, tell=self.notes.append, **options)
-        self.match = self.game.start(mission)
+        self.run = self.game.start(mission)
 
     @property
     def world(self):
-        return self.match.episodes.first["world"]
+        return self.run.episodes.first["world"]
 
     @property
     def seen(self):
-        return json.loads(self.match.observation(0))
+        return json.loads(self.run.observation(0))
 
     @property
     def position(self):
-        body = self.match.episodes.arrays["living"][0, 0]
+        body = self.run.episodes.arrays["living"][0, 0]
         return float(body["x"]), float(body["y"]), float(body["z"])
 
     def tick(self, count=1):
         for _ in range(count):
-            self.match.advance()
+            self.run.advance()
         return self
 
     def do(self, *commands):
         """A tick for each command."""
         for text in commands:
-            self.match.send(0, text)
+            self.run.send(0, text)
             self.tick()
         return self
 

@@ -34,17 +34,17 @@ class Live:
 
     def start(self, *args, **options):
         """The next mission, in the same game."""
-        self.match = self.game.start(xml.parse_mission(mission_xml(*args, **options)))
+        self.run = self.game.start(xml.parse_mission(mission_xml(*args, **options)))
         return self
 
     def send(self, *commands, role=0):
         for text in commands:
-            self.match.send(role, text)
+            self.run.send(role, text)
         return self
 
     def tick(self, count=1):
         for _ in range(count):
-            self.match.advance()
+            self.run.advance()
         return self
 
     def do(self, *commands, role=0):
@@ -57,7 +57,7 @@ class Live:
         return self.do(*(f"chat /{text}" for text in commands))
 
     def seen(self, role=0):
-        return json.loads(self.match.observation(role))
+        return json.loads(self.run.observation(role))
 
     def __getitem__(self, key):
         return self.seen()[key]
@@ -71,4 +71,4 @@ class Live:
         return {each["index"]: f"{each['quantity']} {each['type']}" for each in stacks}
 
     def reward(self, role=0):
-        return sum(self.match.take_reward(role).values())
+        return sum(self.run.take_reward(role).values())

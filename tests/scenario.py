@@ -111,7 +111,7 @@ class Scenario:
             ticks_per_step=1,
             max_steps=10**6,
             sandbox=True,
-            observation_size=len(self.compiled.senses.names),
+            observation_size=len(self.compiled.observation_spec.names),
             observe=observe_mission,
         )
         self.simulation = Simulation(self.compiled, spec, 1)
@@ -182,7 +182,9 @@ class Scenario:
 
     @property
     def observation(self):
-        return dict(zip(self.compiled.senses.names, self._observation.tolist(), strict=True))
+        return dict(
+            zip(self.compiled.observation_spec.names, self._observation.tolist(), strict=True)
+        )
 
     @property
     def over(self):

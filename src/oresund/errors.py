@@ -18,7 +18,7 @@ class OresundError(ValueError):
         return escaped(super().__str__())  # it may quote an untrusted file
 
 
-class LackingError(OresundError):
+class NotSimulatedError(OresundError):
     """A valid Malmo request for something that Oresund does not simulate."""
 
 

@@ -58,7 +58,7 @@ def test_a_simulation_names_the_observations_that_do_not_fit_in_memory(grid, lim
     with pytest.raises(OresundError, match=r"10,000 observations of .* a smaller grid"):
         Simulation(task.compiled, task.spec, 10_000)
     with pytest.raises(OresundError, match="100 observations of 1,000,000 numbers"):
-        Simulation(task.compiled, task.spec, 100).ask(observe_mission, 10**6)
+        Simulation(task.compiled, task.spec, 100).query(observe_mission, 10**6)
 
 
 def test_frames_that_do_not_fit_are_refused_and_the_env_goes_on(limit):

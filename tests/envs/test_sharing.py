@@ -14,7 +14,7 @@ from experiments.support import ISLAND
 
 import oresund
 from oresund.envs.sb3 import make_vec_env
-from oresund.kernels.locks import PATIENCE_SECONDS, new_lock
+from oresund.kernels.locks import FORK_TIMEOUT_SECONDS, new_lock
 from oresund.render.renderer import Camera, Renderer
 
 PATIENCE = 300  # seconds: enough for a first compile on a busy machine
@@ -63,11 +63,11 @@ def calls_of(kind):
 def held_in(simulation, step):
     """Another thread is in the middle of a step, until the event is set."""
     inside, go_on = Event(), Event()
-    simulation.show_to(lambda: (inside.set(), go_on.wait(PATIENCE)))
+    simulation.set_tick_callback(lambda: (inside.set(), go_on.wait(PATIENCE)))
     (thread := Thread(target=step)).start()
     try:
         assert inside.wait(PATIENCE)
-        simulation._onlooker = None  # which cannot be pickled
+        simulation._tick_callback = None  # which cannot be pickled
         yield go_on
     finally:
         go_on.set()
@@ -118,7 +118,7 @@ def test_any_mixture_of_calls_from_threads_leaves_an_env_that_still_works():
 def test_a_callback_can_call_its_own_env():
     env, states = oresund.make("pacman"), []
     env.reset()
-    env.simulation.show_to(lambda: states.append(env.snapshot()))
+    env.simulation.set_tick_callback(lambda: states.append(env.snapshot()))
     (thread := Thread(target=env.step, args=(0,), daemon=True)).start()
     thread.join(PATIENCE)
     assert states
@@ -156,7 +156,7 @@ def test_a_fork_gives_way_to_a_thread_that_holds_one_lock_and_wants_another():
     def make_another():  # as a task's callback may
         with lock:
             holding.set()
-            Event().wait(PATIENCE_SECONDS / 2)
+            Event().wait(FORK_TIMEOUT_SECONDS / 2)
             new_lock()
 
     Thread(target=make_another, daemon=True).start()

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from scenario import Scenario
 
-from oresund.game.physics.locomotion import stride
-from oresund.game.physics.movement import notice_liquids
+from oresund.game.physics.locomotion import travel
+from oresund.game.physics.movement import update_liquid_state
 from oresund.game.state import World
 from oresund.kernels import kernel
 from oresund.mission.vocabulary import BLOCK_IDS
@@ -16,8 +16,8 @@ from oresund.mission.vocabulary import BLOCK_IDS
 
 @kernel
 def obey_inputs(world: World) -> None:
-    notice_liquids(world, world.living[0])
-    stride(world, world.living[0])
+    update_liquid_state(world, world.living[0])
+    travel(world, world.living[0])
 
 
 def replay(trace):

@@ -2,7 +2,7 @@ import pytest
 from scenario import CONTINUOUS, GROUND, IRON, Scenario, block, mob
 
 from oresund.game.data.items import item_code
-from oresund.game.entities.damage import BLOW, FALLING, hurt, strike, through_armour
+from oresund.game.entities.damage import FALLING, MELEE_HIT, hurt, strike, through_armour
 from oresund.game.state import OFF_HAND
 
 SWORD = {0: "diamond_sword"}
@@ -28,7 +28,7 @@ def shielded(draw):
 
 def blow(game, damage=3):
     """Whether the first mob's hit hurts the agent."""
-    return game.call(strike, game.simulation.episodes.arrays["living"][0, 1], 0, damage, BLOW)
+    return game.call(strike, game.simulation.episodes.arrays["living"][0, 1], 0, damage, MELEE_HIT)
 
 
 @pytest.mark.parametrize(

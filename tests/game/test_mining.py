@@ -206,7 +206,7 @@ def test_a_watered_crop_ripens_in_about_24_minutes():
         + block(4, 3, 6, "water")
     )
     game = Scenario(field)
-    game.world.game_rules.extra_growth = 300 - 3
+    game.world.game_rules.extra_tick_speed = 300 - 3
     ages = [
         game.tick(0 if x or z > 2 else 140).state_at(x, 4, z) & 15
         for x in range(9)

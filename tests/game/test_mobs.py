@@ -7,7 +7,7 @@ from scenario import GROUND, NOON, Scenario, block, cuboid, mob
 
 from oresund.game.data.items import item_code
 from oresund.game.data.mobs import FIREBALL, KIND_NAMES, NOTHING
-from oresund.game.entities.damage import BLOW, hurt
+from oresund.game.entities.damage import MELEE_HIT, hurt
 from oresund.game.entities.pool import is_alive
 from oresund.game.player.combat import BOW
 from oresund.game.state import PEACEFUL
@@ -100,7 +100,7 @@ def test_a_villager_runs_from_a_zombie_that_hunts_it():
 def test_drops(name, drops):
     game, seen = Scenario(mob(50, 50, name)), []
     for seed in range(40):
-        game.restart(seed).call(hurt, 1, 100.0, BLOW)
+        game.restart(seed).call(hurt, 1, 100.0, MELEE_HIT)
         seen.append(game.tick().dropped)
     assert {
         item: (min(s[item] for s in seen), max(s[item] for s in seen))
@@ -237,7 +237,7 @@ def spawner(name):
 def test_a_spawner_makes_a_few_at_a_time_near_a_player():
     only_pigs = SPAWNING + "<AllowedMobs>Pig</AllowedMobs>"
     game = Scenario(spawner("Pig"), ground=MEADOW, conditions=only_pigs)
-    game.world.game_rules.no_wild_spawns = True
+    game.world.game_rules.no_natural_spawns = True
     assert 20 < game.ticks_until(names) < 60
     assert 1 <= (first := len(names(game))) <= 4
     assert all(max(abs(each.x - 6.5), abs(each.z - 6.5)) <= 4 for each in game.mobs)
@@ -255,7 +255,7 @@ def test_a_spawner_makes_a_few_at_a_time_near_a_player():
 )
 def test_a_spawner_needs_permission_a_player_and_the_dark(options):
     game = Scenario(spawner("Zombie"), **{"conditions": SPAWNING, **options})
-    game.world.game_rules.no_wild_spawns = True
+    game.world.game_rules.no_natural_spawns = True
     assert not names(game.tick(300))
 
 
@@ -267,7 +267,7 @@ def test_monsters_spawn_at_night_away_from_the_agent_up_to_a_cap():
     assert {each["item"] for each in game.mobs if KIND_NAMES[each.kind] == "Skeleton"} == {
         item_code("bow")
     }
-    game.world.game_rules.no_wild_spawns = True
+    game.world.game_rules.no_natural_spawns = True
     assert not names(game.do("tp 500 4 500").tick(20))
 
 

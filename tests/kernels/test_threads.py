@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from oresund.kernels.threads import share
+from oresund.kernels.threads import run_parallel
 
 
 def test_a_failure_on_another_thread_is_raised_here_and_the_thread_lives_on():
@@ -15,7 +15,7 @@ def test_a_failure_on_another_thread_is_raised_here_and_the_thread_lives_on():
 
     for _ in range(2):
         with pytest.raises(KeyError):
-            share(work, [False, True], threading.Event())
+            run_parallel(work, [False, True], threading.Event())
 
 
 def test_nobody_is_still_working_when_it_returns_even_after_a_failure_here():
@@ -31,5 +31,5 @@ def test_nobody_is_still_working_when_it_returns_even_after_a_failure_here():
         finished.append(sum(range(2_000_000)))
 
     with pytest.raises(KeyboardInterrupt):
-        share(work, [True, False])
+        run_parallel(work, [True, False])
     assert finished

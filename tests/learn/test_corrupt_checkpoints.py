@@ -49,7 +49,7 @@ def is_refused(learner: Any, weights: Any, state: Any) -> bool:
 @pytest.mark.parametrize("kind", ["ppo", "own ppo", "dqn", "extended dqn", "q", "sarsa", "score"])
 def test_an_edit_of_any_tensor_is_refused_or_runs(kind: str, monkeypatch: Any) -> None:
     monkeypatch.setattr("oresund.learn.dqn.learner.UPDATES_PER_ADVANCE", 16)
-    monkeypatch.setattr("oresund.learn.tabular.learner.LEAST_STEPS_PER_ADVANCE", 0)
+    monkeypatch.setattr("oresund.learn.tabular.learner.MIN_STEPS_PER_ADVANCE", 0)
     source, random = new(kind, AutoresetMode.SAME_STEP), np.random.default_rng(0)
     for _ in range(6):
         source.advance()

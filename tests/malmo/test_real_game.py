@@ -37,7 +37,7 @@ def patient_feed(**realism):
 
 def mirrored(task, **options):
     envs = oresund.make_vec(task, 1, **options)
-    envs.simulation = simulation.Mirror(envs.task, Address())
+    envs.simulation = simulation.RealGameSimulation(envs.task, Address())
     return envs
 
 

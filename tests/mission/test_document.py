@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from oresund.mission import MissionError, parse_mission, read_mission
-from oresund.mission.document import MOST_BYTES
+from oresund.mission.document import MAX_BYTES
 
 
 @pytest.mark.parametrize(
@@ -71,6 +71,6 @@ def test_a_path_that_is_no_file(tmp_path: Path, name: str) -> None:
 def test_a_file_over_the_limit(tmp_path: Path) -> None:
     path = tmp_path / "huge.xml"
     with path.open("wb") as file:
-        file.truncate(MOST_BYTES + 1)
+        file.truncate(MAX_BYTES + 1)
     with pytest.raises(MissionError, match="over the limit of 32 MB"):
         read_mission(path)

@@ -107,7 +107,7 @@ def test_endless_lava_is_level_across_the_edge_of_a_mesh():
 
 def test_a_saved_world_is_drawn_where_it_was_saved(tmp_path):
     save = write_save(tmp_path, {(0, 5, 4): "redstone_block", (0, 5, -40): "stone"})
-    match = Live(on_save(save, at=(0.5, GROUND, 0), time=NOON)).match
+    match = Live(on_save(save, at=(0.5, GROUND, 0), time=NOON)).run
     renderer = Renderer(SimpleNamespace(compiled=match, episodes=match.episodes))
     frame = renderer.draw(SQUARE, (SIDE, SIDE), depth=True)[0].astype(int)
     assert bounds(is_red(frame)) == (58, 73, 56, 71)

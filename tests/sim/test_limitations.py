@@ -160,9 +160,9 @@ def checked_yield_of_play(seed):
         pitch=30,
         seed=seed,
     )
-    supply = supply_of(game.mission, game.compiled.decor.whole_stock)
-    stock = supply.stock._replace(states=frozenset(game.compiled.terrain.states.tolist()))
-    predicted = names_in(obtainable(supply._replace(stock=stock)))
+    supply = supply_of(game.mission, game.compiled.decorators.all_content)
+    content = supply.content._replace(states=frozenset(game.compiled.terrain.states.tolist()))
+    predicted = names_in(obtainable(supply._replace(content=content)))
     products = sorted({ITEM_NAMES[code >> SUBTYPE_BITS] for code in RECIPES[:, 0, 0]})
     seen = set()
     for _ in range(60):

@@ -16,7 +16,7 @@ def play(
     seed: Annotated[int, typer.Option(metavar="N", help="Selects the first episode.")] = 0,
 ) -> None:
     """Play a task or a mission with the keyboard and mouse."""
-    from oresund.envs.playing import Game
+    from oresund.envs.playing import PlaySession
     from oresund.envs.spaces import LARGEST_SEED
     from oresund.envs.window import NoDisplayError
     from oresund.errors import whole_number
@@ -24,7 +24,7 @@ def play(
 
     whole_number("--seed", seed, 0, LARGEST_SEED)
     try:
-        game = Game(find_task(task), camera, size)
+        game = PlaySession(find_task(task), camera, size)
     except NoDisplayError as error:
         raise OresundError(
             f"play needs a window, but {error} Run it on a desktop or through `ssh -X`; "

@@ -85,7 +85,9 @@ class EnvBase:
         """The entries of `metadata` that every kind of env has."""
         spec = self.task.spec
         actions = (
-            spec.actions.menus if isinstance(spec.actions, DiscreteActions) else spec.actions.verbs
+            spec.actions.choices
+            if isinstance(spec.actions, DiscreteActions)
+            else spec.actions.verbs
         )
         return {
             "render_modes": list(RENDER_MODES),
@@ -161,7 +163,7 @@ class EnvBase:
         if self._numpy_task and not isinstance(baseline, Kernel):
             actions = self._numpy_task.scripted()
         else:
-            actions = self.simulation.ask(baseline, self.task.spec.actions.size)
+            actions = self.simulation.query(baseline, self.task.spec.actions.size)
         return actions.astype(space.dtype).reshape(space.shape or ())
 
     @exclusive

@@ -27,8 +27,8 @@ from oresund.terminal import escaped
 if TYPE_CHECKING:
     from oresund.envs.parallel import ParallelEnv
 
-MOST_ENVS = 2**20
-MOST_THREADS = 1024
+MAX_ENVS = 2**20
+MAX_THREADS = 1024
 OPTIONS = ("preset", *TASK_OPTIONS, *RENDER_OPTIONS)
 VECTOR_OPTIONS = (*OPTIONS, "num_envs", "threads", "autoreset_mode")
 
@@ -72,9 +72,9 @@ def make_vec(
     modes = [mode.value for mode in AutoresetMode]
     if getattr(autoreset_mode, "value", autoreset_mode) not in modes:
         raise OresundError(unknown_name("autoreset mode", autoreset_mode, modes))
-    count = whole_number("num_envs", num_envs, 1, MOST_ENVS)
+    count = whole_number("num_envs", num_envs, 1, MAX_ENVS)
     cores = whole_number(
-        "threads", available_cores() if threads is None else threads, 1, MOST_THREADS
+        "threads", available_cores() if threads is None else threads, 1, MAX_THREADS
     )
     chosen = _require_one_agent(_configured(task, options, VECTOR_OPTIONS))
     render_options = read_render_options(chosen, options, count)

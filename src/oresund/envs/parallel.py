@@ -38,7 +38,11 @@ class ParallelEnv(EnvBase, pettingzoo.ParallelEnv):  # type: ignore[misc]
         self._has_goal = [task.has_goal(role) for role in range(len(self.possible_agents))]
         actions = self._by_name((task.spec.actions, *task.spec.others))
         self._readers = {name: ActionReader(each) for name, each in actions.items()}
-        ends = task.compiled.senses.ends if task.spec.others else task.observation_space.shape[:1]
+        ends = (
+            task.compiled.observation_spec.ends
+            if task.spec.others
+            else task.observation_space.shape[:1]
+        )
         self._parts = self._by_name([slice(*span) for span in pairwise((0, *ends))])
         whole = task.observation_space
         self.observation_spaces = {
@@ -49,7 +53,7 @@ class ParallelEnv(EnvBase, pettingzoo.ParallelEnv):  # type: ignore[misc]
             **self.common_metadata(),
             "name": task.name,
             "commands": {
-                n: a.menus if isinstance(a, DiscreteActions) else a.verbs
+                n: a.choices if isinstance(a, DiscreteActions) else a.verbs
                 for n, a in actions.items()
             },
             "observation_names": {n: task.observation_names[at] for n, at in self._parts.items()},

@@ -17,7 +17,7 @@ CAMERAS = ("first", "follow", "map")
 VIDEO_SIZE = (640, 360)
 DEFAULT_PIXELS = (64, 64)
 LONGEST_SIDE = 4096  # pixels
-MOST_BATCH_BYTES = 2**32
+MAX_BATCH_BYTES = 2**32
 
 
 @dataclass(frozen=True)
@@ -50,10 +50,10 @@ def read_render_options(task: Task, options: Mapping[str, Any], count: int) -> R
     pixels = _read_pixels(task, options.get("pixels"), options.get("depth"))
     if pixels and task.spec.observation_lag:
         raise OresundError("frames cannot lag: leave out observation_lag, or use lag instead.")
-    if pixels and count * np.prod(pixels.space().shape) > MOST_BATCH_BYTES:
+    if pixels and count * np.prod(pixels.space().shape) > MAX_BATCH_BYTES:
         raise OresundError(
             f"{count:,} frames of {pixels.size[0]}x{pixels.size[1]} would take over "
-            f"{MOST_BATCH_BYTES >> 30} GiB at every step. Lower num_envs or pixels."
+            f"{MAX_BATCH_BYTES >> 30} GiB at every step. Lower num_envs or pixels."
         )
     return RenderOptions(pixels, mode, known_camera(camera))
 

@@ -144,7 +144,7 @@ class _Closed(Exception):  # noqa: N818 (it is no error)
     """The window was closed, perhaps in the middle of a step."""
 
 
-class Game:
+class PlaySession:
     """A task in a window, at 20 ticks a second. An episode waits for its first key."""
 
     def __init__(self, task: Task, camera: str, size: Any) -> None:
@@ -156,7 +156,7 @@ class Game:
         self._pressed: set[str] = set()  # since the last action, so that no tap is too brief
         self._reward, self._caption = 0.0, ""
         self._envs.reset()
-        self._envs.simulation.show_to(self._show)
+        self._envs.simulation.set_tick_callback(self._show)
         self._show()  # compile the renderer before the person is told to play
 
     def instructions(self) -> str:

@@ -95,7 +95,7 @@ class Screen:
         self._window: Window | None = None
         self._live = render_options.render_mode == "human"
         if self._live:
-            simulation.show_to(self._show)
+            simulation.set_tick_callback(self._show)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Screen, self._arguments

@@ -24,7 +24,7 @@ class ActionReader:
             low, high = np.array([actions.low, actions.high], np.float32)
             self.space = Box(low, high)
         else:
-            sizes = np.array([len(commands) for commands in actions.menus])
+            sizes = np.array([len(commands) for commands in actions.choices])
             low, high = np.zeros_like(sizes), sizes - 1
             self.space = Discrete(sizes[0]) if len(sizes) == 1 else MultiDiscrete(sizes)
         self._limits, self._shape = np.array([low, high], np.float64), self.space.shape or ()

@@ -11,7 +11,7 @@ from oresund.envs.vector import VectorEnv
 from oresund.errors import OresundError
 from oresund.experiments.scoring import EpisodeResults, PolicyFactory, Scores, play
 from oresund.malmo.real_game.feed import mission_for
-from oresund.malmo.real_game.simulation import Mirror
+from oresund.malmo.real_game.simulation import RealGameSimulation
 from oresund.malmo.wire.addresses import read_addresses
 from oresund.tasks import Task
 
@@ -30,7 +30,9 @@ def score_in_games(
         raise OresundError("a policy that learned from Oresund's pixels cannot read Minecraft's.")
     mission_for(task, worlds[0])  # rejects what Malmo cannot provide, before connecting
     batches = [make_vec(task, 1, threads=1, **options) for _ in games]
-    mirrors = [Mirror(envs.task, game) for envs, game in zip(batches, games, strict=True)]
+    mirrors = [
+        RealGameSimulation(envs.task, game) for envs, game in zip(batches, games, strict=True)
+    ]
     for envs, mirror in zip(batches, mirrors, strict=True):
         make_policy(envs, worlds[0])(envs.reset(seed=0)[0])  # warm up: games will not wait
         envs.simulation = mirror
@@ -49,7 +51,7 @@ class _EpisodeQueue:
 
     def __init__(
         self,
-        mirrors: Sequence[Mirror],
+        mirrors: Sequence[RealGameSimulation],
         make_policy: PolicyFactory,
         worlds: range,
         tell: Callable[[str], None],
@@ -64,7 +66,7 @@ class _EpisodeQueue:
         for mirror in self._mirrors:
             mirror.interrupt()
 
-    def play_in(self, envs: VectorEnv, mirror: Mirror) -> None:
+    def play_in(self, envs: VectorEnv, mirror: RealGameSimulation) -> None:
         with closing(mirror), ExitStack() as on_failure:
             on_failure.callback(self.stop)
             while not self._stopped.is_set() and (world := next(self._waiting, None)) is not None:

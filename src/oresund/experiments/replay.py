@@ -141,7 +141,7 @@ def record(
         if steps >= from_step:
             history.append(ReplayTick(simulation.snapshot(), action, total))
 
-    simulation.show_to(keep)
+    simulation.set_tick_callback(keep)
     observations, _ = envs.reset(seed=seed)
     while True:
         actions = act(observations)
@@ -162,7 +162,7 @@ def describe_action(actions: Actions, action: Any) -> str:
         sent = [f"{verb} {round(x, 1):g}" for verb, x in zip(actions.verbs, numbers, strict=True)]
     else:
         entries = (
-            action_table[int(x)] for action_table, x in zip(actions.menus, numbers, strict=True)
+            action_table[int(x)] for action_table, x in zip(actions.choices, numbers, strict=True)
         )
         sent = [command.strip() for entry in entries for command in entry.split(";")]
     idle = ("", "0", "-0", "0.0")

@@ -25,7 +25,7 @@ BRICKS_PER_INTERACTION, UPDATES_PER_INTERACTION, EFFECTS_PER_INTERACTION = 2, 4,
 
 
 @inlined
-def want(world: World, subsystem: int) -> None:
+def request_subsystem(world: World, subsystem: int) -> None:
     """Request a subsystem, which Python loads before the world ticks much further."""
     world.wants |= 1 << subsystem
 

@@ -113,7 +113,7 @@ def squared_distance(a: Entity, b: Entity) -> float:
 
 
 @kernel
-def entry_into(box: Box, start: Point, ray: Point) -> float:
+def ray_box_entry(box: Box, start: Point, ray: Point) -> float:
     """The fraction of `ray` at which a ray from `start` enters a box; infinite if it misses."""
     near, far = 0.0, math.inf
     for axis in range(3):

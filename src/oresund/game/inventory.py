@@ -85,7 +85,7 @@ def hold_slot(world: World, role: int, slot: int) -> None:
 
 
 @kernel
-def count_armour(world: World, role: int) -> None:
+def update_armour(world: World, role: int) -> None:
     """Recompute a player's armour points and toughness from its armour slots."""
     body = world.living[role]
     body.armour = body.toughness = 0

@@ -16,11 +16,11 @@ from oresund.kernels import (
     record,
 )
 from oresund.kernels.hashing import Slot
-from oresund.mission.elements.drawing import MOST_WAYPOINTS
+from oresund.mission.elements.drawing import MAX_WAYPOINTS
 
 NOBODY = -1  # in place of a slot of `World.living`
 LONGEST_PATH = 36  # cells: a search never looks beyond the follow range of 35
-MOST_LAMPS = 64  # light sources listed per world
+MAX_LAMPS = 64  # light sources listed per world
 RECENT_BRICKS = 32  # entries in a world's brick lookup cache: 4 x 4 bricks, 2 high
 CHEST_SLOTS = 27  # slots stored for every container; some use fewer
 HOTBAR_SLOTS = 9
@@ -65,7 +65,7 @@ class Entity:
     in_web: bool
     riding: bool
     flying: bool
-    ghostly: bool  # passes through blocks, as a spectator does
+    no_clip: bool  # passes through blocks, as a spectator does
     critical: bool  # of an arrow: it left a fully drawn bow
 
     jumping: bool  # this and the next six are its controls
@@ -85,7 +85,7 @@ class Entity:
     invulnerable: bool
     armour: UInt8  # points
     toughness: UInt8
-    last_harm: UInt8  # the cause of the last damage
+    last_damage_source: UInt8  # the cause of the last damage
     last_damage: Float32
     hurt_until: Int32  # the tick at which its invulnerability frames end
     fall_distance: Float32
@@ -130,9 +130,9 @@ class Patrol:
     returning: bool  # it is going back along the list
     pause: Int32  # ticks at each waypoint
     wait: Int32  # ticks left of the current pause
-    x: Annotated[Rows[Int32], MOST_WAYPOINTS]
-    y: Annotated[Rows[Int32], MOST_WAYPOINTS]
-    z: Annotated[Rows[Int32], MOST_WAYPOINTS]
+    x: Annotated[Rows[Int32], MAX_WAYPOINTS]
+    y: Annotated[Rows[Int32], MAX_WAYPOINTS]
+    z: Annotated[Rows[Int32], MAX_WAYPOINTS]
 
 
 @record
@@ -144,9 +144,9 @@ class AIState:
     replan_wait: Int16  # ticks
     attack_cooldown: Int16  # ticks
     chasing: bool  # the path leads to the target
-    mindless: bool  # the game's NoAI: it neither acts nor falls
-    wild: bool  # it spawned naturally, and so may despawn
-    shaded: bool  # it wears a helmet or is a baby
+    no_ai: bool  # the game's NoAI: it neither acts nor falls
+    natural: bool  # it spawned naturally, and so may despawn
+    sunproof: bool  # it wears a helmet or is a baby
     last_attacker: UInt8  # the role that is credited if it dies before `credit_until`
     credit_until: Int32
     timer: Int32  # ticks: a creeper's fuse, a ghast's charge, a chicken's next egg
@@ -344,8 +344,8 @@ class GameRules:
     no_mob_loot: bool
     no_block_drops: bool
     no_griefing: bool
-    no_wild_spawns: bool
-    extra_growth: Int32  # randomTickSpeed minus its default of 3
+    no_natural_spawns: bool
+    extra_tick_speed: Int32  # randomTickSpeed minus its default of 3
     spawnable: int  # a bit for each kind that may spawn, naturally or from a spawner
 
 
@@ -400,7 +400,7 @@ class World:
     hazard_top: Int32  # and no HAZARD block above this
     blocks_changed: bool  # since entities were last woken
     changed_bricks: Int32
-    lamp_count: Int32  # more than MOST_LAMPS means that the list is not complete
+    lamp_count: Int32  # more than MAX_LAMPS means that the list is not complete
     living_count: Int32
     item_count: Int32
     projectile_count: Int32

@@ -11,8 +11,8 @@ from oresund.game.entities.hazards import hazards_after_move, hazards_before_mov
 from oresund.game.entities.loot import on_death
 from oresund.game.entities.pool import is_alive, remove, wake_all
 from oresund.game.minecarts.riding import update_carts
-from oresund.game.physics.locomotion import push_apart, stride
-from oresund.game.physics.movement import notice_liquids
+from oresund.game.physics.locomotion import push_apart, travel
+from oresund.game.physics.movement import update_liquid_state
 from oresund.game.player.combat import handle_click
 from oresund.game.player.hunger import tick_hunger
 from oresund.game.player.interaction import handle_use
@@ -68,7 +68,7 @@ def tick(world: World) -> None:
 @inlined
 def _tick_player(world: World, role: int) -> None:
     body = world.living[role]
-    if is_alive(body) and not body.ghostly:
+    if is_alive(body) and not body.no_clip:
         used = handle_use(world, role)
         hold_shield(world, role)
         swung = handle_click(world, role)
@@ -105,14 +105,14 @@ def _tick_living(world: World, slot: int) -> None:
         return
     is_mob = entity.kind != PLAYER
     if is_mob:
-        notice_liquids(world, entity)
+        update_liquid_state(world, entity)
     hazards_before_move(world, slot)
     if not is_alive(entity):
         _tick_death(world, slot)
-    elif is_mob and not world.ai_states[slot].mindless:
+    elif is_mob and not world.ai_states[slot].no_ai:
         _tick_ai(world, slot)
-    if is_mob and not world.ai_states[slot].mindless and not entity.riding:
-        stride(world, entity)
+    if is_mob and not world.ai_states[slot].no_ai and not entity.riding:
+        travel(world, entity)
     hazards_after_move(world, slot)
 
 

@@ -27,7 +27,7 @@ def slots_for(keys: int) -> int:
 
 
 @inlined
-def scatter(key: int, size: int) -> int:
+def hash_index(key: int, size: int) -> int:
     """Hash a key to an index below `size` (Fibonacci hashing)."""
     return (key * GOLDEN >> 32 & 0xFFFFFFFF) * size >> 32  # the top bits are the best mixed
 
@@ -35,7 +35,7 @@ def scatter(key: int, size: int) -> int:
 @inlined
 def slot_of(slots: Rows[Slot], key: int) -> Slot:
     """The slot that holds `key`, or the empty one where it would go."""
-    index = scatter(key, len(slots))
+    index = hash_index(key, len(slots))
     while slots[index].key != key and slots[index].key != 0:
         index = index + 1 & len(slots) - 1
     return slots[index]
@@ -52,7 +52,7 @@ def publish(slots: Rows[Slot], key: int, value: int) -> None:
 @inlined
 def published(slots: Rows[Slot], key: int) -> int:
     """A key's value, or 0. A reader that finds it also sees all writes made before `publish`."""
-    index = scatter(key, len(slots))
+    index = hash_index(key, len(slots))
     found = load_acquire(slots[index], "key")
     while found not in (key, 0):
         index = index + 1 & len(slots) - 1
@@ -61,7 +61,7 @@ def published(slots: Rows[Slot], key: int) -> int:
 
 
 @kernel
-def empty(slots: Rows[Slot]) -> None:
+def clear_slots(slots: Rows[Slot]) -> None:
     """Remove every key."""
     for index in range(len(slots)):
         slots[index].key = 0

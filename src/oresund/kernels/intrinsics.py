@@ -203,7 +203,7 @@ lowest_bit: Callable[[int], int] = intrinsic(_lowest_bit)
 unlikely: Callable[[bool], bool] = intrinsic(_unlikely)
 """The condition, with a hint that keeps its branch off the hot path."""
 
-point: Callable[[Any, str, Any], None] = intrinsic(prefer_literal=True)(_point)
+set_link: Callable[[Any, str, Any], None] = intrinsic(prefer_literal=True)(_point)
 """Point the named `MutableRef` link of a record at another record."""
 
 

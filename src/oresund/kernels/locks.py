@@ -13,7 +13,7 @@ from weakref import finalize, ref
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-PATIENCE_SECONDS = 0.5  # a fork's wait for one lock while it holds others; doubles on retry
+FORK_TIMEOUT_SECONDS = 0.5  # a fork's wait for one lock while it holds others; doubles on retry
 
 
 class FairLock:
@@ -99,7 +99,7 @@ def exclusive(method: F) -> F:
 
 def _hold_all() -> None:
     """Take every lock before a fork, or the child could inherit half a step and a stuck lock."""
-    timeout = PATIENCE_SECONDS
+    timeout = FORK_TIMEOUT_SECONDS
     busy = _first_busy(timeout)
     while busy:
         _release_all()  # its holder may be waiting for one of these

@@ -59,7 +59,7 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_queue_of.cache_clear)  # a child has none of the threads
 
 
-def share(work: Callable[..., None], parts: Sequence[Any], *arguments: Any) -> None:
+def run_parallel(work: Callable[..., None], parts: Sequence[Any], *arguments: Any) -> None:
     """Call `work(part, *arguments)` for the first part here, and the others on worker threads.
 
     The calls must draw on a common work queue: one that has not begun when ours ends is cancelled.

@@ -8,7 +8,7 @@ import torch
 from oresund.errors import OresundError
 from oresund.learn.settings import NetworkSettings
 
-LEAST_PRODUCTS_FOR_BFLOAT16 = 2**24  # in one layer; below this, converting costs more than it saves
+MIN_PRODUCTS_FOR_BFLOAT16 = 2**24  # in one layer; below this, converting costs more than it saves
 LARGEST_BLOCK_THAT_GLIBC_NOTES = 31 * 2**20  # bytes; the limit is 32 MiB with its header
 
 
@@ -34,7 +34,7 @@ def choose_dtype(
     if trunk is None or not has_native_bfloat16(device):
         return torch.float32
     products = batch_size * max(trunk.hidden or (0,)) ** 2
-    worthwhile = trunk.kind == "conv" or products >= LEAST_PRODUCTS_FOR_BFLOAT16
+    worthwhile = trunk.kind == "conv" or products >= MIN_PRODUCTS_FOR_BFLOAT16
     return torch.bfloat16 if worthwhile else torch.float32
 
 

@@ -9,8 +9,8 @@ from torch import Tensor, nn
 
 from oresund.learn.state import COUNTS, NON_NEGATIVE, SavedTensors, Stateful
 
-LEAST_VARIANCE = 1e-6
-MOST_DEVIATIONS = 10.0
+MIN_VARIANCE = 1e-6
+MAX_DEVIATIONS = 10.0
 
 
 class ObservationNormaliser(nn.Module):
@@ -42,8 +42,8 @@ class ObservationNormaliser(nn.Module):
         self.mean.lerp_(batch_mean, share)
 
     def forward(self, batch: Tensor) -> Tensor:
-        scale = (self.variance + LEAST_VARIANCE).rsqrt_()
-        return (batch - self.mean).mul_(scale).clamp_(-MOST_DEVIATIONS, MOST_DEVIATIONS)
+        scale = (self.variance + MIN_VARIANCE).rsqrt_()
+        return (batch - self.mean).mul_(scale).clamp_(-MAX_DEVIATIONS, MAX_DEVIATIONS)
 
 
 class RewardScaler(Stateful):

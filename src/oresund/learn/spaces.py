@@ -14,8 +14,8 @@ from oresund.learn.checked import Checked, Range
 from oresund.learn.settings import Count
 
 FORMAT_VERSION = 1  # of a policy's description, which includes these spaces
-MOST_COMBINATIONS = 65_536
-MOST_PICTURE_CHANNELS, BRIGHTEST = 4, 255
+MAX_COMBINATIONS = 65_536
+MAX_PICTURE_CHANNELS, BRIGHTEST = 4, 255
 UNBOUNDED = float(np.finfo(np.float32).max)  # stands for infinity, which JSON lacks
 Start = Annotated[int, Range(-(2**62), 2**62)]
 Bound = Annotated[float, Range(-UNBOUNDED, UNBOUNDED)]
@@ -95,7 +95,7 @@ class Observations(_Space):
 def _is_picture(space: spaces.Box | spaces.MultiBinary) -> bool:
     if not isinstance(space, spaces.Box) or space.dtype != np.uint8 or len(space.shape) != 3:
         return False
-    return space.shape[-1] <= MOST_PICTURE_CHANNELS and bool((space.high == BRIGHTEST).all())
+    return space.shape[-1] <= MAX_PICTURE_CHANNELS and bool((space.high == BRIGHTEST).all())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -127,9 +127,9 @@ class Actions(_Space):
 
     def require_enumerable(self) -> None:
         """Raise unless the joint actions are discrete, and few enough to have a Q-value each."""
-        if not self.choices or self.combinations > MOST_COMBINATIONS:
+        if not self.choices or self.combinations > MAX_COMBINATIONS:
             raise OresundError(
-                f"Q-learning needs discrete actions, with at most {MOST_COMBINATIONS:,} "
+                f"Q-learning needs discrete actions, with at most {MAX_COMBINATIONS:,} "
                 "combinations of choices. Use the ppo learner."
             )
 

@@ -31,7 +31,7 @@ class Backend:
         with self._lock:
             if not self._simulated:
                 self._simulated = _import_pool()(
-                    self.clock, self.seed, tell=say_once, tally=self.tally
+                    self.clock, self.seed, tell=say_once, count_ticks=self.count_ticks
                 )
             return self._simulated
 
@@ -49,7 +49,7 @@ class Backend:
         yield
         self.missions_started += 1
 
-    def tally(self, ticks: int) -> None:
+    def count_ticks(self, ticks: int) -> None:
         """Called with each finished mission's length."""
 
 

@@ -9,11 +9,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from oresund.mission.document import MOST_BYTES, MOST_MEGABYTES
+from oresund.mission.document import MAX_BYTES, MAX_MEGABYTES
 
 DECLARATION = '<?xml version="1.0" encoding="utf-8"?>'
 COMMENT = "<comment>"  # the tag of a comment node
-MOST_DEPTH = 64  # levels of nesting; Malmo's schema has fewer than ten
+MAX_DEPTH = 64  # levels of nesting; Malmo's schema has fewer than ten
 
 _VALUE = r"""\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')"""
 _ATTRIBUTE = re.compile(rf"([^\s/<>=?!]++){_VALUE}")
@@ -83,8 +83,8 @@ class Node:
 
 def read(xml: str) -> Node:
     """Parse XML into a document node, whose children are the top-level elements and comments."""
-    if len(xml) > MOST_BYTES:
-        raise MalformedError(f"the XML is over the limit of {MOST_MEGABYTES} MB.")
+    if len(xml) > MAX_BYTES:
+        raise MalformedError(f"the XML is over the limit of {MAX_MEGABYTES} MB.")
     opened, texts = [Node()], [list[str]()]  # adding to a string would take quadratic time
     for token, line in _tokens(xml.removeprefix("\ufeff")):
         kind, parent = token.lastgroup, opened[-1]
@@ -94,8 +94,8 @@ def read(xml: str) -> Node:
             if not token["start"]:
                 opened.append(node)
                 texts.append([])
-            if len(opened) > MOST_DEPTH:
-                raise _malformed(line, f"elements are nested more than {MOST_DEPTH} deep")
+            if len(opened) > MAX_DEPTH:
+                raise _malformed(line, f"elements are nested more than {MAX_DEPTH} deep")
         elif kind == "comment":
             parent.add(COMMENT, token[kind])
         elif len(opened) == 1:

@@ -14,8 +14,8 @@ from lxml import etree
 
 from oresund.mission.errors import MissionError
 
-MOST_MEGABYTES = 32
-MOST_BYTES = MOST_MEGABYTES * 2**20
+MAX_MEGABYTES = 32
+MAX_BYTES = MAX_MEGABYTES * 2**20
 MALMO_NAMESPACE = "http://ProjectMalmo.microsoft.com"
 EXTENSION_NAMESPACE = "urn:oresund:1"
 EXTENSION_PREFIX = "oresund"
@@ -29,7 +29,7 @@ def read_bounded(path: str | PathLike[str]) -> bytes:
     """Read no more of a file than it takes to see that it is too large."""
     try:
         with open(path, "rb") as file:
-            return file.read(MOST_BYTES + 1)
+            return file.read(MAX_BYTES + 1)
     except OSError as error:
         raise MissionError(f"cannot read the mission: {error.strerror}.") from None
 
@@ -39,9 +39,9 @@ def parse_xml(xml: str | bytes) -> etree._Element:
     # Text is already decoded, whatever encoding its declaration names.
     encoding = "utf-8" if isinstance(xml, str) else None
     data = xml.encode(errors="surrogatepass") if isinstance(xml, str) else xml
-    if len(data) > MOST_BYTES:
+    if len(data) > MAX_BYTES:
         raise MissionError(
-            f"the mission is over the limit of {MOST_MEGABYTES} MB of XML. "
+            f"the mission is over the limit of {MAX_MEGABYTES} MB of XML. "
             "Draw large shapes with <DrawCuboid> rather than block by block."
         )
     if not data or data.isspace():

@@ -1,6 +1,6 @@
 """Errors that point at a place in a mission."""
 
-from oresund.errors import LackingError, OresundError
+from oresund.errors import NotSimulatedError, OresundError
 from oresund.terminal import escaped
 
 
@@ -27,5 +27,5 @@ class MissionError(OresundError):
         return escaped(": ".join(part for part in (place, element, self.problem) if part))
 
 
-class UnsupportedError(MissionError, LackingError):
+class UnsupportedError(MissionError, NotSimulatedError):
     """The mission is valid in Malmo, but asks for something that Oresund does not simulate."""

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from oresund.kernels.locks import exclusive, new_lock
 from oresund.kernels.storage import Storage
-from oresund.kernels.threads import share
+from oresund.kernels.threads import run_parallel
 from oresund.memory import Need, require_memory
 from oresund.render.assets.atlas import atlas
 from oresund.render.colours import packed, rgb
@@ -128,12 +128,12 @@ class Renderer:
         self._views["wanted"] = True if only is None else only
         frames = np.empty((len(self._views), *size[::-1], RGBD if depth else RGB), np.uint8)
         arguments = self._simulation.episodes.heads, self._views, frames.reshape(len(frames), -1)
-        share(
+        run_parallel(
             draw_worlds, [each.first for each in self._canvases], np.zeros(1, np.int64), *arguments
         )
         return frames
 
-    def nearness(self) -> NDArray[np.float32]:
+    def inverse_depth(self) -> NDArray[np.float32]:
         """1 / depth for each pixel, or 0 in the sky, of the last frame of a batch of one."""
         canvas = self._canvases[0]
         return canvas.arrays["inverse_depth"][0, :-LANES].reshape(canvas.first["height"], -1)

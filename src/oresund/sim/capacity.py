@@ -15,8 +15,8 @@ from oresund.kernels import dtype_of, inlined, kernel
 from oresund.kernels.hashing import Slot, rehash, slots_for
 from oresund.kernels.storage import Storage, bytes_each
 from oresund.memory import Need, require_memory
-from oresund.sim.rewards.rules import MOST_TOUCHED
-from oresund.sim.state import COMMAND_OVERFLOW, ROAMING, TOUCH_OVERFLOW, Episode
+from oresund.sim.rewards.rules import MAX_TOUCHED
+from oresund.sim.state import COMMAND_OVERFLOW, TOUCH_OVERFLOW, VISIT_RADIUS, Episode
 from oresund.sim.subsystems import LOADED, load_subsystems
 
 HOOK_COMMANDS = 16  # commands that a task's hooks may send between two ticks
@@ -56,7 +56,7 @@ class Capacities(NamedTuple):
     commands: int = 32
     updates: int = 0
     effects: int = 0
-    earnings: int = 0
+    reward_totals: int = 0
     subgoals: int = 0
     decorator_states: int = 0
     workspace: int = 0
@@ -73,11 +73,11 @@ class Capacities(NamedTuple):
             "events": self.agents * (self.items + self.living)
             + self.projectiles
             + EVENTS_PER_INTERACTION,
-            "lamps": game.MOST_LAMPS,
+            "lamps": game.MAX_LAMPS,
             "changes": self.bricks * BRICK_CELLS,
             "change_index": slots_for(self.bricks),
             "touches": slots_for(self.touches),
-            "memories": self.rules,
+            "rule_states": self.rules,
             "task": self.task_words,
         }
 
@@ -163,25 +163,25 @@ def _resized(old: NDArray[Any], length: int) -> NDArray[Any]:
 def has_capacity(episode: Episode) -> bool:
     """Whether the most that a tick can add would fit. If not, sets the `overflow` bits."""
     world, params = episode.world, episode.params
-    touched = MOST_TOUCHED * params.touch_rules * (episode.command_count + 1)
+    touched = MAX_TOUCHED * params.touch_rules * (episode.command_count + 1)
     if 2 * (episode.touch_count + touched) > len(episode.touches):
         world.overflow |= TOUCH_OVERFLOW
     if episode.command_count + params.max_commands + HOOK_COMMANDS > len(episode.commands):
         world.overflow |= COMMAND_OVERFLOW
-    if episode.visit_count and not world.mid_tick and first_stray(episode) != game.NOBODY:
+    if episode.visit_count and not world.mid_tick and agent_beyond_visits(episode) != game.NOBODY:
         world.overflow |= game.UNEXPLORED
     return has_capacity_to_tick(world, episode.command_count)
 
 
 @kernel
-def first_stray(episode: Episode) -> int:
+def agent_beyond_visits(episode: Episode) -> int:
     """The role of a player who is beyond `VISIT_RADIUS` of every `Visit`, or NOBODY."""
     for role in range(len(episode.agents)):
         body = episode.world.living[role]
         x, z = math.floor(body.x) >> CHUNK_BITS, math.floor(body.z) >> CHUNK_BITS
         for number in range(episode.visit_count - 1, -1, -1):
             visit = episode.visits[number]
-            if max(abs(visit.x - x), abs(visit.z - z)) <= ROAMING:
+            if max(abs(visit.x - x), abs(visit.z - z)) <= VISIT_RADIUS:
                 break
         else:
             return role

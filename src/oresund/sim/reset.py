@@ -4,7 +4,7 @@ from oresund.game.entities.pool import GROUPS, group_of
 from oresund.game.rng import seed_world
 from oresund.game.state import CHEST_SLOTS, World
 from oresund.kernels import inlined, kernel
-from oresund.kernels.hashing import empty
+from oresund.kernels.hashing import clear_slots
 from oresund.kernels.intrinsics import call, copy_rows, copy_values
 from oresund.sim.hooks import delay_observation, run_hook
 from oresund.sim.state import Episode
@@ -18,14 +18,14 @@ def restart(episode: Episode, start: Episode) -> None:
         seed_world(world, world.random)
     random = world.random
     if world.changed_bricks:
-        empty(world.change_index)
+        clear_slots(world.change_index)
     if episode.touch_count:
-        empty(episode.touches)
+        clear_slots(episode.touches)
     copy_values(episode, start)
     _copy_world(world, start.world)
     copy_rows(episode.agents, 0, start.agents, 0, len(start.agents))
-    copy_rows(episode.memories, 0, start.memories, 0, len(start.memories))
-    copy_rows(episode.earnings, 0, start.earnings, 0, len(start.earnings))
+    copy_rows(episode.rule_states, 0, start.rule_states, 0, len(start.rule_states))
+    copy_rows(episode.reward_totals, 0, start.reward_totals, 0, len(start.reward_totals))
     copy_rows(episode.task, 0, start.task, 0, len(start.task))
     copy_rows(episode.subgoals, 0, start.subgoals, 0, len(start.subgoals))
     copy_rows(episode.visits, 0, start.visits, 0, start.visit_count)

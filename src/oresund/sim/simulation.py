@@ -18,7 +18,7 @@ from oresund.game.state import NORMAL
 from oresund.kernels import address_of, dtype_of
 from oresund.kernels.locks import exclusive, new_lock
 from oresund.kernels.storage import Storage
-from oresund.kernels.threads import share
+from oresund.kernels.threads import run_parallel
 from oresund.memory import Need, require_memory
 from oresund.sim.build.compiled import CompiledMission
 from oresund.sim.capacity import Capacities, EpisodeBatch, memory_of
@@ -84,7 +84,7 @@ class Simulation:
         self.compiled, self.spec, self.count = compiled, spec, count
         self.lock = new_lock()
         self.ticks = 0  # so far, over all worlds
-        self._onlooker: Callable[[], None] | None = None
+        self._tick_callback: Callable[[], None] | None = None
         params = self._shared_params = self._make_params()
         self._state_dtype = dtype_of(spec.state)
         words = math.ceil(self._state_dtype.itemsize / dtype_of(Word).itemsize)
@@ -127,10 +127,10 @@ class Simulation:
         return Storage.single(
             MissionParams,
             **self.compiled.rules.params,
-            **self.compiled.decor.params,
+            **self.compiled.decorators.params,
             **{name: address_of(getattr(spec, name)) for name in hooks},
             action_table=action_table,
-            sensor_table=self.compiled.senses.storage,
+            sensor_table=self.compiled.observation_spec.storage,
             max_commands=len({dimension for dimension, _ in longest})
             * max(longest.values(), default=0),
             **{name: getattr(spec, name) for name in (*TIMINGS, "observation_size")},
@@ -170,25 +170,25 @@ class Simulation:
         while True:
             counters = np.zeros(3, np.int64)
             arguments = self.episodes.heads, self.start.heads, actions, observations, results
-            share(step_worlds, self._thread_scratches, counters, *arguments)
+            run_parallel(step_worlds, self._thread_scratches, counters, *arguments)
             _, ticks, stalled = counters.tolist()
             self.ticks += ticks
             if not stalled:
-                if self._onlooker:
-                    self._onlooker()
+                if self._tick_callback:
+                    self._tick_callback()
                 return observations
             paused = (self.episodes.heads["world"]["overflow"] & PAUSED).any()
             self.episodes.grow_capacity()
-            if paused and self._onlooker:
-                self._onlooker()
+            if paused and self._tick_callback:
+                self._tick_callback()
 
     @exclusive
-    def show_to(self, callback: Callable[[], None]) -> None:
+    def set_tick_callback(self, callback: Callable[[], None]) -> None:
         """Call `callback` after every tick, and after a restart with no ticks. It may only read."""
-        self._onlooker, self._shared_params.heads["pausing"] = callback, True
+        self._tick_callback, self._shared_params.heads["pausing"] = callback, True
 
     @exclusive
-    def ask(self, hook: Hook, size: int) -> NDArray[np.float32]:
+    def query(self, hook: Hook, size: int) -> NDArray[np.float32]:
         """Call a hook with the signature of `observe`, and return its vector for each world."""
         require_memory(_memory_of_numbers(self.count, size))
         vectors = np.zeros((self.count, size), np.float32)
@@ -213,8 +213,8 @@ class Simulation:
             )
         self.episodes.overwrite(snapshot.heads, snapshot.arrays)
         self.episodes.capacities = snapshot.capacities
-        if archive := self.compiled.terrain.archive:
-            archive.catch_up(self.episodes)
+        if save := self.compiled.terrain.save:
+            save.catch_up(self.episodes)
 
     @cached_property
     def _origin(self) -> str:

@@ -6,7 +6,7 @@ from oresund.kernels.hashing import Slot
 
 TOUCH_OVERFLOW, COMMAND_OVERFLOW = 64, 128  # bits of `World.overflow`, besides the game's own
 PAUSED = 256  # stops a world as an overflow does, so that Python can read it between ticks
-ROAMING = 1  # chunks that an agent can move from a `Visit` before a new one is made
+VISIT_RADIUS = 1  # chunks that an agent can move from a `Visit` before a new one is made
 CONTINUOUS_CHOICE = -1  # as an `ActionEntry.choice`: the action's value is the command's argument
 
 
@@ -48,7 +48,7 @@ class Agent:
     auto_fall: bool
     keys: UInt8  # a bit for each of `parser.KEYS` that is down
     quit_handlers: UInt32  # a bit for each handler that has ended its mission
-    gone: bool  # its mission ended in an earlier tick
+    finished: bool  # its mission ended in an earlier tick
     terminated: bool  # it was ended by a quit that is not a limit
     reached_goal: bool  # it was ended by a quit that is a win
     turns: Int32  # taken so far, in a turn-based mission
@@ -120,7 +120,7 @@ class Sensor:
 
 
 @record
-class Senses:
+class SensorTable:
     """A mission's sensors, and the one-hot codes with which they fill the observation."""
 
     sensors: Rows[Sensor]
@@ -165,8 +165,8 @@ class DecoratorEntry:
     build: int
     update: int
     memory: int  # the index of its state in `Episode.decorator_states`
-    first_space: int  # its range of `Episode.workspace`
-    end_space: int
+    workspace_start: int  # its range of `Episode.workspace`
+    workspace_end: int
 
 
 @record
@@ -178,8 +178,8 @@ class MissionParams:
     matches: Rows[Slot]  # the block states, items, kinds and verbs that each rule matches
     watched: Rows[bool]  # for each block state, whether a touch rule matches it
     action_table: Rows[ActionEntry]
-    sensor_table: Ref[Senses]
-    pieces: Rows[DecoratorEntry]
+    sensor_table: Ref[SensorTable]
+    decorator_table: Rows[DecoratorEntry]
     first_varying: int  # decorators from this index on are rebuilt for each episode
     rebuild: int  # the address of the kernel that rebuilds them, or 0
     update: int  # the address of the kernel that updates them after each tick, or 0
@@ -208,11 +208,11 @@ class Episode:
     params: Ref[MissionParams]
     agents: Rows[Agent]
     commands: Rows[Command]  # the queue, oldest first
-    memories: Rows[RuleState]
+    rule_states: Rows[RuleState]
     touches: Rows[Slot]  # the cells that oncePerBlock rules have paid for
     task: Rows[Word]
     delayed_observations: Rows[Float32]  # the last few ticks' observations, if they lag
-    earnings: Rows[RewardTotal]
+    reward_totals: Rows[RewardTotal]
     subgoals: Rows[Marker]
     decorator_states: Rows[Word]  # each decorator's state record
     workspace: Rows[Int32]  # the decorators' scratch arrays, which a restart does not copy

@@ -7,7 +7,7 @@ from oresund.game.state import Scratch
 from oresund.game.tick import tick
 from oresund.game.world.storage import BRICK_CELLS
 from oresund.kernels import Float32, Rows, Table, inlined, kernel
-from oresund.kernels.intrinsics import atomic_add, call, point, prefetch
+from oresund.kernels.intrinsics import atomic_add, call, prefetch, set_link
 from oresund.sim.capacity import has_capacity, require_no_overflow
 from oresund.sim.commands.queue import apply_controls, run_commands, send_parsed
 from oresund.sim.hooks import delay_observation, observe, run_hook
@@ -17,8 +17,8 @@ from oresund.sim.state import CONTINUOUS_CHOICE, PAUSED, Episode, StepResult
 
 TAKEN, TICKS, STALLED = range(3)  # the counters that threads share
 WORLDS_PER_CLAIM = 16  # worlds that a thread takes at a time
-MOST_PREFETCHED = 16  # rows of any one array: a world with more is too slow to gain from it
-MOST_PREFETCHED_BRICKS = 4  # in a world with running circuits, which read most bricks each tick
+MAX_PREFETCHED = 16  # rows of any one array: a world with more is too slow to gain from it
+MAX_PREFETCHED_BRICKS = 4  # in a world with running circuits, which read most bricks each tick
 
 
 @kernel
@@ -40,7 +40,7 @@ def step_worlds(
     while first < len(episodes):
         for index in range(first, min(first + WORLDS_PER_CLAIM, len(episodes))):
             episode, result = episodes[index], results[index]
-            point(episode.world, "scratch", scratch)
+            set_link(episode.world, "scratch", scratch)
             prefetch_next_world(episodes, index)
             if result.pending:
                 ticks += _advance(episode, start[0], actions[index], result)
@@ -60,7 +60,7 @@ def query_worlds(
     """Call a hook that fills a vector, for each world."""
     for index in range(len(episodes)):
         episode = episodes[index]
-        point(episode.world, "scratch", scratch)
+        set_link(episode.world, "scratch", scratch)
         call(hook, (episode, episode.task[0], vectors[index]))
 
 
@@ -75,25 +75,25 @@ def prefetch_next_world(episodes: Rows[Episode], index: int) -> None:
         return
     episode = episodes[index + 1]
     world = episode.world
-    prefetch(world.living, 0, min(world.living_count, MOST_PREFETCHED))
+    prefetch(world.living, 0, min(world.living_count, MAX_PREFETCHED))
     prefetch(
         world.ai_states,
         len(world.players),
-        min(world.living_count - len(world.players), MOST_PREFETCHED),
+        min(world.living_count - len(world.players), MAX_PREFETCHED),
     )
     prefetch(world.players, 0, len(world.players))
-    prefetch(world.carts, 0, min(world.cart_count, MOST_PREFETCHED))
-    prefetch(world.projectiles, 0, min(world.projectile_count, MOST_PREFETCHED))
+    prefetch(world.carts, 0, min(world.cart_count, MAX_PREFETCHED))
+    prefetch(world.projectiles, 0, min(world.projectile_count, MAX_PREFETCHED))
     prefetch(world.lamps, 0, min(world.lamp_count, len(world.lamps)))
     prefetch(episode.agents, 0, len(episode.agents))
     prefetch(episode.commands, 0, episode.params.max_commands)
     prefetch(episode.task, 0, len(episode.task))
     if world.changed_bricks:
-        prefetch(world.change_index, 0, min(len(world.change_index), 2 * MOST_PREFETCHED))
+        prefetch(world.change_index, 0, min(len(world.change_index), 2 * MAX_PREFETCHED))
     if world.block_tick_count:
-        soonest = min(world.block_tick_count, MOST_PREFETCHED)  # the earliest are at the end
+        soonest = min(world.block_tick_count, MAX_PREFETCHED)  # the earliest are at the end
         prefetch(world.block_ticks, world.block_tick_count - soonest, soonest)
-        prefetch(world.changes, 0, min(world.changed_bricks, MOST_PREFETCHED_BRICKS) * BRICK_CELLS)
+        prefetch(world.changes, 0, min(world.changed_bricks, MAX_PREFETCHED_BRICKS) * BRICK_CELLS)
 
 
 @inlined
@@ -148,7 +148,7 @@ def _run_tick(episode: Episode) -> None:
     if episode.params.update and (episode.decorating or not world.mid_tick):
         call(episode.params.update, (episode,))
     if not world.mid_tick:
-        close_tick(episode)
+        finish_tick(episode)
     if (
         episode.params.pausing
         and episode.ticks_left
@@ -159,7 +159,7 @@ def _run_tick(episode: Episode) -> None:
 
 
 @inlined
-def close_tick(episode: Episode) -> None:
+def finish_tick(episode: Episode) -> None:
     """After the game's tick: apply the rules, call `watch`, and store a lagging observation."""
     episode.ticks_left -= 1
     apply_rules(episode)

@@ -67,7 +67,7 @@ def mission_task(mission: xml.Mission, name: str, version: int | None = None) ->
     needs = [needs_of(compiled, role) if with_needs else Needs() for role in roles]
     actions = tuple(map(partial(actions_of, compiled), mission.agents, needs))
     compiled = replace(compiled, notes=(*compiled.notes, *dict.fromkeys(_notes(compiled, needs))))
-    names = compiled.senses.names
+    names = compiled.observation_spec.names
     spec = TaskSpec(
         actions=actions[0],
         others=actions[1:],
@@ -113,7 +113,7 @@ def what_wins(task: Task) -> Iterator[str]:
         elif wins := rules.wins(role):
             yield f"{win} is {' or '.join(dict.fromkeys(map(goals.describe, wins)))}, alive."
         else:
-            own = (each for each in goals.endings_of(rules.drafts) if each.role == role)
+            own = (each for each in goals.endings_of(rules.specs) if each.role == role)
             names = ", ".join(dict.fromkeys(name for each in own for name in goals.names_of(each)))
             yield (
                 f"the mission does not say what {win} is, so runs have no success rate and sweeps "

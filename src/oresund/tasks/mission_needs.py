@@ -55,7 +55,7 @@ def needs_of(compiled: CompiledMission, role: int) -> Needs:
     verbs = {verb for verb, _ in steps} - {CRAFT}
     held = {ITEM_NAMES[item] for item in dropped | {item for verb, item in steps if verb != CRAFT}}
     commands = [f"craft {ITEM_NAMES[item]}" for verb, item in steps if verb == CRAFT]
-    if any(each.trigger == r.COPYING and each.role == role for each in compiled.rules.drafts):
+    if any(each.trigger == r.COPYING and each.role == role for each in compiled.rules.specs):
         verbs, held = {DIG, USE}, held | BLOCK_IDS.keys() & carried.values()
     commands += _to_hold(held - {ITEM_NAMES[HAND]}, carried)
     commands += ["discardCurrentItem"] if dropped else []
@@ -79,7 +79,7 @@ def _to_hold(names: set[str], carried: dict[int, str]) -> list[str]:
 def _rewarded(compiled: CompiledMission, role: int, trigger: int) -> set[int]:
     """The codes of the items for which a rule with `trigger` pays, or ends the mission for free."""
     codes: set[int] = set()
-    for draft in compiled.rules.drafts:
+    for draft in compiled.rules.specs:
         pay = sum(prize.reward for prize in draft.prizes)
         is_wanted = pay >= 0 if draft.ending else pay > 0
         if is_wanted and (draft.role, draft.trigger) == (role, trigger):
@@ -95,7 +95,9 @@ def _stored(compiled: CompiledMission) -> list[tuple[int, int]]:
 
 def _dropped_items(compiled: CompiledMission) -> set[int]:
     """The ids of the items that can be picked up from the start."""
-    return _ids([*compiled.start.arrays["items"]["item"][0].tolist(), *compiled.decor.stock.items])
+    return _ids(
+        [*compiled.start.arrays["items"]["item"][0].tolist(), *compiled.decorators.stock.items]
+    )
 
 
 def _ids(codes: Iterable[int]) -> set[int]:

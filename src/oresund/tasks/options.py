@@ -11,14 +11,14 @@ from oresund.sim.rewards.compiler import compile_rules
 from oresund.sim.simulation import NO_STEP_LIMIT
 from oresund.tasks.task import Task
 
-MOST_TICKS_PER_STEP = 1200
-MOST_LAG = 200  # ticks
+MAX_TICKS_PER_STEP = 1200
+MAX_LAG = 200  # ticks
 LARGEST_PARAMETER = 10**9
 DIFFICULTIES = {"easy": EASY, "normal": NORMAL, "hard": HARD}
 RANGES = {
-    "ticks_per_step": (1, MOST_TICKS_PER_STEP),
+    "ticks_per_step": (1, MAX_TICKS_PER_STEP),
     "max_steps": (1, NO_STEP_LIMIT),
-    **dict.fromkeys(("lag", "lag_jitter", "observation_lag"), (0, MOST_LAG)),
+    **dict.fromkeys(("lag", "lag_jitter", "observation_lag"), (0, MAX_LAG)),
 }
 TASK_OPTIONS = ("commands", "goal", "difficulty", "parameters", *RANGES)
 # Words in the notes on a mission that each option makes needless.

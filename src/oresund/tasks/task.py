@@ -79,7 +79,7 @@ class Task:
     published_success: float | None = None
     beyond_xml: str = ""
     """What the reset hook sets up that an exported mission lacks."""
-    staging: Callable[[Simulation], Iterator[list[str]]] | None = None
+    real_game_setup: Callable[[Simulation], Iterator[list[str]]] | None = None
     """Sets that up in a real game: it yields each tick's slash commands, and may read the world."""
     mission_file: Path | None = None
     files: Mapping[str, bytes] = field(default_factory=dict)

@@ -250,7 +250,7 @@ def test_idle_connections_make_way_for_agents_and_never_displace_one(serve):
     with ExitStack() as stack:
 
         def flood():
-            count = 2 * connections.MOST_UNPROTECTED
+            count = 2 * connections.MAX_UNPROTECTED
             return [stack.enter_context(framing.connect("127.0.0.1", port)) for _ in range(count)]
 
         assert flood()[0].recv(1) == b""
@@ -328,9 +328,9 @@ def test_a_fault_in_building_a_world_is_a_refusal(serve, monkeypatch):
 
 def test_a_client_cannot_flood_the_terminal_or_control_it(serve):
     server = serve()
-    for _ in range(instance.MOST_NOTES + 9):
+    for _ in range(instance.MAX_NOTES + 9):
         ask(*server.ports, framing.framed("<MalmoEnv/>", "<MissionInit><a\x1b[2J>", ""))
-    eventually(lambda: len(server.notes) == instance.MOST_NOTES + 1)
+    eventually(lambda: len(server.notes) == instance.MAX_NOTES + 1)
     assert "<a\\x1b[2J>" in server.notes[0]
     assert "too many notes" in server.notes[-1]
 

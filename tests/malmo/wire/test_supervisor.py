@@ -110,7 +110,7 @@ def test_a_game_that_hangs_or_crashes_is_replaced(command, trap, note):
 
 
 def test_a_game_cannot_take_the_memory_of_the_others(command):
-    server = command("supervisor.MOST_MEMORY = 2**28")
+    server = command("supervisor.MAX_MEMORY = 2**28")
     bystander, port = walker_at(server.ports[0]), server.ports[1]
     video = "<VideoProducer><Width>4096</Width><Height>4096</Height></VideoProducer>"
     greedy = started(mission(video.replace("Video", "Depth"), ticks=LONG), ports=[port])

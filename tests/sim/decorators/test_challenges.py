@@ -4,10 +4,10 @@ import math
 
 import pytest
 from decorated import Live, batch_of, bounds, cells_of, decorated, names_in
-from oresund.sim.build.compiled import compile_mission
 from scenario import ABSOLUTE, CONTINUOUS, DISCRETE, Scenario, block
 
 from oresund import mission as xml
+from oresund.sim.build.compiled import compile_mission
 
 GOAL, COPY = ((0, 4, 1), (1, 4, 1)), ((4, 4, 1), (5, 4, 1))
 MARKS = """<BlockTypeOnCorrectPlacement type="gold_block"/>

@@ -7,8 +7,9 @@ import pytest
 from decorated import Live, batch_of, cells_of, decorated, names_in, tags, worlds_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from oresund.sim.build.compiled import compile_mission
 from scenario import Scenario
+
+from oresund.sim.build.compiled import compile_mission
 
 TWO_ROOMS = (-1, 53, -1), (7, 60, 15)
 

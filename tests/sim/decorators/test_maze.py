@@ -5,14 +5,14 @@ import pytest
 from decorated import Live, batch_of, cells_of, decorated, maze, names_in
 from hypothesis import given
 from hypothesis import strategies as st
-from oresund.sim.build.compiled import compile_mission
-from oresund.sim.build.export import as_mission
 from scenario import CONTINUOUS, Scenario, block, cuboid, mission_xml, mob
 from scipy.ndimage import label
 
 from oresund import mission as xml
 from oresund.game.data.block_states import block_state
 from oresund.game.world.storage import block_at
+from oresund.sim.build.compiled import compile_mission
+from oresund.sim.build.export import as_mission
 from oresund.tasks.mission_file import mission_task
 
 PATH_LEVEL = (0, 4, 0), (9, 4, 9)
@@ -46,22 +46,22 @@ def test_there_is_always_a_way_through(seed, gaps, width, length, edges, diagona
 
 def test_following_the_subgoals_ends_the_mission():
     live, passed = Live(decorated(maze(7, more=GUIDED))), set()
-    while not live.match.over:
-        assert live.match.ticks < 1000
+    while not live.run.over:
+        assert live.run.ticks < 1000
         seen = live.seen
         passed.add(seen["nextSubgoal"]["description"])
-        live.match.send(0, f"turn {5 * seen['yawDelta']}")
+        live.run.send(0, f"turn {5 * seen['yawDelta']}")
         live.do(f"move {float(abs(seen['yawDelta']) < 0.1) / 2}")
     corners = len(cells_of("glowstone", live.world, *PATH_LEVEL))
     assert passed == {f"MazeSubpoint_{number}" for number in range(2, corners + 3)}
-    assert live.match.ending(0) == "found"
+    assert live.run.ending(0) == "found"
 
 
 def test_the_goal_is_as_wide_as_a_cell():
     live = Live(decorated(maze(7, 0, 'width="2" length="2" scale="3"', "<AddQuitProducer/>")))
     x, _, z = np.mean(cells_of("redstone_block", live.world, (0, 4, 0), (5, 4, 5)), 0) + 0.5
-    assert not live.do(f"tp {x} 5 {z - 2.01}").match.over
-    assert live.do(f"tp {x} 5 {z - 1.99}").match.over
+    assert not live.do(f"tp {x} 5 {z - 2.01}").run.over
+    assert live.do(f"tp {x} 5 {z - 1.99}").run.over
 
 
 def test_waypoints_lie_on_the_path():
@@ -99,7 +99,7 @@ def test_the_vocabulary_covers_a_random_maze():
     compiled = compile_mission(decorated(maze("random", more=GUIDED + COOKIES)))
     assert {"wool", "glowstone", "redstone_block"} < set(compiled.vocabulary.blocks)
     assert compiled.vocabulary.items == ["cookie"]
-    assert compiled.senses.names == ("yawDelta",)
+    assert compiled.observation_spec.names == ("yawDelta",)
 
 
 def test_later_drawings_go_over_a_random_maze():

@@ -7,11 +7,11 @@ import pytest
 from decorated import Live, batch_of, bounds, cells_of, decorated, idle, worlds_of
 from hypothesis import given
 from hypothesis import strategies as st
-from oresund.sim.build.compiled import compile_mission
 from scenario import DISCRETE, Scenario, block, cuboid, item
 
 from oresund import mission as xml
 from oresund.errors import OresundError
+from oresund.sim.build.compiled import compile_mission
 from oresund.sim.decorators.animation import compile_expression
 
 SPONGE = block(0, 0, 0, "sponge")

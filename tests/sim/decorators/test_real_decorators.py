@@ -13,7 +13,7 @@ WORLDS, STEPS = 2, 2000
 
 def random_actions(spec, rng):
     parts = [
-        rng.integers([len(menu) for menu in each.menus], size=(STEPS, WORLDS, each.size))
+        rng.integers([len(menu) for menu in each.choices], size=(STEPS, WORLDS, each.size))
         if isinstance(each, DiscreteActions)
         else rng.uniform(each.low, each.high, (STEPS, WORLDS, each.size))
         for each in (spec.actions, *spec.others)

@@ -33,7 +33,7 @@ def test_a_maze():
         "### #E   ",
     ]
     assert live.position == (1.5, 57, 0.5)
-    corners = live.match.episodes.arrays["subgoals"][0, :5][["x", "z"]].tolist()
+    corners = live.run.episodes.arrays["subgoals"][0, :5][["x", "z"]].tolist()
     assert corners == [(1.5, 0.5), (2.5, 1.5), (2.5, 4.5), (4.5, 4.5), (5.5, 6.5)]
 
 

@@ -10,7 +10,7 @@ from live import CHAT, INVENTORY, NEARBY, STATS, Live, grid
 from scenario import ABSOLUTE, CONTINUOUS, DISCRETE, block, chest, cuboid, item, mission_xml, mob
 
 from oresund import mission as xml
-from oresund.errors import LackingError
+from oresund.errors import NotSimulatedError
 from oresund.mission.vocabulary import VERBS
 from oresund.sim.live import GameInstance
 
@@ -32,7 +32,7 @@ def test_the_goal_pays_once_and_the_time_out_not_at_all():
     game = (
         Live(block(0, 3, 1, "gold_block"), DISCRETE + handlers, quits=quits).do("move 1").tick(40)
     )
-    assert (game.reward(), game.reward(), game.match.ending(0)) == (1000, 0, "goal")
+    assert (game.reward(), game.reward(), game.run.ending(0)) == (1000, 0, "goal")
 
 
 def test_three_moves_into_lava_cost_103_by_the_time_the_mission_stops():
@@ -40,7 +40,7 @@ def test_three_moves_into_lava_cost_103_by_the_time_the_mission_stops():
         <RewardForTouchingBlockType><Block type="lava" reward="-100"/></RewardForTouchingBlockType>
         <AgentQuitFromTouchingBlockType><Block type="lava"/></AgentQuitFromTouchingBlockType>"""
     game = Live(block(0, 3, 3, "lava"), DISCRETE + handlers).do(*["move 1"] * 3)
-    assert (game.match.over, game.reward()) == (True, -103)
+    assert (game.run.over, game.reward()) == (True, -103)
 
 
 def test_a_discrete_move_is_in_the_very_next_observation():
@@ -120,9 +120,9 @@ def test_drawing_air_clears_what_the_last_mission_left():
 
 def test_a_dead_agent_starts_the_next_mission_whole():
     game = Live("", STATS, at=(0.5, 90, 0.5)).tick(200)
-    assert game.match.ending(0) == "MALMO_AGENT_DIED"
+    assert game.run.ending(0) == "MALMO_AGENT_DIED"
     seen = game.start("", STATS).tick(30).seen()
-    assert (seen["Life"], seen["IsAlive"], seen["TimeAlive"], game.match.over) == (
+    assert (seen["Life"], seen["IsAlive"], seen["TimeAlive"], game.run.over) == (
         20,
         True,
         30,
@@ -133,7 +133,7 @@ def test_a_dead_agent_starts_the_next_mission_whole():
 def test_an_agent_keeps_its_things_only_if_the_mission_lists_no_inventory():
     game = Live("", INVENTORY, inventory={0: "apple"})
     bare = mission_xml("", INVENTORY).replace("<Inventory></Inventory>", "")
-    game.match = game.game.start(xml.parse_mission(bare))
+    game.run = game.game.start(xml.parse_mission(bare))
     assert game.carried() == {0: "1 apple"}
     assert game.start("", INVENTORY).carried() == {}
 
@@ -190,9 +190,9 @@ def test_malformed_and_unknown_commands_are_ignored_with_one_message_for_each_ki
 
 
 def test_what_malmo_has_and_we_lack_is_an_error_that_names_it():
-    with pytest.raises(LackingError, match="/clone"):
+    with pytest.raises(NotSimulatedError, match="/clone"):
         Live("", CHAT).send("chat /clone 0 0 0 1 1 1 5 5 5")
-    with pytest.raises(LackingError, match="inventory"):
+    with pytest.raises(NotSimulatedError, match="inventory"):
         Live("", "<HumanLevelCommands/>").send("inventory 1")
 
 
@@ -244,9 +244,9 @@ def test_rewards_keep_their_dimensions_and_chat_can_earn():
             <ChatMatch description="" regex="open s.+" reward="5"/>
         </RewardForSendingMatchingChatMessage>"""
     game = Live("", CHAT + handlers)
-    assert game.do("chat Open sesame").match.take_reward(0) == {0: 5, 2: -1}
-    assert game.do("chat please open sesame").match.take_reward(0) == {2: -1}
-    assert game.tick().match.take_reward(0) == {}
+    assert game.do("chat Open sesame").run.take_reward(0) == {0: 5, 2: -1}
+    assert game.do("chat please open sesame").run.take_reward(0) == {2: -1}
+    assert game.tick().run.take_reward(0) == {}
 
 
 def test_lag_delays_commands_and_jitter_scatters_turning_about_its_mean():

@@ -198,7 +198,7 @@ def test_chat_and_recent_commands_are_reported_once():
         "Chat": ['<Agent> a "b"'],
         "CommandsSinceLastObservation": ['chat a "b"', "move 1"],
     }
-    assert game.tick().match.observation(0) == "{}"
+    assert game.tick().run.observation(0) == "{}"
 
 
 def test_a_command_does_not_hide_the_last_from_an_observation_that_is_yet_to_be_read():
@@ -208,8 +208,8 @@ def test_a_command_does_not_hide_the_last_from_an_observation_that_is_yet_to_be_
 
 
 def test_an_agent_with_no_handlers_gets_nothing_and_the_last_tick_is_not_observed():
-    assert Live("", DISCRETE).match.observation(0) == ""
+    assert Live("", DISCRETE).run.observation(0) == ""
     game = Live(
         "", STATS, quits='<ServerQuitFromTimeUp timeLimitMs="500" description="late"/>'
     ).tick(99)
-    assert (game.match.ticks, game["TotalTime"], game.match.ending(0)) == (10, 9, "late")
+    assert (game.run.ticks, game["TotalTime"], game.run.ending(0)) == (10, 9, "late")

@@ -38,11 +38,11 @@ def test_drawing_again_and_again_adds_no_updates_and_needs_no_more_capacity():
     names = ("wheat", "mob_spawner", "lever")
     draw = "".join(block(x, 4, 5, "air") + block(x, 4, 5, name) for x, name in enumerate(names))
     game = Live(draw, HANDLERS)
-    capacities = game.tick(2).match.episodes.capacities
+    capacities = game.tick(2).run.episodes.capacities
     for _ in range(30):
         game.do("quit").start(draw, HANDLERS).tick(2)
-    assert game.match.episodes.first["world"]["update_count"] == 2
-    assert game.match.episodes.capacities.block_ticks == capacities.block_ticks
+    assert game.run.episodes.first["world"]["update_count"] == 2
+    assert game.run.episodes.capacities.block_ticks == capacities.block_ticks
 
 
 @pytest.mark.parametrize("is_saved", [False, True])
@@ -64,4 +64,4 @@ def test_a_world_that_is_replaced_does_not_wait_for_the_garbage_collector(is_sav
 def test_the_tags_of_what_has_gone_are_forgotten():
     game = Live("", HANDLERS).slash("summon pig 5 4 5 {Tags:[old]}", "kill @e[type=pig]").tick(30)
     game.slash("scoreboard players tag @p add mine").do("quit").start("", HANDLERS)
-    assert list(game.match._labels.tags) == ["mine"]
+    assert list(game.run._labels.tags) == ["mine"]

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from live import CHAT, INVENTORY, NEARBY, STATS, Live, grid
 from scenario import ABSOLUTE, CONTINUOUS, NOON, block, item, mob
 
-from oresund.errors import LackingError, OresundError
+from oresund.errors import NotSimulatedError, OresundError
 from oresund.game.data.block_states import describe_state
 from oresund.game.world.storage import block_at
 from oresund.sim.live.slash import COMMANDS
@@ -211,7 +211,7 @@ def test_fill_and_setblock():
     ],
 )
 def test_what_we_lack_is_an_error_at_the_line_that_sends_it(command, named):
-    with pytest.raises(LackingError, match=named):
+    with pytest.raises(NotSimulatedError, match=named):
         world().send(f"chat /{command}")
 
 
@@ -250,7 +250,7 @@ def test_any_slash_command_is_carried_out_ignored_or_refused_by_name(commands):
     for name, words in commands:
         try:
             game.slash(" ".join([name, *words]))
-        except LackingError as error:
+        except NotSimulatedError as error:
             assert "Oresund" in str(error)  # noqa: PT017
         assert game["Name"] == "Agent"
 
@@ -259,13 +259,13 @@ def test_torches_and_rails_that_are_set_with_no_data_stand_and_join():
     game = Live("", CHAT + grid((2, 4, 2), (4, 4, 2), absolute=True))
     game.slash("fill 2 4 2 4 4 2 torch", "fill 2 4 5 4 4 5 rail")
     assert game["grid"] == ["torch"] * 3
-    rail = block_at(game.match.episodes.first["world"], 3, 4, 5)
+    rail = block_at(game.run.episodes.first["world"], 3, 4, 5)
     assert describe_state(rail)[3] == "east_west"
 
 
 def test_more_dust_than_one_search_holds_loses_its_power():
     game = Live("", CHAT).slash("fill 2 4 2 181 4 181 redstone_wire 1")
-    assert block_at(game.match.episodes.first["world"], 181, 4, 181) & 15 == 0
+    assert block_at(game.run.episodes.first["world"], 181, 4, 181) & 15 == 0
 
 
 def test_a_gap_in_an_endless_layer_of_torches_stays_one_gap():
@@ -277,14 +277,14 @@ def test_a_blast_of_no_power_moves_nothing_and_one_too_great_is_refused():
     game = Live("", CHAT + NEARBY).slash("summon creeper ~ ~ ~ {ExplosionRadius:0}").tick(300)
     assert not game.entities("Creeper")
     assert game.entities("Agent")[0]["motionX"] == 0
-    with pytest.raises(LackingError, match="ExplosionRadius above 8"):
+    with pytest.raises(NotSimulatedError, match="ExplosionRadius above 8"):
         game.slash("summon creeper ~ ~ ~ {ExplosionRadius:9}")
 
 
 def test_a_ghast_that_is_sent_far_away_stays_there():
     game = Live("", CHAT + NEARBY).slash("summon ghast 0 150 0").tick(30)
     game.slash("tp @e[type=ghast] 190 150 0").tick(200)
-    assert game.match.episodes.arrays["living"][0, 1]["x"] > 160
+    assert game.run.episodes.arrays["living"][0, 1]["x"] > 160
 
 
 def test_kill_adds_nothing_to_the_damage_taken():

@@ -35,7 +35,7 @@ def test_a_kill_is_counted_and_agents_push_each_other():
         "effect @p strength 9 9"
     )
     assert game.do("attack 1").tick(25)["PlayersKilled"] == 1
-    assert (game.match.ending(1), game.match.over) == ("MALMO_AGENT_DIED", False)
+    assert (game.run.ending(1), game.run.over) == ("MALMO_AGENT_DIED", False)
 
 
 def test_one_agent_plays_on_after_another_has_finished():
@@ -47,14 +47,14 @@ def test_one_agent_plays_on_after_another_has_finished():
         + '<RewardForTimeTaken initialReward="0" delta="1" density="PER_TICK"/>'
     )
     game.send("move -1", role=1).tick(5).do("quit", role=1).tick(30)
-    assert (game.match.ending(0), game.match.ending(1), game.reward(0), game.reward(1)) == (
+    assert (game.run.ending(0), game.run.ending(1), game.reward(0), game.reward(1)) == (
         None,
         "gave_up",
         36,
         6,
     )
     assert game.entities("Bo")[0]["motionZ"] == 0
-    assert game.do("quit").match.over
+    assert game.do("quit").run.over
 
 
 def test_or_the_first_to_finish_stops_all_and_the_others_learn_why():
@@ -62,14 +62,14 @@ def test_or_the_first_to_finish_stops_all_and_the_others_learn_why():
         <Reward description="gave_up" reward="5"/><Reward description="stopped" reward="1"/>
     </RewardForMissionEnd>"""
     game = pair(QUIT + ends, quits=ANY).do("quit", role=1)
-    assert [game.match.ending(role) for role in (0, 1)] == ["stopped;gave_up", "gave_up"]
-    assert (game.match.over, game.reward(0), game.reward(1)) == (True, 6, 5)
+    assert [game.run.ending(role) for role in (0, 1)] == ["stopped;gave_up", "gave_up"]
+    assert (game.run.over, game.reward(0), game.reward(1)) == (True, 6, 5)
 
 
 def test_an_agent_can_be_stopped_from_outside():
     game = pair(STATS, quits=ANY)
-    game.match.quit(1, "gone")
-    assert (game.match.ending(1), game.tick().match.ending(0)) == ("gone", "stopped")
+    game.run.quit(1, "gone")
+    assert (game.run.ending(1), game.tick().run.ending(0)) == ("gone", "stopped")
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,7 @@ def test_turns_go_round_in_the_requested_order_and_need_the_key():
     assert ("turn_key" not in game.seen(0), game.seen(1)["turn_number"]) == (True, 1)
     game.send("moveeast 1", "wrong moveeast 1", role=1).send(f"{key} moveeast 1", role=0).tick()
     assert (game["XPos"], game.seen(1)["XPos"], game.seen(1)["turn_key"]) == (0.5, 5.5, key)
-    game.match.send(1, "moveeast 1", key)
+    game.run.send(1, "moveeast 1", key)
     game.do(f"{key} moveeast 1", role=1)  # a key is good for one command
     assert (game.seen(1)["XPos"], "turn_key" in game.seen(1), game["turn_number"]) == (
         6.5,
@@ -116,9 +116,9 @@ def test_two_agents_catch_a_pig_between_them():
         others=agent_xml("Bo", DISCRETE, (2.5, 4, 5.5)),
         quits=ANY,
     )
-    assert not game.tick(2).match.over
+    assert not game.tick(2).run.over
     game.do("movenorth 1", role=1)
-    assert (game.match.ending(0), game.reward(0), game.reward(1)) == ("caught", 25, 25)
+    assert (game.run.ending(0), game.reward(0), game.reward(1)) == ("caught", 25, 25)
 
 
 def test_a_reused_world_keeps_its_mobs_as_agents_come_and_go():

@@ -13,7 +13,7 @@ from saving import encoded, on_save, saved_xml, write_level, write_regions, writ
 from oresund import mission as xml
 from oresund.errors import OresundError
 from oresund.sim.saves import find_save
-from oresund.sim.saves.world_file import Archive
+from oresund.sim.saves.world_file import WorldFile
 
 ROOT = b"\n\0\0"  # a compound with no name
 
@@ -117,7 +117,7 @@ def test_a_chunk_with_wrong_bytes_is_read_or_refused(tmp_path_factory, data):
     folder = write_save(tmp_path_factory.mktemp("save"))
     write_regions(folder, {(0, 0): zlib.compress(spoilt)})
     try:
-        outcome = str(len(Archive(folder, None).chunk(0, 0).entities))
+        outcome = str(len(WorldFile(folder, None).chunk(0, 0).entities))
     except OresundError as error:
         outcome = str(error)
     assert outcome in ("0", "1") or "r.0.0.mca, chunk 0, 0" in outcome

@@ -16,7 +16,7 @@ import oresund
 from oresund import mission as xml
 from oresund.game.data.block_states import block_state
 from oresund.game.world.storage import block_at
-from oresund.sim.saves.world_file import Archive
+from oresund.sim.saves.world_file import WorldFile
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*xml. (the agent|no action|there is no time)")
 
@@ -72,7 +72,7 @@ def test_the_level_gives_the_time_the_rules_and_the_player(tmp_path):
     assert (live.world["difficulty"], live.world["raining"]) == (3, True)
     assert (
         live.world["game_rules"]["keep_inventory"],
-        live.world["game_rules"]["extra_growth"],
+        live.world["game_rules"]["extra_tick_speed"],
     ) == (True, 10)
     write_save(tmp_path, SpawnX=-4, SpawnZ=9)
     assert Live(xml.parse_mission(text)).position == (-3.5, 4, 9.5)
@@ -133,7 +133,7 @@ def test_far_chunks_wait_until_they_are_needed(tmp_path):
     far_cow = {**COW, "Pos": [1003.5, 4.0, 3.5]}
     write_save(tmp_path, {(1000, 9, 0): "dirt"}, [COW, far_cow])
     live = Live(on_save(tmp_path))
-    assert block_state("dirt") not in live.match.terrain.archive.bricks
+    assert block_state("dirt") not in live.run.terrain.save.bricks
     assert live.world["living_count"] == 2
     assert live.do("tp 1000.5 10 0.5").position[1] == 10
     assert names_near(live.tick()) == ["Agent", "Cow"]
@@ -216,7 +216,7 @@ def test_a_tick_that_two_chunks_have_saved_runs_once(tmp_path):
     tick = at(15, 4, 0, t=1)
     chunks = {(x, 0): {"Level": {"xPos": x, "zPos": 0, "TileTicks": [tick]}} for x in (0, 1)}
     write_regions(tmp_path, {place: zlib.compress(encoded(tag)) for place, tag in chunks.items()})
-    archive = Archive(tmp_path, None)
+    archive = WorldFile(tmp_path, None)
     assert [len(archive.chunk(x, 0).ticks) for x in (0, 1)] == [1, 0]
 
 

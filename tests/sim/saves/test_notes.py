@@ -5,10 +5,10 @@ import zlib
 
 import pytest
 from decorated import Live, batch_of, idle
-from oresund.sim.build.compiled import MissionNote, all_notes, compile_mission
 from saving import on_save, saved_xml, write_regions, write_save
 
 from oresund import mission as xml
+from oresund.sim.build.compiled import MissionNote, all_notes, compile_mission
 from oresund.sim.saves import streaming
 
 CELL = {"x": 3, "y": 4, "z": 5}
@@ -44,15 +44,15 @@ def test_what_a_save_brings_in_is_named(tmp_path, contents, words):
 
 def test_all_notes_cover_the_far_chunks(tmp_path):
     compiled = compile_mission(on_save(write_save(tmp_path, FAR | {(0, 4, 3): "piston"})))
-    bricks = len(compiled.terrain.archive.bricks)
+    bricks = len(compiled.terrain.save.bricks)
     near, far = all_notes(compiled)
     assert (compiled.notes, near.rpartition(": ")[2]) == ((near,), "piston.")
     assert re.fullmatch("farther out, .*: hopper.", far)
-    assert len(compiled.terrain.archive.bricks) == bricks
+    assert len(compiled.terrain.save.bricks) == bricks
 
 
 def test_a_survey_goes_nearest_first_and_says_what_it_leaves(tmp_path, monkeypatch):
-    monkeypatch.setattr(streaming, "MOST_SURVEYED", 2)
+    monkeypatch.setattr(streaming, "MAX_SURVEYED", 2)
     write_regions(write_save(tmp_path, FAR), {(0, 40): zlib.compress(b"junk")})
     named, damaged, left = all_notes(compile_mission(on_save(tmp_path)))
     assert named.endswith(": piston.")

@@ -8,7 +8,7 @@ from oresund.kernels import kernel
 
 
 @kernel
-def think_as_creature(world: World, slot: int) -> None:
+def tick_mob_ai(world: World, slot: int) -> None:
     """Run one AI tick for any mob but a melee mob."""
     ai_type = MOB_PROPERTIES[world.living[slot].kind].ai_type
     if ai_type == PASSIVE:

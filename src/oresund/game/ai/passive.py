@@ -15,7 +15,7 @@ from oresund.game.ai.navigation import (
 )
 from oresund.game.data.items import item_code
 from oresund.game.data.mobs import CHICKEN, KIND_NAMES, MELEE, MOB_PROPERTIES, UNDEAD
-from oresund.game.entities.damage import BLOW, PROJECTILE_HIT
+from oresund.game.entities.damage import MELEE_HIT, PROJECTILE_HIT
 from oresund.game.entities.effects import set_speed
 from oresund.game.entities.loot import toss_item
 from oresund.game.entities.pool import is_alive
@@ -69,7 +69,8 @@ def tick_animal(world: World, slot: int) -> None:
 @inlined
 def _is_panicking(world: World, animal: Entity) -> bool:
     struck = (
-        animal.last_harm in (BLOW, PROJECTILE_HIT) and world.tick < animal.hurt_until + PANIC_TICKS
+        animal.last_damage_source in (MELEE_HIT, PROJECTILE_HIT)
+        and world.tick < animal.hurt_until + PANIC_TICKS
     )
     return struck or animal.fire > 0
 

@@ -9,7 +9,7 @@ from oresund.game.geometry import FACINGS, Cell
 from oresund.game.state import KnownPath, Node, Path, Scratch, World
 from oresund.game.world.storage import cell_key, flags_at
 from oresund.kernels import inlined, kernel
-from oresund.kernels.hashing import scatter, slots_for
+from oresund.kernels.hashing import hash_index, slots_for
 from oresund.kernels.intrinsics import copy_values
 from oresund.kernels.storage import Storage
 
@@ -35,7 +35,7 @@ def find_path(world: World, start: Cell, goal: Cell, path: Path) -> None:
     While a world's blocks are the scene's, a path depends only on its ends, so it is cached.
     """
     known_paths, start_key, goal_key = world.scratch.known_paths, cell_key(*start), cell_key(*goal)
-    known: KnownPath = known_paths[scatter(start_key * 31 + goal_key, len(known_paths))]
+    known: KnownPath = known_paths[hash_index(start_key * 31 + goal_key, len(known_paths))]
     if world.changed_bricks:
         _search(world, start, goal, path)
         return
@@ -194,7 +194,7 @@ def begin_search(scratch: Scratch, slots: int) -> None:
 def visit(scratch: Scratch, cell: Cell) -> tuple[int, bool]:
     """Visit a cell. Returns its node's index, and whether this is the first visit."""
     visits, key = scratch.visits, cell_key(*cell)
-    at = scatter(key, scratch.visit_slots)
+    at = hash_index(key, scratch.visit_slots)
     while visits[at].value >> FIELD_BITS == scratch.search:
         if visits[at].key == key:
             return visits[at].value & FIELD_MASK, False

@@ -15,7 +15,7 @@ from oresund.game.data.mobs import (
     VILLAGER,
     ZOMBIE,
 )
-from oresund.game.entities.damage import BLOW, strike
+from oresund.game.entities.damage import MELEE_HIT, strike
 from oresund.game.entities.effects import INVISIBILITY, has_effect
 from oresund.game.entities.hazards import FIRE_TICKS, set_burning
 from oresund.game.entities.pool import is_alive, log_event
@@ -56,7 +56,7 @@ def find_target(world: World, slot: int, searching: bool) -> None:
 def _burn_in_sunlight(world: World, mob: Entity, ai: AIState) -> None:
     light = brightness(FULL_LIGHT - world.darkness)
     if light > 0.5 and uniform(world) < (light - 0.4) / 15 and is_outdoors(world, mob):
-        if not ai.shaded:
+        if not ai.sunproof:
             set_burning(mob, FIRE_TICKS)
 
 
@@ -150,7 +150,7 @@ def _plan_chase(world: World, slot: int) -> None:
 def _strike(world: World, slot: int) -> None:
     mob, ai = world.living[slot], world.ai_states[slot]
     difficulty, ai.attack_cooldown = LOCAL_DIFFICULTY * world.difficulty, ATTACK_PERIOD
-    landed = strike(world, mob, ai.target, mob.strength, BLOW)
+    landed = strike(world, mob, ai.target, mob.strength, MELEE_HIT)
     if landed and mob.fire > 0 and mob.kind == ZOMBIE and uniform(world) < 0.3 * difficulty:
         set_burning(world.living[ai.target], 40 * int(difficulty))
 

@@ -5,7 +5,7 @@ from oresund.game.data.blocks import AIR, DOOR, DOOR_TOP, LIQUID, SOLID
 from oresund.game.data.mining import BLOCKS
 from oresund.game.data.placement import FACING_RULES, FROM_SUPPORT
 from oresund.game.geometry import DOWN, EAST, NORTH, OPPOSITE, SOUTH, UP, WEST, Cell, next_to
-from oresund.game.redstone.power import FIXINGS
+from oresund.game.redstone.power import ATTACHED_SIDES
 from oresund.game.state import NOBODY, World
 from oresund.game.world.storage import block_at, flags_at, flags_of
 from oresund.kernels import kernel
@@ -19,7 +19,7 @@ def _attached_side(state: int) -> int:
     """The side that a block is attached to, or NOBODY."""
     if state >> 4 in (LADDER, WALL_SIGN):
         return SUPPORT_SIDES[state & 7]
-    return FIXINGS[state & 7] if FACING_RULES[state >> 4] == FROM_SUPPORT else NOBODY
+    return ATTACHED_SIDES[state & 7] if FACING_RULES[state >> 4] == FROM_SUPPORT else NOBODY
 
 
 @kernel

@@ -12,7 +12,7 @@ from oresund.kernels import kernel
 
 
 @kernel
-def yield_of(world: World, state: int) -> tuple[int, int, int]:
+def roll_drops(world: World, state: int) -> tuple[int, int, int]:
     """Roll a block's drops: an item, its count, and a single second item. Any may be 0."""
     drops = DROPS[state]
     count = drops.fewest + below(world, drops.most - drops.fewest + 1)
@@ -30,9 +30,9 @@ def scatter_item(world: World, cell: Cell, item: int, count: int) -> None:
 
 
 @kernel
-def scatter_yield(world: World, cell: Cell, state: int) -> None:
+def scatter_drops(world: World, cell: Cell, state: int) -> None:
     """Roll a block's drops and spawn them."""
-    item, count, second = yield_of(world, state)
+    item, count, second = roll_drops(world, state)
     scatter_item(world, cell, item, count)
     scatter_item(world, cell, second, 1)
 
@@ -41,5 +41,5 @@ def scatter_yield(world: World, cell: Cell, state: int) -> None:
 def break_block(world: World, cell: Cell, with_drops: bool) -> None:
     """Turn a block to air."""
     if with_drops:
-        scatter_yield(world, cell, block_at(world, *cell))
+        scatter_drops(world, cell, block_at(world, *cell))
     change_block(world, cell, AIR)

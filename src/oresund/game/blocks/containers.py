@@ -20,13 +20,13 @@ def slots_of(state: int) -> int:
 
 
 @inlined
-def ender_box_of(role: int) -> Cell:
+def ender_chest_cell(role: int) -> Cell:
     """The cell that keys a player's ender chest: below the world, where no block can be."""
     return role, -1, 0
 
 
 @inlined
-def stack_within(world: World, container: int, slot: int) -> Stack:
+def container_stack(world: World, container: int, slot: int) -> Stack:
     """One slot of a container."""
     return world.contents[container * CHEST_SLOTS + slot]
 
@@ -55,12 +55,12 @@ def open_container(world: World, cell: Cell) -> int:
     container = world.containers[number]
     container.x, container.y, container.z = cell
     for slot in range(CHEST_SLOTS):
-        clear(stack_within(world, number, slot))
+        clear(container_stack(world, number, slot))
     return number
 
 
 @kernel
-def forget_container(world: World, cell: Cell) -> None:
+def remove_container(world: World, cell: Cell) -> None:
     """Delete a cell's container, if it has one, and its contents."""
     number, last = find_container(world, cell), world.container_count - 1
     if number == NOBODY:

@@ -14,7 +14,7 @@ from oresund.kernels import kernel
 
 GRASS, DIRT, FARMLAND = block_state("grass"), block_state("dirt"), block_state("farmland")
 GROWTH_PERIOD = 20  # ticks between a crop's growth updates
-USUAL_TICK_SPEED, SECTION_CELLS = 3, 4096  # random ticks per game tick, per 16x16x16 section
+DEFAULT_TICK_SPEED, SECTION_CELLS = 3, 4096  # random ticks per game tick, per 16x16x16 section
 WET_CHANCE, DRY_CHANCE = 1 / 3, 1 / 7  # that a random tick grows a crop in a field
 WATER_REACH = 4  # blocks
 RIPENESS = np.zeros(STATES >> 4, np.int64)
@@ -52,7 +52,9 @@ def grow(world: World, cell: Cell) -> None:
     x, y, z = cell[0] - WATER_REACH, cell[1] - 1.0, cell[2] - WATER_REACH
     side = 2.0 * WATER_REACH + 1
     wet = overlaps_flags(world, Box(float(x), y, float(z), x + side, y + 2, z + side), WATER)
-    visits = GROWTH_PERIOD * (USUAL_TICK_SPEED + world.game_rules.extra_growth) / SECTION_CELLS
+    visits = (
+        GROWTH_PERIOD * (DEFAULT_TICK_SPEED + world.game_rules.extra_tick_speed) / SECTION_CELLS
+    )
     stages = int(visits * (WET_CHANCE if wet else DRY_CHANCE) + uniform(world))
     if _ripen(world, cell, stages):
         queue_update(world, GROW, cell, GROWTH_PERIOD, 0)

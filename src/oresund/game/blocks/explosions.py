@@ -19,7 +19,7 @@ from oresund.game.world.storage import block_at
 from oresund.kernels import inlined, kernel
 
 TNT = BLOCK_IDS["tnt"]
-MOST_POWER = 8  # so that an explosion's cells fit the scratch memory
+MAX_POWER = 8  # so that an explosion's cells fit the scratch memory
 RAY_GRID, RAY_STEP, RAY_FADE = 16, 0.3, 0.225  # rays along a cube's edge; blocks; power a step
 MAX_BLAST_BRICKS = 5**3
 
@@ -92,7 +92,7 @@ def _hit_entities(world: World, centre: Point, power: int) -> None:
     for slot in range(world.living_count):
         victim = world.living[slot]
         damage, push = _impact(world, centre, power, victim)
-        if damage and not victim.ghostly:
+        if damage and not victim.no_clip:
             if slot < len(world.players):
                 damage = scaled_by_difficulty(damage, world.difficulty)
             if slot >= len(world.players) or not shield_blocks(world, slot, centre, damage):

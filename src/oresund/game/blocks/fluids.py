@@ -1,7 +1,7 @@
 """Fluid flow: how water and lava spread, drain and mix."""
 
 from oresund.game.ai.pathfinding import PATH_SEARCH, begin_search, visit
-from oresund.game.blocks.breaking import scatter_yield
+from oresund.game.blocks.breaking import scatter_drops
 from oresund.game.data.block_states import block_state
 from oresund.game.data.blocks import AIR, LAVA, LIQUID, SOLID, WATER
 from oresund.game.data.mining import BLOCKS
@@ -115,7 +115,7 @@ def _spread(world: World, cell: Cell, source: int, level: int) -> None:
 @kernel
 def _enter(world: World, cell: Cell, state: int) -> None:
     if flags_of(state) & WATER and block_at(world, *cell) != AIR:
-        scatter_yield(world, cell, block_at(world, *cell))
+        scatter_drops(world, cell, block_at(world, *cell))
     if cell[1] >= 0:
         change_block(world, cell, state)
 

@@ -25,7 +25,7 @@ SHAPED = 1 << 1  # its collision box is not the full cube
 TALL = 1 << 2  # reaches into the cell above
 OBSTACLE = 1 << 3  # mobs plan no path through it
 OPAQUE = 1 << 4  # suffocates, and fences join it
-SHADE = 1 << 5  # blocks or dims direct sky light
+BLOCKS_SKY = 1 << 5  # blocks or dims direct sky light
 WATER = 1 << 6
 LAVA = 1 << 7
 FIRE = 1 << 8
@@ -42,7 +42,7 @@ FENCE = 1 << 18  # fences, and what they join besides opaque cubes
 WALL = 1 << 19
 PANE = 1 << 20
 DOOR_TOP = 1 << 21  # takes its shape from the half below
-MURKY = 1 << 22  # light passing through loses three levels, not one
+DIMS_LIGHT = 1 << 22  # light passing through loses three levels, not one
 LIGHTPROOF = 1 << 23
 CONDUCTS = 1 << 24  # redstone power
 SOURCE = 1 << 25  # a source of redstone power
@@ -57,8 +57,8 @@ HINGED = 1 << 33  # a door, a trapdoor or a gate
 CONTAINER = 1 << 34
 CROP = 1 << 35
 STAIRS = 1 << 36
-GLOW_SHIFT = 56  # bits 56 to 59 hold the light level that it emits
-GLOWING = 15 << GLOW_SHIFT
+EMISSION_SHIFT = 56  # bits 56 to 59 hold the light level that it emits
+EMITS_LIGHT = 15 << EMISSION_SHIFT
 LIQUID = WATER | LAVA
 HAZARD = LIQUID | FIRE | CACTUS | WEB | SOUL_SAND  # acts on whatever is in its cell
 JOINING = FENCE | WALL | PANE
@@ -94,8 +94,8 @@ _NAMED = {
     FALLS: ("sand", "gravel", "anvil", "dragon_egg"),
     WALL: ("cobblestone_wall",),
     PANE: ("glass_pane", "stained_glass_pane", "iron_bars", "glass", "stained_glass"),
-    SHADE: _DIMMING,
-    MURKY: ("water", "flowing_water", "ice", "frosted_ice"),
+    BLOCKS_SKY: _DIMMING,
+    DIMS_LIGHT: ("water", "flowing_water", "ice", "frosted_ice"),
 }
 _EMISSION = {
     **dict.fromkeys(
@@ -121,7 +121,7 @@ def _block_flags(name: str, meta: int, shape: Shape) -> int:
         OBSTACLE: top >= LOWEST_OBSTACLE and name != "ladder",
         OPAQUE: opaque,
         CONDUCTS: opaque and name not in _INSULATORS,
-        SHADE | LIGHTPROOF: opaque or name.endswith(("_stairs", "_slab", "_slab2")),
+        BLOCKS_SKY | LIGHTPROOF: opaque or name.endswith(("_stairs", "_slab", "_slab2")),
         FENCE: name.endswith("fence"),
         FENCE | WALL: name.endswith("fence_gate"),
         DOOR_TOP: name.endswith("_door") and meta >= TOP_HALF,
@@ -130,7 +130,7 @@ def _block_flags(name: str, meta: int, shape: Shape) -> int:
         HINGED | CIRCUIT: name.endswith(("door", "fence_gate")),
         OUTLINED: not shape and outline_of(name, meta) is not None,
     }
-    block_flags = _EMISSION.get(name, 0) << GLOW_SHIFT
+    block_flags = _EMISSION.get(name, 0) << EMISSION_SHIFT
     for flag in {*found, *_NAMED}:
         if found.get(flag) or name in _NAMED.get(flag, ()):
             block_flags |= flag

@@ -9,7 +9,7 @@ from oresund.mission.vocabulary import BLOCKS_AND_ITEMS, MOBS
 _WORDS = (*BLOCKS_AND_ITEMS, *MOBS)
 
 
-class Shortfall(NamedTuple):
+class Limitation(NamedTuple):
     """A missing behaviour. Reported only if a mission uses a name from each set in `needs`."""
 
     names: frozenset[str]
@@ -26,8 +26,8 @@ def _names(patterns: str) -> frozenset[str]:
     return frozenset([*matched, *(word for word in words if "*" not in word)])
 
 
-def _row(names: str, lack: str = "", *needs: str, unless: str = "") -> Shortfall:
-    return Shortfall(_names(names), lack, tuple(map(_names, needs)), _names(unless))
+def _row(names: str, lack: str = "", *needs: str, unless: str = "") -> Limitation:
+    return Limitation(_names(names), lack, tuple(map(_names, needs)), _names(unless))
 
 
 _LAMPS = "torch glowstone sea_lantern lit_pumpkin end_rod beacon lit_furnace fire lava flowing_lava"
@@ -98,7 +98,7 @@ PARTIAL_ITEMS = (
     _row("*_shovel", "makes no grass paths", "use", "grass"),
     _row("shears", "does not collect plants", "attack", "leaves leaves2 vine tallgrass deadbush"),
 )
-IDLE_MOBS = (Shortfall(frozenset(SCENERY)),)
+IDLE_MOBS = (Limitation(frozenset(SCENERY)),)
 PARTIAL_MOBS = (
     _row("Wolf Ozelot PolarBear Llama SnowMan VillagerGolem", "never attacks"),
     _row("Wolf Ozelot *Horse Donkey Mule Llama", "cannot be tamed or ridden", "use"),

@@ -9,7 +9,7 @@ from oresund.game.entities.damage import PROJECTILE_HIT, scaled_by_difficulty, s
 from oresund.game.entities.dropped_items import PICKUP_REACH, PICKUP_RISE
 from oresund.game.entities.hazards import VOID_HEIGHT
 from oresund.game.entities.pool import compact, is_alive, remove
-from oresund.game.geometry import Point, box_of, entry_into, grown, overlap
+from oresund.game.geometry import Point, box_of, grown, overlap, ray_box_entry
 from oresund.game.inventory import give
 from oresund.game.rng import below
 from oresund.game.state import NOBODY, PROJECTILES, Entity, World
@@ -99,8 +99,8 @@ def first_entity_hit(world: World, projectile: Entity, nearest: float) -> int:
     for slot in range(world.living_count):
         other = world.living[slot]
         if is_alive(other) and abs(other.x - start.x) < abs(step.x) + other.half_width + 1:
-            entry = entry_into(grown(box_of(other), TARGET_MARGIN, TARGET_MARGIN), start, step)
-            if entry <= nearest and slot != spared and not other.ghostly:
+            entry = ray_box_entry(grown(box_of(other), TARGET_MARGIN, TARGET_MARGIN), start, step)
+            if entry <= nearest and slot != spared and not other.no_clip:
                 victim, nearest = slot, entry
     return victim
 

@@ -10,7 +10,7 @@ from oresund.game.data.mobs import FIREPROOF, MOB_PROPERTIES, PLAYER
 from oresund.game.entities.effects import FIRE_RESISTANCE, RESISTANCE, has_effect, level_of
 from oresund.game.entities.pool import is_alive
 from oresund.game.geometry import Point, clamp, sin_cos
-from oresund.game.inventory import count_armour, held_stack, stack_in, use_durability
+from oresund.game.inventory import held_stack, stack_in, update_armour, use_durability
 from oresund.game.rng import between
 from oresund.game.state import ARMOUR_SLOTS, EASY, HARD, OFF_HAND, Entity, Stack, World
 from oresund.kernels import f32, inlined, kernel
@@ -19,14 +19,14 @@ RAISING_TICKS = 5
 MIN_SHIELD_DAMAGE = 3
 
 # Damage sources. Armour reduces those before FALLING.
-BLOW, PROJECTILE_HIT, LAVA_BURN, CONTACT, SCORCHING, EXPLOSION = range(1, 7)
+MELEE_HIT, PROJECTILE_HIT, LAVA_BURN, CONTACT, SCORCHING, EXPLOSION = range(1, 7)
 FALLING, BURNING, SUFFOCATING, DROWNING, MAGIC, STARVING, VOID = range(7, 14)
 
-MOB_HURT_WINDOW = 10  # ticks of invulnerability after a hit
+MOB_INVULNERABLE_TICKS = 10  # ticks of invulnerability after a hit
 PLAYER_INVULNERABLE_TICKS = 1  # Malmo cuts it short, so its agent can be hurt on every tick
 MAX_ARMOUR = 20
 KNOCKBACK, SHIELD_KNOCKBACK = float(f32(0.4)), 0.5  # blocks a tick
-DEADLY = 1e9  # health: what /kill deals, which no statistic counts
+KILL_DAMAGE = 1e9  # health: what /kill deals, which no statistic counts
 HIT_EXHAUSTION = 0.1
 RESISTED_PER_LEVEL, PROTECTED_PER_LEVEL, MAX_PROTECTION = 0.2, 0.04, 20  # fractions; levels
 
@@ -57,7 +57,7 @@ def hurt(world: World, slot: int, damage: float, cause: int) -> bool:
     dealt = f32(damage) if fresh else f32(damage) - victim.last_damage
     if dealt <= 0:
         return False
-    victim.last_damage, victim.last_harm = damage, cause
+    victim.last_damage, victim.last_damage_source = damage, cause
     lost = through_armour(dealt, victim.armour, victim.toughness) if cause < FALLING else dealt
     if cause < STARVING:
         lost *= max(1 - RESISTED_PER_LEVEL * level_of(world, victim, RESISTANCE), 0)
@@ -65,7 +65,7 @@ def hurt(world: World, slot: int, damage: float, cause: int) -> bool:
         lost = _hurt_player(world, slot, dealt, lost, cause)
     victim.health = max(victim.health - lost, 0)
     if fresh:
-        window = PLAYER_INVULNERABLE_TICKS if victim.kind == PLAYER else MOB_HURT_WINDOW
+        window = PLAYER_INVULNERABLE_TICKS if victim.kind == PLAYER else MOB_INVULNERABLE_TICKS
         victim.hurt_until = world.tick + window
         if victim.kind == PLAYER and cause != DROWNING:
             victim.vx = victim.vz = 0  # the server sends its own velocity, which is near zero
@@ -87,13 +87,13 @@ def _hurt_player(world: World, role: int, dealt: float, lost: float, cause: int)
             use_durability(world, role, stack_in(world, role, slot), max(1, int(dealt / 4)))
     if cause < FALLING:
         player.exhaustion += HIT_EXHAUSTION
-        count_armour(world, role)
+        update_armour(world, role)
     if cause < STARVING:
         lost *= 1 - PROTECTED_PER_LEVEL * min(protection, MAX_PROTECTION)
     absorbed = min(lost, player.absorption)
     player.absorption, lost = player.absorption - absorbed, lost - absorbed
     player.damage_taken += lost
-    player.tenths_taken += int(10 * lost + 0.5) if lost < DEADLY / 2 else 0
+    player.tenths_taken += int(10 * lost + 0.5) if lost < KILL_DAMAGE / 2 else 0
     return lost
 
 
@@ -114,10 +114,10 @@ def strike(world: World, attacker: Entity, slot: int, damage: float, cause: int)
     victim = world.living[slot]
     dx, dz = victim.x - attacker.x, victim.z - attacker.z
     if victim.kind == PLAYER:
-        if cause == BLOW and attacker.kind != PLAYER:
+        if cause == MELEE_HIT and attacker.kind != PLAYER:
             damage = scaled_by_difficulty(damage, world.difficulty)
         if shield_blocks(world, slot, Point(attacker.x, attacker.y, attacker.z), damage):
-            if cause == BLOW:
+            if cause == MELEE_HIT:
                 knock_back(world, attacker, SHIELD_KNOCKBACK, -dx, -dz)
             return False
     fresh = world.tick >= victim.hurt_until

@@ -6,7 +6,7 @@ from oresund.game.entities.pool import compact, is_alive, log_event, remove
 from oresund.game.geometry import box_of, grown, overlap
 from oresund.game.inventory import give_as_is, stack_limit_of
 from oresund.game.physics.locomotion import VERTICAL_DRAG, slipperiness
-from oresund.game.physics.movement import CONTACT_TRIM, move, notice_liquids
+from oresund.game.physics.movement import CONTACT_TRIM, move, update_liquid_state
 from oresund.game.state import COLLECTED, Entity, World
 from oresund.game.world.storage import overlaps_flags
 from oresund.kernels import f32, inlined, kernel
@@ -32,7 +32,7 @@ def update_items(world: World) -> None:
             player.searched_y,
             player.searched_z,
         )
-        if (items_ticked or moved) and world.item_count and is_alive(body) and not body.ghostly:
+        if (items_ticked or moved) and world.item_count and is_alive(body) and not body.no_clip:
             player.searched_x, player.searched_y, player.searched_z = body.x, body.y, body.z
             _pick_up(world, role)
 
@@ -60,7 +60,7 @@ def _tick_items(world: World) -> None:
 
 @kernel
 def _move_item(world: World, item: Entity) -> None:
-    notice_liquids(world, item)
+    update_liquid_state(world, item)
     item.vy -= GRAVITY
     move(world, item, item.vx, item.vy, item.vz)
     friction = VERTICAL_DRAG * slipperiness(world, item) if item.on_ground else VERTICAL_DRAG

@@ -1,6 +1,6 @@
 """Adding, ending and querying status effects. `effect_ticks.py` applies them on each tick."""
 
-from oresund.game.capacity import want
+from oresund.game.capacity import request_subsystem
 from oresund.game.state import EFFECT_OVERFLOW, EFFECTS, Entity, World
 from oresund.kernels import inlined, kernel
 
@@ -57,7 +57,7 @@ def add_effect(world: World, slot: int, kind: int, level: int, ticks: int) -> No
         world.living[slot].effects |= 1 << kind
         if kind == ABSORPTION and slot < len(world.players):
             world.players[slot].absorption = HEALTH_PER_LEVEL * level
-    want(world, EFFECTS)
+    request_subsystem(world, EFFECTS)
 
 
 @kernel

@@ -1,6 +1,6 @@
 """The entity arrays: spawning, placing and removing entities."""
 
-from oresund.game.capacity import want
+from oresund.game.capacity import request_subsystem
 from oresund.game.data.items import item_code
 from oresund.game.data.mobs import (
     ARROW,
@@ -31,7 +31,7 @@ from oresund.kernels import Rows, inlined, kernel
 from oresund.kernels.intrinsics import clear, copy_values
 
 GROUPS = 4
-LIVING, ITEMS, CARTS, ARROWS = range(GROUPS)
+LIVING, ITEMS, CARTS, PROJECTILE_GROUP = range(GROUPS)
 FULL_BREATH = 300  # ticks
 PLAYER_FIRE_GRACE = 20  # ticks of contact before a player catches fire; a mob has 1
 AIR_SPEED = 0.02  # blocks a tick squared
@@ -92,7 +92,7 @@ def spawn(world: World, kind: int, position: Point, yaw: float) -> int:
     ai.target, ai.speed, ai.follow_range = NOBODY, entity.speed, MOB_PROPERTIES[kind].follow_range
     entity.item = WHITE_WOOL if kind == SHEEP else 0
     if MOB_PROPERTIES[kind].ai_type not in (INERT, MELEE):
-        want(world, MOB_AI)
+        request_subsystem(world, MOB_AI)
     return slot
 
 
@@ -135,7 +135,7 @@ def launch(world: World, kind: int, position: Point, velocity: Point) -> int:
     if kind == ARROW:
         projectile.item = ARROW_ITEM
     else:
-        want(world, PROJECTILES)
+        request_subsystem(world, PROJECTILES)
     return slot
 
 

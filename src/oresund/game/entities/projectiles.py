@@ -12,7 +12,7 @@ from oresund.game.geometry import Point
 from oresund.game.physics.locomotion import VERTICAL_DRAG
 from oresund.game.physics.movement import move
 from oresund.game.state import NOBODY, Entity, World
-from oresund.game.world.raycast import cast_ray, gaze
+from oresund.game.world.raycast import cast_ray, look_vector
 from oresund.game.world.scheduler import EXPLODE, LAND, queue_update_at
 from oresund.kernels import inlined, kernel
 
@@ -64,7 +64,7 @@ def _fly(world: World, projectile: Entity) -> None:
         remove(projectile)
     projectile.x, projectile.y, projectile.z = start.x + step.x, start.y + step.y, start.z + step.z
     if fiery:
-        thrust = gaze(projectile, FIREBALL_THRUST)
+        thrust = look_vector(projectile, FIREBALL_THRUST)
         projectile.vx, projectile.vz = (
             (step.x + thrust.x) * FIREBALL_DRAG,
             (step.z + thrust.z) * FIREBALL_DRAG,

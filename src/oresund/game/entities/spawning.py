@@ -48,7 +48,7 @@ def _distance_to_players(world: World, at: Point) -> float:
     least = math.inf
     for role in range(len(world.players)):
         body = world.living[role]
-        if not body.ghostly:
+        if not body.no_clip:
             least = min(least, (body.x - at.x) ** 2 + (body.y - at.y) ** 2 + (body.z - at.z) ** 2)
     return math.sqrt(least)
 
@@ -68,7 +68,7 @@ def _try_spawn(world: World, kind: int, at: Point) -> int:
         if is_alive(world.living[slot]) and overlap(box, box_of(world.living[slot])):
             return NOBODY
     slot = spawn(world, kind, at, between(world, 0, 360))
-    world.ai_states[slot].wild = mob_type.ai_type >= MELEE
+    world.ai_states[slot].natural = mob_type.ai_type >= MELEE
     if mob_type.ai_type == ARCHER:
         world.living[slot].item = BOW
     return slot
@@ -115,7 +115,7 @@ def spawn_naturally(world: World) -> None:
     """The natural spawning update: one attempt in each chunk around each player."""
     queue_update(world, NATURAL_SPAWNS, (0, 0, 0), WAVE_TICKS - world.tick % WAVE_TICKS, 0)
     monsters, animals = _despawn(world)
-    if world.game_rules.no_wild_spawns:
+    if world.game_rules.no_natural_spawns:
         return
     side = 2 * CHUNKS_OUT + 1
     for role in range(len(world.players)):
@@ -135,13 +135,13 @@ def _despawn(world: World) -> tuple[int, int]:
     monsters = animals = 0
     for slot in range(len(world.players), world.living_count):
         mob, ai = world.living[slot], world.ai_states[slot]
-        if mob.kind != NOTHING and ai.wild:
+        if mob.kind != NOTHING and ai.natural:
             gap = _distance_to_players(world, Point(mob.x, mob.y, mob.z))
             ai.despawn_ticks = 0 if gap < DESPAWN_RANGE else ai.despawn_ticks + WAVE_TICKS
             expired = ai.despawn_ticks > DESPAWN_TICKS and below(world, DESPAWN_ODDS) < WAVE_TICKS
             if gap > INSTANT_DESPAWN_RANGE or expired:
                 remove(mob)
-        monsters += mob.kind != NOTHING and ai.wild
+        monsters += mob.kind != NOTHING and ai.natural
         animals += MOB_PROPERTIES[mob.kind].ai_type == PASSIVE
     return monsters, animals
 

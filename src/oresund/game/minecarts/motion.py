@@ -12,7 +12,7 @@ from oresund.game.redstone.power import ON, conducts
 from oresund.game.state import NOBODY, Entity, World
 from oresund.game.world.storage import block_at, cell_key, flags_at, flags_of
 from oresund.kernels import f32, inlined, kernel
-from oresund.kernels.hashing import scatter
+from oresund.kernels.hashing import hash_index
 from oresund.kernels.intrinsics import unlikely
 
 # Speeds are in blocks a tick.
@@ -28,7 +28,7 @@ UNDERFLOW = 1e-150  # below this, the root of a square is no longer the speed it
 RAIL_RISE = 0.0625  # blocks from a cell's floor to the cart
 
 COLLISION_MARGIN, COLLISION_PUSH = 0.2, 0.05  # blocks round the cart; the push, in blocks a tick
-LEAST_ALIGNMENT = 0.8  # the cosine between a cart's course and another that it collides with
+MIN_ALIGNMENT = 0.8  # the cosine between a cart's course and another that it collides with
 FEW_CARTS = 24  # up to this many, testing every pair is fastest
 HASH_CELL = 4  # blocks along a side of a spatial hash cell
 HALF_CART = 0.5  # blocks, or a little more
@@ -175,7 +175,7 @@ def _uses_hash(world: World) -> bool:
 
 @inlined
 def _bucket_of(world: World, cell_x: int, cell_z: int) -> int:
-    return world.cart_count + scatter(cell_key(cell_x, 0, cell_z), world.cart_count)
+    return world.cart_count + hash_index(cell_key(cell_x, 0, cell_z), world.cart_count)
 
 
 @kernel
@@ -249,7 +249,7 @@ def _is_in_line(cart: Entity, other: Entity) -> bool:
     faster = cart if speed_of(cart) > speed_of(other) else other
     dx, dz = other.x - cart.x, other.z - cart.z
     along = abs(dx * faster.vx + dz * faster.vz)
-    return along >= LEAST_ALIGNMENT * speed_of(faster) * math.sqrt(dx * dx + dz * dz)
+    return along >= MIN_ALIGNMENT * speed_of(faster) * math.sqrt(dx * dx + dz * dz)
 
 
 @inlined

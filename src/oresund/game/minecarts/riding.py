@@ -5,7 +5,7 @@ import math
 from oresund.game.data.blocks import SHAPED, SOLID
 from oresund.game.data.mobs import PLAYER
 from oresund.game.entities.pool import is_alive, place
-from oresund.game.geometry import Box, Point, box_of, entry_into, grown, overlap
+from oresund.game.geometry import Box, Point, box_of, grown, overlap, ray_box_entry
 from oresund.game.minecarts.motion import collide_cart, collision_box_of, hash_carts, move_cart
 from oresund.game.physics.collision import is_free
 from oresund.game.state import NOBODY, Entity, World
@@ -68,7 +68,7 @@ def cart_in_view(world: World, eye: Point, line: Point) -> tuple[float, int]:
     for index in range(world.cart_count):
         cart = world.carts[index]
         if is_alive(cart) and cart.rider == NOBODY:
-            entry = entry_into(box_of(cart), eye, line)
+            entry = ray_box_entry(box_of(cart), eye, line)
             if entry < nearest:
                 nearest, found = entry, index
     return nearest, found

@@ -43,7 +43,7 @@ MAX_HALF_WIDTH = 0.7  # blocks: a spider's. Larger entities push only once they 
 
 
 @inlined
-def stride(world: World, entity: Entity) -> None:
+def travel(world: World, entity: Entity) -> None:
     """One tick of motion, from `forward`, `strafe`, `jumping`, `sneaking` and `sprinting`."""
     if entity.jump_wait:
         entity.jump_wait = entity.jump_wait - 1 if entity.jumping else 0
@@ -144,7 +144,7 @@ def _fly(world: World, entity: Entity) -> None:
     is_player = entity.kind == PLAYER
     entity.vy += FLIGHT_LIFT * (int(entity.jumping) - int(entity.sneaking))
     _accelerate(entity, FLIGHT_THRUST)
-    if entity.ghostly:
+    if entity.no_clip:
         entity.x, entity.y, entity.z = (
             entity.x + entity.vx,
             entity.y + entity.vy,
@@ -211,7 +211,7 @@ def _sort_along_x(world: World) -> None:
 def _push(one: Entity, other: Entity) -> None:
     dx, dz = other.x - one.x, other.z - one.z
     offset = max(abs(dx), abs(dz))
-    if offset < SMALLEST_OFFSET or one.riding or other.riding or one.ghostly or other.ghostly:
+    if offset < SMALLEST_OFFSET or one.riding or other.riding or one.no_clip or other.no_clip:
         return
     strength = PUSH / math.sqrt(offset) * min(1, 1 / math.sqrt(offset))
     for entity, away in ((one, -strength), (other, strength)):

@@ -157,7 +157,7 @@ def _get_stuck(world: World, entity: Entity) -> None:
 
 
 @inlined
-def notice_liquids(world: World, entity: Entity) -> None:
+def update_liquid_state(world: World, entity: Entity) -> None:
     """Set `in_water` and `in_lava`, and add the current."""
     if is_near(world, entity, LIQUID):
         _apply_liquids(world, entity)

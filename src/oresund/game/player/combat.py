@@ -16,26 +16,26 @@ from oresund.game.data.items import (
     item_code,
 )
 from oresund.game.data.mobs import ARROW, NOTHING
-from oresund.game.entities.damage import BLOW, HIT_EXHAUSTION, KNOCKBACK, knock_back
+from oresund.game.entities.damage import HIT_EXHAUSTION, KNOCKBACK, MELEE_HIT, knock_back
 from oresund.game.entities.effects import STRENGTH, WEAKNESS, level_of
 from oresund.game.entities.hazards import set_burning
 from oresund.game.entities.pool import ARROW_ITEM, is_alive, launch
 from oresund.game.geometry import (
     Point,
     box_of,
-    entry_into,
     eye_of,
     grown,
     overlap,
+    ray_box_entry,
     sin_cos,
     squared_distance,
 )
 from oresund.game.inventory import consume_one, held_stack, stack_in, use_durability
-from oresund.game.player.motion import is_busy
+from oresund.game.player.motion import is_using_item
 from oresund.game.rng import normal
 from oresund.game.state import CREATIVE, INVENTORY_SLOTS, NOBODY, Entity, Player, World
 from oresund.game.world.light import TICKS_PER_SECOND
-from oresund.game.world.raycast import VISIBLE, cast_ray, gaze
+from oresund.game.world.raycast import VISIBLE, cast_ray, look_vector
 from oresund.game.world.storage import is_in
 from oresund.kernels import inlined, kernel
 
@@ -66,12 +66,12 @@ def reaches_of(player: Player) -> tuple[float, float]:
 @kernel
 def aim(world: World, role: int, length: float) -> tuple[int, float]:
     """The slot under the crosshair, or NOBODY, and the distance to it or else to a block."""
-    eye, line = eye_of(world.living[role]), gaze(world.living[role], length)
+    eye, line = eye_of(world.living[role]), look_vector(world.living[role], length)
     target, nearest = NOBODY, cast_ray(world, eye, line, VISIBLE)[0]
     for slot in range(world.living_count):
         other = world.living[slot]
-        if slot != role and other.kind != NOTHING and not other.ghostly:  # even a dying one
-            entry = entry_into(box_of(other), eye, line)
+        if slot != role and other.kind != NOTHING and not other.no_clip:  # even a dying one
+            entry = ray_box_entry(box_of(other), eye, line)
             if entry < min(nearest, 1):
                 target, nearest = slot, entry
     return target, nearest * length
@@ -94,7 +94,7 @@ def handle_click(world: World, role: int) -> bool:
         player.click_lock = player.click_lock - 1 if player.attack_held else 0
     if player.clicked:
         player.clicked = False
-        if not player.click_lock and not is_busy(player):
+        if not player.click_lock and not is_using_item(player):
             _swing(world, role)
             return True
     return False
@@ -124,7 +124,12 @@ def _hit(world: World, role: int, target: int) -> None:
     damage *= CRITICAL_SCALE if critical else 1
     sharpness = enchantment_level(weapon.enchantments, SHARPNESS)
     if not strike_as_player(
-        world, role, body, target, damage + (sharpness > 0) * (sharpness + 1) / 2 * charge, BLOW
+        world,
+        role,
+        body,
+        target,
+        damage + (sharpness > 0) * (sharpness + 1) / 2 * charge,
+        MELEE_HIT,
     ):
         return
     if weapon.enchantments:
@@ -173,7 +178,7 @@ def _sweep(world: World, role: int, target: int) -> None:
         if slot != role and slot != target and is_alive(other) and overlap(arc, box_of(other)):
             if squared_distance(body, other) < REACH**2:
                 _knock_forward(world, body, other, KNOCKBACK)
-                strike_as_player(world, role, body, slot, SWEEP_DAMAGE, BLOW)
+                strike_as_player(world, role, body, slot, SWEEP_DAMAGE, MELEE_HIT)
 
 
 @kernel
@@ -215,7 +220,7 @@ def release_bow(world: World, role: int, ticks: int) -> None:
     draw = min((seconds**2 + 2 * seconds) / 3, 1)
     if draw < WEAKEST_DRAW or not can_draw(world, role):
         return
-    arrow = shoot(world, role, ARROW, gaze(world.living[role], 1), FULL_SPEED * draw, 1)
+    arrow = shoot(world, role, ARROW, look_vector(world.living[role], 1), FULL_SPEED * draw, 1)
     power = enchantment_level(bow.enchantments, POWER)
     arrow.critical, arrow.strength = draw == 1, arrow.strength + (power + 1) / 2 * (power > 0)
     if world.players[role].mode == CREATIVE or enchantment_level(bow.enchantments, INFINITY):

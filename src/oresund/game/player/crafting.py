@@ -9,7 +9,7 @@ from oresund.game.data.recipes import (
     SMELTING_TICKS,
 )
 from oresund.game.entities.pool import log_event
-from oresund.game.inventory import count_armour, give, stack_in
+from oresund.game.inventory import give, stack_in, update_armour
 from oresund.game.player.item_use import BUCKET, LAVA_BUCKET
 from oresund.game.state import COLLECTED, DISCARDED, MAIN_SLOTS, OFF_HAND, Stack, World
 from oresund.kernels import inlined, kernel
@@ -68,7 +68,7 @@ def _make(world: World, role: int, recipe: int) -> None:
     product, _, count = RECIPES[recipe, 0]
     give(world, role, product, count)  # as in Malmo, what does not fit is lost
     log_event(world, COLLECTED, role, product, count)
-    count_armour(world, role)
+    update_armour(world, role)
 
 
 @kernel

@@ -13,7 +13,7 @@ from oresund.game.data.mobs import COW, EGG, SHEEP, SNOWBALL
 from oresund.game.entities.loot import toss_item
 from oresund.game.entities.pool import add_cart
 from oresund.game.geometry import Cell, Point, eye_of, next_to
-from oresund.game.inventory import consume_one, count_armour, held_stack, stack_in, use_durability
+from oresund.game.inventory import consume_one, held_stack, stack_in, update_armour, use_durability
 from oresund.game.minecarts.motion import RAIL_RISE
 from oresund.game.minecarts.riding import cart_in_view, mount
 from oresund.game.player.combat import BOW, aim, can_draw, reaches_of, release_bow, shoot
@@ -29,12 +29,12 @@ from oresund.game.player.item_use import (
     use_bucket,
 )
 from oresund.game.player.mining import block_in_reach, dig
-from oresund.game.player.motion import is_busy
+from oresund.game.player.motion import is_using_item
 from oresund.game.player.placing import is_vacant, place_held
 from oresund.game.redstone.switches import operate
 from oresund.game.rng import below
 from oresund.game.state import ADVENTURE, NOBODY, World
-from oresund.game.world.raycast import VISIBLE, cast_ray, gaze
+from oresund.game.world.raycast import VISIBLE, cast_ray, look_vector
 from oresund.game.world.scheduler import change_block
 from oresund.game.world.storage import block_at, flags_at, flags_of
 from oresund.kernels import inlined, kernel
@@ -56,7 +56,7 @@ def handle_use(world: World, role: int) -> bool:
     """Click if use was pressed, or held long enough. Returns whether a click went unhandled."""
     player, unhandled = world.players[role], False
     clicked = player.use_clicked or (player.use_held and world.tick >= player.use_again_at)
-    if clicked and not is_busy(player):
+    if clicked and not is_using_item(player):
         if world.sandbox or world.cart_count or world.block_flags & SWITCH:
             player.use_again_at = world.tick + REPEAT_TICKS
             unhandled = not _use(world, role)
@@ -67,7 +67,7 @@ def handle_use(world: World, role: int) -> bool:
 @kernel
 def _use(world: World, role: int) -> bool:
     reach, block_reach = reaches_of(world.players[role])
-    eye, line = eye_of(world.living[role]), gaze(world.living[role], block_reach)
+    eye, line = eye_of(world.living[role]), look_vector(world.living[role], block_reach)
     to_cart, cart = cart_in_view(world, eye, line)
     if to_cart * block_reach > reach and not world.block_flags & SWITCH:
         return False
@@ -83,7 +83,7 @@ def _use(world: World, role: int) -> bool:
 
 
 @kernel
-def use_hands(world: World, role: int, swung: bool, used: bool) -> None:
+def interact(world: World, role: int, swung: bool, used: bool) -> None:
     """Mine, place or use an item. `swung` and `used` say which buttons clicked in this tick."""
     player = world.players[role]
     if swung or player.attack_held or player.mining_progress:
@@ -173,9 +173,9 @@ def _use_item(world: World, role: int) -> None:
         use_bucket(world, role)
     elif stack.item in (SNOWBALL_ITEM, EGG_ITEM):
         kind = EGG if stack.item == EGG_ITEM else SNOWBALL
-        shoot(world, role, kind, gaze(world.living[role], 1), THROWING_SPEED, 1)
+        shoot(world, role, kind, look_vector(world.living[role], 1), THROWING_SPEED, 1)
         consume_one(world, role, stack)
     elif worn_in and stack_in(world, role, worn_in).count == 0:
         copy_values(stack_in(world, role, worn_in), stack)
         clear(stack)
-        count_armour(world, role)
+        update_armour(world, role)

@@ -16,7 +16,7 @@ from oresund.game.player.mining import may_change
 from oresund.game.player.placing import is_vacant
 from oresund.game.rng import uniform
 from oresund.game.state import CREATIVE, World
-from oresund.game.world.raycast import VISIBLE, cast_ray, gaze, side_hit
+from oresund.game.world.raycast import VISIBLE, cast_ray, look_vector, side_hit
 from oresund.game.world.scheduler import change_block
 from oresund.game.world.storage import flags_at
 from oresund.kernels import kernel
@@ -58,7 +58,7 @@ def exchange_held(world: World, role: int, item: int) -> None:
 def use_bucket(world: World, role: int) -> None:
     """Pick up the liquid source in view, or pour one out."""
     item, body = held_stack(world, role).item, world.living[role]
-    eye, line = eye_of(body), gaze(body, BUCKET_REACH)
+    eye, line = eye_of(body), look_vector(body, BUCKET_REACH)
     fraction, cell = cast_ray(world, eye, line, VISIBLE | LIQUID if item == BUCKET else VISIBLE)
     if math.isinf(fraction):
         return

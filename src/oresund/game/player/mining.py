@@ -12,9 +12,9 @@ from oresund.game.geometry import Cell, eye_of
 from oresund.game.inventory import held_stack, use_durability
 from oresund.game.minecarts.riding import cart_in_view
 from oresund.game.player.combat import aim, reaches_of
-from oresund.game.player.motion import is_busy
+from oresund.game.player.motion import is_using_item
 from oresund.game.state import ADVENTURE, CREATIVE, NOBODY, World
-from oresund.game.world.raycast import VISIBLE, cast_ray, gaze, side_hit
+from oresund.game.world.raycast import VISIBLE, cast_ray, look_vector, side_hit
 from oresund.game.world.storage import block_at, cell_key, is_in, is_within
 from oresund.kernels import f32, inlined, kernel
 from oresund.mission.flat_world import WORLD_HEIGHT
@@ -31,7 +31,7 @@ WOOL, WEB = BLOCK_IDS["wool"], BLOCK_IDS["web"]
 def block_in_reach(world: World, role: int) -> tuple[Cell, int]:
     """The block under a player's crosshair and the side hit; the side is NOBODY on a miss."""
     reach = reaches_of(world.players[role])[1]
-    eye, line = eye_of(world.living[role]), gaze(world.living[role], reach)
+    eye, line = eye_of(world.living[role]), look_vector(world.living[role], reach)
     fraction, cell = cast_ray(world, eye, line, VISIBLE)
     if math.isinf(fraction) or aim(world, role, reach)[0] != NOBODY:
         return cell, NOBODY
@@ -73,7 +73,7 @@ def progress_per_tick(world: World, role: int, state: int) -> float:
 def dig(world: World, role: int, clicked: bool) -> None:
     """One tick of mining. A click alone breaks only blocks that break instantly."""
     player = world.players[role]
-    held = player.attack_held and not player.click_lock and not is_busy(player)
+    held = player.attack_held and not player.click_lock and not is_using_item(player)
     cell, side = block_in_reach(world, role) if clicked or held else ((0, 0, 0), NOBODY)
     if (
         side == NOBODY

@@ -8,8 +8,8 @@ from oresund.game.entities.pool import AIR_SPEED, FULL_BREATH, fire_grace, is_al
 from oresund.game.geometry import Box, box_of
 from oresund.game.minecarts.riding import dismount
 from oresund.game.physics.collision import is_free
-from oresund.game.physics.locomotion import JUMP_WAIT, SPRINT_SCALE, stride
-from oresund.game.physics.movement import notice_liquids
+from oresund.game.physics.locomotion import JUMP_WAIT, SPRINT_SCALE, travel
+from oresund.game.physics.movement import update_liquid_state
 from oresund.game.player.hunger import FULL_FOOD, FULL_HEALTH
 from oresund.game.state import CREATIVE, SPECTATOR, Entity, Player, World
 from oresund.kernels import f32, inlined, kernel
@@ -17,7 +17,7 @@ from oresund.kernels import f32, inlined, kernel
 STANDING_HEIGHT = MOB_PROPERTIES[PLAYER]["height"]
 STANDING_EYE = MOB_PROPERTIES[PLAYER]["eye_height"]
 CROUCHING_HEIGHT, CROUCHING_EYE = f32(1.65), f32(1.54)
-BUSY_PACE = f32(0.2)
+ITEM_USE_SLOWDOWN = f32(0.2)
 SPRINT_PUSH = f32(0.8)  # of full forward
 SPRINT_WINDOW = 7  # ticks within which a second push starts a sprint
 FOOD_TO_SPRINT = 7
@@ -41,11 +41,11 @@ def revive(world: World, role: int) -> None:
     body.on_ground = body.flying = body.sprinting = False
     player.food, player.saturation, player.swung_at = FULL_FOOD, FULL_FOOD, world.tick + LONG_AGO
     player.using_ticks = player.shield_ticks = player.mining_progress = player.fuel = 0
-    let_go(world, role)
+    release_controls(world, role)
 
 
 @kernel
-def let_go(world: World, role: int) -> None:
+def release_controls(world: World, role: int) -> None:
     """Release every key and button."""
     player, body = world.players[role], world.living[role]
     body.forward, body.strafe, body.jumping, body.sneaking = 0, 0, False, False
@@ -57,12 +57,12 @@ def set_mode(world: World, role: int, mode: int) -> None:
     """Set a player's game mode: survival, creative, adventure or spectator."""
     body = world.living[role]
     world.players[role].mode, body.resting = mode, False
-    body.invulnerable, body.ghostly = mode in (CREATIVE, SPECTATOR), mode == SPECTATOR
-    body.flying = body.ghostly or (body.flying and mode == CREATIVE)
+    body.invulnerable, body.no_clip = mode in (CREATIVE, SPECTATOR), mode == SPECTATOR
+    body.flying = body.no_clip or (body.flying and mode == CREATIVE)
 
 
 @inlined
-def is_busy(player: Player) -> bool:
+def is_using_item(player: Player) -> bool:
     """Whether a player is holding up a shield, eating or drawing a bow."""
     return player.shield_ticks != 0 or player.using_ticks != 0
 
@@ -71,17 +71,20 @@ def is_busy(player: Player) -> bool:
 def move_player(world: World, role: int) -> None:
     """One tick of motion, from the controls in its entity."""
     player, body = world.players[role], world.living[role]
-    notice_liquids(world, body)
+    update_liquid_state(world, body)
     if not is_alive(body):
         body.forward, body.strafe, body.jumping = 0, 0, False
-    if is_busy(player):
-        body.forward, body.strafe = body.forward * BUSY_PACE, body.strafe * BUSY_PACE
+    if is_using_item(player):
+        body.forward, body.strafe = (
+            body.forward * ITEM_USE_SLOWDOWN,
+            body.strafe * ITEM_USE_SLOWDOWN,
+        )
     _update_sprint(player, body)
     if player.mode == CREATIVE:
         _toggle_flight(world, player, body)
     x, z = body.x, body.z
     if not body.riding:
-        stride(world, body)
+        travel(world, body)
     body.air_speed = AIR_SPEED * SPRINT_SCALE if body.sprinting else AIR_SPEED  # so, a tick late
     if body.sneaking or body.height != STANDING_HEIGHT:
         _crouch_or_stand(world, body)
@@ -112,7 +115,7 @@ def _toggle_flight(world: World, player: Player, body: Entity) -> None:
 def _update_sprint(player: Player, body: Entity) -> None:
     """Two pushes forward in quick succession start a sprint, like a double tap of the key."""
     pushing = body.forward >= SPRINT_PUSH and not body.sneaking and player.food >= FOOD_TO_SPRINT
-    player.sprint_window = 0 if is_busy(player) else max(player.sprint_window - 1, 0)
+    player.sprint_window = 0 if is_using_item(player) else max(player.sprint_window - 1, 0)
     if pushing and not player.was_pushing and body.on_ground and not body.sprinting:
         if player.sprint_window:
             body.sprinting = True

@@ -45,13 +45,13 @@ def is_occupied(world: World, cell: Cell, spared: int) -> bool:
     box = Box(float(x), float(y), float(z), x + 1.0, y + 1.0, z + 1.0)
     for slot in range(world.living_count):
         other = world.living[slot]
-        if slot != spared and is_alive(other) and not other.ghostly and overlap(box, box_of(other)):
+        if slot != spared and is_alive(other) and not other.no_clip and overlap(box, box_of(other)):
             return True
     return False
 
 
 @kernel
-def as_set_down(state: int) -> int:
+def default_placement(state: int) -> int:
     """The state placed when no side was clicked: a torch stands upright, and a rail connects."""
     if flags_of(state) & RAIL and not state & 15:
         return state | UNSHAPED
@@ -96,7 +96,7 @@ def place_held(world: World, role: int, clicked: Cell, side: int) -> bool:
             return False
     if block_flags & DOOR:
         change_block(world, next_to(cell, UP), state & ~15 | TOP_HALF)
-    put_down(world, role, cell, state)
+    place_block(world, role, cell, state)
     return True
 
 
@@ -106,7 +106,7 @@ def _traps_anyone(world: World, cell: Cell, state: int) -> bool:
     for slot in range(world.living_count):
         other = world.living[slot]
         set_block(world, cell, AIR)
-        if is_alive(other) and not other.ghostly and is_free(world, box_of(other)):
+        if is_alive(other) and not other.no_clip and is_free(world, box_of(other)):
             set_block(world, cell, state)
             if not is_free(world, box_of(other)):
                 return True
@@ -114,7 +114,7 @@ def _traps_anyone(world: World, cell: Cell, state: int) -> bool:
 
 
 @kernel
-def put_down(world: World, role: int, cell: Cell, state: int) -> None:
+def place_block(world: World, role: int, cell: Cell, state: int) -> None:
     """Set a block, and take it from the player's hand."""
     stack = held_stack(world, role)
     change_block(world, cell, state)

@@ -8,8 +8,8 @@ from oresund.game.geometry import OPPOSITE, UP, Cell, next_to
 from oresund.game.minecarts.rails import GOLDEN_RAIL, power_rails
 from oresund.game.redstone.dispenser import dispense
 from oresund.game.redstone.power import (
+    ATTACHED_SIDES,
     DUST,
-    FIXINGS,
     ON,
     REPEATER_OFF,
     REPEATER_ON,
@@ -22,7 +22,7 @@ from oresund.game.redstone.power import (
     sides_with,
 )
 from oresund.game.state import World
-from oresund.game.world.scheduler import MARKER, count_block_ticks, schedule
+from oresund.game.world.scheduler import MARKER, count_block_ticks, schedule_block_tick
 from oresund.game.world.storage import block_at, flags_of, set_block
 from oresund.kernels import inlined, kernel
 from oresund.kernels.intrinsics import lowest_bit
@@ -92,7 +92,7 @@ def _update_component(world: World, cell: Cell, state: int) -> None:
     elif block in (TORCH_ON, TORCH_OFF) and (block == TORCH_ON) == _is_support_powered(
         world, cell, state
     ):
-        schedule(world, cell, TORCH_DELAY, ORDINARY)
+        schedule_block_tick(world, cell, TORCH_DELAY, ORDINARY)
 
 
 @inlined
@@ -144,20 +144,20 @@ def _update_repeater(world: World, cell: Cell, state: int) -> None:
         ahead = block_at(world, *next_to(cell, OPPOSITE[state & 3]))
         feeding = is_repeater(ahead) and ahead & 3 != OPPOSITE[state & 3]
         priority = FEEDING_REPEATER if feeding else TURNING_OFF if on else TURNING_ON
-        schedule(world, cell, repeater_delay(state), priority)
+        schedule_block_tick(world, cell, repeater_delay(state), priority)
 
 
 @kernel
 def _update_dispenser(world: World, cell: Cell, state: int) -> None:
     powered = power_at(world, cell, True) > 0 or power_at(world, next_to(cell, UP), True) > 0
     if powered and not state & ON:
-        schedule(world, cell, DISPENSER_DELAY, ORDINARY)
+        schedule_block_tick(world, cell, DISPENSER_DELAY, ORDINARY)
     set_block(world, cell, state | ON if powered else state & ~ON)
 
 
 @kernel
 def _is_support_powered(world: World, cell: Cell, state: int) -> bool:
-    return power_from(world, cell, FIXINGS[state & 7], True) > 0
+    return power_from(world, cell, ATTACHED_SIDES[state & 7], True) > 0
 
 
 @kernel
@@ -179,7 +179,7 @@ def _tick_repeater(world: World, cell: Cell, state: int) -> None:
     if state >> 4 == REPEATER_OFF:
         set_source(world, cell, REPEATER_ON << 4 | state & 15, ahead)
         if not fed:  # so a short pulse is stretched to the delay
-            schedule(world, cell, repeater_delay(state), TURNING_OFF)
+            schedule_block_tick(world, cell, repeater_delay(state), TURNING_OFF)
     elif not fed:
         set_source(world, cell, REPEATER_OFF << 4 | state & 15, ahead)
 
@@ -188,9 +188,9 @@ def _tick_repeater(world: World, cell: Cell, state: int) -> None:
 def _tick_torch(world: World, cell: Cell, state: int) -> None:
     powered = _is_support_powered(world, cell, state)
     if state >> 4 == TORCH_ON and powered:
-        schedule(world, cell, BURNOUT_SPAN, MARKER)
+        schedule_block_tick(world, cell, BURNOUT_SPAN, MARKER)
         if count_block_ticks(world, cell, True) >= BURNOUT_TURNS:
-            schedule(world, cell, RELIGHT_DELAY, ORDINARY)
+            schedule_block_tick(world, cell, RELIGHT_DELAY, ORDINARY)
         set_source(world, cell, TORCH_OFF << 4 | state & 15, EVERY_SIDE)
     elif state >> 4 == TORCH_OFF and not powered:
         set_source(world, cell, TORCH_ON << 4 | state & 15, EVERY_SIDE)

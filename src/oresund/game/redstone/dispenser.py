@@ -4,9 +4,9 @@ import math
 
 from oresund.game.blocks.containers import (
     DISPENSER_SLOTS,
+    container_stack,
     find_container,
     open_container,
-    stack_within,
 )
 from oresund.game.data.mobs import ARROW
 from oresund.game.entities.pool import ARROW_ITEM, drop_item, launch
@@ -26,7 +26,7 @@ def stock(world: World, cell: Cell, item: int, count: int) -> None:
     """Put one stack in the first slot of the dispenser in a cell."""
     container = open_container(world, cell)
     if container != NOBODY:
-        stack = stack_within(world, container, 0)
+        stack = container_stack(world, container, 0)
         stack.item, stack.count = item, count
 
 
@@ -35,12 +35,12 @@ def _take_any(world: World, container: int) -> int:
     """One item from a filled slot chosen at random; 0 if it is empty."""
     chosen, filled = -1, 0
     for slot in range(DISPENSER_SLOTS):
-        if stack_within(world, container, slot).count:
+        if container_stack(world, container, slot).count:
             filled += 1
             chosen = slot if filled == 1 or below(world, filled) == 0 else chosen
     if chosen < 0:
         return 0
-    stack = stack_within(world, container, chosen)
+    stack = container_stack(world, container, chosen)
     item, stack.count = stack.item, stack.count - 1
     if stack.count == 0:
         clear(stack)

@@ -16,7 +16,7 @@ REPEATER_ON, REPEATER_OFF = BLOCK_IDS["powered_repeater"], BLOCK_IDS["unpowered_
 LEVER, WOODEN_BUTTON = BLOCK_IDS["lever"], BLOCK_IDS["wooden_button"]
 STONE_PLATE, WOODEN_PLATE = BLOCK_IDS["stone_pressure_plate"], BLOCK_IDS["wooden_pressure_plate"]
 
-FIXINGS = (UP, WEST, EAST, NORTH, SOUTH, DOWN, DOWN, UP)  # by metadata: where the support is
+ATTACHED_SIDES = (UP, WEST, EAST, NORTH, SOUTH, DOWN, DOWN, UP)  # by metadata: where the support is
 
 
 @kernel
@@ -75,7 +75,7 @@ def _emitted(world: World, cell: Cell, state: int, side: int, strong: bool, dust
         reaches = dust and state & 15 != 0 and side != UP
         return state & 15 if reaches and (side == DOWN or _dust_points(world, cell, side)) else 0
     elif block == TORCH_ON:
-        on = side == UP if strong else side != FIXINGS[state & 7]
+        on = side == UP if strong else side != ATTACHED_SIDES[state & 7]
     elif block == REDSTONE_BLOCK:
         on = not strong
     elif block in (STONE_PLATE, WOODEN_PLATE):
@@ -83,7 +83,7 @@ def _emitted(world: World, cell: Cell, state: int, side: int, strong: bool, dust
     elif block in (REPEATER_OFF, TORCH_OFF):
         on = False
     else:  # a lever or a button
-        on = state & ON != 0 and (side == FIXINGS[state & 7] or not strong)
+        on = state & ON != 0 and (side == ATTACHED_SIDES[state & 7] or not strong)
     return FULL_POWER if on else 0
 
 

@@ -8,7 +8,7 @@ from oresund.game.geometry import Box, Cell, box_of, overlap
 from oresund.game.redstone.circuits import EVERY_SIDE, ORDINARY, set_source
 from oresund.game.redstone.power import LEVER, ON, WOODEN_BUTTON, WOODEN_PLATE
 from oresund.game.state import Entity, World
-from oresund.game.world.scheduler import schedule
+from oresund.game.world.scheduler import schedule_block_tick
 from oresund.game.world.storage import block_at, flags_of
 from oresund.kernels import inlined, kernel
 
@@ -25,7 +25,7 @@ def operate(world: World, cell: Cell) -> None:
     elif not state & ON:
         set_source(world, cell, state | ON, EVERY_SIDE)
         ticks = WOODEN_BUTTON_TICKS if state >> 4 == WOODEN_BUTTON else STONE_BUTTON_TICKS
-        schedule(world, cell, ticks, ORDINARY)
+        schedule_block_tick(world, cell, ticks, ORDINARY)
 
 
 @kernel
@@ -34,7 +34,7 @@ def tick_switch(world: World, cell: Cell, state: int) -> None:
     if flags_of(state) & SWITCH:
         set_source(world, cell, state & ~ON, EVERY_SIDE)
     elif _is_weighed_down(world, cell, state):
-        schedule(world, cell, PLATE_TICKS, ORDINARY)
+        schedule_block_tick(world, cell, PLATE_TICKS, ORDINARY)
     else:
         set_source(world, cell, state & ~1, EVERY_SIDE)
 
@@ -78,4 +78,4 @@ def _press_under(world: World, entity: Entity, living: bool) -> None:
             if flags_of(state) & PLATE and not state & 1 and _is_on_plate(entity, (x, y, z)):
                 if living or state >> 4 == WOODEN_PLATE:
                     set_source(world, (x, y, z), state | 1, EVERY_SIDE)
-                    schedule(world, (x, y, z), PLATE_TICKS, ORDINARY)
+                    schedule_block_tick(world, (x, y, z), PLATE_TICKS, ORDINARY)

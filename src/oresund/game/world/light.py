@@ -14,9 +14,9 @@ from oresund.game.ai.pathfinding import (
     push,
     visit,
 )
-from oresund.game.data.blocks import GLOW_SHIFT, LIGHTPROOF, MURKY, SHADE
+from oresund.game.data.blocks import BLOCKS_SKY, DIMS_LIGHT, EMISSION_SHIFT, LIGHTPROOF
 from oresund.game.geometry import SIDES, Cell, clamp
-from oresund.game.state import MOST_LAMPS, Entity, World
+from oresund.game.state import MAX_LAMPS, Entity, World
 from oresund.game.world.storage import cell_key, flags_at
 from oresund.kernels import inlined, kernel
 from oresund.mission.elements.server import TICKS_PER_DAY
@@ -26,7 +26,7 @@ FULL_LIGHT = 15
 NIGHT_DARKNESS = 11  # levels of sky light
 DUSK_DARKNESS = 4  # from this on it is no longer daytime
 CLOUD_FACTOR = 11 / 16  # of the daylight, let through by rain and again by thunder
-MURKY_LOSS = 3  # levels lost in a DIMS_LIGHT block
+DIMMING_LOSS = 3  # levels lost in a DIMS_LIGHT block
 
 
 @kernel
@@ -55,7 +55,7 @@ def brightness(level: int) -> float:
 def is_under_sky(world: World, x: int, y: int, z: int) -> bool:
     """Whether sky light reaches a cell undimmed."""
     for above in range(max(y, 0), world.top + 1):
-        if flags_at(world, x, above, z) & SHADE:
+        if flags_at(world, x, above, z) & BLOCKS_SKY:
             return False
     return True
 
@@ -79,14 +79,14 @@ def light_at(world: World, cell: Cell) -> int:
 @kernel
 def _compute_light(world: World, cell: Cell) -> int:
     """Outdoors, with a clear path to the light source that could be brightest, skip the search."""
-    if world.lamp_count > MOST_LAMPS or not is_under_sky(world, *cell):
+    if world.lamp_count > MAX_LAMPS or not is_under_sky(world, *cell):
         return search_light(world, cell)
     best, brightest = FULL_LIGHT - world.darkness, cell
     for number in range(world.lamp_count):
         lamp = world.lamps[number]
         steps = abs(lamp.x - cell[0]) + abs(lamp.y - cell[1]) + abs(lamp.z - cell[2])
         if FULL_LIGHT - steps > best:
-            level = (flags_at(world, lamp.x, lamp.y, lamp.z) >> GLOW_SHIFT) - steps
+            level = (flags_at(world, lamp.x, lamp.y, lamp.z) >> EMISSION_SHIFT) - steps
             if level > best:
                 best, brightest = level, (int(lamp.x), int(lamp.y), int(lamp.z))
     return best if _is_clear_path(world, cell, brightest) else search_light(world, cell)
@@ -106,7 +106,7 @@ def _is_clear_path(world: World, start: Cell, end: Cell) -> bool:
     """Whether light passes along x, then z, then y, not counting the last cell."""
     x, y, z = start
     while (x, y, z) != end:
-        if flags_at(world, x, y, z) & (LIGHTPROOF | MURKY):
+        if flags_at(world, x, y, z) & (LIGHTPROOF | DIMS_LIGHT):
             return False
         if x != end[0]:
             x += 1 if end[0] > x else -1
@@ -122,7 +122,9 @@ def search_light(world: World, cell: Cell) -> int:
     """A cell's light level, by searching outwards until nothing farther could be brighter."""
     scratch, best, sky = world.scratch, 0, FULL_LIGHT - world.darkness
     # The world's block flags bound every source's level, except in unloaded parts of a save.
-    brightest = FULL_LIGHT if world.scene.read_chunk else max(sky, world.block_flags >> GLOW_SHIFT)
+    brightest = (
+        FULL_LIGHT if world.scene.read_chunk else max(sky, world.block_flags >> EMISSION_SHIFT)
+    )
     begin_search(scratch, WIDE_SEARCH)
     push(scratch, visit(scratch, cell)[0])
     while scratch.heap_size:
@@ -131,11 +133,11 @@ def search_light(world: World, cell: Cell) -> int:
         if brightest - loss <= best:
             break
         block_flags = flags_at(world, node.x, node.y, node.z)
-        best = max(best, (block_flags >> GLOW_SHIFT) - loss)
+        best = max(best, (block_flags >> EMISSION_SHIFT) - loss)
         if sky - loss > best and is_under_sky(world, node.x, node.y, node.z):
             best = sky - loss
         if not block_flags & LIGHTPROOF:
-            loss += MURKY_LOSS if block_flags & MURKY else 1
+            loss += DIMMING_LOSS if block_flags & DIMS_LIGHT else 1
             for dx, dy, dz in SIDES:
                 index, new = visit(scratch, (node.x + dx, node.y + dy, node.z + dz))
                 if new:

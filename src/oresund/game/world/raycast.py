@@ -13,8 +13,8 @@ from oresund.game.geometry import (
     Box,
     Cell,
     Point,
-    entry_into,
     eye_of,
+    ray_box_entry,
     sin_cos,
 )
 from oresund.game.physics.collision import EPSILON, boxes_at, part_box
@@ -44,7 +44,7 @@ def _entry_into_shape(world: World, cell: Cell, start: Point, ray: Point) -> tup
     nearest, found = math.inf, Box(float(x), float(y), float(z), x + 1.0, y + 1.0, z + 1.0)
     for part in range(first, end):
         box = part_box(world, part, x, y, z)
-        entry = entry_into(box, start, ray)
+        entry = ray_box_entry(box, start, ray)
         if entry < nearest:
             nearest, found = entry, box
     return nearest, found
@@ -96,7 +96,7 @@ def side_hit(world: World, cell: Cell, start: Point, ray: Point) -> int:
 
 
 @kernel
-def gaze(entity: Entity, length: float) -> Point:
+def look_vector(entity: Entity, length: float) -> Point:
     """An entity's look direction, scaled to `length`."""
     sin_yaw, cos_yaw = sin_cos(entity.yaw)
     sin_pitch, cos_pitch = sin_cos(entity.pitch)

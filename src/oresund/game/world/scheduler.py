@@ -5,7 +5,7 @@ pause between two updates to grow its capacity. Updates run by tick, then in the
 Block ticks run by tick, then priority, then in the order scheduled.
 """
 
-from oresund.game.capacity import want
+from oresund.game.capacity import request_subsystem
 from oresund.game.geometry import Cell, Point
 from oresund.game.state import BLOCK_TICK_OVERFLOW, UPDATE_OVERFLOW, UPDATES, BlockTick, World
 from oresund.game.world.storage import block_at, set_block
@@ -45,7 +45,7 @@ def push_update(world: World, order: int, kind: int, at: Point, detail: int) -> 
     update = heap[place]
     update.order, update.kind, update.detail = order, kind, detail
     update.x, update.y, update.z = at
-    want(world, UPDATES)
+    request_subsystem(world, UPDATES)
 
 
 @kernel
@@ -102,7 +102,7 @@ def count_block_ticks(world: World, cell: Cell, markers: bool) -> int:
 
 
 @kernel
-def schedule(world: World, cell: Cell, delay: int, priority: int) -> None:
+def schedule_block_tick(world: World, cell: Cell, delay: int, priority: int) -> None:
     """Schedule a block tick in `delay` ticks, unless the cell already has one pending."""
     if priority != MARKER and count_block_ticks(world, cell, False):
         return

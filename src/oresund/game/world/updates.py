@@ -3,10 +3,10 @@
 import math
 
 from oresund.game.blocks.attachment import has_lost_support
-from oresund.game.blocks.breaking import break_block, scatter_yield
-from oresund.game.blocks.containers import find_container, forget_container, stack_within
+from oresund.game.blocks.breaking import break_block, scatter_drops
+from oresund.game.blocks.containers import container_stack, find_container, remove_container
 from oresund.game.blocks.crops import GROWTH_PERIOD, grow
-from oresund.game.blocks.explosions import MOST_POWER, explode
+from oresund.game.blocks.explosions import MAX_POWER, explode
 from oresund.game.blocks.fluids import flow, harden_lava
 from oresund.game.capacity import BRICKS_PER_CELL, reserve
 from oresund.game.data.blocks import AIR, CIRCUIT, CONTAINER, CROP, FALLS, LIQUID, SOLID
@@ -21,7 +21,7 @@ from oresund.game.entities.spawning import (
     spawn_naturally,
 )
 from oresund.game.geometry import DOWN, Cell, Point, next_to
-from oresund.game.inventory import count_armour, stack_in
+from oresund.game.inventory import stack_in, update_armour
 from oresund.game.minecarts.rails import is_unshaped, lay_rail
 from oresund.game.redstone.circuits import EVERY_SIDE, set_source, update_placed
 from oresund.game.rng import between
@@ -53,7 +53,7 @@ def run_updates(world: World) -> None:
         at = Point(update.x, update.y, update.z)
         if update.kind == scheduler.EXPLODE:
             griefing = update.detail > 0 or not world.game_rules.no_griefing
-            if not explode(world, at, min(abs(update.detail), MOST_POWER), griefing):
+            if not explode(world, at, min(abs(update.detail), MAX_POWER), griefing):
                 return
         elif _has_capacity(world, update.kind, at):
             _run_update(world, update.kind, at, update.detail)
@@ -97,7 +97,7 @@ def _run_update(world: World, kind: int, at: Point, detail: int) -> None:
     elif kind == scheduler.DROP_INVENTORY:
         for slot in range(INVENTORY_SLOTS):
             _spill(world, stack_in(world, detail, slot), at, DEATH_TOSS)
-        count_armour(world, detail)
+        update_armour(world, detail)
     elif kind == SPAWNER:
         run_spawner(world, cell, detail)
     else:
@@ -132,8 +132,8 @@ def _spill_container(world: World, cell: Cell) -> None:
     container = find_container(world, cell)
     for slot in range(0 if container == NOBODY else CHEST_SLOTS):
         middle = Point(cell[0] + 0.5, cell[1] + 0.5, cell[2] + 0.5)
-        _spill(world, stack_within(world, container, slot), middle, SPILL_TOSS)
-    forget_container(world, cell)
+        _spill(world, container_stack(world, container, slot), middle, SPILL_TOSS)
+    remove_container(world, cell)
 
 
 @kernel
@@ -157,4 +157,4 @@ def _land(world: World, cell: Cell, state: int) -> None:
     if BLOCKS[block_at(world, *cell) >> 4].replaceable:
         scheduler.change_block(world, cell, state)
     else:
-        scatter_yield(world, cell, state)
+        scatter_drops(world, cell, state)

@@ -21,7 +21,7 @@ from oresund.learn.settings import DQNSettings
 from oresund.learn.state import SavedTensors, Stateful
 
 UPDATES_PER_ADVANCE = 64  # in one call of `advance`
-MOST_STEPS_PER_ADVANCE = 32_768
+MAX_STEPS_PER_ADVANCE = 32_768
 
 
 class DQN(NetworkLearner[DQNSettings]):
@@ -49,7 +49,7 @@ class DQN(NetworkLearner[DQNSettings]):
         self.target = (
             None if settings.target_refresh == "none" else TargetNetwork(self.network, settings)
         )
-        steps_at_once = min(settings.steps_per_update, settings.buffer_size, MOST_STEPS_PER_ADVANCE)
+        steps_at_once = min(settings.steps_per_update, settings.buffer_size, MAX_STEPS_PER_ADVANCE)
         span = max(int(steps_at_once // settings.num_envs), 1)
         self._window = NStepBuffer(span, settings.n_step, settings.gamma, settings.num_envs, shape)
         self._explorer = EpsilonGreedy(settings, self._spec.action_outputs, self._random)
@@ -73,7 +73,7 @@ class DQN(NetworkLearner[DQNSettings]):
     def _iterate(self) -> dict[str, float]:
         settings, runner, history = self.settings, self._stream, []
         end = self.steps + min(
-            UPDATES_PER_ADVANCE * settings.steps_per_update, MOST_STEPS_PER_ADVANCE
+            UPDATES_PER_ADVANCE * settings.steps_per_update, MAX_STEPS_PER_ADVANCE
         )
         while self.steps < end:
             self._act()

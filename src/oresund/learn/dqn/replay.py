@@ -12,7 +12,7 @@ from oresund.learn.env_runner import EnvStep
 from oresund.learn.state import NON_NEGATIVE, SavedTensors, Stateful
 
 BRANCHES = 16  # a wide tree has few levels, and each level costs a few NumPy calls
-LEAST_ERROR = 1e-6  # so that every transition can still be sampled
+MIN_ERROR = 1e-6  # so that every transition can still be sampled
 
 
 class Transitions(NamedTuple):
@@ -156,7 +156,7 @@ class PrioritisedReplay(Replay):
 
     def reprioritise(self, slots: NDArray[np.int64], errors: NDArray[np.float32]) -> None:
         """`errors` are unweighted temporal-difference errors."""
-        priorities = (np.abs(errors, dtype=np.float64) + LEAST_ERROR) ** self._exponent
+        priorities = (np.abs(errors, dtype=np.float64) + MIN_ERROR) ** self._exponent
         self._tree.set(slots, priorities)
         self._highest = max(self._highest, float(priorities.max()))
 

@@ -13,7 +13,7 @@ from oresund.learn.settings import PPOSettings
 KL_TOLERANCE = 2.0
 KL_RAISE = 1.5
 KL_LOWER = 0.5
-LEAST_KL_WEIGHT = 1e-8  # halving without end would reach 0, from which it could never rise
+MIN_KL_WEIGHT = 1e-8  # halving without end would reach 0, from which it could never rise
 
 
 @dataclass(frozen=True)
@@ -75,6 +75,6 @@ def adapted_kl_weight(weight: float, divergence: float, target: float) -> float:
     """Raise the KL penalty if the divergence was well above its target; lower it if well below."""
     if divergence > target * KL_TOLERANCE:
         return weight * KL_RAISE
-    if divergence < target / KL_TOLERANCE and weight > LEAST_KL_WEIGHT:
+    if divergence < target / KL_TOLERANCE and weight > MIN_KL_WEIGHT:
         return weight * KL_LOWER
     return weight

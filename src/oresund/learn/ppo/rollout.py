@@ -9,7 +9,7 @@ from torch import Tensor
 
 from oresund.learn.env_runner import EnvStep
 
-LEAST_DEVIATION = 1e-8
+MIN_DEVIATION = 1e-8
 
 
 class Rollout:
@@ -90,5 +90,5 @@ def estimate_advantages(
 def standardise(advantages: NDArray[np.float32], acted: NDArray[np.bool_]) -> NDArray[np.float32]:
     """Give the advantages where `acted` a mean of 0 and, unless all are equal, a deviation of 1."""
     real = advantages[acted]
-    standardised: NDArray[np.float32] = (advantages - real.mean()) / (real.std() + LEAST_DEVIATION)
+    standardised: NDArray[np.float32] = (advantages - real.mean()) / (real.std() + MIN_DEVIATION)
     return standardised

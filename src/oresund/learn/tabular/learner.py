@@ -20,10 +20,10 @@ from oresund.learn.settings import TableSettings
 from oresund.learn.spaces import Actions, Observations
 from oresund.learn.state import COUNTS, STATE, SavedTensors, check_shapes, restore_state
 from oresund.learn.tabular.spec import TableSpec
-from oresund.learn.tabular.table import FEWER_STATES, MOST_FRACTIONS, ValueTable
+from oresund.learn.tabular.table import FEWER_STATES, MAX_FRACTIONS, ValueTable
 
 CALLS_PER_ADVANCE = 32  # vector steps in one call of `advance`
-LEAST_STEPS_PER_ADVANCE = 1024
+MIN_STEPS_PER_ADVANCE = 1024
 VISITS = "visits"
 
 SettingsT = TypeVar("SettingsT", bound=TableSettings)
@@ -53,11 +53,11 @@ class TableLearner(BaseLearner[SettingsT]):
         )
         super().__init__(envs, settings, seed, self._spec.encode)
         self.table = ValueTable(self._spec, self._set_up())
-        self._size_to_inspect = MOST_FRACTIONS
+        self._size_to_inspect = MAX_FRACTIONS
 
     def _advance(self) -> Report:
         start, squared_errors = self.steps, 0.0
-        span = max(CALLS_PER_ADVANCE * self.settings.num_envs, LEAST_STEPS_PER_ADVANCE)
+        span = max(CALLS_PER_ADVANCE * self.settings.num_envs, MIN_STEPS_PER_ADVANCE)
         left = self.settings.steps - start
         end = start + (left if 0 < left < span else span)
         while self.steps < end:

@@ -10,14 +10,14 @@ from torch import Tensor
 
 from oresund.errors import OresundError
 from oresund.kernels import Rows, Table, inlined, kernel
-from oresund.kernels.hashing import GOLDEN, scatter, slots_for
+from oresund.kernels.hashing import GOLDEN, hash_index, slots_for
 from oresund.learn.state import WEIGHTS, SavedTensors, check_shapes
 from oresund.learn.tabular.spec import TableSpec
 from oresund.memory import Need, require_memory
 
 UNSEEN = 0  # the row of every state that is not in the table, and so the mark of an empty slot
 NUMBER_BYTES = 8
-MOST_FRACTIONS = 10_000  # an input with more values between whole numbers is a continuous one
+MAX_FRACTIONS = 10_000  # an input with more values between whole numbers is a continuous one
 FEWER_STATES = (
     "Use the dqn or ppo learner, or make fewer states: list only some of the observation in "
     "inputs, or set a coarser resolution."
@@ -46,7 +46,7 @@ def _equal(first: Rows[int], second: Rows[int]) -> bool:
 @inlined
 def _slot_of(slots: Rows[int], known: Table[int], state: Rows[int]) -> int:
     """The slot that holds the state's row, or the empty one where it would go."""
-    slot = scatter(_hash(state), len(slots))
+    slot = hash_index(_hash(state), len(slots))
     while slots[slot] != UNSEEN and not _equal(known[slots[slot]], state):
         slot = slot + 1 & len(slots) - 1
     return slot
@@ -142,7 +142,7 @@ class ValueTable:
     def require_discrete(self) -> None:
         """Raise if the states so far show an input to be continuous. It reads them all."""
         for column, numbers in zip(self._spec.columns, self.states.T, strict=True):
-            if (count := len(np.unique(numbers[numbers % 1 != 0]))) > MOST_FRACTIONS:
+            if (count := len(np.unique(numbers[numbers % 1 != 0]))) > MAX_FRACTIONS:
                 raise OresundError(
                     f"input {column} of the observation is continuous: it has taken {count:,} "
                     f"values, and a table needs states that recur. {FEWER_STATES}"

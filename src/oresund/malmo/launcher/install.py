@@ -94,7 +94,7 @@ class LauncherBackend(backend.Backend):
                 say_once("the program goes on sleeping, though its last mission has ended.")
             self._missions_seen = self.missions_started
 
-    def tally(self, ticks: int) -> None:
+    def count_ticks(self, ticks: int) -> None:
         before, self._counted_until = self._counted_until, self.clock.now()
         self._counters.add_time(ticks, self._counted_until - before)
 
@@ -110,7 +110,7 @@ class LauncherBackend(backend.Backend):
         self._has_finished = True
         if self._simulated:
             self._simulated.close()
-            self.tally(0)
+            self.count_ticks(0)
         if os.getpid() == self._main_process:
             say(self._report())
             shutil.rmtree(self._counters.folder, ignore_errors=True)

@@ -130,7 +130,7 @@ def _refuse_what_malmo_lacks(task: Task, mission: xml.Mission) -> None:
     decorators = task.compiled.mission.server.handlers.decorators
     if xml.write_mission(mission) != xml.write_mission(mission, extensions=False):
         lacking = "patrols, which are Oresund's own addition to missions"
-    elif task.beyond_xml and not task.staging:
+    elif task.beyond_xml and not task.real_game_setup:
         lacking = task.beyond_xml
     elif not all(isinstance(each, xml.DrawingDecorator) for each in decorators):
         lacking = "an account of what the mission's decorators have built"

@@ -26,7 +26,7 @@ from oresund.sim.live.slash.rules import DIFFICULTIES
 from oresund.sim.rewards.rules import count_command
 from oresund.sim.simulation import Simulation
 from oresund.sim.state import Episode, StepResult
-from oresund.sim.step import begin_step, close_tick, finish_step
+from oresund.sim.step import begin_step, finish_step, finish_tick
 from oresund.tasks import Task
 
 MALMO_LAG = 2  # ticks: a command first shows in the third observation after it is sent
@@ -64,7 +64,7 @@ def finish_tick(episode: Episode) -> None:
     x0, y0, z0, x1, _, z1 = box_of(body)
     body.on_ground = not is_free(world, Box(x0, y0 - GROUND_TOLERANCE, z0, x1, y0, z1))
     hold_shield(world, 0)
-    close_tick(episode)
+    finish_tick(episode)
 
 
 @kernel
@@ -73,7 +73,7 @@ def score_step(episode: Episode, results: Rows[StepResult]) -> None:
     finish_step(episode, results[0])
 
 
-class Mirror(Simulation):
+class RealGameSimulation(Simulation):
     """Mirrors a real game. If a task expects more lag than Malmo has, commands are delayed."""
 
     def __init__(self, task: Task, game: Address) -> None:
@@ -89,7 +89,7 @@ class Mirror(Simulation):
         """The text of each command that an action can send."""
         actions, handlers = self.spec.actions, self.compiled.mission.agents[0].handlers
         entries = (
-            [e for menu in actions.menus for e in menu]
+            [e for menu in actions.choices for e in menu]
             if isinstance(actions, DiscreteActions)
             else []
         )
@@ -145,8 +145,8 @@ class Mirror(Simulation):
         world, difficulty = self.episodes.first["world"], self.spec.difficulty
         drawn = {count: int(world[count]) for count in ("living_count", "cart_count")}
         yield [f"/difficulty {DIFFICULTIES[difficulty]}"] * (difficulty != NORMAL)
-        if self._task.staging:
-            yield from self._task.staging(self)
+        if self._task.real_game_setup:
+            yield from self._task.real_game_setup(self)
         for _ in range(SETTLING_TICKS):
             if all(world[count] >= number for count, number in drawn.items()):
                 return

@@ -16,7 +16,7 @@ from oresund.game import state
 from oresund.game.data.block_states import block_state, describe_state
 from oresund.game.data.items import ITEM_NAMES, item_code
 from oresund.game.data.mobs import ARROW, ITEM, KIND_NAMES, MINECART, MOB_PROPERTIES
-from oresund.game.entities.damage import BLOW, LAVA_BURN
+from oresund.game.entities.damage import LAVA_BURN, MELEE_HIT
 from oresund.game.world.storage import block_at, set_block
 from oresund.malmo.real_game.feed import Observation
 from oresund.sim.capacity import EpisodeBatch
@@ -35,7 +35,7 @@ SEAT_REACH = (0.05, 1.0)  # blocks, horizontal and vertical, from a cart to its 
 POSITION_TOLERANCE = 0.01  # blocks: more than the rounding of a reported position
 HIT_WINDOW = 6  # ticks after a swing in which a mob's damage is attributed to it
 FILLED_FIELDS = [*REPORTED, "half_width", "height", "eye_height", "health", "kind", "born"]
-FILLED_FIELDS += ["on_ground", "rider", "item", "count", "last_harm"]
+FILLED_FIELDS += ["on_ground", "rider", "item", "count", "last_damage_source"]
 BODIES = [
     (w / 2, *rest)
     for w, *rest in MOB_PROPERTIES[["width", "height", "eye_height", "health"]].tolist()
@@ -58,7 +58,7 @@ class _Track:
 
     def as_row(self) -> tuple[float, ...]:
         """The values of `FILLED_FIELDS`. An entity that is gone has only its damage source."""
-        cause, report = BLOW if self.was_struck else LAVA_BURN, self.report
+        cause, report = MELEE_HIT if self.was_struck else LAVA_BURN, self.report
         if not self.is_present:
             return (*[0] * (len(FILLED_FIELDS) - 1), cause)
         half_width, height, eye_height, health = BODIES[self.kind]

@@ -33,11 +33,11 @@ class SimulatedClients:
         seed: int | None,
         *,
         tell: Callable[[str], None],
-        tally: Callable[[int], None] = lambda ticks: None,
+        count_ticks: Callable[[int], None] = lambda ticks: None,
         opens_saves: bool = True,
         **options: Path | int | None,
     ) -> None:
-        self.clock, self.tell, self.tally = clock, tell, tally
+        self.clock, self.tell, self.count_ticks = clock, tell, count_ticks
         self.lock = threading.RLock()  # guards client assignment; a session has its own lock
         self._seed, self._opens_saves = seed, opens_saves
         self._options: dict[str, Any] = options
@@ -169,7 +169,7 @@ class SimulatedClient:
             pool.tell(refusal.message)
             refusal.is_reported = True
             raise refusal from None
-        return Session(run, mission, self.address, init.experiment, pool.clock, pool.tally)
+        return Session(run, mission, self.address, init.experiment, pool.clock, pool.count_ticks)
 
     def _attach(self, link: SimulatedLink) -> SimulatedLink:
         self.cancel()

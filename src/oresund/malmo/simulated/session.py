@@ -36,7 +36,7 @@ class Session:
         server: Address,
         experiment: str,
         clock: Clock,
-        tally: Callable[[int], None],
+        count_ticks: Callable[[int], None],
     ) -> None:
         self.run, self.mission, self.server, self.experiment = run, mission, server, experiment
         self.lock = threading.RLock()
@@ -45,7 +45,7 @@ class Session:
         self.is_running = self.is_over = False
         self.is_driven = False  # a thread will wake for every tick
         self.frame_cache = FrameCache(run, self.lock)
-        self.clock, self._count_ticks = clock, tally
+        self.clock, self._count_ticks = clock, count_ticks
         self._links: list[LocalLink] = []
         self._is_ticking = False  # the garbage collector can close a link in the middle of a tick
 

@@ -20,7 +20,7 @@ from oresund.sim.live import MissionRun
 from oresund.sim.state import Episode
 
 NEAR, FAR = 0.05, 6 * 16 * math.sqrt(2)  # blocks: the clipping planes, at Malmo's view of 6 chunks
-LEAST_DEPTH_RANGE = 1e-6
+MIN_DEPTH_RANGE = 1e-6
 LUMINANCE = np.array([0.2126, 0.7152, 0.0722], np.float32)  # of red, green and blue
 OTHER_PLAYER = "net.minecraft.client.entity.EntityOtherPlayerMP"  # what Malmo calls one here
 
@@ -57,22 +57,24 @@ def _frame(renderer: Renderer, producer: Producer) -> NDArray[Any]:
     if kind == FrameType.LUMINANCE:
         return np.asarray(np.rint(frame @ LUMINANCE), np.uint8)
     if kind == FrameType.DEPTH_MAP:
-        return (1 / _clipped(renderer.nearness())).astype(np.float32)
+        return (1 / _clipped(renderer.inverse_depth())).astype(np.float32)
     if with_depth:
-        frame[..., 3] = _scaled_depth(renderer.nearness(), producer.element.depth_scaling)
+        frame[..., 3] = _scaled_depth(renderer.inverse_depth(), producer.element.depth_scaling)
     return frame
 
 
-def _clipped(nearness: NDArray[np.float32]) -> NDArray[np.float64]:
-    return np.clip(nearness.astype(np.float64), 1 / FAR, 1 / NEAR)
+def _clipped(inverse_depth: NDArray[np.float32]) -> NDArray[np.float64]:
+    return np.clip(inverse_depth.astype(np.float64), 1 / FAR, 1 / NEAR)
 
 
-def _scaled_depth(nearness: NDArray[np.float32], scaling: DepthScaling) -> NDArray[np.floating]:
+def _scaled_depth(
+    inverse_depth: NDArray[np.float32], scaling: DepthScaling
+) -> NDArray[np.floating]:
     """Malmo scales OpenGL's depth buffer, which is linear in inverse depth, not in distance."""
-    depth = (1 / NEAR - _clipped(nearness)) / (1 / NEAR - 1 / FAR)
+    depth = (1 / NEAR - _clipped(inverse_depth)) / (1 / NEAR - 1 / FAR)
     ends = (depth.min(), depth.max()) if scaling.autoscale else (scaling.min, scaling.max)
     low, high = sorted(map(float, ends))
-    return (np.clip(depth, low, high) - low) / max(high - low, LEAST_DEPTH_RANGE) * 0xFF
+    return (np.clip(depth, low, high) - low) / max(high - low, MIN_DEPTH_RANGE) * 0xFF
 
 
 def _labels_of(producer: ColourMapProducer) -> Labels:

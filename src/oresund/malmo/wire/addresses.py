@@ -6,18 +6,18 @@ from collections.abc import Iterable
 from oresund.errors import OresundError
 from oresund.malmo.messages import DEFAULT_PORT, LAST_PORT, Address
 
-MOST_PORTS = 256  # in one range
+MAX_PORTS = 256  # in one range
 
 
 def read_ports(text: str) -> range:
     """Parse `N` or `FIRST-LAST`."""
     if found := re.fullmatch(r"([0-9]{1,5})(?:-([0-9]{1,5}))?", text):
         ports = range(int(found[1]), int(found[2] or found[1]) + 1)
-        if 0 < len(ports) <= MOST_PORTS and ports[-1] <= LAST_PORT:
+        if 0 < len(ports) <= MAX_PORTS and ports[-1] <= LAST_PORT:
             return ports
     raise OresundError(
         f"{text!r} is not a port. Give one up to {LAST_PORT}, such as {DEFAULT_PORT}, "
-        f"or a range of at most {MOST_PORTS}, such as {DEFAULT_PORT}-{DEFAULT_PORT + 3}."
+        f"or a range of at most {MAX_PORTS}, such as {DEFAULT_PORT}-{DEFAULT_PORT + 3}."
     )
 
 

@@ -4,11 +4,11 @@ import socket
 import threading
 from contextlib import suppress
 
-from oresund.sim.diagnostics.unsupported import MOST_AGENTS
+from oresund.sim.diagnostics.unsupported import MAX_AGENTS
 
-MOST_UNPROTECTED = 32
-MOST_PROTECTED = MOST_AGENTS  # enough for every agent of the running mission
-MOST_OPEN = 2 * (MOST_UNPROTECTED + MOST_PROTECTED)  # includes evicted ones still closing
+MAX_UNPROTECTED = 32
+MAX_PROTECTED = MAX_AGENTS  # enough for every agent of the running mission
+MAX_OPEN = 2 * (MAX_UNPROTECTED + MAX_PROTECTED)  # includes evicted ones still closing
 
 
 class Connections:
@@ -23,17 +23,17 @@ class Connections:
     def admit(self, connection: socket.socket) -> bool:
         """Register a new connection. Returns False if too many are open."""
         with self._lock:
-            if len(self._open) >= MOST_OPEN:
+            if len(self._open) >= MAX_OPEN:
                 return False
             self._open.add(connection)
-            _append(self._unprotected, connection, MOST_UNPROTECTED)
+            _append(self._unprotected, connection, MAX_UNPROTECTED)
             return True
 
     def protect(self, connection: socket.socket) -> None:
         """Mark a connection as having a mission, so that no new connection evicts it."""
         with self._lock:
             self._unlist(connection)
-            _append(self._protected, connection, MOST_PROTECTED)
+            _append(self._protected, connection, MAX_PROTECTED)
 
     def close(self, connection: socket.socket) -> None:
         """Close a connection and free its slot."""

@@ -20,7 +20,7 @@ from oresund.malmo.messages import MissionEnded
 from oresund.malmo.timestamped import TimestampedReward, TimestampedString, TimestampedVideoFrame
 from oresund.malmo.wire import framing
 from oresund.malmo.wire.instance import Instance
-from oresund.mission.document import MOST_BYTES
+from oresund.mission.document import MAX_BYTES
 
 GREETING, LONGEST_TOKEN = b"<MalmoEnv", 1024  # bytes
 NUMBER, OUTCOME = struct.Struct("!I"), struct.Struct("!d??")  # the reward; done; sent
@@ -106,7 +106,7 @@ class EnvConnection:
             self._socket.settimeout(None)
             self._stream.peek(1)
             self._socket.settimeout(framing.LONGEST_STALL)
-        return self._read(MOST_BYTES)
+        return self._read(MAX_BYTES)
 
     def _read(self, limit: int) -> str:
         return framing.decoded(framing.read_message(self._stream, limit))

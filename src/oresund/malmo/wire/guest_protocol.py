@@ -15,9 +15,9 @@ from oresund.malmo.timestamped import TimestampedReward, TimestampedString, Time
 from oresund.malmo.wire import framing
 from oresund.malmo.wire.guests import Call, Reply
 from oresund.malmo.wire.instance import Instance
-from oresund.mission.document import MOST_BYTES
+from oresund.mission.document import MAX_BYTES
 
-LONGEST_CALL = 4 * MOST_BYTES  # bytes: decoding can triple what an agent has sent
+LONGEST_CALL = 4 * MAX_BYTES  # bytes: decoding can triple what an agent has sent
 _JOIN_REQUEST = re.compile(r"([0-9]{1,9}) ([01]) (.*)", re.DOTALL)  # see `GuestLink.join`
 
 
@@ -63,7 +63,7 @@ class GuestConnection:
 
     def serve(self) -> None:
         """Answer calls until the guest disconnects, which it does when the mission ends."""
-        if not (terms := _JOIN_REQUEST.fullmatch(self._read(MOST_BYTES))):
+        if not (terms := _JOIN_REQUEST.fullmatch(self._read(MAX_BYTES))):
             raise framing.ProtocolError("a guest must name its role and its experiment.")
         instance, mailbox = self._instance, Mailbox(terms[2] == "1")
         init = MissionInit(mission="", role=int(terms[1]), experiment=terms[3])

@@ -21,7 +21,7 @@ from oresund.malmo.wire.jobs import JobTracker
 from oresund.terminal import one_line
 
 START_LOCK_TIMEOUT = 1.0  # seconds for which a mission waits while another is read
-MOST_NOTES, NOTES_PERIOD = 60, 60.0  # seconds
+MAX_NOTES, NOTES_PERIOD = 60, 60.0  # seconds
 LONGEST_NOTE = 1000  # characters
 SEED_BITS_PER_PORT = 96  # above the bits used by the seed and the count of games
 
@@ -121,7 +121,7 @@ class _MessageLimiter:
         if time.monotonic() - self._since > NOTES_PERIOD:
             self._since, self._count = time.monotonic(), 0
         self._count += 1
-        if self._count <= MOST_NOTES:
+        if self._count <= MAX_NOTES:
             self._tell(one_line(note[:LONGEST_NOTE]))
-        elif self._count == MOST_NOTES + 1:
+        elif self._count == MAX_NOTES + 1:
             self._tell("a port has too many notes: the rest of this minute's are left out.")

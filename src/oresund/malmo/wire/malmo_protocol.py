@@ -11,7 +11,7 @@ from oresund.malmo.matchmaking import RESERVATION_PERIOD
 from oresund.malmo.wire import framing
 from oresund.malmo.wire.instance import Instance
 from oresund.malmo.wire.sender import Sender
-from oresund.mission.document import MOST_BYTES
+from oresund.mission.document import MAX_BYTES
 
 LONGEST_REPLY = 1000  # bytes: Malmo's client takes no more than 1,024
 
@@ -25,7 +25,7 @@ class MalmoConnection:
         self._host, self._peer = connection.getsockname()[0], connection.getpeername()[0]
 
     def serve(self) -> None:
-        while line := self._stream.readline(MOST_BYTES):
+        while line := self._stream.readline(MAX_BYTES):
             if not line.endswith(b"\n"):
                 raise framing.ProtocolError(f"a request is unfinished at {len(line):,} bytes.")
             request = framing.decoded(line).rstrip("\r\n")

@@ -29,9 +29,9 @@ from oresund.malmo.timestamped import (
 )
 from oresund.malmo.tree import MalformedError
 from oresund.malmo.wire import framing
-from oresund.mission.document import MOST_BYTES
+from oresund.mission.document import MAX_BYTES
 
-MOST_CONNECTIONS = 64
+MAX_CONNECTIONS = 64
 POLL_TIME = 0.05  # seconds between timeout checks
 LONGEST_SILENCE = 60.0  # seconds; a game pings every second
 DRAINING_TIME = 0.5  # seconds for which the end waits for data that was sent before it
@@ -148,10 +148,10 @@ class Receiver:
     def _accept(self, server: socket.socket, channel: str) -> None:
         with suppress(OSError):
             connection, _ = server.accept()
-            if len(self._connections) >= MOST_CONNECTIONS:
+            if len(self._connections) >= MAX_CONNECTIONS:
                 return connection.close()
             fmt = self._formats.get(channel)
-            splitter = framing.Splitter(framing.frame_size(fmt) if fmt else MOST_BYTES)
+            splitter = framing.Splitter(framing.frame_size(fmt) if fmt else MAX_BYTES)
             self._connections[connection] = _Connection(channel, splitter)
             self._selector.register(framing.set_tcp_options(connection), selectors.EVENT_READ)
             self._received_at = time.monotonic()

@@ -25,8 +25,8 @@ from oresund.malmo.wire import framing
 from oresund.malmo.wire.instance import Instance
 
 LONGEST_COMMAND = 2**16  # bytes
-MOST_UNSENT = 2**26  # bytes, on one channel
-MOST_COMMAND_SOCKETS = 8
+MAX_UNSENT = 2**26  # bytes, on one channel
+MAX_COMMAND_SOCKETS = 8
 PING_PERIOD, POLL_TIME = 1.0, 0.02  # seconds
 END_DELAY = 0.05  # seconds: Malmo's client drops whatever it has not read when the end comes
 FIRST_OPEN_PORT = 1024
@@ -47,7 +47,7 @@ class _Channel:
                 del self.unsent[: self.socket.send(self.unsent)]
             self._moved_at = time.monotonic()
         stalled_for = time.monotonic() - self._moved_at
-        if len(self.unsent) > MOST_UNSENT or stalled_for > framing.LONGEST_STALL:
+        if len(self.unsent) > MAX_UNSENT or stalled_for > framing.LONGEST_STALL:
             raise TimeoutError("it has stopped reading")
 
 
@@ -164,7 +164,7 @@ class Sender(Listener):
     def _accept(self) -> None:
         with suppress(OSError):
             connection, (host, _) = self._server.accept()
-            if host == self._peer and len(self._selector.get_map()) < MOST_COMMAND_SOCKETS:
+            if host == self._peer and len(self._selector.get_map()) < MAX_COMMAND_SOCKETS:
                 splitter = framing.Splitter(LONGEST_COMMAND)
                 self._selector.register(connection, selectors.EVENT_READ, splitter)
             else:

@@ -25,7 +25,7 @@ from oresund.malmo.wire.jobs import NO_JOB, JobTracker
 from oresund.malmo.wire.server import Server, listen, warm_up
 
 LONGEST_JOB = 60.0  # seconds, for a request, a mission's start or a tick
-MOST_MEMORY = 4 * 2**30  # bytes, beyond what a process has as it starts
+MAX_MEMORY = 4 * 2**30  # bytes, beyond what a process has as it starts
 WANTED_FILES = 10_240  # each port takes three descriptors, and a shell may allow only 256
 POLL_TIME = 0.1  # seconds
 STARTING = NO_JOB - 1
@@ -172,7 +172,7 @@ def _limit_memory() -> None:
         import resource
 
         _, _, _, _, _, data_pages, _ = map(int, Path("/proc/self/statm").read_text().split())
-        most = data_pages * resource.getpagesize() + MOST_MEMORY
+        most = data_pages * resource.getpagesize() + MAX_MEMORY
         limit, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
         if limit == resource.RLIM_INFINITY or limit > most:
             resource.setrlimit(resource.RLIMIT_DATA, (most, ceiling))

@@ -17,7 +17,7 @@ from oresund.mission.values import (
     Variant,
 )
 
-MOST_WAYPOINTS = 16
+MAX_WAYPOINTS = 16
 
 
 class _AtCell(Element):
@@ -97,7 +97,7 @@ class Patrol(Element, tag="oresund:Patrol"):
 
     pattern: Literal["loop", "back-and-forth", "random"] = "loop"
     pause_ticks: Natural = 0  # at each waypoint
-    waypoints: Annotated[tuple[Waypoint, ...], Count(least=1, most=MOST_WAYPOINTS)]
+    waypoints: Annotated[tuple[Waypoint, ...], Count(least=1, most=MAX_WAYPOINTS)]
 
 
 class DrawEntity(Element):

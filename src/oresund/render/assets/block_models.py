@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import cache
 
 from oresund.game.data.block_shapes import CUBE, Shape, shape_of
-from oresund.game.data.blocks import BLOCK_FLAGS, GLOW_SHIFT, LIQUID
+from oresund.game.data.blocks import BLOCK_FLAGS, EMISSION_SHIFT, LIQUID
 from oresund.game.geometry import DOWN, EAST, NORTH, SIDES, SOUTH, UP, WEST
 from oresund.game.minecarts.rails import ENDS, FIRST_CURVE, FIRST_SLOPE
-from oresund.game.redstone.power import FIXINGS, ON
+from oresund.game.redstone.power import ATTACHED_SIDES, ON
 from oresund.mission.vocabulary import BLOCK_IDS
 from oresund.render.assets import textures as make
 from oresund.render.assets.block_textures import COBBLES, MINERALS, match_keyword, skins_of
@@ -52,7 +52,7 @@ def model_of(name: str, meta: int) -> tuple[Model, bool]:
     shape = CUBE if whole else shape_of(name, meta)
     if not shape and not name.endswith(("gate", "snow_layer")):
         return _plant(name), False
-    emissive = block_flags >> GLOW_SHIFT >= MIN_EMISSION
+    emissive = block_flags >> EMISSION_SHIFT >= MIN_EMISSION
     return _boxes(shape, skins_of(name, meta), emissive), shape == CUBE
 
 
@@ -100,7 +100,7 @@ def _stick(tip: int, height: float = 10) -> Model:
 
 def _torch(name: str, meta: int) -> Model:
     stick = _stick({"torch": 0xFFB428, "redstone_torch": POWERED}.get(name, UNPOWERED))
-    support = FIXINGS[meta & 7]
+    support = ATTACHED_SIDES[meta & 7]
     if support in (UP, DOWN):
         return stick
     return _facing(translated(rotated(stick, "x", -22, (8, 0, 8)), 0, 3, 7.5), support)
@@ -140,12 +140,12 @@ def _repeater(name: str, meta: int) -> Model:
 
 def _lever(_name: str, meta: int) -> Model:
     handle = rotated(_stick(WOOD), "x", 40 if meta & ON else -40, (8, 1, 8))
-    return _fixed_to(box((5, 0, 4, 11, 3, 12), COBBLES) + handle, FIXINGS[meta & 7])
+    return _fixed_to(box((5, 0, 4, 11, 3, 12), COBBLES) + handle, ATTACHED_SIDES[meta & 7])
 
 
 def _button(name: str, meta: int) -> Model:
     knob = box((5, 0, 6, 11, 1 if meta & ON else 2, 10), skins_of(name, meta))
-    return _fixed_to(knob, FIXINGS[meta & 7])
+    return _fixed_to(knob, ATTACHED_SIDES[meta & 7])
 
 
 def _plate(name: str, meta: int) -> Model:

@@ -199,7 +199,7 @@ class Layouts:
         return MeshLayout._make([*box.tolist(), ceiling, darkness])
 
     def _find_shared_extents(self, middle: Middle) -> list[tuple[int, ...]]:
-        scene, archive = self._terrain.scene.arrays, self._terrain.archive
+        scene, archive = self._terrain.scene.arrays, self._terrain.save
         corners, numbers = brick_corners(scene["brick_index"][0])
         sources: list[tuple[Any, Any]] = [(corners, numbers + FLAT_BRICKS)]
         if archive:

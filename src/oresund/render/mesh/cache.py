@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from oresund.kernels import dtype_of
 from oresund.kernels.storage import Storage
-from oresund.kernels.threads import share
+from oresund.kernels.threads import run_parallel
 from oresund.memory import Need, require_memory
 from oresund.render.assets.atlas import atlas
 from oresund.render.mesh.bounds import Corner, Layouts, MeshLayout, compute_keys
@@ -150,7 +150,7 @@ class MeshCache:
         """Run the pending jobs, and grow the meshes that overflow."""
         scratches = list(self._scratch.heads[: None if pending >= MIN_PARALLEL_MESHES else 1])
         heads = self._simulation.episodes.heads
-        share(refresh_meshes, scratches, np.zeros(1, np.int64), heads, self._jobs)
+        run_parallel(refresh_meshes, scratches, np.zeros(1, np.int64), heads, self._jobs)
         for world in self._jobs["pending"].nonzero()[0]:
             mesh = self._cached[self._digests[world]]
             self.capacity = max(self.capacity, int(mesh.first["quad_count"] * HEADROOM))

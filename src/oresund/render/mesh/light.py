@@ -12,9 +12,16 @@ from typing import cast
 import numpy as np
 from numpy.typing import NDArray
 
-from oresund.game.data.blocks import BLOCK_FLAGS, GLOW_SHIFT, GLOWING, LIGHTPROOF, MURKY, SHADE
+from oresund.game.data.blocks import (
+    BLOCK_FLAGS,
+    BLOCKS_SKY,
+    DIMS_LIGHT,
+    EMISSION_SHIFT,
+    EMITS_LIGHT,
+    LIGHTPROOF,
+)
 from oresund.game.geometry import SIDES, UP, Point
-from oresund.game.world.light import FULL_LIGHT, MURKY_LOSS, NIGHT_DARKNESS
+from oresund.game.world.light import DIMMING_LOSS, FULL_LIGHT, NIGHT_DARKNESS
 from oresund.game.world.storage import flags_of
 from oresund.kernels import Rows, UInt8, inlined, kernel
 from oresund.kernels.intrinsics import copy_rows
@@ -39,7 +46,7 @@ SKY = {
 X_SHADE, Z_SHADE, UNDERSIDE_SHADE = 0.72, 0.86, 0.6  # brightness of a face, by its direction
 # For each block state, the levels that light loses as it enters.
 LOSSES = np.select(
-    [BLOCK_FLAGS & LIGHTPROOF != 0, BLOCK_FLAGS & MURKY != 0], [FULL_LIGHT, MURKY_LOSS], 1
+    [BLOCK_FLAGS & LIGHTPROOF != 0, BLOCK_FLAGS & DIMS_LIGHT != 0], [FULL_LIGHT, DIMMING_LOSS], 1
 ).astype(np.uint8)
 CORNER_SHADE = 96  # out of 256: the light that a solid neighbour adds to a corner
 # The weight that turns the summed light of one to four open cells into their corner's light.
@@ -74,16 +81,16 @@ def colours_at(darkness: int) -> dict[str, NDArray[np.int64]]:
 def update_light(scratch: MeshScratch, mesh: Mesh) -> None:
     """Recompute the light that may have changed, and invalidate what it lights. Above is sky."""
     states, levels, layer = mesh.states, scratch.levels, mesh.width * mesh.depth
-    if scratch.changed_flags & (LIGHTPROOF | MURKY | SHADE | GLOWING):
+    if scratch.changed_flags & (LIGHTPROOF | DIMS_LIGHT | BLOCKS_SKY | EMITS_LIGHT):
         _find_losses(mesh, scratch.losses)
-    if scratch.changed_flags & (LIGHTPROOF | MURKY | SHADE):
+    if scratch.changed_flags & (LIGHTPROOF | DIMS_LIGHT | BLOCKS_SKY):
         for cell in range(len(states) - 1, -1, -1):
             above = levels[cell + layer] if cell + layer < len(states) else FULL_LIGHT
-            levels[cell] = above * (flags_of(states[cell]) & SHADE == 0)
+            levels[cell] = above * (flags_of(states[cell]) & BLOCKS_SKY == 0)
         _spread(scratch, mesh, mesh.sky_light)
-    if scratch.changed_flags & (LIGHTPROOF | MURKY | GLOWING):
+    if scratch.changed_flags & (LIGHTPROOF | DIMS_LIGHT | EMITS_LIGHT):
         for cell in range(len(states)):
-            levels[cell] = flags_of(states[cell]) >> GLOW_SHIFT
+            levels[cell] = flags_of(states[cell]) >> EMISSION_SHIFT
         _spread(scratch, mesh, mesh.block_light)
 
 

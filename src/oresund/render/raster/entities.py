@@ -4,8 +4,8 @@ import math
 from typing import NamedTuple
 
 from oresund.game.data.mobs import ARROW, FALLING_BLOCK, ITEM, NOTHING, PLAYER
-from oresund.game.entities.damage import MOB_HURT_WINDOW
-from oresund.game.entities.pool import ARROWS, CARTS, GROUPS, group_of, is_alive
+from oresund.game.entities.damage import MOB_INVULNERABLE_TICKS
+from oresund.game.entities.pool import CARTS, GROUPS, PROJECTILE_GROUP, group_of, is_alive
 from oresund.game.geometry import Point, clamp, yaw_towards
 from oresund.game.inventory import held_stack, stack_in
 from oresund.game.state import OFF_HAND, Entity, World
@@ -91,9 +91,9 @@ def draw_entities(canvas: Canvas, world: World, view: CameraPose, camera: Axes) 
                 _draw_item(canvas, world, entity, feet, camera)
             elif entity.kind == FALLING_BLOCK and entity.item:
                 _draw_block(canvas, entity.item + 0, feet, light)
-            elif group in (ARROWS, CARTS):
+            elif group in (PROJECTILE_GROUP, CARTS):
                 _draw_model(canvas, entity.kind, _still(feet, _heading_of(entity), 1.0, light))
-            elif entity.kind != NOTHING and not entity.ghostly:
+            elif entity.kind != NOTHING and not entity.no_clip:
                 _draw_living(canvas, world, view, slot, feet, light)
     canvas.label = BY_TEXTURE
 
@@ -130,8 +130,10 @@ def _draw_living(
     body = world.living[slot]
     yaw = view.body_yaw if slot == view.role else body.yaw
     axes = axes_of(yaw, -90 * min(body.dead_ticks / FALLING_TICKS, 1))
-    since_hurt = world.tick - body.hurt_until + (0 if body.kind == PLAYER else MOB_HURT_WINDOW)
-    if not is_alive(body) or (body.hurt_until > 0 and since_hurt < MOB_HURT_WINDOW // 2):
+    since_hurt = (
+        world.tick - body.hurt_until + (0 if body.kind == PLAYER else MOB_INVULNERABLE_TICKS)
+    )
+    if not is_alive(body) or (body.hurt_until > 0 and since_hurt < MOB_INVULNERABLE_TICKS // 2):
         light = HURT_LIGHT
     _draw_shadow(canvas, body, feet, 1.0)
     _draw_model(canvas, body.kind, _living_pose(world, view, slot, feet, axes, light))

@@ -10,8 +10,8 @@ from oresund.mission import Mission, MissionError
 from oresund.sim.build.generators import WorldSource
 from oresund.sim.build.terrain import Terrain, shared_terrain
 from oresund.sim.capacity import Capacities, EpisodeBatch
-from oresund.sim.decorators import Decor
-from oresund.sim.diagnostics.limitations import Shortfalls
+from oresund.sim.decorators import DecoratorSequence
+from oresund.sim.diagnostics.limitations import LimitationTracker
 from oresund.sim.diagnostics.unsupported import chat_refusals, notes_on, refuse_unsupported
 from oresund.sim.observations.spec import (
     ObservationSpec,
@@ -50,12 +50,12 @@ class CompiledMission:
     mission: Mission
     terrain: Terrain
     start: EpisodeBatch
-    decor: Decor
+    decorators: DecoratorSequence
     rules: RuleTable
     vocabulary: Vocabulary
-    senses: ObservationSpec
+    observation_spec: ObservationSpec
     notes: tuple[str, ...]
-    shortfalls: Shortfalls
+    limitations: LimitationTracker
 
     def __reduce__(self) -> tuple[Any, ...]:
         return compile_mission, (self.mission, self.rules.goal)
@@ -69,37 +69,37 @@ def compile_mission(mission: Mission, goal: Sequence[str] = ()) -> CompiledMissi
         for _, problem in chat_refusals(mission):
             notes.add(f"a Malmo program cannot play this, for a ChatMatch's {problem}")
         builder = WorldSource(notes.add).new_builder(mission)
-        decor = Decor(mission, for_batch=True)
-        builder.set_up(mission, decor)
+        decorators = DecoratorSequence(mission, for_batch=True)
+        builder.set_up(mission, decorators)
         start = builder.episodes
         terrain = shared_terrain(builder.terrain, start, builder.live_bricks)
-        terrain = replace(terrain, decorated=decor.stock.states)
-        start.resize(_capacities_in_use(start)._replace(**decor.capacities))
-        vocabulary = vocabulary_of(mission, terrain, start, decor.stock)
-        senses = observation_spec_of(mission, vocabulary)
+        terrain = replace(terrain, decorated=decorators.content.states)
+        start.resize(_capacities_in_use(start)._replace(**decorators.capacities))
+        vocabulary = vocabulary_of(mission, terrain, start, decorators.content)
+        observation_spec = observation_spec_of(mission, vocabulary)
         rules = compile_rules(mission, goal)
         return CompiledMission(
             mission,
             terrain,
             start,
-            decor,
+            decorators,
             rules,
             vocabulary,
-            senses,
+            observation_spec,
             notes.close(),
-            builder.shortfalls,
+            builder.limitations,
         )
 
 
 def all_notes(compiled: CompiledMission) -> list[str]:
     """The mission's notes, and those on the far parts of a save, which are slow to read."""
-    if not compiled.terrain.archive:
+    if not compiled.terrain.save:
         return list(compiled.notes)
-    from oresund.sim.saves.streaming import notes_on_the_rest
-    from oresund.sim.saves.world_file import Archive
+    from oresund.sim.saves.streaming import notes_on_far_chunks
+    from oresund.sim.saves.world_file import WorldFile
 
-    assert isinstance(compiled.terrain.archive, Archive)
-    far = notes_on_the_rest(compiled.terrain.archive, compiled.start, compiled.shortfalls)
+    assert isinstance(compiled.terrain.save, WorldFile)
+    far = notes_on_far_chunks(compiled.terrain.save, compiled.start, compiled.limitations)
     return [
         *compiled.notes,
         *(f"farther out, {each}" for each in far if each not in compiled.notes),

@@ -20,39 +20,48 @@ from oresund.kernels import dtype_of
 from oresund.kernels.storage import Storage
 from oresund.mission.flat_world import WORLD_HEIGHT
 from oresund.sim.build.entities import Drawn
-from oresund.sim.build.shapes import CUBOID, FIGURE, LINE, NO_OFFSET, SPHERE, STACK, Picture, paint
+from oresund.sim.build.shapes import (
+    CUBOID,
+    ENTITY,
+    LINE,
+    NO_OFFSET,
+    SPHERE,
+    STACK,
+    DrawList,
+    run_draw_list,
+)
 from oresund.sim.capacity import EpisodeBatch
 
-MOST_DRAWN_BLOCKS = 100_000_000
-MOST_BRICKS = 400_000  # of 512 blocks and a kilobyte each
-MOST_DRAWN_UPDATES = 2_000_000  # one for each block of liquid
+MAX_DRAWN_BLOCKS = 100_000_000
+MAX_BRICKS = 400_000  # of 512 blocks and a kilobyte each
+MAX_DRAWN_UPDATES = 2_000_000  # one for each block of liquid
 DEFAULT_SPAWN = "Pig"
 
 
-class Sketch:
+class CompiledDrawing:
     """Draw elements, validated and compiled into a `DrawList` that can be drawn repeatedly."""
 
     def __init__(self, drawings: Sequence[xml.Drawing]) -> None:
         self.block_count = _count_blocks(drawings)
         self._sources: list[xml.Drawing] = []  # the element of each op
-        strokes: list[tuple[int, ...]] = []
-        figures: list[tuple[Any, ...]] = []
+        ops: list[tuple[int, ...]] = []
+        entities: list[tuple[Any, ...]] = []
         for drawing in drawings:
             if not isinstance(drawing, Drawn):
-                strokes += _ops_of(drawing)
+                ops += _ops_of(drawing)
             elif drawn := _entity_of(drawing):
-                strokes.append((FIGURE, 0, 0, 0, len(figures), 0, 0, 0, 0, 0))
-                figures.append(drawn)
-            self._sources += [drawing] * (len(strokes) - len(self._sources))
-        self.picture = Storage.single(Picture, strokes=strokes, figures=figures)
-        self.strokes, self.figures = (self.picture.arrays[n][0] for n in ("strokes", "figures"))
+                ops.append((ENTITY, 0, 0, 0, len(entities), 0, 0, 0, 0, 0))
+                entities.append(drawn)
+            self._sources += [drawing] * (len(ops) - len(self._sources))
+        self.picture = Storage.single(DrawList, ops=ops, entities=entities)
+        self.ops, self.entities = (self.picture.arrays[n][0] for n in ("ops", "entities"))
         signs = [each for each in drawings if isinstance(each, xml.DrawSign)]
         self.signs = {(s.x, s.y, s.z): (s.line1, s.line2, s.line3, s.line4) for s in signs}
 
     def draw(self, episodes: EpisodeBatch) -> None:
         """Draw in order, growing the world as needed. A block removes the entities in its cell."""
         world, picture, done = episodes.first["world"], self.picture.first, 0
-        while (done := paint(world, picture, done, NO_OFFSET)) < len(self._sources):
+        while (done := run_draw_list(world, picture, done, NO_OFFSET)) < len(self._sources):
             grow_capacity_for(self._sources[done], episodes)
 
 
@@ -60,9 +69,9 @@ def _count_blocks(drawings: Sequence[xml.Drawing]) -> int:
     blocks = 0
     for drawing in drawings:
         blocks += 0 if isinstance(drawing, Drawn) else _shape_of(drawing)[2]
-        if blocks > MOST_DRAWN_BLOCKS:
+        if blocks > MAX_DRAWN_BLOCKS:
             raise drawing.error(
-                f"the mission draws more than the limit of {MOST_DRAWN_BLOCKS:,} blocks. "
+                f"the mission draws more than the limit of {MAX_DRAWN_BLOCKS:,} blocks. "
                 "Check this element's coordinates, and make ground with the generator's layers."
             )
     return blocks
@@ -70,14 +79,14 @@ def _count_blocks(drawings: Sequence[xml.Drawing]) -> int:
 
 def grow_capacity_for(drawing: xml.Element, episodes: EpisodeBatch) -> None:
     """Grow a world that overflowed while `drawing` was drawn, or raise if it is at a limit."""
-    if episodes.capacities.bricks >= MOST_BRICKS:
+    if episodes.capacities.bricks >= MAX_BRICKS:
         raise drawing.error(
-            f"the drawings are spread over more than {MOST_BRICKS:,} cubes of 8x8x8 blocks. "
+            f"the drawings are spread over more than {MAX_BRICKS:,} cubes of 8x8x8 blocks. "
             "Make wide floors with the generator's layers, and draw the rest closer together."
         )
-    if episodes.capacities.updates >= MOST_DRAWN_UPDATES:
+    if episodes.capacities.updates >= MAX_DRAWN_UPDATES:
         raise drawing.error(
-            f"the mission draws more than the limit of {MOST_DRAWN_UPDATES:,} blocks of liquid. "
+            f"the mission draws more than the limit of {MAX_DRAWN_UPDATES:,} blocks of liquid. "
             "Make seas with the generator's layers."
         )
     episodes.grow_capacity()

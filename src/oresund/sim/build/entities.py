@@ -26,7 +26,7 @@ def array_for(kind: int) -> str:
 
 
 @kernel
-def arrive(world: World, kind: int, at: Point, velocity: Point, yaw: float, item: int) -> int:
+def add_entity(world: World, kind: int, at: Point, velocity: Point, yaw: float, item: int) -> int:
     """Add an entity of any kind, and return its slot in `array_for(kind)`."""
     if kind == ITEM:
         drop_item(world, item, 1, at, velocity)
@@ -43,11 +43,11 @@ def arrive(world: World, kind: int, at: Point, velocity: Point, yaw: float, item
 
 
 @kernel
-def stand_at_start(episode: Episode, role: int, position: Point) -> None:
+def place_at_start(episode: Episode, role: int, position: Point) -> None:
     """Place an agent at `position`, or at a decorator's start. Malmo lets it land beforehand."""
     world, body, start = episode.world, episode.world.living[role], episode.start
     place(body, Point(start.x, start.y, start.z) if start.tolerance else position)
-    if not body.ghostly and clip(world, box_of(body), Y, -GROUND_SNAP) > -GROUND_SNAP:
+    if not body.no_clip and clip(world, box_of(body), Y, -GROUND_SNAP) > -GROUND_SNAP:
         body.on_ground, body.vy = True, RESTING_VY
     else:
         body.on_ground, body.vy = False, 0
@@ -67,7 +67,7 @@ def set_player_count(episodes: EpisodeBatch, count: int, spawn_point: Point) -> 
     )
     world["living_count"], world["effect_count"] = min(had, count), 0
     for _ in range(had, count):
-        arrive(world, PLAYER, spawn_point, STILL, 0.0, 0)
+        add_entity(world, PLAYER, spawn_point, STILL, 0.0, 0)
     for name, kept in mobs.items():
         episodes.arrays[name][0, count:total] = kept
     living, ai_states = (
@@ -75,5 +75,5 @@ def set_player_count(episodes: EpisodeBatch, count: int, spawn_point: Point) -> 
         episodes.arrays["ai_states"][0, :total],
     )
     world["living_count"], living["x_order"], living["effects"] = total, np.arange(total), 0
-    living["riding"], ai_states["target"], ai_states["wounded_until"] = False, -1, 0
+    living["riding"], ai_states["target"], ai_states["credit_until"] = False, -1, 0
     episodes.arrays["projectiles"]["rider"] = episodes.arrays["carts"]["rider"] = -1

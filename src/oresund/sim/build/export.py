@@ -15,7 +15,7 @@ from oresund.game.data.mobs import KIND_NAMES
 from oresund.game.state import CHEST_SLOTS
 from oresund.game.world.storage import BRICK, block_at, brick_corners
 from oresund.sim.build.compiled import CompiledMission
-from oresund.sim.decorators import merged
+from oresund.sim.decorators import merge_drawings
 from oresund.sim.reset import restart
 from oresund.sim.simulation import Simulation, TaskSpec
 
@@ -28,8 +28,8 @@ def as_mission(compiled: CompiledMission, spec: TaskSpec, seed: int) -> xml.Miss
     world, before = simulation.episodes.first["world"], simulation.start.first["world"]
     mobs = slice(before["living_count"], world["living_count"])
     contents = arrays["contents"][0].reshape(-1, CHEST_SLOTS)
-    if compiled.decor.varies:
-        return _with_decorators(mission, compiled.decor.pinned(simulation.episodes))
+    if compiled.decorators.varies:
+        return _with_decorators(mission, compiled.decorators.pinned(simulation.episodes))
     added: list[xml.Drawing] = [
         *_changed_blocks(simulation),
         *(
@@ -43,7 +43,7 @@ def as_mission(compiled: CompiledMission, spec: TaskSpec, seed: int) -> xml.Miss
     decorators = mission.server.handlers.decorators
     if added:
         decorators += (xml.DrawingDecorator(drawings=tuple(added)),)
-    return _with_decorators(replace(mission, agents=agents), merged(decorators))
+    return _with_decorators(replace(mission, agents=agents), merge_drawings(decorators))
 
 
 def _with_decorators(mission: xml.Mission, decorators: Iterable[xml.Decorator]) -> xml.Mission:

@@ -11,8 +11,8 @@ from oresund.sim.build.world import INITIAL_CAPACITIES, WorldBuilder
 from oresund.sim.capacity import Capacities
 
 if TYPE_CHECKING:
-    from oresund.sim.live.slash import Records
-    from oresund.sim.saves.world_file import Archive
+    from oresund.sim.live.slash import EntityLabels
+    from oresund.sim.saves.world_file import WorldFile
 
 
 class WorldSource:
@@ -20,7 +20,7 @@ class WorldSource:
 
     def __init__(self, on_note: Callable[[str], object], save_root: Path | None = None) -> None:
         self._on_note, self._save_root = on_note, save_root
-        self._save: Archive | None = None  # the last save, which is read only once
+        self._save: WorldFile | None = None  # the last save, which is read only once
         self._last: object = None  # the origin of the last world, if that can be reused
 
     def can_reuse(self, mission: xml.Mission) -> bool:
@@ -33,7 +33,7 @@ class WorldSource:
         mission: xml.Mission,
         capacities: Capacities = INITIAL_CAPACITIES,
         scratch: Storage | None = None,
-        labels: "Records | None" = None,
+        labels: "EntityLabels | None" = None,
     ) -> WorldBuilder:
         """A world as the mission's generator makes it. A save's entity names go into `labels`."""
         generator, origin = mission.server.handlers.generator, self._origin_of(mission)

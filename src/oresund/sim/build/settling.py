@@ -21,7 +21,7 @@ from oresund.game.data.blocks import (
 from oresund.game.geometry import DOWN, UP, Cell, Point, next_to
 from oresund.game.minecarts.motion import centre_on_rail
 from oresund.game.minecarts.rails import is_unshaped, lay_rail
-from oresund.game.redstone.circuits import wake
+from oresund.game.redstone.circuits import update_placed
 from oresund.game.state import BLOCK_TICK_OVERFLOW, UPDATES, World
 from oresund.game.world import scheduler
 from oresund.game.world.neighbours import STILL, can_fall_into
@@ -38,7 +38,7 @@ from oresund.game.world.storage import (
 from oresund.kernels import Table, kernel
 from oresund.sim.capacity import EpisodeBatch
 
-MOST_CIRCUIT_BLOCKS = 20_000
+MAX_CIRCUIT_BLOCKS = 20_000
 COUNT_MASK = (1 << scheduler.TICK_SHIFT) - 1
 
 
@@ -63,9 +63,9 @@ def find_circuits(episodes: EpisodeBatch, blame: xml.Element) -> tuple[NDArray[n
     corners, numbers = brick_corners(episodes.arrays["change_index"][0])
     bricks = episodes.arrays["changes"][0].reshape(-1, BRICK_CELLS)[numbers]
     which, offsets = np.nonzero((BLOCK_FLAGS & (CIRCUIT | RAIL) != 0)[bricks])
-    if len(which) > MOST_CIRCUIT_BLOCKS:
+    if len(which) > MAX_CIRCUIT_BLOCKS:
         raise blame.error(
-            f"the mission draws more than the limit of {MOST_CIRCUIT_BLOCKS:,} rails and "
+            f"the mission draws more than the limit of {MAX_CIRCUIT_BLOCKS:,} rails and "
             "redstone parts. Draw fewer."
         )
     x, z, y = np.unravel_index(offsets, (BRICK,) * 3)
@@ -85,7 +85,7 @@ def settle(world: World, cells: Table[int]) -> None:
         cell = int(world.updates[0].x), int(world.updates[0].y), int(world.updates[0].z)
         if is_unshaped(block_at(world, *cell)):
             lay_rail(world, cell)
-        scheduler.strike_off(world)
+        scheduler.pop_update(world)
     for row in range(len(cells)):
         x, y, z, drawn = cells[row]
         is_same_block = block_at(world, x, y, z) >> 4 == drawn >> 4
@@ -93,7 +93,7 @@ def settle(world: World, cells: Table[int]) -> None:
             set_block(world, (x, y, z), drawn)
     for row in range(len(cells)):
         x, y, z, _ = cells[row]
-        wake(world, (x, y, z))
+        update_placed(world, (x, y, z))
     for cart in range(world.cart_count):  # Malmo's world ticks before a mission begins
         centre_on_rail(world, world.carts[cart])
 

@@ -3,24 +3,24 @@
 import math
 from typing import NamedTuple
 
-from oresund.game.blocks.containers import forget_container, open_container, stack_within
+from oresund.game.blocks.containers import container_stack, open_container, remove_container
 from oresund.game.capacity import BRICKS_PER_CELL, reserve
 from oresund.game.data.blocks import AIR, CONTAINER, CROP
 from oresund.game.data.mobs import NOTHING, PLAYER
-from oresund.game.entities.pool import GROUPS, LIVING, close_gaps, group_of, remove
+from oresund.game.entities.pool import GROUPS, LIVING, compact, group_of, remove
 from oresund.game.geometry import Box, Cell, Point, box_of, overlap
 from oresund.game.minecarts.rails import is_unshaped
 from oresund.game.minecarts.riding import dismount
 from oresund.game.state import NOBODY, Patrol, World
 from oresund.game.world import scheduler
-from oresund.game.world.neighbours import STIRRED_CELLS, update_neighbours
+from oresund.game.world.neighbours import UPDATED_CELLS, update_neighbours
 from oresund.game.world.storage import block_at, flags_of, set_block
 from oresund.kernels import Int32, Rows, f32, inlined, kernel, record
 from oresund.kernels.intrinsics import copy_values
 from oresund.mission.flat_world import WORLD_HEIGHT
-from oresund.sim.build.entities import arrive
+from oresund.sim.build.entities import add_entity
 
-CUBOID, SPHERE, LINE, FIGURE, STACK = range(5)
+CUBOID, SPHERE, LINE, ENTITY, STACK = range(5)
 FIRST_SPAWN_TICKS = 20
 
 
@@ -60,14 +60,14 @@ class DrawnEntity:
 
 
 @record
-class Picture:
+class DrawList:
     """A sequence of draw ops, and the entities that they refer to."""
 
-    strokes: Rows[DrawOp]
-    figures: Rows[DrawnEntity]
+    ops: Rows[DrawOp]
+    entities: Rows[DrawnEntity]
 
 
-class Brush(NamedTuple):
+class DrawOptions(NamedTuple):
     """The offset at which a `DrawList` is drawn, and whether its blocks become air instead."""
 
     x: float
@@ -76,37 +76,37 @@ class Brush(NamedTuple):
     erasing: bool
 
 
-NO_OFFSET = Brush(0.0, 0.0, 0.0, False)
+NO_OFFSET = DrawOptions(0.0, 0.0, 0.0, False)
 
 
 @kernel
-def paint(world: World, draw_list: Picture, first: int, options: Brush) -> int:
+def run_draw_list(world: World, draw_list: DrawList, first: int, options: DrawOptions) -> int:
     """Draw from op `first` on. Returns the index of the op that overflowed, or the length."""
-    for index in range(first, len(draw_list.strokes)):
-        op = draw_list.strokes[index]
+    for index in range(first, len(draw_list.ops)):
+        op = draw_list.ops[index]
         if op.shape == LINE:
             _draw_line(world, op, options)
         elif op.shape < LINE:
             _draw_solid(world, op, options)
-        elif op.shape == FIGURE and not options.erasing:
-            _add_drawn_entity(world, draw_list.figures[op.x2], options)
+        elif op.shape == ENTITY and not options.erasing:
+            _add_drawn_entity(world, draw_list.entities[op.x2], options)
         elif not options.erasing:
             _put_stack(world, _moved(options, op.x1, op.y1, op.z1), op)
         if world.overflow:
             return index
-    return len(draw_list.strokes)
+    return len(draw_list.ops)
 
 
 @inlined
-def _moved(options: Brush, x: int, y: int, z: int) -> Cell:
+def _moved(options: DrawOptions, x: int, y: int, z: int) -> Cell:
     return x + math.floor(options.x), y + math.floor(options.y), z + math.floor(options.z)
 
 
 @inlined
-def _add_drawn_entity(world: World, drawn: DrawnEntity, options: Brush) -> None:
+def _add_drawn_entity(world: World, drawn: DrawnEntity, options: DrawOptions) -> None:
     at = Point(drawn.x + options.x, drawn.y + options.y, drawn.z + options.z)
     velocity = Point(drawn.vx, drawn.vy, drawn.vz)
-    slot = arrive(world, drawn.kind, at, velocity, drawn.yaw, drawn.item)
+    slot = add_entity(world, drawn.kind, at, velocity, drawn.yaw, drawn.item)
     if drawn.patrol.count and not world.overflow:
         copy_values(world.ai_states[slot].patrol, drawn.patrol)
 
@@ -115,10 +115,10 @@ def _add_drawn_entity(world: World, drawn: DrawnEntity, options: Brush) -> None:
 def _put_stack(world: World, cell: Cell, op: DrawOp) -> None:
     """Put a stack into a container. The stack for slot 0 empties the container first."""
     if op.x2 == 0:
-        forget_container(world, cell)
+        remove_container(world, cell)
     container = open_container(world, cell)
     if container != NOBODY:
-        stack = stack_within(world, container, op.x2)
+        stack = container_stack(world, container, op.x2)
         stack.item, stack.count = op.state, op.y2
 
 
@@ -135,29 +135,29 @@ def clear_entities(world: World, first: Cell, last: Cell) -> None:
                 remove(entity)
                 any_gone = True
     if any_gone:
-        tidy_entities(world)
+        compact_entities(world)
 
 
 @kernel
-def tidy_entities(world: World) -> None:
+def compact_entities(world: World) -> None:
     """Close the gaps that entities removed between ticks have left, and dismount their riders."""
     while world.living_count and world.living[world.living_count - 1].kind == NOTHING:
         world.living_count -= 1
     for slot in range(world.living_count):
         world.living[slot].x_order = slot
-    world.item_count = close_gaps(world.items, world.item_count)
-    world.projectile_count = close_gaps(world.projectiles, world.projectile_count)
+    world.item_count = compact(world.items, world.item_count)
+    world.projectile_count = compact(world.projectiles, world.projectile_count)
     for cart in range(world.cart_count):
         rider = world.carts[cart].rider
         if rider != NOBODY and not (world.carts[cart].health and world.living[rider].health):
             dismount(world, rider)
-    world.cart_count = close_gaps(world.carts, world.cart_count)
+    world.cart_count = compact(world.carts, world.cart_count)
 
 
 @inlined
 def has_capacity_to_draw(world: World, cells: int) -> bool:
     """Whether drawing this many cells would fit, with all the block updates that it can cause."""
-    return reserve(world, cells * BRICKS_PER_CELL, 0, 0, cells * (STIRRED_CELLS + 1))
+    return reserve(world, cells * BRICKS_PER_CELL, 0, 0, cells * (UPDATED_CELLS + 1))
 
 
 @kernel
@@ -167,7 +167,7 @@ def draw_block(world: World, cell: Cell, state: int, spawns: int) -> None:
     if (old == state and not spawns) or not has_capacity_to_draw(world, 1):
         return
     if flags_of(old) & CONTAINER:
-        forget_container(world, cell)
+        remove_container(world, cell)
     set_block(world, cell, state)
     update_neighbours(world, cell)
     if flags_of(state) & CROP:
@@ -204,7 +204,7 @@ def draw_box(world: World, first: Cell, last: Cell, state: int, spawns: int) -> 
 
 
 @kernel
-def _draw_cell(world: World, cell: Cell, state: int, op: DrawOp, options: Brush) -> None:
+def _draw_cell(world: World, cell: Cell, state: int, op: DrawOp, options: DrawOptions) -> None:
     at = _moved(options, cell[0], cell[1], cell[2])
     if options.erasing:
         draw_block(world, at, AIR, 0)
@@ -215,7 +215,7 @@ def _draw_cell(world: World, cell: Cell, state: int, op: DrawOp, options: Brush)
 
 
 @kernel
-def _draw_solid(world: World, op: DrawOp, options: Brush) -> None:
+def _draw_solid(world: World, op: DrawOp, options: DrawOptions) -> None:
     if op.shape == SPHERE:
         _draw_sphere(world, op, options)
         return
@@ -229,7 +229,7 @@ def _draw_solid(world: World, op: DrawOp, options: Brush) -> None:
 
 
 @inlined
-def _draw_sphere(world: World, op: DrawOp, options: Brush) -> None:
+def _draw_sphere(world: World, op: DrawOp, options: DrawOptions) -> None:
     x, y, z, radius = int(op.x1), int(op.y1), int(op.z1), int(op.x2)
     height = y + math.floor(options.y)
     for dx in range(-radius, radius + 1):
@@ -247,7 +247,7 @@ def _interpolate(start: int, end: int, steps: int, step: int) -> int:
 
 
 @kernel
-def _draw_line(world: World, op: DrawOp, options: Brush) -> None:
+def _draw_line(world: World, op: DrawOp, options: DrawOptions) -> None:
     x1, y1, z1, x2, y2, z2 = op.x1, op.y1, op.z1, op.x2, op.y2, op.z2
     steps = max(abs(x2 - x1), abs(y2 - y1), abs(z2 - z1), 1)
     last_x, last_y, last_z = int(x1), int(y1), int(z1)

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oresund import mission as xml
-from oresund.game.data.blocks import BLOCK_FLAGS, CIRCUIT, FALLS, GLOWING, LIQUID, SOLID, STATES
-from oresund.game.state import MOST_LAMPS, Scene
+from oresund.game.data.blocks import BLOCK_FLAGS, CIRCUIT, EMITS_LIGHT, FALLS, LIQUID, SOLID, STATES
+from oresund.game.state import MAX_LAMPS, Scene
 from oresund.game.world.neighbours import STILL
 from oresund.game.world.storage import BRICK_CELLS, FLAT_BRICKS, flat_bricks
 from oresund.kernels.hashing import table_of
@@ -41,14 +41,14 @@ class Terrain:
     top: int
     ground: int  # the height of feet on the flat layers
     lamp_count: int
-    archive: SavedBlocks | None = None  # fills the scene as a saved world is read
+    save: SavedBlocks | None = None  # fills the scene as a saved world is read
     decorated: frozenset[int] = frozenset()  # the states that decorators may add later
 
     @cached_property
     def states(self) -> NDArray[np.intp]:
         """The block states that occur; in a saved world, in the part read so far."""
         present = np.zeros(STATES, bool)
-        bricks = self.archive.bricks if self.archive else self.scene.arrays["bricks"]
+        bricks = self.save.bricks if self.save else self.scene.arrays["bricks"]
         present[bricks] = present[[0, *self.decorated]] = True
         return np.flatnonzero(present)
 
@@ -84,7 +84,7 @@ def _flat_terrain(generator_string: str) -> Terrain:
     top = int(np.flatnonzero(layers).max(initial=0))
     scene = Storage.single(Scene, bricks=flat_bricks(layers), brick_index=table_of({}))
     return Terrain(
-        scene, top, top + 1, (MOST_LAMPS + 1) * bool((BLOCK_FLAGS[layers] & GLOWING).any())
+        scene, top, top + 1, (MAX_LAMPS + 1) * bool((BLOCK_FLAGS[layers] & EMITS_LIGHT).any())
     )
 
 
@@ -92,8 +92,8 @@ def shared_terrain(terrain: Terrain, episodes: EpisodeBatch, live_bricks: int) -
     """Move a world's changed bricks into a scene that it and its copies can then share."""
     world, shared = episodes.first["world"], terrain.scene
     drawn = episodes.arrays["changes"][0, : world["changed_bricks"] * BRICK_CELLS]
-    if terrain.archive:
-        first = terrain.archive.add_bricks(drawn) - FLAT_BRICKS
+    if terrain.save:
+        first = terrain.save.add_bricks(drawn) - FLAT_BRICKS
     else:
         first, shared = 0, Storage.single(Scene, bricks=np.append(shared.arrays["bricks"], drawn))
     own = episodes.arrays["change_index"][0].tolist()

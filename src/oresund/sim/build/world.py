@@ -5,24 +5,24 @@ from typing import Any
 
 from oresund import mission as xml
 from oresund.game.ai.pathfinding import new_scratch
-from oresund.game.blocks.containers import ender_box_of
+from oresund.game.blocks.containers import ender_chest_cell
 from oresund.game.entities.pool import wake_all
 from oresund.game.geometry import Cell, Point
-from oresund.game.inventory import count_armour
+from oresund.game.inventory import update_armour
 from oresund.game.player.motion import revive, set_mode
 from oresund.game.state import INVENTORY_SLOTS, NORMAL
 from oresund.game.world.light import TICKS_PER_SECOND, set_time
-from oresund.game.world.scheduler import WILD_SPAWNS, is_update_due, queue_update
+from oresund.game.world.scheduler import NATURAL_SPAWNS, is_update_due, queue_update
 from oresund.kernels import kernel
 from oresund.kernels.storage import Storage
 from oresund.sim.build.drawing import contents_at, stack_of
-from oresund.sim.build.entities import set_player_count, stand_at_start
+from oresund.sim.build.entities import place_at_start, set_player_count
 from oresund.sim.build.settling import prune_updates, settle_circuits
 from oresund.sim.build.terrain import Terrain
 from oresund.sim.capacity import Capacities, EpisodeBatch
 from oresund.sim.commands.parser import command_handlers
-from oresund.sim.decorators import Decor, Stock
-from oresund.sim.diagnostics.limitations import Shortfalls, spawnable_in, supply_of
+from oresund.sim.decorators import ContentSet, DecoratorSequence
+from oresund.sim.diagnostics.limitations import LimitationTracker, spawnable_in, supply_of
 from oresund.sim.state import Episode
 
 MODES = ("Survival", "Creative", "Adventure", "Spectator")  # in the order of the game's numbers
@@ -45,7 +45,9 @@ class WorldBuilder:
         on_note: Callable[[str], object],
     ) -> None:
         self.terrain = terrain
-        self.shortfalls = Shortfalls(Stock(frozenset(terrain.states.tolist())), on_note)
+        self.limitations = LimitationTracker(
+            ContentSet(frozenset(terrain.states.tolist())), on_note
+        )
         self.episodes = EpisodeBatch(1, capacities)
         self.episodes.point("scene", self.terrain.scene)
         self.scratch = scratch or new_scratch()
@@ -61,11 +63,11 @@ class WorldBuilder:
         self.signs: dict[Cell, tuple[str, ...]] = {}  # their lines, which no rule reads
         self.live_bricks = 0  # bricks with circuits in them
 
-    def set_up(self, mission: xml.Mission, decorators: Decor) -> None:
+    def set_up(self, mission: xml.Mission, decorators: DecoratorSequence) -> None:
         """Draw a mission, over whatever is there, and put its agents at their starts."""
         self._finish_updates()
         set_player_count(self.episodes, len(mission.agents), self.spawn_point)
-        self.shortfalls.begin(supply_of(mission, decorators.whole_stock))
+        self.limitations.begin(supply_of(mission, decorators.all_content))
         self._populate(mission)
         for role, agent in enumerate(mission.agents):
             self._equip(role, agent)
@@ -76,7 +78,7 @@ class WorldBuilder:
         prune_updates(self.episodes)
         for role, agent in enumerate(mission.agents):
             self._place(role, agent)
-        self.shortfalls.add()
+        self.limitations.add()
 
     def _finish_updates(self) -> None:
         """Run the updates that the last mission left due, such as a dead player's drops."""
@@ -99,8 +101,8 @@ class WorldBuilder:
         allowed = spawnable_in(conditions)
         world["game_rules"]["spawnable"] = sum(1 << kind for kind in allowed)
         updates = self.episodes.arrays["updates"][0, : world["update_count"]]
-        if allowed and WILD_SPAWNS not in updates["kind"]:
-            self.episodes.call(queue_update, WILD_SPAWNS, (0, 0, 0), 0, 0)
+        if allowed and NATURAL_SPAWNS not in updates["kind"]:
+            self.episodes.call(queue_update, NATURAL_SPAWNS, (0, 0, 0), 0, 0)
 
     def _equip(self, role: int, section: xml.AgentSection) -> None:
         """Set an agent's inventory and handlers. With no inventory listed, it keeps what it has."""
@@ -109,7 +111,7 @@ class WorldBuilder:
         if start.inventory:
             _fill(carried, start.inventory)
         if start.ender_box:
-            _fill(contents_at(self.episodes, ender_box_of(role)), start.ender_box)
+            _fill(contents_at(self.episodes, ender_chest_cell(role)), start.ender_box)
         arrays["agents"][0, role] = 0
         agent = arrays["agents"][0, role]
         for handler in command_handlers(section.handlers):
@@ -144,5 +146,5 @@ def _ready_player(episode: Episode, role: int, mode: int, position: Point) -> No
     wake_all(world)
     revive(world, role)
     set_mode(world, role, mode)
-    count_armour(world, role)
-    stand_at_start(episode, role, position)
+    update_armour(world, role)
+    place_at_start(episode, role, position)

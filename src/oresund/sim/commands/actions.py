@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
-from oresund.errors import LackingError
+from oresund.errors import NotSimulatedError
 from oresund.mission import AgentSection, TurnBasedCommands
-from oresund.sim.commands.parser import Parsed, parse_command
+from oresund.sim.commands.parser import ParsedCommand, parse_command
 from oresund.sim.state import CONTINUOUS_CHOICE
 
 LAST_POSITION = 2**31  # beyond any requestedPosition that a mission can give
@@ -17,16 +17,16 @@ LAST_POSITION = 2**31  # beyond any requestedPosition that a mission can give
 class DiscreteActions:
     """An integer for each dimension. A choice is commands separated by `;`, or "" for none."""
 
-    menus: tuple[tuple[str, ...], ...]
+    choices: tuple[tuple[str, ...], ...]
 
     @property
     def size(self) -> int:
         """The number of dimensions."""
-        return len(self.menus)
+        return len(self.choices)
 
     def entries(self, agents: Sequence[AgentSection], role: int = 0) -> Iterator[tuple[Any, ...]]:
         """The rows of `MissionParams.action_table`."""
-        for dimension, options in enumerate(self.menus):
+        for dimension, options in enumerate(self.choices):
             for choice, entry in enumerate(options):
                 for text in filter(str.strip, entry.split(";")):
                     yield dimension, choice, _parsed(text, agents, role)
@@ -74,7 +74,7 @@ def turn_order(agents: Sequence[AgentSection]) -> list[int]:
     return [positions[position] for position in sorted(positions)]
 
 
-def _parsed(text: str, agents: Sequence[AgentSection], role: int) -> Parsed:
+def _parsed(text: str, agents: Sequence[AgentSection], role: int) -> ParsedCommand:
     if text.split()[0].lower() == "chat":
-        raise LackingError("an action cannot chat. To send slash commands, use MalmoPython.")
+        raise NotSimulatedError("an action cannot chat. To send slash commands, use MalmoPython.")
     return parse_command(text, agents[role].handlers, role)

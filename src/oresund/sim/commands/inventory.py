@@ -2,13 +2,13 @@
 
 import math
 
-from oresund.game.blocks.breaking import break_block, scatter_item, yield_of
+from oresund.game.blocks.breaking import break_block, roll_drops, scatter_item
 from oresund.game.blocks.containers import (
     ENDER_CHEST,
-    ender_box_of,
+    container_stack,
+    ender_chest_cell,
     open_container,
     slots_of,
-    stack_within,
 )
 from oresund.game.data.blocks import AIR, SOLID
 from oresund.game.data.items import SUBTYPE_BITS
@@ -16,14 +16,14 @@ from oresund.game.data.placement import IS_BLOCK, PLACED
 from oresund.game.entities.dropped_items import PICKUP_DELAY
 from oresund.game.entities.pool import drop_stack, log_event, place
 from oresund.game.geometry import Point, eye_of, next_to
-from oresund.game.inventory import count_armour, give, held_stack, stack_in, stack_limit_of
+from oresund.game.inventory import give, held_stack, stack_in, stack_limit_of, update_armour
 from oresund.game.player.combat import BLOCK_REACH
 from oresund.game.player.crafting import craft
 from oresund.game.player.mining import block_in_reach, may_change
-from oresund.game.player.placing import as_set_down, is_occupied, put_down
+from oresund.game.player.placing import default_placement, is_occupied, place_block
 from oresund.game.rng import between
 from oresund.game.state import COLLECTED, DISCARDED, INVENTORY_SLOTS, NOBODY, OFF_HAND, Stack, World
-from oresund.game.world.raycast import VISIBLE, cast_ray, gaze, side_hit
+from oresund.game.world.raycast import VISIBLE, cast_ray, look_vector, side_hit
 from oresund.game.world.storage import block_at, flags_of
 from oresund.kernels import inlined, kernel
 from oresund.kernels.intrinsics import clear
@@ -50,7 +50,7 @@ def run_inventory_command(world: World, command: Command) -> None:
         _swap(held_stack(world, role), stack_in(world, role, OFF_HAND))
     else:
         _rearrange(world, command)
-    count_armour(world, role)
+    update_armour(world, role)
 
 
 @inlined
@@ -59,7 +59,7 @@ def _break(world: World, role: int) -> None:
     cell, side = block_in_reach(world, role)
     if side == NOBODY or not may_change(world, cell):
         return
-    item, count, second = yield_of(world, block_at(world, *cell))
+    item, count, second = roll_drops(world, block_at(world, *cell))
     break_block(world, cell, False)
     for each, number in ((item, count), (second, int(second != 0))):
         if number:
@@ -71,10 +71,10 @@ def _break(world: World, role: int) -> None:
 def _build(world: World, role: int, jumping: bool) -> None:
     """Place the held block against the one in view. A jump aims a block higher, even underfoot."""
     body, item = world.living[role], held_stack(world, role).item
-    state = as_set_down(PLACED[item]) if IS_BLOCK[item >> SUBTYPE_BITS] else AIR
+    state = default_placement(PLACED[item]) if IS_BLOCK[item >> SUBTYPE_BITS] else AIR
     clicked, side = block_in_reach(world, role)
     if jumping:
-        ahead = gaze(body, BLOCK_REACH)
+        ahead = look_vector(body, BLOCK_REACH)
         eye, line = eye_of(body), Point(ahead.x, ahead.y + 1, ahead.z)
         fraction, clicked = cast_ray(world, eye, line, VISIBLE)
         side = NOBODY if math.isinf(fraction) else side_hit(world, clicked, eye, line)
@@ -83,7 +83,7 @@ def _build(world: World, role: int, jumping: bool) -> None:
         return
     if flags_of(state) & SOLID and is_occupied(world, cell, role if jumping else NOBODY):
         return
-    put_down(world, role, cell, state)
+    place_block(world, role, cell, state)
     if jumping and clicked == (math.floor(body.x), math.floor(body.y - 1), math.floor(body.z)):
         place(body, Point(cell[0] + 0.5, cell[1] + 1.0, cell[2] + 0.5))
 
@@ -94,7 +94,7 @@ def _discard(world: World, role: int) -> None:
     if stack.count == 0:
         return
     log_event(world, DISCARDED, role, stack.item, 1)
-    ahead = gaze(body, TOSS_SPEED)
+    ahead = look_vector(body, TOSS_SPEED)
     dx, dz = (
         between(world, -TOSS_SCATTER, TOSS_SCATTER),
         between(world, -TOSS_SCATTER, TOSS_SCATTER),
@@ -113,7 +113,7 @@ def _container_in_reach(world: World, role: int, named: int) -> tuple[int, int]:
     state = block_at(world, *cell)
     if side == NOBODY or parser.CONTAINER_KINDS[state >> 4] != named:
         return NOBODY, 0
-    cell = ender_box_of(role) if state >> 4 == ENDER_CHEST else cell
+    cell = ender_chest_cell(role) if state >> 4 == ENDER_CHEST else cell
     return open_container(world, cell), slots_of(state)
 
 
@@ -139,7 +139,7 @@ def _rearrange(world: World, command: Command) -> None:
 
 @inlined
 def _slot(world: World, role: int, container: int, slot: int) -> Stack:
-    return stack_within(world, container, ~slot) if slot < 0 else stack_in(world, role, slot)
+    return container_stack(world, container, ~slot) if slot < 0 else stack_in(world, role, slot)
 
 
 @kernel

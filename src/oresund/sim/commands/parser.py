@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from oresund import mission as xml
-from oresund.errors import LackingError, OresundError, unknown_name
+from oresund.errors import NotSimulatedError, OresundError, unknown_name
 from oresund.game.data.items import item_code
 from oresund.mission.values import WORLD_RADIUS
 from oresund.mission.vocabulary import BLOCK_IDS, COLOURS, SHULKER_BOXES, VARIANTS, VERBS
@@ -54,7 +54,7 @@ for _kind, _blocks in enumerate(_CONTAINERS.values()):
 Arguments = tuple[int, float, float, float]
 
 
-class Parsed(NamedTuple):
+class ParsedCommand(NamedTuple):
     """The fields of a `Command`."""
 
     operation: int
@@ -85,7 +85,7 @@ def _with_turns(handlers: Iterable[xml.AgentHandler]) -> Iterator[tuple[xml.Comm
             yield handler, False
 
 
-class Phrasebook:
+class CommandParser:
     """Parses the commands that one agent's handlers accept."""
 
     def __init__(self, handlers: Sequence[xml.AgentHandler], role: int = 0) -> None:
@@ -95,7 +95,7 @@ class Phrasebook:
             for verb in handler.allowed_verbs:
                 self._by_verb.setdefault(verb.lower(), []).append((handler, takes_turns))
 
-    def parse(self, text: str, in_turn: bool | None = None) -> Parsed:
+    def parse(self, text: str, in_turn: bool | None = None) -> ParsedCommand:
         """Parse a command as the first handler that accepts it would.
 
         `in_turn=True` tries only the turn-based handlers, and False only the others.
@@ -106,13 +106,15 @@ class Phrasebook:
         for handler, takes_turns in self._by_verb[verb]:
             if in_turn in (None, takes_turns) and (found := _read(handler, verb, parameter, text)):
                 operation, a, b, c = found
-                return Parsed(operation, _VERB_NUMBERS[verb], self._role, takes_turns, a, b, c)
+                return ParsedCommand(
+                    operation, _VERB_NUMBERS[verb], self._role, takes_turns, a, b, c
+                )
         raise OresundError(f"no handler of this mission acts on {text!r}. Try '{verb} 1'.")
 
 
-def parse_command(text: str, handlers: Sequence[xml.AgentHandler], role: int = 0) -> Parsed:
+def parse_command(text: str, handlers: Sequence[xml.AgentHandler], role: int = 0) -> ParsedCommand:
     """Parse a single command, with a parser made for the purpose."""
-    return Phrasebook(handlers, role).parse(text)
+    return CommandParser(handlers, role).parse(text)
 
 
 def _read(handler: xml.CommandHandler, verb: str, parameter: str, text: str) -> Arguments | None:
@@ -157,7 +159,7 @@ def _key(verb: str, parameter: str, text: str) -> Arguments | None:
     if verb.startswith("hotbar"):
         return HOLD, down, int(verb[-1]) - 1, 0
     if down and verb in map(str.lower, LACKING_KEYS):
-        raise LackingError(f"Oresund does not simulate the {verb!r} key. Leave it out.")
+        raise NotSimulatedError(f"Oresund does not simulate the {verb!r} key. Leave it out.")
     return (DISCARD if verb == "drop" else SWAP_HANDS) if down else NOTHING, 0, 0, 0
 
 

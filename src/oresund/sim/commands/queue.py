@@ -6,7 +6,7 @@ Discrete and absolute commands act instantly: a whole cell, a quarter turn or a 
 
 import math
 
-from oresund.game.capacity import want
+from oresund.game.capacity import request_subsystem
 from oresund.game.entities.pool import is_alive, place
 from oresund.game.geometry import FACINGS, Point, box_of, clamp, shifted
 from oresund.game.inventory import hold_slot
@@ -14,7 +14,7 @@ from oresund.game.minecarts.riding import dismount
 from oresund.game.physics.collision import is_free
 from oresund.game.physics.locomotion import RESTING_VY, SNEAK_SCALE
 from oresund.game.physics.movement import move
-from oresund.game.player.motion import BUSY_PACE, count_travel, is_busy, move_player
+from oresund.game.player.motion import ITEM_USE_SLOWDOWN, count_travel, is_using_item, move_player
 from oresund.game.rng import below, between
 from oresund.game.state import HOTBAR_SLOTS, INTERACTION, INVENTORY_COMMANDS, Entity
 from oresund.kernels import f32, inlined, kernel
@@ -30,7 +30,7 @@ from oresund.sim.rewards.rules import (
 from oresund.sim.state import Agent, Command, Episode
 
 EASING_TICKS = 6  # for `move` to reach its target
-MOST_TURN_JITTER = 0.28  # ticks either way, so that a turn of 9 degrees ranges from 4 to 14
+MAX_TURN_JITTER = 0.28  # ticks either way, so that a turn of 9 degrees ranges from 4 to 14
 UNCOUNTED = 255  # as a `Command.verb`: a task's own command, which no reward or quota counts
 MOUSE_DEGREES = 0.15  # for each unit that the mouse moves
 LOOK_STEP = 45  # degrees
@@ -54,9 +54,9 @@ def send(episode: Episode, role: int, operation: int, argument: float) -> Comman
     command.operation, command.verb, command.role, command.a = operation, UNCOUNTED, role, argument
     command.due = episode.last_due
     if operation >= parser.BREAK:
-        want(episode.world, INVENTORY_COMMANDS)
+        request_subsystem(episode.world, INVENTORY_COMMANDS)
     elif operation in (parser.ATTACK, parser.USE) and argument > 0 and episode.world.sandbox:
-        want(episode.world, INTERACTION)
+        request_subsystem(episode.world, INTERACTION)
     return command
 
 
@@ -201,8 +201,8 @@ def apply_controls(episode: Episode, role: int) -> None:
     # Malmo lets the game scale the stored strafe in place, so it decays until it is sent again.
     if body.sneaking:
         agent.strafe *= SNEAK_SCALE
-    if is_busy(episode.world.players[role]):
-        agent.strafe *= BUSY_PACE
+    if is_using_item(episode.world.players[role]):
+        agent.strafe *= ITEM_USE_SLOWDOWN
     if agent.keys:
         _press_keys(body, agent.keys)
     if agent.turn != 0 or agent.pitch != 0:
@@ -220,7 +220,7 @@ def _jitter(episode: Episode, agent: Agent) -> float:
     """This tick's wall-clock length, in ticks: one that runs late shortens the next."""
     before, agent.turn_lead = (
         agent.turn_lead,
-        between(episode.world, -MOST_TURN_JITTER, MOST_TURN_JITTER),
+        between(episode.world, -MAX_TURN_JITTER, MAX_TURN_JITTER),
     )
     return 1 + agent.turn_lead - before
 

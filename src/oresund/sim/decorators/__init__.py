@@ -3,7 +3,7 @@
 Each is a module with a `prepare` function, which turns its element into a `CompiledDecorator`.
 """
 
-from oresund.sim.decorators.base import Stock
-from oresund.sim.decorators.sequence import Decor, merged
+from oresund.sim.decorators.base import ContentSet
+from oresund.sim.decorators.sequence import DecoratorSequence, merge_drawings
 
-__all__ = ["Decor", "Stock", "merged"]
+__all__ = ["ContentSet", "DecoratorSequence", "merge_drawings"]

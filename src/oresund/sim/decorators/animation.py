@@ -15,14 +15,14 @@ from oresund.errors import OresundError
 from oresund.kernels import Float32, Int32, Ref, Rows, inlined, kernel, record
 from oresund.kernels.storage import Storage
 from oresund.mission.values import WORLD_RADIUS
-from oresund.sim.build.drawing import Sketch
-from oresund.sim.build.shapes import FIGURE, SPHERE, Brush, Picture, paint
+from oresund.sim.build.drawing import CompiledDrawing
+from oresund.sim.build.shapes import ENTITY, SPHERE, DrawList, DrawOptions, run_draw_list
 from oresund.sim.decorators.base import CompiledDecorator, refuse_excess
 from oresund.sim.decorators.java_random import ANY_SEED, JavaRandom, next_float, seed_of, seed_rng
 from oresund.sim.decorators.sequence import content_of
 from oresund.sim.state import Episode
 
-LONGEST_EXPRESSION, MOST_DEPTH = 1000, 32  # characters; values on the stack
+LONGEST_EXPRESSION, MAX_DEPTH = 1000, 32  # characters; values on the stack
 _OPERATIONS = "number t rand negative sin cos tan asin acos atan abs + - * / % ^".split()
 NUMBER, TIME, RAND, NEGATIVE, SIN, COS, TAN, ASIN, ACOS, ATAN, ABS = range(11)
 ADD, SUBTRACT, MULTIPLY, DIVIDE, REMAINDER, POWER = range(11, 17)
@@ -30,7 +30,7 @@ _PRECEDENCE = {"(": 0, "+": 2, "-": 2, "*": 3, "/": 3, "^": 4, "negative": 5}
 _TIGHTEST = 6  # the precedence of functions and of %
 _TOKEN = re.compile(r"[0-9]+\.?[0-9]*|\.[0-9]+|a?(?:sin|cos|tan)|abs|rand|\S")
 _GRAMMAR = "Use numbers, t, rand, + - * / % ^, brackets, abs, sin, cos, tan, asin, acos and atan."
-MOST_ANIMATED_BLOCKS = 1_000_000  # since they can be drawn on every tick
+MAX_ANIMATED_BLOCKS = 1_000_000  # since they can be drawn on every tick
 WAITING, ERASING, DRAWING = range(3)  # phases of an update
 
 Vector = Annotated[Rows[float], 3]
@@ -48,7 +48,7 @@ class Instruction:
 class ValueStack:
     """The stack machine's operand stack."""
 
-    values: Annotated[Rows[Float32], MOST_DEPTH]
+    values: Annotated[Rows[Float32], MAX_DEPTH]
 
 
 def compile_expression(text: str) -> list[tuple[int, float]]:
@@ -60,7 +60,7 @@ def compile_expression(text: str) -> list[tuple[int, float]]:
         operation = _OPERATIONS.index(word) if word in _OPERATIONS else NUMBER
         program.append((operation, min(float(word), 3e38) if operation == NUMBER else 0.0))
         depth += (operation <= RAND) - (operation >= ADD)
-        if depth > MOST_DEPTH - 2:  # three expressions share the stack
+        if depth > MAX_DEPTH - 2:  # three expressions share the stack
             raise _malformed(text, "is nested too deeply")
     return program
 
@@ -137,7 +137,7 @@ def _combined(operation: int, left: float, right: float) -> float:
 class AnimationParams:
     """Fixed parameters. A linear animation has an empty `program`."""
 
-    picture: Ref[Picture]
+    picture: Ref[DrawList]
     program: Rows[Instruction]
     seed: int
     period: int  # ticks
@@ -164,8 +164,8 @@ class AnimationState:
 
 def prepare(element: xml.AnimationDecorator, _: xml.Mission) -> CompiledDecorator:
     """Validate and compile the element."""
-    sketch, motion = Sketch(element.picture.drawings), element.motion
-    refuse_excess(element, sketch.block_count, MOST_ANIMATED_BLOCKS, "blocks")
+    sketch, motion = CompiledDrawing(element.picture.drawings), element.motion
+    refuse_excess(element, sketch.block_count, MAX_ANIMATED_BLOCKS, "blocks")
     fields = _linear(motion, sketch) if isinstance(motion, xml.Linear) else _parametric(motion)
     period = max(element.ticks_per_update, 0) // 2 + 1  # Malmo counts each idle tick twice
     return CompiledDecorator(
@@ -175,7 +175,7 @@ def prepare(element: xml.AnimationDecorator, _: xml.Mission) -> CompiledDecorato
         update=_update,
         state_type=AnimationState,
         varies=fields.get("seed") == ANY_SEED,
-        stock=content_of(sketch),
+        content=content_of(sketch),
     )
 
 
@@ -183,12 +183,12 @@ def _xyz(point: xml.Pos | xml.Corner) -> Any:
     return np.array([point.x, point.y, point.z])
 
 
-def _linear(motion: xml.Linear, sketch: Sketch) -> dict[str, Any]:
+def _linear(motion: xml.Linear, sketch: CompiledDrawing) -> dict[str, Any]:
     """The parameters of linear motion. In x and z, Malmo centres a block on its cell's corner."""
     corners = []
-    for shape, *ends, _, _, _ in sketch.strokes.tolist():
+    for shape, *ends, _, _, _ in sketch.ops.tolist():
         one, other = np.array(ends[:3]), np.array(ends[3:])
-        if shape < FIGURE:
+        if shape < ENTITY:
             corners += [one - other[0], one + other[0]] if shape == SPHERE else [one, other]
     cells, shift = np.array(corners or [(0, 0, 0)]), np.array([0.5, 0, 0.5])
     return {
@@ -212,8 +212,10 @@ def _parametric(motion: xml.Parametric) -> dict[str, Any]:
 
 
 @inlined
-def _brush(state: AnimationState) -> Brush:
-    return Brush(state.drawn_at[0], state.drawn_at[1], state.drawn_at[2], state.phase == ERASING)
+def _brush(state: AnimationState) -> DrawOptions:
+    return DrawOptions(
+        state.drawn_at[0], state.drawn_at[1], state.drawn_at[2], state.phase == ERASING
+    )
 
 
 @kernel
@@ -228,7 +230,7 @@ def _build(
         _follow_expressions(params, state)
     for axis in range(3):
         state.drawn_at[axis] = state.origin[axis]
-    paint(episode.world, params.picture, 0, _brush(state))
+    run_draw_list(episode.world, params.picture, 0, _brush(state))
 
 
 @kernel
@@ -240,7 +242,7 @@ def _update(
         if state.waited >= params.period:
             _move(params, state)
     while state.phase != WAITING:
-        state.stroke = paint(episode.world, params.picture, state.stroke, _brush(state))
+        state.stroke = run_draw_list(episode.world, params.picture, state.stroke, _brush(state))
         if episode.world.overflow:
             return
         state.stroke, state.phase = 0, DRAWING if state.phase == ERASING else WAITING

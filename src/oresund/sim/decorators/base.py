@@ -13,14 +13,14 @@ from oresund.game.data.items import item_code
 from oresund.game.geometry import Point
 from oresund.kernels import Int32, Rows, inlined, kernel, record
 from oresund.kernels.storage import Storage
-from oresund.sim.build.drawing import MOST_DRAWN_BLOCKS, Sketch
+from oresund.sim.build.drawing import MAX_DRAWN_BLOCKS, CompiledDrawing
 from oresund.sim.decorators.java_random import JavaRandom, next_int
 from oresund.sim.state import Marker, Word
 
-MOST_COMBINATIONS = 100_000
+MAX_COMBINATIONS = 100_000
 
 
-class Stock(NamedTuple):
+class ContentSet(NamedTuple):
     """The block states, items and entities that a decorator, save or command can add to a world."""
 
     states: frozenset[int] = frozenset()
@@ -30,9 +30,9 @@ class Stock(NamedTuple):
     dispensed: frozenset[int] = frozenset()  # the items that are in dispensers
 
 
-def pooled(stocks: Iterable[Stock]) -> Stock:
+def union_of(content_sets: Iterable[ContentSet]) -> ContentSet:
     """The union of several sets, field by field."""
-    return Stock(*(frozenset().union(*parts) for parts in zip(*stocks, strict=True)))
+    return ContentSet(*(frozenset().union(*parts) for parts in zip(*content_sets, strict=True)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,8 +51,10 @@ class CompiledDecorator:
     workspace: int = 0  # int32 values; `build` cannot rely on what it left there last time
     subgoals: int = 0  # the most subgoals that it sets
     varies: bool  # `build` gives a different result in each episode
-    stock: Stock
-    static_drawing: Sketch | None = None  # what `build` always draws, so worlds can share it
+    content: ContentSet
+    static_drawing: CompiledDrawing | None = (
+        None  # what `build` always draws, so worlds can share it
+    )
 
 
 @inlined
@@ -76,7 +78,7 @@ def refuse_excess(element: xml.Element, count: int, most: int, what: str) -> Non
 
 def refuse_volume(element: xml.Element, blocks: int) -> None:
     """Raise an error if a decorator has more blocks than a drawing may have."""
-    refuse_excess(element, blocks, MOST_DRAWN_BLOCKS, "blocks")
+    refuse_excess(element, blocks, MAX_DRAWN_BLOCKS, "blocks")
 
 
 @record
@@ -93,7 +95,7 @@ def add_material(codes: list[int], given: xml.BlockChoice | xml.ItemSpec) -> tup
     """Append a spec's block states or item codes to `codes`; return its `Material`'s fields."""
     lengths = len(given.type), len(given.colour), len(given.variant)
     combinations = math.prod(max(length, 1) for length in lengths)
-    refuse_excess(given, combinations, MOST_COMBINATIONS, "combinations of its lists")
+    refuse_excess(given, combinations, MAX_COMBINATIONS, "combinations of its lists")
     first, is_item = len(codes), isinstance(given, xml.ItemSpec)
     for name, colour, variant in product(
         given.type or ("air",), given.colour or ("",), given.variant or ("",)

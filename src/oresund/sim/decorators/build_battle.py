@@ -12,10 +12,10 @@ from oresund.kernels.intrinsics import copy_values
 from oresund.kernels.storage import Storage
 from oresund.sim.build.drawing import drawn_state
 from oresund.sim.build.shapes import draw_block
-from oresund.sim.decorators.base import CompiledDecorator, Stock, refuse_excess, region_fields
+from oresund.sim.decorators.base import CompiledDecorator, ContentSet, refuse_excess, region_fields
 from oresund.sim.state import Episode
 
-MOST_CELLS = 1_000_000
+MAX_CELLS = 1_000_000
 UNMARKED = -1  # in place of a state
 WANTED, PLACED, SHOWN = range(3)  # the workspace's states for each cell; SHOWN includes the mark
 
@@ -50,7 +50,7 @@ def prepare(battle: xml.BuildBattleDecorator, _: xml.Mission) -> CompiledDecorat
             "the two structures' bounds must be of one size, with no <min> beyond its <max>, "
             f"but they are {'x'.join(map(str, shape))} and {'x'.join(map(str, other))} blocks."
         )
-    refuse_excess(battle, math.prod(shape), MOST_CELLS, "cells")
+    refuse_excess(battle, math.prod(shape), MAX_CELLS, "cells")
     right, wrong = (
         drawn_state(each, each.type) if each else UNMARKED
         for each in (battle.on_correct, battle.on_incorrect)
@@ -66,7 +66,7 @@ def prepare(battle: xml.BuildBattleDecorator, _: xml.Mission) -> CompiledDecorat
         state_type=BattleState,
         workspace=3 * math.prod(shape),
         varies=True,  # each world has its own workspace to fill
-        stock=Stock(frozenset({right, wrong} - {UNMARKED})),
+        content=ContentSet(frozenset({right, wrong} - {UNMARKED})),
     )
 
 

@@ -12,7 +12,7 @@ from oresund.mission.elements.decorators import LARGEST_BUILDING, SMALLEST_ROOM
 from oresund.sim.build.shapes import clear_entities, draw_block, draw_box
 from oresund.sim.decorators import classroom_layout as p
 from oresund.sim.decorators import classroom_styles as f
-from oresund.sim.decorators.base import CompiledDecorator, Stock, mark
+from oresund.sim.decorators.base import CompiledDecorator, ContentSet, mark
 from oresund.sim.decorators.classroom_layout import (
     ALONG_X,
     ALONG_Z,
@@ -81,7 +81,7 @@ def prepare(classroom: xml.ClassroomDecorator, _: xml.Mission) -> CompiledDecora
         build=_build,
         state_type=ClassroomState,
         varies=seed == ANY_SEED,
-        stock=Stock(frozenset(states.tolist())),
+        content=ContentSet(frozenset(states.tolist())),
     )
 
 

@@ -12,9 +12,9 @@ from oresund.sim.decorators.java_random import JavaRandom, Urn, draw_from, next_
 
 ROOM_HEIGHT, FLOOR_THICKNESS = 4, 2  # blocks
 STOREY = ROOM_HEIGHT + FLOOR_THICKNESS
-MOST_IN_A_ROW = (LARGEST_BUILDING + 1) // (SMALLEST_ROOM + 1)
-MOST_ROOMS = MOST_IN_A_ROW**2 * ((LARGEST_BUILDING + FLOOR_THICKNESS) // STOREY)
-MOST_SLACK = 3  # how many sizes a new room can have, if the mission gives a complexity
+MAX_IN_A_ROW = (LARGEST_BUILDING + 1) // (SMALLEST_ROOM + 1)
+MAX_ROOMS = MAX_IN_A_ROW**2 * ((LARGEST_BUILDING + FLOOR_THICKNESS) // STOREY)
+MAX_SLACK = 3  # how many sizes a new room can have, if the mission gives a complexity
 ALONG_Z, ALONG_X, UPWARDS = range(3)  # axes; side 2 * axis is the far one, + 1 the near
 SIDES = 6
 NO_ROOM = NO_OBSTACLE = -1
@@ -24,7 +24,7 @@ NO_ROOM = NO_OBSTACLE = -1
 class RoomRow:
     """The coordinate at which each room of a row starts, followed by the row's end."""
 
-    starts: Annotated[Rows[Int32], MOST_IN_A_ROW + 1]
+    starts: Annotated[Rows[Int32], MAX_IN_A_ROW + 1]
     count: int
 
 
@@ -42,14 +42,14 @@ class FloorPlan:
     start_room: int
     goal_room: int
     path_length: int
-    path: Annotated[Rows[Int16], MOST_ROOMS]  # dividers
-    stack: Annotated[Rows[Int16], MOST_ROOMS]  # the depth-first search's stack of rooms
-    tried: Annotated[Rows[Int8], MOST_ROOMS]  # sides tried, by room; -1 until a search reaches it
-    joined: Annotated[Rows[Int8], MOST_ROOMS]
+    path: Annotated[Rows[Int16], MAX_ROOMS]  # dividers
+    stack: Annotated[Rows[Int16], MAX_ROOMS]  # the depth-first search's stack of rooms
+    tried: Annotated[Rows[Int8], MAX_ROOMS]  # sides tried, by room; -1 until a search reaches it
+    joined: Annotated[Rows[Int8], MAX_ROOMS]
     side_order: Annotated[Rows[Int8], SIDES]
-    obstacles: Annotated[Rows[Int8], 3 * MOST_ROOMS]
-    hinted: Annotated[Rows[Int8], 3 * MOST_ROOMS]
-    forwards: Annotated[Rows[Int8], 3 * MOST_ROOMS]  # it is entered from the room before it
+    obstacles: Annotated[Rows[Int8], 3 * MAX_ROOMS]
+    hinted: Annotated[Rows[Int8], 3 * MAX_ROOMS]
+    forwards: Annotated[Rows[Int8], 3 * MAX_ROOMS]  # it is entered from the room before it
 
 
 @inlined
@@ -126,7 +126,7 @@ def _split(rng: JavaRandom, row: RoomRow, urn: Urn, exact: bool) -> bool:
     if not urn.total:
         return False
     chosen = draw_from(rng, urn)
-    slack = 0 if exact else next_int(rng, min(MOST_SLACK, int(urn.weights[chosen])))
+    slack = 0 if exact else next_int(rng, min(MAX_SLACK, int(urn.weights[chosen])))
     row.count += 1
     for index in range(row.count, chosen + 1, -1):
         row.starts[index] = row.starts[index - 1]

@@ -4,14 +4,14 @@ from oresund.game.entities.pool import wake_all
 from oresund.game.geometry import Point
 from oresund.kernels import inlined, kernel
 from oresund.kernels.intrinsics import call
-from oresund.sim.build.entities import stand_at_start
+from oresund.sim.build.entities import place_at_start
 from oresund.sim.build.settling import drop_idle_updates
 from oresund.sim.state import DecoratorEntry, Episode
 
 
 @inlined
 def _run(address: int, episode: Episode, entry: DecoratorEntry) -> None:
-    space = episode.workspace[entry.first_space : entry.end_space]  # type: ignore[index]
+    space = episode.workspace[entry.workspace_start : entry.workspace_end]  # type: ignore[index]
     call(address, (episode, entry.design, episode.decorator_states[entry.memory], space))
 
 
@@ -24,7 +24,7 @@ def build_decorator(episode: Episode, entry: DecoratorEntry) -> None:
 @kernel
 def rebuild_decorators(episode: Episode) -> None:
     """On reset, rebuild from the first varying decorator on, and place the agents on the result."""
-    world, entries = episode.world, episode.params.pieces
+    world, entries = episode.world, episode.params.decorator_table
     for number in range(episode.params.first_varying, len(entries)):
         build_decorator(episode, entries[number])
         if world.overflow:
@@ -33,13 +33,13 @@ def rebuild_decorators(episode: Episode) -> None:
     wake_all(world)
     for role in range(len(episode.agents)):
         body = world.living[role]
-        stand_at_start(episode, role, Point(body.x, body.y, body.z))
+        place_at_start(episode, role, Point(body.x, body.y, body.z))
 
 
 @kernel
 def update_decorators(episode: Episode) -> None:
     """Run each `update` after a tick. Overflow leaves it `mid_tick`; the next call resumes."""
-    world, entries = episode.world, episode.params.pieces
+    world, entries = episode.world, episode.params.decorator_table
     while episode.next_decorator < len(entries) and not world.overflow:
         entry = entries[episode.next_decorator]
         if entry.update:

@@ -17,7 +17,7 @@ MULTIPLIER, INCREMENT, STATE_BITS = 0x5DEECE66D, 11, 48
 STATE_MASK = (1 << STATE_BITS) - 1
 INT_RANGE = 1 << 31
 ANY_SEED, SAME_SEED = -1, -2  # sentinels: a seed from the world's RNG; the main RNG's seed
-MOST_OUTCOMES = 8
+MAX_OUTCOMES = 8
 
 
 @record
@@ -111,7 +111,7 @@ def sample_probability(rng: JavaRandom, probability: Probability) -> float:
 class Urn:
     """A weighted choice among outcomes."""
 
-    weights: Annotated[Rows[float], MOST_OUTCOMES]
+    weights: Annotated[Rows[float], MAX_OUTCOMES]
     count: int
     total: float
     without_replacement: bool
@@ -134,7 +134,7 @@ def graded_urn(count: int, complexity: float) -> tuple[Any, ...]:
 
 
 def _padded(weights: Sequence[float]) -> list[float]:
-    return [*weights, *[0] * (MOST_OUTCOMES - len(weights))]
+    return [*weights, *[0] * (MAX_OUTCOMES - len(weights))]
 
 
 @kernel

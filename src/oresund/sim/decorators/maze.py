@@ -11,13 +11,13 @@ from oresund.game.state import World
 from oresund.kernels import Int32, Rows, inlined, kernel, record
 from oresund.kernels.storage import Storage
 from oresund.mission.flat_world import WORLD_HEIGHT
-from oresund.sim.build.drawing import Sketch
+from oresund.sim.build.drawing import CompiledDrawing
 from oresund.sim.build.shapes import clear_entities, draw_box
 from oresund.sim.decorators import maze_layout as layout
 from oresund.sim.decorators.base import (
     CompiledDecorator,
+    ContentSet,
     Material,
-    Stock,
     add_material,
     mark,
     pick,
@@ -34,11 +34,11 @@ from oresund.sim.decorators.java_random import (
     seed_rngs,
 )
 from oresund.sim.decorators.maze_layout import GAP, OPTIMAL, PATH, SUBGOAL, Ends, Grid
-from oresund.sim.diagnostics.unsupported import MOST_ENTITIES
+from oresund.sim.diagnostics.unsupported import MAX_ENTITIES
 from oresund.sim.observations.perception import mazes_of
 from oresund.sim.state import Episode
 
-MOST_CELLS = 40_000  # the time to cut the gaps grows with the square of this
+MAX_CELLS = 40_000  # the time to cut the gaps grows with the square of this
 START, END, FLOOR, MARKER = range(4, 8)  # part indices; 0 to 3 are the layout's cell roles
 PARTS = 8
 PICKING_ORDER = (START, END, FLOOR, PATH, OPTIMAL, SUBGOAL, GAP, MARKER)
@@ -91,11 +91,11 @@ class MazeState:
 def prepare(maze: xml.MazeDecorator, mission: xml.Mission) -> CompiledDecorator:
     """Validate and compile the element."""
     size, cells = maze.size, maze.size.width * maze.size.length
-    refuse_excess(size, cells, MOST_CELLS, "cells")
+    refuse_excess(size, cells, MAX_CELLS, "cells")
     marker = maze.waypoints.marker if maze.waypoints else None
     waypoints = maze.waypoints.quantity if maze.waypoints else 0
     drops_items = isinstance(marker, xml.WaypointItem)
-    refuse_excess(maze, min(waypoints, cells) * drops_items, MOST_ENTITIES, "waypoint items")
+    refuse_excess(maze, min(waypoints, cells) * drops_items, MAX_ENTITIES, "waypoint items")
     codes: list[int] = []
     parts = [_part(codes, each) for each in (*_blocks_of(maze), marker)]
     tallest = max(size.height, *(height + variance + 1 for _, _, height, variance in parts))
@@ -124,7 +124,7 @@ def prepare(maze: xml.MazeDecorator, mission: xml.Mission) -> CompiledDecorator:
         workspace=layout.ARRAYS * cells,
         subgoals=cells * (maze in guides),
         varies=seed == ANY_SEED or (material_seed == ANY_SEED and has_choices),
-        stock=Stock(frozenset(codes[:blocks]), frozenset(codes[blocks:])),
+        content=ContentSet(frozenset(codes[:blocks]), frozenset(codes[blocks:])),
         static_drawing=_static_drawing(size),
     )
 
@@ -158,13 +158,13 @@ def _part(
     return True, add_material(codes, given), *heights
 
 
-def _static_drawing(size: xml.MazeSize) -> Sketch | None:
+def _static_drawing(size: xml.MazeSize) -> CompiledDrawing | None:
     top = min(size.y_origin + size.height, WORLD_HEIGHT) - 1
     x, y, z = size.x_origin, size.y_origin, size.z_origin
     x2, z2 = x + size.width * size.scale - 1, z + size.length * size.scale - 1
     if top <= y:
         return None
-    return Sketch([xml.DrawCuboid(x1=x, y1=y + 1, z1=z, x2=x2, y2=top, z2=z2, type="air")])
+    return CompiledDrawing([xml.DrawCuboid(x1=x, y1=y + 1, z1=z, x2=x2, y2=top, z2=z2, type="air")])
 
 
 @kernel

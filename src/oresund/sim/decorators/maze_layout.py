@@ -13,7 +13,7 @@ ARRAYS = 5
 GAP, PATH, OPTIMAL, SUBGOAL = range(4)  # roles
 ROLE_BITS, WAYPOINT = 3, 4  # WAYPOINT is a flag on top of the role
 NEIGHBOURS = ((-1, 0), (1, 0), (0, -1), (0, 1), (-1, 1), (-1, -1), (1, 1), (1, -1))
-MOST_END_TRIES = 100  # samples that hit the start, before the end is left there
+MAX_END_TRIES = 100  # samples that hit the start, before the end is left there
 SAMPLES_PER_CELL = 5  # along a short cut
 CLEARANCE = 0.2  # cells, from a wall
 
@@ -51,7 +51,7 @@ def choose_ends(rng: JavaRandom, grid: Grid, ends: Ends, gap_share: float) -> No
     if grid.start_at_edge:
         z, ends.longest = 0, grid.length if nearest else ends.longest
     ends.start = ends.end = x + z * grid.width
-    for _ in range(MOST_END_TRIES):
+    for _ in range(MAX_END_TRIES):
         if ends.end == ends.start:
             ends.end = _sample_end(rng, grid, x, z, ends.longest)
 

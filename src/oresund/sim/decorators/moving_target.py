@@ -16,7 +16,7 @@ from oresund.mission.elements.decorators import TURN_BASED
 from oresund.sim.build.drawing import drawn_state
 from oresund.sim.build.shapes import draw_block, has_capacity_to_draw
 from oresund.sim.commands.actions import turn_order
-from oresund.sim.decorators.base import CompiledDecorator, Stock, region_fields
+from oresund.sim.decorators.base import CompiledDecorator, ContentSet, region_fields
 from oresund.sim.decorators.java_random import (
     ANY_SEED,
     JavaRandom,
@@ -96,7 +96,7 @@ def prepare(target: xml.MovingTargetDecorator, mission: xml.Mission) -> Compiled
         update=_update,
         state_type=TargetState,
         varies=seed_of(target.seed) == ANY_SEED,
-        stock=Stock(frozenset([block])),
+        content=ContentSet(frozenset([block])),
     )
 
 
@@ -114,7 +114,7 @@ def _build(episode: Episode, target: TargetParams, state: TargetState, _: Rows[I
 def _update(episode: Episode, target: TargetParams, state: TargetState, _: Rows[Int32]) -> None:
     for role in target.turn_takers:
         agent = episode.agents[role]
-        if not agent.gone and agent.turns + target.goes_first <= state.turns:
+        if not agent.finished and agent.turns + target.goes_first <= state.turns:
             return
     if state.waited + 1 < target.period:
         state.waited += 1

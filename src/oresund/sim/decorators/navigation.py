@@ -12,12 +12,12 @@ from oresund.game.world.storage import flags_at
 from oresund.kernels import Int32, Rows, inlined, kernel, record
 from oresund.kernels.storage import Storage
 from oresund.sim.build.shapes import draw_block
-from oresund.sim.decorators.base import CompiledDecorator, Stock, mark
+from oresund.sim.decorators.base import CompiledDecorator, ContentSet, mark
 from oresund.sim.state import Episode, Word
 
 PLACEMENTS = ("sphere", "circle", "surface")
 SPHERE, CIRCLE, SURFACE = range(3)
-MOST_TRIES = 1000  # bounds the rejection sampling of the compass's error
+MAX_TRIES = 1000  # bounds the rejection sampling of the compass's error
 
 
 @record
@@ -50,9 +50,9 @@ def prepare(navigation: xml.NavigationDecorator, _: xml.Mission) -> CompiledDeco
         least_error=navigation.min_randomized_distance,
         most_error=navigation.max_randomized_distance * navigation.randomize_compass_location,
     )
-    stock = Stock(frozenset([state]))
+    content = ContentSet(frozenset([state]))
     return CompiledDecorator(
-        element=navigation, params=params, build=_build, varies=True, stock=stock
+        element=navigation, params=params, build=_build, varies=True, content=content
     )
 
 
@@ -92,7 +92,7 @@ def _ground_at(world: World, x: int, z: int) -> int:
 def _compass_error(world: World, params: NavigationParams) -> tuple[float, float]:
     """A random (x, z) error. As in Malmo, it is in the square but *not* between the distances."""
     most = params.most_error
-    for _ in range(MOST_TRIES if most else 0):
+    for _ in range(MAX_TRIES if most else 0):
         dx, dz = between(world, -most, most), between(world, -most, most)
         if not params.least_error <= math.hypot(dx, dz) <= most:
             return dx, dz

@@ -20,12 +20,12 @@ from oresund.game.geometry import Cell
 from oresund.kernels import Int32, Rows, address_of, dtype_of, kernel, record
 from oresund.kernels.storage import Storage
 from oresund.mission.elements.decorators import RANDOM
-from oresund.sim.build.drawing import Sketch, grow_capacity_for
+from oresund.sim.build.drawing import CompiledDrawing, grow_capacity_for
 from oresund.sim.build.settling import find_circuits, settle
-from oresund.sim.build.shapes import FIGURE, STACK, Brush, Picture, paint
+from oresund.sim.build.shapes import ENTITY, STACK, DrawList, DrawOptions, run_draw_list
 from oresund.sim.build.terrain import VOID, flat_terrain
 from oresund.sim.capacity import Capacities, EpisodeBatch
-from oresund.sim.decorators.base import CompiledDecorator, Stock, pooled
+from oresund.sim.decorators.base import CompiledDecorator, ContentSet, union_of
 from oresund.sim.decorators.dispatch import build_decorator, rebuild_decorators, update_decorators
 from oresund.sim.observations.perception import subgoals_of
 from oresund.sim.state import DecoratorEntry, Episode, Marker, Word
@@ -49,14 +49,14 @@ class CircuitCells:
     cells: Rows[int]  # x, y, z and the state of each
 
 
-def content_of(sketch: Sketch) -> Stock:
+def content_of(sketch: CompiledDrawing) -> ContentSet:
     """Everything that a sketch adds to a world."""
-    strokes, figures = sketch.strokes, sketch.figures
-    blocks, stacks = strokes[strokes["shape"] < FIGURE], strokes[strokes["shape"] == STACK]
+    strokes, figures = sketch.ops, sketch.entities
+    blocks, stacks = strokes[strokes["shape"] < ENTITY], strokes[strokes["shape"] == STACK]
     # A container's stacks follow its own stroke.
     holders = np.maximum.accumulate(np.arange(len(strokes)) * (strokes["shape"] != STACK))
     dispensed = (strokes["shape"] == STACK) & (strokes["state"][holders] >> 4 == DISPENSER)
-    return Stock(
+    return ContentSet(
         frozenset(blocks["state"].tolist() + blocks["step_state"].tolist()),
         frozenset(stacks["state"].tolist() + figures["item"].tolist()),
         frozenset(figures["kind"].tolist()) - {ITEM},
@@ -66,7 +66,7 @@ def content_of(sketch: Sketch) -> Stock:
 
 
 def redrawn(
-    parts: Sequence[Sketch | CompiledDecorator], blame: xml.Element
+    parts: Sequence[CompiledDrawing | CompiledDecorator], blame: xml.Element
 ) -> Iterator[CompiledDecorator]:
     """The parts, with each sketch as a decorator, then one that settles the sketches' circuits."""
     wired = []
@@ -74,19 +74,19 @@ def redrawn(
         if isinstance(part, CompiledDecorator):
             yield part
             continue
-        stock = content_of(part)
+        content = content_of(part)
         yield CompiledDecorator(
-            element=blame, params=part.picture, build=_draw, varies=False, stock=stock
+            element=blame, params=part.picture, build=_draw, varies=False, content=content
         )
-        wired += [part] if np.any(BLOCK_FLAGS[list(stock.states)] & (CIRCUIT | RAIL)) else []
+        wired += [part] if np.any(BLOCK_FLAGS[list(content.states)] & (CIRCUIT | RAIL)) else []
     if wired:
         circuits = Storage.single(CircuitCells, cells=find_circuits(_drawn_alone(wired), blame)[0])
         yield CompiledDecorator(
-            element=blame, params=circuits, build=_settle, varies=False, stock=Stock()
+            element=blame, params=circuits, build=_settle, varies=False, content=ContentSet()
         )
 
 
-def _drawn_alone(sketches: list[Sketch]) -> EpisodeBatch:
+def _drawn_alone(sketches: list[CompiledDrawing]) -> EpisodeBatch:
     canvas = EpisodeBatch(1, Capacities(agents=0))
     canvas.point("scene", flat_terrain(VOID).scene)
     for sketch in sketches:
@@ -95,8 +95,8 @@ def _drawn_alone(sketches: list[Sketch]) -> EpisodeBatch:
 
 
 @kernel
-def _draw(episode: Episode, picture: Picture, _: Word, _space: Rows[Int32]) -> None:
-    paint(episode.world, picture, 0, Brush(0.0, 0.0, 0.0, False))
+def _draw(episode: Episode, picture: DrawList, _: Word, _space: Rows[Int32]) -> None:
+    run_draw_list(episode.world, picture, 0, DrawOptions(0.0, 0.0, 0.0, False))
 
 
 @kernel
@@ -105,7 +105,7 @@ def _settle(episode: Episode, circuits: CircuitCells, _: Word, _space: Rows[Int3
         settle(episode.world, circuits.cells.reshape(-1, 4))  # type: ignore[attr-defined]
 
 
-def merged(decorators: Iterable[xml.Decorator]) -> Iterator[xml.Decorator]:
+def merge_drawings(decorators: Iterable[xml.Decorator]) -> Iterator[xml.Decorator]:
     """The decorators, with consecutive drawing decorators merged into one."""
     for are_drawings, run in groupby(decorators, lambda each: type(each) is xml.DrawingDecorator):
         group: list[Any] = list(run)
@@ -114,7 +114,7 @@ def merged(decorators: Iterable[xml.Decorator]) -> Iterator[xml.Decorator]:
         yield from group
 
 
-class Decor:
+class DecoratorSequence:
     """A mission's compiled decorators. A batch rebuilds from the first varying one on each reset.
 
     `all_content` is all that they can add, and `content` the part that may come after `build`.
@@ -122,7 +122,7 @@ class Decor:
 
     def __init__(self, mission: xml.Mission, *, for_batch: bool) -> None:
         self._mission = mission
-        parts = [_prepared(each, mission) for each in merged(_in_building_order(mission))]
+        parts = [_prepared(each, mission) for each in merge_drawings(_in_building_order(mission))]
         self.signs: dict[Cell, tuple[str, ...]] = {}
         for part in parts:
             self.signs |= getattr(part, "signs", {})
@@ -132,9 +132,11 @@ class Decor:
         self.varies = bool(later)
         if later and later[0].static_drawing:
             self._once.append(later[0].static_drawing)
-        self.stock = pooled(each.stock for each in [*later, *(p for p in self._all if p.update)])
-        self.whole_stock = pooled(
-            content_of(p) if isinstance(p, Sketch) else p.stock for p in parts
+        self.content = union_of(
+            each.content for each in [*later, *(p for p in self._all if p.update)]
+        )
+        self.all_content = union_of(
+            content_of(p) if isinstance(p, CompiledDrawing) else p.content for p in parts
         )
         self._subgoals = [subgoals_of(mission, role) for role in range(len(mission.agents))]
         self._lay_out(len(self._all) - len(later))
@@ -156,7 +158,7 @@ class Decor:
         ]
         self._entries = np.array(rows, dtype_of(DecoratorEntry))
         self.params = {
-            "pieces": self._entries,
+            "decorator_table": self._entries,
             "first_varying": first_varying,
             "rebuild": address_of(rebuild_decorators if self.varies else None),
             "update": address_of(update_decorators if self._entries["update"].any() else None),
@@ -167,7 +169,7 @@ class Decor:
         self._clear(canvas)
         rows = iter(self._entries)
         for part in self._once:
-            if isinstance(part, Sketch):
+            if isinstance(part, CompiledDrawing):
                 part.draw(canvas)
             else:
                 _build(canvas, next(rows), part.element)
@@ -203,15 +205,15 @@ def _in_building_order(mission: xml.Mission) -> list[xml.Decorator]:
     return sorted(decorators, key=lambda each: isinstance(each, xml.BuildBattleDecorator))
 
 
-def _prepared(element: xml.Decorator, mission: xml.Mission) -> Sketch | CompiledDecorator:
+def _prepared(element: xml.Decorator, mission: xml.Mission) -> CompiledDrawing | CompiledDecorator:
     if isinstance(element, xml.DrawingDecorator):
-        return Sketch(element.drawings)
+        return CompiledDrawing(element.drawings)
     module = import_module(f"{__package__}.{_MODULES[type(element)]}")
     decorator: CompiledDecorator = module.prepare(element, mission)
     return decorator
 
 
-def _varies(part: Sketch | CompiledDecorator) -> bool:
+def _varies(part: CompiledDrawing | CompiledDecorator) -> bool:
     return isinstance(part, CompiledDecorator) and part.varies
 
 

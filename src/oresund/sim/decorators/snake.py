@@ -7,7 +7,14 @@ from oresund.game.state import World
 from oresund.kernels import Int32, Rows, inlined, kernel, record
 from oresund.kernels.storage import Storage
 from oresund.sim.build.shapes import draw_block, has_capacity_to_draw
-from oresund.sim.decorators.base import CompiledDecorator, Material, Stock, add_material, mark, pick
+from oresund.sim.decorators.base import (
+    CompiledDecorator,
+    ContentSet,
+    Material,
+    add_material,
+    mark,
+    pick,
+)
 from oresund.sim.decorators.java_random import (
     ANY_SEED,
     JavaRandom,
@@ -99,7 +106,7 @@ def prepare(snake: xml.SnakeDecorator, _: xml.Mission) -> CompiledDecorator:
         state_type=SnakeState,
         workspace=3 * (snake.max_length + 1),
         varies=ANY_SEED in seeds,
-        stock=Stock(frozenset(codes)),
+        content=ContentSet(frozenset(codes)),
     )
 
 

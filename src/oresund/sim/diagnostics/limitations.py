@@ -16,7 +16,7 @@ from oresund.game.data import limitations
 from oresund.game.data.block_states import METADATA_BITS, METADATA_MASK, block_state
 from oresund.game.data.blocks import BLOCK_FLAGS, CROP
 from oresund.game.data.items import ITEM_NAMES, MATERIALS, SUBTYPE_BITS, SUBTYPE_MASK, item_code
-from oresund.game.data.limitations import Shortfall
+from oresund.game.data.limitations import Limitation
 from oresund.game.data.mining import BLOCKS, DROPS
 from oresund.game.data.mobs import ANIMALS, KIND_NAMES, MONSTERS
 from oresund.game.data.placement import PLACED
@@ -25,7 +25,7 @@ from oresund.game.entities.loot import LOOT_TABLE
 from oresund.mission.vocabulary import BLOCK_IDS, MOBS
 from oresund.sim.build.drawing import stack_of
 from oresund.sim.commands.parser import command_handlers
-from oresund.sim.decorators.base import Stock, pooled
+from oresund.sim.decorators.base import ContentSet, union_of
 
 _BLOCK_NAMES = {number: name for name, number in BLOCK_IDS.items()}
 _NATURAL_SPAWNS = frozenset([*MONSTERS.tolist(), *ANIMALS.tolist()])
@@ -42,25 +42,25 @@ _CAUSES = {"crafting": {"craft"}, "digging": {"attack"}, "placing or using items
 class Supply(NamedTuple):
     """What a mission starts with, and its means of making more."""
 
-    stock: Stock = Stock()
+    content: ContentSet = ContentSet()
     verbs: frozenset[str] = frozenset()  # that some agent may send; a discrete `use` is "build"
     spawnable: frozenset[int] = frozenset()  # kinds of mob
 
 
 class Names(NamedTuple):
-    """The contents of a `Stock`, by the names that a mission uses."""
+    """The contents of a `ContentSet`, by the names that a mission uses."""
 
     blocks: frozenset[str]
     items: frozenset[str]
     mobs: frozenset[str]
 
 
-def _items(*names: str) -> Stock:
-    return Stock(items=frozenset(map(item_code, names)))
+def _items(*names: str) -> ContentSet:
+    return ContentSet(items=frozenset(map(item_code, names)))
 
 
-def _blocks(*names: str) -> Stock:
-    return Stock(states=frozenset(map(block_state, names)))
+def _blocks(*names: str) -> ContentSet:
+    return ContentSet(states=frozenset(map(block_state, names)))
 
 
 # Yields that are in none of the game's tables, keyed by the names that must all be present.
@@ -73,7 +73,7 @@ _BYPRODUCTS = {
     "use bucket Cow": _items("milk_bucket"),
     "use flint_and_steel": _blocks("fire"),
     **{f"use bucket {name}": _items(f"{name}_bucket") for name in ("water", "lava")},
-    **{f"use {n}_bucket": pooled([_blocks(n), _items("bucket")]) for n in ("water", "lava")},
+    **{f"use {n}_bucket": union_of([_blocks(n), _items("bucket")]) for n in ("water", "lava")},
     "use milk_bucket": _items("bucket"),
     **{f"use {name}": _items("bowl") for name in ("mushroom_stew", "rabbit_stew", "beetroot_soup")},
     **{f"use {material}_hoe": _blocks("farmland") for material in MATERIALS},
@@ -86,7 +86,7 @@ def spawnable_in(conditions: xml.ServerInitialConditions) -> frozenset[int]:
     return frozenset(map(KIND_NAMES.index, allowed))
 
 
-def supply_of(mission: xml.Mission, built: Stock) -> Supply:
+def supply_of(mission: xml.Mission, built: ContentSet) -> Supply:
     """A mission's supply. `built` is what its decorators add."""
     boxes = [
         box for agent in mission.agents for box in (agent.start.inventory, agent.start.ender_box)
@@ -106,37 +106,39 @@ def _verbs_of(handler: xml.CommandHandler) -> list[str]:
     return ["build" if discrete and v in _DISCRETE_USES else v for v in handler.allowed_verbs]
 
 
-def names_in(stock: Stock) -> Names:
-    """The names in a stock. Spawners' mobs count only once they are in `stock.kinds`."""
+def names_in(content: ContentSet) -> Names:
+    """The names in a stock. Spawners' mobs count only once they are in `content.kinds`."""
     return Names(
-        frozenset(_BLOCK_NAMES[state >> METADATA_BITS] for state in stock.states),
-        frozenset(ITEM_NAMES[code >> SUBTYPE_BITS] for code in stock.items),
-        frozenset(KIND_NAMES[kind] for kind in stock.kinds),
+        frozenset(_BLOCK_NAMES[state >> METADATA_BITS] for state in content.states),
+        frozenset(ITEM_NAMES[code >> SUBTYPE_BITS] for code in content.items),
+        frozenset(KIND_NAMES[kind] for kind in content.kinds),
     )
 
 
-def initial_stock(supply: Supply) -> Stock:
+def initial_stock(supply: Supply) -> ContentSet:
     """What is present without play: the stock, and whatever spawns."""
-    stock = supply.stock
-    return stock._replace(kinds=stock.kinds | (stock.spawned | _NATURAL_SPAWNS) & supply.spawnable)
+    content = supply.content
+    return content._replace(
+        kinds=content.kinds | (content.spawned | _NATURAL_SPAWNS) & supply.spawnable
+    )
 
 
-def obtainable(supply: Supply) -> Stock:
+def obtainable(supply: Supply) -> ContentSet:
     """The initial stock, and all that killing, digging, placing, using and crafting can yield."""
-    stock = initial_stock(supply)
-    while (more := pooled([stock, *_yields(stock, supply.verbs)])) != stock:
-        stock = more
-    return stock
+    content = initial_stock(supply)
+    while (more := union_of([content, *_yields(content, supply.verbs)])) != content:
+        content = more
+    return content
 
 
-def _yields(stock: Stock, verbs: frozenset[str]) -> list[Stock]:
-    present = verbs.union(*names_in(stock))
-    items = set(LOOT_TABLE[list(stock.kinds), :, :2].ravel().tolist())
-    items |= _drops(stock.states, can_break=bool(present & _BREAKERS))
-    items |= _products(stock.items) if "craft" in verbs else set()
-    placed = PLACED[list(stock.items)].tolist() if verbs & {"use", "build"} else []
+def _yields(content: ContentSet, verbs: frozenset[str]) -> list[ContentSet]:
+    present = verbs.union(*names_in(content))
+    items = set(LOOT_TABLE[list(content.kinds), :, :2].ravel().tolist())
+    items |= _drops(content.states, can_break=bool(present & _BREAKERS))
+    items |= _products(content.items) if "craft" in verbs else set()
+    placed = PLACED[list(content.items)].tolist() if verbs & {"use", "build"} else []
     byproducts = [each for needs, each in _BYPRODUCTS.items() if present.issuperset(needs.split())]
-    return [Stock(frozenset(placed), frozenset(items)), *byproducts]
+    return [ContentSet(frozenset(placed), frozenset(items)), *byproducts]
 
 
 def _drops(states: frozenset[int], *, can_break: bool) -> set[int]:
@@ -163,7 +165,7 @@ class Note(NamedTuple):
     lack: str = ""  # the default for rows that give none, used in an `IN_PLAY` line
 
 
-_NOTES: dict[Note, tuple[Shortfall, ...]] = {
+_NOTES: dict[Note, tuple[Limitation, ...]] = {
     Note(
         "these blocks are only scenery, and do not work: {}.", "blocks", "only scenery"
     ): limitations.IDLE_BLOCKS,
@@ -186,9 +188,9 @@ _NOTES: dict[Note, tuple[Shortfall, ...]] = {
         "as in Malmo, spawners will not make mobs that the mission does not allow: {}. Set "
         "<AllowSpawning> to true, and add them to <AllowedMobs> if the mission has that list.",
         "barred",
-    ): (Shortfall(frozenset(MOBS)),),
+    ): (Limitation(frozenset(MOBS)),),
     Note("a {} makes mobs only if a drawing, /setblock or a saved world puts it there.", "blank"): (
-        Shortfall(_SPAWNER),
+        Limitation(_SPAWNER),
     ),
 }
 
@@ -201,30 +203,30 @@ class Finding(NamedTuple):
     name: str
 
 
-class Shortfalls:
+class LimitationTracker:
     """Tracks what has entered one world, and reports each limitation once."""
 
-    def __init__(self, ground: Stock, on_note: Callable[[str], object]) -> None:
+    def __init__(self, ground: ContentSet, on_note: Callable[[str], object]) -> None:
         self._supply, self._on_note = Supply(ground), on_note
         self._reported: set[Finding] = set()
 
     def begin(self, supply: Supply) -> None:
         """Start a mission, keeping what earlier ones left. The next `add` reports on it."""
-        self._supply = supply._replace(stock=pooled([self._supply.stock, supply.stock]))
+        self._supply = supply._replace(content=union_of([self._supply.content, supply.content]))
 
-    def add(self, *stocks: Stock) -> None:
+    def add(self, *content_sets: ContentSet) -> None:
         """Record that these have entered the world, and report any new limitations."""
-        self._supply, findings = self._with(stocks)
+        self._supply, findings = self._with(content_sets)
         self._reported.update(findings)
         for note in _notes_on(self._supply, findings):
             self._on_note(note)
 
-    def notes_if(self, *stocks: Stock) -> list[str]:
+    def notes_if(self, *content_sets: ContentSet) -> list[str]:
         """The notes that `add` would report."""
-        return list(_notes_on(*self._with(stocks)))
+        return list(_notes_on(*self._with(content_sets)))
 
-    def _with(self, stocks: Iterable[Stock]) -> tuple[Supply, dict[Finding, bool]]:
-        supply = self._supply._replace(stock=pooled([self._supply.stock, *stocks]))
+    def _with(self, content_sets: Iterable[ContentSet]) -> tuple[Supply, dict[Finding, bool]]:
+        supply = self._supply._replace(content=union_of([self._supply.content, *content_sets]))
         found = _findings_in(supply)
         return supply, {each: found[each] for each in found if each not in self._reported}
 
@@ -232,9 +234,9 @@ class Shortfalls:
 @lru_cache(CACHED_SUPPLIES)
 def _findings_in(supply: Supply) -> dict[Finding, bool]:
     """Each finding, in the order of the notes, and whether it arises only through play."""
-    stock = obtainable(supply)
-    at_first, in_all = _pools(supply, initial_stock(supply)), _pools(supply, stock)
-    present = supply.verbs.union(*names_in(stock))
+    content = obtainable(supply)
+    at_first, in_all = _pools(supply, initial_stock(supply)), _pools(supply, content)
+    present = supply.verbs.union(*names_in(content))
     return {
         Finding(note, row.lack, name): name not in at_first[note.pool]
         for note, rows in _NOTES.items()
@@ -244,15 +246,17 @@ def _findings_in(supply: Supply) -> dict[Finding, bool]:
     }
 
 
-def _pools(supply: Supply, stock: Stock) -> dict[str, frozenset[str]]:
-    names = names_in(stock)
-    spawned = stock.spawned - {0}
+def _pools(supply: Supply, content: ContentSet) -> dict[str, frozenset[str]]:
+    names = names_in(content)
+    spawned = content.spawned - {0}
     can_load = "dispenser" in names.blocks and "swapInventoryItems" in supply.verbs
     return {
         **names._asdict(),
-        "dispensed": names.items if can_load else names_in(Stock(items=stock.dispensed)).items,
-        "spawnable": names_in(Stock(kinds=supply.spawnable)).mobs,
-        "barred": names_in(Stock(kinds=spawned - supply.spawnable)).mobs,
+        "dispensed": names.items
+        if can_load
+        else names_in(ContentSet(items=content.dispensed)).items,
+        "spawnable": names_in(ContentSet(kinds=supply.spawnable)).mobs,
+        "barred": names_in(ContentSet(kinds=spawned - supply.spawnable)).mobs,
         "blank": frozenset() if spawned else names.blocks & _SPAWNER,
     }
 

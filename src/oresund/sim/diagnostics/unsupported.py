@@ -26,12 +26,12 @@ from oresund.sim.commands.queue import OFF_CENTRE
 from oresund.sim.rewards.chat_patterns import pattern_problems
 from oresund.sim.rewards.compiler import DEATH_CODE
 
-MOST_SERVER_QUITS = 8
-MOST_AGENTS = 64
-MOST_ENTITIES = 2000
+MAX_SERVER_QUITS = 8
+MAX_AGENTS = 64
+MAX_ENTITIES = 2000
 FASTEST_DRAWN = 10  # blocks a tick, which is also the most that the game will load
 FASTEST_TURN = 100_000  # degrees a second
-MOST_LISTED = 8  # in one note
+MAX_LISTED = 8  # in one note
 CACHED_ATTRIBUTES = 1024
 
 _ATTRIBUTES = ("colour", "variant", "face")
@@ -61,10 +61,10 @@ def chat_refusals(mission: xml.Mission) -> Iterator[tuple[xml.Element, str]]:
 
 
 def _refusals(mission: xml.Mission) -> Iterator[tuple[xml.Element, str]]:
-    for extra in mission.server.handlers.quits[MOST_SERVER_QUITS:]:
-        yield extra, f"a mission may have at most {MOST_SERVER_QUITS} server quits. Keep the first."
-    for agent in mission.agents[MOST_AGENTS:]:
-        yield agent, f"a mission may have at most {MOST_AGENTS} agents. Keep fewer."
+    for extra in mission.server.handlers.quits[MAX_SERVER_QUITS:]:
+        yield extra, f"a mission may have at most {MAX_SERVER_QUITS} server quits. Keep the first."
+    for agent in mission.agents[MAX_AGENTS:]:
+        yield agent, f"a mission may have at most {MAX_AGENTS} agents. Keep fewer."
     decorators = mission.server.handlers.decorators
     for battle in [each for each in decorators if isinstance(each, xml.BuildBattleDecorator)][1:]:
         yield battle, "a mission may have only one of these. Keep the first."
@@ -76,10 +76,10 @@ def _refusals(mission: xml.Mission) -> Iterator[tuple[xml.Element, str]]:
 
 def _drawing_refusals(drawings: list[xml.Drawing]) -> Iterator[tuple[xml.Element, str]]:
     entities = [each for each in drawings if isinstance(each, Drawn)]
-    for extra in entities[MOST_ENTITIES:]:
+    for extra in entities[MAX_ENTITIES:]:
         yield (
             extra,
-            f"the mission draws more than the limit of {MOST_ENTITIES:,} entities. Draw fewer.",
+            f"the mission draws more than the limit of {MAX_ENTITIES:,} entities. Draw fewer.",
         )
     for drawing in (each for each in entities if isinstance(each, xml.DrawEntity)):
         if drawing.type not in KIND_NAMES or drawing.type == "FallingSand":
@@ -152,8 +152,8 @@ def notes_on_fallbacks(mission: xml.Mission, drawings: Sequence[xml.Drawing]) ->
     }
     for heading, members in lists.items():
         if names := sorted(set(members)):
-            more = f" and {len(names) - MOST_LISTED:,} more" * (len(names) > MOST_LISTED)
-            yield f"as in Malmo, {heading}: {', '.join(names[:MOST_LISTED])}{more}."
+            more = f" and {len(names) - MAX_LISTED:,} more" * (len(names) > MAX_LISTED)
+            yield f"as in Malmo, {heading}: {', '.join(names[:MAX_LISTED])}{more}."
 
 
 def _parts_of(element: xml.Element) -> Iterator[Any]:

@@ -73,7 +73,7 @@ def run_tick(arguments: TickArguments, ticking: bool, reading: bool) -> int:
             status |= FINISHED
         elif reading and not take_readings(episode, arguments.readings[role]):
             status |= OVERFLOWED
-    for earning in episode.earnings:
+    for earning in episode.reward_totals:
         status |= PAID * earning.paid
     return status
 

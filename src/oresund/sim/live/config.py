@@ -5,11 +5,11 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from oresund import mission as xml
-from oresund.errors import LackingError, OresundError
+from oresund.errors import NotSimulatedError, OresundError
 from oresund.kernels.storage import Storage
 from oresund.sim.commands.actions import turn_order
-from oresund.sim.commands.parser import Parsed, Phrasebook
-from oresund.sim.decorators import Decor
+from oresund.sim.commands.parser import CommandParser, ParsedCommand
+from oresund.sim.decorators import DecoratorSequence
 from oresund.sim.diagnostics.unsupported import notes_on, refuse_unsupported
 from oresund.sim.live.reporting import Reporter
 from oresund.sim.rewards import rules
@@ -35,13 +35,13 @@ class MissionConfig:
     def __init__(self, mission: xml.Mission, timing: Timing) -> None:
         refuse_unsupported(mission)
         self.mission, self.notes = mission, tuple(notes_on(mission))
-        self.decorators = Decor(mission, for_batch=False)
+        self.decorators = DecoratorSequence(mission, for_batch=False)
         self.rules = compile_rules(mission, stoppable=True)
         self.reporters = [Reporter(mission, role) for role in range(len(mission.agents))]
         self.turn_order = turn_order(mission.agents)
         self.chat_rules = [
             (index, spec.role, ChatPattern(spec.description))
-            for index, spec in enumerate(self.rules.drafts)
+            for index, spec in enumerate(self.rules.specs)
             if spec.trigger == rules.CHAT
         ]
         self.params = Storage.single(
@@ -52,11 +52,11 @@ class MissionConfig:
             ticks_per_step=1,
             max_steps=NO_STEP_LIMIT,
         )
-        parsers = [Phrasebook(agent.handlers, role) for role, agent in enumerate(mission.agents)]
+        parsers = [CommandParser(agent.handlers, role) for role, agent in enumerate(mission.agents)]
         self._parse = partial(_parse, parsers)
         self._parse_cached = lru_cache(KEPT_COMMANDS)(self._parse)
 
-    def parse(self, text: str, role: int, in_turn: bool) -> Parsed:
+    def parse(self, text: str, role: int, in_turn: bool) -> ParsedCommand:
         """Parse a command. Results and refusals are cached: programs repeat a few commands."""
         found = (self._parse if len(text) > LONGEST_KEPT else self._parse_cached)(
             text, role, in_turn
@@ -66,11 +66,13 @@ class MissionConfig:
         return found
 
 
-def _parse(parsers: Sequence[Phrasebook], text: str, role: int, in_turn: bool) -> Parsed | str:
+def _parse(
+    parsers: Sequence[CommandParser], text: str, role: int, in_turn: bool
+) -> ParsedCommand | str:
     """The command, or why Malmo would ignore it."""
     try:
         return parsers[role].parse(text, in_turn)
-    except LackingError:
+    except NotSimulatedError:
         raise
     except OresundError as error:
         return str(error)

@@ -13,12 +13,12 @@ from oresund.sim.build.world import INITIAL_CAPACITIES, WorldBuilder
 from oresund.sim.live.calls import TickBuffers
 from oresund.sim.live.config import MissionConfig, Timing
 from oresund.sim.live.mission_run import MissionRun
-from oresund.sim.live.slash import Records, Tell
+from oresund.sim.live.slash import EntityLabels, Tell
 
 KEPT_CONFIGS = 8  # for programs that start the same few missions over and over
 # A new world inherits the last one's capacities, but caps those that a command flood inflates.
-FLOODED, MOST_KEPT = ("items", "projectiles", "commands", "effects", "carts", "containers"), 1024
-MOST_KINDS_TOLD = 200  # so that a program that makes up commands cannot fill the memory
+FLOODED, MAX_KEPT = ("items", "projectiles", "commands", "effects", "carts", "containers"), 1024
+MAX_KINDS_TOLD = 200  # so that a program that makes up commands cannot fill the memory
 
 
 class GameInstance:
@@ -44,7 +44,7 @@ class GameInstance:
         self._builder: WorldBuilder | None = None
         self._buffers: TickBuffers | None = None
         self._world_source = WorldSource(self._tell, saves)
-        self._labels = Records(0)
+        self._labels = EntityLabels(0)
 
     def start(self, mission: xml.Mission) -> MissionRun:
         """Begin a mission. Any that was running must not be played further."""
@@ -68,9 +68,9 @@ class GameInstance:
             return self._builder
         capacities = self._builder.episodes.capacities if self._builder else INITIAL_CAPACITIES
         capacities = capacities._replace(
-            **{name: min(getattr(capacities, name), MOST_KEPT) for name in FLOODED}
+            **{name: min(getattr(capacities, name), MAX_KEPT) for name in FLOODED}
         )
-        seed, labels = self._random.getrandbits(62), Records(self._random.getrandbits(32))
+        seed, labels = self._random.getrandbits(62), EntityLabels(self._random.getrandbits(32))
         builder = self._world_source.new_builder(mission, capacities, self._scratch, labels)
         builder.world["sandbox"], self._labels = True, labels
         seed_world(builder.world, seed)
@@ -81,7 +81,7 @@ def _once_for_each_kind(tell: Callable[[str], None]) -> Tell:
     told: set[str] = set()
 
     def tell_once(message: str, kind: str = "") -> None:
-        if (kind or message) not in told and len(told) < MOST_KINDS_TOLD:
+        if (kind or message) not in told and len(told) < MAX_KINDS_TOLD:
             told.add(kind or message)
             tell(message)
 

@@ -7,7 +7,7 @@ from string import ascii_lowercase
 
 import numpy as np
 
-from oresund.errors import LackingError, OresundError
+from oresund.errors import NotSimulatedError, OresundError
 from oresund.game.data.mobs import KIND_NAMES
 from oresund.game.geometry import Cell
 from oresund.sim.commands.parser import verb_number
@@ -21,12 +21,12 @@ from oresund.sim.live.calls import (
     run_tick,
 )
 from oresund.sim.live.chat_log import RECENT_COMMANDS, ChatLog
-from oresund.sim.live.slash import ParsedCommand, Records, Scope, Tell, parse_slash
+from oresund.sim.live.slash import EntityLabels, ParsedCommand, Scope, Tell, parse_slash
 from oresund.sim.rewards import rules
 from oresund.sim.rewards.compiler import capacities_for_rules
 
 KEY_LENGTH = 5
-MOST_QUEUED = 100_000  # commands for one tick
+MAX_QUEUED = 100_000  # commands for one tick
 CHAT_VERB = verb_number("chat")
 _COUNTERS = ("command_count", "touch_count", "steps", "ticks_left", "sent_at", "last_due")
 _FLAGS = ("terminated", "truncated", "success", "restart")
@@ -68,7 +68,7 @@ class MissionRun:
     """Commands act before the next tick, and the observation after that tick shows them."""
 
     def __init__(
-        self, buffers: TickBuffers, labels: Records, rng: random.Random, tell: Tell
+        self, buffers: TickBuffers, labels: EntityLabels, rng: random.Random, tell: Tell
     ) -> None:
         config, builder = buffers.config, buffers.builder
         self._buffers, self._arguments = buffers, buffers.arguments
@@ -100,9 +100,9 @@ class MissionRun:
         if capacities != episodes.capacities:
             episodes.resize(capacities)
         episodes.point("params", self._config.params)
-        for name in ("memories", "earnings", "touches"):
+        for name in ("rule_states", "reward_totals", "touches"):
             episodes.arrays[name].view(np.uint8).fill(0)
-        by_role = episodes.arrays["earnings"].reshape(agents, -1)
+        by_role = episodes.arrays["reward_totals"].reshape(agents, -1)
         self._earnings = [(row, row.view(np.uint8)) for row in by_role]
         episode = episodes.first
         for name in (*_COUNTERS, *_FLAGS):
@@ -126,7 +126,7 @@ class MissionRun:
             return
         try:
             self._send(role, f"{turn_key} {text}" if turn_key else text)
-        except LackingError:
+        except NotSimulatedError:
             raise
         except OresundError as error:
             words = text.split()
@@ -139,8 +139,8 @@ class MissionRun:
             key, _, rest = text.partition(" ")
             text, in_turn = (rest, True) if key == turn[1] else (text, False)
         command = self._config.parse(text, role, in_turn)
-        if self._queued >= MOST_QUEUED:
-            raise OresundError(f"more than {MOST_QUEUED:,} commands were sent within one tick.")
+        if self._queued >= MAX_QUEUED:
+            raise OresundError(f"more than {MAX_QUEUED:,} commands were sent within one tick.")
         verb, _, parameter = text.strip().partition(" ")
         while not queue_command(self._arguments, *command[:-1]):
             self.episodes.grow_capacity()
@@ -189,8 +189,8 @@ class MissionRun:
             command(self._scope._replace(sender=role))
 
     def _note_endings(self) -> None:
-        ended = np.flatnonzero(self.episodes.arrays["memories"][0]["ended"]).tolist()
-        specs = [self._config.rules.drafts[index] for index in ended]
+        ended = np.flatnonzero(self.episodes.arrays["rule_states"][0]["ended"]).tolist()
+        specs = [self._config.rules.specs[index] for index in ended]
         for role in {spec.role for spec in specs} - self._endings.keys():
             codes = [spec.description for spec in specs if spec.role == role]
             self._endings[role] = ";".join(filter(None, [*codes, self._stops.get(role)]))
@@ -198,8 +198,8 @@ class MissionRun:
 
     def quit(self, role: int, description: str) -> None:
         """End one agent's mission from outside. Any others learn of it in the next tick."""
-        for index, spec in enumerate(self._config.rules.drafts):
-            if spec.trigger == rules.OUTSIDE and spec.role == role and role not in self._endings:
+        for index, spec in enumerate(self._config.rules.specs):
+            if spec.trigger == rules.EXTERNAL and spec.role == role and role not in self._endings:
                 rules.fire(self.episodes.first, index, 1)
                 self._stops[role] = description
                 self._note_endings()

@@ -2,10 +2,10 @@
 
 from oresund.game.blocks.containers import (
     ENDER_CHEST,
-    ender_box_of,
+    container_stack,
+    ender_chest_cell,
     find_container,
     slots_of,
-    stack_within,
 )
 from oresund.game.data.mobs import ITEM
 from oresund.game.entities.pool import GROUPS, group_of
@@ -14,7 +14,7 @@ from oresund.game.inventory import stack_in
 from oresund.game.player.combat import reaches_of
 from oresund.game.state import CHEST_SLOTS, INVENTORY_SLOTS, NOBODY, Entity, World
 from oresund.game.tick import DYING_TICKS
-from oresund.game.world.raycast import gaze
+from oresund.game.world.raycast import look_vector
 from oresund.game.world.storage import block_at
 from oresund.kernels import Float32, Ref, Rows, inlined, kernel, record
 from oresund.sim.commands.parser import CONTAINER_KINDS
@@ -30,18 +30,18 @@ from oresund.sim.observations.perception import (
     read_compass,
     read_grid,
 )
-from oresund.sim.state import Episode, Senses, Sensor
+from oresund.sim.state import Episode, Sensor, SensorTable
 
 ENTITY_NUMBERS, STATS_NUMBERS = 12, 18
 MISSED, BLOCK, ENTITY = range(3)  # what a ray hit
-MOST_FIXED_NUMBERS = 4 + 2 * (INVENTORY_SLOTS + CHEST_SLOTS)  # any sensor but ENTITIES
+MAX_FIXED_NUMBERS = 4 + 2 * (INVENTORY_SLOTS + CHEST_SLOTS)  # any sensor but ENTITIES
 
 
 @record
 class Readings:
     """One agent's raw observation. Each sensor except a grid appends to `numbers`, in order."""
 
-    senses: Ref[Senses]
+    senses: Ref[SensorTable]
     cells: Rows[Float32]  # the grids' block ids
     numbers: Rows[float]
     count: int  # the numbers in use
@@ -55,7 +55,7 @@ def take_readings(episode: Episode, readings: Readings) -> bool:
     total = world.living_count + world.item_count + world.cart_count + world.projectile_count
     readings.count, readings.tick = 0, world.tick - episode.began
     for sensor in readings.senses.sensors:
-        most = 1 + ENTITY_NUMBERS * total if sensor.kind == vector.ENTITIES else MOST_FIXED_NUMBERS
+        most = 1 + ENTITY_NUMBERS * total if sensor.kind == vector.ENTITIES else MAX_FIXED_NUMBERS
         if readings.count + most > len(readings.numbers):
             return False
         _read(episode, readings, sensor)
@@ -151,12 +151,12 @@ def _entities(world: World, sensor: Sensor, readings: Readings) -> None:
 def _ray(world: World, role: int, readings: Readings) -> None:
     """Append the hit's type, distance and whether it is in reach; then the entity or the block."""
     seen, body = line_of_sight(world, role), world.living[role]
-    distance, reaches = seen.share * RAY_LENGTH, reaches_of(world.players[role])
+    distance, reaches = seen.fraction * RAY_LENGTH, reaches_of(world.players[role])
     if seen.slot != NOBODY:
         _put3(readings, ENTITY, distance, distance <= reaches[0])
         _entity(group_of(world, seen.group)[0][seen.slot], readings)
-    elif seen.share <= 1:
-        eye, line = eye_of(body), gaze(body, distance)
+    elif seen.fraction <= 1:
+        eye, line = eye_of(body), look_vector(body, distance)
         _put3(readings, BLOCK, distance, distance <= reaches[1])
         _put3(readings, eye.x + line.x, eye.y + line.y, eye.z + line.z)
         _put3(readings, seen.cell[0], seen.cell[1], seen.cell[2])
@@ -172,17 +172,17 @@ def _inventory(world: World, sensor: Sensor, readings: Readings) -> None:
     if slots == INVENTORY_SLOTS:
         seen = line_of_sight(world, role)
         state = block_at(world, *seen.cell)
-        if seen.slot == NOBODY and seen.share * RAY_LENGTH <= reaches_of(world.players[role])[1]:
+        if seen.slot == NOBODY and seen.fraction * RAY_LENGTH <= reaches_of(world.players[role])[1]:
             kind = CONTAINER_KINDS[state >> 4]
             size = slots_of(state) * (kind != 0)
             container = find_container(
-                world, ender_box_of(role) if state >> 4 == ENDER_CHEST else seen.cell
+                world, ender_chest_cell(role) if state >> 4 == ENDER_CHEST else seen.cell
             )
     _put3(readings, world.players[role].held_slot, kind, size)
     for slot in range(slots + size):
         empty = slot >= slots and container == NOBODY
         stack = stack_in(world, role, min(slot, slots - 1))
         if slot >= slots and not empty:
-            stack = stack_within(world, container, slot - slots)
+            stack = container_stack(world, container, slot - slots)
         _put(readings, 0 if empty else stack.item)
         _put(readings, 0 if empty else stack.count)

@@ -10,13 +10,21 @@ from oresund import mission as xml
 from oresund.game.data.items import item_code
 from oresund.game.data.mobs import NOTHING
 from oresund.game.entities.pool import GROUPS, LIVING, group_of
-from oresund.game.geometry import Cell, Point, box_of, entry_into, eye_of, wrap_degrees, yaw_towards
+from oresund.game.geometry import (
+    Cell,
+    Point,
+    box_of,
+    eye_of,
+    ray_box_entry,
+    wrap_degrees,
+    yaw_towards,
+)
 from oresund.game.inventory import stack_in
 from oresund.game.state import INVENTORY_SLOTS, NOBODY, Entity, World
-from oresund.game.world.raycast import VISIBLE, cast_ray, gaze
+from oresund.game.world.raycast import VISIBLE, cast_ray, look_vector
 from oresund.game.world.storage import BRICK, LAST, X_STRIDE, stored_at
 from oresund.kernels import Float32, Rows, f32, inlined, kernel
-from oresund.sim.state import Episode, Senses, Sensor
+from oresund.sim.state import Episode, Sensor, SensorTable
 
 RAY_LENGTH = 50  # blocks
 NO_INDEX = -1  # the one-hot index of something that is not in the vocabulary
@@ -27,14 +35,14 @@ COMPASS = item_code("compass")
 class RayHit(NamedTuple):
     """What a line of sight hits: an entity, or a block if `slot` is NOBODY."""
 
-    share: float  # of RAY_LENGTH; infinite if it hits nothing
+    fraction: float  # of RAY_LENGTH; infinite if it hits nothing
     cell: Cell
     group: int
     slot: int
 
 
 @kernel
-def read_grid(world: World, table: Senses, sensor: Sensor, out: Rows[Float32]) -> None:
+def read_grid(world: World, table: SensorTable, sensor: Sensor, out: Rows[Float32]) -> None:
     """Write each cell's block id or one-hot code. x varies fastest, then z, then y."""
     body, at = world.living[sensor.role], int(sensor.start)
     here_x, here_y, here_z = math.floor(body.x), math.floor(body.y), math.floor(body.z)
@@ -49,7 +57,7 @@ def read_grid(world: World, table: Senses, sensor: Sensor, out: Rows[Float32]) -
 
 @inlined
 def _read_row(
-    world: World, table: Senses, first: Cell, length: int, at: int, out: Rows[Float32]
+    world: World, table: SensorTable, first: Cell, length: int, at: int, out: Rows[Float32]
 ) -> None:
     """Read a row along x brick by brick, which is far faster than looking up each cell."""
     (x, y, z), end, width = first, first[0] + length, table.block_count
@@ -77,15 +85,15 @@ def is_in_range(body: Entity, other: Entity, sensor: Sensor) -> bool:
 @kernel
 def line_of_sight(world: World, role: int) -> RayHit:
     """Cast a player's ray. It hits items and flowers too, and passes through liquids."""
-    eye, line = eye_of(world.living[role]), gaze(world.living[role], RAY_LENGTH)
+    eye, line = eye_of(world.living[role]), look_vector(world.living[role], RAY_LENGTH)
     nearest, cell = cast_ray(world, eye, line, VISIBLE)
     found_in, found = LIVING, NOBODY
     for group in range(GROUPS):
         entities, count = group_of(world, group)
         for slot in range(count):
             entity = entities[slot]
-            if entity.kind != NOTHING and not entity.ghostly and (group, slot) != (LIVING, role):
-                entry = entry_into(box_of(entity), eye, line)
+            if entity.kind != NOTHING and not entity.no_clip and (group, slot) != (LIVING, role):
+                entry = ray_box_entry(box_of(entity), eye, line)
                 if entry < nearest and entry <= 1:
                     nearest, found_in, found = entry, group, slot
     return RayHit(nearest, cell, found_in, found)
@@ -109,7 +117,7 @@ def mazes_of(mission: xml.Mission) -> list[xml.MazeDecorator]:
     return [each for each in decorators if isinstance(each, xml.MazeDecorator)]
 
 
-def observers_of(mission: xml.Mission, role: int) -> list[xml.Element]:
+def handlers_of(mission: xml.Mission, role: int) -> list[xml.Element]:
     """An agent's handlers, with a maze's subgoals in place of its own."""
     own: list[xml.Element] = list(mission.agents[role].handlers)
     if added := [maze.navigation for maze in mazes_of(mission) if maze.navigation]:
@@ -119,7 +127,7 @@ def observers_of(mission: xml.Mission, role: int) -> list[xml.Element]:
 
 def subgoals_of(mission: xml.Mission, role: int) -> list[xml.Subgoal]:
     """The subgoals that an agent's own handler lists."""
-    return [goal for each in observers_of(mission, role) for goal in getattr(each, "subgoals", ())]
+    return [goal for each in handlers_of(mission, role) for goal in getattr(each, "subgoals", ())]
 
 
 @kernel

@@ -31,15 +31,15 @@ from oresund.mission.vocabulary import BLOCK_IDS
 from oresund.sim.build.terrain import Terrain
 from oresund.sim.capacity import EpisodeBatch
 from oresund.sim.commands.parser import command_handlers
-from oresund.sim.decorators import Stock
+from oresund.sim.decorators import ContentSet
 from oresund.sim.observations import vector as s
-from oresund.sim.observations.perception import NO_INDEX, observers_of
-from oresund.sim.state import Senses
+from oresund.sim.observations.perception import NO_INDEX, handlers_of
+from oresund.sim.state import SensorTable
 
 _SWITCHED = ({REPEATER_OFF, REPEATER_ON}, {TORCH_OFF, TORCH_ON})
 _LIQUIDS = tuple({BLOCK_IDS[name], BLOCK_IDS[f"flowing_{name}"]} for name in ("water", "lava"))
 _DIGGING_TOOLS = ("_pickaxe", "_axe", "_shovel")
-MOST_NUMBERS = 1_000_000  # in one observation
+MAX_NUMBERS = 1_000_000  # in one observation
 STAT_NAMES = ("XPos", "YPos", "ZPos", "Yaw", "Pitch", "YawSin", "YawCos", "Life", "Food", "Air")
 COMPASS_NAMES = ("set", "relative-x", "relative-y", "relative-z", "normalized-offset", "distance")
 
@@ -69,20 +69,20 @@ def digs(agent: xml.AgentSection) -> bool:
 
 
 def vocabulary_of(
-    mission: xml.Mission, terrain: Terrain, start: EpisodeBatch, stock: Stock
+    mission: xml.Mission, terrain: Terrain, start: EpisodeBatch, content: ContentSet
 ) -> Vocabulary:
     """The vocabulary of what the world starts with, and what can directly result from it."""
     world, arrays = start.first["world"], {name: rows[0] for name, rows in start.arrays.items()}
     updates = arrays["updates"][: world["update_count"]]
     blocks = set((terrain.states >> 4).tolist())
-    pairs = _SWITCHED + (_LIQUIDS if scheduler.FLOW in updates["kind"] or stock.states else ())
+    pairs = _SWITCHED + (_LIQUIDS if scheduler.FLOW in updates["kind"] or content.states else ())
     blocks |= {block for pair in pairs if pair & blocks for block in pair}
-    kinds = _kinds(start, stock)
+    kinds = _kinds(start, content)
     in_containers = set(
         arrays["contents"][: world["container_count"] * CHEST_SLOTS]["item"].tolist()
     )
     carried = set(arrays["inventory"]["item"].tolist())
-    codes = in_containers | carried | stock.items | set(arrays["items"]["item"].tolist())
+    codes = in_containers | carried | content.items | set(arrays["items"]["item"].tolist())
     codes |= set(LOOT_TABLE[list(kinds), :, 0].ravel().tolist())
     if any(map(digs, mission.agents)):
         from oresund.game.data.mining import DROPS
@@ -105,7 +105,7 @@ def vocabulary_of(
     )
 
 
-def _kinds(start: EpisodeBatch, stock: Stock) -> set[int]:
+def _kinds(start: EpisodeBatch, content: ContentSet) -> set[int]:
     """The kinds of entity that can occur, except items, and players unless there are several."""
     world, arrays = start.first["world"], start.arrays
     kinds = {
@@ -114,9 +114,9 @@ def _kinds(start: EpisodeBatch, stock: Stock) -> set[int]:
         for kind in arrays[name]["kind"][0].tolist()
     }
     updates = arrays["updates"][0]
-    kinds |= stock.kinds
+    kinds |= content.kinds
     spawned = {
-        *stock.spawned,
+        *content.spawned,
         *updates["detail"][updates["kind"] == scheduler.SPAWNER].tolist(),
         *MONSTERS.tolist(),
         *ANIMALS.tolist(),
@@ -140,14 +140,14 @@ def observation_spec_of(mission: xml.Mission, vocabulary: Vocabulary) -> Observa
     names: list[str] = []
     sensors, ends = [], []
     for role in range(len(mission.agents)):
-        handlers = observers_of(mission, role)
+        handlers = handlers_of(mission, role)
         parts = [part for each in handlers for part in _parts(each, vocabulary) if part[-1]]
         for element, kind, absolute, corners, part_names in parts or _parts(_STATS, vocabulary):
             sensors.append((kind, absolute, role, len(names), *corners))
             _extend(names, part_names, element)
         ends.append(len(names))
     storage = Storage.single(
-        Senses,
+        SensorTable,
         sensors=sensors,
         block_indices=_one_hot_indices([BLOCK_IDS[name] for name in vocabulary.blocks], 256),
         kind_indices=_one_hot_indices(
@@ -166,9 +166,9 @@ def observation_spec_of(mission: xml.Mission, vocabulary: Vocabulary) -> Observa
 def _extend(names: list[str], more: Iterable[str], blame: xml.Element) -> None:
     for name in more:
         names.append(name)
-        if len(names) > MOST_NUMBERS:
+        if len(names) > MAX_NUMBERS:
             raise blame.error(
-                f"the observation has more than the limit of {MOST_NUMBERS:,} numbers, one for "
+                f"the observation has more than the limit of {MAX_NUMBERS:,} numbers, one for "
                 "each kind of block in each cell of a grid. Make the grid smaller."
             )
 
@@ -225,7 +225,7 @@ def _grid(grid: xml.Grid, vocabulary: Vocabulary) -> _Part:
     spans = list(zip(corners[:3], corners[3:], strict=True))
     if any(first > last for first, last in spans):
         raise grid.error("the grid is empty: <min> must not be beyond <max> on any axis.")
-    xs, ys, zs = (range(a, min(b, a + MOST_NUMBERS) + 1) for a, b in spans)
+    xs, ys, zs = (range(a, min(b, a + MAX_NUMBERS) + 1) for a, b in spans)
     cells = product(ys, zs, xs, vocabulary.blocks)
     names = (f"{grid.name}[{x},{y},{z}].{block}" for y, z, x, block in cells)
     return grid, s.GRID, grid.absolute_coords, corners, names

@@ -22,7 +22,7 @@ from oresund.sim.observations.perception import (
     read_compass,
     read_grid,
 )
-from oresund.sim.state import Episode, Senses, Sensor, Word
+from oresund.sim.state import Episode, Sensor, SensorTable, Word
 
 STATS, GRID, ENTITIES, RAY, INVENTORY, DISTANCE, CELL, SUBGOAL, COMPASS = range(9)
 NEAREST = 8  # entities reported for each range
@@ -78,7 +78,7 @@ def _compass(episode: Episode, role: int, at: int, out: Rows[Float32]) -> None:
 
 
 @inlined
-def _inventory(world: World, table: Senses, sensor: Sensor, out: Rows[Float32]) -> None:
+def _inventory(world: World, table: SensorTable, sensor: Sensor, out: Rows[Float32]) -> None:
     for slot in range(int(sensor.x1)):
         stack = stack_in(world, sensor.role, slot)
         index = table.item_indices[stack.item >> SUBTYPE_BITS]
@@ -87,7 +87,7 @@ def _inventory(world: World, table: Senses, sensor: Sensor, out: Rows[Float32]) 
 
 
 @inlined
-def _entities(world: World, table: Senses, sensor: Sensor, out: Rows[Float32]) -> None:
+def _entities(world: World, table: SensorTable, sensor: Sensor, out: Rows[Float32]) -> None:
     body = world.living[sensor.role]
     for group in range(GROUPS):
         entities, count = group_of(world, group)
@@ -100,7 +100,7 @@ def _entities(world: World, table: Senses, sensor: Sensor, out: Rows[Float32]) -
 
 @kernel
 def _rank_entity(
-    body: Entity, other: Entity, table: Senses, sensor: Sensor, out: Rows[Float32]
+    body: Entity, other: Entity, table: SensorTable, sensor: Sensor, out: Rows[Float32]
 ) -> None:
     """Insert an entity into the list of the nearest so far, which is sorted by distance."""
     distance = math.sqrt(squared_distance(body, other))
@@ -125,21 +125,21 @@ def _rank_entity(
 
 
 @kernel
-def _ray(world: World, table: Senses, sensor: Sensor, out: Rows[Float32]) -> None:
+def _ray(world: World, table: SensorTable, sensor: Sensor, out: Rows[Float32]) -> None:
     hit, at = line_of_sight(world, sensor.role), sensor.start
-    out[at] = min(hit.share, 1) * RAY_LENGTH
+    out[at] = min(hit.fraction, 1) * RAY_LENGTH
     if hit.slot != NOBODY:
         _set_one_hot(
             table, group_of(world, hit.group)[0][hit.slot], at + 1 + table.block_count, out
         )
-    elif hit.share <= 1:
+    elif hit.fraction <= 1:
         index = table.block_indices[block_at(world, *hit.cell) >> 4]
         if index != NO_INDEX:
             out[at + 1 + index] = 1
 
 
 @kernel
-def _set_one_hot(table: Senses, entity: Entity, at: int, out: Rows[Float32]) -> None:
+def _set_one_hot(table: SensorTable, entity: Entity, at: int, out: Rows[Float32]) -> None:
     """Set an entity's bit in the one-hot code of kinds, or in that of items which follows it."""
     index = table.kind_indices[entity.kind]
     if entity.kind == ITEM:

@@ -6,7 +6,7 @@ import re2  # type: ignore[import-untyped]
 
 from oresund.errors import OresundError
 
-MOST_PROGRAM_BYTES = 2**20  # of a compiled pattern, which bounds the work for each character
+MAX_PROGRAM_BYTES = 2**20  # of a compiled pattern, which bounds the work for each character
 LONGEST_REASON = 80  # characters: RE2 quotes the pattern
 _ESCAPE = re.compile(r"\\(?:Q.*?(?:\\E|\Z)|u([0-9a-fA-F]{4})|.)", re.DOTALL)
 _CLASS = re.compile(r"\[([^\]]*)")
@@ -17,7 +17,7 @@ _SYNTAX = (
     "ones are multiplied."
 )
 _SIZE = (
-    f"it compiles to more than Oresund's limit of {MOST_PROGRAM_BYTES // 2**20} MiB. "
+    f"it compiles to more than Oresund's limit of {MAX_PROGRAM_BYTES // 2**20} MiB. "
     "Shorten it, or write + or * in place of large counts."
 )
 
@@ -33,7 +33,7 @@ class ChatPattern:
             )
         options = re2.Options()
         options.case_sensitive, options.never_capture = False, True
-        options.max_mem, options.log_errors = MOST_PROGRAM_BYTES, False
+        options.max_mem, options.log_errors = MAX_PROGRAM_BYTES, False
         try:
             self._compiled = re2.compile(_encoded(_ESCAPE.sub(_for_re2, regex)), options)
         except re2.error as error:

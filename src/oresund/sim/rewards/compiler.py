@@ -40,14 +40,14 @@ _DENSITIES = {
 class RuleTable(NamedTuple):
     """A mission's rules. Each agent has a `RewardTotal` for each of `dimensions`, in order."""
 
-    drafts: list[RuleSpec]
+    specs: list[RuleSpec]
     dimensions: list[int]
     params: dict[str, Any]  # the fields of `MissionParams` that hold the rules
     goal: tuple[str, ...]  # the endings that the user has named as wins
 
     def wins(self, role: int) -> list[RuleSpec]:
         """An agent's winning endings. With none, its episodes are neither wins nor losses."""
-        return [spec for spec in self.drafts if spec.wins and spec.role == role]
+        return [spec for spec in self.specs if spec.wins and spec.role == role]
 
 
 def compile_rules(
@@ -55,33 +55,33 @@ def compile_rules(
 ) -> RuleTable:
     """Every agent's rewards and quits. If `stoppable`, each also has a quit for Python to fire."""
     roles = range(len(mission.agents))
-    drafts = [spec for role in roles for spec in _agent_rules(mission, role)]
-    drafts += [
-        RuleSpec(r.OUTSIDE, ending=r.TERMINAL, role=role, handler=1) for role in roles if stoppable
+    specs = [spec for role in roles for spec in _agent_rules(mission, role)]
+    specs += [
+        RuleSpec(r.EXTERNAL, ending=r.TERMINAL, role=role, handler=1) for role in roles if stoppable
     ]
-    drafts = split_endings(mission, drafts, goal)
-    drafts = mark_wins(mission, [*drafts, *_shared_endings(mission, drafts)], goal)
-    dimensions = sorted({payout.dimension for spec in drafts for payout in spec.prizes})
+    specs = split_endings(mission, specs, goal)
+    specs = mark_wins(mission, [*specs, *_shared_endings(mission, specs)], goal)
+    dimensions = sorted({payout.dimension for spec in specs for payout in spec.payouts})
     rows: list[tuple[float, ...]] = []
     payouts: list[tuple[float, ...]] = []
-    for each in drafts:
+    for each in specs:
         first = len(payouts)
         payouts += _payout_rows(mission, each, dimensions)
         kind = each.trigger, each.role, each.repeat, each.ending, each.wins, each.handler
         rows.append((*kind, first, len(payouts), each.limit, *each.position))
     key = in_python(r.match_key)
-    matches = {key(index, each): 0 for index, spec in enumerate(drafts) for each in spec.subjects}
-    touching = [spec for spec in drafts if spec.trigger == r.TOUCH]
+    matches = {key(index, each): 0 for index, spec in enumerate(specs) for each in spec.subjects}
+    touching = [spec for spec in specs if spec.trigger == r.TOUCH]
     watched = np.zeros(STATES, bool)
     watched[[state for spec in touching for state in spec.subjects]] = True
     tables = {"rules": rows, "payouts": payouts, "matches": table_of(matches), "watched": watched}
-    return RuleTable(drafts, dimensions, {**tables, "touch_rules": len(touching)}, tuple(goal))
+    return RuleTable(specs, dimensions, {**tables, "touch_rules": len(touching)}, tuple(goal))
 
 
 def _payout_rows(
     mission: xml.Mission, spec: RuleSpec, dimensions: list[int]
 ) -> Iterator[tuple[Any, ...]]:
-    for payout in spec.prizes:
+    for payout in spec.payouts:
         for role, share in shares_of(mission, spec.role, payout).items():
             total_index = role * len(dimensions) + dimensions.index(payout.dimension)
             yield role, total_index, share * payout.reward, share * payout.initial
@@ -98,24 +98,24 @@ def _agent_rules(mission: xml.Mission, role: int) -> Iterator[RuleSpec]:
     death = RuleSpec(r.DEATH, description=DEATH_CODE, ending=r.TERMINAL)
     for number, quits in enumerate([*quitters, [death]], start=1):
         for spec in quits:
-            prizes = _payouts_for_ending(own, spec.description)
-            yield replace(spec, role=role, handler=1 << number, prizes=prizes)
+            payouts = _payouts_for_ending(own, spec.description)
+            yield replace(spec, role=role, handler=1 << number, payouts=payouts)
 
 
-def _shared_endings(mission: xml.Mission, drafts: list[RuleSpec]) -> Iterator[RuleSpec]:
+def _shared_endings(mission: xml.Mission, specs: list[RuleSpec]) -> Iterator[RuleSpec]:
     """With `ServerQuitWhenAnyAgentFinishes`, each quit of one agent also ends every other."""
     quits = mission.server.handlers.quits
     shared = [each for each in quits if isinstance(each, xml.ServerQuitWhenAnyAgentFinishes)]
     for handler in shared[:1]:
-        for index, cause in enumerate(list(drafts)):
+        for index, cause in enumerate(list(specs)):
             description = ";".join(filter(None, (handler.description, cause.description)))
             for role, agent in enumerate(mission.agents):
                 if cause.ending and role != cause.role:
-                    prizes = _payouts_for_ending(agent.handlers, description)
+                    payouts = _payouts_for_ending(agent.handlers, description)
                     yield RuleSpec(
                         r.OTHER_QUIT,
                         (),
-                        prizes,
+                        payouts,
                         description,
                         cause.ending,
                         limit=index,
@@ -127,16 +127,16 @@ def _shared_endings(mission: xml.Mission, drafts: list[RuleSpec]) -> Iterator[Ru
 def _payouts_for_ending(
     handlers: Iterable[xml.AgentHandler], description: str
 ) -> tuple[PayoutSpec, ...]:
-    prizes = []
+    payouts = []
     for end in (each for each in handlers if isinstance(each, xml.RewardForMissionEnd)):
-        prizes.append(PayoutSpec(0, end.dimension, "", end))  # reported even if it pays nothing
+        payouts.append(PayoutSpec(0, end.dimension, "", end))  # reported even if it pays nothing
         for code in filter(None, description.split(";")):
             cases = [case for case in end.rewards if case.description.lower() == code.lower()]
-            prizes += [payout for case in cases for payout in _payout(end, case)]
+            payouts += [payout for case in cases for payout in _payout(end, case)]
             if code == DEATH_CODE:
                 shares = end.reward_for_death_distribution
-                prizes.append(PayoutSpec(end.reward_for_death, end.dimension, shares, end))
-    return tuple(prizes)
+                payouts.append(PayoutSpec(end.reward_for_death, end.dimension, shares, end))
+    return tuple(payouts)
 
 
 def _payout(handler: xml.RewardHandler, part: Any) -> tuple[PayoutSpec]:
@@ -169,7 +169,7 @@ def _rewards(handler: xml.Element) -> Iterator[RuleSpec]:
         case xml.RewardForReachingPosition():
             for marker in handler.markers:
                 repeat = r.ONCE if marker.oneshot else r.ALWAYS
-                yield replace(_at(marker), prizes=_payout(handler, marker), repeat=repeat)
+                yield replace(_at(marker), payouts=_payout(handler, marker), repeat=repeat)
         case xml.RewardForSendingMatchingChatMessage():
             yield from (
                 RuleSpec(r.CHAT, (), _payout(handler, each), each.regex) for each in handler.matches
@@ -240,4 +240,4 @@ def _kinds(mob: xml.RewardMob | xml.CatchSpec) -> list[int]:
 
 def capacities_for_rules(table: RuleTable, agents: int) -> dict[str, int]:
     """The fields of `Capacities` that these rules decide."""
-    return {"rules": len(table.drafts), "earnings": agents * len(table.dimensions)}
+    return {"rules": len(table.specs), "reward_totals": agents * len(table.dimensions)}

@@ -49,7 +49,7 @@ class RuleSpec:
 
     trigger: int
     subjects: Collection[int] = ()
-    prizes: tuple[PayoutSpec, ...] = ()
+    payouts: tuple[PayoutSpec, ...] = ()
     description: str = ""
     ending: int = 0
     repeat: int = r.ALWAYS
@@ -79,11 +79,11 @@ def shares_of(mission: xml.Mission, role: int, payout: PayoutSpec) -> dict[int, 
 
 
 def split_endings(
-    mission: xml.Mission, drafts: list[RuleSpec], goal: Sequence[str]
+    mission: xml.Mission, specs: list[RuleSpec], goal: Sequence[str]
 ) -> list[RuleSpec]:
     """Split each quit by subject where the outcome may differ: one can list lava and lapis."""
-    rewards, result = [each for each in drafts if not each.ending], []
-    for spec in drafts:
+    rewards, result = [each for each in specs if not each.ending], []
+    for spec in specs:
         parts: dict[object, list[int]] = {}
         for subject in spec.subjects if spec.ending and _names_subjects(spec) else ():
             name, paying = _name_of(spec, subject), _rewards_with(spec, subject, rewards)
@@ -93,24 +93,24 @@ def split_endings(
     return result
 
 
-def mark_wins(mission: xml.Mission, drafts: list[RuleSpec], goal: Sequence[str]) -> list[RuleSpec]:
+def mark_wins(mission: xml.Mission, specs: list[RuleSpec], goal: Sequence[str]) -> list[RuleSpec]:
     """The same rules, with `wins` set. `goal` has the names of the endings that the user chose."""
-    valid = [name for spec in endings_of(drafts) for name in names_of(spec)]
+    valid = [name for spec in endings_of(specs) for name in names_of(spec)]
     for name in (each for each in goal if each not in valid):
         hint = "" if valid else " Only dying ends this mission. Give it a quit handler."
         raise OresundError(unknown_name("goal", name, dict.fromkeys(valid)) + hint)
     if goal:
-        wins = [each for each in endings_of(drafts) if set(names_of(each)) & set(goal)]
+        wins = [each for each in endings_of(specs) if set(names_of(each)) & set(goal)]
     else:
         roles = range(len(mission.agents))
-        wins = [each for role in roles for each in _implied_wins(mission, drafts, role)]
+        wins = [each for role in roles for each in _implied_wins(mission, specs, role)]
     chosen = set(map(id, wins))
-    return [replace(each, wins=True) if id(each) in chosen else each for each in drafts]
+    return [replace(each, wins=True) if id(each) in chosen else each for each in specs]
 
 
-def endings_of(drafts: Iterable[RuleSpec]) -> list[RuleSpec]:
+def endings_of(specs: Iterable[RuleSpec]) -> list[RuleSpec]:
     """The quits that could be wins: all but death."""
-    return [each for each in drafts if each.ending and each.trigger in _TRIGGER_WORDS]
+    return [each for each in specs if each.ending and each.trigger in _TRIGGER_WORDS]
 
 
 def names_of(ending: RuleSpec) -> list[str]:
@@ -133,11 +133,11 @@ def describe(ending: RuleSpec) -> str:
     return " ".join(filter(None, words))
 
 
-def _implied_wins(mission: xml.Mission, drafts: list[RuleSpec], role: int) -> list[RuleSpec]:
-    rewards = [each for each in drafts if not each.ending]
+def _implied_wins(mission: xml.Mission, specs: list[RuleSpec], role: int) -> list[RuleSpec]:
+    rewards = [each for each in specs if not each.ending]
     # A program that is paid to send `quit` decides for itself when it has won.
-    own = [each for each in endings_of(drafts) if each.role == role and not _is_sent(each)]
-    pay = [_pay(mission, _paid_at(each, drafts, rewards), role) for each in own]
+    own = [each for each in endings_of(specs) if each.role == role and not _is_sent(each)]
+    pay = [_pay(mission, _paid_at(each, specs, rewards), role) for each in own]
     if paid := [each for each, amount in zip(own, pay, strict=True) if amount > 0]:
         return paid
     unpaid = [each for each, amount in zip(own, pay, strict=True) if amount == 0]
@@ -166,10 +166,10 @@ def _looks_like_goal(ending: RuleSpec) -> bool:
     return ending.trigger != r.TOUCH or TREASURES.issuperset(_subject_names(ending))
 
 
-def _paid_at(ending: RuleSpec, drafts: list[RuleSpec], rewards: list[RuleSpec]) -> list[RuleSpec]:
+def _paid_at(ending: RuleSpec, specs: list[RuleSpec], rewards: list[RuleSpec]) -> list[RuleSpec]:
     """The rules that pay when this ending fires, including itself."""
     if ending.trigger == r.OTHER_QUIT:
-        return [ending, *_paid_at(drafts[int(ending.limit)], drafts, rewards)]
+        return [ending, *_paid_at(specs[int(ending.limit)], specs, rewards)]
     return [ending, *_rewards_with(ending, next(iter(ending.subjects), None), rewards)]
 
 
@@ -185,11 +185,11 @@ def _rewards_with(ending: RuleSpec, subject: int | None, rewards: list[RuleSpec]
     return [each for each in alike if subject in each.subjects and _names_subjects(ending)]
 
 
-def _pay(mission: xml.Mission, drafts: Iterable[RuleSpec], role: int) -> float:
+def _pay(mission: xml.Mission, specs: Iterable[RuleSpec], role: int) -> float:
     return sum(
         payout.reward * shares_of(mission, spec.role, payout).get(role, 0)
-        for spec in drafts
-        for payout in spec.prizes
+        for spec in specs
+        for payout in spec.payouts
     )
 
 

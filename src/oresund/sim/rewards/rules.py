@@ -4,7 +4,7 @@ import math
 
 from oresund.game.data.blocks import AIR
 from oresund.game.geometry import FACINGS, Cell, Point, box_of, grown
-from oresund.game.player.motion import let_go
+from oresund.game.player.motion import release_controls
 from oresund.game.state import COLLECTED, DAMAGED, DISCARDED, Entity, World
 from oresund.game.tick import DYING_TICKS
 from oresund.game.world.storage import block_at, cell_key
@@ -16,7 +16,7 @@ from oresund.sim.state import Episode, Rule
 # Triggers.
 COLLECT, DAMAGE, DISCARD = COLLECTED, DAMAGED, DISCARDED
 TOUCH, POSITION, DEATH, TIME_UP, CATCH = range(3, 8)
-CHAT, OUTSIDE = 8, 10  # fired from Python
+CHAT, EXTERNAL = 8, 10  # fired from Python
 MAZE_END, COMPLETION = 11, 12  # the end of a maze is reached; a structure is copied
 OTHER_QUIT = 9  # the rule whose index is `limit` has ended another agent's mission
 COMMAND, EACH_TICK, ACCUMULATED, AT_END = range(16, 20)
@@ -27,7 +27,7 @@ ALWAYS, ONCE, ONCE_PER_BLOCK, ONCE_PER_SPAN = range(4)
 TERMINAL, LIMIT = 1, 2
 
 TOUCH_MARGIN = 0.001  # blocks added to each side of the agent's box
-MOST_TOUCHED = 2 * 2 * 3  # cells
+MAX_TOUCHED = 2 * 2 * 3  # cells
 
 
 @inlined
@@ -58,9 +58,9 @@ def _must_wait(rule: Rule, ticks_since_paid: int) -> bool:
 @kernel
 def fire(episode: Episode, index: int, amount: float) -> None:
     """Pay a rule's rewards for `amount` units, and end the agent's mission if it is a quit."""
-    rule, rule_state = episode.params.rules[index], episode.memories[index]
+    rule, rule_state = episode.params.rules[index], episode.rule_states[index]
     agent, now = episode.agents[rule.role], episode.world.tick
-    if agent.gone or agent.quit_handlers & rule.handler:
+    if agent.finished or agent.quit_handlers & rule.handler:
         return
     if rule.ending:
         rule_state.ended = True
@@ -70,9 +70,9 @@ def fire(episode: Episode, index: int, amount: float) -> None:
     rule_state.count, rule_state.last_tick = rule_state.count + 1, now
     for number in range(rule.first_payout, rule.end_payout):
         payout = episode.params.payouts[number]
-        paid, total = episode.agents[payout.role], episode.earnings[payout.total_index]
-        reward = (payout.initial + payout.reward * amount) * (not paid.gone)
-        total.amount, total.paid = total.amount + reward, total.paid or not paid.gone
+        paid, total = episode.agents[payout.role], episode.reward_totals[payout.total_index]
+        reward = (payout.initial + payout.reward * amount) * (not paid.finished)
+        total.amount, total.paid = total.amount + reward, total.paid or not paid.finished
         paid.reward += reward
 
 
@@ -96,7 +96,7 @@ def count_command(episode: Episode, role: int, verb: int) -> None:
     """Pay for a command that a handler has accepted, and count it against the quotas."""
     for index in range(len(episode.params.rules)):
         if _matches(episode, index, COMMAND, role, verb):
-            rule, rule_state = episode.params.rules[index], episode.memories[index]
+            rule, rule_state = episode.params.rules[index], episode.rule_states[index]
             if rule.ending and rule_state.count + 1 != rule.limit:
                 rule_state.count += 1
             else:
@@ -237,7 +237,7 @@ def _spread_endings(episode: Episode) -> None:
     """End the missions of the agents that are still playing, if another's quit ends them all."""
     for index in range(len(episode.params.rules)):
         rule = episode.params.rules[index]
-        if rule.trigger == OTHER_QUIT and episode.memories[int(rule.limit)].ended:
+        if rule.trigger == OTHER_QUIT and episode.rule_states[int(rule.limit)].ended:
             if not episode.agents[rule.role].quit_handlers:
                 fire(episode, index, 1)
 
@@ -246,15 +246,17 @@ def _spread_endings(episode: Episode) -> None:
 def _pay_for_time(episode: Episode, index: int) -> None:
     rule = episode.params.rules[index]
     if rule.trigger == AT_END and not episode.agents[rule.role].quit_handlers:
-        episode.memories[index].count += 1
+        episode.rule_states[index].count += 1
     else:
-        fire(episode, index, 1 if rule.trigger == EACH_TICK else episode.memories[index].count + 1)
+        fire(
+            episode, index, 1 if rule.trigger == EACH_TICK else episode.rule_states[index].count + 1
+        )
 
 
 @inlined
 def _pay_for_copying(episode: Episode, index: int) -> None:
     """Pay for the change since the last payment. A ONCE rule waits for the mission's end."""
-    rule, rule_state = episode.params.rules[index], episode.memories[index]
+    rule, rule_state = episode.params.rules[index], episode.rule_states[index]
     total = int(episode.completed) if rule.limit else int(episode.copied)
     if total != rule_state.count and (
         rule.repeat != ONCE or episode.agents[rule.role].quit_handlers
@@ -267,7 +269,7 @@ def _pay_for_copying(episode: Episode, index: int) -> None:
 def _finish_agent(episode: Episode, role: int) -> None:
     """Mark an agent finished and release its controls. Its body stays while others play on."""
     agent = episode.agents[role]
-    agent.gone = True
+    agent.finished = True
     if not is_over(episode):
         agent.target_forward = agent.strafe = agent.turn = agent.pitch = agent.keys = 0
-        let_go(episode.world, role)
+        release_controls(episode.world, role)

@@ -28,7 +28,7 @@ from oresund.game.world.storage import BRICK, BRICK_CELLS, CHUNK_BITS
 from oresund.mission.flat_world import WORLD_HEIGHT
 from oresund.mission.vocabulary import BLOCK_IDS
 from oresund.sim.build.drawing import DEFAULT_SPAWN
-from oresund.sim.decorators.base import Stock, pooled
+from oresund.sim.decorators.base import ContentSet, union_of
 from oresund.sim.live.slash.data_tags import ItemStack, content_in
 from oresund.sim.live.slash.nbt import number_in
 from oresund.sim.saves.entities import SavedEntity, entities_in, kind_named, stacks_in
@@ -50,7 +50,7 @@ _UNKNOWN = np.flatnonzero(_STATES == AIR)[-1]  # a state that no block has
 class Chunk:
     """Everything in a chunk except its bricks."""
 
-    stock: Stock = field(default_factory=Stock)
+    content: ContentSet = field(default_factory=ContentSet)
     block_flags: int = 0
     timed_blocks: int = 0
     live_bricks: int = 0
@@ -79,14 +79,14 @@ def decode_chunk(tag: Tag, x: int, z: int) -> tuple[Chunk, NDArray[np.uint16]]:
     for cell, each in _within_chunk(level.get("TileEntities", ()), x, z):
         _add_tile_entity(chunk, cell, each)
     chunk.entities += entities_in(level.get("Entities", ()), chunk.notes)
-    chunk.stock = pooled([chunk.stock, *_contents_in(chunk, states)])
+    chunk.content = union_of([chunk.content, *_contents_in(chunk, states)])
     return chunk, bricks
 
 
-def _contents_in(chunk: Chunk, states: NDArray[np.uint16]) -> Iterator[Stock]:
+def _contents_in(chunk: Chunk, states: NDArray[np.uint16]) -> Iterator[ContentSet]:
     """What a chunk's entities, spawners and containers add to a world."""
     kinds = frozenset(each.kind for each in chunk.entities)
-    yield Stock(kinds=kinds, spawned=frozenset(chunk.spawners.values()))
+    yield ContentSet(kinds=kinds, spawned=frozenset(chunk.spawners.values()))
     yield content_in(stack for each in chunk.entities for stack in each.stacks)
     for (x, y, z), stacks in chunk.containers.items():
         state = states[x % CHUNK, z % CHUNK, y]
@@ -119,7 +119,7 @@ def _summarise(
 ) -> None:
     counts = np.bincount(states.ravel(), minlength=STATES)
     present = np.flatnonzero(counts)
-    chunk.stock = Stock(frozenset(present.tolist()))
+    chunk.content = ContentSet(frozenset(present.tolist()))
     chunk.block_flags = int(np.bitwise_or.reduce(BLOCK_FLAGS[present]))
     chunk.timed_blocks = int(counts[BLOCK_FLAGS & TIMED != 0].sum())
     if chunk.block_flags & CIRCUIT:

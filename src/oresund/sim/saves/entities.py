@@ -35,7 +35,7 @@ class SavedEntity(NamedTuple):
 
     kind: int
     at: Point
-    wild: bool  # it may despawn
+    natural: bool  # it may despawn
     edits: list[Edit]
     stacks: list[ItemStack]  # what it is, if it is a dropped item
 
@@ -60,9 +60,9 @@ def entities_in(tags: Iterable[Tag], notes: list[str]) -> Iterator[SavedEntity]:
             notes.append(f"the save's entities of the kind {name!r} are left out.")
         elif kind != ITEM or stack_of(known.get("Item", {})).amount:
             kept = tag.get("PersistenceRequired") or "CustomName" in known
-            wild = bool(MOB_PROPERTIES["ai_type"][kind] >= MELEE and not kept)
+            natural = bool(MOB_PROPERTIES["ai_type"][kind] >= MELEE and not kept)
             yield SavedEntity(
-                kind, point_in(tag["Pos"]), wild, edits_in(known), dropped_stacks(known)
+                kind, point_in(tag["Pos"]), natural, edits_in(known), dropped_stacks(known)
             )
         yield from entities_in(
             compounds_in(tag.get("Passengers", [tag["Riding"]] if "Riding" in tag else [])), notes

@@ -16,8 +16,8 @@ from oresund.errors import OresundError
 from oresund.sim.saves.paths import real_path
 
 SECTOR, REGION_BITS = 4096, 5  # bytes; a region is 32 chunks square
-MOST_UNPACKED = 8 << 20  # bytes per chunk; real ones rarely reach a fiftieth of this
-MOST_VALUES = 500_000  # NBT reads per chunk, with a like margin
+MAX_UNPACKED = 8 << 20  # bytes per chunk; real ones rarely reach a fiftieth of this
+MAX_VALUES = 500_000  # NBT reads per chunk, with a like margin
 GZIP, ZLIB, ANY_HEADER = 1, 2, 47  # compression types; the zlib `wbits` that accepts both
 
 _REGION_NAME = re.compile(r"r\.(-?[0-9]{1,7})\.(-?[0-9]{1,7})\.mca")
@@ -41,7 +41,7 @@ class _BoundedReader(io.BytesIO):
         if len(data) != size:
             raise ValueError("its data stops short")
         # Only a list's length follows a lone zero, which says that its members take no bytes.
-        if self._reads > MOST_VALUES or (self._last == b"\0" and size == 4 and any(data)):
+        if self._reads > MAX_VALUES or (self._last == b"\0" and size == 4 and any(data)):
             raise ValueError("it claims more values than any world has")
         self._last = data
         return data
@@ -74,7 +74,7 @@ def blamed_on_file(name: str) -> Iterator[None]:
 def read_tag(path: Path, root: Path | None) -> Tag:
     """Read a file that holds one compressed NBT tag."""
     with _open(path, root) as file:
-        return _unpack(file.read(MOST_UNPACKED))
+        return _unpack(file.read(MAX_UNPACKED))
 
 
 def region_path(folder: Path, x: int, z: int) -> Path:
@@ -107,7 +107,7 @@ def read_chunk(path: Path, root: Path | None, x: int, z: int) -> Tag | None:
             return None
         file.seek(sector * SECTOR)
         length = int.from_bytes(file.read(4), "big")
-        if not 1 < length <= min(size - sector * SECTOR - 4, MOST_UNPACKED):
+        if not 1 < length <= min(size - sector * SECTOR - 4, MAX_UNPACKED):
             raise ValueError("the file stops short of it")
         data = file.read(length)
     if data[0] not in (GZIP, ZLIB):
@@ -130,8 +130,8 @@ def _open(path: Path, root: Path | None) -> BinaryIO:
 
 def _unpack(packed: bytes) -> Tag:
     unpacker = zlib.decompressobj(ANY_HEADER)
-    data = unpacker.decompress(packed, MOST_UNPACKED)
-    if len(data) == MOST_UNPACKED:
-        raise ValueError(f"it unpacks to more than the limit of {MOST_UNPACKED >> 20} MB")
+    data = unpacker.decompress(packed, MAX_UNPACKED)
+    if len(data) == MAX_UNPACKED:
+        raise ValueError(f"it unpacks to more than the limit of {MAX_UNPACKED >> 20} MB")
     tag: Tag = nbtlib.File.parse(_BoundedReader(data)).unpack()
     return tag

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from oresund import mission as xml
-from oresund.game.blocks.crops import USUAL_TICK_SPEED
+from oresund.game.blocks.crops import DEFAULT_TICK_SPEED
 from oresund.game.geometry import Point
 from oresund.game.state import ARMOUR_SLOTS, HARD, MAIN_SLOTS, NORMAL, OFF_HAND
 from oresund.sim.build.terrain import VOID, Terrain, flat_terrain
@@ -104,4 +104,4 @@ def _fields_in(data: Tag) -> Iterator[tuple[str, Any]]:
             field, inverted = SWITCHED_RULES[rule]
             yield field, (value == "true") != inverted
         elif rule == "randomTickSpeed" and value.isdecimal():
-            yield "extra_growth", min(int(value), FASTEST_GROWTH) - USUAL_TICK_SPEED
+            yield "extra_tick_speed", min(int(value), FASTEST_GROWTH) - DEFAULT_TICK_SPEED

@@ -12,11 +12,11 @@ from urllib.parse import unquote
 from oresund import mission as xml
 
 LEVEL_FILE = "level.dat"
-MOST_TAIL_PARTS = 4  # trailing parts of another machine's path that are tried here
+MAX_TAIL_PARTS = 4  # trailing parts of another machine's path that are tried here
 LONGEST_SHOWN = 300  # characters
 ARCHIVES = (".zip", ".7z", ".rar", ".tar", ".tar.gz", ".tgz", ".tar.xz", ".tar.bz2")
-MOST_LEVELS = 3  # parent folders that are checked for a save or an archive
-MOST_ENTRIES, MOST_LISTED = 1000, 5  # folder entries that are scanned; that are shown
+MAX_LEVELS = 3  # parent folders that are checked for a save or an archive
+MAX_ENTRIES, MAX_LISTED = 1000, 5  # folder entries that are scanned; that are shown
 
 _UNZIP = f"unzip it, and give the folder that holds the save's {LEVEL_FILE}."
 _URI = re.compile(r"file:(//(localhost(?=/))?)?(/(?=[a-z]:))?", re.IGNORECASE)
@@ -65,7 +65,7 @@ def _near_miss(path: Path, root: Path | None) -> str | None:
         if path.name.lower().endswith(ARCHIVES):
             return f"It is an archive: {_UNZIP}"
         return f"It is a file: give the folder that holds the save's {LEVEL_FILE}."
-    for above in path.parents[:MOST_LEVELS]:
+    for above in path.parents[:MAX_LEVELS]:
         if _is_save(above, root) and os.path.isdir(path):
             return f"It is inside a saved world: give the folder {above.name!r}, which holds it."
         if _is_file(above, root) and above.name.lower().endswith(ARCHIVES):
@@ -79,7 +79,7 @@ def _near_miss_within(folder: Path, root: Path | None) -> str | None:
     children = _entries(folder, root)
     nested = [*children, *_entries(folder / "saves", root)]
     if saves := [each.relative_to(folder).as_posix() for each in nested if _is_save(each, root)]:
-        listed = ", ".join(map(repr, saves[:MOST_LISTED]))
+        listed = ", ".join(map(repr, saves[:MAX_LISTED]))
         return f"There are saved worlds inside it, so add one of these to the path: {listed}."
     if archives := [each.name for each in children if each.name.lower().endswith(ARCHIVES)]:
         return f"It holds the archive {archives[0]!r}: {_UNZIP}"
@@ -97,11 +97,11 @@ def _near_miss_beside(path: Path, root: Path | None) -> str | None:
 
 
 def _entries(folder: Path, root: Path | None) -> list[Path]:
-    """A folder's first `MOST_ENTRIES` entries; none if it cannot be listed."""
+    """A folder's first `MAX_ENTRIES` entries; none if it cannot be listed."""
     with suppress(OSError):
         if real_path(folder, root):
             with os.scandir(folder) as entries:
-                return sorted(Path(each.path) for each in islice(entries, MOST_ENTRIES))
+                return sorted(Path(each.path) for each in islice(entries, MAX_ENTRIES))
     return []
 
 
@@ -115,7 +115,7 @@ def _is_save(folder: Path, root: Path | None) -> bool:
 
 def _tails(written: PurePosixPath, bases: list[Path]) -> Iterator[Path]:
     """Local candidates for a path from another machine, the longest match first."""
-    for count in range(min(MOST_TAIL_PARTS, len(written.parts) - 1), 0, -1):
+    for count in range(min(MAX_TAIL_PARTS, len(written.parts) - 1), 0, -1):
         for base in bases if ".." not in written.parts else ():
             yield base.joinpath(*written.parts[-count:])
 

@@ -14,7 +14,7 @@ from oresund.game.geometry import Cell, Point
 from oresund.game.state import CHEST_SLOTS, NOBODY, World
 from oresund.game.world import scheduler
 from oresund.game.world.neighbours import STILL
-from oresund.game.world.scheduler import schedule
+from oresund.game.world.scheduler import schedule_block_tick
 from oresund.game.world.storage import (
     BLOCK_TICKS_PER_BLOCK,
     CHUNK_BITS,
@@ -28,19 +28,19 @@ from oresund.kernels.storage import Storage
 from oresund.sim.build import entities
 from oresund.sim.build.shapes import start_spawner
 from oresund.sim.build.world import WorldBuilder
-from oresund.sim.capacity import Capacities, EpisodeBatch, first_stray
-from oresund.sim.decorators.base import Stock, pooled
-from oresund.sim.diagnostics.limitations import Shortfalls
+from oresund.sim.capacity import Capacities, EpisodeBatch, agent_beyond_visits
+from oresund.sim.decorators.base import ContentSet, union_of
+from oresund.sim.diagnostics.limitations import LimitationTracker
 from oresund.sim.live.slash.data_tags import content_in
 from oresund.sim.live.slash.rules import set_rule
-from oresund.sim.live.slash.scope import EntityRef, Records
+from oresund.sim.live.slash.scope import EntityLabels, EntityRef
 from oresund.sim.saves.chunks import Chunk
 from oresund.sim.saves.entities import SavedEntity
 from oresund.sim.saves.files import SaveError
-from oresund.sim.saves.world_file import REACH, Archive, reached_from
+from oresund.sim.saves.world_file import REACH, WorldFile, reached_from
 
-MOST_LOADED = 10_000  # entities loaded by one visit
-MOST_SURVEYED = 4096  # chunks: a square of 1 km
+MAX_LOADED = 10_000  # entities loaded by one visit
+MAX_SURVEYED = 4096  # chunks: a square of 1 km
 
 
 class _WorldView(NamedTuple):
@@ -48,7 +48,7 @@ class _WorldView(NamedTuple):
 
     episodes: EpisodeBatch
     number: int
-    labels: Records
+    labels: EntityLabels
 
     @property
     def episode(self) -> Any:
@@ -73,10 +73,10 @@ class ChunkLoader:
 
     def __init__(
         self,
-        save: Archive,
-        labels: Records,
+        save: WorldFile,
+        labels: EntityLabels,
         signs: dict[Cell, tuple[str, ...]],
-        shortfalls: Shortfalls,
+        shortfalls: LimitationTracker,
         tell: Callable[[str], object],
     ) -> None:
         self._save, self._labels, self._signs = save, labels, signs
@@ -86,12 +86,12 @@ class ChunkLoader:
         """Load the chunks around each agent of one world that has left the loaded area."""
         self._save.raise_any_failure()
         view = _WorldView(episodes, number, self._labels)
-        while (role := first_stray(view.episode)) != NOBODY:
+        while (role := agent_beyond_visits(view.episode)) != NOBODY:
             x, z = (math.floor(view.rows("living")[role][axis]) >> CHUNK_BITS for axis in "xz")
             chunks = [self._save.chunk(*position) for position in _new_chunks(view, x, z)]
-            if sum(len(chunk.entities) for chunk in chunks) > MOST_LOADED:
+            if sum(len(chunk.entities) for chunk in chunks) > MAX_LOADED:
                 raise SaveError(
-                    f"the save has more than the limit of {MOST_LOADED:,} entities around chunk "
+                    f"the save has more than the limit of {MAX_LOADED:,} entities around chunk "
                     f"{x}, {z}. Remove some of them in Minecraft."
                 )
             _record_visit(view, x, z)
@@ -112,7 +112,7 @@ class ChunkLoader:
                 _spawn(view, saved)
             for cell, lines in chunk.signs.items():
                 self._signs.setdefault(cell, lines)
-        self._shortfalls.add(*(chunk.stock for chunk in chunks))
+        self._shortfalls.add(*(chunk.content for chunk in chunks))
         for note in dict.fromkeys(note for chunk in chunks for note in chunk.notes):
             self._tell(note)
 
@@ -148,10 +148,10 @@ def _start_blocks(view: _WorldView, chunk: Chunk) -> None:
 
 
 def _spawn(view: _WorldView, saved: SavedEntity) -> None:
-    slot = view.call(entities.arrive, saved.kind, saved.at, entities.STILL, 0.0, 0)
+    slot = view.call(entities.add_entity, saved.kind, saved.at, entities.STILL, 0.0, 0)
     target = EntityRef(entities.array_for(saved.kind), slot)
-    if saved.wild:
-        view.rows("ai_states")[slot]["wild"] = True
+    if saved.natural:
+        view.rows("ai_states")[slot]["natural"] = True
     for edit in saved.edits:
         edit(view, target)
 
@@ -162,7 +162,7 @@ def _resume_tick(world: World, cell: Cell, delay: int, priority: int) -> None:
     if not reserve(world, 1, 0, 0, 1):
         return
     if flags_of(state) & TIMED:
-        schedule(world, cell, delay, priority)
+        schedule_block_tick(world, cell, delay, priority)
     elif flags_of(state) & LIQUID and state & STILL:
         set_block(world, cell, state & ~STILL)
         scheduler.queue_update(world, scheduler.FLOW, cell, delay, 0)
@@ -189,15 +189,17 @@ class SavedWorldBuilder(WorldBuilder):
 
     def __init__(
         self,
-        save: Archive,
+        save: WorldFile,
         capacities: Capacities,
         scratch: Storage | None,
-        labels: Records | None,
+        labels: EntityLabels | None,
         tell: Callable[[str], object],
     ) -> None:
         super().__init__(save.terrain, capacities, scratch, tell)
         self._level = level = save.level
-        self._loader = ChunkLoader(save, labels or Records(0), self.signs, self.shortfalls, tell)
+        self._loader = ChunkLoader(
+            save, labels or EntityLabels(0), self.signs, self.limitations, tell
+        )
         self.episodes.explore = self._loader.explore
         self.episodes.first["compass"] = (*level.spawn, 0)
         self.spawn_point = Point(level.spawn.x + 0.5, level.spawn.y, level.spawn.z + 0.5)
@@ -212,7 +214,7 @@ class SavedWorldBuilder(WorldBuilder):
         bodies = arrays["living"][0]
         if not self.episodes.first["visit_count"] and level.player_at:
             if not mission.agents[0].start.inventory:
-                self.shortfalls.add(content_in(level.inventory.values()))
+                self.limitations.add(content_in(level.inventory.values()))
             body = bodies[0]
             body["x"], body["y"], body["z"] = level.player_at
             body["yaw"], body["pitch"] = level.player_angles
@@ -224,7 +226,9 @@ class SavedWorldBuilder(WorldBuilder):
         self._loader.explore(self.episodes, 0)
 
 
-def notes_on_the_rest(save: Archive, start: EpisodeBatch, shortfalls: Shortfalls) -> Iterator[str]:
+def notes_on_far_chunks(
+    save: WorldFile, start: EpisodeBatch, shortfalls: LimitationTracker
+) -> Iterator[str]:
     """Notes on the chunks that no agent starts near, reading the nearest first.
 
     A damaged chunk gets a note and not an error, since agents may never reach it.
@@ -237,16 +241,16 @@ def notes_on_the_rest(save: Archive, start: EpisodeBatch, shortfalls: Shortfalls
         return
     x, z = visits[0]
     nearest = heapq.nsmallest(
-        MOST_SURVEYED, positions, lambda at: ((at[0] - x) ** 2 + (at[1] - z) ** 2, at)
+        MAX_SURVEYED, positions, lambda at: ((at[0] - x) ** 2 + (at[1] - z) ** 2, at)
     )
-    stock, notes, damage = Stock(), dict[str, None](), list[str]()
+    content, notes, damage = ContentSet(), dict[str, None](), list[str]()
     for position in nearest:
         try:
             chunk = save.decode(*position)[0]
         except SaveError as error:
             damage.append(str(error))
         else:
-            stock, notes = pooled([stock, chunk.stock]), notes | dict.fromkeys(chunk.notes)
-    yield from (*shortfalls.notes_if(stock), *notes, *damage[:1])
+            content, notes = union_of([content, chunk.content]), notes | dict.fromkeys(chunk.notes)
+    yield from (*shortfalls.notes_if(content), *notes, *damage[:1])
     if unread := len(positions) - len(nearest):
         yield f"some chunks were not looked at: {unread:,}. They get their notes when visited."

@@ -17,24 +17,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oresund import mission as xml
-from oresund.game.state import MOST_LAMPS, Scene
+from oresund.game.state import MAX_LAMPS, Scene
 from oresund.game.world.storage import BRICK, BRICK_CELLS, CHUNK_BITS, FLAT_BRICKS, cell_key
 from oresund.kernels import dtype_of
 from oresund.kernels.compiling import in_python
 from oresund.kernels.hashing import Slot, publish, slots_for, table_of
 from oresund.kernels.storage import Storage
 from oresund.mission.flat_world import WORLD_HEIGHT
-from oresund.sim.build.drawing import MOST_BRICKS
+from oresund.sim.build.drawing import MAX_BRICKS
 from oresund.sim.build.terrain import Terrain
 from oresund.sim.capacity import EpisodeBatch
 from oresund.sim.saves.chunks import Chunk, decode_chunk
 from oresund.sim.saves.files import SaveError, blamed_on_file, read_chunk, region_path, saved_chunks
 from oresund.sim.saves.level import read_level
 from oresund.sim.saves.paths import LEVEL_FILE
-from oresund.sim.state import ROAMING
+from oresund.sim.state import VISIT_RADIUS
 
-MOST_CHUNKS = 65_536  # chunks looked up, saved or not: a square of 4 km
-REACH = ROAMING + 4  # a visit's radius in chunks: all within 64 blocks of an agent is loaded
+MAX_CHUNKS = 65_536  # chunks looked up, saved or not: a square of 4 km
+REACH = VISIT_RADIUS + 4  # a visit's radius in chunks: all within 64 blocks of an agent is loaded
 CHUNK_BRICKS = 4 * FLAT_BRICKS
 _CALLBACK = ctypes.CFUNCTYPE(None, ctypes.c_int64, ctypes.c_int64)
 _CORNERS = np.argwhere(np.ones((2, 2, FLAT_BRICKS)))[:, [0, 2, 1]] * BRICK  # of a chunk's bricks
@@ -46,15 +46,15 @@ def reached_from(x: int, z: int) -> Iterable[tuple[int, int]]:
     return product(range(x - REACH, x + REACH + 1), range(z - REACH, z + REACH + 1))
 
 
-def open_save(folder: Path, root: Path | None, blame: xml.Element) -> "Archive":
+def open_save(folder: Path, root: Path | None, blame: xml.Element) -> "WorldFile":
     """Open a save, reading only its `level.dat` for now."""
     try:
-        return Archive(folder, root)
+        return WorldFile(folder, root)
     except SaveError as error:
         raise blame.error(str(error)) from None
 
 
-class Archive:
+class WorldFile:
     """An open save and the chunks read so far. Identical bricks are stored once."""
 
     def __init__(self, folder: Path, root: Path | None) -> None:
@@ -68,10 +68,10 @@ class Archive:
         self._scene = Storage.single(
             Scene,
             brick_index=table_of({}),
-            bricks=np.zeros(MOST_BRICKS * BRICK_CELLS, np.uint16),
+            bricks=np.zeros(MAX_BRICKS * BRICK_CELLS, np.uint16),
             read_chunk=ctypes.cast(self._callback, ctypes.c_void_p).value,
-            chunk_index=np.zeros(slots_for(MOST_CHUNKS), dtype_of(Slot)),
-            chunk_bricks=np.zeros(MOST_CHUNKS * CHUNK_BRICKS, np.int32),
+            chunk_index=np.zeros(slots_for(MAX_CHUNKS), dtype_of(Slot)),
+            chunk_bricks=np.zeros(MAX_CHUNKS * CHUNK_BRICKS, np.int32),
         )
         self.add_bricks(self.level.outer_terrain.scene.arrays["bricks"][0])
         flat = self.bricks.reshape(-1, BRICK_CELLS)
@@ -83,7 +83,7 @@ class Archive:
     def terrain(self) -> Terrain:
         """The terrain, with worst-case bounds: unread chunks may be full height and hold lamps."""
         ground = self.level.outer_terrain.ground
-        return Terrain(self._scene, WORLD_HEIGHT - 1, ground, MOST_LAMPS + 1, self)
+        return Terrain(self._scene, WORLD_HEIGHT - 1, ground, MAX_LAMPS + 1, self)
 
     @property
     def bricks(self) -> NDArray[np.uint16]:
@@ -97,8 +97,8 @@ class Archive:
     def add_bricks(self, cells: NDArray[np.uint16]) -> int:
         """Append bricks, and return the index of the first."""
         first = self._brick_count
-        if first + len(cells) // BRICK_CELLS > MOST_BRICKS:
-            raise self._too_large(f"{MOST_BRICKS:,} different cubes of 8x8x8 blocks")
+        if first + len(cells) // BRICK_CELLS > MAX_BRICKS:
+            raise self._too_large(f"{MAX_BRICKS:,} different cubes of 8x8x8 blocks")
         self._brick_count += len(cells) // BRICK_CELLS
         self.bricks[first * BRICK_CELLS :] = cells
         return first
@@ -157,8 +157,8 @@ class Archive:
             self._failure = error
 
     def _read(self, x: int, z: int) -> None:
-        if len(self._chunks) == MOST_CHUNKS:
-            raise self._too_large(f"{MOST_CHUNKS:,} chunks")
+        if len(self._chunks) == MAX_CHUNKS:
+            raise self._too_large(f"{MAX_CHUNKS:,} chunks")
         chunk, bricks = self.decode(x, z)
         first, arrays = len(self._chunks) * CHUNK_BRICKS, self._scene.arrays
         numbers = arrays["chunk_bricks"][0, first : first + CHUNK_BRICKS]

@@ -75,7 +75,7 @@ def build(variant: str, preset: str) -> Task:
         scripted={"scripted": controls.scripted},
         training=_training(zombies),
         beyond_xml="the shield in the off hand, and natural healing turned off",
-        staging=rules.real_game_setup,
+        real_game_setup=rules.real_game_setup,
         published_success=PUBLISHED_SUCCESS.get(variant),
     )
     return _as_published(task, zombies) if preset == "original" else task

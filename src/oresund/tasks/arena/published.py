@@ -5,7 +5,7 @@ import math
 from oresund.game.state import NOBODY
 from oresund.game.world.light import TICKS_PER_SECOND
 from oresund.kernels import Float32, Rows, kernel
-from oresund.kernels.hashing import scatter
+from oresund.kernels.hashing import hash_index
 from oresund.sim.commands import parser
 from oresund.sim.commands.queue import send
 from oresund.sim.state import Episode
@@ -81,5 +81,5 @@ def score(episode: Episode, fight: ArenaState) -> None:
 def keep_striking(episode: Episode, _: ArenaState, action: Rows[Float32]) -> None:
     """A baseline like most of the published networks: always strike, but for random exploration."""
     key = episode.world.random + episode.steps  # a baseline must not advance the world's RNG
-    draw = scatter(key * key, NOISE_ODDS * len(ACTIONS))
+    draw = hash_index(key * key, NOISE_ODDS * len(ACTIONS))
     action[0] = draw if draw < len(ACTIONS) else STRIKE

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from oresund import mission as xml
 from oresund.game.data.items import item_code
 from oresund.game.data.mobs import ZOMBIE
-from oresund.game.entities.damage import BLOW
+from oresund.game.entities.damage import MELEE_HIT
 from oresund.game.entities.pool import is_alive, spawn
 from oresund.game.geometry import Point
 from oresund.game.inventory import stack_in
@@ -98,8 +98,8 @@ def watch(episode: Episode, fight: ArenaState) -> None:
         zombie = world.living[slot]
         fight.zombie_health += zombie.health
         if not is_alive(zombie):
-            fight.sword_kills += zombie.last_harm == BLOW
-            fight.lava_kills += zombie.last_harm != BLOW
+            fight.sword_kills += zombie.last_damage_source == MELEE_HIT
+            fight.lava_kills += zombie.last_damage_source != MELEE_HIT
     episode.success = fight.zombie_health == 0 and is_alive(body)
     episode.terminated |= episode.success or not is_alive(body)
 

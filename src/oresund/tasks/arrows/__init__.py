@@ -63,7 +63,7 @@ def build(variant: str, preset: str) -> Task:
         scripted={"scripted": observations.scripted, "forward": observations.always_forward},
         training=RANDOM_TRAINING,
         beyond_xml="the delays of the repeaters, and the pulses in them",
-        staging=corridor.real_game_setup,
+        real_game_setup=corridor.real_game_setup,
     )
     if variant in STAGES:
         shots, success = STAGES[variant]

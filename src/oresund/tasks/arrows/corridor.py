@@ -23,7 +23,7 @@ from oresund.game.redstone.circuits import DISPENSER_DELAY, TURNING_ON
 from oresund.game.redstone.dispenser import stock
 from oresund.game.redstone.power import REPEATER_OFF
 from oresund.game.state import World
-from oresund.game.world.scheduler import schedule
+from oresund.game.world.scheduler import schedule_block_tick
 from oresund.game.world.storage import block_at, set_block
 from oresund.kernels import inlined, kernel
 from oresund.sim.simulation import Simulation
@@ -42,7 +42,7 @@ CIRCUIT_AREA = (
     range(DISPENSERS, DISPENSERS + 11),
     range(START - 3, GOAL + 3),
 )  # x and z of every loop
-MOST_ATTEMPTS = 24
+MAX_ATTEMPTS = 24
 LONGEST_DELAY = 200  # ticks from starting a pulse to its arrow
 
 
@@ -106,7 +106,9 @@ def install(world: World, z: int, rank: int, count: int, period: int, first_shot
         if due < soonest:
             soonest, kicked = due, next_to(cell, side)
         cell = next_to(next_to(cell, side), side)
-    schedule(world, kicked, soonest, TURNING_ON)  # with no input it turns off again: one pulse
+    schedule_block_tick(
+        world, kicked, soonest, TURNING_ON
+    )  # with no input it turns off again: one pulse
 
 
 def real_game_setup(simulation: Simulation) -> Iterator[list[str]]:
@@ -134,7 +136,7 @@ def _start_loop(simulation: Simulation, crossing: Any, lane: int, x: int) -> Ite
     world, z = simulation.episodes.first["world"], FIRST_LANE + lane
     period, phase, delay = int(crossing["periods"][lane]), int(crossing["phases"][lane]), 0
     corner = f"/setblock {x} {HEAD} {z}"
-    for _ in range(MOST_ATTEMPTS):
+    for _ in range(MAX_ATTEMPTS):
         while (world["tick"] + delay - phase) % period:
             yield []
         kicked = int(world["tick"])

@@ -10,7 +10,7 @@ from oresund.sim.state import Episode
 from oresund.tasks.arrows.corridor import FIRST_LANE, LANES, START, WARM_UP, install
 
 STAGE_PERIOD = 32  # ticks
-FEWEST_DISPENSERS, MOST_DISPENSERS = 2, 4  # in a random corridor
+MIN_DISPENSERS, MAX_DISPENSERS = 2, 4  # in a random corridor
 SHORTEST_PERIOD, PERIOD_CHOICES = 10, 8  # ticks; in steps of two
 NEVER = -1
 
@@ -55,7 +55,7 @@ def reset(episode: Episode, crossing: CorridorState) -> None:
 
 @inlined
 def _shuffle(world: World, crossing: CorridorState) -> None:
-    left, taken = FEWEST_DISPENSERS + below(world, MOST_DISPENSERS - FEWEST_DISPENSERS + 1), 0
+    left, taken = MIN_DISPENSERS + below(world, MAX_DISPENSERS - MIN_DISPENSERS + 1), 0
     while left:
         lane, choice = below(world, LANES), below(world, PERIOD_CHOICES)
         if not crossing.periods[lane] and not taken >> choice & 1:

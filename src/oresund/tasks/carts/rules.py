@@ -16,7 +16,7 @@ from oresund.game.rng import below
 from oresund.game.state import World
 from oresund.game.world.storage import set_block
 from oresund.kernels import Float32, Int8, Int32, Rows, inlined, kernel, record
-from oresund.kernels.hashing import scatter
+from oresund.kernels.hashing import hash_index
 from oresund.sim.commands import parser
 from oresund.sim.commands.queue import send
 from oresund.sim.state import Episode
@@ -26,7 +26,7 @@ GROUND, RAILS = 4, 5  # heights of the feet before a track, and of its rails
 WEST_END, EAST_END = -10, 9  # x
 SPACING = 3  # blocks along z
 TICKS_PER_TRACK = 400
-MOST_TRACKS = 32
+MAX_TRACKS = 32
 STAY, GET_OFF = range(2)
 ACTIONS = ("", "crouch 1")
 BOARDING, RIDING, LEAVING = range(3)
@@ -78,7 +78,7 @@ class CartsState:
     stage: Int32  # BOARDING, RIDING or LEAVING
     landing: Int32  # in this step: 1 on the goal, -1 in the fire, or 0
     walking: bool
-    goals: Annotated[Rows[Int8], MOST_TRACKS]  # x
+    goals: Annotated[Rows[Int8], MAX_TRACKS]  # x
 
 
 @kernel
@@ -97,7 +97,7 @@ def reset(episode: Episode, journey: CartsState) -> None:
 def _goal_place(world: World, journey: CartsState, track: int) -> int:
     places = EAST_END - WEST_END - 1
     if journey.layout:
-        return scatter((journey.layout * MOST_TRACKS + track + 1) ** 2, places)
+        return hash_index((journey.layout * MAX_TRACKS + track + 1) ** 2, places)
     return below(world, places)
 
 

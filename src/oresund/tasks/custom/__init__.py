@@ -20,7 +20,7 @@ from oresund.kernels.cache import FOLDER_VARIABLE
 from oresund.kernels.compiling import Kernel
 from oresund.kernels.records import is_record
 from oresund.mission.document import read_bounded
-from oresund.sim.observations.spec import MOST_NUMBERS
+from oresund.sim.observations.spec import MAX_NUMBERS
 from oresund.sim.simulation import Simulation
 from oresund.tasks.custom.numpy_task import FUNCTIONS, NumpyTaskWrapper, plain_functions
 from oresund.tasks.custom.scatter import Scattering, scatter, scattering
@@ -172,7 +172,7 @@ def _with_kernels(task: Task, source: Source) -> Task:
             raise OresundError("State needs @record. Else rename it to _State.")
         changes["state"] = state
     if "observe" in hooks:
-        size = whole_number("OBSERVATION_SIZE", source.get("OBSERVATION_SIZE"), 1, MOST_NUMBERS)
+        size = whole_number("OBSERVATION_SIZE", source.get("OBSERVATION_SIZE"), 1, MAX_NUMBERS)
         changes["observation_size"] = size
     if (areas := source.get("SCATTER")) is not None:
         if changes.keys() & {"state", "reset"}:

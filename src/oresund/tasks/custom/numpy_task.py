@@ -135,7 +135,7 @@ class NumpyTaskWrapper:
         assert task.source is not None
         self._task, self._source, self._simulation = task, task.source, simulation
         self._plain = plain_functions(task.source)
-        self._index = ObservationIndex(task.compiled.senses.names)
+        self._index = ObservationIndex(task.compiled.observation_spec.names)
         self._latest: View | None = None
 
     def restart(self, chosen: NDArray[np.bool_]) -> NDArray[np.float32]:
@@ -174,7 +174,7 @@ class NumpyTaskWrapper:
         """A view of the current state. It reuses `seen`, unless that is delayed or custom."""
         spec = self._task.spec
         if seen is None or spec.observation_lag or spec.observe is not observe_mission:
-            seen = self._simulation.ask(observe_mission, len(self._index.columns))
+            seen = self._simulation.query(observe_mission, len(self._index.columns))
         return self._view(seen)
 
     def _view(self, numbers: NDArray[np.float32]) -> View:

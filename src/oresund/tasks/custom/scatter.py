@@ -22,7 +22,7 @@ from oresund.sim.diagnostics.unsupported import drawings_of
 from oresund.sim.state import Episode
 
 AGENT = "agent"
-MOST_AREAS = 16
+MAX_AREAS = 16
 FIELDS = 6  # of an area: an entity's kind, an item's number, x1, z1, x2, z2
 TRIES = 100  # to find a cell with room to stand, before the entity is left where it was drawn
 
@@ -32,14 +32,14 @@ class Scattering:
     """The areas, one after another."""
 
     count: Int32
-    areas: Annotated[Rows[Int32], MOST_AREAS * FIELDS]
+    areas: Annotated[Rows[Int32], MAX_AREAS * FIELDS]
 
 
 def scattering(areas: Any, compiled: CompiledMission) -> dict[str, Any]:
     """The initial values of a `Scattering`, from a user's `SCATTER`."""
-    if not isinstance(areas, Mapping) or len(areas) > MOST_AREAS:
+    if not isinstance(areas, Mapping) or len(areas) > MAX_AREAS:
         raise OresundError(
-            f'SCATTER must map up to {MOST_AREAS} names to areas, as in {{"agent": (0, 0, 9, 9)}}.'
+            f'SCATTER must map up to {MAX_AREAS} names to areas, as in {{"agent": (0, 0, 9, 9)}}.'
         )
     codes = {AGENT: (PLAYER, 0)}
     for each in drawings_of(compiled.mission):
@@ -52,7 +52,7 @@ def scattering(areas: Any, compiled: CompiledMission) -> dict[str, Any]:
         if name not in codes:
             raise OresundError(unknown_name("name in SCATTER", name, codes))
         numbers += *codes[name], *_corners(name, area)
-    return {"count": len(areas), "areas": numbers + [0] * (MOST_AREAS * FIELDS - len(numbers))}
+    return {"count": len(areas), "areas": numbers + [0] * (MAX_AREAS * FIELDS - len(numbers))}
 
 
 def _corners(name: str, area: Any) -> tuple[int, ...]:

@@ -12,9 +12,9 @@ from oresund.game.rng import below, uniform
 from oresund.game.state import World
 from oresund.kernels import Int8, Int32, Rows, UInt8, inlined, kernel, record
 
-MOST_ROOMS, MOST_GUARDS = 25, 4
+MAX_ROOMS, MAX_GUARDS = 25, 4
 LOOP_CHANCE = 0.3  # that a wall which is not needed is left out, which makes another route
-LEAST_DETOUR = 2  # rooms more than the goal would be with no walls
+MIN_DETOUR = 2  # rooms more than the goal would be with no walls
 PATROL_ROOMS = 3
 SAFE_HOPS = 3  # no guard starts fewer rooms than this from the agent
 ON_THE_WAY = 2  # guards that start on a shortest route
@@ -31,11 +31,11 @@ class Maze:
     winding: float  # the route, from room to room, is at least this many times the straight line
     start: Int32
     goal: Int32
-    doors: Annotated[Rows[UInt8], MOST_ROOMS]  # a bit for each of FACINGS that is open
-    hops: Annotated[Rows[Int8], MOST_ROOMS]  # rooms to the goal
-    pits: Annotated[Rows[Int8], MOST_ROOMS]  # the corner that lava is in, once it is built
+    doors: Annotated[Rows[UInt8], MAX_ROOMS]  # a bit for each of FACINGS that is open
+    hops: Annotated[Rows[Int8], MAX_ROOMS]  # rooms to the goal
+    pits: Annotated[Rows[Int8], MAX_ROOMS]  # the corner that lava is in, once it is built
     beats: Annotated[
-        Rows[Int8], MOST_GUARDS * PATROL_ROOMS
+        Rows[Int8], MAX_GUARDS * PATROL_ROOMS
     ]  # each guard's patrol: its rooms, in order
 
 
@@ -56,7 +56,7 @@ def generate(world: World, maze: Maze) -> None:
 def _is_long_way(maze: Maze) -> bool:
     (x0, z0), (x1, z1) = divmod(maze.start, maze.side), divmod(maze.goal, maze.side)
     direct, straight = _rooms_between(maze, maze.start, maze.goal), math.hypot(x1 - x0, z1 - z0)
-    least = max(direct + LEAST_DETOUR, maze.winding * straight)
+    least = max(direct + MIN_DETOUR, maze.winding * straight)
     return direct >= maze.side - 1 and maze.hops[maze.start] >= least
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from oresund.game.ai.pathfinding import FIELD_BITS, FIELD_MASK, begin_search, pop, push
 from oresund.game.data.blocks import LAVA, SOLID
-from oresund.game.entities.damage import BLOW
+from oresund.game.entities.damage import MELEE_HIT
 from oresund.game.entities.pool import place
 from oresund.game.geometry import Point
 from oresund.game.rng import below
@@ -125,7 +125,10 @@ def watch(episode: Episode, escape: StealthState) -> None:
             escape.detections += not escape.hunters >> slot & 1
     escape.hunters = hunters
     if world.players[0].damage_taken > 0:
-        escape.caught, escape.burnt = body.last_harm == BLOW, body.last_harm != BLOW
+        escape.caught, escape.burnt = (
+            body.last_damage_source == MELEE_HIT,
+            body.last_damage_source != MELEE_HIT,
+        )
         episode.terminated = True
     elif episode.agents[0].reached_goal:
         episode.success, escape.detour = True, world.tick * WALKING_SPEED / escape.shortest

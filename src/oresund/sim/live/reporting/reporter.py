@@ -15,9 +15,9 @@ from oresund.sim.live.chat_log import CHAT, RECENT_COMMANDS
 from oresund.sim.live.reporting import handlers
 from oresund.sim.live.reporting.reader import Context, Reader, Writer
 from oresund.sim.observations import vector as s
-from oresund.sim.observations.perception import observers_of
-from oresund.sim.observations.spec import MOST_NUMBERS, corners_of
-from oresund.sim.state import Senses
+from oresund.sim.observations.perception import handlers_of
+from oresund.sim.observations.spec import MAX_NUMBERS, corners_of
+from oresund.sim.state import SensorTable
 
 
 class Reporter:
@@ -28,9 +28,9 @@ class Reporter:
         self._sensors: list[tuple[float, ...]] = []
         self.cell_count = 0
         self._writers = [
-            each for handler in observers_of(mission, role) for each in self._add_handler(handler)
+            each for handler in handlers_of(mission, role) for each in self._add_handler(handler)
         ]
-        self.senses = Storage.single(Senses, sensors=self._sensors)
+        self.senses = Storage.single(SensorTable, sensors=self._sensors)
 
     def write(self, numbers: memoryview, cells: NDArray[Any], tick: int, context: Context) -> str:
         """The observation as JSON; empty if the agent has no observation handlers."""
@@ -92,8 +92,8 @@ class Reporter:
         corners, first = corners_of(grid), self.cell_count
         self._add_sensor(s.GRID, corners, grid.absolute_coords)
         self.cell_count += math.prod(int(max(corners[a + 3] - corners[a] + 1, 0)) for a in range(3))
-        if self.cell_count > MOST_NUMBERS:
+        if self.cell_count > MAX_NUMBERS:
             raise grid.error(
-                f"the grids have more than the limit of {MOST_NUMBERS:,} cells. Make them smaller."
+                f"the grids have more than the limit of {MAX_NUMBERS:,} cells. Make them smaller."
             )
         return partial(handlers.grid, json.dumps(grid.name), slice(first, self.cell_count))

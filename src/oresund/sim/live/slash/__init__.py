@@ -5,12 +5,12 @@ A command is parsed when sent, so that errors reach the caller, and runs at the 
 
 from collections.abc import Callable
 
-from oresund.errors import LackingError, OresundError, unknown_name
+from oresund.errors import NotSimulatedError, OresundError, unknown_name
 from oresund.sim.live.slash import blocks, entities, items, rules, scoreboard
 from oresund.sim.live.slash.arguments import Arguments
-from oresund.sim.live.slash.scope import ParsedCommand, Records, Scope, Tell
+from oresund.sim.live.slash.scope import EntityLabels, ParsedCommand, Scope, Tell
 
-__all__ = ["COMMANDS", "LACKING", "ParsedCommand", "Records", "Scope", "Tell", "parse_slash"]
+__all__ = ["COMMANDS", "LACKING", "EntityLabels", "ParsedCommand", "Scope", "Tell", "parse_slash"]
 
 LONGEST_COMMAND = 32_500  # characters, which is the most that the game takes anywhere
 COMMANDS: dict[str, Callable[[Arguments], ParsedCommand]] = {
@@ -43,12 +43,14 @@ LACKING = """
 
 
 def parse_slash(text: str) -> ParsedCommand:
-    """Raises `LackingError` if it is not simulated, or `OresundError` if Malmo would ignore it."""
+    """Raises `NotSimulatedError` if it is not simulated, or `OresundError` if Malmo would ignore it."""
     if len(text) > LONGEST_COMMAND:
         raise OresundError(f"a slash command may be at most {LONGEST_COMMAND:,} characters long.")
     name, _, rest = text[1:].strip().partition(" ")
     if name in LACKING:
-        raise LackingError(f"Oresund does not simulate /{name}. It has: {', '.join(COMMANDS)}.")
+        raise NotSimulatedError(
+            f"Oresund does not simulate /{name}. It has: {', '.join(COMMANDS)}."
+        )
     if name not in COMMANDS:
         raise OresundError(unknown_name("slash command", name, COMMANDS))
     return COMMANDS[name](Arguments(name, rest))

@@ -3,16 +3,16 @@
 import math
 from typing import Any
 
-from oresund.errors import LackingError
-from oresund.game.blocks.breaking import scatter_yield
-from oresund.game.blocks.containers import DISPENSER, forget_container, slots_of
+from oresund.errors import NotSimulatedError
+from oresund.game.blocks.breaking import scatter_drops
+from oresund.game.blocks.containers import DISPENSER, remove_container, slots_of
 from oresund.game.capacity import reserve
 from oresund.game.data.block_properties import report_state
 from oresund.game.data.block_states import block_state
 from oresund.game.data.blocks import AIR, BLOCK_FLAGS, CONTAINER
 from oresund.game.data.mobs import KIND_NAMES
 from oresund.game.geometry import Cell
-from oresund.game.player.placing import as_set_down
+from oresund.game.player.placing import default_placement
 from oresund.game.state import World
 from oresund.game.world.scheduler import change_block
 from oresund.game.world.storage import block_at, flags_of
@@ -23,14 +23,14 @@ from oresund.mission.vocabulary import BLOCK_IDS, BLOCKS, MOBS
 from oresund.sim.build.drawing import DEFAULT_SPAWN, contents_at
 from oresund.sim.build.settling import prune_updates
 from oresund.sim.build.shapes import draw_block
-from oresund.sim.decorators import Stock
+from oresund.sim.decorators import ContentSet
 from oresund.sim.live.slash.arguments import Arguments, plain_name
 from oresund.sim.live.slash.data_tags import content_in, stack_of
 from oresund.sim.live.slash.nbt import compounds_in, number_in
 from oresund.sim.live.slash.scope import ParsedCommand, Scope
 from oresund.sim.live.slash.selectors import KIND_IDS
 
-MOST_FILLED = 32_768  # blocks
+MAX_FILLED = 32_768  # blocks
 FILL_MODES = ("replace", "keep", "destroy", "hollow", "outline")
 REPLACE, KEEP, DESTROY, HOLLOW, OUTLINE = range(len(FILL_MODES))
 ANY_BLOCK = 0, 0  # a state, and the bits of it that must match
@@ -63,17 +63,19 @@ def setblock(args: Arguments) -> ParsedCommand:
     mode = FILL_MODES.index(args.choice("mode", FILL_MODES[:HOLLOW], "replace"))
     tag = args.nbt()
     for key in tag.keys() - {"Items", "SpawnData", "CustomName"}:
-        raise LackingError(f"Oresund does not simulate the block tag {key[:40]!r}. Leave it out.")
+        raise NotSimulatedError(
+            f"Oresund does not simulate the block tag {key[:40]!r}. Leave it out."
+        )
     stacks = {
         int(number_in(each.get("Slot"), 0)): stack_of(each)
         for each in compounds_in(tag.get("Items"))
     }
     spawned = frozenset([_spawned_by(tag)] if state == SPAWNER else [])
-    stock = content_in(stacks.values(), in_dispenser=state >> 4 == DISPENSER)
+    content = content_in(stacks.values(), in_dispenser=state >> 4 == DISPENSER)
 
     def run(scope: Scope) -> None:
         cell = where(scope.position())
-        scope.builder.shortfalls.add(stock._replace(spawned=spawned))
+        scope.builder.limitations.add(content._replace(spawned=spawned))
         _fill(scope, cell, cell, state, mode, ANY_BLOCK)
         if block_at(scope.world, *cell) != state:
             return
@@ -112,15 +114,15 @@ def _fill(
     scope: Scope, first: Any, last: Any, state: int, mode: int, only: tuple[int, int]
 ) -> None:
     count = math.prod(b - a + 1 for a, b in zip(first, last, strict=True))
-    if count > MOST_FILLED or first[1] < 0 or last[1] >= WORLD_HEIGHT:
-        problem = f"at most {MOST_FILLED:,} blocks can be set at once, all in the world."
+    if count > MAX_FILLED or first[1] < 0 or last[1] >= WORLD_HEIGHT:
+        problem = f"at most {MAX_FILLED:,} blocks can be set at once, all in the world."
         scope.tell(f"ignored, as Malmo would: {problem}")
         return
     done = 0
     while (done := _fill_from(scope.world, done, first, last, state, mode, only)) < count:
         scope.builder.episodes.grow_capacity()
     scope.call(run_updates)  # neighbours update at once, before the next command
-    scope.builder.shortfalls.add(Stock(frozenset([state])))
+    scope.builder.limitations.add(ContentSet(frozenset([state])))
 
 
 @kernel
@@ -143,8 +145,8 @@ def _fill_from(
         ):
             continue
         if mode == DESTROY:
-            scatter_yield(world, cell, old)
+            scatter_drops(world, cell, old)
         elif flags_of(old) & CONTAINER:
-            forget_container(world, cell)
-        change_block(world, cell, AIR if inside else as_set_down(state))
+            remove_container(world, cell)
+        change_block(world, cell, AIR if inside else default_placement(state))
     return width * height * depth

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
-from oresund.errors import LackingError
-from oresund.game.blocks.explosions import MOST_POWER
+from oresund.errors import NotSimulatedError
+from oresund.game.blocks.explosions import MAX_POWER
 from oresund.game.data.items import (
     ENCHANTMENT_IDS,
     FULL_STACK,
@@ -22,14 +22,14 @@ from oresund.game.entities.effects import EFFECT_NAMES, add_effect
 from oresund.game.entities.pool import WHITE_WOOL
 from oresund.game.tick import DYING_TICKS
 from oresund.mission.values import WORLD_RADIUS
-from oresund.sim.decorators import Stock
+from oresund.sim.decorators import ContentSet
 from oresund.sim.diagnostics.unsupported import FASTEST_DRAWN
 from oresund.sim.live.slash.arguments import plain_name
 from oresund.sim.live.slash.nbt import compounds_in, number_in
 from oresund.sim.live.slash.scope import DataTagScope, EntityRef
 
 _COSMETIC = ("display", "HideFlags", "RepairCost")
-MOST_DURABILITY_USED = 32_000
+MAX_DURABILITY_USED = 32_000
 BABY_SIZE, BABY_SPEED = 0.5, 1.5
 _FIELDS = {  # the array, the field, and its limits
     "Health": ("living", "health", 0, 1024),
@@ -37,7 +37,7 @@ _FIELDS = {  # the array, the field, and its limits
     "Fire": ("living", "fire", -20, 32_000),
     "DeathTime": ("living", "dead_ticks", 0, DYING_TICKS - 1),
     "NoGravity": ("living", "flying", 0, 1),
-    "NoAI": ("ai_states", "mindless", 0, 1),
+    "NoAI": ("ai_states", "no_ai", 0, 1),
     "generic.attackDamage": ("living", "strength", 0, 2048),
     "generic.armor": ("living", "armour", 0, 30),
     "generic.maxHealth": ("living", "health", 0.1, 1024),
@@ -77,13 +77,13 @@ def make_stack(name: str, amount: int, data: int, tag: dict[str, Any]) -> ItemSt
         return ItemStack(0, 0, 0, 0)
     has_durability, enchantments = ITEM_PROPERTIES["durability"][item >> SUBTYPE_BITS], 0
     for key in tag.keys() - {"ench", "Unbreakable", *_COSMETIC}:
-        raise LackingError(f"Oresund does not simulate the item tag {key!r}. Leave it out.")
+        raise NotSimulatedError(f"Oresund does not simulate the item tag {key!r}. Leave it out.")
     for each in compounds_in(tag.get("ench")):
         enchantments = enchanted(
             enchantments, str(int(number_in(each.get("id")))), int(number_in(each.get("lvl"), 0))
         )
     enchantments |= HIGHEST_LEVEL * bool(tag.get("Unbreakable")) << LEVEL_BITS * UNBREAKING
-    data = min(max(data, 0), MOST_DURABILITY_USED)
+    data = min(max(data, 0), MAX_DURABILITY_USED)
     return (
         ItemStack(item, amount, data, enchantments)
         if has_durability
@@ -101,10 +101,10 @@ def stack_of(tag: dict[str, Any]) -> ItemStack:
     )
 
 
-def content_in(stacks: Iterable[ItemStack], *, in_dispenser: bool = False) -> Stock:
+def content_in(stacks: Iterable[ItemStack], *, in_dispenser: bool = False) -> ContentSet:
     """The items that these stacks add to a world."""
     items = frozenset(each.item for each in stacks)
-    return Stock(items=items, dispensed=items if in_dispenser else frozenset())
+    return ContentSet(items=items, dispensed=items if in_dispenser else frozenset())
 
 
 def enchanted(enchantments: int, name: str, level: int) -> int:
@@ -113,12 +113,14 @@ def enchanted(enchantments: int, name: str, level: int) -> int:
         n for n, pair in enumerate(ENCHANTMENT_IDS.items()) if plain_name(name) in map(str, pair)
     ]
     if not places:
-        raise LackingError(
+        raise NotSimulatedError(
             f"Oresund does not simulate the enchantment {name[:40]!r}. "
             f"It has: {', '.join(ENCHANTMENT_IDS)}."
         )
     if level > HIGHEST_LEVEL:
-        raise LackingError(f"Oresund's enchantments go up to level {HIGHEST_LEVEL}, not {level}.")
+        raise NotSimulatedError(
+            f"Oresund's enchantments go up to level {HIGHEST_LEVEL}, not {level}."
+        )
     shift = LEVEL_BITS * places[0]
     return enchantments & ~(HIGHEST_LEVEL << shift) | level << shift
 
@@ -127,7 +129,7 @@ Edit = Callable[[DataTagScope, EntityRef], None]
 
 
 def edits_in(tag: dict[str, Any]) -> list[Edit]:
-    """A tag's edits. Raises `LackingError` for a key that has an effect only in the real game."""
+    """A tag's edits. Raises `NotSimulatedError` for a key that has an effect only in the real game."""
     first = sorted(tag.items(), key=lambda pair: pair[0] != "Attributes")  # Health overrides them
     return [edit for key, value in first for edit in _edits(key, value)]
 
@@ -138,8 +140,8 @@ def dropped_stacks(tag: dict[str, Any]) -> list[ItemStack]:
 
 
 def _edits(key: str, value: Any) -> Iterator[Edit]:
-    if key.startswith("Explosion") and number_in(value, 0, 127) > MOST_POWER:
-        raise LackingError(f"Oresund does not simulate an {key} above {MOST_POWER}. Lower it.")
+    if key.startswith("Explosion") and number_in(value, 0, 127) > MAX_POWER:
+        raise NotSimulatedError(f"Oresund does not simulate an {key} above {MAX_POWER}. Lower it.")
     if key in _FIELDS:
         array, field, low, high = _FIELDS[key]
         yield partial(_set, array, field, number_in(value, low, high))
@@ -160,7 +162,9 @@ def _edits(key: str, value: Any) -> Iterator[Edit]:
     elif key in ENTITY_KEYS:
         yield partial(_set_other, key, value)
     elif key not in _OF_NO_EFFECT:
-        raise LackingError(f"Oresund does not simulate the entity tag {key[:40]!r}. Leave it out.")
+        raise NotSimulatedError(
+            f"Oresund does not simulate the entity tag {key[:40]!r}. Leave it out."
+        )
 
 
 def _set(array: str, field: str, number: float, scope: DataTagScope, target: EntityRef) -> None:
@@ -196,7 +200,7 @@ def equip(key: str, place: int, stack: ItemStack, scope: DataTagScope, target: E
     elif key == "ArmorItems" and target.array == "living":
         entity["armour"] = min(int(entity["armour"]) + properties["armour"], 30)
         entity["toughness"] = min(int(entity["toughness"]) + properties["toughness"], 20)
-        scope.rows("ai_states")[target.slot]["shaded"] |= place == 3 and stack.item != 0
+        scope.rows("ai_states")[target.slot]["sunproof"] |= place == 3 and stack.item != 0
 
 
 def _set_other(key: str, value: Any, scope: DataTagScope, target: EntityRef) -> None:
@@ -216,5 +220,5 @@ def _set_other(key: str, value: Any, scope: DataTagScope, target: EntityRef) -> 
         properties, ai = MOB_PROPERTIES[entity["kind"]], scope.rows("ai_states")[target.slot]
         entity["half_width"] = BABY_SIZE * properties["width"] / 2
         entity["height"] = BABY_SIZE * properties["height"]
-        entity["eye_height"], ai["shaded"] = BABY_SIZE * properties["eye_height"], True
+        entity["eye_height"], ai["sunproof"] = BABY_SIZE * properties["eye_height"], True
         entity["speed"] = ai["speed"] = BABY_SPEED * properties["speed"]

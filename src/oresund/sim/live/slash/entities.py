@@ -1,24 +1,24 @@
 """The commands that add, move, change and kill entities."""
 
 from oresund import mission as xml
-from oresund.errors import LackingError
+from oresund.errors import NotSimulatedError
 from oresund.game.data.items import item_code
 from oresund.game.data.mobs import ARCHER, FALLING_BLOCK, ITEM, MOB_PROPERTIES
 from oresund.game.entities import effects
-from oresund.game.entities.damage import DEADLY, VOID, hurt
+from oresund.game.entities.damage import KILL_DAMAGE, VOID, hurt
 from oresund.game.entities.pool import place
 from oresund.game.geometry import Point
 from oresund.game.minecarts.riding import dismount
 from oresund.game.player.combat import BOW
 from oresund.game.world.light import TICKS_PER_SECOND
-from oresund.sim.build.entities import STILL, array_for, arrive
-from oresund.sim.build.shapes import tidy_entities
+from oresund.sim.build.entities import STILL, add_entity, array_for
+from oresund.sim.build.shapes import compact_entities
 from oresund.sim.live.slash.arguments import Arguments
 from oresund.sim.live.slash.data_tags import content_in, dropped_stacks, edits_in
 from oresund.sim.live.slash.scope import EntityRef, ParsedCommand, Scope
 from oresund.sim.live.slash.selectors import KIND_IDS, Selector, read_selector, sender
 
-USUAL_SECONDS, MOST_SECONDS = 30, 1_000_000
+USUAL_SECONDS, MAX_SECONDS = 30, 1_000_000
 INSTANT_EFFECTS = (effects.HEALING, effects.HARMING, effects.SATURATION)  # their time is in ticks
 _UNSUMMONABLE = """
     area_effect_cloud armor_stand boat chest_minecart commandblock_minecart dragon_fireball
@@ -34,22 +34,22 @@ def summon(args: Arguments) -> ParsedCommand:
     name = args.choice("entity", [*KIND_IDS.keys() - {"player"}, *_UNSUMMONABLE])
     kind = KIND_IDS.get(name, FALLING_BLOCK)
     if kind == FALLING_BLOCK:
-        raise LackingError(f"Oresund does not simulate summoning a {name}. Leave it out.")
+        raise NotSimulatedError(f"Oresund does not simulate summoning a {name}. Leave it out.")
     where = args.point() if len(args) >= 3 else lambda here: here
     plain, tag = not len(args), args.nbt()
     edits = edits_in(tag)
-    stock = content_in(dropped_stacks(tag))._replace(kinds=frozenset([kind]))
+    content = content_in(dropped_stacks(tag))._replace(kinds=frozenset([kind]))
 
     def run(scope: Scope) -> None:
         item = item_code("stone") if kind == ITEM else 0
-        slot = scope.call(arrive, kind, where(scope.position()), STILL, 0.0, item)
+        slot = scope.call(add_entity, kind, where(scope.position()), STILL, 0.0, item)
         target = EntityRef(array_for(kind), slot)
         # The game equips a mob only if it is summoned without a data tag.
         if plain and MOB_PROPERTIES["ai_type"][kind] == ARCHER:
             scope.entity(target)["item"] = BOW
         for edit in edits:
             edit(scope, target)
-        scope.builder.shortfalls.add(stock)
+        scope.builder.limitations.add(content)
 
     return run
 
@@ -57,10 +57,10 @@ def summon(args: Arguments) -> ParsedCommand:
 def entitydata(args: Arguments) -> ParsedCommand:
     """`/entitydata <entity> <dataTag>`"""
     select, tag = read_selector(args.take("the entity")), args.nbt()
-    edits, stock = edits_in(tag), content_in(dropped_stacks(tag))
+    edits, content = edits_in(tag), content_in(dropped_stacks(tag))
 
     def run(scope: Scope) -> None:
-        scope.builder.shortfalls.add(stock)
+        scope.builder.limitations.add(content)
         for target in select(scope):
             for edit in () if scope.is_player(target) else edits:
                 edit(scope, target)
@@ -80,10 +80,10 @@ def kill(args: Arguments) -> ParsedCommand:
     def run(scope: Scope) -> None:
         for target in select(scope):
             if target.array == "living":
-                hurt(scope.world, target.slot, DEADLY, VOID)
+                hurt(scope.world, target.slot, KILL_DAMAGE, VOID)
             else:
                 scope.entity(target)["health"] = 0
-        tidy_entities(scope.world)
+        compact_entities(scope.world)
 
     return run
 
@@ -94,7 +94,7 @@ def effect(args: Arguments) -> ParsedCommand:
     word = args.choice("effect", [*names[1:], "clear", *map(str, range(1, len(names)))])
     kind = int(word) if word.isdecimal() else names.index(word) if word in names else 0
     usual, unit = (1, 1) if kind in INSTANT_EFFECTS else (USUAL_SECONDS, TICKS_PER_SECOND)
-    ticks = unit * args.integer("the time", 0, MOST_SECONDS, usual) if kind else 0
+    ticks = unit * args.integer("the time", 0, MAX_SECONDS, usual) if kind else 0
     level = args.integer("the amplifier", 0, 255, 0) + 1
 
     def run(scope: Scope) -> None:

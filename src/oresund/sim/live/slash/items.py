@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
-from oresund.game.blocks.containers import DISPENSER, ender_box_of, slots_of
+from oresund.game.blocks.containers import DISPENSER, ender_chest_cell, slots_of
 from oresund.game.data.blocks import CONTAINER
 from oresund.game.data.items import FULL_STACK, SUBTYPE_BITS, SUBTYPE_MASK
 from oresund.game.entities.pool import drop_item
-from oresund.game.inventory import count_armour, give_as_is
+from oresund.game.inventory import give_as_is, update_armour
 from oresund.game.state import ARMOUR_SLOTS, CHEST_SLOTS, HOTBAR_SLOTS, INVENTORY_SLOTS, OFF_HAND
 from oresund.game.world.storage import block_at, flags_of
 from oresund.sim.build.drawing import contents_at
@@ -55,7 +55,7 @@ def give(args: Arguments) -> ParsedCommand:
         raise args.refusal("that block has no item.")
 
     def run(scope: Scope) -> None:
-        scope.builder.shortfalls.add(content_in([stack]))
+        scope.builder.limitations.add(content_in([stack]))
         for role in _roles(scope, select):
             if left := give_as_is(scope.world, role, *stack):
                 scope.call(
@@ -81,7 +81,7 @@ def clear(args: Arguments) -> ParsedCommand:
                     taken = min(int(stack["count"]), left)
                     stack["count"], left = stack["count"] - taken, left - taken
             _carried(scope, role)[_carried(scope, role)["count"] == 0] = 0
-            count_armour(scope.world, role)
+            update_armour(scope.world, role)
 
     return run
 
@@ -109,7 +109,7 @@ def replaceitem(args: Arguments) -> ParsedCommand:
     slot, stack = _SLOTS[args.choice("slot", list(_SLOTS))], _read_stack(args)
 
     def run(scope: Scope) -> None:
-        scope.builder.shortfalls.add(content_in([stack]))
+        scope.builder.limitations.add(content_in([stack]))
         for target in select(scope):
             if scope.is_player(target):
                 _replace_carried(scope, target.slot, slot, stack)
@@ -123,11 +123,11 @@ def replaceitem(args: Arguments) -> ParsedCommand:
 
 def _replace_carried(scope: Scope, role: int, slot: int, stack: ItemStack) -> None:
     if slot >= INVENTORY_SLOTS:
-        contents_at(scope.builder.episodes, ender_box_of(role))[slot - INVENTORY_SLOTS] = stack
+        contents_at(scope.builder.episodes, ender_chest_cell(role))[slot - INVENTORY_SLOTS] = stack
     else:
         held = scope.rows("players")[role]["held_slot"]
         _carried(scope, role)[held if slot == IN_HAND else slot] = stack
-        count_armour(scope.world, role)
+        update_armour(scope.world, role)
 
 
 def _replace_in_block(args: Arguments) -> ParsedCommand:
@@ -142,6 +142,6 @@ def _replace_in_block(args: Arguments) -> ParsedCommand:
         state = block_at(scope.world, *cell)
         if flags_of(state) & CONTAINER and slot < slots_of(state):
             contents_at(scope.builder.episodes, cell)[slot] = stack
-            scope.builder.shortfalls.add(content_in([stack], in_dispenser=state >> 4 == DISPENSER))
+            scope.builder.limitations.add(content_in([stack], in_dispenser=state >> 4 == DISPENSER))
 
     return run

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from oresund.errors import LackingError, unknown_name
-from oresund.game.blocks.crops import USUAL_TICK_SPEED
+from oresund.errors import NotSimulatedError, unknown_name
+from oresund.game.blocks.crops import DEFAULT_TICK_SPEED
 from oresund.game.player.motion import set_mode
 from oresund.game.world.light import set_time
 from oresund.sim.live.slash.arguments import Arguments
@@ -26,7 +26,7 @@ SWITCHED_RULES = {
     "doMobLoot": ("no_mob_loot", True),
     "doTileDrops": ("no_block_drops", True),
     "mobGriefing": ("no_griefing", True),
-    "doMobSpawning": ("no_wild_spawns", True),
+    "doMobSpawning": ("no_natural_spawns", True),
 }
 # Rules with no effect: they are about messages and the UI, or about what Oresund lacks.
 _IGNORED_RULES = """
@@ -44,13 +44,15 @@ def gamerule(args: Arguments) -> ParsedCommand:
     if rule not in (names := [*SWITCHED_RULES, *_IGNORED_RULES, "randomTickSpeed"]):
         raise args.refusal(unknown_name("rule", rule, names))
     if rule == "randomTickSpeed" and len(args):
-        field = "extra_growth"
-        value = args.integer("the speed", 0, FASTEST_GROWTH) - USUAL_TICK_SPEED
+        field = "extra_tick_speed"
+        value = args.integer("the speed", 0, FASTEST_GROWTH) - DEFAULT_TICK_SPEED
     elif rule in SWITCHED_RULES and len(args):
         field, inverted = SWITCHED_RULES[rule]
         value = (args.choice("value", ("true", "false")) == "true") != inverted
     elif rule in _ALWAYS_OFF and args.skip("true"):
-        raise LackingError(f"Oresund does not simulate the game rule {rule}: it is always false.")
+        raise NotSimulatedError(
+            f"Oresund does not simulate the game rule {rule}: it is always false."
+        )
     else:
         return lambda _: None
 

@@ -20,7 +20,7 @@ _COUNTS = {
 
 
 @dataclass
-class Records:
+class EntityLabels:
     """Entities' names, tags and scores, which no kernel reads, by serial number."""
 
     salt: int
@@ -61,7 +61,7 @@ class DataTagScope(Protocol):
     """The part of a `Scope` that an entity's data tag needs."""
 
     @property
-    def labels(self) -> Records: ...
+    def labels(self) -> EntityLabels: ...
     @property
     def world(self) -> Any: ...
     def rows(self, name: str) -> Any: ...
@@ -73,7 +73,7 @@ class Scope(NamedTuple):
     """The context in which a command runs: the world and the sender."""
 
     builder: WorldBuilder
-    labels: Records
+    labels: EntityLabels
     mission: Mission
     sender: int  # a role
     rng: random.Random

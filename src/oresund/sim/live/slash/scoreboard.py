@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from oresund.errors import LackingError
+from oresund.errors import NotSimulatedError
 from oresund.sim.live.slash.arguments import Arguments
 from oresund.sim.live.slash.nbt import number_in
 from oresund.sim.live.slash.scope import ParsedCommand, Scope
@@ -22,7 +22,7 @@ def scoreboard(args: Arguments) -> ParsedCommand:
     if section == "players" and verb in ("set", "add", "remove", "reset", "tag"):
         select = read_selector(args.take("the entity"))
         return _tag(args, select) if verb == "tag" else _score(args, select, verb)
-    raise LackingError(
+    raise NotSimulatedError(
         f"Oresund does not simulate /scoreboard {section} {verb[:40]}. Leave it out."
     )
 
@@ -30,7 +30,7 @@ def scoreboard(args: Arguments) -> ParsedCommand:
 def _objective(args: Arguments, adding: bool) -> ParsedCommand:
     name = args.take("the objective")
     if adding and (criterion := args.take("the criterion")) != "dummy":
-        raise LackingError(
+        raise NotSimulatedError(
             f"Oresund does not simulate the criterion {criterion[:40]!r}. Use dummy."
         )
 
@@ -51,7 +51,7 @@ def _serials(scope: Scope, select: Selector, wanted: dict[str, float]) -> list[i
 
 def _conditions(tag: dict[str, Any]) -> dict[str, float]:
     for key in tag.keys() - _TESTABLE.keys():
-        raise LackingError(
+        raise NotSimulatedError(
             f"Oresund's /scoreboard can test {', '.join(_TESTABLE)}, but not {key[:40]!r}."
         )
     return {_TESTABLE[key]: number_in(value) for key, value in tag.items()}

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable
 
-from oresund.errors import LackingError, OresundError
+from oresund.errors import NotSimulatedError, OresundError
 from oresund.game.data.mobs import KIND_NAMES
 from oresund.game.geometry import Point
 from oresund.sim.build.world import MODES
@@ -96,7 +96,7 @@ def _test(key: str, value: str) -> _Test:
             _has(scope, each, key, value.removeprefix("!")) != value.startswith("!")
         )
     if key in ("l", "lm", "team", "rx", "rxm", "ry", "rym"):
-        raise LackingError(
+        raise NotSimulatedError(
             f"Oresund does not simulate the selector argument {key!r}. Leave it out."
         )
     limit = _whole(value)
