@@ -5,9 +5,9 @@ from collections import Counter
 import numpy as np
 
 from oresund import mission as xml
-from oresund.game.ai.pathfinding import new_scratch
 from oresund.game.data.block_states import describe_state
 from oresund.game.data.items import describe_item, item_code
+from oresund.game.world.search import new_scratch
 from oresund.game.world.storage import block_at, set_block
 from oresund.kernels import dtype_of
 from oresund.sim.build.compiled import compile_mission

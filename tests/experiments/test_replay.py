@@ -37,7 +37,7 @@ def test_frames_are_smooth_and_a_part_matches_the_whole():
 
 
 def test_the_hud_shows_health_reward_and_action():
-    from oresund.render.overlays import with_hud
+    from oresund.render.hud import with_hud
 
     blank = np.zeros((180, 320, 3), np.uint8)
     readings = [(20, 0, "wait"), (19, 0, "wait"), (20, 1, "wait"), (20, 0, "move 1")]

@@ -132,3 +132,12 @@ def test_a_trained_run_that_has_lost_its_record_is_not_taken_for_free(folder):
     (folder / "run.json").unlink()
     with pytest.raises(OresundError, match="never overwrites"):
         folders.require_free(folder)
+
+
+@pytest.mark.parametrize("edited", ["game/tick.py", "sim/build/world.py", "tasks/task.py"])
+def test_the_engines_version_changes_with_its_sources(monkeypatch, edited):
+    before, read = env_state.engine_version(), Path.read_text
+    monkeypatch.setattr(
+        Path, "read_text", lambda path, *a: read(path, *a) + "#" * path.match(edited)
+    )
+    assert env_state.engine_version.__wrapped__() != before

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from saving import on_save, write_save
 from scenario import GROUND, NOON, Scenario, block, cuboid, item, mob
 
+from oresund.render.maps import draw_map
 from oresund.render.mesh.building import LIQUID_DROP
-from oresund.render.overlays import draw_map
 from oresund.render.raster.frame import DEPTH_LEVELS
 from oresund.render.renderer import Camera, Renderer
 

@@ -44,7 +44,7 @@ def serve(
 ) -> None:
     """Stand in for Minecraft, for Malmo's own clients and for malmoenv."""
     from oresund.malmo.wire.addresses import read_ports
-    from oresund.malmo.wire.supervisor import stopped_by_signals
+    from oresund.malmo.wire.signals import stopped_by_signals
 
     ports = [number for text in port or ["10000-10003"] for number in read_ports(text)]
     with stopped_by_signals():

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oresund.envs.pixels import VIDEO_SIZE, Pixels, RenderOptions, frame_size, known_camera
-from oresund.render.overlays import with_hud
+from oresund.render.hud import with_hud
 from oresund.render.renderer import VIEWPOINTS, Camera, Overhead, Renderer
 from oresund.sim.simulation import Simulation
 from oresund.tasks import Task

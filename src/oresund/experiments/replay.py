@@ -32,7 +32,7 @@ from oresund.sim.simulation import Simulation, Snapshot
 from oresund.tasks import Task
 
 if TYPE_CHECKING:
-    from oresund.render.overlays import Map
+    from oresund.render.maps import Map
 
 __all__ = ["Replay", "encode_video", "map_of", "play_episode"]
 
@@ -177,7 +177,7 @@ def map_of(task: Task, seed: int = 0, *, scale: int = MAP_SCALE, entities: bool 
 
 
 def _map(simulation: Simulation, scale: int, entities: bool) -> "Map":
-    from oresund.render.overlays import draw_map
+    from oresund.render.maps import draw_map
 
     return draw_map(simulation, scale, entities=entities)
 

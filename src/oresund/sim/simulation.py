@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oresund.errors import OresundError
-from oresund.game.ai.pathfinding import new_scratch
 from oresund.game.state import NORMAL
+from oresund.game.world.search import new_scratch
 from oresund.kernels import address_of, dtype_of
 from oresund.kernels.locks import exclusive, new_lock
 from oresund.kernels.storage import Storage

@@ -9,7 +9,8 @@ from oresund.game.world.storage import BRICK_CELLS
 from oresund.kernels import Float32, Rows, Table, inlined, kernel
 from oresund.kernels.intrinsics import atomic_add, call, prefetch, set_link
 from oresund.sim.capacity import has_capacity, require_no_overflow
-from oresund.sim.commands.queue import apply_controls, run_commands, send_parsed
+from oresund.sim.commands.movement import apply_controls
+from oresund.sim.commands.queue import run_commands, send_parsed
 from oresund.sim.hooks import delay_observation, observe, run_hook
 from oresund.sim.reset import restart
 from oresund.sim.rewards.rules import apply_rules, is_over

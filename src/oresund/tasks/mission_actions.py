@@ -8,7 +8,7 @@ from oresund.game.data.items import ITEM_NAMES, ITEM_PROPERTIES
 from oresund.sim.build.compiled import CompiledMission
 from oresund.sim.commands.actions import Actions, ContinuousActions, DiscreteActions
 from oresund.sim.commands.parser import BLOCK_VERBS, COMPASS, RATES, command_handlers
-from oresund.sim.observations.spec import digs
+from oresund.sim.observations.vocabulary import digs
 from oresund.tasks.mission_needs import Needs
 
 TELEPORT_RANGE = 64  # blocks from the start, in the action space of an agent that only teleports

@@ -80,7 +80,7 @@ def _rewarded(compiled: CompiledMission, role: int, trigger: int) -> set[int]:
     """The codes of the items for which a rule with `trigger` pays, or ends the mission for free."""
     codes: set[int] = set()
     for draft in compiled.rules.specs:
-        pay = sum(prize.reward for prize in draft.prizes)
+        pay = sum(prize.reward for prize in draft.payouts)
         is_wanted = pay >= 0 if draft.ending else pay > 0
         if is_wanted and (draft.role, draft.trigger) == (role, trigger):
             codes |= set(draft.subjects)
@@ -96,7 +96,7 @@ def _stored(compiled: CompiledMission) -> list[tuple[int, int]]:
 def _dropped_items(compiled: CompiledMission) -> set[int]:
     """The ids of the items that can be picked up from the start."""
     return _ids(
-        [*compiled.start.arrays["items"]["item"][0].tolist(), *compiled.decorators.stock.items]
+        [*compiled.start.arrays["items"]["item"][0].tolist(), *compiled.decorators.content.items]
     )
 
 

@@ -27,8 +27,6 @@ if TYPE_CHECKING:
     from oresund.envs import VectorEnv
     from oresund.experiments.config import RunConfig
 
-PACKAGE = Path(__file__).parents[2]
-ENGINE = ("kernels", "mission", "game", "sim", "tasks")
 HEADS = "heads"
 COMPRESSION_LEVEL = 1  # zlib's fastest, which is enough: worlds are mostly zeros
 KEY_FILE, KEY_BYTES = "signing-key", 32
@@ -37,7 +35,10 @@ KEY_FILE, KEY_BYTES = "signing-key", 32
 @cache
 def engine_version() -> str:
     """A digest of the simulator's sources. Saved worlds are raw records, readable only by those."""
-    sources = (path for name in ENGINE for path in sorted((PACKAGE / name).rglob("*.py")))
+    from oresund.kernels.cache import ENGINE_PACKAGES, PACKAGE  # reading a run needs no Numba
+
+    packages = (*ENGINE_PACKAGES, "tasks")
+    sources = (path for name in packages for path in sorted((PACKAGE / name).rglob("*.py")))
     return sha256("".join(path.read_text("utf-8") for path in sources).encode()).hexdigest()[:16]
 
 

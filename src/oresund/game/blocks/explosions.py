@@ -2,7 +2,6 @@
 
 import math
 
-from oresund.game.ai.pathfinding import WIDE_SEARCH, begin_search, visit
 from oresund.game.blocks.breaking import break_block
 from oresund.game.capacity import reserve
 from oresund.game.data.block_states import BLOCK_IDS
@@ -15,6 +14,7 @@ from oresund.game.geometry import Cell, Point, box_of
 from oresund.game.rng import below, between, uniform
 from oresund.game.state import NOBODY, PROJECTILE_OVERFLOW, Entity, World
 from oresund.game.world.raycast import cast_ray
+from oresund.game.world.search import WIDE_SEARCH, begin_search, visit
 from oresund.game.world.storage import block_at
 from oresund.kernels import inlined, kernel
 

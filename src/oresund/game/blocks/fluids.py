@@ -1,6 +1,5 @@
 """Fluid flow: how water and lava spread, drain and mix."""
 
-from oresund.game.ai.pathfinding import PATH_SEARCH, begin_search, visit
 from oresund.game.blocks.breaking import scatter_drops
 from oresund.game.data.block_states import block_state
 from oresund.game.data.blocks import AIR, LAVA, LIQUID, SOLID, WATER
@@ -11,6 +10,7 @@ from oresund.game.rng import below
 from oresund.game.state import World
 from oresund.game.world.neighbours import STILL, flow_ticks
 from oresund.game.world.scheduler import FLOW, change_block, queue_update
+from oresund.game.world.search import PATH_SEARCH, begin_search, visit
 from oresund.game.world.storage import block_at, flags_at, flags_of, set_block
 from oresund.kernels import inlined, kernel
 

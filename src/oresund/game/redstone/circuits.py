@@ -1,6 +1,5 @@
 """Redstone updates: dust settles within the tick; other components use scheduled block ticks."""
 
-from oresund.game.ai.pathfinding import WIDE_SEARCH, begin_search, pop, push, visit
 from oresund.game.blocks.containers import DISPENSER
 from oresund.game.blocks.doors import power_hinged
 from oresund.game.data.blocks import CIRCUIT, HINGED
@@ -23,6 +22,7 @@ from oresund.game.redstone.power import (
 )
 from oresund.game.state import World
 from oresund.game.world.scheduler import MARKER, count_block_ticks, schedule_block_tick
+from oresund.game.world.search import WIDE_SEARCH, begin_search, pop, push, visit
 from oresund.game.world.storage import block_at, flags_of, set_block
 from oresund.kernels import inlined, kernel
 from oresund.kernels.intrinsics import lowest_bit

@@ -5,7 +5,10 @@ Light is computed on demand and only the last result is cached, so block changes
 
 import math
 
-from oresund.game.ai.pathfinding import (
+from oresund.game.data.blocks import BLOCKS_SKY, DIMS_LIGHT, EMISSION_SHIFT, LIGHTPROOF
+from oresund.game.geometry import SIDES, Cell, clamp
+from oresund.game.state import MAX_LAMPS, Entity, World
+from oresund.game.world.search import (
     FIELD_BITS,
     FIELD_MASK,
     WIDE_SEARCH,
@@ -14,9 +17,6 @@ from oresund.game.ai.pathfinding import (
     push,
     visit,
 )
-from oresund.game.data.blocks import BLOCKS_SKY, DIMS_LIGHT, EMISSION_SHIFT, LIGHTPROOF
-from oresund.game.geometry import SIDES, Cell, clamp
-from oresund.game.state import MAX_LAMPS, Entity, World
 from oresund.game.world.storage import cell_key, flags_at
 from oresund.kernels import inlined, kernel
 from oresund.mission.elements.server import TICKS_PER_DAY

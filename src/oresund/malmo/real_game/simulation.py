@@ -58,7 +58,7 @@ def apply_sent_command(episode: Episode, operation: int, verb: int, argument: fl
 
 
 @kernel
-def finish_tick(episode: Episode) -> None:
+def finish_real_tick(episode: Episode) -> None:
     """Derive the state that Malmo does not report, then run the handlers and the task's hooks."""
     world, body = episode.world, episode.world.living[0]
     x0, y0, z0, x1, _, z1 = box_of(body)
@@ -102,7 +102,7 @@ class RealGameSimulation(Simulation):
         set_up(self, 0)
         queue_action(self.episodes.first, np.zeros(self.spec.actions.size, np.float32))
         apply_sent_command(self.episodes.first, parser.NOTHING, 0, 0.0)
-        finish_tick(self.episodes.first)
+        finish_real_tick(self.episodes.first)
         self._finish_step()
 
     def seed(self, worlds: NDArray[np.intp], seeds: NDArray[np.int64]) -> None:
@@ -181,7 +181,7 @@ class RealGameSimulation(Simulation):
             episode["terminated"] = True
             return
         self._fill(observation)
-        finish_tick(episode)
+        finish_real_tick(episode)
         self.ticks += 1
 
     def _take_commands(self, episode: Any, now: int) -> None:

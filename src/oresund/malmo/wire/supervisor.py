@@ -11,8 +11,8 @@ import socket
 import sys
 import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, suppress
 from ctypes import c_int64
 from pathlib import Path
 from typing import Any, NoReturn
@@ -31,29 +31,6 @@ POLL_TIME = 0.1  # seconds
 STARTING = NO_JOB - 1
 # A forked process shares the loaded engine's memory. Only on Linux is forking safe.
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"
-SIGNALS = (signal.SIGINT, signal.SIGTERM)
-
-
-@contextmanager
-def stopped_by_signals() -> Iterator[None]:
-    """Exit on SIGINT or SIGTERM. An exception would be lost in LLVM's compile-time callbacks."""
-    previous = {number: signal.signal(number, _stop) for number in SIGNALS}
-    try:
-        yield
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
-
-
-def _stop(*_: object) -> None:
-    try:
-        children = multiprocessing.active_children()
-        for child in children:
-            child.kill()
-        for child in children:
-            child.join()  # so that the ports are free when we have gone
-    finally:
-        os._exit(0)
 
 
 class Supervisor:

@@ -13,12 +13,8 @@ from oresund.sim.capacity import Capacities, EpisodeBatch
 from oresund.sim.decorators import DecoratorSequence
 from oresund.sim.diagnostics.limitations import LimitationTracker
 from oresund.sim.diagnostics.unsupported import chat_refusals, notes_on, refuse_unsupported
-from oresund.sim.observations.spec import (
-    ObservationSpec,
-    Vocabulary,
-    observation_spec_of,
-    vocabulary_of,
-)
+from oresund.sim.observations.spec import ObservationSpec, observation_spec_of
+from oresund.sim.observations.vocabulary import Vocabulary, vocabulary_of
 from oresund.sim.rewards.compiler import RuleTable, compile_rules
 from oresund.terminal import escaped
 

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from oresund import mission as xml
-from oresund.game.ai.pathfinding import new_scratch
 from oresund.game.ai.patrol import PATTERNS
 from oresund.game.data.block_states import describe_state
 from oresund.game.data.items import describe_item
 from oresund.game.data.mobs import KIND_NAMES
 from oresund.game.state import CHEST_SLOTS
+from oresund.game.world.search import new_scratch
 from oresund.game.world.storage import BRICK, block_at, brick_corners
 from oresund.sim.build.compiled import CompiledMission
 from oresund.sim.decorators import merge_drawings

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 from oresund import mission as xml
-from oresund.game.ai.pathfinding import new_scratch
 from oresund.game.blocks.containers import ender_chest_cell
 from oresund.game.entities.pool import wake_all
 from oresund.game.geometry import Cell, Point
@@ -13,6 +12,7 @@ from oresund.game.player.motion import revive, set_mode
 from oresund.game.state import INVENTORY_SLOTS, NORMAL
 from oresund.game.world.light import TICKS_PER_SECOND, set_time
 from oresund.game.world.scheduler import NATURAL_SPAWNS, is_update_due, queue_update
+from oresund.game.world.search import new_scratch
 from oresund.kernels import kernel
 from oresund.kernels.storage import Storage
 from oresund.sim.build.drawing import contents_at, stack_of

@@ -21,8 +21,8 @@ from oresund.mission.elements.decorators import RANDOM
 from oresund.mission.flat_world import WORLD_HEIGHT
 from oresund.mission.vocabulary import MOBS, NOTES
 from oresund.sim.build.entities import Drawn
+from oresund.sim.commands.movement import OFF_CENTRE
 from oresund.sim.commands.parser import command_handlers
-from oresund.sim.commands.queue import OFF_CENTRE
 from oresund.sim.rewards.chat_patterns import pattern_problems
 from oresund.sim.rewards.compiler import DEATH_CODE
 

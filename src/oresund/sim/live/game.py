@@ -5,8 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from oresund import mission as xml
-from oresund.game.ai.pathfinding import new_scratch
 from oresund.game.rng import seed_world
+from oresund.game.world.search import new_scratch
 from oresund.sim.build.compiled import blamed_on
 from oresund.sim.build.generators import WorldSource
 from oresund.sim.build.world import INITIAL_CAPACITIES, WorldBuilder

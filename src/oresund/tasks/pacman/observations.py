@@ -7,7 +7,7 @@ from oresund.game.geometry import FACINGS, clamp
 from oresund.game.state import World
 from oresund.game.world.storage import flags_at
 from oresund.kernels import Float32, Rows, inlined, kernel
-from oresund.sim.commands.queue import heading_of
+from oresund.sim.commands.movement import heading_of
 from oresund.sim.state import Episode
 from oresund.tasks.pacman.maze import EDGE, FEET
 from oresund.tasks.pacman.rules import PacmanState

@@ -11,7 +11,7 @@ from oresund.game.geometry import FACINGS
 from oresund.kernels import Float32, Rows, kernel
 from oresund.sim.build.compiled import compile_mission
 from oresund.sim.commands.actions import Actions, ContinuousActions, DiscreteActions
-from oresund.sim.commands.queue import heading_of
+from oresund.sim.commands.movement import heading_of
 from oresund.sim.simulation import TaskSpec
 from oresund.sim.state import Episode
 from oresund.tasks.common import cuboid, nearby_entities, solo_mission

@@ -11,7 +11,7 @@ from oresund.game.geometry import FACINGS, Point
 from oresund.game.rng import below
 from oresund.game.state import Entity, World
 from oresund.kernels import Float32, Int32, Rows, inlined, kernel, record
-from oresund.sim.commands.queue import heading_of
+from oresund.sim.commands.movement import heading_of
 from oresund.sim.state import Episode
 from oresund.tasks.pacman.maze import CORRIDORS, EDGE, FEET, ZOMBIE_SPAWNS
 

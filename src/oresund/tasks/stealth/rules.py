@@ -3,13 +3,13 @@
 import math
 from typing import Annotated
 
-from oresund.game.ai.pathfinding import FIELD_BITS, FIELD_MASK, begin_search, pop, push
 from oresund.game.data.blocks import LAVA, SOLID
 from oresund.game.entities.damage import MELEE_HIT
 from oresund.game.entities.pool import place
 from oresund.game.geometry import Point
 from oresund.game.rng import below
 from oresund.game.state import NOBODY, Entity, World
+from oresund.game.world.search import FIELD_BITS, FIELD_MASK, begin_search, pop, push
 from oresund.game.world.storage import flags_at
 from oresund.kernels import Int16, Int32, Rows, UInt8, inlined, kernel, record
 from oresund.sim.state import Episode

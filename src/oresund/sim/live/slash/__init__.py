@@ -43,7 +43,7 @@ LACKING = """
 
 
 def parse_slash(text: str) -> ParsedCommand:
-    """Raises `NotSimulatedError` if it is not simulated, or `OresundError` if Malmo would ignore it."""
+    """Raises `NotSimulatedError`, or `OresundError` for a command that Malmo would ignore."""
     if len(text) > LONGEST_COMMAND:
         raise OresundError(f"a slash command may be at most {LONGEST_COMMAND:,} characters long.")
     name, _, rest = text[1:].strip().partition(" ")

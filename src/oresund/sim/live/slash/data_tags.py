@@ -129,7 +129,7 @@ Edit = Callable[[DataTagScope, EntityRef], None]
 
 
 def edits_in(tag: dict[str, Any]) -> list[Edit]:
-    """A tag's edits. Raises `NotSimulatedError` for a key that has an effect only in the real game."""
+    """A tag's edits. Raises `NotSimulatedError` for a key that acts only in the real game."""
     first = sorted(tag.items(), key=lambda pair: pair[0] != "Attributes")  # Health overrides them
     return [edit for key, value in first for edit in _edits(key, value)]
 
