@@ -74,7 +74,7 @@ def contents():
     tempers = dict(zip(KIND_NAMES, MOB_PROPERTIES["ai_type"], strict=True))
     yield "Peaceful mobs", listed(name for name in tempers if INERT < tempers[name] < MELEE)
     yield "Hostile mobs", listed(name for name in tempers if tempers[name] >= MELEE)
-    yield "Mobs with a body and no mind", named_in(short.IDLE_MOBS)
+    yield "Mobs with a body and no AI", named_in(short.IDLE_MOBS)
     yield "Mobs that never spawn in the wild", named_in(short.UNSPAWNED_MOBS)
     yield "Blocks that do nothing", named_in(short.IDLE_BLOCKS)
     yield "Items that do nothing when used", named_in(short.IDLE_ITEMS)
