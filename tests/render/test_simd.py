@@ -35,7 +35,7 @@ def look_up(table: Rows[Int32], places: Rows[Int32], at: int) -> None:
     store(places, at, simd.gather(table, load(places, at)))
 
 
-@given(arrays(float, (2, LANES), elements=st.splat(-1e6, 1e6)))
+@given(arrays(float, (2, LANES), elements=st.floats(-1e6, 1e6)))
 def test_floats(numbers):
     (x, y), results = numbers, np.zeros((3, LANES))
     bits = calculate(numbers.ravel(), results.reshape(-1))

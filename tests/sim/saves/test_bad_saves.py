@@ -123,7 +123,7 @@ def test_a_chunk_with_wrong_bytes_is_read_or_refused(tmp_path_factory, data):
     assert outcome in ("0", "1") or "r.0.0.mca, chunk 0, 0" in outcome
 
 
-@pytest.mark.parametrize("fenced", [False, True])
+@pytest.mark.parametrize("confined", [False, True])
 @pytest.mark.parametrize(
     ("src", "hint"),
     [
