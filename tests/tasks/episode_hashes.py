@@ -16,7 +16,8 @@ import oresund
 from oresund.tasks import FAMILIES
 
 STORED = Path(__file__).with_suffix(".json")
-WORLDS, STEPS = 8, 400
+WORLDS, STEPS = 256, 400  # enough for a rule that matters in one episode of a few hundred
+HELD_STEPS = 5  # of a random action, so that agents get somewhere
 DECIMALS = 3  # the last bits of a sine can differ between systems
 SOME_VARIANTS = {"arena": ("1", "3", "8"), "carts": ("1", "4", "20")}  # they differ only by a count
 NO_SUCH_PRESET = {
@@ -43,18 +44,22 @@ def random_actions(space, bits):
     return (shares * (space.high + 1 if isinstance(space, Box) else space.nvec)).astype(int)
 
 
+def add_to(digest, *arrays):
+    for array in arrays:
+        digest.update(np.rint(array * np.float64(10**DECIMALS)).astype("<i8"))
+
+
 def version_and_hash(name, preset):
     """Half of the worlds follow the task's baseline, if it has one, so that wins are covered."""
     envs, bits, digest = oresund.make_vec(name, WORLDS, preset=preset), np.random.PCG64(0), sha256()
-    arrays = [envs.reset(seed=0)[0]]
-    for _ in range(STEPS):
-        actions = random_actions(envs.action_space, bits)
+    add_to(digest, envs.reset(seed=0)[0])
+    for step in range(STEPS):
+        if step % HELD_STEPS == 0:
+            actions = random_actions(envs.action_space, bits)
         if "scripted" in envs.task.baselines:
-            actions[::2] = envs.scripted_actions()[::2]
+            actions[::4] = envs.scripted_actions()[::4]
         *results, info = envs.step(actions)
-        arrays += [*results, *(info[key] for key in sorted(info))]
-    for array in arrays:
-        digest.update(np.rint(np.nan_to_num(array.astype(float)) * 10**DECIMALS).astype("<i8"))
+        add_to(digest, *results, *(np.nan_to_num(info[key]) for key in sorted(info)))
     return str(envs.task.version), digest.hexdigest()[:16]
 
 
