@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from scenario import GROUND, Scenario, block, cuboid, mob
 
@@ -84,6 +84,10 @@ def test_nobody_ever_walks_into_a_block(clutter, commands):
         assert all(game.trace(5, lambda game: is_free(world, box(game.body))))
 
 
+@example(  # a jump starts beside an overhang
+    dict.fromkeys([(0, 4, 2), (1, 4, 0), (1, 4, 1), (-1, 6, 0)], "stone"),
+    [*[("move", 1)] * 3, ("turn", 1), ("move", 0), ("jump", 1), *[("move", 1)] * 4],
+)
 @given(st.dictionaries(cells, st.just("stone"), min_size=10), st.lists(controls, min_size=10))
 def test_the_fast_path_for_worlds_of_cubes_changes_nothing(clutter, commands):
     cubes = "".join(block(*cell, name) for cell, name in clutter.items() if cell[::2] != (0, 0))

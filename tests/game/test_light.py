@@ -44,6 +44,11 @@ def test_light_goes_round_corners():
     assert light(block(1, 4, 0, "stone") + block(2, 4, 0, "glowstone")) == 11
 
 
+def test_light_takes_the_clear_way_round_a_block_that_dims_it():
+    game = Scenario(block(-3, 4, 0, "ice") + block(-4, 4, 0, "torch"))
+    assert game.call(search_light, (0, 4, -2)) == 14 - 6
+
+
 def test_the_sky_gives_15_by_day_and_4_by_night_and_less_under_a_roof():
     roof = cuboid(-2, 6, -2, 2, 6, 2, "stone")
     assert [light("", time=time) for time in (NOON, MIDNIGHT)] == [15, 4]

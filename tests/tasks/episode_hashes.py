@@ -50,7 +50,7 @@ def add_to(digest, *arrays):
 
 
 def version_and_hash(name, preset):
-    """Half of the worlds follow the task's baseline, if it has one, so that wins are covered."""
+    """One world in four follows the task's baseline, if it has one, so that wins are covered."""
     envs, bits, digest = oresund.make_vec(name, WORLDS, preset=preset), np.random.PCG64(0), sha256()
     add_to(digest, envs.reset(seed=0)[0])
     for step in range(STEPS):

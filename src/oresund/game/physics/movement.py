@@ -40,7 +40,7 @@ def move(world: World, entity: Entity, dx: float, dy: float, dz: float) -> None:
     moved = _slide(world, box, dx, dy, dz)
     grounded = dy < 0 and moved.y != dy
     if (moved.x != dx or moved.z != dz) and (entity.on_ground or grounded):
-        if entity.speed > 0 and _has_ledges(world, box):
+        if entity.speed > 0 and _may_step_up(world, box, moved.y):
             stepped = _step_up(world, box, dx, dz)
             if _farther(stepped, moved):
                 moved, grounded = stepped, dy < 0
@@ -63,9 +63,11 @@ def _slide(world: World, box: Box, dx: float, dy: float, dz: float) -> Point:
 
 
 @inlined
-def _has_ledges(world: World, box: Box) -> bool:
-    """Whether a step up is possible: never among full cubes, with the feet at a whole height."""
-    return world.block_flags & SHAPED != 0 or box.y0 != math.floor(box.y0)
+def _may_step_up(world: World, box: Box, dy: float) -> bool:
+    """Whether stepping could go farther. Among full cubes, with the feet at a whole height, it
+    can only if the move rose or fell by `dy`: into an overhang, or against the far side of a gap.
+    """
+    return world.block_flags & SHAPED != 0 or box.y0 != math.floor(box.y0) or dy != 0
 
 
 @inlined

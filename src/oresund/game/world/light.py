@@ -120,26 +120,37 @@ def _is_clear_path(world: World, start: Cell, end: Cell) -> bool:
 @kernel
 def search_light(world: World, cell: Cell) -> int:
     """A cell's light level, by searching outwards until nothing farther could be brighter."""
-    scratch, best, sky = world.scratch, 0, FULL_LIGHT - world.darkness
+    scratch, sky = world.scratch, FULL_LIGHT - world.darkness
     # The world's block flags bound every source's level, except in unloaded parts of a save.
     brightest = (
         FULL_LIGHT if world.scene.read_chunk else max(sky, world.block_flags >> EMISSION_SHIFT)
     )
     begin_search(scratch, WIDE_SEARCH)
-    push(scratch, visit(scratch, cell)[0])
+    best = _reach(world, cell, 0, 0)
     while scratch.heap_size:
         entry = pop(scratch)
         loss, node = entry >> FIELD_BITS, scratch.nodes[entry & FIELD_MASK]
         if brightest - loss <= best:
             break
-        block_flags = flags_at(world, node.x, node.y, node.z)
-        best = max(best, (block_flags >> EMISSION_SHIFT) - loss)
-        if sky - loss > best and is_under_sky(world, node.x, node.y, node.z):
-            best = sky - loss
-        if not block_flags & LIGHTPROOF:
-            loss += DIMMING_LOSS if block_flags & DIMS_LIGHT else 1
-            for dx, dy, dz in SIDES:
-                index, new = visit(scratch, (node.x + dx, node.y + dy, node.z + dz))
-                if new:
-                    push(scratch, loss << FIELD_BITS | index)
+        for dx, dy, dz in SIDES:
+            best = _reach(world, (node.x + dx, node.y + dy, node.z + dz), loss, best)
+    return best
+
+
+@kernel
+def _reach(world: World, cell: Cell, loss: int, best: int) -> int:
+    """The greater of `best` and what a cell's own light gives, after this loss on the way.
+
+    The cell is queued by the loss beyond it, so that every cell is first reached by its best path.
+    """
+    index, new = visit(world.scratch, cell)
+    if not new:
+        return best
+    block_flags, sky = flags_at(world, *cell), FULL_LIGHT - world.darkness
+    best = max(best, (block_flags >> EMISSION_SHIFT) - loss)
+    if sky - loss > best and is_under_sky(world, *cell):
+        best = sky - loss
+    if not block_flags & LIGHTPROOF:
+        loss += DIMMING_LOSS if block_flags & DIMS_LIGHT else 1
+        push(world.scratch, loss << FIELD_BITS | index)
     return best

@@ -12,7 +12,7 @@ from oresund.sim.simulation import TaskSpec
 from oresund.tasks.arena import controls, observations, published, rules
 from oresund.tasks.task import QUICK_DQN, QUICK_PPO, Task
 
-VERSION = 1
+VERSION = 2
 PUBLISHED_SUCCESS = {"1": 0.92, "2": 0.65, "3": 0.38}
 
 PPO_BY_ZOMBIES = {  # tuned for a quick win; it would end with a worse policy against more zombies

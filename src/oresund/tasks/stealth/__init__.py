@@ -13,7 +13,7 @@ from oresund.tasks.catalogue import FAMILIES, split_preset
 from oresund.tasks.stealth import controls, maze, observations, rules
 from oresund.tasks.task import QUICK_DQN, QUICK_PPO, Task
 
-VERSION = 1
+VERSION = 2
 
 
 class Variant(NamedTuple):
