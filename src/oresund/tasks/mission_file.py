@@ -1,17 +1,15 @@
 """Any mission as a task: its handlers give the actions, the observation, rewards and endings."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from gymnasium.spaces import Box
 
 from oresund import mission as xml
 from oresund.kernels import kernel
-from oresund.mission.values import WORLD_RADIUS
 from oresund.sim.build.compiled import CompiledMission, compile_mission
 from oresund.sim.observations.vector import observe_mission
 from oresund.sim.rewards import goals
@@ -20,11 +18,14 @@ from oresund.sim.state import Episode, Word
 from oresund.tasks.mission_actions import actions_of, notes_on_actions
 from oresund.tasks.mission_needs import Needs, needs_of
 from oresund.tasks.saved_world import saved_world_of
+from oresund.tasks.spaces import Spaces, observing, widened
 from oresund.tasks.task import MISSION_FILE, SAVE_FOLDER, Task
 
 VERSION = 3
-LAST_WITHOUT_NEEDS = 2  # the last version whose actions ignored `Needs`
 UNLIMITED_STEPS = 6000  # five minutes of game time, for a mission that sets no limit of its own
+
+StoredSpaces = Callable[[CompiledMission], Spaces]
+"""Gives the spaces that a run's policy was trained on."""
 
 TRAINING: dict[str, dict[str, Any]] = {
     "ppo": {"num_envs": 256, "steps": 3_000_000, "normalise_observations": True},
@@ -43,9 +44,9 @@ TRAINING: dict[str, dict[str, Any]] = {
 }
 
 
-def read_task(path: Path, version: int | None = None) -> Task:
+def read_task(path: Path, stored: StoredSpaces | None = None) -> Task:
     """The task in a mission file. See `mission_task`."""
-    task = mission_task(xml.read_mission(path), path.name, version)
+    task = mission_task(xml.read_mission(path), path.name, stored)
     copy = portable(task.compiled.mission, path.read_bytes())
     return replace(task, mission_file=path, files={MISSION_FILE: copy})
 
@@ -59,37 +60,36 @@ def portable(mission: xml.Mission, text: bytes) -> bytes:
     return xml.write_mission(replace(mission, server=replace(server, handlers=handlers))).encode()
 
 
-def mission_task(mission: xml.Mission, name: str, version: int | None = None) -> Task:
-    """A mission as a task, at one tick a step. A stored policy needs its `version`'s actions."""
+def mission_task(mission: xml.Mission, name: str, stored: StoredSpaces | None = None) -> Task:
+    """A mission as a task, at one tick a step."""
     compiled = compile_mission(mission)
-    with_needs = (version or VERSION) > LAST_WITHOUT_NEEDS
-    roles = range(len(mission.agents))
-    needs = [needs_of(compiled, role) if with_needs else Needs() for role in roles]
-    actions = tuple(map(partial(actions_of, compiled), mission.agents, needs))
+    needs = [needs_of(compiled, role) for role in range(len(mission.agents))]
+    own = tuple(map(partial(actions_of, compiled), mission.agents, needs))
+    vocabulary, actions = stored(compiled) if stored else (compiled.vocabulary, own)
     compiled = replace(compiled, notes=(*compiled.notes, *dict.fromkeys(_notes(compiled, needs))))
-    names = compiled.observation_spec.names
     spec = TaskSpec(
         actions=actions[0],
         others=actions[1:],
         ticks_per_step=1,
         max_steps=NO_STEP_LIMIT if _has_limit(compiled.mission) else UNLIMITED_STEPS,
         sandbox=True,
-        observation_size=len(names),
+        observation_size=0,
         observe=observe_mission,
         score=_score,
     )
-    return Task(
+    task = Task(
         name=name,
         preset="default",
         version=VERSION,
         compiled=compiled,
         spec=spec,
-        observation_space=Box(-2 * WORLD_RADIUS, 2 * WORLD_RADIUS, (len(names),), np.float32),
-        observation_names=names,
+        observation_space=Box(0, 0, (0,)),  # `observing` sets this, and the size
         training=TRAINING,
         save=saved_world_of(mission),
+        initial_vocabulary=None if stored else vocabulary,
         judged_by_mission=True,
     )
+    return widened(observing(task, vocabulary))
 
 
 @kernel

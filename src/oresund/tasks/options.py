@@ -9,6 +9,7 @@ from oresund.game.state import EASY, HARD, NORMAL
 from oresund.sim.commands.actions import DiscreteActions
 from oresund.sim.rewards.compiler import compile_rules
 from oresund.sim.simulation import NO_STEP_LIMIT
+from oresund.tasks.spaces import widened
 from oresund.tasks.task import Task
 
 MAX_TICKS_PER_STEP = 1200
@@ -44,7 +45,9 @@ def configured(task: Task, options: Mapping[str, Any]) -> Task:
         task = replace(task, parameters=_parameters(task, options["parameters"]))
         settings = task.spec.settings.items()
         changes["settings"] = {name: task.parameters.get(name, own) for name, own in settings}
-    return replace(_without_answered_notes(task, options), spec=replace(task.spec, **changes))
+    task = replace(_without_answered_notes(task, options), spec=replace(task.spec, **changes))
+    # A task with an `observe` of its own has been probed with its present observation.
+    return widened(task) if "actions" in changes and task.observation_names else task
 
 
 def _without_answered_notes(task: Task, options: Mapping[str, Any]) -> Task:

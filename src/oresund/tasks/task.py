@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from gymnasium.spaces import Box
 
     from oresund.sim.build.compiled import CompiledMission
+    from oresund.sim.decorators.base import ContentSet
+    from oresund.sim.observations.vocabulary import Vocabulary
     from oresund.sim.simulation import Hook, Simulation, TaskSpec
     from oresund.tasks.custom.source import Source
     from oresund.tasks.saved_world import SavedWorld
@@ -88,6 +90,10 @@ class Task:
     """The digests of the modules and data files that its Python file read, by relative paths."""
     input_copies: Mapping[str, bytes] = field(default_factory=dict)
     save: SavedWorld | None = None
+    initial_vocabulary: Vocabulary | None = None
+    """What a user's task begins with, which its actions widen. None for a run's, which is fixed."""
+    drawn: ContentSet | None = None
+    """What the `reset` hook of a user's task adds."""
     judged_by_mission: bool = False
     """Whether the mission's endings define a win, rather than the task's own code."""
 

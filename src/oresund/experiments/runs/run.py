@@ -12,7 +12,12 @@ from oresund.errors import OresundError, unknown_name
 from oresund.experiments.runs import storage
 from oresund.experiments.runs.checkpoint import WEIGHTS, Checkpoint, read_group, read_header
 from oresund.experiments.runs.storage import Table, read_table
-from oresund.experiments.runs.task_copy import read_copy, require_inputs, require_save
+from oresund.experiments.runs.task_copy import (
+    read_copy,
+    require_inputs,
+    require_save,
+    stored_spaces,
+)
 from oresund.experiments.scoring import DEFAULT_EPISODES, Evaluation
 from oresund.tasks import FAMILIES, find_task
 from oresund.terminal import escaped
@@ -55,6 +60,8 @@ class Record:
     """The digest of the copy of the saved world in the run's folder."""
     input_digests: dict[str, str] = field(default_factory=dict)
     """The digests of the user's modules and data files that the Python file read."""
+    spaces: dict[str, Any] | None = None
+    """For a user's task, what the policy's inputs and outputs stand for. See `tasks.spaces`."""
 
     @property
     def from_file(self) -> bool:
@@ -100,9 +107,8 @@ class StoredRun:
         if record.from_file:
             if record.save_digest:
                 require_save(self.folder, record.save_digest)
-            task = read_copy(
-                self.folder, record.task, from_code=record.from_code, version=record.task_version
-            )
+            spaces = stored_spaces(record.spaces, self.folder / storage.RECORD_FILE)
+            task = read_copy(self.folder, record.task, from_code=record.from_code, stored=spaces)
             require_inputs(task, record.input_digests, self.folder)
         elif record.task.partition(":")[0] in FAMILIES:
             task = find_task(record.task, record.preset)

@@ -6,14 +6,16 @@ import shutil
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from oresund.errors import OresundError
 from oresund.experiments.runs import storage
 
 if TYPE_CHECKING:
+    from oresund.sim.build.compiled import CompiledMission
     from oresund.tasks import Task
     from oresund.tasks.custom.source import Source
+    from oresund.tasks.mission_file import StoredSpaces
     from oresund.tasks.saved_world import SavedWorld
 
 
@@ -51,17 +53,41 @@ def _copy_save(save: SavedWorld, folder: Path) -> None:
         )
 
 
-def read_copy(folder: Path, name: str, *, from_code: bool, version: int | None = None) -> Task:
-    """Load the copy under its original name, with the actions that it had in `version`."""
+def read_copy(
+    folder: Path, name: str, *, from_code: bool, stored: StoredSpaces | None = None
+) -> Task:
+    """Load the copy under its original name."""
     from oresund.tasks import mission_file  # these load the simulator
     from oresund.tasks.custom import read_stored_task
 
     mission = storage.regular_file(folder / storage.MISSION_FILE)
     if from_code:
-        task = read_stored_task(storage.regular_file(folder / storage.CODE_FILE), version)
+        task = read_stored_task(storage.regular_file(folder / storage.CODE_FILE), stored)
     else:
-        task = mission_file.read_task(mission, version)
+        task = mission_file.read_task(mission, stored)
     return replace(task, name=name)
+
+
+def stored_spaces(recorded: dict[str, Any] | None, path: Path) -> StoredSpaces:
+    """The spaces in the record at `path`."""
+    from oresund.tasks.mission_actions import actions_of
+    from oresund.tasks.mission_needs import Needs
+    from oresund.tasks.spaces import Spaces
+
+    def spaces(compiled: CompiledMission) -> Spaces:
+        agents = compiled.mission.agents
+        if recorded is None:  # Format 1 has none. It had the narrowest, with no `Needs`.
+            actions = (actions_of(compiled, agent, Needs()) for agent in agents)
+            return Spaces(compiled.vocabulary, tuple(actions))
+        try:
+            found = Spaces.from_json(recorded)
+            if len(found.actions) != len(agents):
+                raise ValueError("it has actions for another number of agents")
+        except (ValueError, TypeError, LookupError) as error:
+            raise storage.damaged(path, f"'spaces' is wrong: {error}") from error
+        return found
+
+    return spaces
 
 
 def require_inputs(task: Task, digests: Mapping[str, str], folder: Path) -> None:

@@ -38,7 +38,11 @@ RECORDED_LIBRARIES = ("oresund", "gymnasium", "numba", "numpy", "safetensors", "
 UNSTARTED = Checkpoint(0, 0.0, episode_rows=0, loss_rows=0, policy={}, checksums={})
 
 
-def new_record(config: RunConfig) -> Record:
+def new_record(config: RunConfig, played: Task) -> Record:
+    """`played` is the task after the env options, which can widen its vocabulary."""
+    from oresund.tasks.spaces import Spaces  # it loads the simulator
+
+    spaces = Spaces.of(config.task)._replace(vocabulary=played.compiled.vocabulary)
     task, libraries = config.task, {name: version(name) for name in RECORDED_LIBRARIES}
     from_code = storage.CODE_FILE in task.files
     return Record(
@@ -54,6 +58,7 @@ def new_record(config: RunConfig) -> Record:
         evaluation_episodes=config.episodes,
         input_digests=dict(task.input_digests),
         save_digest=task.save.digest if task.save else None,
+        spaces=spaces.to_json() if task.files else None,
         started=datetime.now(UTC).isoformat(timespec="seconds"),
         versions={"python": platform.python_version(), **libraries},
     )
@@ -89,7 +94,8 @@ class RunWriter:
         self._losses = self._table(storage.LOSSES_FILE, self.saved.loss_rows)
         if self.saved is UNSTARTED:
             self.checkpoint(0.0, 0.0)
-            self._write(storage.RECORD_FILE, storage.to_json(new_record(self.config)).encode())
+            record = new_record(self.config, self._envs.task)
+            self._write(storage.RECORD_FILE, storage.to_json(record).encode())
         if tensorboard:
             logger = TensorBoardLogger(self.folder / storage.TENSORBOARD_FOLDER, self.saved.steps)
             self._tensorboard = self._open.enter_context(closing(logger))

@@ -54,7 +54,7 @@ class CompiledMission:
     limitations: LimitationTracker
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return compile_mission, (self.mission, self.rules.goal)
+        return _recompiled, (self.mission, self.rules.goal, self.vocabulary)
 
 
 def compile_mission(mission: Mission, goal: Sequence[str] = ()) -> CompiledMission:
@@ -85,6 +85,19 @@ def compile_mission(mission: Mission, goal: Sequence[str] = ()) -> CompiledMissi
             notes.close(),
             builder.limitations,
         )
+
+
+def with_vocabulary(compiled: CompiledMission, vocabulary: Vocabulary) -> CompiledMission:
+    """The same mission, with its one-hot codes over these names."""
+    if vocabulary == compiled.vocabulary:
+        return compiled
+    with blamed_on(compiled.mission):
+        spec = observation_spec_of(compiled.mission, vocabulary)
+    return replace(compiled, vocabulary=vocabulary, observation_spec=spec)
+
+
+def _recompiled(mission: Mission, goal: Sequence[str], vocabulary: Vocabulary) -> CompiledMission:
+    return with_vocabulary(compile_mission(mission, goal), vocabulary)
 
 
 def all_notes(compiled: CompiledMission) -> list[str]:

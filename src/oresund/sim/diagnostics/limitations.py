@@ -207,18 +207,18 @@ class LimitationTracker:
     """Tracks what has entered one world, and reports each limitation once."""
 
     def __init__(self, ground: ContentSet, on_note: Callable[[str], object]) -> None:
-        self._supply, self._on_note = Supply(ground), on_note
+        self.supply, self._on_note = Supply(ground), on_note
         self._reported: set[Finding] = set()
 
     def begin(self, supply: Supply) -> None:
         """Start a mission, keeping what earlier ones left. The next `add` reports on it."""
-        self._supply = supply._replace(content=union_of([self._supply.content, supply.content]))
+        self.supply = supply._replace(content=union_of([self.supply.content, supply.content]))
 
     def add(self, *content_sets: ContentSet) -> None:
         """Record that these have entered the world, and report any new limitations."""
-        self._supply, findings = self._with(content_sets)
+        self.supply, findings = self._with(content_sets)
         self._reported.update(findings)
-        for note in _notes_on(self._supply, findings):
+        for note in _notes_on(self.supply, findings):
             self._on_note(note)
 
     def notes_if(self, *content_sets: ContentSet) -> list[str]:
@@ -226,7 +226,7 @@ class LimitationTracker:
         return list(_notes_on(*self._with(content_sets)))
 
     def _with(self, content_sets: Iterable[ContentSet]) -> tuple[Supply, dict[Finding, bool]]:
-        supply = self._supply._replace(content=union_of([self._supply.content, *content_sets]))
+        supply = self.supply._replace(content=union_of([self.supply.content, *content_sets]))
         found = _findings_in(supply)
         return supply, {each: found[each] for each in found if each not in self._reported}
 

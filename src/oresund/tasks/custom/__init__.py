@@ -25,8 +25,9 @@ from oresund.sim.simulation import Simulation
 from oresund.tasks.custom.numpy_task import FUNCTIONS, NumpyTaskWrapper, plain_functions
 from oresund.tasks.custom.scatter import Scattering, scatter, scattering
 from oresund.tasks.custom.source import Source, as_input, can_record_trust, is_trusted, trust
-from oresund.tasks.mission_file import mission_task, portable
+from oresund.tasks.mission_file import StoredSpaces, mission_task, portable
 from oresund.tasks.options import configured
+from oresund.tasks.spaces import drawn_by_reset, widened
 from oresund.tasks.task import CODE_FILE, INPUTS_FOLDER, MISSION_FILE, RECORD_FILE, Task
 
 HOOKS = ("reset", "act", "watch", "score", "observe")
@@ -54,7 +55,7 @@ def read_task(path: Path) -> Task:
     return _read(Source(_content(path), str(path)), path, False, None)
 
 
-def read_stored_task(path: Path, version: int | None) -> Task:
+def read_stored_task(path: Path, stored: StoredSpaces | None) -> Task:
     """Like `read_task`, for a run's copy, which the user did not name."""
     copies = _copies_beside(path)
     if not all(map(is_trusted, (_content(path), *copies))):
@@ -64,7 +65,7 @@ def read_stored_task(path: Path, version: int | None) -> Task:
             f"if you trust it, say so with: oresund check {shlex.quote(str(path))}"
             + ("" if can_record_trust() else f"\n{READ_ONLY_CACHE}")
         )
-    return _read_copy(path, version)
+    return _read_copy(path, stored)
 
 
 def _copies_beside(path: Path) -> list[bytes]:
@@ -74,30 +75,32 @@ def _copies_beside(path: Path) -> list[bytes]:
     return [as_input(code, each.relative_to(folder).as_posix(), _content(each)) for each in files]
 
 
-def _read_copy(path: Path, version: int | None) -> Task:
+def _read_copy(path: Path, stored: StoredSpaces | None) -> Task:
     """Read a run's task, using its input copies if they are complete and all read at import."""
     content = _content(path)
     if _copies_beside(path):
         with suppress(OresundError):
             source = Source(content, str(path), path.with_name(INPUTS_FOLDER))
-            task = _read(source, path, True, version)
+            task = _read(source, path, True, stored)
             if not source.inputs.has_lazy_reads:
                 return task
-    return _read(Source(content, str(path)), path, True, version)
+    return _read(Source(content, str(path)), path, True, stored)
 
 
-def _read(source: Source, path: Path, is_copy: bool, version: int | None) -> Task:
+def _read(source: Source, path: Path, is_copy: bool, stored: StoredSpaces | None) -> Task:
     _refuse_misspellings(source)
     _check_signatures(source)
     mission, text = _mission(source, path, is_copy)
     task = replace(
-        mission_task(mission, path.name, version),
+        mission_task(mission, path.name, stored),
         source=source,
         judged_by_mission=source.get("won") is None and source.get("score") is None,
         files={CODE_FILE: source.content, MISSION_FILE: portable(mission, text)},
     )
     with source.reporting_errors():
         task = _with_constants(_with_kernels(task, source), source)
+        if isinstance(source.get("reset"), Kernel) and not stored:
+            task = widened(replace(task, drawn=drawn_by_reset(task)))
     with source.inputs.recording(lazy=True):
         task = _probed(task, source)
     inputs = source.inputs

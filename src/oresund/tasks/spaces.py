@@ -1,0 +1,146 @@
+"""The spaces of a user's task: widening them to all that can occur, and storing them in a run."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from gymnasium.spaces import Box
+
+from oresund.errors import OresundError
+from oresund.game.data.items import ITEM_NAMES, item_code
+from oresund.game.data.mobs import KIND_NAMES
+from oresund.mission.values import WORLD_RADIUS
+from oresund.mission.vocabulary import BLOCK_IDS
+from oresund.sim.build.compiled import with_vocabulary
+from oresund.sim.commands.actions import Actions, ContinuousActions, DiscreteActions
+from oresund.sim.decorators.base import ContentSet, union_of
+from oresund.sim.diagnostics.limitations import initial_stock, names_in, obtainable
+from oresund.sim.observations.vector import observe_mission
+from oresund.sim.observations.vocabulary import Vocabulary
+from oresund.sim.simulation import Simulation
+from oresund.tasks.task import Task
+
+SAMPLED_RESETS = 256  # from which it is learned what a task's `reset` hook draws
+_PROJECTILES = {  # each kind, and the names that must all be present for it
+    "Arrow": ("use", "bow", "arrow"),
+    "Snowball": ("use", "snowball"),
+    "ThrownEgg": ("use", "egg"),
+    "PrimedTnt": ("use", "flint_and_steel", "tnt"),
+    "MinecartRideable": ("use", "minecart"),
+}
+
+
+class Spaces(NamedTuple):
+    """What a policy's inputs and outputs stand for. With these, a run needs no version's rules."""
+
+    vocabulary: Vocabulary
+    actions: tuple[Actions, ...]
+    """Each agent's."""
+
+    @classmethod
+    def of(cls, task: Task) -> Self:
+        return cls(task.compiled.vocabulary, (task.spec.actions, *task.spec.others))
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "vocabulary": asdict(self.vocabulary),
+            "actions": list(map(_actions_to_json, self.actions)),
+        }
+
+    @classmethod
+    def from_json(cls, stored: Any) -> Self:
+        """Raises `ValueError`, `TypeError` or `LookupError` for what `to_json` did not give."""
+        vocabulary = Vocabulary(**stored["vocabulary"])
+        known = {"blocks": BLOCK_IDS, "kinds": KIND_NAMES, "items": ITEM_NAMES}
+        for field, names in asdict(vocabulary).items():
+            if len(set(names) & set(known[field])) < len(names):
+                raise OresundError(f"its {field} are not all distinct and known")
+        return cls(vocabulary, tuple(map(_actions_from_json, stored["actions"])))
+
+
+def _actions_to_json(actions: Actions) -> dict[str, Any]:
+    if isinstance(actions, DiscreteActions):
+        return {"choices": actions.choices}
+    return {"verbs": actions.verbs, "low": actions.low, "high": actions.high}
+
+
+def _actions_from_json(stored: dict[str, Any]) -> Actions:
+    if "choices" in stored:
+        return DiscreteActions(tuple(tuple(map(str, each)) for each in stored["choices"]))
+    rows = zip(stored["verbs"], stored["low"], stored["high"], strict=True)
+    verbs, low, high = zip(*((str(v), float(a), float(b)) for v, a, b in rows), strict=True)
+    if not all(abs(each) <= 2 * WORLD_RADIUS for each in (*low, *high)):
+        raise OresundError("an action's range is out of bounds")
+    return ContinuousActions(verbs, low, high)
+
+
+def observing(task: Task, vocabulary: Vocabulary) -> Task:
+    """The task, with its mission's one-hot codes over this vocabulary."""
+    compiled = with_vocabulary(task.compiled, vocabulary)
+    if task.spec.observe is not observe_mission:
+        return replace(task, compiled=compiled)
+    names = compiled.observation_spec.names
+    return replace(
+        task,
+        compiled=compiled,
+        spec=replace(task.spec, observation_size=len(names)),
+        observation_space=Box(-2 * WORLD_RADIUS, 2 * WORLD_RADIUS, (len(names),), np.float32),
+        observation_names=names,
+    )
+
+
+def widened(task: Task) -> Task:
+    """The task, able to observe all that its resets draw and its actions can bring about."""
+    if (old := task.initial_vocabulary) is None:
+        return task
+    commands = [each.lower().split() for each in _commands_of(task)]
+    verbs = {words[0].removeprefix("jump") for words in commands if words}
+    crafted = {word for words in commands if words[:1] == ["craft"] for word in words[1:]}
+    products = ContentSet(items=frozenset(map(item_code, crafted & set(ITEM_NAMES))))
+    supply, drawn = task.compiled.limitations.supply, task.drawn or ContentSet()
+    usable = verbs - {"craft"} | ({"build"} if "use" in verbs else set())
+    content = union_of([supply.content, products, drawn])
+    found = names_in(obtainable(supply._replace(content=content, verbs=supply.verbs & usable)))
+    # Blocks that were drawn and then drawn over are in the supply, but in no world.
+    covered = names_in(initial_stock(supply)).blocks - names_in(drawn).blocks
+    present = verbs.union(*found)
+    thrown = {kind for kind, needs in _PROJECTILES.items() if present.issuperset(needs)}
+    blocks = {*old.blocks, *(found.blocks - covered)}
+    vocabulary = Vocabulary(
+        [name for name in BLOCK_IDS if name in blocks],
+        sorted({*old.kinds, *thrown, *found.mobs} - {KIND_NAMES[0]}),
+        sorted({*old.items, *found.items} - {"air"}),
+    )
+    return task if vocabulary == task.compiled.vocabulary else observing(task, vocabulary)
+
+
+def drawn_by_reset(task: Task) -> ContentSet:
+    """The blocks, mobs and items that a sample of episodes begin with, beyond the mission's."""
+    simulation = Simulation(task.compiled, task.spec, SAMPLED_RESETS)
+    simulation.seed(np.arange(SAMPLED_RESETS), np.arange(SAMPLED_RESETS))
+    simulation.restart(np.ones(SAMPLED_RESETS, bool))
+    arrays = simulation.episodes.arrays
+
+    def values(*columns: Any) -> frozenset[int]:
+        return frozenset(each for column in columns for each in np.unique(column).tolist())
+
+    mobs = arrays["living"][:, simulation.episodes.capacities.agents :]
+    return ContentSet(
+        states=values(arrays["changes"]),
+        items=values(*(arrays[name]["item"] for name in ("items", "inventory", "contents"))),
+        kinds=values(mobs["kind"], arrays["carts"]["kind"]),
+    )
+
+
+def _commands_of(task: Task) -> Iterator[str]:
+    for actions in (task.spec.actions, *task.spec.others):
+        if isinstance(actions, ContinuousActions):
+            yield from actions.verbs
+        else:
+            yield from (
+                each
+                for choices in actions.choices
+                for entry in choices
+                for each in entry.split(";")
+            )
