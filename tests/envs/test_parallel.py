@@ -96,7 +96,7 @@ def test_one_agents_time_limit_is_no_limit_on_another(tmp_path):
 
 def test_mistakes_are_named(mission):
     with pytest.raises(OresundError, match=r"2 agents.*make_parallel"):
-        oresund.make_vec(mission)
+        oresund.make(mission)
     env = oresund.make_parallel(mission)
     env.reset()
     with pytest.raises(OresundError, match="must be a dict"):

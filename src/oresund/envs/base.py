@@ -1,12 +1,11 @@
 """The base class of the single, vector and parallel envs."""
 
 from collections.abc import Mapping
-from copy import deepcopy
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from gymnasium.error import ResetNeeded
-from gymnasium.spaces import Space
+from gymnasium.spaces import Box, Space
 from numpy.typing import NDArray
 
 from oresund.envs.pixels import RENDER_MODES, RenderOptions
@@ -21,6 +20,7 @@ from oresund.sim.commands.actions import DiscreteActions
 from oresund.sim.simulation import SMALLER_OBSERVATIONS, Simulation, Snapshot
 from oresund.tasks import Task
 from oresund.tasks.custom.numpy_task import NumpyTaskWrapper, plain_functions
+from oresund.tasks.team import Team, observation_parts
 
 if TYPE_CHECKING:
     from threading import RLock
@@ -33,6 +33,8 @@ BOUND_COPIES = 2  # copies of each bound that exist while Gymnasium batches a sp
 class EnvBase:
     """A task's simulation, with observations in the task's shape.
 
+    Observations and outcomes have a row for each agent of each world, a world's side by side.
+
     It is thread-safe: each method of an env holds the simulation's lock throughout.
     """
 
@@ -41,12 +43,17 @@ class EnvBase:
         self.simulation = Simulation(task.compiled, task.spec, count, threads)
         capacities = self.simulation.episodes.capacities
         require_memory(memory_of(count, capacities), _memory_of_spaces(task, count, rendering))
-        in_numpy = task.source and plain_functions(task.source)
+        in_numpy = plain_functions(task.source) if task.source else set()
         self._numpy_task = NumpyTaskWrapper(task, self.simulation) if in_numpy else None
-        self._shape = count, *task.observation_space.shape
+        self._team = Team(self.simulation) if task.spec.others else None
+        self._parts = observation_parts(task)
+        self.agents_per_world = len(self._parts)
+        self._shape = -1, *task.observation_space.low[self._parts[0]].shape
         self._started = False
-        # If the task defines no win, `is_success` is None, or in a batch masked out.
-        self.unknown_info = {} if task.has_goal() else {"is_success": None}
+        # For an agent with no goal, `is_success` is None, or in a batch masked out.
+        self._has_goal = [
+            "won" in in_numpy or task.has_goal(role) for role in range(self.agents_per_world)
+        ]
         seeds = np.random.default_rng().integers(LARGEST_SEED, size=count)  # until reset has any
         self.simulation.seed(np.arange(count), seeds)
         self.render_mode, self._pixels = rendering.render_mode, rendering.pixels
@@ -81,29 +88,28 @@ class EnvBase:
             Screen(self.task, self.simulation, rendering) if rendering.render_mode else None
         )
 
-    def common_metadata(self) -> dict[str, Any]:
-        """The entries of `metadata` that every kind of env has."""
-        spec = self.task.spec
-        actions = (
-            spec.actions.choices
-            if isinstance(spec.actions, DiscreteActions)
-            else spec.actions.verbs
-        )
+    def common_metadata(self, role: int = 0) -> dict[str, Any]:
+        """The entries of `metadata` that every kind of env has, for one agent."""
+        spec, names = self.task.spec, self.task.observation_names
+        actions = (spec.actions, *spec.others)[role]
         return {
             "render_modes": list(RENDER_MODES),
             "render_fps": TICKS_PER_SECOND,
             "ticks_per_step": spec.ticks_per_step,
-            "commands": actions,
-            "observation_names": () if self._pixels else self.task.observation_names,
+            "commands": actions.choices if isinstance(actions, DiscreteActions) else actions.verbs,
+            "observation_names": names[self._parts[role]] if names and not self._pixels else (),
         }
 
-    def new_observation_space(self) -> Space[Any]:
-        """A new space, since each has its own random generator."""
-        return self._pixels.space() if self._pixels else deepcopy(self.task.observation_space)
+    def new_observation_space(self, role: int = 0) -> Box:
+        """An agent's space. It is a new one, since each has its own random generator."""
+        if self._pixels:
+            return self._pixels[role].space()
+        whole, part = self.task.observation_space, self._parts[role]
+        return Box(whole.low[part], whole.high[part], dtype=whole.low.dtype.type)
 
     def restart(
         self, chosen: NDArray[np.bool_], seeds: Mapping[int, int], seen: NDArray[Any] | None = None
-    ) -> NDArray[Any]:
+    ) -> Any:
         """Begin new episodes in the chosen worlds, and observe all of them.
 
         `seen` is the latest observations, which saves rendering the other worlds again.
@@ -115,15 +121,19 @@ class EnvBase:
         self._started = True
         observations = (self._numpy_task or self.simulation).restart(chosen)
         if self._observer and seen is not None:
-            return np.where(chosen[:, None, None, None], self._observer.observe(chosen), seen)
-        return self._observer.observe() if self._observer else observations.reshape(self._shape)
+            rows = chosen.repeat(self.agents_per_world)
+            return np.where(rows[:, None, None, None], self._observer.observe(chosen), seen)
+        return self._observed(observations)
 
-    def advance(self, actions: NDArray[np.float32]) -> tuple[NDArray[Any], NDArray[Any]]:
-        """One step: the observations and the outcomes."""
+    def advance(self, actions: NDArray[np.float32]) -> tuple[Any, NDArray[Any]]:
+        """One step, with a row of actions for each world: the observations and the outcomes."""
         self._require_reset()
-        observations, outcomes = (self._numpy_task or self.simulation).step(actions)
-        seen = self._observer.observe() if self._observer else observations.reshape(self._shape)
-        return seen, outcomes
+        observations, outcomes = (self._numpy_task or self._team or self.simulation).step(actions)
+        return self._observed(observations), outcomes
+
+    def _observed(self, numbers: NDArray[np.float32]) -> Any:
+        """The agents' observations, given each world's numbers."""
+        return self._observer.observe() if self._observer else numbers.reshape(self._shape)
 
     @exclusive
     def render_frames(self) -> NDArray[np.uint8] | None:
@@ -144,11 +154,11 @@ class EnvBase:
         return bool(np.count_nonzero(self.simulation.over))
 
     def results(self, outcomes: NDArray[Any]) -> dict[str, NDArray[Any]]:
-        """What `info` says at the end of an episode, for every world. See also `unknown_info`."""
+        """What `info` says at the end of an episode, for every row."""
         states = self.simulation.task_states
         return {
             "is_success": outcomes["success"],
-            **{name: states[name] for name in self.task.metrics},
+            **{name: states[name].repeat(self.agents_per_world, 0) for name in self.task.metrics},
         }
 
     @exclusive
@@ -191,8 +201,8 @@ class EnvBase:
 
 def _memory_of_spaces(task: Task, count: int, rendering: RenderOptions) -> Need:
     """A batch's `Box` keeps both bounds of every number, and whether each is finite."""
-    space = rendering.pixels.space() if rendering.pixels else task.observation_space
-    size, what = space.low.size, f"the bounds of {count:,} observations"
-    each = 2 * (BOUND_COPIES * space.low.itemsize + 1)
+    spaces = [each.space() for each in rendering.pixels] or [task.observation_space]
+    size, what = sum(each.low.size for each in spaces), f"the bounds of {count:,} observations"
+    each = 2 * (BOUND_COPIES * spaces[0].low.itemsize + 1)
     remedy = "Lower num_envs or pixels." if rendering.pixels else SMALLER_OBSERVATIONS
     return Need(count * size * each, f"{what} of {size:,} numbers", remedy)

@@ -54,7 +54,7 @@ def make(task: TaskName, **options: Any) -> Env:
         render_mode: `"rgb_array"` or `"human"`.
         camera: what that shows: `"follow"`, `"first"` or `"map"`.
     """
-    chosen = _require_one_agent(_configured(task, options, OPTIONS))
+    chosen = require_one_agent(_configured(task, options, OPTIONS), "a Gymnasium env")
     env = Env(chosen, read_render_options(chosen, options, 1))
     env.spec = EnvSpec("oresund/Task-v0", "oresund:make", kwargs={"task": task, **options})
     return env
@@ -68,7 +68,10 @@ def make_vec(
     autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
     **options: Any,
 ) -> VectorEnv:
-    """A batch of envs, stepped on every core unless `threads` says otherwise. See `make`."""
+    """A batch of envs, stepped on every core unless `threads` says otherwise. See `make`.
+
+    `num_envs` counts worlds. With several agents, a world has a row for each, side by side.
+    """
     modes = [mode.value for mode in AutoresetMode]
     if getattr(autoreset_mode, "value", autoreset_mode) not in modes:
         raise OresundError(unknown_name("autoreset mode", autoreset_mode, modes))
@@ -76,7 +79,7 @@ def make_vec(
     cores = whole_number(
         "threads", available_cores() if threads is None else threads, 1, MAX_THREADS
     )
-    chosen = _require_one_agent(_configured(task, options, VECTOR_OPTIONS))
+    chosen = _configured(task, options, VECTOR_OPTIONS)
     render_options = read_render_options(chosen, options, count)
     return VectorEnv(chosen, count, cores, AutoresetMode(autoreset_mode), render_options)
 
@@ -88,17 +91,17 @@ def make_parallel(mission: TaskName, **options: Any) -> "ParallelEnv":
     """
     from oresund.envs.parallel import ParallelEnv
 
-    if options.get("pixels"):
-        raise OresundError("a parallel env observes no pixels. Use make, or MalmoPython's frames.")
     chosen = _configured(mission, options, OPTIONS)
     return ParallelEnv(chosen, read_render_options(chosen, options, 1))
 
 
-def _require_one_agent(task: Task) -> Task:
+def require_one_agent(task: Task, what: str) -> Task:
+    """The task, unless it has several agents. `what` names the thing that needs it to have one."""
     if task.spec.others:
         raise OresundError(
-            f"{task.name} has {1 + len(task.spec.others)} agents, and a Gymnasium env has one. "
-            "Use oresund.make_parallel, which gives a PettingZoo env."
+            f"{task.name} has {1 + len(task.spec.others)} agents, and {what} takes one. In Python, "
+            "oresund.make_vec gives a batch with a row for each, and oresund.make_parallel a "
+            "PettingZoo env."
         )
     return task
 

@@ -1,7 +1,6 @@
 """A mission with several agents as a PettingZoo parallel env."""
 
 from collections.abc import Mapping
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -15,11 +14,10 @@ from oresund.envs.pixels import RenderOptions
 from oresund.envs.spaces import LARGEST_SEED, ActionReader
 from oresund.errors import OresundError, unknown_name, whole_number
 from oresund.kernels.locks import exclusive
-from oresund.sim.commands.actions import DiscreteActions
 from oresund.tasks import Task
-from oresund.tasks.mission_file import has_succeeded
+from oresund.tasks.team import active_agents
 
-Observations = dict[str, NDArray[np.float32]]
+Observations = dict[str, NDArray[Any]]  # float32, or for pixels uint8
 _THE_WORLD = np.ones(1, bool)
 
 
@@ -35,29 +33,19 @@ class ParallelEnv(EnvBase, pettingzoo.ParallelEnv):  # type: ignore[misc]
         if len(set(self.possible_agents)) < len(self.possible_agents):
             raise OresundError(f"{task.name}: two agents share a name. Give each its own <Name>.")
         self.agents: list[str] = []
-        self._has_goal = [task.has_goal(role) for role in range(len(self.possible_agents))]
-        actions = self._by_name((task.spec.actions, *task.spec.others))
-        self._readers = {name: ActionReader(each) for name, each in actions.items()}
-        ends = (
-            task.compiled.observation_spec.ends
-            if task.spec.others
-            else task.observation_space.shape[:1]
+        self._roles = self._by_name(range(self.agents_per_world))
+        self._readers = self._by_name(map(ActionReader, (task.spec.actions, *task.spec.others)))
+        self.action_spaces: dict[str, Space[Any]] = {
+            name: reader.space for name, reader in self._readers.items()
+        }
+        self.observation_spaces: dict[str, Space[Any]] = self._by_name(
+            map(self.new_observation_space, self._roles.values())
         )
-        self._parts = self._by_name([slice(*span) for span in pairwise((0, *ends))])
-        whole = task.observation_space
-        self.observation_spaces = {
-            n: Box(whole.low[at], whole.high[at]) for n, at in self._parts.items()
-        }
-        self.action_spaces = {name: reader.space for name, reader in self._readers.items()}
-        self.metadata = {
-            **self.common_metadata(),
-            "name": task.name,
-            "commands": {
-                n: a.choices if isinstance(a, DiscreteActions) else a.verbs
-                for n, a in actions.items()
-            },
-            "observation_names": {n: task.observation_names[at] for n, at in self._parts.items()},
-        }
+        self.state_space = Box(-np.inf, np.inf, (task.spec.observation_size,), np.float32)
+        own = self._by_name(map(self.common_metadata, self._roles.values()))
+        self.metadata = {**self.common_metadata(), "name": task.name}
+        for key in ("commands", "observation_names"):
+            self.metadata[key] = {name: entries[key] for name, entries in own.items()}
 
     def _by_name(self, values: Any) -> dict[str, Any]:
         return dict(zip(self.possible_agents, values, strict=True))
@@ -77,7 +65,7 @@ class ParallelEnv(EnvBase, pettingzoo.ParallelEnv):  # type: ignore[misc]
         """Begin a new episode. PettingZoo asks that options it does not know be ignored."""
         seeds = {} if seed is None else {0: whole_number("seed", seed, 0, LARGEST_SEED)}
         self.agents = list(self.possible_agents)
-        return self._split(self.restart(_THE_WORLD, seeds)[0]), {name: {} for name in self.agents}
+        return self.restart(_THE_WORLD, seeds), {name: {} for name in self.agents}
 
     @exclusive
     def step(self, actions: Mapping[str, Any]) -> tuple[Observations, Any, Any, Any, Any]:
@@ -85,25 +73,22 @@ class ParallelEnv(EnvBase, pettingzoo.ParallelEnv):  # type: ignore[misc]
         if not self.agents:
             raise ResetNeeded("no agent is playing: call reset().")
         observations, outcomes = self.advance(self._row_of(actions))
-        states = self.simulation.episodes.arrays["agents"][0]
-        episode = self.simulation.episodes.first
-        _, all_terminated, all_truncated, *_ = outcomes.item()
         rewards, terminated, truncated, infos = {}, {}, {}, {}
+        rows = outcomes.tolist()
         for name in self.agents:
-            role = self.possible_agents.index(name)
-            has_quit = bool(states[role]["quit_handlers"])
-            rewards[name] = float(states[role]["reward"])
-            terminated[name] = bool(states[role]["terminated"]) if has_quit else all_terminated
-            truncated[name] = (has_quit or all_truncated) and not terminated[name]
-            finished = terminated[name] or truncated[name]
-            success = (
-                outcomes["success"][0] if role == 0 else finished and has_succeeded(episode, role)
-            )
-            verdict = bool(success) if self._has_goal[role] else None
-            infos[name] = {"is_success": verdict} if finished else {}
-        seen = self._split(observations[0])
+            role = self._roles[name]
+            rewards[name], terminated[name], truncated[name], success, _ = rows[role]
+            verdict = success if self._has_goal[role] else None
+            infos[name] = {"is_success": verdict} if terminated[name] or truncated[name] else {}
         self.agents = [name for name in self.agents if not infos[name]]
-        return seen, rewards, terminated, truncated, infos
+        return observations, rewards, terminated, truncated, infos
+
+    @exclusive
+    def state(self) -> NDArray[np.float32]:
+        """The numbers of every agent's observation handlers, one agent after another, unlagged."""
+        self._require_reset()
+        spec = self.task.spec
+        return np.asarray(self.simulation.query(spec.observe, spec.observation_size)[0])
 
     def _row_of(self, actions: Mapping[str, Any]) -> NDArray[np.float32]:
         if not isinstance(actions, Mapping):
@@ -122,14 +107,20 @@ class ParallelEnv(EnvBase, pettingzoo.ParallelEnv):  # type: ignore[misc]
         ]
         return np.concatenate(rows, axis=1)
 
-    def _split(self, observation: NDArray[np.float32]) -> Observations:
-        return {name: observation[self._parts[name]] for name in self.agents}
+    def _observed(self, numbers: NDArray[np.float32]) -> Observations:
+        """A dict in place of rows, since the agents' shapes can differ."""
+        if self._observer:
+            each = [frames[0] for frames in self._observer.frames()]
+        else:
+            world = numbers.reshape(self.task.observation_space.shape)
+            each = [world[part] for part in self._parts]
+        return {name: each[self._roles[name]] for name in self.agents}
 
     def _sync_with_worlds(self) -> None:
         """Go back to the agents that were playing at a snapshot."""
         super()._sync_with_worlds()
-        playing = self._by_name(self.simulation.episodes.arrays["agents"][0]["quit_handlers"] == 0)
-        self.agents = [name for name in playing if playing[name] and not self.any_over()]
+        active = self._by_name(active_agents(self.simulation))
+        self.agents = [name for name in active if active[name]]
 
     def render(self) -> Any:
         """In the mode `rgb_array`, a frame."""

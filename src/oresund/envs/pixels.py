@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium.spaces import Box
 
 from oresund.errors import OresundError, unknown_name, whole_number
-from oresund.mission import VideoProducer
+from oresund.mission import AgentSection, VideoProducer
 from oresund.tasks import Task
 
 RENDER_OPTIONS = ("pixels", "depth", "render_mode", "camera")
@@ -35,9 +35,9 @@ class Pixels:
 
 @dataclass(frozen=True)
 class RenderOptions:
-    """What an env renders: pixel observations for its agent, and frames for people."""
+    """What an env renders: pixel observations for its agents, and frames for people."""
 
-    pixels: Pixels | None = None
+    pixels: tuple[Pixels, ...] = ()  # for each agent, or empty
     render_mode: str | None = None
     camera: str = "follow"
 
@@ -50,23 +50,27 @@ def read_render_options(task: Task, options: Mapping[str, Any], count: int) -> R
     pixels = _read_pixels(task, options.get("pixels"), options.get("depth"))
     if pixels and task.spec.observation_lag:
         raise OresundError("frames cannot lag: leave out observation_lag, or use lag instead.")
-    if pixels and count * np.prod(pixels.space().shape) > MAX_BATCH_BYTES:
+    if count * sum(each.space().low.size for each in pixels) > MAX_BATCH_BYTES:
+        width, height = pixels[0].size
         raise OresundError(
-            f"{count:,} frames of {pixels.size[0]}x{pixels.size[1]} would take over "
+            f"{count * len(pixels):,} frames of {width}x{height} would take over "
             f"{MAX_BATCH_BYTES >> 30} GiB at every step. Lower num_envs or pixels."
         )
     return RenderOptions(pixels, mode, known_camera(camera))
 
 
-def _read_pixels(task: Task, wanted: Any, depth: Any) -> Pixels | None:
+def _read_pixels(task: Task, wanted: Any, depth: Any) -> tuple[Pixels, ...]:
     if not isinstance(depth, bool | None):
         raise OresundError(f"depth must be true or false, not {depth!r}.")
     if wanted is None or wanted is False:
         if depth:
             raise OresundError("depth is a channel of the pixels: set pixels too.")
-        return None
-    handlers = task.compiled.mission.agents[0].handlers
-    own = next((each for each in handlers if isinstance(each, VideoProducer)), None)
+        return ()
+    return tuple(_pixels_of(agent, wanted, depth) for agent in task.compiled.mission.agents)
+
+
+def _pixels_of(agent: AgentSection, wanted: Any, depth: bool | None) -> Pixels:
+    own = next((each for each in agent.handlers if isinstance(each, VideoProducer)), None)
     video = own or VideoProducer(width=DEFAULT_PIXELS[0], height=DEFAULT_PIXELS[1])
     size = frame_size("pixels", (video.width, video.height) if wanted is True else wanted)
     return Pixels(size, video.want_depth if depth is None else depth, video.viewpoint)

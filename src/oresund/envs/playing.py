@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oresund import mission as xml
-from oresund.envs.making import make_vec
+from oresund.envs.making import make_vec, require_one_agent
 from oresund.envs.pixels import CAMERAS
 from oresund.envs.rendering import EASING, Viewer
 from oresund.envs.window import Window, pygame
@@ -148,7 +148,7 @@ class PlaySession:
     """A task in a window, at 20 ticks a second. An episode waits for its first key."""
 
     def __init__(self, task: Task, camera: str, size: Any) -> None:
-        self._controls = Controls(task)
+        self._controls = Controls(require_one_agent(task, "playing"))
         self._envs = make_vec(self._controls.task)
         self._viewer = Viewer(task, self._envs.simulation, camera, size)
         self._window = Window(f"Oresund: {task.name}")

@@ -1,6 +1,7 @@
 """Rendering for envs: pixel observations, each task's camera, and Gymnasium's render modes."""
 
 import logging
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -32,13 +33,20 @@ SAMPLES = 2
 class PixelObserver:
     """Renders pixel observations: what a player would see, with no HUD."""
 
-    def __init__(self, pixels: Pixels, simulation: Simulation, threads: int) -> None:
-        self._pixels, self._renderer = pixels, Renderer(simulation, threads)
+    def __init__(self, pixels: Sequence[Pixels], simulation: Simulation, threads: int) -> None:
+        self._agents = [(own, Renderer(simulation, threads, i)) for i, own in enumerate(pixels)]
+
+    def frames(self, only: NDArray[np.bool_] | None = None) -> list[NDArray[np.uint8]]:
+        """For each agent, its frame in every world. Those outside the mask `only` are undefined."""
+        return [
+            renderer.draw(VIEWPOINTS[own.viewpoint], own.size, depth=own.depth, only=only)
+            for own, renderer in self._agents
+        ]
 
     def observe(self, only: NDArray[np.bool_] | None = None) -> NDArray[np.uint8]:
-        """A frame for every world. With the mask `only`, the other frames are undefined."""
-        camera, size = VIEWPOINTS[self._pixels.viewpoint], self._pixels.size
-        return self._renderer.draw(camera, size, depth=self._pixels.depth, only=only)
+        """The same in one array, with a world's agents side by side."""
+        first, *others = frames = self.frames(only)
+        return np.stack(frames, axis=1).reshape(-1, *first.shape[1:]) if others else first
 
 
 class Viewer:

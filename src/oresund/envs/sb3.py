@@ -72,7 +72,7 @@ class Batch(VecEnv):
         results = info["final_info"]
         return {
             **{name: results[name][world].item() for name in results if name[0] != "_"},
-            **self.envs.unknown_info,
+            **({} if results["_is_success"][world] else {"is_success": None}),
             "terminal_observation": info["final_obs"][world],
             "TimeLimit.truncated": truncated,  # SB3 then bootstraps from that observation
             "episode": {

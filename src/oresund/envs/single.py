@@ -48,8 +48,8 @@ class Env(EnvBase, gymnasium.Env[Observation, Any]):
             reward, terminated, truncated, *_ = outcomes.item()
             results = self.results(outcomes) if terminated or truncated else {}
             info = {name: values.item() for name, values in results.items()}
-        if info:
-            info |= self.unknown_info
+        if info and not self._has_goal[0]:
+            info["is_success"] = None
         return observations[0], reward, terminated, truncated, info
 
     def render(self) -> Any:

@@ -1,6 +1,7 @@
 """A batch of worlds as a Gymnasium vector env."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any
 
 import gymnasium
@@ -15,30 +16,38 @@ from oresund.envs.spaces import LARGEST_SEED, ActionReader
 from oresund.errors import OresundError, unknown_name, whole_number
 from oresund.kernels.locks import exclusive
 from oresund.tasks import Task
+from oresund.tasks.team import active_agents
 
 Observations = NDArray[Any]  # float32, or for pixels uint8
 Info = dict[str, Any]
 
 
 class VectorEnv(EnvBase, gymnasium.vector.VectorEnv[Observations, Any, Any]):
-    """Steps every world in one compiled call. Each step returns new arrays."""
+    """Steps every world in one compiled call. Each step returns new arrays.
+
+    Each agent of each world is one of the `num_envs` rows. A world's rows end together, since
+    Gymnasium has no way to make a row wait between episodes. Until then, an agent that has
+    finished is in an absorbing state: it observes zeros, earns nothing, and is not `active`.
+    """
 
     def __init__(
         self,
         task: Task,
-        num_envs: int,
+        num_worlds: int,
         threads: int,
         autoreset_mode: AutoresetMode,
         render_options: RenderOptions,
     ) -> None:
-        super().__init__(task, num_envs, threads, render_options)
-        self.num_envs = num_envs
+        super().__init__(task, num_worlds, threads, render_options)
+        self._require_same_spaces()
+        self.num_worlds, self.num_envs = num_worlds, num_worlds * self.agents_per_world
+        self._rows_with_goal = np.tile(self._has_goal, num_worlds)
         self.metadata = {**self.common_metadata(), "autoreset_mode": autoreset_mode}
         self._reader = ActionReader(task.spec.actions)
         self.single_action_space = self._reader.space
         self.single_observation_space = self.new_observation_space()
-        self.action_space = batch_space(self.single_action_space, num_envs)
-        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
 
     @exclusive
     def reset(
@@ -49,7 +58,8 @@ class VectorEnv(EnvBase, gymnasium.vector.VectorEnv[Observations, Any, Any]):
         seeds = {world: each for world, each in self._seeds(seed).items() if chosen[world]}
         if seeds:
             super().reset(seed=next(iter(seeds.values())))
-        return self.restart(chosen, seeds), {}
+        observations = self.restart(chosen, seeds)
+        return observations, self._hide_finished(observations) if self._team else {}
 
     @exclusive
     def step(self, actions: Any) -> tuple[Observations, Any, Any, Any, Info]:
@@ -57,17 +67,53 @@ class VectorEnv(EnvBase, gymnasium.vector.VectorEnv[Observations, Any, Any]):
         mode, rows = self.metadata["autoreset_mode"], self._reader.read(actions, (self.num_envs,))
         if mode == AutoresetMode.DISABLED and self.any_over():
             raise gymnasium.error.ResetNeeded("an episode is over: reset it with a reset_mask.")
-        observations, outcomes = self.advance(rows)
+        was_active = active_agents(self.simulation) if self._team else None
+        observations, outcomes = self.advance(rows.reshape(self.num_worlds, -1))
         terminated, truncated = outcomes["terminated"].copy(), outcomes["truncated"].copy()
+        if was_active is not None:
+            over = self.simulation.over.repeat(self.agents_per_world)
+            terminated, truncated = terminated & over, truncated & over
+            observations[over & ~was_active] = 0
         ended, info = terminated | truncated, {}
         if np.count_nonzero(ended):
             for name, values in self.results(outcomes).items():
                 info[name] = np.where(ended, values, values.dtype.type(0))
-                info[f"_{name}"] = ended & (name not in self.unknown_info)
+                info[f"_{name}"] = ended.copy()
+            info["_is_success"] &= self._rows_with_goal
             if mode == AutoresetMode.SAME_STEP:
                 info = _as_final(observations, ended, info)
-                observations = self.restart(ended, {}, observations)
+                observations = self.restart(ended[:: self.agents_per_world], {}, observations)
+        if self._team:
+            info |= self._hide_finished(observations)
         return observations, outcomes["reward"].copy(), terminated, truncated, info
+
+    def _hide_finished(self, observations: Observations) -> Info:
+        """Zero the observations of agents that wait for their worlds. Returns the `info` on it."""
+        active = active_agents(self.simulation)
+        observations[~(active | self.simulation.over.repeat(self.agents_per_world))] = 0
+        return {"active": active, "_active": np.ones_like(active)}
+
+    def _require_same_spaces(self) -> None:
+        """One policy acts for every row, so each number must mean the same in all of them."""
+        first, *others = self.task.compiled.mission.agents
+        for role, agent in enumerate(others, 1):
+            if difference := self._difference(role):
+                raise OresundError(
+                    f"{self.task.name}: the rows of a batch share their spaces, but {first.name} "
+                    f"and {agent.name} differ in their {difference}, or use oresund.make_parallel."
+                )
+
+    def _difference(self, role: int) -> str | None:
+        """How an agent's spaces differ from the first's, and the remedy."""
+        if self.task.spec.others[role - 1] != self.task.spec.actions:
+            return "actions. Give them the same command handlers, set commands"
+        if self._pixels and self._pixels[role].space() != self._pixels[0].space():
+            return "frames. Set both pixels and depth"
+        names = (self.common_metadata(each)["observation_names"] for each in (0, role))
+        for first, own in zip_longest(*names, fillvalue="nothing"):
+            if first != own:
+                return f"observations ({first} against {own}). Give them the same handlers"
+        return None
 
     def render(self) -> tuple[Any, ...] | None:
         """In the mode `rgb_array`, a frame of each world. `human` shows the first as it plays."""
@@ -79,7 +125,7 @@ class VectorEnv(EnvBase, gymnasium.vector.VectorEnv[Observations, Any, Any]):
         self.close_window()
 
     def scripted_actions(self, name: str = "scripted") -> NDArray[Any]:
-        """What one of the task's baselines would do now, in each world."""
+        """What one of the task's baselines would do now, in each row."""
         return self.baseline_actions(name, self.action_space)
 
     def _chosen(self, options: Info) -> NDArray[np.bool_]:
@@ -88,15 +134,20 @@ class VectorEnv(EnvBase, gymnasium.vector.VectorEnv[Observations, Any, Any]):
         mask = np.asarray(options.get("reset_mask", np.ones(self.num_envs, bool)))
         if mask.shape != (self.num_envs,) or mask.dtype != bool:
             raise OresundError(f"reset_mask must be an array of {self.num_envs} booleans.")
-        return mask
+        by_world = mask.reshape(self.num_worlds, -1)
+        if self._team and (by_world != by_world[:, :1]).any():
+            raise OresundError("a world is reset whole: reset_mask must have all its rows or none.")
+        return by_world[:, 0]
 
     def _seeds(self, seed: Any) -> dict[int, int]:
         if seed is None:
             return {}
         if np.ndim(seed) == 0:
-            first = whole_number("seed", seed, 0, LARGEST_SEED - self.num_envs + 1)
-            return dict(enumerate(range(first, first + self.num_envs)))
-        if len(seed) != self.num_envs:
+            first = whole_number("seed", seed, 0, LARGEST_SEED - self.num_worlds + 1)
+            return dict(enumerate(range(first, first + self.num_worlds)))
+        if len(seed) == self.num_envs:
+            seed = list(seed)[:: self.agents_per_world]  # a world takes that of its first row
+        if len(seed) != self.num_worlds:
             raise OresundError(f"give one seed, or one for each of the {self.num_envs} envs.")
         given = {world: each for world, each in enumerate(seed) if each is not None}
         return {world: whole_number("seed", each, 0, LARGEST_SEED) for world, each in given.items()}
@@ -105,8 +156,8 @@ class VectorEnv(EnvBase, gymnasium.vector.VectorEnv[Observations, Any, Any]):
 def _as_final(observations: Observations, ended: NDArray[np.bool_], info: Info) -> Info:
     """Gymnasium's layout for the last step of an episode that has already been replaced."""
     final = np.full(len(ended), None, object)
-    for world in np.flatnonzero(ended):
-        final[world] = observations[world]
+    for row in np.flatnonzero(ended):
+        final[row] = observations[row]
     return {
         "final_obs": final,
         "_final_obs": ended,

@@ -114,9 +114,10 @@ def evaluate_baseline(spec: EvalSpec, name: str) -> Evaluation:
 
 
 def _evaluate(spec: EvalSpec, make_policy: PolicyFactory, name: str) -> Evaluation:
-    from oresund.envs import make_vec
+    from oresund.envs.making import make_vec, require_one_agent
 
     task, env, episodes, seed, seconds, *_ = spec
+    require_one_agent(task, "evaluation")
     first_world = first_evaluation_world(seed, episodes)
     if spec.minecraft:
         from oresund.experiments.minecraft import score_in_games

@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from oresund.envs import VectorEnv, make_vec
+from oresund.envs.making import require_one_agent
 from oresund.envs.pixels import VIDEO_SIZE
 from oresund.errors import OresundError, unknown_name
 from oresund.experiments.env_options import EnvOptions, merge_options
@@ -124,6 +125,7 @@ def play_episode(
         seed: The world seed. `first_evaluation_world` gives those of an evaluation.
         env: Options of `make_vec`.
     """
+    require_one_agent(task, "a replay")
     with closing(make_vec(task, 1, **merge_options(env))) as envs:
         act = baseline_policy(task, policy)(envs, seed) if isinstance(policy, str) else policy
         return record(envs, act, seed)

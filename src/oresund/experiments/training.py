@@ -170,8 +170,10 @@ def learner_for(
     config: RunConfig, network: nn.Module | None = None
 ) -> Iterator[tuple[Learner, VectorEnv]]:
     """An untrained learner, and its envs."""
-    from oresund.envs import make_vec  # slow to import, so it waits until the input is checked
+    # Slow to import, so it waits until the input is checked.
+    from oresund.envs.making import make_vec, require_one_agent
 
+    require_one_agent(config.task, "training")
     count = config.settings.num_envs
     with closing(make_vec(config.task, count, **config.env)) as envs:
         first_world = first_training_world(config.seed, count)

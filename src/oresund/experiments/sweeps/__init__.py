@@ -112,7 +112,7 @@ def _seeds(seeds: int | Sequence[int]) -> list[int]:
 
 def _checked_metric(space: Space, points: Sequence[Point], metric: str | None) -> str:
     """Validate or choose the metric, and make each env to compile it before the workers start."""
-    from oresund.envs import make_vec
+    from oresund.envs.making import make_vec, require_one_agent
 
     configs = [space.config(point) for point in points]
     for config in {(id(each.task), repr(each.env)): each for each in configs}.values():
@@ -123,7 +123,7 @@ def _checked_metric(space: Space, points: Sequence[Point], metric: str | None) -
                 f"{config.task.name} has no success rate, as it does not say what wins. Name the "
                 "ending that does, with --env goal=NAME, or use --metric return."
             )
-        make_vec(config.task, 1, **config.env).close()
+        make_vec(require_one_agent(config.task, "a sweep"), 1, **config.env).close()
     return metric or (SUCCESS if all(each.eval_spec.has_goal for each in configs) else RETURN)
 
 

@@ -90,6 +90,7 @@ def _read(source: Source, path: Path, is_copy: bool, version: int | None) -> Tas
     _refuse_misspellings(source)
     _check_signatures(source)
     mission, text = _mission(source, path, is_copy)
+    _refuse_one_agent_kernels(source, mission)
     task = replace(
         mission_task(mission, path.name, version),
         source=source,
@@ -137,6 +138,15 @@ def _check_signatures(source: Source) -> None:
                 raise source.error(f"{name} must take ({', '.join(arguments)}).") from None
         elif isinstance(source.get(name), Kernel) and name not in (*HOOKS, "scripted"):
             raise source.error(f"{name} cannot be a kernel. Compiled rules go in watch or score.")
+
+
+def _refuse_one_agent_kernels(source: Source, mission: xml.Mission) -> None:
+    for name in ("observe", "scripted"):
+        if len(mission.agents) > 1 and isinstance(source.get(name), Kernel):
+            raise source.error(
+                f"a compiled {name} serves one agent, and the mission has {len(mission.agents)}. "
+                f"Write {name}(now) in NumPy, which is called for each."
+            )
 
 
 def _mission(source: Source, path: Path, is_copy: bool) -> tuple[xml.Mission, bytes]:
@@ -220,8 +230,9 @@ def _probed(task: Task, source: Source) -> Task:
     """Probe the task for one step, and take its observation space from the first observation."""
     wrapper = NumpyTaskWrapper(task, Simulation(task.compiled, task.spec, PROBED_WORLDS))
     shape = wrapper.restart(np.ones(PROBED_WORLDS, bool)).shape[1:]
-    low = getattr(task.spec.actions, "low", np.zeros(task.spec.actions.size))
-    wrapper.step(np.tile(np.array(low, np.float32), (PROBED_WORLDS, 1)))
+    team = task.spec.actions, *task.spec.others
+    low = np.concatenate([getattr(each, "low", np.zeros(each.size)) for each in team])
+    wrapper.step(np.tile(low.astype(np.float32), (PROBED_WORLDS, 1)))
     if "scripted" in plain_functions(source):
         wrapper.scripted()
     if source.get("observe") is None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from oresund.sim.observations.vector import observe_mission
 from oresund.sim.simulation import Simulation
 from oresund.tasks.custom.source import Source
 from oresund.tasks.task import Task
+from oresund.tasks.team import Team, active_agents, mission_parts
 
 Column = NDArray[np.float32]
 OFFSETS = ("dx", "dy", "dz", "distance")
@@ -71,6 +73,7 @@ class View:
         reward: The reward of the mission's own handlers for the last step.
         action: The last action, as (worlds, numbers in an action). Zeros outside a step.
         parameters: The task's `PARAMETERS`, with any changes.
+        role: Whose view it is: 0 for the mission's first agent, 1 for the next, and so on.
     """
 
     def __init__(
@@ -80,11 +83,12 @@ class View:
         steps: NDArray[Any],
         parameters: Mapping[str, float],
         action: NDArray[np.float32],
-        reward: NDArray[np.float64],
+        role: int,
     ) -> None:
         self.numbers = numbers.view()
         self.numbers.flags.writeable = False  # `now.x -= 1` would change what others see
-        self.steps, self.parameters, self.action, self.reward = steps, parameters, action, reward
+        self.steps, self.parameters, self.role = steps, parameters, role
+        self.action, self.reward = action, np.zeros(len(numbers))
         self._index = index
         self._nearest: dict[str, Nearest] = {}
 
@@ -128,30 +132,37 @@ def plain_functions(source: Source) -> set[str]:
 class NumpyTaskWrapper:
     """Wraps a `Simulation`'s `restart` and `step` with a task's NumPy functions.
 
-    It keeps no state that the worlds lack, so a snapshot of the worlds restores it too.
+    Each function is called once for each agent, with that agent's view. The wrapper keeps no
+    state that the worlds lack, so a snapshot of the worlds restores it too.
     """
 
     def __init__(self, task: Task, simulation: Simulation) -> None:
         assert task.source is not None
         self._task, self._source, self._simulation = task, task.source, simulation
+        self._team = Team(simulation) if task.spec.others else None
         self._plain = plain_functions(task.source)
-        self._index = ObservationIndex(task.compiled.observation_spec.names)
-        self._latest: View | None = None
+        self._names, self._parts = task.compiled.observation_spec.names, mission_parts(task)
+        self._indices = [ObservationIndex(self._names[part]) for part in self._parts]
+        self._action_sizes = [each.size for each in (task.spec.actions, *task.spec.others)]
+        self._action_spans = list(pairwise((0, *accumulate(self._action_sizes))))
+        self._latest: list[View] | None = None
 
     def restart(self, chosen: NDArray[np.bool_]) -> NDArray[np.float32]:
         seen = self._simulation.restart(chosen)
-        self._latest = self._current_view(seen)
+        self._latest = self._current_views(seen)
         return self._observe(seen, self._latest)
 
     def step(self, actions: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray[Any]]:
-        before = self._current_view() if self._latest is None else self._latest
-        # As it would be if it had been rebuilt from a snapshot.
-        before.action, before.reward = np.zeros_like(actions), np.zeros(len(actions))
-        stepping = ~self._simulation.over
-        seen, outcomes = self._simulation.step(actions)
-        now = self._latest = self._current_view(seen)
+        before = self._latest or self._current_views()
+        for view in before:  # as it would be if it had been rebuilt from a snapshot
+            view.action, view.reward = np.zeros(view.action.shape, np.float32), np.zeros(len(view))
+        stepping = active_agents(self._simulation) if self._team else ~self._simulation.over
+        seen, outcomes = (self._team or self._simulation).step(actions)
+        now = self._latest = self._current_views(seen)
         observations = self._observe(seen, now)
-        now.action, now.reward = actions, outcomes["reward"].copy()
+        for view, (start, end) in zip(now, self._action_spans, strict=True):
+            view.action = actions[:, start:end]
+            view.reward = outcomes["reward"][view.role :: len(now)].copy()
         self._end_episodes(now, stepping, outcomes)
         if "reward" in self._plain:
             rewards = np.where(stepping, self._column("reward", before, now), 0)
@@ -159,39 +170,59 @@ class NumpyTaskWrapper:
         return observations, outcomes
 
     def clear_cache(self) -> None:
-        """Drop the cached view. Call after restoring the worlds."""
+        """Drop the cached views. Call after restoring the worlds."""
         self._latest = None
 
     def scripted(self) -> NDArray[Any]:
-        """The baseline's actions."""
-        shape = self._simulation.count, self._task.spec.actions.size
-        actions = self._call("scripted", self._current_view())
-        if actions.size != np.prod(shape):
-            raise self._shape_error("scripted", "an action", actions)
-        return actions
+        """The baseline's actions, with a row for each world."""
+        columns = []
+        for view in self._current_views():
+            actions = self._call("scripted", view)
+            if actions.size != view.action.size:
+                raise self._shape_error("scripted", "an action", actions)
+            columns.append(actions.reshape(view.action.shape))
+        return np.hstack(columns)
 
-    def _current_view(self, seen: NDArray[np.float32] | None = None) -> View:
-        """A view of the current state. It reuses `seen`, unless that is delayed or custom."""
+    def _current_views(self, seen: NDArray[np.float32] | None = None) -> list[View]:
+        """Views of the current state. They reuse `seen`, unless that is delayed or custom."""
         spec = self._task.spec
         if seen is None or spec.observation_lag or spec.observe is not observe_mission:
-            seen = self._simulation.query(observe_mission, len(self._index.columns))
-        return self._view(seen)
+            seen = self._simulation.query(observe_mission, len(self._names))
+        return self._views(seen)
 
-    def _view(self, numbers: NDArray[np.float32]) -> View:
-        count, steps = len(numbers), self._simulation.episodes.heads["steps"].copy()
-        action = np.zeros((count, self._task.spec.actions.size), np.float32)
-        return View(self._index, numbers, steps, self._task.parameters, action, np.zeros(count))
+    def _views(self, numbers: NDArray[np.float32]) -> list[View]:
+        steps, parameters = self._simulation.episodes.heads["steps"], self._task.parameters
+        views = []
+        for role, part in enumerate(self._parts):
+            index, own = self._indices[role], numbers[:, part]
+            action = np.zeros((len(numbers), self._action_sizes[role]), np.float32)
+            views.append(View(index, own, steps.copy(), parameters, action, role))
+        return views
 
-    def _observe(self, seen: NDArray[np.float32], now: View) -> NDArray[np.float32]:
+    def _observe(self, seen: NDArray[np.float32], now: list[View]) -> NDArray[np.float32]:
+        """A row for each world, which with several agents has a row for each of them."""
         if "observe" not in self._plain:
             return seen.copy()  # the caller may change it, and `now` may be a view of it
-        view = self._view(seen) if self._task.spec.observation_lag else now
+        views = self._views(seen) if self._task.spec.observation_lag else now
+        each = [self._observation_of(view) for view in views]
+        if not self._team:
+            return each[0]
+        if len(shapes := dict.fromkeys(own.shape[1:] for own in each)) > 1:
+            raise self._source.error(
+                "observe must give every agent the same shape, but gave "
+                f"{' and '.join(map(str, shapes))}. Pad the smaller with zeros."
+            )
+        return np.stack(each, axis=1)
+
+    def _observation_of(self, view: View) -> NDArray[np.float32]:
         observations = self._call("observe", view)
-        if observations.ndim < 2 or len(observations) != len(seen) or not observations.size:
+        if observations.ndim < 2 or len(observations) != len(view) or not observations.size:
             raise self._shape_error("observe", "a row, as np.column_stack gives,", observations)
         return self._finite("observe", observations.astype(np.float32, order="C"))
 
-    def _end_episodes(self, now: View, stepping: NDArray[np.bool_], outcomes: NDArray[Any]) -> None:
+    def _end_episodes(
+        self, now: list[View], stepping: NDArray[np.bool_], outcomes: NDArray[Any]
+    ) -> None:
         if not self._plain & {"won", "lost"}:
             return
         won, lost = (
@@ -199,19 +230,26 @@ class NumpyTaskWrapper:
             for name in ("won", "lost")
         )
         if won is not None:
-            outcomes["success"] = won
+            np.copyto(outcomes["success"], won, where=stepping)
             outcomes["terminated"] |= won
         if lost is not None:
             outcomes["success"] &= ~lost
             outcomes["terminated"] |= lost
         outcomes["truncated"] &= ~outcomes["terminated"]
-        self._simulation.over |= outcomes["terminated"]
+        if self._team:
+            self._team.apply_endings(outcomes)
+        else:
+            self._simulation.over |= outcomes["terminated"]
 
-    def _column(self, name: str, *views: View) -> NDArray[Any]:
-        values = self._call(name, *views)
-        if values.shape not in ((), (self._simulation.count,)):
-            raise self._shape_error(name, "one number", values)
-        return values
+    def _column(self, name: str, *arguments: list[View]) -> NDArray[Any]:
+        """The function's number for each agent of each world."""
+        column = np.empty((self._simulation.count, len(self._parts)))
+        for role, views in enumerate(zip(*arguments, strict=True)):
+            values = self._call(name, *views)
+            if values.shape not in ((), (len(column),)):
+                raise self._shape_error(name, "one number", values)
+            column[:, role] = values
+        return column.ravel()
 
     def _call(self, name: str, *views: View) -> NDArray[Any]:
         with self._source.reporting_errors():
