@@ -67,8 +67,10 @@ class VectorEnv(EnvBase, gymnasium.vector.VectorEnv[Observations, Any, Any]):
         mode, rows = self.metadata["autoreset_mode"], self._reader.read(actions, (self.num_envs,))
         if mode == AutoresetMode.DISABLED and self.any_over():
             raise gymnasium.error.ResetNeeded("an episode is over: reset it with a reset_mask.")
-        was_active = active_agents(self.simulation) if self._team else None
-        observations, outcomes = self.advance(rows.reshape(self.num_worlds, -1))
+        was_active = None
+        if self._team:
+            was_active, rows = active_agents(self.simulation), rows.reshape(self.num_worlds, -1)
+        observations, outcomes = self.advance(rows)
         terminated, truncated = outcomes["terminated"].copy(), outcomes["truncated"].copy()
         if was_active is not None:
             over = self.simulation.over.repeat(self.agents_per_world)

@@ -243,13 +243,18 @@ class NumpyTaskWrapper:
 
     def _column(self, name: str, *arguments: list[View]) -> NDArray[Any]:
         """The function's number for each agent of each world."""
+        if not self._team:
+            return self._numbers(name, *[views[0] for views in arguments])
         column = np.empty((self._simulation.count, len(self._parts)))
         for role, views in enumerate(zip(*arguments, strict=True)):
-            values = self._call(name, *views)
-            if values.shape not in ((), (len(column),)):
-                raise self._shape_error(name, "one number", values)
-            column[:, role] = values
+            column[:, role] = self._numbers(name, *views)
         return column.ravel()
+
+    def _numbers(self, name: str, *views: View) -> NDArray[Any]:
+        values = self._call(name, *views)
+        if values.shape not in ((), (self._simulation.count,)):
+            raise self._shape_error(name, "one number", values)
+        return values
 
     def _call(self, name: str, *views: View) -> NDArray[Any]:
         with self._source.reporting_errors():
