@@ -8,8 +8,10 @@ from torch.nn import functional
 from oresund.learn.dqn import loss as dqn_loss
 from oresund.learn.dqn.replay import NStepBuffer, PrioritisedReplay, Replay, SumTree, Transitions
 from oresund.learn.env_runner import EnvStep
+from oresund.learn.spaces import Observations
 
 GAMMA = 0.5
+ONE_NUMBER = Observations(shape=(1,))
 
 
 def numbered(*numbers: int) -> Transitions:
@@ -36,7 +38,7 @@ def slowly_joined(outcomes: list[EnvStep], start: int, env: int, n_step: int) ->
 @pytest.mark.parametrize("n_step", [1, 2, 4])
 def test_n_step_transitions_match_a_plain_loop(n_step: int, span: int) -> None:
     random, envs, starts = np.random.default_rng(n_step), 3, 20
-    window, outcomes, found = NStepBuffer(span, n_step, GAMMA, envs, (1,)), [], []
+    window, outcomes, found = NStepBuffer(span, n_step, GAMMA, envs, ONE_NUMBER), [], []
     for time in range(starts + n_step - 1):
         rewards, successors = random.integers(100, size=(2, envs)).astype(np.float32)
         terminated, truncated, reset = random.random((3, envs)) < 0.2
@@ -53,7 +55,7 @@ def test_n_step_transitions_match_a_plain_loop(n_step: int, span: int) -> None:
 
 @pytest.mark.parametrize("prioritised", [False, True])
 def test_exactly_the_latest_transitions_can_be_sampled(prioritised: bool) -> None:
-    replay = PrioritisedReplay(5, (1,), 0.6) if prioritised else Replay(5, (1,))
+    replay = PrioritisedReplay(5, ONE_NUMBER, 0.6) if prioritised else Replay(5, ONE_NUMBER)
     random, added = np.random.default_rng(0), []
     for numbers in ([1], [], [2, 3], [4, 5, 6, 7], [8, 9, 10, 11, 12]):
         replay.add(numbered(*numbers))
@@ -63,7 +65,7 @@ def test_exactly_the_latest_transitions_can_be_sampled(prioritised: bool) -> Non
 
 
 def test_priorities_set_the_draws_and_weights_undo_them() -> None:
-    replay = PrioritisedReplay(8, (1,), exponent=0.5)
+    replay = PrioritisedReplay(8, ONE_NUMBER, exponent=0.5)
     replay.reprioritise(replay.add(numbered(0, 1, 2)), np.array([1, -4, 9], np.float32))
     replay.add(numbered(3))  # as likely as the likeliest
     draws = replay.sample(20_000, np.random.default_rng(0))
@@ -73,7 +75,7 @@ def test_priorities_set_the_draws_and_weights_undo_them() -> None:
 
 
 def test_a_transition_without_error_can_still_be_sampled() -> None:
-    replay = PrioritisedReplay(8, (1,), exponent=1)
+    replay = PrioritisedReplay(8, ONE_NUMBER, exponent=1)
     replay.reprioritise(replay.add(numbered(0, 1)), np.array([0, 0], np.float32))
     assert set(replay.sample(50, np.random.default_rng(0))) == {0, 1}
 

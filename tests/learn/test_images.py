@@ -19,7 +19,6 @@ def learner_on(envs, name, **changes):
 def test_only_bytes_with_their_channels_last_are_pictures():
     picture = Observations.of(Box(0, 255, (6, 8, 3), np.uint8))
     assert picture.planes == (3, 6, 8)
-    assert picture.encode(np.full((1, 6, 8, 3), 51, np.uint8)) == pytest.approx(0.2)
     assert not Observations.of(Box(0, 255, (4, 84, 84), np.uint8)).picture
     assert not Observations.of(Box(0, 1, (10, 10, 4), np.uint8)).picture
     assert not Observations.of(Box(0, 255, (6, 8, 3), np.float32)).picture

@@ -12,7 +12,7 @@ from oresund.memory import Need
 PARAMETER_BYTES = 16  # a float32 each for the weight, its gradient and Adam's two moments
 FEATURE_BYTES = 2  # in bfloat16
 ROLLOUT_STEP_BYTES = 48  # besides its inputs: the action, its logits, values and rewards
-TRANSITION_INPUT_BYTES = 8  # a float32 before the action and one after
+TRANSITION_OBSERVATIONS = 2  # one before the action and one after
 TRANSITION_BYTES = 16  # besides its inputs
 REPLAY_COPIES = 2  # a checkpoint copies the buffer
 
@@ -20,13 +20,15 @@ REPLAY_COPIES = 2  # a checkpoint copies the buffer
 def ppo_needs(spec: NetworkSpec, settings: PPOSettings) -> Iterator[Need]:
     steps = settings.rollout_steps * settings.num_envs
     yield from _network_needs(spec, settings, min(settings.batch_size, steps))
-    size = steps * (_inputs(spec) * FEATURE_BYTES + ROLLOUT_STEP_BYTES)
+    input_bytes = spec.observations.dtype.itemsize if spec.prepares_bytes else FEATURE_BYTES
+    size = steps * (_inputs(spec) * input_bytes + ROLLOUT_STEP_BYTES)
     yield Need(size, "the rollout", "Lower rollout_steps or num_envs.")
 
 
 def dqn_needs(spec: NetworkSpec, settings: DQNSettings) -> Iterator[Need]:
     yield from _network_needs(spec, settings, settings.batch_size)
-    each = REPLAY_COPIES * (_inputs(spec) * TRANSITION_INPUT_BYTES + TRANSITION_BYTES)
+    observation_bytes = _inputs(spec) * spec.observations.dtype.itemsize
+    each = REPLAY_COPIES * (TRANSITION_OBSERVATIONS * observation_bytes + TRANSITION_BYTES)
     yield Need(settings.buffer_size * each, "the replay buffer", "Lower buffer_size.")
     waiting = settings.n_step * settings.num_envs
     yield Need(waiting * each, "the latest steps", "Lower n_step or num_envs.")

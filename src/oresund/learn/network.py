@@ -14,6 +14,7 @@ from oresund.learn.checked import Checked
 from oresund.learn.encoders import Convolutions, CustomEncoder
 from oresund.learn.layers import ACTIVATIONS, Layer, as_dtype
 from oresund.learn.normalisers import ObservationNormaliser
+from oresund.learn.pictures import as_inputs
 from oresund.learn.settings import Count, NetworkSettings
 from oresund.learn.spaces import FORMAT_VERSION, Actions, Observations
 from oresund.learn.state import WEIGHTS, SavedTensors, check_shapes, shapes_of
@@ -46,6 +47,11 @@ class NetworkSpec(Checked):
     def joint_actions(self) -> bool:
         """Whether the head has an output per combination of choices, rather than per choice."""
         return self.head != "actor_critic"
+
+    @property
+    def prepares_bytes(self) -> bool:
+        """Whether `Network.prepare` gives bytes. Normalised pictures are real numbers."""
+        return self.observations.picture and not self.normalise_observations
 
     @property
     def action_outputs(self) -> int:
@@ -112,8 +118,10 @@ class Network(nn.Module):
             self.normaliser.check(saved.part("normaliser"))
 
     def prepare(self, observations: Tensor) -> Tensor:
-        """Normalise encoded observations, if this network does."""
-        return observations if self.normaliser is None else self.normaliser.forward(observations)
+        """Normalise encoded observations, if this network does. If not, bytes stay bytes."""
+        if self.normaliser is None:
+            return observations
+        return self.normaliser.forward(as_inputs(observations, torch.float32))
 
     def forward(self, inputs: Tensor) -> Tensor:
         """Compute in the dtype of `inputs`, and return float32."""

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, ClassVar, TypeVar
 
-import numpy as np
 import torch
 from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
@@ -20,13 +19,13 @@ from oresund.learn.hardware import (
     keep_freed_memory,
 )
 from oresund.learn.interface import Report
-from oresund.learn.layers import as_dtype
 from oresund.learn.network import Head, Network, NetworkSpec
 from oresund.learn.optimiser import Optimiser
+from oresund.learn.pictures import as_inputs, with_byte_pictures
 from oresund.learn.policy import Policy
 from oresund.learn.schedules import interpolate
 from oresund.learn.settings import NeuralSettings
-from oresund.learn.spaces import Actions, Observations
+from oresund.learn.spaces import Actions, Encoded, Observations
 from oresund.learn.state import copies, restore_state
 from oresund.memory import Need, require_memory
 
@@ -98,6 +97,8 @@ class NetworkLearner(BaseLearner[SettingsT]):
     ) -> None:
         self.network.check(weights)
         if state is not None:
+            if self._spec.observations.picture:
+                state = with_byte_pictures(state)
             restore_state(self, state, with_envs=with_envs)
         self.network.load_state_dict(weights)
 
@@ -118,16 +119,17 @@ class NetworkLearner(BaseLearner[SettingsT]):
     def _array(self, tensor: Tensor) -> NDArray[Any]:
         return (tensor if self._on_cpu else tensor.cpu()).numpy()
 
-    def _inputs(self, observations: NDArray[np.float32]) -> Tensor:
+    def _inputs(self, observations: Encoded) -> Tensor:
         """Normalised observations, on the training device and in the training dtype."""
-        return as_dtype(self.network.prepare(self._tensor(observations)), self.dtype)
+        return as_inputs(self.network.prepare(self._tensor(observations)), self.dtype)
 
     def _update_normaliser(self) -> None:
         """Call before each step of the envs."""
         if (normaliser := self.network.normaliser) is not None:
             stride = 1 if self._stream.calls < SETTLING_CALLS else NORMALISER_STRIDE
             if self._stream.calls % stride == 0:
-                normaliser.update(self._tensor(self._stream.observations), stride)
+                batch = as_inputs(self._tensor(self._stream.observations), torch.float32)
+                normaliser.update(batch, stride)
 
     def _draw_seed(self) -> int:
         return int(self._random.integers(2**63))

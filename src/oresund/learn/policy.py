@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from oresund.errors import OresundError
 from oresund.learn.network import Network, NetworkSpec
+from oresund.learn.pictures import scale_pictures
 from oresund.learn.spaces import FORMAT_VERSION
 from oresund.learn.tabular.spec import TableSpec
 
@@ -76,7 +77,10 @@ class _NetworkScorer:
 
     def __call__(self, batch: NDArray[Any]) -> NDArray[Any]:
         network, spec = self._network, self._network.spec
-        inputs = torch.from_numpy(spec.observations.encode(batch))
+        if spec.observations.picture:  # nothing is stored here, so they need not be whole numbers
+            inputs = scale_pictures(torch.from_numpy(np.array(batch, np.float32, order="C")))
+        else:
+            inputs = torch.from_numpy(spec.observations.encode(batch))
         with torch.inference_mode():
             outputs = network.forward(network.prepare(inputs))
         return outputs[: spec.action_outputs].numpy().T

@@ -19,6 +19,8 @@ MAX_PICTURE_CHANNELS, BRIGHTEST = 4, 255
 UNBOUNDED = float(np.finfo(np.float32).max)  # stands for infinity, which JSON lacks
 Start = Annotated[int, Range(-(2**62), 2**62)]
 Bound = Annotated[float, Range(-UNBOUNDED, UNBOUNDED)]
+Encoded = NDArray[np.float32 | np.uint8]
+"""A batch of observations as a learner stores them: pictures in bytes, all else in float32."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,7 +54,7 @@ class Observations(_Space):
     """An observation space. Discrete elements reach the network one-hot."""
 
     picture: bool = False
-    """Whether it is a uint8 image (height, width, channel), which is scaled to 0 to 1."""
+    """Whether it is a uint8 image (height, width, channel). The network sees it as 0 to 1."""
 
     @classmethod
     def of(cls, space: spaces.Space[Any]) -> Self:
@@ -74,12 +76,16 @@ class Observations(_Space):
         """`input_shape`, with a picture's channels first."""
         return (self.shape[-1], *self.shape[:-1]) if self.picture else self.input_shape
 
-    def encode(self, batch: ArrayLike) -> NDArray[np.float32]:
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """The dtype of encoded observations."""
+        return np.dtype(np.uint8 if self.picture else np.float32)
+
+    def encode(self, batch: ArrayLike) -> Encoded:
         """Turn a batch of observations into (batch, *input_shape), copying only if need be."""
-        if self.picture:
-            return np.multiply(batch, np.float32(1 / BRIGHTEST), dtype=np.float32, order="C")
         if not self.choices:
-            inputs = np.ascontiguousarray(batch, np.float32).reshape(-1, *self.input_shape)
+            inputs = _as_bytes(batch) if self.picture else np.ascontiguousarray(batch, np.float32)
+            inputs = inputs.reshape(-1, *self.input_shape)
             return inputs if inputs.flags.writeable else inputs.copy()  # PyTorch would warn
         values = np.reshape(batch, (-1, self.size)) - np.array(self.starts)
         if values.dtype.kind != "i" or ((values < 0) | (values >= self.choices)).any():
@@ -90,6 +96,18 @@ class Observations(_Space):
         one_hot = np.zeros((len(values), *self.input_shape), np.float32)
         np.put_along_axis(one_hot, values + np.cumsum((0, *self.choices[:-1])), 1, axis=1)
         return one_hot
+
+
+def _as_bytes(pictures: ArrayLike) -> NDArray[np.uint8]:
+    given = np.asarray(pictures)
+    with np.errstate(invalid="ignore"):  # NaN is refused below
+        result = np.ascontiguousarray(given, np.uint8)
+    if given.dtype != np.uint8 and not np.array_equal(result, given):
+        raise OresundError(
+            f"an observation is outside its space: expected whole numbers from 0 to {BRIGHTEST}. "
+            "If a wrapper rescales the pictures, give it an observation space of floats."
+        )
+    return result
 
 
 def _is_picture(space: spaces.Box | spaces.MultiBinary) -> bool:

@@ -38,20 +38,20 @@ class DQN(NetworkLearner[DQNSettings]):
     ) -> None:
         head: Head = "dueling_q" if settings.dueling else "q"
         super().__init__(envs, settings, seed, network, head, dqn_needs)
-        shape = self._spec.observations.input_shape
+        space = self._spec.observations
         self.updates = 0
         """Gradient steps so far."""
         self.replay = (
-            PrioritisedReplay(settings.buffer_size, shape, settings.priority_exponent)
+            PrioritisedReplay(settings.buffer_size, space, settings.priority_exponent)
             if settings.prioritised
-            else Replay(settings.buffer_size, shape)
+            else Replay(settings.buffer_size, space)
         )
         self.target = (
             None if settings.target_refresh == "none" else TargetNetwork(self.network, settings)
         )
         steps_at_once = min(settings.steps_per_update, settings.buffer_size, MAX_STEPS_PER_ADVANCE)
         span = max(int(steps_at_once // settings.num_envs), 1)
-        self._window = NStepBuffer(span, settings.n_step, settings.gamma, settings.num_envs, shape)
+        self._window = NStepBuffer(span, settings.n_step, settings.gamma, settings.num_envs, space)
         self._explorer = EpsilonGreedy(settings, self._spec.action_outputs, self._random)
 
     def check(self, saved: SavedTensors) -> None:

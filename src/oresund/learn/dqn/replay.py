@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from oresund.learn.checked import Range
 from oresund.learn.env_runner import EnvStep
+from oresund.learn.spaces import Encoded, Observations
 from oresund.learn.state import NON_NEGATIVE, SavedTensors, Stateful
 
 BRANCHES = 16  # a wide tree has few levels, and each level costs a few NumPy calls
@@ -18,11 +19,11 @@ MIN_ERROR = 1e-6  # so that every transition can still be sampled
 class Transitions(NamedTuple):
     """A row per transition. The TD target is `reward + discount * value(next observation)`."""
 
-    observations: NDArray[np.float32]
+    observations: Encoded
     actions: NDArray[np.int64]
     rewards: NDArray[np.float32]
     discounts: NDArray[np.float32]
-    successors: NDArray[np.float32]  # next observations; the field names are checkpoint keys
+    successors: Encoded  # next observations; the field names are checkpoint keys
 
 
 class NStepBuffer(Stateful):
@@ -34,12 +35,12 @@ class NStepBuffer(Stateful):
     SAVED_WITH_ENVS = ("_length", "_observations", "_actions", *EnvStep._fields)
 
     def __init__(
-        self, span: int, n_step: int, gamma: float, num_envs: int, input_shape: tuple[int, ...]
+        self, span: int, n_step: int, gamma: float, num_envs: int, space: Observations
     ) -> None:
         shape = span + n_step - 1, num_envs
         self._span, self._n_step, self._gamma = span, n_step, np.float32(gamma)
         self._length = 0
-        self._observations, self.successors = np.zeros((2, *shape, *input_shape), np.float32)
+        self._observations, self.successors = np.zeros((2, *shape, *space.input_shape), space.dtype)
         self._actions = np.zeros(shape, np.int64)
         self.rewards = np.zeros(shape, np.float32)
         self.terminated, self.truncated, self.acted = np.zeros((3, *shape), bool)
@@ -48,7 +49,7 @@ class NStepBuffer(Stateful):
     def check(self, saved: SavedTensors) -> None:
         saved.require_within("length", Range(0, len(self.acted) - 1))
 
-    def begin(self, observations: NDArray[np.float32], actions: NDArray[np.int64]) -> None:
+    def begin(self, observations: Encoded, actions: NDArray[np.int64]) -> None:
         """Call before the envs step, when they may overwrite `observations`."""
         self._observations[self._length] = observations
         self._actions[self._length] = actions
@@ -88,10 +89,11 @@ class Replay(Stateful):
 
     SAVED: ClassVar[tuple[str, ...]] = ("size", "_cursor", *Transitions._fields)
 
-    def __init__(self, capacity: int, shape: tuple[int, ...]) -> None:
+    def __init__(self, capacity: int, space: Observations) -> None:
         self.capacity = capacity
         self.size = self._cursor = 0
-        self.observations, self.successors = np.zeros((2, capacity, *shape), np.float32)
+        shape = capacity, *space.input_shape
+        self.observations, self.successors = np.zeros((2, *shape), space.dtype)
         self.actions = np.zeros(capacity, np.int64)
         self.rewards, self.discounts = np.zeros((2, capacity), np.float32)
         self._fields = [getattr(self, name) for name in Transitions._fields]
@@ -127,8 +129,8 @@ class PrioritisedReplay(Replay):
 
     SAVED = (*Replay.SAVED, "_tree", "_highest")
 
-    def __init__(self, capacity: int, shape: tuple[int, ...], exponent: float) -> None:
-        super().__init__(capacity, shape)
+    def __init__(self, capacity: int, space: Observations, exponent: float) -> None:
+        super().__init__(capacity, space)
         self._exponent = exponent
         self._tree = SumTree(capacity)
         self._highest = 1.0

@@ -15,6 +15,7 @@ from torch import Tensor, nn
 from oresund.learn.memory_needs import ppo_needs
 from oresund.learn.neural import NetworkLearner
 from oresund.learn.normalisers import RewardScaler
+from oresund.learn.pictures import as_inputs
 from oresund.learn.ppo.distributions import Categorical, Distribution, Gaussian
 from oresund.learn.ppo.loss import Objective, adapted_kl_weight, read_outputs
 from oresund.learn.ppo.rollout import (
@@ -25,6 +26,7 @@ from oresund.learn.ppo.rollout import (
     standardise,
 )
 from oresund.learn.settings import PPOSettings
+from oresund.learn.spaces import Encoded
 from oresund.learn.state import NON_NEGATIVE, SavedTensors
 
 MEASURED_SAMPLES = 2048  # losses are reported over this many, at the end of the last epoch
@@ -51,7 +53,9 @@ class PPO(NetworkLearner[PPOSettings]):
             else Gaussian(self.network.log_deviations)
         )
         shape = settings.rollout_steps, settings.num_envs, *self._spec.observations.input_shape
-        self._input_buffer = torch.empty(shape, dtype=self.dtype, device=self.device)
+        # The normaliser moves during a rollout, so each step is stored as it was normalised then.
+        dtype = torch.uint8 if self._spec.prepares_bytes else self.dtype
+        self._input_buffer = torch.empty(shape, dtype=dtype, device=self.device)
 
     def check(self, saved: SavedTensors) -> None:
         saved.require_within("kl_weight", NON_NEGATIVE)
@@ -71,7 +75,8 @@ class PPO(NetworkLearner[PPOSettings]):
         for inputs, draws in zip(rollout.inputs, noise, strict=True):
             self._update_normaliser()
             inputs.copy_(self.network.prepare(self._tensor(runner.observations)))
-            parameters, values = read_outputs(self._distribution, self.network.forward(inputs))
+            outputs = self.network.forward(as_inputs(inputs, self.dtype))
+            parameters, values = read_outputs(self._distribution, outputs)
             actions = self._distribution.sample(parameters, draws)
             outcome = runner.step(space.decode(self._array(actions)))
             rollout.record(parameters, actions, values, outcome)
@@ -112,7 +117,7 @@ class PPO(NetworkLearner[PPOSettings]):
             values[rollout.truncated] = self._values(np.concatenate(rollout.timed_out))
         return values
 
-    def _values(self, observations: NDArray[np.float32]) -> NDArray[np.float32]:
+    def _values(self, observations: Encoded) -> NDArray[np.float32]:
         batches = minibatch_indices(np.arange(len(observations)), self.settings.num_envs)
         values = [self.network.forward(self._inputs(observations[rows]))[-1] for rows in batches]
         return self._array(torch.cat(values)[: len(observations)])
@@ -128,7 +133,8 @@ class PPO(NetworkLearner[PPOSettings]):
             latest.clear()
             batches = self._tensor(minibatch_indices(self._random.permutation(real), size))
             for rows, minibatch in zip(batches, samples.minibatches(batches), strict=True):
-                forward = self.network.forward_for_training(inputs.index_select(0, rows))
+                chosen = as_inputs(inputs.index_select(0, rows), self.dtype)
+                forward = self.network.forward_for_training(chosen)
                 self.network.backward(forward, objective.gradients(forward.outputs, minibatch))
                 self._optimiser.step(learning_rate)
                 latest.append((forward.outputs, minibatch))

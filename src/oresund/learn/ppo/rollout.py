@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from oresund.learn.env_runner import EnvStep
+from oresund.learn.spaces import Encoded
 
 MIN_DEVIATION = 1e-8
 
@@ -16,7 +17,7 @@ class Rollout:
     """The rollout buffer. Arrays are (time, env), and lists have an entry per time step."""
 
     def __init__(self, inputs: Tensor) -> None:
-        """`inputs` is a buffer for the network's inputs, shaped (time, env, *input shape)."""
+        """`inputs` is a buffer for prepared observations, shaped (time, env, *input shape)."""
         shape = inputs.shape[:2]
         self.inputs = inputs
         self.parameters: list[Tensor] = []  # of the distribution that the actions were drawn from
@@ -24,7 +25,7 @@ class Rollout:
         self.values = np.empty(shape, np.float32)
         self.rewards = np.empty(shape, np.float32)
         self.terminated, self.truncated, self.acted = np.empty((3, *shape), bool)
-        self.timed_out: list[NDArray[np.float32]] = []  # final observations of truncated episodes
+        self.timed_out: list[Encoded] = []  # final observations of truncated episodes
 
     def record(self, parameters: Tensor, actions: Tensor, values: Tensor, outcome: EnvStep) -> None:
         time = len(self.actions)
