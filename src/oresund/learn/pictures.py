@@ -12,14 +12,14 @@ OBSERVATION_KEYS = (".observations", ".successors")  # the endings of their keys
 CHUNK_NUMBERS = 2**20  # converted at a time, because a replay buffer can fill most of the memory
 
 
-def scale_pictures(pictures: Tensor) -> Tensor:
-    """A float32 copy, with 0 to 255 scaled to 0 to 1."""
-    return pictures.to(torch.float32, copy=True).mul_(1 / BRIGHTEST)
+def scale_pictures(pictures: Tensor, dtype: torch.dtype = torch.float32) -> Tensor:
+    """A copy with 0 to 255 scaled to 0 to 1. Even bfloat16 holds a byte, so it is rounded once."""
+    return pictures.to(dtype, copy=True).mul_(1 / BRIGHTEST)
 
 
 def as_inputs(batch: Tensor, dtype: torch.dtype) -> Tensor:
     """A stored batch as a network takes it. Only pictures are stored as bytes."""
-    return as_dtype(scale_pictures(batch) if batch.dtype is torch.uint8 else batch, dtype)
+    return scale_pictures(batch, dtype) if batch.dtype is torch.uint8 else as_dtype(batch, dtype)
 
 
 def with_byte_pictures(state: Mapping[str, Tensor]) -> dict[str, Tensor]:
