@@ -36,7 +36,8 @@ def _unscaled(saved: Tensor) -> Tensor:
         return saved
     numbers = saved.detach().flatten()
     result = torch.empty_like(numbers, dtype=torch.uint8)
-    for part, scaled in zip(result.split(CHUNK_NUMBERS), numbers.split(CHUNK_NUMBERS), strict=True):
+    for start in range(0, len(numbers), CHUNK_NUMBERS):
+        part, scaled = (each[start : start + CHUNK_NUMBERS] for each in (result, numbers))
         part.copy_((scaled * BRIGHTEST).round_())
         if not torch.equal(scale_pictures(part), scaled):
             return saved
