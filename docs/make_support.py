@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import get_args
 
 from oresund import mission as xml
-from oresund.game.data import limitations as short
+from oresund.game.data import limitations
 from oresund.game.data.items import ENCHANTMENT_IDS
 from oresund.game.data.mobs import INERT, KIND_NAMES, MELEE, MOB_PROPERTIES
 from oresund.game.data.recipes import FIRST_SMELTED, RECIPES
@@ -64,21 +64,25 @@ def named_in(rows):
 
 
 def partial():
-    sorts = {"Block": short.PARTIAL_BLOCKS, "Item": short.PARTIAL_ITEMS, "Mob": short.PARTIAL_MOBS}
+    sorts = {
+        "Block": limitations.PARTIAL_BLOCKS,
+        "Item": limitations.PARTIAL_ITEMS,
+        "Mob": limitations.PARTIAL_MOBS,
+    }
     for sort, rows in sorts.items():
         for lack in dict.fromkeys(row.lack for row in rows):
             yield sort, named_in(row for row in rows if row.lack == lack), lack.capitalize()
 
 
 def contents():
-    tempers = dict(zip(KIND_NAMES, MOB_PROPERTIES["ai_type"], strict=True))
-    yield "Peaceful mobs", listed(name for name in tempers if INERT < tempers[name] < MELEE)
-    yield "Hostile mobs", listed(name for name in tempers if tempers[name] >= MELEE)
-    yield "Mobs with a body and no AI", named_in(short.IDLE_MOBS)
-    yield "Mobs that never spawn in the wild", named_in(short.UNSPAWNED_MOBS)
-    yield "Blocks that do nothing", named_in(short.IDLE_BLOCKS)
-    yield "Items that do nothing when used", named_in(short.IDLE_ITEMS)
-    yield "Items that a dispenser only tosses", named_in(short.TOSSED_ITEMS)
+    ai_types = dict(zip(KIND_NAMES, MOB_PROPERTIES["ai_type"], strict=True))
+    yield "Peaceful mobs", listed(name for name in ai_types if INERT < ai_types[name] < MELEE)
+    yield "Hostile mobs", listed(name for name in ai_types if ai_types[name] >= MELEE)
+    yield "Mobs with a body and no AI", named_in(limitations.IDLE_MOBS)
+    yield "Mobs that never spawn naturally", named_in(limitations.UNSPAWNED_MOBS)
+    yield "Blocks that do nothing", named_in(limitations.IDLE_BLOCKS)
+    yield "Items that do nothing when used", named_in(limitations.IDLE_ITEMS)
+    yield "Items that a dispenser only tosses", named_in(limitations.TOSSED_ITEMS)
     yield "Enchantments with an effect", listed(ENCHANTMENT_IDS)
     yield "Status effects", listed(EFFECT_NAMES[1:])
     yield "Recipes", f"{FIRST_SMELTED} crafted, {len(RECIPES) - FIRST_SMELTED} smelted"

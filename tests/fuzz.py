@@ -43,13 +43,13 @@ from scenario import agent_xml, mission_xml
 from oresund import mission as xml
 from oresund.errors import OresundError
 from oresund.kernels.compiling import Kernel
-from oresund.malmo import messages, tree
+from oresund.malmo import messages, xml_tree
 from oresund.malmo.api import MissionSpec
 from oresund.malmo.interfaces import Listener
 from oresund.malmo.launcher.virtual_clock import VirtualClock
 from oresund.malmo.records.reader import FILES, read_record
 from oresund.malmo.wire import env_protocol, framing, guest_protocol, instance, malmo_protocol
-from oresund.malmo.wire.jobs import JobTracker
+from oresund.malmo.wire.watchdog import JobTracker
 from oresund.mission import flat_world, vocabulary
 from oresund.mission.document import parse_xml
 from oresund.sim.build.compiled import compile_mission
@@ -116,13 +116,13 @@ def replies(text):
         splitter, data = framing.Splitter(LONGEST // 2), text.encode(errors="surrogateescape")
         assert all(each in data for each in splitter.messages(data))
         assert not any("\n" in line for line in splitter.lines(data))
-    with suppress(tree.MalformedError):
+    with suppress(xml_tree.MalformedError):
         messages.read_rewards(text)
     with suppress(RuntimeError):
         spec = MissionSpec(text, True)
         assert MissionSpec(spec.getAsXML(True)).getAsXML(True) == spec.getAsXML(True)
         spec.as_sent(), spec.frame_formats(0), spec.getAllowedCommands(0, "DiscreteMovement")
-    with suppress(tree.MalformedError):
+    with suppress(xml_tree.MalformedError):
         (control := messages.read_control(text)) and messages.read_control(control.to_xml())
 
 
@@ -163,7 +163,7 @@ def requests(text):
         (env_protocol.EnvConnection, framing.framed(*lines)),
         (guest_protocol.GuestConnection, framing.framed(*lines)),
     ):
-        with suppress(ConnectionError, tree.MalformedError):
+        with suppress(ConnectionError, xml_tree.MalformedError):
             kind(peer, io.BufferedReader(io.BytesIO(data)), game).serve()
     game.client.cancel()
     game.client.kill()  # which raises if the peer has left it busy
@@ -245,7 +245,7 @@ def small_save(kind):
 
 def seeds_by_target(texts, docs):
     small = mission_xml(DRAWING, EVERYTHING).replace("\n", "")
-    request = messages.mission_text(tree.read(small).need("Mission"))
+    request = messages.mission_text(xml_tree.read(small).need("Mission"))
     init = messages.MissionInit(mission=request, experiment="a").to_xml()
     ended = messages.MissionEnded(rewards={0: 1.5}).to_xml()
     lines = [f"chat /{each}" for each in texts if each.partition(" ")[0] in COMMANDS]

@@ -74,7 +74,7 @@ def playable(folder):
 
 
 def play_batch(task, steps, seed):
-    """The same through the Gymnasium door. Each action is held for a while, to get somewhere."""
+    """The same through Gymnasium. Each action is held for a while, to get somewhere."""
     envs = oresund.make_vec(task, 8)
     envs.reset(seed=seed)
     envs.action_space.seed(seed)

@@ -6,7 +6,13 @@ import torch
 from torch.nn import functional
 
 from oresund.learn.dqn import loss as dqn_loss
-from oresund.learn.dqn.replay import NStepBuffer, PrioritisedReplay, Replay, SumTree, Transitions
+from oresund.learn.dqn.replay import (
+    NStepBuffer,
+    PrioritisedReplay,
+    ReplayBuffer,
+    SumTree,
+    Transitions,
+)
 from oresund.learn.env_runner import EnvStep
 from oresund.learn.spaces import Observations
 
@@ -55,7 +61,7 @@ def test_n_step_transitions_match_a_plain_loop(n_step: int, span: int) -> None:
 
 @pytest.mark.parametrize("prioritised", [False, True])
 def test_exactly_the_latest_transitions_can_be_sampled(prioritised: bool) -> None:
-    replay = PrioritisedReplay(5, ONE_NUMBER, 0.6) if prioritised else Replay(5, ONE_NUMBER)
+    replay = PrioritisedReplay(5, ONE_NUMBER, 0.6) if prioritised else ReplayBuffer(5, ONE_NUMBER)
     random, added = np.random.default_rng(0), []
     for numbers in ([1], [], [2, 3], [4, 5, 6, 7], [8, 9, 10, 11, 12]):
         replay.add(numbered(*numbers))

@@ -8,7 +8,7 @@ from torch import distributions as reference
 
 from oresund.learn import PPOSettings
 from oresund.learn.ppo.distributions import Categorical, Distribution, Gaussian
-from oresund.learn.ppo.loss import Objective, adapted_kl_weight
+from oresund.learn.ppo.loss import PPOLoss, adapted_kl_weight
 from oresund.learn.ppo.rollout import Samples, estimate_advantages, minibatch_indices, standardise
 
 CPU = torch.device("cpu")
@@ -127,7 +127,7 @@ def test_the_hand_written_gradient_matches_autograd(
     if isinstance(distribution, Gaussian):
         distribution._log_deviations.data += 0.1
         leaves.append(distribution._log_deviations)
-    objective = Objective(distribution, PPOSettings(value_clip=value_clip), 0.3, kl_weight)
+    objective = PPOLoss(distribution, PPOSettings(value_clip=value_clip), 0.3, kl_weight)
     expected = torch.autograd.grad(objective.terms(outputs, batch)["loss"], leaves)
     with torch.no_grad():
         found = objective.gradients(outputs, batch), *(leaf.grad for leaf in leaves[1:])
@@ -140,7 +140,7 @@ def test_clips_limit_gains_but_not_losses(advantage: float, policy_loss: float) 
     value, advantages, returns = torch.tensor([[0.0], [advantage], [3 * advantage]])
     batch = Samples(old, torch.tensor([[0]]), old[0], value, advantages, returns)
     outputs = torch.tensor([[np.log(0.75)], [np.log(0.25)], [2.0]])  # a ratio of 1.5; a value of 2
-    objective = Objective(Categorical((2,), CPU), PPOSettings(clip=0.2, value_clip=1), 0, 0)
+    objective = PPOLoss(Categorical((2,), CPU), PPOSettings(clip=0.2, value_clip=1), 0, 0)
     terms = objective.terms(outputs, batch)
     assert terms["policy"].item() == pytest.approx(policy_loss)
     assert terms["value"].item() == ((3 - 1) ** 2 if advantage > 0 else (3 + 2) ** 2)

@@ -11,7 +11,7 @@ from oresund.malmo.messages import (
     read_rewards,
     write_rewards,
 )
-from oresund.malmo.tree import MalformedError
+from oresund.malmo.xml_tree import MalformedError
 
 ports = st.integers(0, 65535)
 words = st.text("ab <&>\"'é")

@@ -56,10 +56,10 @@ def test_light_follows_the_games_rule(time):
     (mesh,) = source._cached.values()
     box, world = mesh.first, scenario.simulation.episodes.first["world"]
     shape = box["height"], box["depth"], box["width"]
-    sky, lamps = (
+    sky, light_sources = (
         mesh.arrays[name].reshape(shape).astype(int) for name in ("sky_light", "block_light")
     )
-    levels = np.maximum(sky - world["darkness"], lamps)
+    levels = np.maximum(sky - world["darkness"], light_sources)
     cells = list(product(range(-2, 11), range(4, 8), range(-2, 9)))
     drawn = [levels[y - box["y"], z - box["z"], x - box["x"]] for x, y, z in cells]
     assert drawn == [light_at(world, cell) for cell in cells]

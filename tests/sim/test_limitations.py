@@ -50,7 +50,7 @@ def notes_of(text):
         ({"draw": BLAZES}, "not allow: Blaze. Set <AllowSpawning> to true"),
         ({"draw": BLAZES, "conditions": only("Pig")}, ": Blaze.*add them to <AllowedMobs>"),
         ({"ground": "3;7,52,2*1;1;"}, "a mob_spawner makes mobs only if"),
-        ({"conditions": only("Enderman Zombie")}, "never spawn in the wild.*: Enderman\\."),
+        ({"conditions": only("Enderman Zombie")}, "never spawn naturally.*: Enderman\\."),
         ({"draw": block(0, 3, 2, "tnt")}, r"tnt \(not lit by redstone"),
         ({"draw": chest(3, 4, 3, "ender_pearl", 1)}, "nothing when used: ender_pearl"),
         (

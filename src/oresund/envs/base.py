@@ -51,9 +51,7 @@ class EnvBase:
         self._shape = -1, *task.observation_space.low[self._parts[0]].shape
         self._started = False
         # For an agent with no goal, `is_success` is None, or in a batch masked out.
-        self._has_goal = [
-            "won" in in_numpy or task.has_goal(role) for role in range(self.agents_per_world)
-        ]
+        self._has_goal = [task.has_goal(role) for role in range(self.agents_per_world)]
         seeds = np.random.default_rng().integers(LARGEST_SEED, size=count)  # until reset has any
         self.simulation.seed(np.arange(count), seeds)
         self.render_mode, self._pixels = rendering.render_mode, rendering.pixels

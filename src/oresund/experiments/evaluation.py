@@ -120,7 +120,7 @@ def _evaluate(spec: EvalSpec, make_policy: PolicyFactory, name: str) -> Evaluati
     require_one_agent(task, "evaluation")
     first_world = first_evaluation_world(seed, episodes)
     if spec.minecraft:
-        from oresund.experiments.minecraft import score_in_games
+        from oresund.experiments.real_game import score_in_games
 
         worlds = range(first_world, first_world + episodes)
         scores = score_in_games(spec.minecraft, task, env, make_policy, worlds, spec.tell)

@@ -27,13 +27,13 @@ BRICKS_PER_INTERACTION, UPDATES_PER_INTERACTION, EFFECTS_PER_INTERACTION = 2, 4,
 @inlined
 def request_subsystem(world: World, subsystem: int) -> None:
     """Request a subsystem, which Python loads before the world ticks much further."""
-    world.wants |= 1 << subsystem
+    world.requested_subsystems |= 1 << subsystem
 
 
 @inlined
 def has_requested(world: World, subsystem: int) -> bool:
     """Whether the world has requested this subsystem."""
-    return world.wants >> subsystem & 1 != 0
+    return world.requested_subsystems >> subsystem & 1 != 0
 
 
 @kernel
@@ -63,29 +63,32 @@ def has_capacity_to_tick(world: World, commands: int) -> bool:
         world.overflow |= BLOCK_TICK_OVERFLOW
     if (world.changed_bricks + world.scene.live_bricks) * BRICK_CELLS > len(world.changes):
         world.overflow |= BRICK_OVERFLOW
-    if world.sandbox or world.wants:
-        _check_subsystems(world, commands)
+    if world.sandbox or world.requested_subsystems:
+        _reserve_for_subsystems(world, commands)
     return not world.overflow
 
 
 @kernel
-def _check_subsystems(world: World, commands: int) -> None:
-    """An action is a click of either button, or a command that moves blocks or items."""
-    actions = 2 * len(world.players) * has_requested(world, INTERACTION)
-    actions += commands * has_requested(world, INVENTORY_COMMANDS)
-    actors = actions + world.living_count + world.container_count
-    bricks = world.scene.live_bricks + BRICKS_PER_INTERACTION * actions
+def _reserve_for_subsystems(world: World, commands: int) -> None:
+    """An interaction is a click of either button, or a command that moves blocks or items."""
+    interactions = 2 * len(world.players) * has_requested(world, INTERACTION)
+    interactions += commands * has_requested(world, INVENTORY_COMMANDS)
+    actors = interactions + world.living_count + world.container_count
+    bricks = world.scene.live_bricks + BRICKS_PER_INTERACTION * interactions
     updates = (
-        UPDATES_PER_INTERACTION * actions + world.living_count + world.projectile_count + actors
+        UPDATES_PER_INTERACTION * interactions
+        + world.living_count
+        + world.projectile_count
+        + actors
     )
     reserve(world, bricks, MAX_LOOT * actors, 0, updates)
     if world.projectile_count + actors > len(world.projectiles):
         world.overflow |= PROJECTILE_OVERFLOW
-    if world.container_count + actions > len(world.containers):
+    if world.container_count + interactions > len(world.containers):
         world.overflow |= CONTAINER_OVERFLOW
-    if world.cart_count + actions > len(world.carts):
+    if world.cart_count + interactions > len(world.carts):
         world.overflow |= CART_OVERFLOW
-    if world.effect_count + EFFECTS_PER_INTERACTION * actions > len(world.effects):
+    if world.effect_count + EFFECTS_PER_INTERACTION * interactions > len(world.effects):
         world.overflow |= EFFECT_OVERFLOW
-    if world.wants & ~load_acquire(world.subsystems, "loaded"):
+    if world.requested_subsystems & ~load_acquire(world.subsystems, "loaded"):
         world.overflow |= SUBSYSTEM_MISSING

@@ -20,7 +20,7 @@ from oresund.mission.elements.drawing import MAX_WAYPOINTS
 
 NOBODY = -1  # in place of a slot of `World.living`
 LONGEST_PATH = 36  # cells: a search never looks beyond the follow range of 35
-MAX_LAMPS = 64  # light sources listed per world
+MAX_LIGHT_SOURCES = 64  # light sources listed per world
 RECENT_BRICKS = 32  # entries in a world's brick lookup cache: 4 x 4 bricks, 2 high
 CHEST_SLOTS = 27  # slots stored for every container; some use fewer
 HOTBAR_SLOTS = 9
@@ -272,7 +272,7 @@ class Container:
 
 
 @record
-class Lamp:
+class LightSource:
     """The position of a light-emitting block."""
 
     x: Int32
@@ -379,7 +379,7 @@ class World:
     containers: Rows[Container]
     block_ticks: Rows[BlockTick]
     events: Rows[Event]
-    lamps: Rows[Lamp]
+    light_sources: Rows[LightSource]
 
     recent_keys: Annotated[Rows[int], RECENT_BRICKS]  # lookup cache: each brick's first cell's key
     recent_bricks: Annotated[Rows[Int32], RECENT_BRICKS]  # in the scene; or ~i, in `changes`
@@ -400,7 +400,7 @@ class World:
     hazard_top: Int32  # and no HAZARD block above this
     blocks_changed: bool  # since entities were last woken
     changed_bricks: Int32
-    lamp_count: Int32  # more than MAX_LAMPS means that the list is not complete
+    light_source_count: Int32  # more than MAX_LAMPS means that the list is not complete
     living_count: Int32
     item_count: Int32
     projectile_count: Int32
@@ -410,8 +410,8 @@ class World:
     block_tick_bound: Int32  # the most entries that the world's circuits can have in `block_ticks`
     event_count: Int32
     items_due: Int32  # the next tick at which a dropped item needs an update
-    overflow: UInt16  # bits for the arrays that Python must grow before this world can go on
-    wants: UInt8  # a bit for each subsystem that it has requested
+    overflow: UInt16  # why it waits for Python: a full array, a subsystem, a chunk or a pause
+    requested_subsystems: UInt8  # a bit for each subsystem that it has requested
     sandbox: bool  # its players can mine, build, use items and drop them
     mid_tick: bool  # it overflowed between deferred updates; the tick resumes from there
     entities_made: Int32

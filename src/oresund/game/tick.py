@@ -44,7 +44,7 @@ def tick(world: World) -> None:
             set_time(world, world.time + 1)
         while is_block_tick_due(world):
             _tick_block(world)
-    if world.wants and not _run_all_updates(world):
+    if world.requested_subsystems and not _run_all_updates(world):
         return
     if world.effect_count:
         call(world.subsystems.kernels[EFFECTS], (world,))

@@ -62,8 +62,8 @@ class LearnerKind:
 LEARNERS = {
     "ppo": LearnerKind(PPOSettings, "oresund.learn.ppo:PPO", "Proximal policy optimisation"),
     "dqn": LearnerKind(DQNSettings, "oresund.learn.dqn:DQN", "Deep Q-learning"),
-    "q": LearnerKind(QSettings, "oresund.learn.tabular.temporal:QLearning", "Tabular Q-learning"),
-    "sarsa": LearnerKind(QSettings, "oresund.learn.tabular.temporal:Sarsa", "Tabular SARSA"),
+    "q": LearnerKind(QSettings, "oresund.learn.tabular.q_learning:QLearning", "Tabular Q-learning"),
+    "sarsa": LearnerKind(QSettings, "oresund.learn.tabular.q_learning:Sarsa", "Tabular SARSA"),
     "score": LearnerKind(
         ScoreSettings,
         "oresund.learn.tabular.scoring:Scoring",

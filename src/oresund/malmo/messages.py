@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
-from oresund.malmo import tree
-from oresund.malmo.tree import DECLARATION, MalformedError, Node, escaped
+from oresund.malmo import xml_tree
+from oresund.malmo.xml_tree import DECLARATION, MalformedError, Node, escaped
 
 VERSION = "0.37.0"  # Malmo's last release
 NAMESPACE = "http://ProjectMalmo.microsoft.com"
@@ -143,7 +143,7 @@ class MissionEnded:
 
 def read_control(xml: str) -> MissionInit | MissionEnded | None:
     """Parse a message from the control channel. Returns None for a ping."""
-    document = tree.read(xml)
+    document = xml_tree.read(xml)
     if root := document.find("MissionInit"):
         return MissionInit.from_node(root)
     if root := document.find("MissionEnded"):
@@ -156,7 +156,7 @@ def read_control(xml: str) -> MissionInit | MissionEnded | None:
 def mission_text(mission: Node) -> str:
     """Serialise a `<Mission>` for a `MissionInit`: no attributes, and the source's line numbers."""
     bare = Node(mission.tag, {}, mission.text, mission.children, mission.line)
-    return tree.write_keeping_lines(bare)
+    return xml_tree.write_keeping_lines(bare)
 
 
 def write_rewards(rewards: Rewards) -> str:

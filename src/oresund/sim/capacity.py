@@ -60,7 +60,7 @@ class Capacities(NamedTuple):
     subgoals: int = 0
     decorator_states: int = 0
     workspace: int = 0
-    visits: int = 0
+    loaded_areas: int = 0
 
     def lengths(self) -> dict[str, int]:
         """The length of each array of an `Episode`."""
@@ -73,7 +73,7 @@ class Capacities(NamedTuple):
             "events": self.agents * (self.items + self.living)
             + self.projectiles
             + EVENTS_PER_INTERACTION,
-            "lamps": game.MAX_LAMPS,
+            "light_sources": game.MAX_LIGHT_SOURCES,
             "changes": self.bricks * BRICK_CELLS,
             "change_index": slots_for(self.bricks),
             "touches": slots_for(self.touches),
@@ -101,11 +101,11 @@ class EpisodeBatch(Storage):
         self.point("subsystems", LOADED)
 
     def grow_capacity(self) -> None:
-        """Grow the arrays that overflowed in any world, and load the subsystems that any wants."""
+        """Grow the arrays that overflowed, and load the subsystems and chunks that are missing."""
         worlds = self.heads["world"]
         overflow = int(np.bitwise_or.reduce(worlds["overflow"]))
         if overflow & game.SUBSYSTEM_MISSING:
-            load_subsystems(int(np.bitwise_or.reduce(worlds["wants"])))
+            load_subsystems(int(np.bitwise_or.reduce(worlds["requested_subsystems"])))
         self.resize(self.capacities.grown(overflow))
         unexplored = np.flatnonzero(worlds["overflow"] & game.UNEXPLORED).tolist()
         worlds["overflow"] = 0
@@ -168,19 +168,23 @@ def has_capacity(episode: Episode) -> bool:
         world.overflow |= TOUCH_OVERFLOW
     if episode.command_count + params.max_commands + HOOK_COMMANDS > len(episode.commands):
         world.overflow |= COMMAND_OVERFLOW
-    if episode.visit_count and not world.mid_tick and agent_beyond_visits(episode) != game.NOBODY:
+    if (
+        episode.loaded_area_count
+        and not world.mid_tick
+        and agent_beyond_loaded_areas(episode) != game.NOBODY
+    ):
         world.overflow |= game.UNEXPLORED
     return has_capacity_to_tick(world, episode.command_count)
 
 
 @kernel
-def agent_beyond_visits(episode: Episode) -> int:
+def agent_beyond_loaded_areas(episode: Episode) -> int:
     """The role of a player who is beyond `VISIT_RADIUS` of every `Visit`, or NOBODY."""
     for role in range(len(episode.agents)):
         body = episode.world.living[role]
         x, z = math.floor(body.x) >> CHUNK_BITS, math.floor(body.z) >> CHUNK_BITS
-        for number in range(episode.visit_count - 1, -1, -1):
-            visit = episode.visits[number]
+        for number in range(episode.loaded_area_count - 1, -1, -1):
+            visit = episode.loaded_areas[number]
             if max(abs(visit.x - x), abs(visit.z - z)) <= VISIT_RADIUS:
                 break
         else:

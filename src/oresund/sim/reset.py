@@ -28,7 +28,7 @@ def restart(episode: Episode, start: Episode) -> None:
     copy_rows(episode.reward_totals, 0, start.reward_totals, 0, len(start.reward_totals))
     copy_rows(episode.task, 0, start.task, 0, len(start.task))
     copy_rows(episode.subgoals, 0, start.subgoals, 0, len(start.subgoals))
-    copy_rows(episode.visits, 0, start.visits, 0, start.visit_count)
+    copy_rows(episode.loaded_areas, 0, start.loaded_areas, 0, start.loaded_area_count)
     copy_rows(episode.decorator_states, 0, start.decorator_states, 0, len(start.decorator_states))
     world.random, episode.warming_up = random, True
     if episode.params.rebuild:
@@ -54,4 +54,10 @@ def _copy_world(world: World, start: World) -> None:
     copy_rows(world.updates, 0, start.updates, 0, start.update_count)
     copy_rows(world.effects, 0, start.effects, 0, start.effect_count)
     copy_rows(world.block_ticks, 0, start.block_ticks, 0, start.block_tick_count)
-    copy_rows(world.lamps, 0, start.lamps, 0, min(start.lamp_count, len(start.lamps)))
+    copy_rows(
+        world.light_sources,
+        0,
+        start.light_sources,
+        0,
+        min(start.light_source_count, len(start.light_sources)),
+    )

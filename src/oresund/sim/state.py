@@ -6,7 +6,7 @@ from oresund.kernels.hashing import Slot
 
 TOUCH_OVERFLOW, COMMAND_OVERFLOW = 64, 128  # bits of `World.overflow`, besides the game's own
 PAUSED = 256  # stops a world as an overflow does, so that Python can read it between ticks
-VISIT_RADIUS = 1  # chunks that an agent can move from a `Visit` before a new one is made
+VISIT_RADIUS = 1  # chunks that an agent can move from a `LoadedArea` before a new one is made
 CONTINUOUS_CHOICE = -1  # as an `ActionEntry.choice`: the action's value is the command's argument
 
 
@@ -47,7 +47,7 @@ class Agent:
     auto_jump: bool
     auto_fall: bool
     keys: UInt8  # a bit for each of `parser.KEYS` that is down
-    quit_handlers: UInt32  # a bit for each handler that has ended its mission
+    quit_handlers: UInt32  # a bit for each handler that has ended it; bit 0 is `tasks/team.py`'s
     finished: bool  # its mission ended in an earlier tick
     terminated: bool  # it was ended by a quit that is not a limit
     reached_goal: bool  # it was ended by a quit that is a win
@@ -59,7 +59,7 @@ class Agent:
 
 
 @record
-class Rule:
+class RewardRule:
     """One reward or quit of a mission's handlers. `rewards/rules.py` lists the triggers."""
 
     trigger: UInt8
@@ -150,7 +150,7 @@ class Marker:
 
 
 @record
-class Visit:
+class LoadedArea:
     """A chunk of a saved world, around which the entities and containers have been loaded."""
 
     x: Int32
@@ -159,12 +159,12 @@ class Visit:
 
 @record
 class DecoratorEntry:
-    """A decorator. Its kernels take the episode, its design, its state and its workspace."""
+    """A decorator. Its kernels take the episode, its parameters, its state and its workspace."""
 
-    design: int  # this and the next two are addresses; `update` may be 0
+    params: int  # this and the next two are addresses; `update` may be 0
     build: int
     update: int
-    memory: int  # the index of its state in `Episode.decorator_states`
+    state_index: int  # the index of its state in `Episode.decorator_states`
     workspace_start: int  # its range of `Episode.workspace`
     workspace_end: int
 
@@ -173,7 +173,7 @@ class DecoratorEntry:
 class MissionParams:
     """A mission's handlers and a task's hooks, as data."""
 
-    rules: Rows[Rule]
+    rules: Rows[RewardRule]
     payouts: Rows[Payout]
     matches: Rows[Slot]  # the block states, items, kinds and verbs that each rule matches
     watched: Rows[bool]  # for each block state, whether a touch rule matches it
@@ -216,7 +216,7 @@ class Episode:
     subgoals: Rows[Marker]
     decorator_states: Rows[Word]  # each decorator's state record
     workspace: Rows[Int32]  # the decorators' scratch arrays, which a restart does not copy
-    visits: Rows[Visit]
+    loaded_areas: Rows[LoadedArea]
 
     start: Marker  # where a decorator starts every agent; unset while its tolerance is 0
     goal: Marker  # the end of a maze
@@ -227,7 +227,7 @@ class Episode:
     next_decorator: Int32
     command_count: Int32
     touch_count: Int32
-    visit_count: Int32  # 0 unless the world is a saved one
+    loaded_area_count: Int32  # 0 unless the world is a saved one
     steps: Int32
     ticks_left: Int32  # of the step in progress; a hook may lengthen or shorten it
     warming_up: bool  # the warm-up ticks that the reset hook asked for are running

@@ -85,7 +85,7 @@ def prefetch_next_world(episodes: Rows[Episode], index: int) -> None:
     prefetch(world.players, 0, len(world.players))
     prefetch(world.carts, 0, min(world.cart_count, MAX_PREFETCHED))
     prefetch(world.projectiles, 0, min(world.projectile_count, MAX_PREFETCHED))
-    prefetch(world.lamps, 0, min(world.lamp_count, len(world.lamps)))
+    prefetch(world.light_sources, 0, min(world.light_source_count, len(world.light_sources)))
     prefetch(episode.agents, 0, len(episode.agents))
     prefetch(episode.commands, 0, episode.params.max_commands)
     prefetch(episode.task, 0, len(episode.task))

@@ -108,7 +108,7 @@ def what_wins(task: Task) -> Iterator[str]:
     agents, rules = task.compiled.mission.agents, task.compiled.rules
     for role, agent in enumerate(agents):
         win = "a win" if len(agents) == 1 else f"a win for {agent.name}"
-        if role == 0 and not task.judged_by_mission:
+        if task.judges(role):
             yield f"{win} is what the task's own code says."
         elif wins := rules.wins(role):
             yield f"{win} is {' or '.join(dict.fromkeys(map(goals.describe, wins)))}, alive."

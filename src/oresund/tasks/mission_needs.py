@@ -79,11 +79,11 @@ def _to_hold(names: set[str], carried: dict[int, str]) -> list[str]:
 def _rewarded(compiled: CompiledMission, role: int, trigger: int) -> set[int]:
     """The codes of the items for which a rule with `trigger` pays, or ends the mission for free."""
     codes: set[int] = set()
-    for draft in compiled.rules.specs:
-        pay = sum(prize.reward for prize in draft.payouts)
-        is_wanted = pay >= 0 if draft.ending else pay > 0
-        if is_wanted and (draft.role, draft.trigger) == (role, trigger):
-            codes |= set(draft.subjects)
+    for spec in compiled.rules.specs:
+        pay = sum(payout.reward for payout in spec.payouts)
+        is_wanted = pay >= 0 if spec.ending else pay > 0
+        if is_wanted and (spec.role, spec.trigger) == (role, trigger):
+            codes |= set(spec.subjects)
     return codes
 
 

@@ -15,7 +15,7 @@ from oresund.mission.vocabulary import BLOCK_IDS
 from oresund.sim.build.compiled import with_vocabulary
 from oresund.sim.commands.actions import Actions, ContinuousActions, DiscreteActions
 from oresund.sim.decorators.base import ContentSet, union_of
-from oresund.sim.diagnostics.limitations import initial_stock, names_in, obtainable
+from oresund.sim.diagnostics.limitations import initial_content, names_in, obtainable
 from oresund.sim.observations.vector import observe_mission
 from oresund.sim.observations.vocabulary import Vocabulary
 from oresund.sim.simulation import Simulation
@@ -103,7 +103,7 @@ def widened(task: Task) -> Task:
     content = union_of([supply.content, products, drawn])
     found = names_in(obtainable(supply._replace(content=content, verbs=supply.verbs & usable)))
     # Blocks that were drawn and then drawn over are in the supply, but in no world.
-    covered = names_in(initial_stock(supply)).blocks - names_in(drawn).blocks
+    covered = names_in(initial_content(supply)).blocks - names_in(drawn).blocks
     present = verbs.union(*found)
     thrown = {kind for kind, needs in _PROJECTILES.items() if present.issuperset(needs)}
     blocks = {*old.blocks, *(found.blocks - covered)}

@@ -106,7 +106,12 @@ class Task:
 
     def has_goal(self, role: int = 0) -> bool:
         """Whether a win is defined for this agent. If not, it has no success rate."""
-        return bool(self.compiled.rules.wins(role)) or not (self.judged_by_mission or role)
+        return bool(self.compiled.rules.wins(role)) or self.judges(role)
+
+    def judges(self, role: int) -> bool:
+        """Whether its own code tells this agent's wins. A `score` hook judges only the first."""
+        has_won = self.source is not None and self.source.get("won") is not None
+        return has_won or (role == 0 and not self.judged_by_mission)
 
     @property
     def baselines(self) -> tuple[str, ...]:

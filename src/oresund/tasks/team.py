@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from oresund import mission as xml
 from oresund.kernels import Rows, kernel
-from oresund.sim.rewards.rules import _finish_agent
+from oresund.sim.rewards.rules import finish_agent
 from oresund.sim.simulation import STEP_RESULT, Simulation
 from oresund.sim.state import Episode, StepResult
 from oresund.tasks.mission_file import has_succeeded
@@ -103,5 +103,5 @@ def _apply_endings(episodes: Rows[Episode], results: Rows[StepResult], together:
             if result.terminated or result.truncated:
                 agent.terminated, agent.reached_goal = result.terminated, result.success
                 agent.quit_handlers |= RECORDED
-                _finish_agent(episode, role)
+                finish_agent(episode, role)
         episode.restart |= ended == size or (together and ended > 0)

@@ -17,7 +17,7 @@ from malmo.wire.support import LONG, Env, ask, begun, is_free
 
 import MalmoPython as Malmo
 from oresund.malmo.wire import framing
-from oresund.malmo.wire.jobs import NO_JOB, JobTracker
+from oresund.malmo.wire.watchdog import NO_JOB, JobTracker
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the changes reach games by a fork")
 

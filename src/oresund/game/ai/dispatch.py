@@ -1,4 +1,4 @@
-"""The mob AI subsystem: every AI type but the zombie's, which `tick.py` calls directly."""
+"""The mob AI subsystem: every AI type but melee (zombies), which `tick.py` calls directly."""
 
 from oresund.game.ai.hostile import tick_creeper, tick_ghast, tick_skeleton, tick_spider
 from oresund.game.ai.passive import tick_animal, tick_villager

@@ -31,7 +31,7 @@ from oresund.kernels import Rows, inlined, kernel
 from oresund.kernels.intrinsics import clear, copy_values
 
 GROUPS = 4
-LIVING, ITEMS, CARTS, PROJECTILE_GROUP = range(GROUPS)
+LIVING_GROUP, ITEM_GROUP, CART_GROUP, PROJECTILE_GROUP = range(GROUPS)
 FULL_BREATH = 300  # ticks
 PLAYER_FIRE_GRACE = 20  # ticks of contact before a player catches fire; a mob has 1
 AIR_SPEED = 0.02  # blocks a tick squared
@@ -172,11 +172,11 @@ def compact(entities: Rows[Entity], count: int) -> int:
 @kernel
 def group_of(world: World, group: int) -> tuple[Rows[Entity], int]:
     """One of the world's arrays of entities, and how many of its slots are in use."""
-    if group == LIVING:
+    if group == LIVING_GROUP:
         return world.living, int(world.living_count)
-    if group == ITEMS:
+    if group == ITEM_GROUP:
         return world.items, int(world.item_count)
-    if group == CARTS:
+    if group == CART_GROUP:
         return world.carts, int(world.cart_count)
     return world.projectiles, int(world.projectile_count)
 
@@ -184,7 +184,7 @@ def group_of(world: World, group: int) -> tuple[Rows[Entity], int]:
 @kernel
 def wake_all(world: World) -> None:
     """Clear entities' cached rest and overlap state, after blocks have changed."""
-    for group in (LIVING, ITEMS):
+    for group in (LIVING_GROUP, ITEM_GROUP):
         entities, count = group_of(world, group)
         for slot in range(count):
             entities[slot].resting, entities[slot].embedded = False, not entities[slot].riding

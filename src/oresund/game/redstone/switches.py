@@ -3,7 +3,7 @@
 import math
 
 from oresund.game.data.blocks import PLATE, SWITCH
-from oresund.game.entities.pool import GROUPS, LIVING, group_of, is_alive
+from oresund.game.entities.pool import GROUPS, LIVING_GROUP, group_of, is_alive
 from oresund.game.geometry import Box, Cell, box_of, overlap
 from oresund.game.redstone.circuits import EVERY_SIDE, ORDINARY, set_source
 from oresund.game.redstone.power import LEVER, ON, WOODEN_BUTTON, WOODEN_PLATE
@@ -66,7 +66,7 @@ def press_plates(world: World) -> None:
     for group in range(GROUPS):
         entities, count = group_of(world, group)
         for slot in range(count):
-            _press_under(world, entities[slot], group == LIVING)
+            _press_under(world, entities[slot], group == LIVING_GROUP)
 
 
 @inlined

@@ -7,7 +7,7 @@ import math
 
 from oresund.game.data.blocks import BLOCKS_SKY, DIMS_LIGHT, EMISSION_SHIFT, LIGHTPROOF
 from oresund.game.geometry import SIDES, Cell, clamp
-from oresund.game.state import MAX_LAMPS, Entity, World
+from oresund.game.state import MAX_LIGHT_SOURCES, Entity, World
 from oresund.game.world.search import (
     FIELD_BITS,
     FIELD_MASK,
@@ -79,16 +79,16 @@ def light_at(world: World, cell: Cell) -> int:
 @kernel
 def _compute_light(world: World, cell: Cell) -> int:
     """Outdoors, with a clear path to the light source that could be brightest, skip the search."""
-    if world.lamp_count > MAX_LAMPS or not is_under_sky(world, *cell):
+    if world.light_source_count > MAX_LIGHT_SOURCES or not is_under_sky(world, *cell):
         return search_light(world, cell)
     best, brightest = FULL_LIGHT - world.darkness, cell
-    for number in range(world.lamp_count):
-        lamp = world.lamps[number]
-        steps = abs(lamp.x - cell[0]) + abs(lamp.y - cell[1]) + abs(lamp.z - cell[2])
+    for number in range(world.light_source_count):
+        source = world.light_sources[number]
+        steps = abs(source.x - cell[0]) + abs(source.y - cell[1]) + abs(source.z - cell[2])
         if FULL_LIGHT - steps > best:
-            level = (flags_at(world, lamp.x, lamp.y, lamp.z) >> EMISSION_SHIFT) - steps
+            level = (flags_at(world, source.x, source.y, source.z) >> EMISSION_SHIFT) - steps
             if level > best:
-                best, brightest = level, (int(lamp.x), int(lamp.y), int(lamp.z))
+                best, brightest = level, (int(source.x), int(source.y), int(source.z))
     return best if _is_clear_path(world, cell, brightest) else search_light(world, cell)
 
 

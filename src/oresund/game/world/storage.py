@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from oresund.game.data.blocks import AIR, BLOCK_FLAGS, CIRCUIT, EMITS_LIGHT, HAZARD, HINGED, TIMED
 from oresund.game.geometry import Box, Cell, box_of
-from oresund.game.state import BRICK_OVERFLOW, MAX_LAMPS, UNEXPLORED, Entity, Region, World
+from oresund.game.state import BRICK_OVERFLOW, MAX_LIGHT_SOURCES, UNEXPLORED, Entity, Region, World
 from oresund.kernels import Rows, UInt16, inlined, kernel
 from oresund.kernels.hashing import published, slot_of
 from oresund.kernels.intrinsics import call_back, copy_rows, gather, runs_of_bits, unlikely
@@ -189,11 +189,11 @@ def _note_change(world: World, x: int, y: int, z: int, old: int, new: int) -> No
         world.hazard_top = max(world.hazard_top, y)
     if new & ~old & TIMED:
         world.block_tick_bound += BLOCK_TICKS_PER_BLOCK
-    if new & ~old & EMITS_LIGHT and world.lamp_count <= MAX_LAMPS:
-        if world.lamp_count < MAX_LAMPS:
-            lamp = world.lamps[world.lamp_count]
-            lamp.x, lamp.y, lamp.z = x, y, z
-        world.lamp_count += 1
+    if new & ~old & EMITS_LIGHT and world.light_source_count <= MAX_LIGHT_SOURCES:
+        if world.light_source_count < MAX_LIGHT_SOURCES:
+            source = world.light_sources[world.light_source_count]
+            source.x, source.y, source.z = x, y, z
+        world.light_source_count += 1
 
 
 @kernel

@@ -40,7 +40,7 @@ from oresund.game.world.storage import block_at, flags_at, flags_of
 from oresund.kernels import inlined, kernel
 
 ITEMS_PER_UPDATE = 2 * UPDATED_CELLS
-UPDATES_PER_UPDATE = 3 * UPDATED_CELLS
+MAX_QUEUED_PER_UPDATE = 3 * UPDATED_CELLS
 MOBS_PER_WAVE = MAX_MONSTERS + MAX_ANIMALS + 2 * PACK
 DEATH_TOSS, SPILL_TOSS = 0.35, 0.05  # blocks a tick, at most
 
@@ -77,7 +77,7 @@ def _has_capacity(world: World, kind: int, at: Point) -> bool:
     if kind == scheduler.FALL and world.projectile_count == len(world.projectiles):
         world.overflow |= PROJECTILE_OVERFLOW
     return reserve(
-        world, bricks, ITEMS_PER_UPDATE + INVENTORY_SLOTS * spills, mobs, UPDATES_PER_UPDATE
+        world, bricks, ITEMS_PER_UPDATE + INVENTORY_SLOTS * spills, mobs, MAX_QUEUED_PER_UPDATE
     )
 
 

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from oresund.learn.checked import Range
 from oresund.learn.dqn import loss
 from oresund.learn.dqn.loss import Floats, LossResult
-from oresund.learn.dqn.replay import NStepBuffer, PrioritisedReplay, Replay, Transitions
+from oresund.learn.dqn.replay import NStepBuffer, PrioritisedReplay, ReplayBuffer, Transitions
 from oresund.learn.memory_needs import dqn_needs
 from oresund.learn.network import Head, Network
 from oresund.learn.neural import NetworkLearner
@@ -44,7 +44,7 @@ class DQN(NetworkLearner[DQNSettings]):
         self.replay = (
             PrioritisedReplay(settings.buffer_size, space, settings.priority_exponent)
             if settings.prioritised
-            else Replay(settings.buffer_size, space)
+            else ReplayBuffer(settings.buffer_size, space)
         )
         self.target = (
             None if settings.target_refresh == "none" else TargetNetwork(self.network, settings)

@@ -84,7 +84,7 @@ class NStepBuffer(Stateful):
         return Transitions(observations, self._actions.take(first), rewards, discounts, successors)
 
 
-class Replay(Stateful):
+class ReplayBuffer(Stateful):
     """A ring buffer of the latest transitions, sampled uniformly."""
 
     SAVED: ClassVar[tuple[str, ...]] = ("size", "_cursor", *Transitions._fields)
@@ -124,10 +124,10 @@ class Replay(Stateful):
         return Transitions(*(field.take(slots, 0) for field in self._fields))
 
 
-class PrioritisedReplay(Replay):
+class PrioritisedReplay(ReplayBuffer):
     """Samples in proportion to a power of the last TD error. New transitions rank highest."""
 
-    SAVED = (*Replay.SAVED, "_tree", "_highest")
+    SAVED = (*ReplayBuffer.SAVED, "_tree", "_highest")
 
     def __init__(self, capacity: int, space: Observations, exponent: float) -> None:
         super().__init__(capacity, space)

@@ -17,7 +17,7 @@ from oresund.learn.neural import NetworkLearner
 from oresund.learn.normalisers import RewardScaler
 from oresund.learn.pictures import as_inputs
 from oresund.learn.ppo.distributions import Categorical, Distribution, Gaussian
-from oresund.learn.ppo.loss import Objective, adapted_kl_weight, read_outputs
+from oresund.learn.ppo.loss import PPOLoss, adapted_kl_weight, read_outputs
 from oresund.learn.ppo.rollout import (
     Rollout,
     Samples,
@@ -126,7 +126,7 @@ class PPO(NetworkLearner[PPOSettings]):
         """Take `epochs` passes of shuffled minibatches over the steps where an env acted."""
         settings, inputs = self.settings, rollout.inputs.flatten(0, 1)
         entropy_weight = self._annealed(settings.entropy_weight, settings.final_entropy_weight)
-        objective = Objective(self._distribution, settings, entropy_weight, self.kl_weight)
+        objective = PPOLoss(self._distribution, settings, entropy_weight, self.kl_weight)
         real, size = np.flatnonzero(rollout.acted), min(settings.batch_size, len(inputs))
         latest: deque[tuple[Tensor, Samples]] = deque(maxlen=math.ceil(MEASURED_SAMPLES / size))
         for _ in range(settings.epochs):
@@ -143,8 +143,6 @@ class PPO(NetworkLearner[PPOSettings]):
         return losses
 
 
-def _mean_terms(
-    objective: Objective, batches: Iterable[tuple[Tensor, Samples]]
-) -> dict[str, float]:
+def _mean_terms(objective: PPOLoss, batches: Iterable[tuple[Tensor, Samples]]) -> dict[str, float]:
     terms = [objective.terms(outputs, minibatch) for outputs, minibatch in batches]
     return {name: fmean(each[name].item() for each in terms) for name in terms[0]}

@@ -17,7 +17,7 @@ MIN_KL_WEIGHT = 1e-8  # halving without end would reach 0, from which it could n
 
 
 @dataclass(frozen=True)
-class Objective:
+class PPOLoss:
     """`terms` defines the loss, and `gradients` computes its gradient faster than autograd."""
 
     distribution: Distribution

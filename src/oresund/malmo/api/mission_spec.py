@@ -4,11 +4,11 @@ from operator import index
 
 import numpy as np
 
-from oresund.malmo import tree
+from oresund.malmo import xml_tree
 from oresund.malmo.enums import FrameType
 from oresund.malmo.messages import FRAME_CHANNELS, NAMESPACE, NAMESPACES, mission_text
 from oresund.malmo.timestamped import FrameFormat
-from oresund.malmo.tree import Node
+from oresund.malmo.xml_tree import Node
 
 _HOTBAR = " ".join(f"hotbar.{key}" for key in range(1, 10))
 # Programs number their actions by these lists, so the order is Malmo's.
@@ -64,7 +64,7 @@ class MissionSpec:
     """As in Malmo, the XML is checked against the schema only when the mission is started."""
 
     def __init__(self, xml: str | bytes = DEFAULT, validate: bool = False) -> None:
-        self._document = tree.read(xml.decode() if isinstance(xml, bytes) else xml)
+        self._document = xml_tree.read(xml.decode() if isinstance(xml, bytes) else xml)
         self._text: str | None = None  # cached until the next edit, like the formats
         self._formats: dict[int, list[FrameFormat]] = {}  # by role
         root = self._document.find("Mission")
@@ -72,7 +72,7 @@ class MissionSpec:
             raise RuntimeError(f'a mission must begin <Mission xmlns="{NAMESPACE}">.')
 
     def getAsXML(self, prettyPrint: bool) -> str:
-        xml = f"{tree.DECLARATION}\n{''.join(map(tree.write, self._document.children))}"
+        xml = f"{xml_tree.DECLARATION}\n{''.join(map(xml_tree.write, self._document.children))}"
         return xml if prettyPrint else xml.replace("\n", "")
 
     def __str__(self) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 
 from oresund import mission as xml
 from oresund.errors import OresundError
-from oresund.malmo import tree
+from oresund.malmo import xml_tree
 from oresund.malmo.clock import Clock
 from oresund.malmo.enums import MissionErrorCode
 from oresund.malmo.errors import MissionException
@@ -123,7 +123,7 @@ def mission_for(task: Task, seed: int) -> str:
         server=replace(server, handlers=replace(server.handlers, quits=quits)),
         agents=(replace(agent, handlers=handlers),),
     )
-    return mission_text(tree.read(xml.write_mission(played, extensions=False)).need("Mission"))
+    return mission_text(xml_tree.read(xml.write_mission(played, extensions=False)).need("Mission"))
 
 
 def _refuse_what_malmo_lacks(task: Task, mission: xml.Mission) -> None:

@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path, PurePosixPath
 
 from oresund.errors import OresundError
-from oresund.malmo import tree
+from oresund.malmo import xml_tree
 from oresund.malmo.clock import from_datetime
 from oresund.malmo.messages import MissionEnded, MissionInit, read_control, read_rewards, rewards_in
 from oresund.malmo.records.spec import ENDED_FILE, INIT_FILE, LOGS
@@ -79,5 +79,5 @@ def _as_reward(entry: TimestampedString) -> TimestampedReward:
     """Early versions of Malmo wrote XML, and the earliest a bare number."""
     text = entry.text.strip()
     if text.startswith("<"):
-        return TimestampedReward(entry.time, rewards_in(tree.read(text)))
+        return TimestampedReward(entry.time, rewards_in(xml_tree.read(text)))
     return TimestampedReward(entry.time, read_rewards(text if ":" in text else f"0:{text}"))

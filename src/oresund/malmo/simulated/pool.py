@@ -16,7 +16,7 @@ from oresund.malmo.messages import LOOPBACK, NAMESPACES, Address, MissionInit
 from oresund.malmo.simulated.session import LocalLink, Session
 from oresund.malmo.simulated.video import producers_of
 from oresund.malmo.timestamped import FrameFormat
-from oresund.malmo.tree import Node
+from oresund.malmo.xml_tree import Node
 from oresund.mission import FileWorldGenerator, Mission, parse_mission
 from oresund.sim.live import GameInstance
 

@@ -10,14 +10,14 @@ from socket import socket
 from typing import NamedTuple
 
 from oresund.errors import OresundError
-from oresund.malmo import tree
+from oresund.malmo import xml_tree
 from oresund.malmo.clock import Clock
 from oresund.malmo.interfaces import Listener, SimulatedLink
 from oresund.malmo.messages import UNRESPONSIVE, Address, MissionInit
 from oresund.malmo.simulated.pool import SimulatedClients
 from oresund.malmo.wire.connections import Connections
 from oresund.malmo.wire.guests import GuestLink
-from oresund.malmo.wire.jobs import JobTracker
+from oresund.malmo.wire.watchdog import JobTracker
 from oresund.terminal import one_line
 
 START_LOCK_TIMEOUT = 1.0  # seconds for which a mission waits while another is read
@@ -86,7 +86,7 @@ class Instance(SimulatedClients):
 
     def _read_request(self, request: str, connection: socket) -> MissionInit:
         self.connections.protect(connection)
-        return self.client.parse_init(tree.read(request).need("MissionInit"))
+        return self.client.parse_init(xml_tree.read(request).need("MissionInit"))
 
     def disconnect(self, link: SimulatedLink, description: str = UNRESPONSIVE) -> None:
         """Close the link of an agent that has gone. The ticks that are due are run first."""

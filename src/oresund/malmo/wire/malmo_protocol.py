@@ -4,7 +4,7 @@ import socket
 from contextlib import ExitStack, closing, suppress
 from typing import BinaryIO
 
-from oresund.malmo import tree
+from oresund.malmo import xml_tree
 from oresund.malmo.clock import MILLISECOND
 from oresund.malmo.errors import MissionException
 from oresund.malmo.matchmaking import RESERVATION_PERIOD
@@ -76,7 +76,7 @@ class MalmoConnection:
                         sender = Sender(self._host, self._peer, init, self._instance)
                         sockets.enter_context(closing(sender))
                     link = self._client.start(init, (), sender) if init else None
-            except (MissionException, tree.MalformedError) as error:
+            except (MissionException, xml_tree.MalformedError) as error:
                 return self._refuse(str(error))
             except Exception as error:
                 return self._refuse(self._instance.report(error))

@@ -27,8 +27,8 @@ from oresund.malmo.timestamped import (
     TimestampedString,
     TimestampedVideoFrame,
 )
-from oresund.malmo.tree import MalformedError
 from oresund.malmo.wire import framing
+from oresund.malmo.xml_tree import MalformedError
 from oresund.mission.document import MAX_BYTES
 
 MAX_CONNECTIONS = 64

@@ -7,7 +7,7 @@ import time
 from io import BufferedReader
 
 from oresund.errors import OresundError
-from oresund.malmo import tree
+from oresund.malmo import xml_tree
 from oresund.malmo.api import MissionRecordSpec, MissionSpec
 from oresund.malmo.api.world_state import Inbox, Policies
 from oresund.malmo.clock import Clock
@@ -76,7 +76,7 @@ class Server:
             with connection.makefile("rb") as stream:
                 framing.set_tcp_options(connection).settimeout(framing.LONGEST_STALL)
                 self._dispatch(connection, stream)
-        except (framing.ProtocolError, tree.MalformedError, TimeoutError) as error:
+        except (framing.ProtocolError, xml_tree.MalformedError, TimeoutError) as error:
             instance.tell(f"dropped a connection to {instance.client.address}: {error}")
         except OSError:
             pass  # the peer has gone, as every peer does in the end

@@ -21,8 +21,8 @@ from oresund.errors import OresundError
 from oresund.malmo.errors import say
 from oresund.malmo.messages import Address
 from oresund.malmo.wire.instance import Instance, Options
-from oresund.malmo.wire.jobs import NO_JOB, JobTracker
 from oresund.malmo.wire.server import Server, listen, warm_up
+from oresund.malmo.wire.watchdog import NO_JOB, JobTracker
 
 LONGEST_JOB = 60.0  # seconds, for a request, a mission's start or a tick
 MAX_MEMORY = 4 * 2**30  # bytes, beyond what a process has as it starts

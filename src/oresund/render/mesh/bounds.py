@@ -199,12 +199,12 @@ class Layouts:
         return MeshLayout._make([*box.tolist(), ceiling, darkness])
 
     def _find_shared_extents(self, middle: Middle) -> list[tuple[int, ...]]:
-        scene, archive = self._terrain.scene.arrays, self._terrain.save
+        scene, save = self._terrain.scene.arrays, self._terrain.save
         corners, numbers = brick_corners(scene["brick_index"][0])
         sources: list[tuple[Any, Any]] = [(corners, numbers + FLAT_BRICKS)]
-        if archive:
-            sources.append(archive.bricks_near(*middle, reach=VIEW_RANGE))
-        bricks = (archive.bricks if archive else scene["bricks"]).ravel()
+        if save:
+            sources.append(save.bricks_near(*middle, reach=VIEW_RANGE))
+        bricks = (save.bricks if save else scene["bricks"]).ravel()
         return [
             extent_of(middle, self._flat, bricks, corners.copy(), numbers.astype(np.int64))
             for corners, numbers in sources

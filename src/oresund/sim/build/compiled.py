@@ -121,7 +121,7 @@ def _capacities_in_use(start: EpisodeBatch) -> Capacities:
     counted = {"living": "living", **{f"{name}s": name for name in names}}
     used = {name: int(world[f"{count}_count"]) for name, count in counted.items()}
     return Capacities(
-        agents=start.capacities.agents, visits=int(start.first["visit_count"]), **used
+        agents=start.capacities.agents, loaded_areas=int(start.first["loaded_area_count"]), **used
     )
 
 

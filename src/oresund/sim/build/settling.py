@@ -133,7 +133,7 @@ def _can_change(world: World, cell: Cell) -> bool:
 def drop_idle_updates(world: World) -> None:
     """Drop the updates that would change nothing. Malmo runs them before a mission begins."""
     count, world.update_count = world.update_count, 0
-    world.wants &= ~(1 << UPDATES)
+    world.requested_subsystems &= ~(1 << UPDATES)
     for number in range(count):
         update = world.updates[number]
         cell = int(update.x), int(update.y), int(update.z)

@@ -7,7 +7,7 @@ from oresund.game.blocks.containers import container_stack, open_container, remo
 from oresund.game.capacity import BRICKS_PER_CELL, reserve
 from oresund.game.data.blocks import AIR, CONTAINER, CROP
 from oresund.game.data.mobs import NOTHING, PLAYER
-from oresund.game.entities.pool import GROUPS, LIVING, compact, group_of, remove
+from oresund.game.entities.pool import GROUPS, LIVING_GROUP, compact, group_of, remove
 from oresund.game.geometry import Box, Cell, Point, box_of, overlap
 from oresund.game.minecarts.rails import is_unshaped
 from oresund.game.minecarts.riding import dismount
@@ -129,7 +129,7 @@ def clear_entities(world: World, first: Cell, last: Cell) -> None:
     box, any_gone = Box(float(x0), float(y0), float(z0), x1 + 1.0, y1 + 1.0, z1 + 1.0), False
     for group in range(GROUPS):
         entities, count = group_of(world, group)
-        for slot in range(len(world.players) if group == LIVING else 0, count):
+        for slot in range(len(world.players) if group == LIVING_GROUP else 0, count):
             entity = entities[slot]
             if entity.kind != PLAYER and overlap(box, box_of(entity)):
                 remove(entity)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from oresund import mission as xml
 from oresund.game.data.blocks import BLOCK_FLAGS, CIRCUIT, EMITS_LIGHT, FALLS, LIQUID, SOLID, STATES
-from oresund.game.state import MAX_LAMPS, Scene
+from oresund.game.state import MAX_LIGHT_SOURCES, Scene
 from oresund.game.world.neighbours import STILL
 from oresund.game.world.storage import BRICK_CELLS, FLAT_BRICKS, flat_bricks
 from oresund.kernels.hashing import table_of
@@ -40,7 +40,7 @@ class Terrain:
     scene: Storage
     top: int
     ground: int  # the height of feet on the flat layers
-    lamp_count: int
+    light_source_count: int
     save: SavedBlocks | None = None  # fills the scene as a saved world is read
     decorated: frozenset[int] = frozenset()  # the states that decorators may add later
 
@@ -84,7 +84,10 @@ def _flat_terrain(generator_string: str) -> Terrain:
     top = int(np.flatnonzero(layers).max(initial=0))
     scene = Storage.single(Scene, bricks=flat_bricks(layers), brick_index=table_of({}))
     return Terrain(
-        scene, top, top + 1, (MAX_LAMPS + 1) * bool((BLOCK_FLAGS[layers] & EMITS_LIGHT).any())
+        scene,
+        top,
+        top + 1,
+        (MAX_LIGHT_SOURCES + 1) * bool((BLOCK_FLAGS[layers] & EMITS_LIGHT).any()),
     )
 
 

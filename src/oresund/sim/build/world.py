@@ -55,7 +55,7 @@ class WorldBuilder:
         self.world: Any = self.episodes.first["world"]
         self.world["top"], self.world["block_flags"] = self.terrain.top, self.terrain.block_flags
         self.world["hazard_top"] = self.terrain.top
-        self.world["lamp_count"] = self.terrain.lamp_count
+        self.world["light_source_count"] = self.terrain.light_source_count
         self.world["difficulty"], self.world["natural_healing"] = NORMAL, True
         self.world["time_passes"] = True
         self.spawn_point = Point(0.5, float(self.terrain.ground), 0.5)

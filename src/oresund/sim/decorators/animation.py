@@ -159,7 +159,7 @@ class AnimationState:
     velocity: Vector
     drawn_at: Vector
     phase: int
-    stroke: int  # where the phase resumes after an overflow
+    op: int  # where the phase resumes after an overflow
 
 
 def prepare(element: xml.AnimationDecorator, _: xml.Mission) -> CompiledDecorator:
@@ -212,7 +212,7 @@ def _parametric(motion: xml.Parametric) -> dict[str, Any]:
 
 
 @inlined
-def _brush(state: AnimationState) -> DrawOptions:
+def _draw_options(state: AnimationState) -> DrawOptions:
     return DrawOptions(
         state.drawn_at[0], state.drawn_at[1], state.drawn_at[2], state.phase == ERASING
     )
@@ -223,14 +223,14 @@ def _build(
     episode: Episode, params: AnimationParams, state: AnimationState, _: Rows[Int32]
 ) -> None:
     seed_rng(state.rng, params.seed, episode.world)
-    state.number = state.waited = state.stroke = state.phase = 0
+    state.number = state.waited = state.op = state.phase = 0
     for axis in range(3):
         state.origin[axis], state.velocity[axis] = params.origin[axis], params.velocity[axis]
     if len(params.program):
         _follow_expressions(params, state)
     for axis in range(3):
         state.drawn_at[axis] = state.origin[axis]
-    run_draw_list(episode.world, params.picture, 0, _brush(state))
+    run_draw_list(episode.world, params.picture, 0, _draw_options(state))
 
 
 @kernel
@@ -242,10 +242,10 @@ def _update(
         if state.waited >= params.period:
             _move(params, state)
     while state.phase != WAITING:
-        state.stroke = run_draw_list(episode.world, params.picture, state.stroke, _brush(state))
+        state.op = run_draw_list(episode.world, params.picture, state.op, _draw_options(state))
         if episode.world.overflow:
             return
-        state.stroke, state.phase = 0, DRAWING if state.phase == ERASING else WAITING
+        state.op, state.phase = 0, DRAWING if state.phase == ERASING else WAITING
         for axis in range(3):
             state.drawn_at[axis] = state.origin[axis]
 

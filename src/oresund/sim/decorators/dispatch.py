@@ -12,7 +12,7 @@ from oresund.sim.state import DecoratorEntry, Episode
 @inlined
 def _run(address: int, episode: Episode, entry: DecoratorEntry) -> None:
     space = episode.workspace[entry.workspace_start : entry.workspace_end]  # type: ignore[index]
-    call(address, (episode, entry.design, episode.decorator_states[entry.memory], space))
+    call(address, (episode, entry.params, episode.decorator_states[entry.state_index], space))
 
 
 @kernel

@@ -27,7 +27,7 @@ from oresund.sim.build.terrain import VOID, flat_terrain
 from oresund.sim.capacity import Capacities, EpisodeBatch
 from oresund.sim.decorators.base import CompiledDecorator, ContentSet, union_of
 from oresund.sim.decorators.dispatch import build_decorator, rebuild_decorators, update_decorators
-from oresund.sim.observations.perception import subgoals_of
+from oresund.sim.observations.sensors import subgoals_of
 from oresund.sim.state import DecoratorEntry, Episode, Marker, Word
 
 _MODULES = {  # imported lazily, since some build tables on import
@@ -51,17 +51,17 @@ class CircuitCells:
 
 def content_of(sketch: CompiledDrawing) -> ContentSet:
     """Everything that a sketch adds to a world."""
-    strokes, figures = sketch.ops, sketch.entities
-    blocks, stacks = strokes[strokes["shape"] < ENTITY], strokes[strokes["shape"] == STACK]
+    ops, figures = sketch.ops, sketch.entities
+    blocks, stacks = ops[ops["shape"] < ENTITY], ops[ops["shape"] == STACK]
     # A container's stacks follow its own stroke.
-    holders = np.maximum.accumulate(np.arange(len(strokes)) * (strokes["shape"] != STACK))
-    dispensed = (strokes["shape"] == STACK) & (strokes["state"][holders] >> 4 == DISPENSER)
+    holders = np.maximum.accumulate(np.arange(len(ops)) * (ops["shape"] != STACK))
+    dispensed = (ops["shape"] == STACK) & (ops["state"][holders] >> 4 == DISPENSER)
     return ContentSet(
         frozenset(blocks["state"].tolist() + blocks["step_state"].tolist()),
         frozenset(stacks["state"].tolist() + figures["item"].tolist()),
         frozenset(figures["kind"].tolist()) - {ITEM},
         frozenset(blocks["spawns"].tolist()),
-        frozenset(strokes["state"][dispensed].tolist()),
+        frozenset(ops["state"][dispensed].tolist()),
     )
 
 
@@ -192,7 +192,7 @@ class DecoratorSequence:
         """The mission's decorators, with the seeds that the first world has used for `random`."""
         buffer = episodes.arrays["decorator_states"][0]
         states: dict[int, Any] = {}
-        for each, first in zip(self._all, self._entries["memory"], strict=True):
+        for each, first in zip(self._all, self._entries["state_index"], strict=True):
             state = np.frombuffer(buffer[first:].tobytes(), dtype_of(each.state_type), 1)[0]
             states.setdefault(id(each.element), state)
         decorators = self._mission.server.handlers.decorators

@@ -107,7 +107,7 @@ def _verbs_of(handler: xml.CommandHandler) -> list[str]:
 
 
 def names_in(content: ContentSet) -> Names:
-    """The names in a stock. Spawners' mobs count only once they are in `content.kinds`."""
+    """The names in a content set. Spawners' mobs count only once they are in `content.kinds`."""
     return Names(
         frozenset(_BLOCK_NAMES[state >> METADATA_BITS] for state in content.states),
         frozenset(ITEM_NAMES[code >> SUBTYPE_BITS] for code in content.items),
@@ -115,8 +115,8 @@ def names_in(content: ContentSet) -> Names:
     )
 
 
-def initial_stock(supply: Supply) -> ContentSet:
-    """What is present without play: the stock, and whatever spawns."""
+def initial_content(supply: Supply) -> ContentSet:
+    """What is present without play: the supply, and whatever spawns."""
     content = supply.content
     return content._replace(
         kinds=content.kinds | (content.spawned | _NATURAL_SPAWNS) & supply.spawnable
@@ -124,8 +124,8 @@ def initial_stock(supply: Supply) -> ContentSet:
 
 
 def obtainable(supply: Supply) -> ContentSet:
-    """The initial stock, and all that killing, digging, placing, using and crafting can yield."""
-    content = initial_stock(supply)
+    """The initial content, and all that killing, digging, placing, using and crafting can yield."""
+    content = initial_content(supply)
     while (more := union_of([content, *_yields(content, supply.verbs)])) != content:
         content = more
     return content
@@ -143,7 +143,8 @@ def _yields(content: ContentSet, verbs: frozenset[str]) -> list[ContentSet]:
 
 def _drops(states: frozenset[int], *, can_break: bool) -> set[int]:
     broken = np.fromiter(states, int)
-    broken = broken[_FRAGILE[broken >> METADATA_BITS] | can_break]
+    is_breakable = np.isfinite(BLOCKS["hardness"][broken >> METADATA_BITS])
+    broken = broken[_FRAGILE[broken >> METADATA_BITS] | (is_breakable & can_break)]
     ripe = broken[BLOCK_FLAGS[broken] & CROP != 0] | METADATA_MASK
     drops = DROPS[np.append(broken, ripe)]
     return {*drops["item"].tolist(), *drops["second"].tolist()}
@@ -182,7 +183,7 @@ _NOTES: dict[Note, tuple[Limitation, ...]] = {
         "a dispenser only tosses these items out, where the game's would use them: {}.", "dispensed"
     ): limitations.TOSSED_ITEMS,
     Note(
-        "unlike in the game, these mobs never spawn in the wild: {}.", "spawnable"
+        "unlike in the game, these mobs never spawn naturally: {}.", "spawnable"
     ): limitations.UNSPAWNED_MOBS,
     Note(
         "as in Malmo, spawners will not make mobs that the mission does not allow: {}. Set "
@@ -235,7 +236,7 @@ class LimitationTracker:
 def _findings_in(supply: Supply) -> dict[Finding, bool]:
     """Each finding, in the order of the notes, and whether it arises only through play."""
     content = obtainable(supply)
-    at_first, in_all = _pools(supply, initial_stock(supply)), _pools(supply, content)
+    at_first, in_all = _pools(supply, initial_content(supply)), _pools(supply, content)
     present = supply.verbs.union(*names_in(content))
     return {
         Finding(note, row.lack, name): name not in at_first[note.pool]

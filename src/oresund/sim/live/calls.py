@@ -86,8 +86,8 @@ class TickBuffers:
         reporters = config.reporters
         lengths = {"cells": max(each.cell_count for each in reporters), "numbers": INITIAL_NUMBERS}
         self._readings = readings = Storage(Readings, len(reporters), lengths)
-        senses = [each.senses.heads for each in reporters]
-        readings.point("senses", np.concatenate(senses, dtype=senses[0].dtype))
+        sensor_table = [each.sensor_table.heads for each in reporters]
+        readings.point("sensor_table", np.concatenate(sensor_table, dtype=sensor_table[0].dtype))
         self._storage = Storage.single(
             TickArguments,
             step=address_of(step_worlds),

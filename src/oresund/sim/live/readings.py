@@ -19,7 +19,7 @@ from oresund.game.world.storage import block_at
 from oresund.kernels import Float32, Ref, Rows, inlined, kernel, record
 from oresund.sim.commands.parser import CONTAINER_KINDS
 from oresund.sim.observations import vector
-from oresund.sim.observations.perception import (
+from oresund.sim.observations.sensors import (
     NO_SUBGOAL,
     RAY_LENGTH,
     discrete_cell,
@@ -41,7 +41,7 @@ MAX_FIXED_NUMBERS = 4 + 2 * (INVENTORY_SLOTS + CHEST_SLOTS)  # any sensor but EN
 class Readings:
     """One agent's raw observation. Each sensor except a grid appends to `numbers`, in order."""
 
-    senses: Ref[SensorTable]
+    sensor_table: Ref[SensorTable]
     cells: Rows[Float32]  # the grids' block ids
     numbers: Rows[float]
     count: int  # the numbers in use
@@ -54,7 +54,7 @@ def take_readings(episode: Episode, readings: Readings) -> bool:
     world = episode.world
     total = world.living_count + world.item_count + world.cart_count + world.projectile_count
     readings.count, readings.tick = 0, world.tick - episode.began
-    for sensor in readings.senses.sensors:
+    for sensor in readings.sensor_table.sensors:
         most = 1 + ENTITY_NUMBERS * total if sensor.kind == vector.ENTITIES else MAX_FIXED_NUMBERS
         if readings.count + most > len(readings.numbers):
             return False
@@ -68,7 +68,7 @@ def _read(episode: Episode, readings: Readings, sensor: Sensor) -> None:
     if sensor.kind == vector.STATS:
         _stats(world, role, readings)
     elif sensor.kind == vector.GRID:
-        read_grid(world, readings.senses, sensor, readings.cells)
+        read_grid(world, readings.sensor_table, sensor, readings.cells)
     elif sensor.kind == vector.ENTITIES:
         _entities(world, sensor, readings)
     elif sensor.kind == vector.RAY:

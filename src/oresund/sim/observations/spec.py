@@ -16,7 +16,7 @@ from oresund.game.state import HOTBAR_SLOTS, INVENTORY_SLOTS
 from oresund.kernels.storage import Storage
 from oresund.mission.vocabulary import BLOCK_IDS
 from oresund.sim.observations import vector as s
-from oresund.sim.observations.perception import NO_INDEX, handlers_of
+from oresund.sim.observations.sensors import NO_INDEX, handlers_of
 from oresund.sim.observations.vocabulary import Vocabulary
 from oresund.sim.state import SensorTable
 

@@ -4,14 +4,14 @@ import math
 
 from oresund.game.data.items import SUBTYPE_BITS
 from oresund.game.data.mobs import ITEM
-from oresund.game.entities.pool import GROUPS, LIVING, group_of
+from oresund.game.entities.pool import GROUPS, LIVING_GROUP, group_of
 from oresund.game.geometry import sin_cos, squared_distance, wrap_degrees
 from oresund.game.inventory import stack_in
 from oresund.game.state import NOBODY, Entity, World
 from oresund.game.world.storage import block_at
 from oresund.kernels import Float32, Rows, inlined, kernel
 from oresund.kernels.intrinsics import copy_rows
-from oresund.sim.observations.perception import (
+from oresund.sim.observations.sensors import (
     NO_INDEX,
     RAY_LENGTH,
     discrete_cell,
@@ -93,7 +93,7 @@ def _entities(world: World, table: SensorTable, sensor: Sensor, out: Rows[Float3
         entities, count = group_of(world, group)
         for slot in range(count):
             if is_in_range(body, entities[slot], sensor) and (
-                group != LIVING or slot != sensor.role
+                group != LIVING_GROUP or slot != sensor.role
             ):
                 _rank_entity(body, entities[slot], table, sensor, out)
 

@@ -45,7 +45,7 @@ class PayoutSpec(NamedTuple):
 
 @dataclass(frozen=True)
 class RuleSpec:
-    """A `Rule`, with the subjects that it matches, what it pays, and its description or regex."""
+    """A `RewardRule`, with its subjects, what it pays, and its description or regex."""
 
     trigger: int
     subjects: Collection[int] = ()

@@ -1,4 +1,4 @@
-"""Evaluating Malmo's reward and quit handlers. Each `Rule` is a trigger, and a reward or quit."""
+"""Evaluating Malmo's reward and quit handlers. Each rule is a trigger, and a reward or quit."""
 
 import math
 
@@ -10,8 +10,8 @@ from oresund.game.tick import DYING_TICKS
 from oresund.game.world.storage import block_at, cell_key
 from oresund.kernels import f32, inlined, kernel
 from oresund.kernels.hashing import GOLDEN, slot_of
-from oresund.sim.observations.perception import distance_to, first_unpassed
-from oresund.sim.state import Episode, Rule
+from oresund.sim.observations.sensors import distance_to, first_unpassed
+from oresund.sim.state import Episode, RewardRule
 
 # Triggers.
 COLLECT, DAMAGE, DISCARD = COLLECTED, DAMAGED, DISCARDED
@@ -51,7 +51,7 @@ def _matches(episode: Episode, index: int, trigger: int, role: int, subject: int
 
 
 @inlined
-def _must_wait(rule: Rule, ticks_since_paid: int) -> bool:
+def _must_wait(rule: RewardRule, ticks_since_paid: int) -> bool:
     return rule.repeat == ONCE or (rule.repeat == ONCE_PER_SPAN and ticks_since_paid <= rule.limit)
 
 
@@ -77,7 +77,7 @@ def fire(episode: Episode, index: int, amount: float) -> None:
 
 
 @inlined
-def _quit(episode: Episode, rule: Rule) -> None:
+def _quit(episode: Episode, rule: RewardRule) -> None:
     """End one agent's mission. The episode is over once every agent's is."""
     agent = episode.agents[rule.role]
     agent.quit_handlers |= rule.handler
@@ -132,7 +132,7 @@ def _touch(episode: Episode, role: int, state: int, cell: int, quits_only: bool)
 
 
 @inlined
-def _is_at(episode: Episode, rule: Rule, at: Point, tolerance: float) -> bool:
+def _is_at(episode: Episode, rule: RewardRule, at: Point, tolerance: float) -> bool:
     return distance_to(episode.world.living[rule.role], at.x, at.y, at.z) <= f32(tolerance)
 
 
@@ -229,7 +229,7 @@ def apply_rules(episode: Episode) -> None:
         if episode.agents[role].subgoal < episode.agents[role].end_subgoal:
             episode.agents[role].subgoal = first_unpassed(episode, role)
         if episode.agents[role].quit_handlers:
-            _finish_agent(episode, role)
+            finish_agent(episode, role)
 
 
 @kernel
@@ -266,7 +266,7 @@ def _pay_for_copying(episode: Episode, index: int) -> None:
 
 
 @kernel
-def _finish_agent(episode: Episode, role: int) -> None:
+def finish_agent(episode: Episode, role: int) -> None:
     """Mark an agent finished and release its controls. Its body stays while others play on."""
     agent = episode.agents[role]
     agent.finished = True

@@ -28,7 +28,7 @@ from oresund.kernels.storage import Storage
 from oresund.sim.build import entities
 from oresund.sim.build.shapes import start_spawner
 from oresund.sim.build.world import WorldBuilder
-from oresund.sim.capacity import Capacities, EpisodeBatch, agent_beyond_visits
+from oresund.sim.capacity import Capacities, EpisodeBatch, agent_beyond_loaded_areas
 from oresund.sim.decorators.base import ContentSet, union_of
 from oresund.sim.diagnostics.limitations import LimitationTracker
 from oresund.sim.live.slash.data_tags import content_in
@@ -76,17 +76,17 @@ class ChunkLoader:
         save: WorldFile,
         labels: EntityLabels,
         signs: dict[Cell, tuple[str, ...]],
-        shortfalls: LimitationTracker,
+        limitations: LimitationTracker,
         tell: Callable[[str], object],
     ) -> None:
         self._save, self._labels, self._signs = save, labels, signs
-        self._shortfalls, self._tell = shortfalls, tell
+        self._limitations, self._tell = limitations, tell
 
     def explore(self, episodes: EpisodeBatch, number: int) -> None:
         """Load the chunks around each agent of one world that has left the loaded area."""
         self._save.raise_any_failure()
         view = _WorldView(episodes, number, self._labels)
-        while (role := agent_beyond_visits(view.episode)) != NOBODY:
+        while (role := agent_beyond_loaded_areas(view.episode)) != NOBODY:
             x, z = (math.floor(view.rows("living")[role][axis]) >> CHUNK_BITS for axis in "xz")
             chunks = [self._save.chunk(*position) for position in _new_chunks(view, x, z)]
             if sum(len(chunk.entities) for chunk in chunks) > MAX_LOADED:
@@ -112,7 +112,7 @@ class ChunkLoader:
                 _spawn(view, saved)
             for cell, lines in chunk.signs.items():
                 self._signs.setdefault(cell, lines)
-        self._shortfalls.add(*(chunk.content for chunk in chunks))
+        self._limitations.add(*(chunk.content for chunk in chunks))
         for note in dict.fromkeys(note for chunk in chunks for note in chunk.notes):
             self._tell(note)
 
@@ -120,17 +120,17 @@ class ChunkLoader:
 def _new_chunks(view: _WorldView, x: int, z: int) -> list[tuple[int, int]]:
     """The chunks around this one that no earlier visit has loaded."""
     positions = set(reached_from(x, z))
-    for other_x, other_z in view.rows("visits")[: view.episode["visit_count"]].tolist():
+    for other_x, other_z in view.rows("loaded_areas")[: view.episode["loaded_area_count"]].tolist():
         if max(abs(other_x - x), abs(other_z - z)) <= 2 * REACH:
             positions.difference_update(reached_from(other_x, other_z))
     return sorted(positions)
 
 
 def _record_visit(view: _WorldView, x: int, z: int) -> None:
-    count, capacities = int(view.episode["visit_count"]), view.episodes.capacities
-    if count == capacities.visits:
-        view.episodes.resize(capacities._replace(visits=2 * count + 1))
-    view.rows("visits")[count], view.episode["visit_count"] = (x, z), count + 1
+    count, capacities = int(view.episode["loaded_area_count"]), view.episodes.capacities
+    if count == capacities.loaded_areas:
+        view.episodes.resize(capacities._replace(loaded_areas=2 * count + 1))
+    view.rows("loaded_areas")[count], view.episode["loaded_area_count"] = (x, z), count + 1
 
 
 def _start_blocks(view: _WorldView, chunk: Chunk) -> None:
@@ -212,7 +212,7 @@ class SavedWorldBuilder(WorldBuilder):
         """The first agent is the save's own player, until the mission says otherwise."""
         level, arrays = self._level, self.episodes.arrays
         bodies = arrays["living"][0]
-        if not self.episodes.first["visit_count"] and level.player_at:
+        if not self.episodes.first["loaded_area_count"] and level.player_at:
             if not mission.agents[0].start.inventory:
                 self.limitations.add(content_in(level.inventory.values()))
             body = bodies[0]
@@ -227,19 +227,21 @@ class SavedWorldBuilder(WorldBuilder):
 
 
 def notes_on_far_chunks(
-    save: WorldFile, start: EpisodeBatch, shortfalls: LimitationTracker
+    save: WorldFile, start: EpisodeBatch, limitations: LimitationTracker
 ) -> Iterator[str]:
     """Notes on the chunks that no agent starts near, reading the nearest first.
 
     A damaged chunk gets a note and not an error, since agents may never reach it.
     """
-    visits = start.arrays["visits"][0, : start.first["visit_count"]].tolist()
+    loaded_areas = start.arrays["loaded_areas"][0, : start.first["loaded_area_count"]].tolist()
     try:
-        positions = set(save.positions()).difference(*(reached_from(*each) for each in visits))
+        positions = set(save.positions()).difference(
+            *(reached_from(*each) for each in loaded_areas)
+        )
     except SaveError as error:
         yield str(error)
         return
-    x, z = visits[0]
+    x, z = loaded_areas[0]
     nearest = heapq.nsmallest(
         MAX_SURVEYED, positions, lambda at: ((at[0] - x) ** 2 + (at[1] - z) ** 2, at)
     )
@@ -251,6 +253,6 @@ def notes_on_far_chunks(
             damage.append(str(error))
         else:
             content, notes = union_of([content, chunk.content]), notes | dict.fromkeys(chunk.notes)
-    yield from (*shortfalls.notes_if(content), *notes, *damage[:1])
+    yield from (*limitations.notes_if(content), *notes, *damage[:1])
     if unread := len(positions) - len(nearest):
         yield f"some chunks were not looked at: {unread:,}. They get their notes when visited."

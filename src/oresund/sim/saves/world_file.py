@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oresund import mission as xml
-from oresund.game.state import MAX_LAMPS, Scene
+from oresund.game.state import MAX_LIGHT_SOURCES, Scene
 from oresund.game.world.storage import BRICK, BRICK_CELLS, CHUNK_BITS, FLAT_BRICKS, cell_key
 from oresund.kernels import dtype_of
 from oresund.kernels.compiling import in_python
@@ -83,7 +83,7 @@ class WorldFile:
     def terrain(self) -> Terrain:
         """The terrain, with worst-case bounds: unread chunks may be full height and hold lamps."""
         ground = self.level.outer_terrain.ground
-        return Terrain(self._scene, WORLD_HEIGHT - 1, ground, MAX_LAMPS + 1, self)
+        return Terrain(self._scene, WORLD_HEIGHT - 1, ground, MAX_LIGHT_SOURCES + 1, self)
 
     @property
     def bricks(self) -> NDArray[np.uint16]:
@@ -138,9 +138,9 @@ class WorldFile:
     def catch_up(self, episodes: EpisodeBatch) -> None:
         """Load the chunks that these worlds visited through another `WorldFile`, in any order."""
         episodes.heads["world"]["recent_keys"] = 0
-        visits = episodes.arrays["visits"]
-        made = np.arange(visits.shape[1]) < episodes.heads["visit_count"][:, None]
-        for visit in set(visits[made].tolist()):
+        loaded_areas = episodes.arrays["loaded_areas"]
+        made = np.arange(loaded_areas.shape[1]) < episodes.heads["loaded_area_count"][:, None]
+        for visit in set(loaded_areas[made].tolist()):
             for position in reached_from(*visit):
                 self.chunk(*position)
 

@@ -15,7 +15,7 @@ from oresund.sim.live.chat_log import CHAT, RECENT_COMMANDS
 from oresund.sim.live.reporting import handlers
 from oresund.sim.live.reporting.reader import Context, Reader, Writer
 from oresund.sim.observations import vector as s
-from oresund.sim.observations.perception import handlers_of
+from oresund.sim.observations.sensors import handlers_of
 from oresund.sim.observations.spec import MAX_NUMBERS, corners_of
 from oresund.sim.state import SensorTable
 
@@ -30,7 +30,7 @@ class Reporter:
         self._writers = [
             each for handler in handlers_of(mission, role) for each in self._add_handler(handler)
         ]
-        self.senses = Storage.single(SensorTable, sensors=self._sensors)
+        self.sensor_table = Storage.single(SensorTable, sensors=self._sensors)
 
     def write(self, numbers: memoryview, cells: NDArray[Any], tick: int, context: Context) -> str:
         """The observation as JSON; empty if the agent has no observation handlers."""

@@ -30,16 +30,16 @@ def score_in_games(
         raise OresundError("a policy that learned from Oresund's pixels cannot read Minecraft's.")
     mission_for(task, worlds[0])  # rejects what Malmo cannot provide, before connecting
     batches = [make_vec(task, 1, threads=1, **options) for _ in games]
-    mirrors = [
+    real_games = [
         RealGameSimulation(envs.task, game) for envs, game in zip(batches, games, strict=True)
     ]
-    for envs, mirror in zip(batches, mirrors, strict=True):
+    for envs, real_game in zip(batches, real_games, strict=True):
         make_policy(envs, worlds[0])(envs.reset(seed=0)[0])  # warm up: games will not wait
-        envs.simulation = mirror
-    series = _EpisodeQueue(mirrors, make_policy, worlds, tell)
+        envs.simulation = real_game
+    series = _EpisodeQueue(real_games, make_policy, worlds, tell)
     with ThreadPoolExecutor(len(batches)) as pool, ExitStack() as at_last:
         at_last.callback(series.stop)
-        list(pool.map(series.play_in, batches, mirrors))
+        list(pool.map(series.play_in, batches, real_games))
     scores = Scores(task.metrics)
     for world in worlds:
         scores.add(series.played[world])
@@ -51,31 +51,31 @@ class _EpisodeQueue:
 
     def __init__(
         self,
-        mirrors: Sequence[RealGameSimulation],
+        real_games: Sequence[RealGameSimulation],
         make_policy: PolicyFactory,
         worlds: range,
         tell: Callable[[str], None],
     ) -> None:
-        self._mirrors, self._make_policy, self._tell = mirrors, make_policy, tell
+        self._real_games, self._make_policy, self._tell = real_games, make_policy, tell
         self._waiting, self._total = iter(worlds), len(worlds)
         self._stopped = threading.Event()
         self.played: dict[int, EpisodeResults] = {}
 
     def stop(self) -> None:
         self._stopped.set()
-        for mirror in self._mirrors:
-            mirror.interrupt()
+        for real_game in self._real_games:
+            real_game.interrupt()
 
-    def play_in(self, envs: VectorEnv, mirror: RealGameSimulation) -> None:
-        with closing(mirror), ExitStack() as on_failure:
+    def play_in(self, envs: VectorEnv, real_game: RealGameSimulation) -> None:
+        with closing(real_game), ExitStack() as on_failure:
             on_failure.callback(self.stop)
             while not self._stopped.is_set() and (world := next(self._waiting, None)) is not None:
                 (self.played[world],) = play(envs, self._make_policy, world, 1, envs.task.metrics)
                 outcome = "won" if self.played[world].successes[0] else "lost"
                 if not envs.task.has_goal():
                     outcome = f"return {self.played[world].returns[0]:,.2f}"
-                if mirror.ticks_behind:
-                    outcome += f" (most ticks behind the game: {mirror.ticks_behind})"
+                if real_game.ticks_behind:
+                    outcome += f" (most ticks behind the game: {real_game.ticks_behind})"
                 if not self._stopped.is_set():
                     self._tell(f"Episode {len(self.played)} of {self._total}: {outcome}.")
             on_failure.pop_all()

@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from oresund.malmo import tree
+from oresund.malmo import xml_tree
 
 
 def rewritten(xml):
-    return "".join(map(tree.write, tree.read(xml).children))
+    return "".join(map(xml_tree.write, xml_tree.read(xml).children))
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,7 @@ def test_reads_what_boost_reads(given_text, written):
 )
 def test_says_where_it_cannot_read(xml, message):
     with pytest.raises(RuntimeError, match=message):
-        tree.read(xml)
+        xml_tree.read(xml)
 
 
 def test_what_is_read_can_be_sent():
@@ -47,15 +47,17 @@ def test_what_is_read_can_be_sent():
 
 
 def test_elements_go_back_on_their_lines():
-    root = tree.read('<?xml?>\n<a>\n<b c="1\n2"/>\n\n<d/></a>').need("a")
+    root = xml_tree.read('<?xml?>\n<a>\n<b c="1\n2"/>\n\n<d/></a>').need("a")
     root.add("new")
-    lines = {each.tag: each.sourceline for each in etree.XML(tree.write_keeping_lines(root)).iter()}
+    lines = {
+        each.tag: each.sourceline for each in etree.XML(xml_tree.write_keeping_lines(root)).iter()
+    }
     assert lines == {"a": 2, "b": 4, "d": 6, "new": 6}
 
 
 @given(st.text("a&<>\"' ;#é"), st.text("a&<>\"' ;#é"))
 def test_a_strict_parser_reads_what_is_written(text, value):
-    written = tree.write(tree.Node("a", {"b": value}, text))
+    written = xml_tree.write(xml_tree.Node("a", {"b": value}, text))
     element = etree.XML(written)
     assert (element.text or "", element.get("b")) == (text, value)
     assert rewritten(written) == written
@@ -63,6 +65,6 @@ def test_a_strict_parser_reads_what_is_written(text, value):
 
 @given(st.lists(st.sampled_from("< > </ /> a b=' ' \" <!-- --> <? ?> &# ; 9 <![CDATA[".split())))
 def test_anything_is_read_or_refused(pieces):
-    with suppress(tree.MalformedError):
+    with suppress(xml_tree.MalformedError):
         once = rewritten("".join(pieces))
         assert rewritten(once) == once

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from oresund import mission as xml
 from oresund.game.data.items import item_code
 from oresund.game.data.mobs import NOTHING
-from oresund.game.entities.pool import GROUPS, LIVING, group_of
+from oresund.game.entities.pool import GROUPS, LIVING_GROUP, group_of
 from oresund.game.geometry import (
     Cell,
     Point,
@@ -87,12 +87,16 @@ def line_of_sight(world: World, role: int) -> RayHit:
     """Cast a player's ray. It hits items and flowers too, and passes through liquids."""
     eye, line = eye_of(world.living[role]), look_vector(world.living[role], RAY_LENGTH)
     nearest, cell = cast_ray(world, eye, line, VISIBLE)
-    found_in, found = LIVING, NOBODY
+    found_in, found = LIVING_GROUP, NOBODY
     for group in range(GROUPS):
         entities, count = group_of(world, group)
         for slot in range(count):
             entity = entities[slot]
-            if entity.kind != NOTHING and not entity.no_clip and (group, slot) != (LIVING, role):
+            if (
+                entity.kind != NOTHING
+                and not entity.no_clip
+                and (group, slot) != (LIVING_GROUP, role)
+            ):
                 entry = ray_box_entry(box_of(entity), eye, line)
                 if entry < nearest and entry <= 1:
                     nearest, found_in, found = entry, group, slot

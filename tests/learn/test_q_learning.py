@@ -14,7 +14,7 @@ from gymnasium.vector import AutoresetMode
 from learn.toys import Echo, Treadmill, batch_of, build, same, train
 
 from oresund.learn import QSettings
-from oresund.learn.tabular.temporal import gamma_at, step_size_at
+from oresund.learn.tabular.q_learning import gamma_at, step_size_at
 
 CLIFF_WIDTH, CLIFF_START, CLIFF_GOAL = 12, 36, 47
 
