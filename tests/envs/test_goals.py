@@ -194,3 +194,15 @@ def test_what_wins_is_put_into_words():
     assert known == "a win is touching lapis_block (on_lapi), alive."
     (unknown,) = what_wins(task_with(BOTH))
     assert unknown.endswith("goal=NAME. Names: on_wate, water, on_lapi, lapis_block, late, time.")
+
+
+def test_an_agent_that_another_stops_gets_its_share_of_the_last_reward():
+    shared = pays(lapis_block=10).replace("reward=", 'distribution="me:1 Rival:-1" reward=')
+    others = agent_xml("Rival", DISCRETE + pays_at_end(on_lapi=-2), (5.5, 4, 5.5))
+    together = "<ServerQuitWhenAnyAgentFinishes/>"
+    task = task_in(mission_xml(DRAWN, DISCRETE + BOTH + shared, others=others, quits=together))
+    env = oresund.make_parallel(task, commands=[*MOVES.values()])
+    env.reset(seed=0)
+    rewards = env.step({"Agent": 1, "Rival": 3})[1]
+    assert rewards["Agent"] > 0
+    assert rewards["Rival"] == -rewards["Agent"] - 2

@@ -146,3 +146,35 @@ def test_edited_spaces_are_refused(edit):
     path.write_text(json.dumps(record))
     with pytest.raises(OresundError, match=r"run\.json is damaged.*'spaces' is wrong"):
         oresund.evaluate(path.parent)
+
+
+def test_poured_liquid_is_observed_as_it_flows():
+    names = oresund.make(written(handlers=CONTINUOUS + SEEING, inventory={0: "lava_bucket"}))
+    assert "ahead[0,0,1].flowing_lava" in names.metadata["observation_names"]
+
+
+def test_what_a_reset_draws_under_other_parameters_is_observed():
+    Path("mine.py").write_text(f"""
+from oresund.game.data.block_states import block_state
+from oresund.game.world.storage import set_block
+from oresund.kernels import kernel, record
+from oresund.sim.state import Episode
+MISSION, PARAMETERS, WOOL = {written()!r}, {{"hard": 0}}, block_state("wool")
+@record
+class State:
+    hard: int
+@kernel
+def reset(episode: Episode, state: State) -> None:
+    if state.hard:
+        set_block(episode.world, (0, 4, 1), WOOL)
+""")
+    env = oresund.make("mine.py", parameters={"hard": 1})
+    assert seen(env, env.reset(seed=0)[0]) == {"ahead[0,0,1].wool": 1}
+
+
+def test_an_option_takes_away_no_name_that_a_python_task_uses():
+    reward = "reward = lambda before, now: now['Inventory.planks']"
+    Path("mine.py").write_text(f"MISSION, COMMANDS = {written()!r}, {CARPENTRY}\n{reward}")
+    env = oresund.make("mine.py", commands=["move 1"])
+    env.reset(seed=0)
+    assert env.step(0)[1] == 0

@@ -47,7 +47,7 @@ class Agent:
     auto_jump: bool
     auto_fall: bool
     keys: UInt8  # a bit for each of `parser.KEYS` that is down
-    quit_handlers: UInt32  # a bit for each handler that has ended it; bit 0 is `tasks/team.py`'s
+    quit_handlers: UInt32  # a bit for each handler that has ended it; the top one is `team.py`'s
     finished: bool  # its mission ended in an earlier tick
     terminated: bool  # it was ended by a quit that is not a limit
     reached_goal: bool  # it was ended by a quit that is a win

@@ -66,7 +66,8 @@ def mission_task(mission: xml.Mission, name: str, stored: StoredSpaces | None = 
     needs = [needs_of(compiled, role) for role in range(len(mission.agents))]
     own = tuple(map(partial(actions_of, compiled), mission.agents, needs))
     vocabulary, actions = stored(compiled) if stored else (compiled.vocabulary, own)
-    compiled = replace(compiled, notes=(*compiled.notes, *dict.fromkeys(_notes(compiled, needs))))
+    notes = _notes(compiled, [] if stored else needs)  # a run's actions may not be today's
+    compiled = replace(compiled, notes=(*compiled.notes, *dict.fromkeys(notes)))
     spec = TaskSpec(
         actions=actions[0],
         others=actions[1:],
@@ -140,8 +141,9 @@ def _is_limit(handler: xml.Element) -> bool:
 
 
 def _notes(compiled: CompiledMission, needs: list[Needs]) -> Iterator[str]:
-    for agent, own in zip(compiled.mission.agents, needs, strict=True):
+    for agent, own in zip(compiled.mission.agents, needs, strict=False):
         yield from notes_on_actions(compiled, agent, own)
+    for agent in compiled.mission.agents:
         ranges = [each for handler in agent.handlers for each in getattr(handler, "ranges", ())]
         if any(each.update_frequency != 1 for each in ranges):
             yield "nearby entities are in every observation, whatever update_frequency says."

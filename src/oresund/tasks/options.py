@@ -7,9 +7,10 @@ from typing import Any
 from oresund.errors import OresundError, real_number, unknown_name, whole_number
 from oresund.game.state import EASY, HARD, NORMAL
 from oresund.sim.commands.actions import DiscreteActions
+from oresund.sim.decorators.base import union_of
 from oresund.sim.rewards.compiler import compile_rules
 from oresund.sim.simulation import NO_STEP_LIMIT
-from oresund.tasks.spaces import widened
+from oresund.tasks.spaces import drawn_by_reset, widened
 from oresund.tasks.task import Task
 
 MAX_TICKS_PER_STEP = 1200
@@ -47,7 +48,11 @@ def configured(task: Task, options: Mapping[str, Any]) -> Task:
         changes["settings"] = {name: task.parameters.get(name, own) for name, own in settings}
     task = replace(_without_answered_notes(task, options), spec=replace(task.spec, **changes))
     # A task with an `observe` of its own has been probed with its present observation.
-    return widened(task) if "actions" in changes and task.observation_names else task
+    if not (task.initial_vocabulary and task.observation_names):
+        return task
+    if task.drawn and "settings" in changes:  # its reset may draw other things now
+        task = replace(task, drawn=union_of([task.drawn, drawn_by_reset(task)]))
+    return widened(task) if changes.keys() & {"actions", "settings"} else task
 
 
 def _without_answered_notes(task: Task, options: Mapping[str, Any]) -> Task:

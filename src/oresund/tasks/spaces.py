@@ -17,7 +17,7 @@ from oresund.sim.commands.actions import Actions, ContinuousActions, DiscreteAct
 from oresund.sim.decorators.base import ContentSet, union_of
 from oresund.sim.diagnostics.limitations import initial_content, names_in, obtainable
 from oresund.sim.observations.vector import observe_mission
-from oresund.sim.observations.vocabulary import Vocabulary
+from oresund.sim.observations.vocabulary import LIQUID_PAIRS, SWITCHED_PAIRS, Vocabulary
 from oresund.sim.simulation import Simulation
 from oresund.tasks.task import Task
 
@@ -106,9 +106,12 @@ def widened(task: Task) -> Task:
     covered = names_in(initial_content(supply)).blocks - names_in(drawn).blocks
     present = verbs.union(*found)
     thrown = {kind for kind, needs in _PROJECTILES.items() if present.issuperset(needs)}
-    blocks = {*old.blocks, *(found.blocks - covered)}
+    blocks = {BLOCK_IDS[name] for name in found.blocks - covered}
+    if "use" in verbs:  # a bucket sets flowing even a liquid that was there already
+        blocks |= {BLOCK_IDS[name] for name in ("water", "lava") if f"{name}_bucket" in found.items}
+    blocks |= {block for pair in SWITCHED_PAIRS + LIQUID_PAIRS if pair & blocks for block in pair}
     vocabulary = Vocabulary(
-        [name for name in BLOCK_IDS if name in blocks],
+        [name for name, block in BLOCK_IDS.items() if block in blocks or name in old.blocks],
         sorted({*old.kinds, *thrown, *found.mobs} - {KIND_NAMES[0]}),
         sorted({*old.items, *found.items} - {"air"}),
     )

@@ -14,7 +14,7 @@ from oresund.sim.state import Episode, StepResult
 from oresund.tasks.mission_file import has_succeeded
 from oresund.tasks.task import Task
 
-RECORDED = 1  # the bit of `Agent.quit_handlers` that no handler has: its result is final
+RECORDED = 1 << 31  # in `Agent.quit_handlers`, above every handler's bit: its result is final
 
 
 def mission_parts(task: Task) -> list[slice]:

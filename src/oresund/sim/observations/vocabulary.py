@@ -26,8 +26,8 @@ from oresund.sim.capacity import EpisodeBatch
 from oresund.sim.commands.parser import command_handlers
 from oresund.sim.decorators import ContentSet
 
-_SWITCHED = ({REPEATER_OFF, REPEATER_ON}, {TORCH_OFF, TORCH_ON})
-_LIQUIDS = tuple({BLOCK_IDS[name], BLOCK_IDS[f"flowing_{name}"]} for name in ("water", "lava"))
+SWITCHED_PAIRS = ({REPEATER_OFF, REPEATER_ON}, {TORCH_OFF, TORCH_ON})
+LIQUID_PAIRS = tuple({BLOCK_IDS[name], BLOCK_IDS[f"flowing_{name}"]} for name in ("water", "lava"))
 _DIGGING_TOOLS = ("_pickaxe", "_axe", "_shovel")
 
 
@@ -58,7 +58,9 @@ def vocabulary_of(
     world, arrays = start.first["world"], {name: rows[0] for name, rows in start.arrays.items()}
     updates = arrays["updates"][: world["update_count"]]
     blocks = set((terrain.states >> 4).tolist())
-    pairs = _SWITCHED + (_LIQUIDS if scheduler.FLOW in updates["kind"] or content.states else ())
+    pairs = SWITCHED_PAIRS + (
+        LIQUID_PAIRS if scheduler.FLOW in updates["kind"] or content.states else ()
+    )
     blocks |= {block for pair in pairs if pair & blocks for block in pair}
     kinds = _kinds(start, content)
     in_containers = set(

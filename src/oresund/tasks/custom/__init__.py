@@ -104,6 +104,8 @@ def _read(source: Source, path: Path, is_copy: bool, stored: StoredSpaces | None
             task = widened(replace(task, drawn=drawn_by_reset(task)))
     with source.inputs.recording(lazy=True):
         task = _probed(task, source)
+    if not stored:  # its functions may ask for any of these names, whatever the options are
+        task = replace(task, initial_vocabulary=task.compiled.vocabulary)
     inputs = source.inputs
     for name, content in inputs.copies.items():
         trust(as_input(source.content, name, content))
