@@ -6,7 +6,7 @@ from reprlib import repr as brief
 from typing import NamedTuple
 
 from oresund.errors import LONGEST_NAME_SHOWN
-from oresund.mission.vocabulary import BLOCK_IDS
+from oresund.mission.vocabulary import BLOCK_IDS, BLOCK_NAMES
 
 Layer = tuple[str, int]  # a block's name and its metadata
 
@@ -20,7 +20,6 @@ _STRUCTURES = ("village", "mineshaft", "stronghold", "biome_1", "oceanmonument")
 _NAMESPACE = re.compile(r"^minecraft:(?=[a-z])")  # only a name may have one
 _METADATA = range(16)
 _JAVA_INTS = range(-(2**31), 2**31)
-_BLOCK_NAMES = {number: name for name, number in BLOCK_IDS.items()}
 
 
 class _World(NamedTuple):
@@ -98,7 +97,7 @@ def _parse_entry(entry: str, version: int, faults: dict[str, str]) -> tuple[int,
     *thickness, layer = entry.split("*" if has_names else "x", maxsplit=1)
     block, colon, suffix = _NAMESPACE.sub("", layer.lower()).partition(":")
     is_name = has_names and block in BLOCK_IDS
-    name = block if is_name else _BLOCK_NAMES.get(_java_int(block))
+    name = block if is_name else BLOCK_NAMES.get(_java_int(block))
     metadata = _java_int(suffix) if colon else 0
     if name is None:
         faults.setdefault("block", f"the layer {brief(entry)} is air: no block has that number.")

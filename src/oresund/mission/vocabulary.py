@@ -50,6 +50,7 @@ BLOCK_IDS = {
     **{name: number for number, name in enumerate(_BLOCKS_BEFORE_SHULKER_BOXES + SHULKER_BOXES)},
     "structure_block": 255,
 }
+BLOCK_NAMES = {number: name for name, number in BLOCK_IDS.items()}
 BLOCKS = tuple(BLOCK_IDS)
 CONTAINERS = (*_names("chest trapped_chest dispenser dropper hopper"), *SHULKER_BOXES)
 

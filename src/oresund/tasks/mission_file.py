@@ -63,10 +63,14 @@ def portable(mission: xml.Mission, text: bytes) -> bytes:
 def mission_task(mission: xml.Mission, name: str, stored: StoredSpaces | None = None) -> Task:
     """A mission as a task, at one tick a step."""
     compiled = compile_mission(mission)
-    needs = [needs_of(compiled, role) for role in range(len(mission.agents))]
-    own = tuple(map(partial(actions_of, compiled), mission.agents, needs))
-    vocabulary, actions = stored(compiled) if stored else (compiled.vocabulary, own)
-    notes = _notes(compiled, [] if stored else needs)  # a run's actions may not be today's
+    needs: list[Needs] = []
+    if stored:
+        vocabulary, actions = stored(compiled)
+    else:
+        needs = [needs_of(compiled, role) for role in range(len(mission.agents))]
+        vocabulary = compiled.vocabulary
+        actions = tuple(map(partial(actions_of, compiled), mission.agents, needs))
+    notes = _notes(compiled, needs)  # with no needs, none on actions: a run's may not be today's
     compiled = replace(compiled, notes=(*compiled.notes, *dict.fromkeys(notes)))
     spec = TaskSpec(
         actions=actions[0],

@@ -14,13 +14,13 @@ from oresund.game.data.mobs import KIND_NAMES
 from oresund.game.data.recipes import RECIPES
 from oresund.game.entities.loot import LOOT_TABLE
 from oresund.game.player.mining import can_harvest
-from oresund.game.state import CHEST_SLOTS, INVENTORY_SLOTS
+from oresund.game.state import CHEST_SLOTS, HOTBAR_SLOTS, INVENTORY_SLOTS
 from oresund.mission.vocabulary import BLOCK_IDS
 from oresund.sim.build.compiled import CompiledMission
 from oresund.sim.commands.parser import command_handlers
 from oresund.sim.rewards import rules as r
 
-HOTBAR_SLOTS, HAND = 9, 0
+HAND = 0
 DIG, USE, CRAFT = "attack", "use", "craft"
 Step = tuple[str, int]  # DIG with this tool, USE it, or CRAFT this item
 _USES = {  # what comes of using a tool on a mob or a block

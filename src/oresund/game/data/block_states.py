@@ -10,12 +10,18 @@ from typing import NamedTuple
 from oresund.errors import OresundError, unknown_name
 from oresund.mission import vocabulary
 from oresund.mission.vocabulary import BLOCK_IDS as BLOCK_IDS
-from oresund.mission.vocabulary import COLOURS, FLOWERS, MASONRY, RAIL_SHAPES, STONES, WOODS
+from oresund.mission.vocabulary import (
+    BLOCK_NAMES,
+    COLOURS,
+    FLOWERS,
+    MASONRY,
+    RAIL_SHAPES,
+    STONES,
+    WOODS,
+)
 
 METADATA_BITS = 4
 METADATA_MASK = (1 << METADATA_BITS) - 1
-
-_BLOCK_NAMES = {number: name for name, number in BLOCK_IDS.items()}
 
 
 class _Property(NamedTuple):
@@ -190,7 +196,7 @@ def describe_state(state: int) -> tuple[str, str | None, str | None, str | None]
 
     Metadata that a mission cannot name, such as the depth of water, is lost.
     """
-    name, metadata = _BLOCK_NAMES[state >> METADATA_BITS], state & METADATA_MASK
+    name, metadata = BLOCK_NAMES[state >> METADATA_BITS], state & METADATA_MASK
     uses = _METADATA[name]
     colour, face, variant, form = (
         _read(held, metadata) for held in (uses.colour, uses.facing, uses.variant, uses.form)

@@ -22,12 +22,11 @@ from oresund.game.data.mobs import ANIMALS, KIND_NAMES, MONSTERS
 from oresund.game.data.placement import PLACED
 from oresund.game.data.recipes import RECIPES
 from oresund.game.entities.loot import LOOT_TABLE
-from oresund.mission.vocabulary import BLOCK_IDS, MOBS
+from oresund.mission.vocabulary import BLOCK_NAMES, MOBS
 from oresund.sim.build.drawing import stack_of
 from oresund.sim.commands.parser import command_handlers
 from oresund.sim.decorators.base import ContentSet, union_of
 
-_BLOCK_NAMES = {number: name for name, number in BLOCK_IDS.items()}
 _NATURAL_SPAWNS = frozenset([*MONSTERS.tolist(), *ANIMALS.tolist()])
 _BREAKERS = frozenset(("attack", "tnt", "PrimedTnt", "Creeper", "Ghast"))
 _FRAGILE = BLOCKS["needs_floor"] | BLOCKS["washed_away"]  # by id: it can drop without being dug
@@ -109,7 +108,7 @@ def _verbs_of(handler: xml.CommandHandler) -> list[str]:
 def names_in(content: ContentSet) -> Names:
     """The names in a content set. Spawners' mobs count only once they are in `content.kinds`."""
     return Names(
-        frozenset(_BLOCK_NAMES[state >> METADATA_BITS] for state in content.states),
+        frozenset(BLOCK_NAMES[state >> METADATA_BITS] for state in content.states),
         frozenset(ITEM_NAMES[code >> SUBTYPE_BITS] for code in content.items),
         frozenset(KIND_NAMES[kind] for kind in content.kinds),
     )

@@ -13,12 +13,11 @@ from oresund import mission as xml
 from oresund.errors import OresundError, unknown_name
 from oresund.game.data.items import ITEM_NAMES, SUBTYPE_BITS
 from oresund.game.data.mobs import KIND_NAMES
-from oresund.mission.vocabulary import BLOCK_IDS
+from oresund.mission.vocabulary import BLOCK_NAMES
 from oresund.sim.rewards import rules as r
 
 HAZARDS = frozenset(("lava", "fire"))
 TREASURES = frozenset(f"{each}_block" for each in "gold diamond emerald lapis redstone".split())
-_BLOCK_NAMES = {block: name for name, block in BLOCK_IDS.items()}
 # For each trigger: its name in a user's goal, if it has no subjects, and its phrase in `describe`.
 _TRIGGER_WORDS = {
     r.TOUCH: ("", "touching"),
@@ -204,7 +203,7 @@ def _subject_names(ending: RuleSpec) -> Iterator[str]:
 
 def _name_of(ending: RuleSpec, subject: int) -> str:
     if ending.trigger == r.TOUCH:
-        return _BLOCK_NAMES[subject >> 4].removeprefix("flowing_")
+        return BLOCK_NAMES[subject >> 4].removeprefix("flowing_")
     if ending.trigger == r.COLLECT:
         return ITEM_NAMES[subject >> SUBTYPE_BITS]
     return KIND_NAMES[subject]

@@ -49,9 +49,10 @@ LARGEST = float(np.finfo(np.float32).max)
 def read_task(path: Path) -> Task:
     """Run the file, and try its functions for a step, so that their errors show at once."""
     if path.name == CODE_FILE and path.with_name(RECORD_FILE).is_file():
-        for copy in _copies_beside(path):
+        copies = _copies_beside(path)
+        for copy in copies:
             trust(copy)
-        return _read_copy(path, None)
+        return _read_copy(path, None, has_inputs=bool(copies))
     return _read(Source(_content(path), str(path)), path, False, None)
 
 
@@ -65,7 +66,7 @@ def read_stored_task(path: Path, stored: StoredSpaces | None) -> Task:
             f"if you trust it, say so with: oresund check {shlex.quote(str(path))}"
             + ("" if can_record_trust() else f"\n{READ_ONLY_CACHE}")
         )
-    return _read_copy(path, stored)
+    return _read_copy(path, stored, has_inputs=bool(copies))
 
 
 def _copies_beside(path: Path) -> list[bytes]:
@@ -75,10 +76,10 @@ def _copies_beside(path: Path) -> list[bytes]:
     return [as_input(code, each.relative_to(folder).as_posix(), _content(each)) for each in files]
 
 
-def _read_copy(path: Path, stored: StoredSpaces | None) -> Task:
+def _read_copy(path: Path, stored: StoredSpaces | None, *, has_inputs: bool) -> Task:
     """Read a run's task, using its input copies if they are complete and all read at import."""
     content = _content(path)
-    if _copies_beside(path):
+    if has_inputs:
         with suppress(OresundError):
             source = Source(content, str(path), path.with_name(INPUTS_FOLDER))
             task = _read(source, path, True, stored)
