@@ -13,6 +13,7 @@ import oresund
 from oresund import OresundError
 from oresund.experiments import Interrupted
 from oresund.experiments.config import RunConfig
+from oresund.experiments.jobs.job import Job
 from oresund.experiments.report.groups import group_by_seed, open_runs
 from oresund.experiments.runs.checkpoint import WEIGHTS, read_group
 from oresund.learn.cloning.settings import SHARED_WITH_PPO, CloningSettings
@@ -106,6 +107,15 @@ def test_a_sweep_and_a_report_know_a_recording_by_its_contents(workers):
     assert trial("moved").folder == first.folder
     oresund.record("pacman:map1", "games", env=SHORT, episodes=2, policy="random")
     assert len(group_by_seed(open_runs([first, trial("games")]))) == len(workers.performed) == 2
+
+
+def test_a_trial_refuses_a_recording_that_was_replaced_while_it_waited():
+    oresund.record("pacman:map1", "games", env=SHORT, episodes=2)
+    job = Job(RunConfig.of("pacman:map1", {"demonstrations": "games"}, learner="bc", env=SHORT))
+    shutil.rmtree("games")
+    oresund.record("pacman:map1", "games", env=SHORT, episodes=2, policy="random")
+    assert "has changed since the sweep began" in job.perform(Path("trial"))
+    assert not Path("trial").exists()
 
 
 def test_a_recording_can_be_named_from_the_home_folder(monkeypatch, tmp_path):

@@ -30,6 +30,8 @@ KINDS: dict[str, tuple[str, Any, dict[str, Any]]] = {
     "bfloat16 ppo": ("ppo", cartpole, SHORT_PPO | {"precision": "bfloat16"}),
     "own ppo": ("ppo", cartpole, SHORT_PPO | {"module": noisy_module()}),
     "recurrent ppo": ("ppo", cartpole, SHORT_PPO | {"memory": 4, "frame_stack": 2}),
+    "soap ppo": ("ppo", cartpole, SHORT_PPO | {"optimiser": "soap", "memory": 4}),
+    "soap dqn": ("dqn", cartpole, SHORT_DQN | {"optimiser": "soap"}),
     "dict ppo": ("ppo", partial(Senses, masked=True), SHORT_PPO | EVERY_SENSE | {"memory": 4}),
     "dict dqn": ("dqn", partial(Senses, masked=True), SHORT_DQN | EVERY_SENSE),
     "dqn": ("dqn", cartpole, SHORT_DQN | {"buffer_size": 100}),

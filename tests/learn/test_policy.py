@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import safetensors.torch
 import torch
-from learn.kinds import new
+from learn.kinds import KINDS, new, observations
 from learn.toys import batch_of, build, cartpole, noisy_module
 
 from oresund.errors import OresundError
@@ -42,8 +42,17 @@ def test_a_policy_is_frozen(learner: Any) -> None:
     assert not np.array_equal(learner.policy().scores(OBSERVATIONS), before)
 
 
-def test_an_empty_batch_gives_no_actions(learner: Any) -> None:
-    assert learner.policy()(np.zeros((0, 4))).shape == (0,)
+def emptied(batch: Any) -> Any:
+    return {key: emptied(batch[key]) for key in batch} if isinstance(batch, dict) else batch[:0]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_empty_batch_gives_no_actions(kind: str) -> None:
+    learner = new(kind)
+    policy, batch, masks = learner.policy(), observations(learner), learner._stream.masks
+    shape = policy(batch, masks).shape
+    for each in (policy.greedy(), *([policy.sampling()] if policy.can_sample else [])):
+        assert each(emptied(batch), masks[:0]).shape == (0, *shape[1:])
 
 
 @pytest.mark.parametrize(

@@ -156,7 +156,8 @@ def test_a_new_batch_must_be_announced():
     policy(np.ones((3, 4)))
     with pytest.raises(OresundError, match=r"remembers 3 episodes.*begin_episodes"):
         policy(np.ones((2, 4)))
-    with pytest.raises(OresundError, match="a boolean for each env"):
-        policy.begin_episodes([0, 2])
+    for rows in ([0, 2], [True, [False], True]):
+        with pytest.raises(OresundError, match="a boolean for each env"):
+            policy.begin_episodes(rows)
     policy.begin_episodes()
     assert len(policy(np.ones((2, 4)))) == 2

@@ -96,6 +96,16 @@ class RunConfig:
             recording_digests=record.recording_digests,
         )
 
+    def require_same_recordings(self) -> None:
+        """A sweep's trial may start long after it was named by its recordings' contents."""
+        folders = self.settings.folders if isinstance(self.settings, CloningSettings) else ()
+        for folder, digest in zip(folders, self.recording_digests, strict=True):
+            if _recording_digest(folder) != digest:
+                raise OresundError(
+                    f"the recording {folder} has changed since the sweep began. Put the original "
+                    "back, or run the sweep again to learn from the new one."
+                )
+
     @property
     def eval_spec(self) -> EvalSpec:
         return EvalSpec(self.task, self.env, self.episodes)

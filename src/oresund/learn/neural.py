@@ -78,7 +78,7 @@ class NetworkLearner(Learner[SettingsT]):
         generator = torch.Generator().manual_seed(self._draw_seed())
         self.network.initialise(generator)
         self.network.to(self.device).eval()
-        self._optimiser = Optimiser(self.network, settings.max_gradient_norm)
+        self._optimiser = Optimiser(self.network, settings.max_gradient_norm, settings.optimiser)
         self._novelty = NoveltyBonus(spec, generator, self.device) if settings.rnd_weight else None
 
     def _advance(self) -> Report:

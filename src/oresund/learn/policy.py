@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, Self
 
 import numpy as np
@@ -81,9 +82,7 @@ class Policy:
     def begin_episodes(self, rows: ArrayLike | None = None) -> None:
         """Forget the past in the rows that are true, or in all: their next step is a first."""
         if rows is not None:
-            rows = np.asarray(rows)
-            if rows.dtype != bool or rows.ndim != 1:
-                raise OresundError("rows must be an array with a boolean for each env.")
+            rows = _booleans(rows)
         if rows is None or rows.all():
             self._history = None
         elif self._history is not None:
@@ -105,7 +104,7 @@ class Policy:
             allowed = actions.read_masks(action_mask, len(scores))
             allowed = actions.joint_masks(allowed) if self._spec.joint_actions else allowed
             scores = masked(torch.from_numpy(scores.T), torch.from_numpy(allowed.T)).numpy().T
-        if self._seed is not None:
+        if self._seed is not None and len(scores):
             return actions.decode(self._sample(scores, self._seed))
         if self._spec.joint_actions:
             return actions.decode_joint(scores.argmax(1))
@@ -139,6 +138,8 @@ class Policy:
             return network.forward(network.prepare(scale_pictures(torch.from_numpy(pictures))))
         else:
             encoded = space.encode(_checked(observations, space))
+        if not len(encoded):
+            return torch.empty(network.spec.action_outputs, 0)
         if not self.has_memory:
             return network.forward(_inputs(network, encoded))
         self._history = self._history or _History(network, encoded)
@@ -208,6 +209,13 @@ class _Noise:
             by_row = [distribution.noise(each, (STEPS_PER_DRAW, parts)) for each in self.generators]
             self._drawn = list(np.stack(by_row, -1))
         return self._drawn.pop()
+
+
+def _booleans(rows: ArrayLike) -> NDArray[np.bool_]:
+    with suppress(ValueError):  # a ragged list
+        if (array := np.asarray(rows)).dtype == bool and array.ndim == 1:
+            return array
+    raise OresundError("rows must be an array with a boolean for each env.")
 
 
 def _inputs(network: Network, encoded: Encoded) -> Inputs:

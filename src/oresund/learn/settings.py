@@ -19,6 +19,7 @@ Number = Annotated[float, Range(-1e30, 1e30)]
 Weight = Annotated[float, Range(0)]
 Positive = Annotated[float, Range(0, above_low=True)]
 ScheduleKind = Literal["constant", "linear", "exponential"]
+OptimiserKind = Literal["adam", "soap"]
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
 
@@ -83,8 +84,10 @@ class NeuralSettings(Settings):
     """The exploration bonus for average novelty, in the env's units of reward; 0 is no bonus."""
     batch_size: Count
     """Minibatch size."""
+    optimiser: OptimiserKind = "adam"
+    """`soap` is Adam in the eigenbases of each matrix's gradient. A step gains and costs more."""
     learning_rate: Positive = 1e-3
-    """Adam's step size at the start."""
+    """The optimiser's step size at the start."""
     final_learning_rate: Weight | None = None
     """If set, the step size moves linearly to this by the last step."""
     max_gradient_norm: Positive | None = 0.5

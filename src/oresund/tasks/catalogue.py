@@ -38,7 +38,7 @@ FAMILIES = {
     ),
     "stealth": Family(
         "Find the way through a new maze each time, past lava and patrolling guards.",
-        ("simple", "lava", "guards", "complex"),
+        ("simple", "lava", "guards", "complex", "dark"),
         "complex",
         ("default", "original-baseline", "original"),
         ("senses", "moves", "shaping", "priorities", "depth"),

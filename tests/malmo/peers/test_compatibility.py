@@ -196,6 +196,6 @@ def test_every_tasks_missions_are_valid(malmo_source, family):
         task = find_task(f"{family}:{variant}", preset)
         plain = write_mission(export_episode(task, seed=1), extensions=False)
         valid.assertValid(etree.XML(plain.encode()))
-        if task.name not in ("stealth:guards", "stealth:complex"):
+        if task.name not in ("stealth:guards", "stealth:complex", "stealth:dark"):
             request = MissionInit(mission=mission_for(task, 1)).to_xml()
             requests.assertValid(etree.XML(request.encode()))

@@ -28,6 +28,7 @@ UNNAMED = {
     "frame_stack": 1,
     "action_masks": True,
     "rnd_weight": 0,
+    "optimiser": "adam",
     "downscale": 1,
     "embedding": 8,
 }
@@ -95,6 +96,7 @@ class Job:
         elif is_run(folder):
             resume(folder, report=False)
         else:
+            self.work.require_same_recordings()
             start(self.work, folder, RunOptions())
 
 

@@ -1,7 +1,9 @@
 """The stealth maze's actions, and three baselines that each ignore the maze or the guards."""
 
 from oresund.kernels import Float32, Rows, kernel
+from oresund.sim.commands import parser
 from oresund.sim.commands.actions import DiscreteActions
+from oresund.sim.commands.queue import send
 from oresund.sim.state import Episode
 from oresund.tasks.common import turn_towards
 from oresund.tasks.stealth.maze import centre_of
@@ -25,12 +27,10 @@ def _entry(move: float = 0, strafe: float = 0, turn: float = 0) -> str:
     return f"move {move}; strafe {strafe}; turn {turn}"
 
 
-ACTIONS = DiscreteActions(
-    (
-        tuple(f"move {move}; strafe {strafe}" for move, strafe in WALKS),
-        ("turn 0", f"turn {-FINE_TURN}", f"turn {FINE_TURN}"),
-    )
-)
+WALK_COMMANDS = tuple(f"move {move}; strafe {strafe}" for move, strafe in WALKS)
+ACTIONS = DiscreteActions((WALK_COMMANDS, ("turn 0", f"turn {-FINE_TURN}", f"turn {FINE_TURN}")))
+DARK_ACTIONS = DiscreteActions((WALK_COMMANDS,))
+QUARTER_TURNS = (0, 0, 1, 1, 2, -1, -1, 0, 0)  # to the right, that bring each walk nearest to ahead
 BASELINE_ACTIONS = (_entry(move=1), _entry(turn=-1), _entry(turn=1))
 ENHANCED_ACTIONS = (
     *BASELINE_ACTIONS,
@@ -41,10 +41,30 @@ GOAL_ROOM = 3 * STRAIGHT  # from this near, the goal is in plain view
 
 
 @kernel
-def _steer_towards(episode: Episode, cell: int, action: Rows[Float32]) -> None:
-    """Walk towards a cell's middle, with the default actions or with a published set."""
+def face_the_way(episode: Episode, escape: StealthState, action: Rows[Float32]) -> None:
+    """Walk the chosen way, but facing along the nearest of the maze's axes to it.
+
+    A corridor then looks the same whichever way it runs, which is far quicker to learn.
+    """
+    way = int(action[0])
+    turns = QUARTER_TURNS[way]
+    if turns:
+        escape.heading = (escape.heading + 90 * turns) % 360
+        move, strafe = WALKS[(way - 2 * turns) % 8]
+        send(episode, 0, parser.SET_YAW, float(escape.heading))
+        send(episode, 0, parser.MOVE, float(move))
+        send(episode, 0, parser.STRAFE, float(strafe))
+
+
+@kernel
+def _steer_towards(
+    episode: Episode, escape: StealthState, cell: int, action: Rows[Float32]
+) -> None:
+    """Walk towards a cell's middle, with any of the sets of actions."""
     turn = turn_towards(episode.world.living[0], cell // WIDTH + 0.5, cell % WIDTH + 0.5)
-    if len(action) == 1:
+    if escape.maze.dark and episode.params.act:
+        action[0] = round(turn / 45) % 8
+    elif len(action) == 1:
         action[0] = FORWARD if abs(turn) < 30 else RIGHT if turn > 0 else LEFT
     else:
         action[0] = round(turn / 45) % 8
@@ -55,7 +75,7 @@ def _steer_towards(episode: Episode, cell: int, action: Rows[Float32]) -> None:
 def head_for_goal(episode: Episode, escape: StealthState, action: Rows[Float32]) -> None:
     """A baseline that walks straight at the goal, sliding along whatever is in the way."""
     x, z = centre_of(escape.maze, escape.maze.goal)
-    _steer_towards(episode, x * WIDTH + z, action)
+    _steer_towards(episode, escape, x * WIDTH + z, action)
 
 
 @kernel
@@ -68,7 +88,7 @@ def take_shortest_path(episode: Episode, escape: StealthState, action: Rows[Floa
         distance = escape.to_goal[other] + (DIAGONAL if way % 2 else STRAIGHT)
         if distance < least and (can_step(escape, here, way) or escape.to_goal[here] == FAR):
             best, least = other, distance
-    _steer_towards(episode, best if escape.to_goal[here] else here, action)
+    _steer_towards(episode, escape, best if escape.to_goal[here] else here, action)
 
 
 @kernel
@@ -86,4 +106,4 @@ def follow_wall(episode: Episode, escape: StealthState, action: Rows[Float32]) -
             way -= 2
         escape.way = way % 8
         escape.aim = here + DIRECTIONS[escape.way][0] * WIDTH + DIRECTIONS[escape.way][1]
-    _steer_towards(episode, escape.aim, action)
+    _steer_towards(episode, escape, escape.aim, action)

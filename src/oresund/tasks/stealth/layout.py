@@ -1,7 +1,8 @@
 """Generating a maze's layout: which rooms are joined, its start and goal, and the patrols.
 
 A layout is accepted only if its goal is a long way round from its start, guards stand on the
-shortest route, and there is another route that no patrol touches.
+shortest route, and there is a way past them. With glass walls that is a route that no patrol
+touches. In the dark it is only a route that is unwatched while each guard is at one of its stops.
 """
 
 import math
@@ -27,6 +28,7 @@ class Maze:
 
     side: Int32  # rooms
     has_lava: bool
+    dark: bool  # the walls are stone, and every route may be patrolled
     guards: Int32
     winding: float  # the route, from room to room, is at least this many times the straight line
     start: Int32
@@ -48,8 +50,10 @@ def generate(world: World, maze: Maze) -> None:
         _count_hops(maze)
         for _ in range(PLACEMENT_TRIES):
             maze.start = below(world, maze.side**2)
-            if _is_long_way(maze) and _has_route(maze, _choose_patrols(world, maze)):
-                return
+            if _is_long_way(maze):
+                patrolled = _choose_patrols(world, maze)
+                if _has_opening(maze, patrolled) if maze.dark else _has_route(maze, patrolled):
+                    return
 
 
 @inlined
@@ -140,6 +144,34 @@ def _has_route(maze: Maze, barred: int) -> bool:
         ring = _spread(maze, ring) & ~reached & ~barred
         reached |= ring
     return reached >> maze.goal & 1 != 0
+
+
+@kernel
+def _has_opening(maze: Maze, patrolled: int) -> bool:
+    """Whether the agent can wait at the start, and pass while each guard is at one of its stops."""
+    if _spread(maze, 1 << maze.start) & patrolled:
+        return False
+    for stops in range(PATROL_ROOMS**maze.guards):  # a digit for each guard
+        watched = 0
+        for guard in range(maze.guards):
+            watched |= _watched_rooms(maze, guard, stops // PATROL_ROOMS**guard % PATROL_ROOMS)
+        if _has_route(maze, watched):
+            return True
+    return False
+
+
+@kernel
+def _watched_rooms(maze: Maze, guard: int, stop: int) -> int:
+    """The room of a guard's stop, and those that it faces on arriving there, as bits."""
+    room = int(maze.beats[guard * PATROL_ROOMS + stop])
+    before = maze.beats[guard * PATROL_ROOMS + abs(stop - 1)]  # it returns to the first stop
+    watched = 1 << room
+    for facing in range(4):
+        if room == before or _beside(maze, before, facing) == room:
+            ahead = _through(maze, room, facing)
+            while ahead >= 0:
+                watched, ahead = watched | 1 << ahead, _through(maze, ahead, facing)
+    return watched
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Building a maze in blocks: rooms of 3x3 blocks, with glass walls between some of them."""
+"""Building a maze in blocks: rooms of 3x3 blocks, with walls between some of them."""
 
 from oresund import mission as xml
 from oresund.game.ai.patrol import PATTERNS, add_waypoint
@@ -22,17 +22,18 @@ SENSE_RANGE = 10  # blocks
 MAX_PAUSE = 40  # ticks at a waypoint
 PIT_CHANCE, LAMP_CHANCE = 0.3, 0.2  # for each room
 NO_PIT = -1
-GLASS, LAVA, LAMP, GOAL = map(block_state, ("glass", "lava", "glowstone", "redstone_block"))
+GLASS, STONE = map(block_state, ("glass", "stone"))
+LAVA, LAMP, GOAL = map(block_state, ("lava", "glowstone", "redstone_block"))
 
 
-def mission(side: int) -> xml.Mission:
+def mission(side: int, dark: bool) -> xml.Mission:
     """The outer wall and the posts between rooms, which every maze has."""
     far, top = side * PITCH, FEET + WALL_HEIGHT - 1
-    posts = range(PITCH, far, PITCH)
+    posts, wall = range(PITCH, far, PITCH), "stone" if dark else "glass"
     drawings = (
-        cuboid((0, FEET, 0), (far, top, far), "glass"),
+        cuboid((0, FEET, 0), (far, top, far), wall),
         cuboid((1, FEET, 1), (far - 1, top, far - 1), "air"),
-        *(cuboid((x, FEET, z), (x, top, z), "glass") for x in posts for z in posts),
+        *(cuboid((x, FEET, z), (x, top, z), wall) for x in posts for z in posts),
     )
     handlers = (
         xml.ContinuousMovementCommands(turn_speed_degs=TURN_SPEED),
@@ -94,10 +95,11 @@ def _spawn_guard(world: World, maze: Maze, guard: int) -> None:
 def _build_room(world: World, maze: Maze, room: int) -> None:
     """A pit keeps to a 2x2 corner, so that what is left of the floor still joins every door."""
     (x, z), floor, top = centre_of(maze, room), FEET - 1, FEET + WALL_HEIGHT - 1
+    wall = STONE if maze.dark else GLASS
     if not maze.doors[room] & 1 << 0:
-        fill(world, (x - 1, FEET, z + 2), (x + 1, top, z + 2), GLASS)
+        fill(world, (x - 1, FEET, z + 2), (x + 1, top, z + 2), wall)
     if not maze.doors[room] & 1 << 3:
-        fill(world, (x + 2, FEET, z - 1), (x + 2, top, z + 1), GLASS)
+        fill(world, (x + 2, FEET, z - 1), (x + 2, top, z + 1), wall)
     maze.pits[room] = NO_PIT
     if room == maze.goal:
         set_block(world, (x, floor, z), GOAL)

@@ -3,30 +3,21 @@
 import math
 
 from oresund.game.ai.navigation import cell_of
-from oresund.game.entities.tracking import client_eye, client_position, client_yaw
-from oresund.game.geometry import (
-    FACINGS,
-    Point,
-    clamp,
-    eye_of,
-    offset,
-    position_of,
-    sin_cos,
-    squared_length,
-)
+from oresund.game.geometry import FACINGS, clamp, sin_cos
 from oresund.game.state import NOBODY, Entity, World
 from oresund.game.world.light import FULL_LIGHT, light_at
-from oresund.game.world.raycast import first_crossing, is_clear
+from oresund.game.world.raycast import first_crossing
 from oresund.kernels import Float32, Rows, inlined, kernel
 from oresund.sim.state import Episode
-from oresund.tasks.common import Observation, ahead_and_right, offsets_of, turn_towards
+from oresund.tasks.common import Observation, ahead_and_right, offsets_of
+from oresund.tasks.stealth import guards
 from oresund.tasks.stealth.maze import PITCH, SENSE_RANGE, centre_of
 from oresund.tasks.stealth.rules import PIT, WALL, WIDTH, StealthState, cell_under
 
-RAYS = 16
+RAYS = guards.SECTORS
 FOOTPRINT_STEPS = 150  # after which a footprint has faded by half
 GOAL_IN_SIGHT = 6  # blocks
-GUARDS_LISTED, GUARD_FIELDS = 2, 7
+GUARDS_LISTED, GUARD_FIELDS = 2, guards.FIELDS + 1
 
 ARRAYS = {
     "goal": (3,),
@@ -45,7 +36,7 @@ BASELINE_SIZE, ENHANCED_SIZE = offsets_of(BASELINE_ARRAYS)[-1], offsets_of(ENHAN
 
 
 @inlined
-def _proximity(distance: float) -> float:
+def proximity(distance: float) -> float:
     return 1.5 / (distance + 1.2)
 
 
@@ -61,14 +52,14 @@ def _cast_ray(
     distance, lava, fresh = 0.0, 0.0, 0.0
     while escape.ground[cell] != WALL and distance < SENSE_RANGE:
         if escape.ground[cell] == PIT and not lava:
-            lava = _proximity(distance)
+            lava = proximity(distance)
         age, crossed = now - escape.trodden[cell], min(next_x, next_z) - distance
         fresh += crossed * (0.8 * age / (age + FOOTPRINT_STEPS) if escape.trodden[cell] else 1)
         if next_x < next_z:
             distance, next_x, cell = next_x, next_x + each_x, cell + step_x * WIDTH
         else:
             distance, next_z, cell = next_z, next_z + each_z, cell + step_z
-    return _proximity(distance), lava, min(fresh / 6, 1.5)
+    return proximity(distance), lava, min(fresh / 6, 1.5)
 
 
 @kernel
@@ -88,6 +79,7 @@ def _exits_beyond(escape: StealthState, body: Entity, degrees: float) -> float:
 
 @kernel
 def _observe_goal(escape: StealthState, body: Entity, obs: Rows[Float32], at: int) -> None:
+    """Its direction, ahead and to the right, and its nearness."""
     x, z = centre_of(escape.maze, escape.maze.goal)
     ahead, right = ahead_and_right(body, x + 0.5 - body.x, z + 0.5 - body.z)
     distance = max(math.sqrt(ahead * ahead + right * right), 1e-6)
@@ -95,56 +87,26 @@ def _observe_goal(escape: StealthState, body: Entity, obs: Rows[Float32], at: in
     obs[at + 2] = max(1 - distance / GOAL_IN_SIGHT, 0)
 
 
-@inlined
-def _offset_to(world: World, guard: Entity) -> Point:
-    return offset(position_of(world.living[0]), client_position(world, guard))
+@kernel
+def observe_agent(world: World, obs: Rows[Float32], at: int) -> None:
+    """Its velocity, ahead and to the right, and the light where it stands."""
+    body = world.living[0]
+    ahead, right = ahead_and_right(body, body.vx, body.vz)
+    obs[at], obs[at + 1] = clamp(8 * ahead, -2, 2), clamp(8 * right, -2, 2)
+    obs[at + 2] = light_at(world, cell_of(body)) / FULL_LIGHT
 
 
 @kernel
-def _is_in_sight(world: World, guard: Entity) -> bool:
-    return is_clear(world, eye_of(world.living[0]), client_eye(world, guard))
-
-
-@kernel
-def _observe_guards(world: World, obs: Rows[Float32], at: int) -> None:
-    """The nearest guards in range. The agent sees through the glass walls, as a player does."""
-    body, listed = world.living[0], 0
+def _observe_guards(world: World, escape: StealthState, obs: Rows[Float32], at: int) -> None:
+    """The nearest guards in range. The agent sees through glass, as a player does."""
+    unlisted = guards.visible(world) if escape.maze.dark else guards.ALL
     for _ in range(GUARDS_LISTED):
-        nearest, least = NOBODY, float(SENSE_RANGE**2)
-        for slot in range(1, world.living_count):
-            squared = squared_length(_offset_to(world, world.living[slot]))
-            if squared < least and not listed >> slot & 1:
-                nearest, least = slot, squared
+        nearest = guards.nearest(world, unlisted, float(SENSE_RANGE))
         if nearest == NOBODY:
             return
-        guard, distance = world.living[nearest], max(math.sqrt(least), 1e-6)
-        gap = _offset_to(world, guard)
-        ahead, right = ahead_and_right(body, gap.x, gap.z)
-        sin, cos = sin_cos(client_yaw(world, guard))
-        obs[at], obs[at + 1], obs[at + 2] = (
-            min(2.5 / distance, 2),
-            ahead / distance,
-            right / distance,
-        )
-        obs[at + 3], obs[at + 4] = ahead_and_right(body, -sin, cos)
-        obs[at + 5] = guard.forward > 0
-        obs[at + 6] = _is_in_sight(world, guard)  # no wall is between them
-        listed, at = listed | 1 << nearest, at + GUARD_FIELDS
-
-
-@inlined
-def _observe_threats(world: World, obs: Rows[Float32]) -> None:
-    """For each ray, the proximity of any guard near it that is in line of sight."""
-    body = world.living[0]
-    for slot in range(1, world.living_count):
-        guard = world.living[slot]
-        distance = math.sqrt(squared_length(_offset_to(world, guard)))
-        if distance < SENSE_RANGE and _is_in_sight(world, guard):
-            seen = client_position(world, guard)
-            bearing = turn_towards(body, seen.x, seen.z) * RAYS / 360
-            for ray in range(round(bearing) - 1, round(bearing) + 2):
-                threat = min(3 / max(distance, 1e-6), 2) * (1 - abs(ray - bearing) / 2)
-                obs[THREATS + ray % RAYS] = max(obs[THREATS + ray % RAYS], threat)
+        guards.describe(world, world.living[nearest], obs, at)
+        obs[at + guards.FIELDS] = guards.is_in_sight(world, world.living[nearest])
+        unlisted, at = unlisted & ~(1 << nearest), at + GUARD_FIELDS
 
 
 @kernel
@@ -154,11 +116,12 @@ def observe(episode: Episode, escape: StealthState, obs: Rows[Float32]) -> None:
     for at in range(OBSERVATION_SIZE):
         obs[at] = 0
     _observe_goal(escape, body, obs, GOAL)
-    ahead, right = ahead_and_right(body, body.vx, body.vz)
-    obs[OWN], obs[OWN + 1] = clamp(8 * ahead, -2, 2), clamp(8 * right, -2, 2)
-    obs[OWN + 2] = light_at(world, cell_of(body)) / FULL_LIGHT
-    _observe_guards(world, obs, GUARDS)
-    _observe_threats(world, obs)
+    observe_agent(world, obs, OWN)
+    _observe_guards(world, escape, obs, GUARDS)
+    for slot in range(1, world.living_count):
+        guard = world.living[slot]
+        if guards.distance_to(world, guard) < SENSE_RANGE and guards.is_in_sight(world, guard):
+            guards.mark_sectors(world, guard, obs, THREATS)
     for ray in range(RAYS):
         probed = _cast_ray(escape, body, ray * 360 / RAYS, episode.steps)
         obs[WALLS + ray], obs[LAVA + ray], obs[FRESH + ray] = probed
@@ -174,7 +137,7 @@ def observe_as_published(episode: Episode, escape: StealthState, obs: Rows[Float
         obs[at] = 0
     obs[0], obs[1] = body.x / (escape.maze.side * PITCH), body.z / (escape.maze.side * PITCH)
     obs[2], obs[3] = sin_cos(body.yaw)
-    _observe_guards(world, obs, 4)
+    _observe_guards(world, escape, obs, 4)
     for ray in range(BASELINE_RAYS):
         wall, lava, _ = _cast_ray(escape, body, ray * 360 / BASELINE_RAYS, episode.steps)
         obs[BASELINE_SIZE - BASELINE_RAYS + ray] = lava

@@ -1,12 +1,12 @@
 """The stealth maze's reset, reward and termination."""
 
 import math
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from oresund.game.data.blocks import LAVA, SOLID
 from oresund.game.entities.damage import MELEE_HIT
 from oresund.game.entities.pool import place
-from oresund.game.geometry import Point
+from oresund.game.geometry import Point, squared_distance
 from oresund.game.rng import below
 from oresund.game.state import NOBODY, Entity, World
 from oresund.game.world.search import FIELD_BITS, FIELD_MASK, begin_search, pop, push
@@ -31,9 +31,21 @@ DIRECTIONS = (
 )  # at yaws 0, 45, ...
 WALKING_SPEED = 4.317 / 20  # blocks a tick
 
-NOVELTY_REWARD = 0.003  # a cell
-PROGRESS_REWARD = 0.01  # a block, along the shortest way
-GOAL_REWARD, FAILURE_COST, DETECTION_COST, STEP_COST = 1.0, 1.5, 0.02, 0.001
+
+class Shaping(NamedTuple):
+    """The weights of the default reward, besides 1 for the goal."""
+
+    progress: float  # a block, along the shortest way
+    novelty: float  # a cell
+    harm: float
+    detection: float
+    step: float
+
+
+BEHIND_GLASS = Shaping(progress=0.01, novelty=0.003, harm=-1.5, detection=-0.02, step=-0.001)
+IN_THE_DARK = Shaping(progress=0.03, novelty=0.015, harm=-3.0, detection=-0.1, step=-0.005)
+UNSEEN_BONUS = 1.0  # a penalty of this size for being seen teaches the agent to stand still
+DANGER_RANGE, DANGER_COST = 3.0, 0.06  # blocks; a step, for each that a chasing guard is within it
 PUBLISHED_REWARD = 100.0  # for the goal; lava and a guard cost as much
 PUBLISHED_PROGRESS, PUBLISHED_NOVELTY = 1.0, 0.1  # the write-up gives no values for these
 
@@ -52,8 +64,10 @@ class StealthState:
     shortest: float  # blocks from the start to the goal
     straight: float  # the same as the crow flies
     detour: float  # time taken over the time to walk the shortest way; NaN unless it is won
+    unseen: float  # 1 if no guard noticed the agent, else 0; NaN unless it is won
     remaining: float  # blocks, as last scored
     new_ground: Int32  # cells that this step came beside for the first time
+    heading: Int32  # in the dark, the yaw that the agent was last told to take
     aim: Int32  # the wall follower's next cell, and its direction
     way: Int32
     ground: Annotated[Rows[UInt8], WIDTH**2]  # the world's blocks, as OPEN, WALL or PIT
@@ -77,10 +91,11 @@ def reset(episode: Episode, escape: StealthState) -> None:
         return
     (x, z), (goal_x, goal_z) = centre_of(maze, maze.start), centre_of(maze, maze.goal)
     place(body, Point(x + 0.5, float(FEET), z + 0.5))
-    body.yaw = 90 * below(world, 4)
+    body.yaw = escape.heading = 90 * below(world, 4)
     _compute_distances(world, escape, goal_x * WIDTH + goal_z)
     escape.shortest = escape.remaining = escape.to_goal[cell_under(body)] / STRAIGHT
-    escape.straight, escape.detour = math.hypot(goal_x - x, goal_z - z), math.nan
+    escape.straight = math.hypot(goal_x - x, goal_z - z)
+    escape.detour = escape.unseen = math.nan
 
 
 @kernel
@@ -132,6 +147,7 @@ def watch(episode: Episode, escape: StealthState) -> None:
         episode.terminated = True
     elif episode.agents[0].reached_goal:
         episode.success, escape.detour = True, world.tick * WALKING_SPEED / escape.shortest
+        escape.unseen = escape.detections == 0
 
 
 @kernel
@@ -149,16 +165,32 @@ def _progress(episode: Episode, escape: StealthState) -> float:
     return before - escape.remaining
 
 
+@inlined
+def _shaped_reward(episode: Episode, escape: StealthState, weights: Shaping) -> float:
+    """Reward progress, new cells and the goal; penalise damage, detection and time."""
+    reward = weights.progress * _progress(episode, escape) + weights.step
+    reward += weights.novelty * escape.new_ground
+    reward += episode.success + weights.harm * (escape.caught or escape.burnt)
+    reward += weights.detection * (escape.detections - escape.detections_paid)
+    escape.detections_paid = escape.detections
+    return reward
+
+
 @kernel
 def score(episode: Episode, escape: StealthState) -> None:
-    """Reward progress, new cells and the goal; penalise damage, detection and time."""
-    reward = PROGRESS_REWARD * _progress(episode, escape) - STEP_COST
-    reward += NOVELTY_REWARD * escape.new_ground
-    reward += GOAL_REWARD * episode.success - FAILURE_COST * (escape.caught or escape.burnt)
-    episode.agents[0].reward += reward - DETECTION_COST * (
-        escape.detections - escape.detections_paid
-    )
-    escape.detections_paid = escape.detections
+    """The default reward."""
+    episode.agents[0].reward += _shaped_reward(episode, escape, BEHIND_GLASS)
+
+
+@kernel
+def score_in_the_dark(episode: Episode, escape: StealthState) -> None:
+    """Also reward an unseen win, and penalise letting a chasing guard come near."""
+    world, reward = episode.world, _shaped_reward(episode, escape, IN_THE_DARK)
+    for slot in range(1, world.living_count):
+        if escape.hunters >> slot & 1:
+            distance = math.sqrt(squared_distance(world.living[0], world.living[slot]))
+            reward -= DANGER_COST * max(DANGER_RANGE - distance, 0)
+    episode.agents[0].reward += reward + UNSEEN_BONUS * (episode.success and not escape.detections)
 
 
 @kernel
