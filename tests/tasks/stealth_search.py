@@ -1,9 +1,9 @@
-"""A beam search, in the simulator itself, for a way through a dark maze.
+"""A beam search, in the simulator itself, for a way through a dark maze that no guard notices.
 
     python tests/tasks/stealth_search.py MAZES
 
-That prints in how many mazes it finds one, and in how many no guard notices. It tries every move
-and undoes the bad ones, so it shows what good timing can do, and not what an agent can know.
+That prints in how many mazes it finds one. It tries random moves and undoes the bad ones, so it
+shows what good timing can do, and not what an agent can know. It can miss a way.
 """
 
 import sys
@@ -18,7 +18,7 @@ HELD_TICKS = 8  # of each random walk
 PLACES_PER_BLOCK = 1  # of the grid on which one survivor is kept
 
 
-def has_win(envs, seed, unseen):
+def has_unseen_win(envs, seed):
     envs.reset(seed=[seed] * envs.num_envs)
     random, simulation = np.random.default_rng(seed), envs.simulation
     while True:
@@ -26,14 +26,14 @@ def has_win(envs, seed, unseen):
         alive = np.ones(envs.num_envs, bool)
         for _ in range(HELD_TICKS // envs.task.spec.ticks_per_step):
             *_, terminated, truncated, info = envs.step(actions)
-            if unseen:
-                alive &= simulation.task_states["detections"] == 0
+            alive &= simulation.task_states["detections"] == 0
             if "is_success" in info and (alive & info["is_success"]).any():
                 return True
             alive &= ~(terminated | truncated)
         if not alive.any():
             return False
-        copy_worlds(envs, np.resize(one_in_each_place(simulation, alive), envs.num_envs))
+        survivors = random.permutation(one_in_each_place(simulation, alive))
+        copy_worlds(envs, np.resize(survivors, envs.num_envs))
 
 
 def one_in_each_place(simulation, alive):
@@ -50,6 +50,5 @@ def copy_worlds(envs, sources):
 
 if __name__ == "__main__":
     envs, mazes = oresund.make_vec("stealth:dark", WORLDS), int(sys.argv[1])
-    seen = [seed for seed in range(mazes) if not has_win(envs, seed, unseen=True)]
-    lost = [seed for seed in seen if not has_win(envs, seed, unseen=False)]
-    print(f"Of {mazes} mazes: {mazes - len(lost)} won, {mazes - len(seen)} unseen. Lost: {lost}.")
+    unsolved = [seed for seed in range(mazes) if not has_unseen_win(envs, seed)]
+    print(f"Won unseen: {mazes - len(unsolved)} of {mazes}. Not found for the seeds {unsolved}.")

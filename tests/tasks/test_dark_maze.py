@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from tasks.stealth_search import has_win
+from tasks.stealth_search import WORLDS, has_unseen_win
 
 import oresund
 from oresund.tasks import find_task
@@ -56,11 +56,10 @@ def test_most_mazes_have_no_unpatrolled_route_whereas_every_complex_one_has():
 
 
 def test_good_timing_wins_unseen_where_every_route_is_patrolled():
-    envs, _ = started(128)
+    envs, _ = started(WORLDS)
     mazes = envs.simulation.task_states["maze"].copy()
     seeds = [seed for seed, maze in enumerate(mazes) if not has_unpatrolled_route(maze)][:5]
-    assert all(has_win(envs, seed, unseen=False) for seed in seeds)
-    assert sum(has_win(envs, seed, unseen=True) for seed in seeds) >= 3
+    assert sum(has_unseen_win(envs, seed) for seed in seeds) >= 3
 
 
 @pytest.mark.parametrize("script", find_task(DARK).baselines)
