@@ -39,6 +39,13 @@ def test_letting_go_stops_a_continuous_command():
     assert 0.1 < math.hypot(body["x"] - before["x"], body["z"] - before["z"]) < 1
 
 
+@pytest.mark.parametrize("key", "wasd")
+def test_walking_in_the_dark_maze_does_not_turn_a_person(key):
+    before, body = after("stealth:dark", [({key}, STILL)] * 4)
+    assert body["yaw"] == before["yaw"]
+    assert (body["x"], body["z"]) != (before["x"], before["z"])
+
+
 def test_crouching_leaves_a_cart():
     before, body = after("carts:1", [((), STILL), ({"left shift"}, STILL)])
     assert before["riding"]

@@ -70,7 +70,8 @@ class Controls:
                 "DiscreteMovementCommands to its agent's handlers."
             )
         menus = tuple(("", *each.commands.values()) for each in self._controls)
-        spec = replace(task.spec, actions=DiscreteActions(menus), ticks_per_step=1)
+        act = None if task.act_extends_actions else task.spec.act
+        spec = replace(task.spec, actions=DiscreteActions(menus), ticks_per_step=1, act=act)
         self.task = replace(task, spec=spec)
         self.reset()
 

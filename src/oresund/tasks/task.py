@@ -107,6 +107,8 @@ class Task:
     """The `follow` camera, if the usual one would not show the task well."""
     keys: Mapping[str, str] = field(default_factory=dict)
     """For `oresund play`, in place of the mission's: keys by pygame's names, and their commands."""
+    act_extends_actions: bool = False
+    """Whether the `act` hook is part of the task's own actions, and so must not run with others."""
     beyond_xml: str = ""
     """What the reset hook sets up that an exported mission lacks."""
     real_game_setup: Callable[[Simulation], Iterator[list[str]]] | None = None

@@ -95,6 +95,7 @@ def build(variant: str, preset: str) -> Task:
         spec=spec,
         metrics=(*METRICS, "unseen") if dark else METRICS,
         camera=CAMERA,
+        act_extends_actions=True,
         scripted={
             "scripted": controls.take_shortest_path,
             "head-for-goal": controls.head_for_goal,

@@ -148,7 +148,7 @@ def _has_route(maze: Maze, barred: int) -> bool:
 
 @kernel
 def _has_opening(maze: Maze, patrolled: int) -> bool:
-    """Whether the agent can wait at the start, and pass while each guard is at one of its stops."""
+    """Whether no patrol is beside the start, and some choice of stops leaves a route unwatched."""
     if _spread(maze, 1 << maze.start) & patrolled:
         return False
     for stops in range(PATROL_ROOMS**maze.guards):  # a digit for each guard
