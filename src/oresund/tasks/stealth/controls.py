@@ -57,12 +57,10 @@ def face_the_way(episode: Episode, escape: StealthState, action: Rows[Float32]) 
 
 
 @kernel
-def _steer_towards(
-    episode: Episode, escape: StealthState, cell: int, action: Rows[Float32]
-) -> None:
+def _steer_towards(episode: Episode, cell: int, action: Rows[Float32]) -> None:
     """Walk towards a cell's middle, with any of the sets of actions."""
     turn = turn_towards(episode.world.living[0], cell // WIDTH + 0.5, cell % WIDTH + 0.5)
-    if escape.maze.dark and episode.params.act:
+    if episode.params.act:  # `face_the_way` does the turning
         action[0] = round(turn / 45) % 8
     elif len(action) == 1:
         action[0] = FORWARD if abs(turn) < 30 else RIGHT if turn > 0 else LEFT
@@ -75,7 +73,7 @@ def _steer_towards(
 def head_for_goal(episode: Episode, escape: StealthState, action: Rows[Float32]) -> None:
     """A baseline that walks straight at the goal, sliding along whatever is in the way."""
     x, z = centre_of(escape.maze, escape.maze.goal)
-    _steer_towards(episode, escape, x * WIDTH + z, action)
+    _steer_towards(episode, x * WIDTH + z, action)
 
 
 @kernel
@@ -88,7 +86,7 @@ def take_shortest_path(episode: Episode, escape: StealthState, action: Rows[Floa
         distance = escape.to_goal[other] + (DIAGONAL if way % 2 else STRAIGHT)
         if distance < least and (can_step(escape, here, way) or escape.to_goal[here] == FAR):
             best, least = other, distance
-    _steer_towards(episode, escape, best if escape.to_goal[here] else here, action)
+    _steer_towards(episode, best if escape.to_goal[here] else here, action)
 
 
 @kernel
@@ -106,4 +104,4 @@ def follow_wall(episode: Episode, escape: StealthState, action: Rows[Float32]) -
             way -= 2
         escape.way = way % 8
         escape.aim = here + DIRECTIONS[escape.way][0] * WIDTH + DIRECTIONS[escape.way][1]
-    _steer_towards(episode, escape, escape.aim, action)
+    _steer_towards(episode, escape.aim, action)

@@ -77,12 +77,18 @@ def _exits_beyond(escape: StealthState, body: Entity, degrees: float) -> float:
     return -1 if exits == 1 else exits / 4
 
 
+@inlined
+def way_to(escape: StealthState, body: Entity, room: int) -> tuple[float, float, float]:
+    """The offset of a room's middle, ahead and to the right, and its length, which is never 0."""
+    x, z = centre_of(escape.maze, room)
+    ahead, right = ahead_and_right(body, x + 0.5 - body.x, z + 0.5 - body.z)
+    return ahead, right, max(math.sqrt(ahead * ahead + right * right), guards.MIN_DISTANCE)
+
+
 @kernel
 def _observe_goal(escape: StealthState, body: Entity, obs: Rows[Float32], at: int) -> None:
     """Its direction, ahead and to the right, and its nearness."""
-    x, z = centre_of(escape.maze, escape.maze.goal)
-    ahead, right = ahead_and_right(body, x + 0.5 - body.x, z + 0.5 - body.z)
-    distance = max(math.sqrt(ahead * ahead + right * right), 1e-6)
+    ahead, right, distance = way_to(escape, body, escape.maze.goal)
     obs[at], obs[at + 1] = ahead / distance, right / distance
     obs[at + 2] = max(1 - distance / GOAL_IN_SIGHT, 0)
 

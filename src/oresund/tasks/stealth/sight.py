@@ -10,10 +10,10 @@ from oresund.game.world.raycast import first_crossing, is_clear
 from oresund.kernels import Float32, Rows, inlined, kernel
 from oresund.sim.commands.movement import heading_of
 from oresund.sim.state import Episode
-from oresund.tasks.common import Observation, ahead_and_right, offsets_of
+from oresund.tasks.common import Observation, offsets_of
 from oresund.tasks.stealth import guards
 from oresund.tasks.stealth.maze import PITCH, centre_of
-from oresund.tasks.stealth.observations import GUARDS_LISTED, observe_agent, proximity
+from oresund.tasks.stealth.observations import GUARDS_LISTED, observe_agent, proximity, way_to
 from oresund.tasks.stealth.rules import PIT, WALL, WIDTH, StealthState, cell_under
 
 SIDE = WIDTH // PITCH  # rooms
@@ -114,8 +114,7 @@ def _observe_guards(world: World, escape: StealthState, obs: Rows[Float32]) -> N
 def _observe_goal(world: World, escape: StealthState, obs: Rows[Float32]) -> None:
     """Its direction; whether it is in sight; and only then its offset, in rooms."""
     body, (x, z) = world.living[0], centre_of(escape.maze, escape.maze.goal)
-    ahead, right = ahead_and_right(body, x + 0.5 - body.x, z + 0.5 - body.z)
-    distance = max(math.sqrt(ahead * ahead + right * right), guards.MIN_DISTANCE)
+    ahead, right, distance = way_to(escape, body, escape.maze.goal)
     obs[GOAL], obs[GOAL + 1] = ahead / distance, right / distance
     if is_clear(world, eye_of(body), Point(x + 0.5, body.y, z + 0.5)):
         obs[GOAL + 2] = 1
@@ -126,8 +125,7 @@ def _observe_goal(world: World, escape: StealthState, obs: Rows[Float32]) -> Non
 def _observe_position(escape: StealthState, body: Entity, obs: Rows[Float32]) -> None:
     """The way to the middle of the agent's room; and, one-hot, its heading, column and row."""
     room = _room_of(body)
-    x, z = centre_of(escape.maze, room)
-    ahead, right = ahead_and_right(body, x + 0.5 - body.x, z + 0.5 - body.z)
+    ahead, right, _ = way_to(escape, body, room)
     obs[OWN + 3], obs[OWN + 4] = 2 * ahead / PITCH, 2 * right / PITCH
     obs[HEADING + heading_of(body)] = obs[ROOM + room // SIDE] = obs[ROOM + SIDE + room % SIDE] = 1
 
